@@ -1,0 +1,5 @@
+"""The Streamlit entry point: `streamlit run app.py`."""
+
+import streamlit as st
+
+app = st.App("pages/main.py")

@@ -1,0 +1,15 @@
+"""The error that users see, and how it lists things."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Input that Palate cannot use. The message names the cause and the remedy, in plain text."""
+
+
+def listing(items: Iterable[object], most: int = 6) -> str:
+    """Quote items for a message: `"a", "b" and 12 more`."""
+    quoted = [f'"{item}"' for item in items]
+    if len(quoted) > most:
+        quoted[most:] = [f"{len(quoted) - most} more"]
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))

@@ -1,0 +1,138 @@
+"""Check clean tables against each other and make a study of them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from palate import limits
+from palate.errors import InputError, listing
+from palate.study.study import EXPERT_KEYS, KEYS, Study
+
+LARGEST_NUMBER = 1e100
+"""Squares and sums of anything smaller stay finite."""
+
+
+def build_study(
+    ratings: pd.DataFrame,
+    products: pd.DataFrame | None = None,
+    experts: pd.DataFrame | None = None,
+    consumers: pd.DataFrame | None = None,
+    *,
+    jar: Sequence[str] = (),
+    cata: Sequence[str] = (),
+    explain_only: Sequence[str] = (),
+    ranked: bool = False,
+    name: str = "Study",
+    simulated: bool = False,
+    warnings: Sequence[str] = (),
+) -> Study:
+    """A study from tables in the clean form, with their ids as columns. `Study` describes the arguments.
+
+    Every column of `ratings` that is not a key, `position`, `jar` or `cata` is an aspect.
+    """
+    ratings = _tidy(ratings, "ratings", KEYS, optional="session")
+    _require_numbers(ratings.drop(columns=KEYS), "ratings")
+    answers = [column for column in ratings.columns if column not in (*KEYS, "position", *jar, *cata)]
+    aspects = tuple(column for column in answers if ratings[column].notna().any())
+    if not aspects:
+        raise InputError("There are no ratings. Add a row for each consumer and product, with its rating.")
+    ratings = ratings.drop(columns=[column for column in answers if column not in aspects])
+
+    experts = _tidy(
+        pd.DataFrame(columns=EXPERT_KEYS) if experts is None else experts, "experts", EXPERT_KEYS, "replicate"
+    )
+    _require_numbers(experts.drop(columns=EXPERT_KEYS), "experts")
+    products, consumers = _described(products, "product"), _described(consumers, "consumer")
+    _require_numbers(products[products.columns.intersection(experts.columns)], "products")
+    described = products.index.append(pd.Index(experts["product"])).unique()
+    notes = [
+        *warnings,
+        *_undescribed(ratings["product"], described, "products"),
+        *_undescribed(ratings["consumer"], consumers.index, "consumers"),
+    ]
+    study = Study(
+        ratings=ratings,
+        products=products.reindex(_all_ids(described, ratings["product"])),
+        experts=experts,
+        consumers=consumers.reindex(_all_ids(consumers.index, ratings["consumer"])),
+        aspects=aspects,
+        jar=tuple(jar),
+        cata=tuple(cata),
+        explain_only=tuple(explain_only),
+        ranked=ranked,
+        name=name,
+        simulated=simulated,
+        warnings=tuple(notes),
+    )
+    limits.check(len(study.products), limits.PRODUCTS, "products", "The study")
+    limits.check(len(study.consumers), limits.CONSUMERS, "consumers", "The study")
+    limits.check(study.description.shape[1], limits.DESCRIPTORS, "descriptors", "The study")
+    if unknown := [column for column in explain_only if column not in study.description]:
+        raise InputError(
+            f"No product column is called {listing(unknown)}, so it cannot be explain-only. "
+            f"The columns are {listing(study.description.columns, 20) or 'none'}."
+        )
+    return study
+
+
+def _tidy(table: pd.DataFrame, title: str, keys: list[str], optional: str | None = None) -> pd.DataFrame:
+    """Keys first and as text; the other columns as floats or text."""
+    table = table.rename(columns=str).reset_index(drop=True)
+    if table.columns.has_duplicates:
+        repeated = table.columns[table.columns.duplicated()]
+        raise InputError(f"The {title} table has two columns called {listing(repeated)}. Rename one.")
+    if optional and optional not in table:
+        table = table.assign(**{optional: "1"})
+    for key in keys:
+        if key not in table:
+            raise InputError(
+                f'The {title} table has no "{key}" column. Its columns are {listing(table.columns)}.'
+            )
+        if table[key].isna().any():
+            raise InputError(
+                f'Row {table[key].isna().argmax() + 1} of the {title} table has no "{key}". Fill it in.'
+            )
+    numeric = [column for column in table.select_dtypes(["number", "bool"]).columns if column not in keys]
+    table = table.astype(dict.fromkeys(table.columns, "str") | dict.fromkeys(numeric, "float"))
+    if huge := [column for column in numeric if (np.abs(table[column]) > LARGEST_NUMBER).any()]:
+        raise InputError(
+            f"In the {title} table, {listing(huge)} holds an impossibly large number. Correct it."
+        )
+    return table[[*keys, *table.columns.drop(keys)]]
+
+
+def _require_numbers(table: pd.DataFrame, title: str) -> None:
+    if text := list(table.select_dtypes(exclude="number").columns if len(table) else []):
+        raise InputError(f"In the {title} table, {listing(text)} must hold numbers, but holds text.")
+
+
+def _described(table: pd.DataFrame | None, key: str) -> pd.DataFrame:
+    """A table of products or consumers, indexed by id."""
+    table = _tidy(pd.DataFrame(columns=[key]) if table is None else table, f"{key}s", [key]).drop_duplicates()
+    if len(repeated := table[key][table[key].duplicated()].unique()):
+        raise InputError(
+            f"The {key}s table describes {listing(repeated)} twice, differently. Keep one row each."
+        )
+    return table.set_index(key)
+
+
+def _undescribed(rated: pd.Series, described: pd.Index, title: str) -> list[str]:
+    missing = pd.Index(rated.unique()).difference(described)
+    if described.empty or missing.empty:
+        return []
+    if len(missing) == rated.nunique():
+        raise InputError(
+            f"None of the {title} in the ratings is described. The ratings have {listing(missing)}, "
+            f"and the descriptions have {listing(described)}. Use the same ids in both."
+        )
+    return [
+        f"These {title} are in the ratings but have no description, which is left as gaps: {listing(missing)}."
+    ]
+
+
+def _all_ids(described: pd.Index, rated: pd.Series) -> pd.Index:
+    """Ids in natural order (P2 before P10), so that results do not depend on the order of a file's rows."""
+    ids = described.append(pd.Index(rated.unique())).unique().astype("str").sort_values()
+    padded = ids.str.replace(r"\d+", lambda digits: digits[0].zfill(20), regex=True).str.casefold()
+    return ids[np.argsort(padded.to_numpy(), kind="stable")].rename(rated.name)

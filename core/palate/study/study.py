@@ -1,0 +1,128 @@
+"""The study: ratings, products, experts and consumers, checked against each other."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from palate.errors import InputError, listing
+from palate.study.ratings import Ratings, count_judgments
+
+KEYS = ["consumer", "session", "product"]
+EXPERT_KEYS = ["expert", "replicate", "product"]
+MOST_FACTOR_VALUES = 7
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Four tables that agree with each other. Make one with `read_study` or `build_study`.
+
+    Ids are text. Every other column holds floats or text, with NaN for a gap.
+
+    Attributes:
+        ratings: a row per serving: `KEYS`, the aspects, the `jar` and `cata` columns, and `position`
+            (the serving order) where it is known. Higher is liked more, also for ranks.
+        products: indexed by product; it has a row for every rated product, and may hold untasted ones.
+        experts: `EXPERT_KEYS` and a column per trait; no rows where there were no experts.
+        consumers: indexed by consumer, with a row for everyone in `ratings`.
+        aspects: what was rated; the first is the default.
+        jar: just-about-right answers, centred: below 0 is too little, 0 just right, above 0 too much.
+        cata: check-all-that-apply terms, 1 where ticked.
+        explain_only: product columns that label charts but stay out of the rankers.
+        ranked: the aspects came from ranks or best-worst picks, so only their order means anything.
+        warnings: what the user should know about how the tables were read.
+    """
+
+    ratings: pd.DataFrame
+    products: pd.DataFrame
+    experts: pd.DataFrame
+    consumers: pd.DataFrame
+    aspects: tuple[str, ...]
+    jar: tuple[str, ...] = ()
+    cata: tuple[str, ...] = ()
+    explain_only: tuple[str, ...] = ()
+    ranked: bool = False
+    name: str = "Study"
+    simulated: bool = False
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def traits(self) -> list[str]:
+        """What the experts scored."""
+        return [column for column in self.experts.columns if column not in EXPERT_KEYS]
+
+    @cached_property
+    def description(self) -> pd.DataFrame:
+        """Everything known about each product. Experts' means replace product columns of the same name."""
+        means = self.experts.groupby("product")[self.traits].mean()
+        columns = list(dict.fromkeys([*self.products.columns, *self.traits]))
+        return means.combine_first(self.products).reindex(index=self.products.index, columns=columns)
+
+    @property
+    def descriptors(self) -> list[str]:
+        """The columns of `description` that the rankers may use."""
+        return [column for column in self.description.columns if column not in self.explain_only]
+
+    @cached_property
+    def factors(self) -> list[str]:
+        """The columns of `description` that sort products into levels."""
+        return [str(name) for name, column in self.description.items() if is_factor(column)]
+
+    def aspect(self, name: str | None = None) -> str:
+        """The aspect of that name, in any case, or the default one."""
+        if name is None:
+            return self.aspects[0]
+        matches = [aspect for aspect in self.aspects if aspect.casefold() == name.strip().casefold()]
+        if not matches:
+            raise InputError(f'The ratings have no aspect "{name}". Choose from {listing(self.aspects, 20)}.')
+        return name if name in matches else matches[0]
+
+    def rated(self, aspect: str | None = None) -> pd.DataFrame:
+        """The servings that have a rating for the aspect."""
+        return self.ratings.dropna(subset=[self.aspect(aspect)])
+
+    def coded(self, aspect: str | None = None) -> Ratings:
+        """One aspect as arrays, numbered by the rows of `consumers` and `products`."""
+        rated = self.rated(aspect)
+        return Ratings.collect(
+            self.consumers.index.get_indexer(pd.Index(rated["consumer"])),
+            pd.factorize(rated["session"], sort=True)[0],
+            self.products.index.get_indexer(pd.Index(rated["product"])),
+            rated[self.aspect(aspect)].to_numpy(float),
+            shape=(len(self.consumers), len(self.products)),
+        )
+
+    def counts(self, aspect: str | None = None) -> dict[str, int]:
+        """How many consumers, products, sessions, ratings and judgments the aspect has."""
+        rated = self.rated(aspect)
+        return {f"{key}s": rated[key].nunique() for key in ("consumer", "product", "session")} | {
+            "ratings": len(rated),
+            "judgments": count_judgments(self.coded(aspect)),
+        }
+
+    def summary(self, aspect: str | None = None) -> dict[str, Any]:
+        """What `palate inspect --json` prints."""
+        aspect = self.aspect(aspect)
+        rated = self.rated(aspect)
+        return self.counts(aspect) | {
+            "aspect": aspect,
+            "mean_rating": float(rated[aspect].mean()),
+            "product_means": rated.groupby("product")[aspect].mean().to_dict(),
+            "aspects": list(self.aspects),
+            "descriptors": self.descriptors,
+            "factors": self.factors,
+            "just_about_right": list(self.jar),
+            "check_all_that_apply": list(self.cata),
+            "demographics": list(self.consumers.columns),
+            "experts": self.experts["expert"].nunique(),
+            "warnings": list(self.warnings),
+        }
+
+
+def is_factor(column: pd.Series) -> bool:
+    """Text is a factor, and so are numbers that take a few recurring values."""
+    values = column.nunique()
+    if not pd.api.types.is_numeric_dtype(column):
+        return values > 0
+    return 0 < values <= min(MOST_FACTOR_VALUES, column.count() / 2)
