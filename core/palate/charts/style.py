@@ -1,0 +1,39 @@
+"""What all figures share: colours, layout, and keeping users' text as text."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7A6FD0", "#A6A01E"]
+"""After Okabe and Ito, so safe for colour-blind readers; all show on light and dark pages."""
+ACCENT = "#B03E6B"
+GREY = "#8C8690"
+CONFIG = {"displaylogo": False, "showSendToCloud": False}
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def faded(hex_colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(hex_colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def plain(text: object) -> str:
+    """Users' text, made safe for labels and hovers, where Plotly would read HTML and templates."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def styled(figure: go.Figure, height: int = 420, **layout: Any) -> go.Figure:
+    """Apply the house layout. Backgrounds are left to the page, which may be light or dark."""
+    figure.update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": 40, "b": 10},
+        legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0, "title": None},
+        colorway=COLOURS,
+    )
+    figure.update_xaxes(automargin=True)
+    figure.update_yaxes(automargin=True)
+    return figure.update_layout(**layout)

@@ -1,0 +1,1 @@
+"""What fitted models say, as labelled tables that people can read."""

@@ -1,0 +1,1 @@
+"""The models. They take and return arrays; labels are added by `palate.analysis`."""

@@ -1,0 +1,50 @@
+"""Levels for charts: a factor's own, or bands cut from a numeric column."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from palate.intervals.cuts import find_cuts
+from palate.study.study import is_factor
+
+BAND_WORDS = {2: ["Low", "High"], 3: ["Low", "Medium", "High"]}
+
+
+def as_levels(column: pd.Series, cuts: Sequence[float] | None = None) -> pd.Series:
+    """An ordered categorical of text. Numbers are cut at `cuts`; without them, a numeric column that
+    is not a factor is cut into low, medium and high bands of equal frequency."""
+    values = column.dropna()
+    if not pd.api.types.is_numeric_dtype(column):
+        return column.astype(pd.CategoricalDtype(sorted(values.unique()), ordered=True))
+    if cuts is None and (is_factor(column) or values.empty):
+        distinct = np.unique(values)
+        codes, names = np.searchsorted(distinct, column), _short(distinct)
+    else:
+        inner = np.unique(
+            find_cuts(values.to_numpy(float), "efi", 3) if cuts is None else np.asarray(cuts, float)
+        )
+        codes, names = np.searchsorted(inner, column), _band_names(_short(inner))
+    levels = pd.Categorical.from_codes(
+        np.where(column.isna(), -1, codes), pd.Index(names, dtype="str"), ordered=True
+    )
+    return pd.Series(levels.remove_unused_categories(), index=column.index, name=column.name)
+
+
+def _short(numbers: np.ndarray) -> list[str]:
+    """The shortest spellings that still tell the numbers apart."""
+    if np.all(numbers == np.round(numbers)) and np.all(np.abs(numbers) < 1e15):
+        return [f"{number:.0f}" for number in numbers]
+    spellings = (
+        [np.format_float_positional(number, digits, fractional=False, trim="-") for number in numbers]
+        for digits in range(3, 18)
+    )
+    return next(texts for texts in spellings if len(set(texts)) == len(texts))
+
+
+def _band_names(cuts: list[str]) -> list[str]:
+    if not cuts:
+        return ["All"]
+    spans = [f"up to {cuts[0]}", *map("{} to {}".format, cuts, cuts[1:]), f"over {cuts[-1]}"]
+    words = BAND_WORDS.get(len(spans))
+    return [f"{word} ({span})" for word, span in zip(words, spans, strict=True)] if words else spans
