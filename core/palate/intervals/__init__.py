@@ -1,0 +1,1 @@
+"""Discretisers, the interval kernel and curve classification, after González et al."""
