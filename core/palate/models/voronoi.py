@@ -1,0 +1,38 @@
+"""Voronoi cells by clipping a frame with half-planes, which is right for any seeds at all."""
+
+import numpy as np
+
+from palate.arrays import Floats, Ints
+
+
+def nearest(points: Floats, seeds: Floats) -> Ints:
+    """The cell of each point. Of coincident seeds, the first gets the cell."""
+    return ((points[:, None] - seeds) ** 2).sum(axis=2).argmin(axis=1)
+
+
+def cells(seeds: Floats, low: Floats, high: Floats) -> list[Floats]:
+    """The corners of each seed's cell within the frame from `low` to `high`; none where it has no area."""
+    polygons = []
+    for index, seed in enumerate(seeds):
+        polygon = np.array([low, [high[0], low[1]], high, [low[0], high[1]]], float)
+        if (seeds[:index] == seed).all(axis=1).any():
+            polygon = polygon[:0]
+        for other in seeds:
+            polygon = _clipped(polygon, (polygon - (seed + other) / 2) @ (other - seed))
+        polygons.append(polygon)
+    return polygons
+
+
+def _clipped(polygon: Floats, beyond: Floats) -> Floats:
+    """The part of a convex polygon where `beyond`, a linear function given at its corners, is at most 0."""
+    if (beyond <= 0).all():
+        return polygon
+    corners = []
+    for here, there, now, then in zip(
+        polygon, np.roll(polygon, -1, axis=0), beyond, np.roll(beyond, -1), strict=True
+    ):
+        if now <= 0:
+            corners.append(here)
+        if (now < 0 < then) or (then < 0 < now):
+            corners.append(here + (there - here) * now / (now - then))
+    return np.reshape(corners, (-1, 2))

@@ -1,0 +1,71 @@
+"""How many judgments a model gets wrong, and how many no single order could get right."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import stdtrit
+
+from palate.arrays import Floats, Ints
+from palate.study.ratings import Judgments, Ratings
+
+
+@dataclass(frozen=True, eq=False)
+class PairErrors:
+    """Wrong and scored pairs by consumer. A tie in the scores counts as half wrong, as a guess would."""
+
+    wrong: Floats
+    pairs: Floats
+
+    @classmethod
+    def none(cls, consumers: int) -> Self:
+        return cls(np.zeros(consumers), np.zeros(consumers))
+
+    @classmethod
+    def of(cls, ratings: Ratings, scores: Floats, judgments: Judgments | None = None) -> Self:
+        """The errors of a score for each row of `ratings`."""
+        judgments = ratings.judgments if judgments is None else judgments
+        margin = np.round(scores[judgments.better] - scores[judgments.worse], 12)
+        who, consumers = ratings.consumer[judgments.better], ratings.shape[0]
+        return cls(
+            np.bincount(who, (1 - np.sign(margin)) / 2, consumers).astype(float),
+            np.bincount(who, minlength=consumers).astype(float),
+        )
+
+    def __add__(self, other: "PairErrors") -> "PairErrors":
+        return PairErrors(self.wrong + other.wrong, self.pairs + other.pairs)
+
+    def __sub__(self, other: "PairErrors") -> "PairErrors":
+        """The excess over another model's errors on the same pairs."""
+        return PairErrors(self.wrong - other.wrong, self.pairs)
+
+    def among(self, consumers: Ints) -> "PairErrors":
+        return PairErrors(self.wrong[consumers], self.pairs[consumers])
+
+    @property
+    def percent(self) -> float:
+        """NaN where no pair was scored."""
+        return float(100 * self.wrong.sum() / self.pairs.sum()) if self.pairs.any() else np.nan
+
+    @property
+    def margin(self) -> float:
+        """Half the 95% interval of `percent`. People are independent; one person's pairs are not."""
+        people = np.count_nonzero(self.pairs)
+        if people < 2:
+            return np.nan
+        residuals = 100 * self.wrong - self.percent * self.pairs
+        error = np.sqrt((residuals**2).sum() * people / (people - 1)) / self.pairs.sum()
+        return float(stdtrit(people - 1, 0.975) * error)
+
+
+def disagreement(better: Ints, worse: Ints) -> tuple[float, float]:
+    """The percent of judgments against the majority order of their product pair, and the percent whose
+    pair was judged only once. Those cannot disagree, so many of them make the first figure look small."""
+    if not len(better):
+        return np.nan, np.nan
+    key = np.minimum(better, worse) * (max(better.max(), worse.max()) + 1) + np.maximum(better, worse)
+    _, pair, times = np.unique(key, return_inverse=True, return_counts=True)
+    ahead = np.bincount(pair, better < worse)
+    return float(100 * np.minimum(ahead, times - ahead).sum() / len(key)), float(
+        100 * (times == 1).sum() / len(key)
+    )
