@@ -6,6 +6,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
+from palate import limits
 from palate.arrays import Floats, Ints
 from palate.errors import InputError, listing
 
@@ -61,11 +62,11 @@ def _equal_frequency(ordered: Floats, labels: int) -> Floats:
 
 def _cum(ordered: Floats, labels: int) -> Floats:
     """Dalenius and Hodges: the bin limits nearest to equal steps of the cumulated root of frequency."""
-    limits = _equal_width(ordered, min(15 * labels, 1 + int(np.count_nonzero(np.diff(ordered)))))
-    counts = np.diff(np.searchsorted(ordered, limits, side="right"), prepend=0, append=len(ordered))
+    bins = _equal_width(ordered, min(15 * labels, 1 + int(np.count_nonzero(np.diff(ordered)))))
+    counts = np.diff(np.searchsorted(ordered, bins, side="right"), prepend=0, append=len(ordered))
     roots = np.cumsum(np.sqrt(counts))
     steps = roots[-1] * np.arange(1, labels) / labels
-    return limits[np.abs(roots[:-1] - steps[:, None]).argmin(axis=1)]
+    return bins[np.abs(roots[:-1] - steps[:, None]).argmin(axis=1)]
 
 
 def _without_empty_intervals(cuts: Floats, ordered: Floats) -> Floats:
@@ -84,6 +85,9 @@ def _supervised(values: Floats, classes: np.ndarray, method: str) -> Floats:
     if len(distinct) < 2 or len(names) < 2:
         return np.empty(0)
     width = len(distinct) + 1
+    limits.check(
+        len(names) * width, 2 * limits.CELLS, "pairs of class and value", f"{method.upper()}'s input"
+    )
     counts = np.bincount(codes * width + position + 1, minlength=len(names) * width)
     cumulated = counts.reshape(-1, width).cumsum(axis=1, dtype=float)
     after = _caim(cumulated) if method == "caim" else _ameva(cumulated)

@@ -49,12 +49,12 @@ def word_kernel(
     The shorter word slides along the longer and the best offset counts; that form is no Mercer kernel.
     Weights need words of one length n, and sum to n. Form 1 is Σ λ^(wᵢd²), and form 2 is Σ wᵢλ^d².
     """
-    _check_lambda(lam)
+    check_lambda(lam)
     if weights is not None:
         return _weighted(p, q, d2, lam, np.asarray(weights, dtype=float), form)
-    letters, one_hot = lam**d2, np.eye(len(d2))
+    letters = lam**d2
     if p.shape[1] == q.shape[1] and PAD not in p[:, -1] and PAD not in q[:, -1]:
-        return _features(p, letters) @ _features(q, one_hot).T
+        return _aligned(p, q, letters)
     return np.maximum(_slide(p, q, letters), _slide(q, p, letters).T)
 
 
@@ -70,7 +70,7 @@ def table_kernel(
     It is positive semi-definite, with the number of columns on its diagonal. A gap takes the median of
     its column. The method must be unsupervised.
     """
-    _check_lambda(lam)
+    check_lambda(lam)
     blocks = [np.empty((len(x), 0))]
     for column in np.asarray(x, dtype=float).T:
         seen = column if fit_rows is None else column[fit_rows]
@@ -83,7 +83,7 @@ def table_kernel(
     return features @ features.T
 
 
-def _check_lambda(lam: float) -> None:
+def check_lambda(lam: float) -> None:
     if not 0 < lam < 1:
         raise InputError(f"Lambda must lie between 0 and 1, both excluded, and {lam} does not. Try 0.7.")
 
@@ -91,6 +91,16 @@ def _check_lambda(lam: float) -> None:
 def _features(words: Ints, rows: Floats) -> Floats:
     """Each letter replaced by its row, so that a sum over positions becomes a matrix product."""
     return rows.take(words, axis=0).reshape(len(words), words.shape[1] * rows.shape[1])
+
+
+def _aligned(p: Ints, q: Ints, letters: Floats) -> Floats:
+    """Score `p` against a word of all A, then add what each other letter of `q` changes.
+
+    That takes one column less per position than one-hot letters would: a third less work for 3 labels.
+    """
+    sums = _features(p, letters[:, 1:] - letters[:, :1]) @ _features(q, np.eye(len(letters))[:, 1:]).T
+    sums += letters[0].take(p).sum(axis=1, keepdims=True)
+    return sums
 
 
 def _by_length(words: Ints) -> Iterator[tuple[int, Ints]]:
