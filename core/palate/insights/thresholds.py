@@ -1,0 +1,165 @@
+"""Bands of one descriptor, and whether they part a segment's liked products from its disliked ones."""
+
+from dataclasses import dataclass
+from math import floor, log10
+
+import numpy as np
+import pandas as pd
+
+from palate.arrays import Floats, Ints, Mask
+from palate.errors import InputError
+from palate.intervals.cuts import SUPERVISED, find_cuts
+from palate.study.ratings import Ratings
+from palate.study.study import MOST_FACTOR_VALUES, Study
+
+LEVEL = 0.05
+"""The largest share of unrelated descriptors that may be shown as a finding."""
+FEWEST_PRODUCTS = 8
+"""With fewer, chance parts liked from disliked products perfectly more often than `LEVEL`."""
+_SHUFFLES, _ENOUGH = 999, 30
+_FIRM = 10.8  # χ² between two neighbouring bands, at about 1 in 1,000, to allow for the search
+_SHARP = 12.0  # twice the log-likelihood that a jump must add to a smooth curve
+
+_RULES = {
+    "ewi": "of equal width",
+    "efi": "with about equally many products",
+    "cum": "that are narrower where products crowd",
+}
+
+
+@dataclass(frozen=True)
+class Bands:
+    cuts: tuple[float, ...]
+    """Rising; a value equal to a cut belongs to the band below it."""
+    p_value: float | None
+    """How often shuffled liking gave as good a parting. None for a method that ignores liking."""
+    trusted: bool
+    """False where there are no cuts, or where they claim to follow liking and could be chance."""
+    finding: str
+    """Plain text, which holds the descriptor's name."""
+
+
+def rated_liking(study: Study, ratings: Ratings, members: Mask) -> pd.Series:
+    """The mean rating, centred within sessions, of each product that these consumers tasted."""
+    theirs = members[ratings.consumer] & (ratings.sitting_sizes[ratings.sitting] > 1)
+    centred = pd.Series(ratings.centred(ratings.value)[theirs], name="liking")
+    return centred.groupby(study.products.index[ratings.product[theirs]]).mean()
+
+
+def suggest_bands(values: pd.Series, liking: pd.Series, method: str, labels: int = 3, seed: int = 0) -> Bands:
+    """Cut `values`, a descriptor by product. The supervised methods part the products whose `liking` is
+    above the average from the rest.
+
+    Give `rated_liking` as `liking` where there are ratings. A score fitted on the descriptors follows
+    them even when the ratings are noise, so with one the test speaks of the model, not of the panel.
+    """
+    name = "this descriptor" if values.name is None else f'"{values.name}"'
+    if not pd.api.types.is_numeric_dtype(values):
+        raise InputError(f"Only numbers can be cut into bands, and {name} holds text. Use its own levels.")
+    if method not in SUPERVISED:
+        cuts = find_cuts(values.astype(float), method, labels)
+        if not cuts.size:
+            return Bands((), None, False, f"All products fall in one band of {name}.")
+        finding = f"The {cuts.size + 1} bands of {name}, {_RULES[method]}, take no account of liking."
+        return Bands(tuple(cuts.tolist()), None, True, finding)
+
+    x, score = values.to_numpy(float, na_value=np.nan), liking.reindex(values.index).to_numpy(float)
+    known = np.isfinite(x) & np.isfinite(score)
+    x, score = x[known], score[known]
+    if len(np.unique(x)) < 2:
+        return Bands((), 1.0, False, f"The tasted products do not differ in {name}, so it has no threshold.")
+    if np.ptp(score) <= 1e-9 * max(1.0, np.abs(score).max()):
+        return Bands((), 1.0, False, f"The products are liked equally, so {name} has no threshold.")
+    liked = score > score.mean()
+    cuts = find_cuts(x, method, classes=liked)
+    p_value = _p_value(x, liked, method, np.random.default_rng(seed))
+    trusted = bool(cuts.size) and p_value <= LEVEL
+    if trusted:
+        finding = _finding(x, score, liked, _firm_cuts(x, liked, cuts), name)
+    elif len(x) < FEWEST_PRODUCTS:
+        finding = f"With only {len(x)} tasted products, a threshold in {name} could be chance."
+    else:
+        finding = (
+            f"A threshold in {name} could be chance: shuffled liking parts the products as well "
+            f"in {p_value:.0%} of tries."
+        )
+    return Bands(tuple(cuts.tolist()), p_value, trusted, finding)
+
+
+def _p_value(x: Floats, liked: Mask, method: str, rng: np.random.Generator) -> float:
+    """Repeat the whole search on shuffled products, and stop once chance has matched it often enough
+    (Besag and Clifford's sequential test).
+
+    Products that share a measurement are often one thing served several ways, such as one animal at three
+    ageings, and are liked alike. They move together, unless the values are the few levels of a design.
+    """
+
+    def strength(places: Ints) -> float:
+        cuts = find_cuts(places, method, classes=liked)
+        return _chi_square(np.searchsorted(cuts, places), liked) / (len(cuts) + 1)
+
+    distinct, places = np.unique(x, return_inverse=True)
+    together = len(distinct) > MOST_FACTOR_VALUES
+    found, matched = strength(places), 0
+    for tries in range(1, _SHUFFLES + 1):
+        shuffled = rng.permutation(len(distinct))[places] if together else rng.permutation(places)
+        matched += strength(shuffled) >= found - 1e-9
+        if matched == _ENOUGH:
+            return matched / tries
+    return (matched + 1) / (_SHUFFLES + 1)
+
+
+def _chi_square(bands: Ints, liked: Mask) -> float:
+    sizes, share = np.bincount(bands), liked.mean()
+    excess = np.bincount(bands, liked) - share * sizes
+    return float((excess**2 / sizes.clip(min=1)).sum() / (share * (1 - share) or 1))
+
+
+def _firm_cuts(x: Floats, liked: Mask, cuts: Floats) -> Floats:
+    """The test vouches for the parting as a whole, so a further cut is named only if it stands alone."""
+    while len(cuts) > 1:
+        bands = np.searchsorted(cuts, x)
+        beside = [(bands == band) | (bands == band + 1) for band in range(len(cuts))]
+        strengths = [_chi_square(bands[rows], liked[rows]) for rows in beside]
+        if min(strengths) >= _FIRM:
+            break
+        cuts = np.delete(cuts, np.argmin(strengths))
+    return cuts
+
+
+def _finding(x: Floats, score: Floats, liked: Mask, cuts: Floats, name: str) -> str:
+    bands = np.searchsorted(cuts, x)
+    shares = np.bincount(bands, liked) / np.bincount(bands)
+    texts = [_rounded(cut, float(np.ptp(x))) for cut in cuts]
+    spans = [f"below {texts[0]}", *map("between {} and {}".format, texts, texts[1:]), f"above {texts[-1]}"]
+    low = shares < liked.mean()
+    where = " and ".join(span for span, is_low in zip(spans, low, strict=True) if is_low)
+    counts = (
+        f"{liked[low[bands]].sum()} of the {low[bands].sum()} products there are liked more than the average, "
+        f"against {liked[~low[bands]].sum()} of the other {(~low[bands]).sum()}."
+    )
+    if _jumps(x, score, bands):
+        return f"Liking drops {where} of {name}: {counts}"
+    return f"Liking tends to be lower {where} of {name}: {counts} The change may be gradual, not a step."
+
+
+def _jumps(x: Floats, score: Floats, bands: Ints) -> bool:
+    """Whether liking steps at the cuts. A steady trend also parts the products, at no special place."""
+    smooth = np.vander((x - x.mean()) / x.std(), 4)
+    stepped = np.hstack([smooth, np.eye(bands.max() + 1)[bands, 1:]])
+    spare = len(x) - stepped.shape[1]
+    if len(np.unique(x)) <= MOST_FACTOR_VALUES or spare < 2:
+        return False
+    # A curve misses a noiseless, smooth score by very little, and mending that little is no step.
+    slack = 0.01 * len(x) * score.var()
+    without, with_steps = (
+        slack + np.sum((score - design @ np.linalg.lstsq(design, score)[0]) ** 2)
+        for design in (smooth, stepped)
+    )
+    return bool(spare * np.log(without / with_steps) > _SHARP * bands.max())
+
+
+def _rounded(cut: float, spread: float) -> str:
+    """Three digits, or more where the products differ only in later ones."""
+    digits = 3 + max(0, floor(log10(max(abs(cut) / spread, 1))))
+    return np.format_float_positional(cut, digits, fractional=False, trim="-")
