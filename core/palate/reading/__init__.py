@@ -1,37 +1,23 @@
-"""People's files to a study."""
+"""People's files to a study.
 
-import pandas as pd
+A file becomes a `grid` of text, then a `table` with headings. Its layout is undone (`matrix`, `picks`,
+`attributes`), its columns get `roles`, and `interpret` joins the tables and keeps a note of every guess.
+The names below load on first use, so that the command line can list the corrections without pandas.
+"""
 
-from palate.reading.grid import Grid, Input, Source, read_grid
-from palate.reading.numbers import Numbers, read_numbers
-from palate.study.build import build_study
-from palate.study.study import Study
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Grid", "Numbers", "Source", "read_grid", "read_numbers", "read_products", "read_study"]
+if TYPE_CHECKING:
+    from palate.reading.corrections import Corrections
+    from palate.reading.grid import Source
+    from palate.reading.interpreter import Reading, interpret, read_products, read_study
 
-
-def read_products(source: Input) -> pd.DataFrame:
-    """A products table on its own, indexed by product."""
-    return _clean(source).set_index("product")
-
-
-def read_study(
-    ratings: Input,
-    products: Input | None = None,
-    experts: Input | None = None,
-    consumers: Input | None = None,
-) -> Study:
-    """Read tables in the clean form."""
-    others = [None if source is None else _clean(source) for source in (products, experts, consumers)]
-    return build_study(_clean(ratings), *others)
+__all__ = ["Corrections", "Reading", "Source", "interpret", "read_products", "read_study"]
+_HOMES = {"Corrections": "corrections", "Source": "grid", "read_queries": "queries"}
 
 
-def _clean(source: Input) -> pd.DataFrame:
-    cells = read_grid(source).cells
-    table = {}
-    for _, column in cells.items():
-        name, body = column.iloc[0], column.to_numpy()[1:]
-        numbers = read_numbers(body)
-        text = name in ("consumer", "session", "product", "expert", "replicate") or numbers.text.any()
-        table[name] = body if text else numbers.values
-    return pd.DataFrame(table)
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'palate.reading' has no attribute {name!r}")
+    return getattr(import_module(f"palate.reading.{_HOMES.get(name, 'interpreter')}"), name)

@@ -1,0 +1,198 @@
+"""The user's overrides of the reader's guesses. Each has one name, as a keyword, a JSON key and a flag.
+
+The command line builds its flags from these fields, so this module imports nothing slow.
+"""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import Field, dataclass, field, fields
+from typing import Any, Self
+
+from palate.errors import InputError, listing
+
+TABLES = ("ratings", "products", "experts", "consumers")
+LAYOUTS = {
+    "long": "A row per serving",
+    "attribute-rows": "A row per attribute, with one column of values",
+    "consumer-rows": "A row per consumer",
+    "product-rows": "A row per product",
+    "best-worst": "Products offered, then the best and the worst",
+    "choices": "First choice, second choice and so on",
+    "transposed": "A column for each, with the attributes in rows",
+}
+TABLE_LAYOUTS = {
+    "ratings": ("long", "attribute-rows", "consumer-rows", "product-rows", "best-worst", "choices"),
+    "products": ("product-rows", "attribute-rows", "transposed"),
+    "experts": ("long", "attribute-rows", "product-rows", "transposed"),
+    "consumers": ("consumer-rows", "attribute-rows", "transposed"),
+}
+_ANYWHERE = ("attribute", "value", "personal", "ignore")
+ROLES = {
+    "ratings": (
+        *("consumer", "product", "session", "replicate", "position", "rating", "jar", "cata"),
+        *("descriptor", "demographic", "option", "best", "worst", *_ANYWHERE),
+    ),
+    "products": ("product", "descriptor", "category", *_ANYWHERE),
+    "experts": ("expert", "product", "replicate", "trait", "descriptor", *_ANYWHERE),
+    "consumers": ("consumer", "demographic", "category", *_ANYWHERE),
+}
+SHORTHANDS = {
+    f"{role}_column": role for role in ("consumer", "product", "session", "rating", "jar", "cata", "ignore")
+}
+"""`product_column=["Cider", "Temperature"]` is short for giving both columns the role `product`."""
+
+
+def _about(shape: type, metavar: str, text: str, of: type = str) -> dict[str, Any]:
+    """How an option is given: one value (`str`), several (`tuple`), pairs (`dict`) or a switch (`bool`)."""
+    return {"shape": shape, "metavar": metavar, "help": text, "of": of}
+
+
+def _one(metavar: str, text: str, of: type = str) -> Any:
+    return field(default=None, metadata=_about(str, metavar, text, of))
+
+
+def _choice(choices: tuple[str, ...], text: str) -> Any:
+    return field(default=None, metadata=_about(str, "|".join(choices), text) | {"choices": choices})
+
+
+def _several(metavar: str, text: str, of: type = str) -> Any:
+    return field(default=(), metadata=_about(tuple, metavar, text, of))
+
+
+def _pairs(metavar: str, text: str, of: type = str) -> Any:
+    return field(default_factory=dict, metadata=_about(dict, metavar, text, of))
+
+
+def _switch(text: str) -> Any:
+    return field(default=False, metadata=_about(bool, "", text))
+
+
+@dataclass(frozen=True)
+class TableCorrections:
+    """How one table is read. Outside the ratings, the names start with the table's: `products_sheet`."""
+
+    sheet: tuple[str, ...] = _several("NAME", "the sheet to read; several are read as one table")
+    header_line: int | None = _one("N", "the line that holds the headings; 0 if there is none", int)
+    layout: str | None = _one("NAME", ", ".join(TABLE_LAYOUTS["ratings"]))
+    role: Mapping[str, str] = _pairs("COLUMN=ROLE", ", ".join(ROLES["ratings"]))
+    skip_line: tuple[int, ...] = _several("N", "leave this line out", int)
+    keep_line: tuple[int, ...] = _several("N", "this line is data, though it looks like a summary", int)
+    encoding: str | None = _one("NAME", "of a text file, such as utf_8, utf_16 or cp1252")
+    separator: str | None = _one("NAME", "comma, semicolon, tab, bar or space")
+    decimal: str | None = _choice((".", ","), "the decimal mark")
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """Every override. Make one with `Corrections.of(**options)`; `options()` gives plain JSON back."""
+
+    tables: Mapping[str, TableCorrections] = field(
+        default_factory=lambda: dict.fromkeys(TABLES, TableCorrections())
+    )
+    aspect: str | None = _one("NAME", "what was rated, such as flavour (default: overall liking)")
+    skip_sheet: tuple[str, ...] = _several("NAME", "leave this sheet out")
+    missing: tuple[str, ...] = _several("TEXT", "this text or number marks a gap")
+    word: Mapping[str, float] = _pairs("TEXT=NUMBER", "read this answer as that number", float)
+    scores: str | None = _choice(("ratings", "ranks"), "what the numbers are")
+    best: str | None = _choice(("high", "low"), "the end of the scale that is liked most")
+    reverse: tuple[str, ...] = _several("ASPECT", "turn this one aspect's scale round")
+    duplicates: str | None = _choice(("average", "first", "last"), "what to keep of a serving rated twice")
+    explain_only: tuple[str, ...] = _several(
+        "COLUMN", "a product column that labels charts but is not modelled"
+    )
+    map_product: Mapping[str, str] = _pairs(
+        "ID=RATED", "a product of another table is this one of the ratings"
+    )
+    map_consumer: Mapping[str, str] = _pairs("ID=RATED", "the same for a consumer")
+    pairs: str | None = _choice(("accept", "reject"), "the suggested pairs of ids, such as P01 and 1")
+    rename_product: Mapping[str, str] = _pairs("OLD=NEW", "respell a product in the ratings")
+    keep_spellings: bool = _switch("ids that differ in case, accents or spaces stay apart")
+    keep_names: bool = _switch("ids that look like people's names stay as typed")
+
+    @classmethod
+    def of(cls, **options: Any) -> Self:
+        given = {name: value for name, value in options.items() if value is not None}
+        for name, role in SHORTHANDS.items():
+            if columns := given.pop(name, ()):
+                columns = [columns] if isinstance(columns, str) else columns
+                given["role"] = {**given.get("role", {}), **dict.fromkeys(columns, role)}
+        if unknown := [name for name in given if name not in OPTIONS]:
+            raise InputError(
+                f"There is no correction called {listing(unknown)}. See docs/data.md for the list."
+            )
+        values: dict[str | None, dict[str, Any]] = {table: {} for table in (None, *TABLES)}
+        for name, value in given.items():
+            table, option = OPTIONS[name]
+            values[table][option.name] = _checked(name, value, table, option)
+        return cls({table: TableCorrections(**values[table]) for table in TABLES}, **values[None])
+
+    def options(self) -> dict[str, Any]:
+        """The overrides that are set."""
+        options = {}
+        for name, (table, option) in OPTIONS.items():
+            value = getattr(self.tables[table] if table else self, option.name)
+            if value is not None and value is not False and value not in ((), {}):
+                options[name] = list(value) if isinstance(value, tuple) else value
+        return options
+
+    def changed(self, **options: Any) -> Self:
+        """With these overrides in place of those of the same name. None goes back to the guess."""
+        return self.of(**self.options() | options)
+
+    def plus(self, **options: Any) -> Self:
+        """Like `changed`, but lists and pairs are added to."""
+        current = self.options()
+        for name in options.keys() & current.keys():
+            if isinstance(options[name], list):
+                options[name] = current[name] + options[name]
+            elif isinstance(options[name], dict):
+                options[name] = current[name] | options[name]
+        return self.changed(**options)
+
+
+def option_name(table: str, name: str) -> str:
+    return name if table == "ratings" else f"{table}_{name}"
+
+
+OPTIONS: dict[str, tuple[str | None, Field[Any]]] = {
+    **{option_name(table, f.name): (table, f) for table in TABLES for f in fields(TableCorrections)},
+    **{f.name: (None, f) for f in fields(Corrections) if f.metadata},
+}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def flags(options: Mapping[str, Any]) -> str:
+    """The options as they are typed in a shell."""
+    words = []
+    for name, value in options.items():
+        if value is True:
+            words.append(flag(name))
+            continue
+        if isinstance(value, Mapping):
+            value = [f"{key}={item}" for key, item in value.items()]
+        for text in map(str, value if isinstance(value, list | tuple) else [value]):
+            words.append(flag(name) + ("=" if text.startswith("-") else " ") + shlex.quote(text))
+    return " ".join(words)
+
+
+def _checked(name: str, value: Any, table: str | None, option: Field[Any]) -> Any:
+    shape, of = option.metadata["shape"], option.metadata["of"]
+    try:
+        if shape is dict:
+            value = {str(key): of(item) for key, item in dict(value).items()}
+        elif shape is tuple:
+            value = tuple(dict.fromkeys(map(of, [value] if isinstance(value, str | int | float) else value)))
+        else:
+            value = bool(value) if shape is bool else of(value)
+    except (TypeError, ValueError):
+        raise InputError(f'{flag(name)} takes {option.metadata["metavar"]}, not "{value}".') from None
+    by_table = {"layout": TABLE_LAYOUTS, "role": ROLES}.get(option.name)
+    choices = by_table[table] if by_table and table else option.metadata.get("choices")
+    if choices and (
+        wrong := [item for item in (value.values() if shape is dict else [value]) if item not in choices]
+    ):
+        raise InputError(f"{flag(name)} cannot be {listing(wrong)}. Choose from {listing(choices, 20)}.")
+    return value
