@@ -1,0 +1,67 @@
+"""The league table as a picture."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from palate.charts.dots import dots, named_rows
+from palate.charts.style import ACCENT, GREY, faded, plain, styled
+from palate.insights.league import BEHIND, LEADER, LEVEL_WITH, MEAN, STANDING, UNKNOWN, League
+from palate.insights.significance import HIGH, LOW
+
+MOST_NAMED = 30
+TOP = 15
+STANDINGS = {
+    "Leader, or too close to call": ([LEADER, LEVEL_WITH], ACCENT),
+    "Clearly behind the leader": ([BEHIND], GREY),
+    "Cannot be compared with the leader": ([UNKNOWN], GREY),
+}
+
+
+def league_chart(league: League) -> go.Figure:
+    """Adjusted means with 95% intervals. Of many products, the best are named beside a curve of all."""
+    table = league.table
+    many = len(table) > MOST_NAMED
+    named = table.head(TOP) if many else table
+    labels = named.index.to_numpy()
+    if "Block" in table and table["Block"].duplicated().any():
+        labels = (named.index + " · block " + named["Block"].astype(str)).to_numpy()
+    figure = make_subplots(cols=2 if many else 1, horizontal_spacing=0.1)
+    for name, (standings, colour) in STANDINGS.items():
+        if len(rows := np.flatnonzero(named[STANDING].isin(standings))):
+            solid = [UNKNOWN not in standings] * len(rows)
+            figure.add_trace(dots(named.iloc[rows], MEAN, rows, labels[rows], colour, solid, name=name), 1, 1)
+    title = f"Adjusted mean {plain(league.aspect)}"
+    figure.update_xaxes(title=f"Top {TOP}: {title.lower()}" if many else f"{title}, with 95% interval", col=1)
+    figure.update_yaxes(named_rows(list(labels)), col=1)
+    if many:
+        figure.add_traces(_curve(table), 1, 2)
+        figure.update_xaxes(title=f"All {len(table):,} products, by rank", col=2)
+        figure.update_yaxes(title=title, col=2)
+    return styled(figure, 130 + 22 * max(len(named), 6), showlegend=True)
+
+
+def _curve(table: pd.DataFrame) -> list[go.Scatter]:
+    rank = table["Rank"].to_numpy()
+    ends = np.concatenate([table[HIGH].fillna(table[MEAN]), table[LOW].fillna(table[MEAN])[::-1]])
+    return [
+        go.Scatter(
+            x=np.concatenate([rank, rank[::-1]]),
+            y=ends,
+            mode="none",
+            fill="toself",
+            fillcolor=faded(GREY, 0.3),
+            hoverinfo="skip",
+            name="95% interval",
+        ),
+        go.Scatter(
+            x=rank,
+            y=table[MEAN],
+            mode="lines",
+            line={"color": ACCENT},
+            text=[plain(name) for name in table.index],
+            hovertemplate="%{x}. %{text}: %{y:.2f}<extra></extra>",
+            showlegend=False,
+        ),
+    ]

@@ -1,0 +1,98 @@
+"""Margins of error, and corrections for asking many questions of one data set."""
+
+from functools import lru_cache
+from string import ascii_uppercase
+
+import numpy as np
+from scipy import optimize, special
+
+from palate.arrays import Floats, Ints, Mask
+
+LEVEL = 0.05
+"""How often a family of tests may report a finding where there is none."""
+LOW, HIGH = "95% low", "95% high"
+CORRECTED = "p-value (corrected)"
+"""Column names that all tables share."""
+
+
+def ratio(top: Floats | Ints | float, bottom: Floats | Ints | float) -> Floats:
+    """A quotient that is NaN, without a warning, where there is nothing to divide by."""
+    return np.asarray(top / np.where(np.asarray(bottom) > 0, bottom, np.nan))
+
+
+def margin(error: Floats, freedom: Floats | Ints | float) -> Floats:
+    """Half the width of Student's 95% interval; NaN without a degree of freedom."""
+    return error * special.stdtrit(np.where(np.asarray(freedom) >= 1, freedom, np.nan), 1 - LEVEL / 2)
+
+
+def two_sided(score: Floats, freedom: Floats | Ints | float) -> Floats:
+    """The p-value of Student's t."""
+    return 2 * special.stdtr(freedom, -np.abs(score))
+
+
+def wilson(share: Floats, size: Floats | Ints) -> tuple[Floats, Floats]:
+    """Wilson's 95% interval for shares between 0 and 1."""
+    pull = ratio(special.ndtri(1 - LEVEL / 2) ** 2, size)
+    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    low, high = (share + pull / 2 - half) / (1 + pull), (share + pull / 2 + half) / (1 + pull)
+    return np.clip(low, 0, share), np.clip(high, share, 1)
+
+
+def holm(chances: Floats) -> Floats:
+    """Holm's corrected p-values, in the same shape. A NaN is a test that was not made."""
+    flat = np.ravel(chances)
+    order = np.argsort(flat)[: np.count_nonzero(~np.isnan(flat))]
+    corrected = np.full(len(flat), np.nan)
+    corrected[order] = np.maximum.accumulate(flat[order] * np.arange(len(order), 0, -1))
+    return np.minimum(corrected, 1).reshape(np.shape(chances))
+
+
+@lru_cache
+def tukey_threshold(means: int, freedom: int) -> float:
+    """How many standard errors of a difference part two of this many means (Tukey and Kramer).
+
+    SciPy's studentised range takes up to half a second a call; a fixed grid agrees with it in milliseconds.
+    """
+    if means < 2 or freedom < 1:
+        return np.inf
+    normal, step = np.linspace(-8, 8, 161, retstep=True)
+    density = means * step * np.exp(-(normal**2) / 2) / np.sqrt(2 * np.pi)
+    nodes, weights = special.roots_legendre(96)
+    spread = np.sqrt(special.chdtri(freedom, (nodes + 1) / 2) / freedom)[:, None]
+
+    def excess(width: float) -> float:
+        inside = (special.ndtr(normal) - special.ndtr(normal - width * spread)) ** (means - 1)
+        return float(weights @ inside @ density / 2 - (1 - LEVEL))
+
+    return float(optimize.brentq(excess, 1, 300) / np.sqrt(2))
+
+
+def told_apart(means: Floats, covariance: Floats, freedom: int) -> Mask:
+    """Which pairs of means differ, with the risk of any false difference held at `LEVEL`."""
+    threshold = tukey_threshold(len(means), freedom)
+    if np.isinf(threshold):
+        return np.zeros(covariance.shape, bool)
+    own = np.diag(covariance)
+    errors = np.sqrt(np.maximum(own[:, None] + own - 2 * covariance, 0))
+    return np.abs(means[:, None] - means) > threshold * errors + 1e-9 * np.abs(means).max()
+
+
+def letters(apart: Mask) -> list[str] | None:
+    """Letters for items in order of rank, shared by exactly the pairs that are not apart.
+
+    None where the alphabet is too short, as nobody could read the result.
+    """
+    owed = ~apart
+    groups: list[Mask] = []
+    while owed.any():
+        if len(groups) == len(ascii_uppercase):
+            return None
+        first, second = divmod(int(owed.argmax()), len(owed))
+        group = ~apart[first] & ~apart[second]
+        for item in range(len(group)):
+            if group[item]:
+                group &= ~apart[item]
+        owed[np.ix_(group, group)] = False
+        groups.append(group)
+    groups.sort(key=lambda group: np.flatnonzero(group).tolist())
+    return ["".join(ascii_uppercase[at] for at in np.flatnonzero(row)) for row in np.transpose(groups)]

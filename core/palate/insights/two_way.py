@@ -1,0 +1,46 @@
+"""Least squares for value = group + item, without a design matrix: the groups are centred away."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from palate.arrays import Floats, Ints
+from palate.insights.blocks import linked
+
+
+@dataclass(frozen=True, eq=False)
+class TwoWay:
+    """The items' effects, which sum to 0 in each block of items that the groups join.
+
+    Attributes:
+        inverse: the covariance of `effects` if the errors were independent, with variance 1.
+        rank: how many differences between items can be estimated.
+        freedom: the residuals' degrees of freedom.
+    """
+
+    effects: Floats
+    residuals: Floats
+    inverse: Floats
+    block: Ints
+    rank: int
+    freedom: int
+
+
+def two_way(group: Ints, item: Ints, value: Floats) -> TwoWay:
+    """Fit rows whose groups and items are both numbered from 0 without gaps."""
+    sizes, counts = np.bincount(group), np.bincount(item)
+    met = sparse.csr_array((1 / np.sqrt(sizes[group]), (group, item)))
+    block = linked(group, item, len(counts))
+    # Adding the projection on the blocks' means makes the information invertible, and comes off exactly.
+    level = (block[:, None] == block) / np.bincount(block)[block]
+    inverse = np.linalg.inv(np.diag(counts) - (met.T @ met).toarray() + level) - level
+    effects = inverse @ np.bincount(item, centred(group, value))
+    rank = len(counts) - int(block.max()) - 1
+    residuals = centred(group, value - effects[item])
+    return TwoWay(effects, residuals, inverse, block, rank, len(value) - len(sizes) - rank)
+
+
+def centred(group: Ints, value: Floats) -> Floats:
+    """Values less the mean of their group."""
+    return value - np.bincount(group, value)[group] / np.bincount(group)[group]
