@@ -30,7 +30,7 @@ def data_notes(curves: Curves, training: Mask, tested: Mask, neighbours: int) ->
         "These classes differ only in capitals, and were kept apart": names[
             names.str.casefold().duplicated(keep=False)
         ],
-        "The accuracy may flatter, as these curves have an exact copy among the training curves": prints.index[
+        "The accuracy may flatter, as these have an exact copy among the training curves": prints.index[
             copied & tested
         ],
     }

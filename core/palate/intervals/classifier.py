@@ -60,10 +60,19 @@ DEFAULTS = Settings()
 
 
 class CurveClassifier:
-    """Cuts are fitted on all training values pooled. A baseline has no edges and no words."""
+    """Cuts are fitted on all training values pooled. A baseline has no edges and no words.
 
-    def __init__(self, settings: Settings = DEFAULTS) -> None:
-        self.settings = settings
+    `s` is the matrix of `interval_distances`; `weights` and `form` are those of `word_kernel`.
+    """
+
+    def __init__(
+        self,
+        settings: Settings = DEFAULTS,
+        s: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        form: int = 2,
+    ) -> None:
+        self.settings, self.s, self.weights, self.form = settings, s, weights, form
 
     def fit(self, curves: Floats, classes: ArrayLike) -> Self:
         method, labels = self.settings.method, self.settings.labels
@@ -74,7 +83,10 @@ class CurveClassifier:
             values = curves.ravel() if known.all() else curves[known]
             owners = np.repeat(self.codes_, known.sum(axis=1)) if method in SUPERVISED else None
             self.edges_ = edges = find_edges(values, method, labels, owners)
-            self.d2_ = scaled_distances(edges, values) if self.settings.scale else interval_distances(edges)
+            scaled = self.settings.scale
+            self.d2_ = (
+                scaled_distances(edges, values, self.s) if scaled else interval_distances(edges, self.s)
+            )
             self.words_ = spell(curves, edges)
         return self
 
@@ -85,7 +97,9 @@ class CurveClassifier:
         if self.settings.method == "euclidean":
             return -euclidean_distances(curves, self.curves_)
         words = spell(curves, self.edges_)
-        kernel = word_kernel(words, self.words_, self.d2_, self.settings.lam)
+        kernel = word_kernel(
+            words, self.words_, self.d2_, self.settings.lam, self.weights, self.form, progress
+        )
         if self.settings.normalise:
             kernel *= word_lengths(words)[:, None] ** -0.5
             kernel *= word_lengths(self.words_) ** -0.5

@@ -1,6 +1,6 @@
 """A set of curves with their classes, checked and made ready to compare."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -59,6 +59,7 @@ def make_curves(
 
 def training_and_test(train: Curves, test: Curves | None) -> tuple[Curves, Mask, Mask]:
     """All curves in one set, with masks of the labelled ones that train and of those that test."""
+    train, test = _spelt_alike(train, test)
     sizes = train.classes.value_counts()
     if len(sizes) < 2:
         found = f"only the class {listing(sizes.index)}" if len(sizes) else "no labelled curves"
@@ -80,6 +81,18 @@ def training_and_test(train: Curves, test: Curves | None) -> tuple[Curves, Mask,
 def check_size(curves: int, points: int, source: str) -> None:
     limits.check(curves, MOST_CURVES, "curves", source)
     limits.check(curves * points, MOST_VALUES, "curve points", source)
+
+
+def _spelt_alike(train: Curves, test: Curves | None) -> tuple[Curves, Curves | None]:
+    """Give "sugar" the commoner spelling "Sugar". In codes of one or two letters, capitals may matter."""
+    names = pd.concat([part.classes for part in (train, test) if part]).value_counts().index.to_series()
+    usual = names.groupby(names.str.casefold()).transform("first")
+    mended = usual[(usual != names) & (names.str.len() > 2)].to_dict()
+    if not mended:
+        return train, test
+    note = f"These classes were joined with those that differ only in capitals: {listing(mended)}."
+    train = replace(train, classes=train.classes.replace(mended), notes=(*train.notes, note))
+    return train, test and replace(test, classes=test.classes.replace(mended))
 
 
 def _join(train: Curves, test: Curves) -> Curves:

@@ -31,7 +31,7 @@ class Experiments:
     """`method`, `labels`, `neighbours`, and the `mean` and `deviation` of the percent right over the
     draws. `labels` is the usual number for a method that chooses it, and missing for a baseline."""
     sweep: pd.DataFrame
-    """Each method at its best row, by `lambda`: the `mean` and `deviation`, and the percent right in `test`."""
+    """Each method at its best row, by `lambda`: the `mean` and `deviation`, and the `test` accuracy."""
     winner: Settings
     """The kernel's best settings over the draws. Its mean flatters it, having been picked as the highest."""
     result: Classification

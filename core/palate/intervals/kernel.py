@@ -3,14 +3,13 @@
 A word is a row of interval numbers from 0. Words of unequal length share one array, padded with `PAD`.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError
 from palate.intervals.cuts import find_edges
+from palate.progress import Progress, part, silent
 
 PAD = -1
 
@@ -42,7 +41,13 @@ def spell(values: Floats, edges: Floats) -> Ints:
 
 
 def word_kernel(
-    p: Ints, q: Ints, d2: Floats, lam: float = 0.7, weights: ArrayLike | None = None, form: int = 2
+    p: Ints,
+    q: Ints,
+    d2: Floats,
+    lam: float = 0.7,
+    weights: ArrayLike | None = None,
+    form: int = 2,
+    progress: Progress = silent,
 ) -> Floats:
     """K_λ = Σ λ^d²(Pᵢ, Qᵢ) between each word of `p` and each of `q`, given the letters' distances `d2`.
 
@@ -55,7 +60,8 @@ def word_kernel(
     letters = lam**d2
     if p.shape[1] == q.shape[1] and PAD not in p[:, -1] and PAD not in q[:, -1]:
         return _aligned(p, q, letters)
-    return np.maximum(_slide(p, q, letters), _slide(q, p, letters).T)
+    inside = _slide(p, q, letters, part(progress, 0, 0.5))
+    return np.maximum(inside, _slide(q, p, letters, part(progress, 0.5, 1)).T)
 
 
 def word_lengths(words: Ints) -> Ints:
@@ -103,26 +109,23 @@ def _aligned(p: Ints, q: Ints, letters: Floats) -> Floats:
     return sums
 
 
-def _by_length(words: Ints) -> Iterator[tuple[int, Ints]]:
-    lengths = word_lengths(words)
-    return ((int(length), np.flatnonzero(lengths == length)) for length in np.unique(lengths))
-
-
-def _slide(short: Ints, long: Ints, letters: Floats) -> Floats:
+def _slide(short: Ints, long: Ints, letters: Floats, progress: Progress) -> Floats:
     """The best offset of each word of `short` within each word of `long`; 0 where it does not fit."""
-    size, lengths = len(letters), word_lengths(long)
-    order = np.argsort(-lengths)  # the words that still have room at an offset then come first
-    windows = _features(long[order], letters)
-    best = np.zeros((len(short), len(long)))
-    for length, rows in _by_length(short):
-        one_hot = _features(short[rows, :length], np.eye(size))
-        found = np.zeros((len(rows), len(long)))
-        for offset in range(lengths.max() - length + 1):
-            room = np.count_nonzero(lengths >= offset + length)
-            sums = one_hot @ windows[:room, offset * size : (offset + length) * size].T
-            np.maximum(found[:, :room], sums, out=found[:, :room])
-        best[rows[:, None], order] = found
-    return best
+    size, best = len(letters), np.zeros((len(short), len(long)))
+    if not best.size:
+        return best
+    # In this order, the words that can still fit at an offset come first on both sides.
+    rows, columns = np.argsort(word_lengths(short)), np.argsort(-word_lengths(long))
+    needs, has = word_lengths(short)[rows], word_lengths(long)[columns]
+    one_hot = _features(short[rows], np.eye(size + 1, size))  # `PAD` takes the last row, of zeros
+    windows, room, offsets = _features(long[columns], letters), has - needs[:, None], has[0] - needs[0] + 1
+    for offset in range(offsets):
+        progress(offset / offsets, "Sliding shorter curves along longer ones")
+        m, n = np.count_nonzero(room[:, 0] >= offset), np.count_nonzero(room[0] >= offset)
+        width = needs[m - 1] * size
+        sums = one_hot[:m, :width] @ windows[:n, offset * size : offset * size + width].T
+        np.maximum(best[:m, :n], sums, out=best[:m, :n], where=room[:m, :n] >= offset)
+    return best[np.argsort(rows)][:, np.argsort(columns)]
 
 
 def _weighted(p: Ints, q: Ints, d2: Floats, lam: float, weights: Floats, form: int) -> Floats:
