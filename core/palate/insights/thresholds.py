@@ -1,5 +1,6 @@
 """Bands of one descriptor, and whether they part a segment's liked products from its disliked ones."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import floor, log10
 
@@ -16,9 +17,9 @@ LEVEL = 0.05
 """The largest share of unrelated descriptors that may be shown as a finding."""
 FEWEST_PRODUCTS = 8
 """With fewer, chance parts liked from disliked products perfectly more often than `LEVEL`."""
-_SHUFFLES, _ENOUGH = 999, 30
+_SHUFFLES, _ENOUGH = 499, 26
 _FIRM = 10.8  # χ² between two neighbouring bands, at about 1 in 1,000, to allow for the search
-_SHARP = 12.0  # twice the log-likelihood that a jump must add to a smooth curve
+_SHARP = 10.0  # twice the log-likelihood by which a step must beat a slope
 
 _RULES = {
     "ewi": "of equal width",
@@ -87,23 +88,28 @@ def suggest_bands(values: pd.Series, liking: pd.Series, method: str, labels: int
 
 
 def _p_value(x: Floats, liked: Mask, method: str, rng: np.random.Generator) -> float:
-    """Repeat the whole search on shuffled products, and stop once chance has matched it often enough
-    (Besag and Clifford's sequential test).
-
-    Products that share a measurement are often one thing served several ways, such as one animal at three
-    ageings, and are liked alike. They move together, unless the values are the few levels of a design.
-    """
-
-    def strength(places: Ints) -> float:
-        cuts = find_cuts(places, method, classes=liked)
-        return _chi_square(np.searchsorted(cuts, places), liked) / (len(cuts) + 1)
-
+    """Products that share a measurement may be one thing served several ways, such as one animal at three
+    ageings, and so be liked alike. A parting must therefore also beat shuffles that keep them together,
+    unless the values are the few levels of a design."""
     distinct, places = np.unique(x, return_inverse=True)
-    together = len(distinct) > MOST_FACTOR_VALUES
+    p_value = 0.0
+    if MOST_FACTOR_VALUES < len(distinct) < len(x):
+        p_value = _share_matched(places, liked, method, lambda: rng.permutation(len(distinct))[places])
+    if p_value > LEVEL:
+        return p_value
+    return max(p_value, _share_matched(places, liked, method, lambda: rng.permutation(places)))
+
+
+def _share_matched(places: Ints, liked: Mask, method: str, shuffle: Callable[[], Ints]) -> float:
+    """Repeat the whole search on shuffles. Stopping once enough have matched it keeps the p-value exact."""
+
+    def strength(order: Ints) -> float:
+        cuts = find_cuts(order, method, classes=liked)
+        return _chi_square(np.searchsorted(cuts, order), liked) / (len(cuts) + 1)
+
     found, matched = strength(places), 0
     for tries in range(1, _SHUFFLES + 1):
-        shuffled = rng.permutation(len(distinct))[places] if together else rng.permutation(places)
-        matched += strength(shuffled) >= found - 1e-9
+        matched += strength(shuffle()) >= found - 1e-9
         if matched == _ENOUGH:
             return matched / tries
     return (matched + 1) / (_SHUFFLES + 1)
@@ -138,25 +144,27 @@ def _finding(x: Floats, score: Floats, liked: Mask, cuts: Floats, name: str) -> 
         f"{liked[low[bands]].sum()} of the {low[bands].sum()} products there are liked more than the average, "
         f"against {liked[~low[bands]].sum()} of the other {(~low[bands]).sum()}."
     )
-    if _jumps(x, score, bands):
+    if _jumps(x, score, cuts):
         return f"Liking drops {where} of {name}: {counts}"
     return f"Liking tends to be lower {where} of {name}: {counts} The change may be gradual, not a step."
 
 
-def _jumps(x: Floats, score: Floats, bands: Ints) -> bool:
-    """Whether liking steps at the cuts. A steady trend also parts the products, at no special place."""
-    smooth = np.vander((x - x.mean()) / x.std(), 4)
-    stepped = np.hstack([smooth, np.eye(bands.max() + 1)[bands, 1:]])
-    spare = len(x) - stepped.shape[1]
-    if len(np.unique(x)) <= MOST_FACTOR_VALUES or spare < 2:
+def _jumps(x: Floats, score: Floats, cuts: Floats) -> bool:
+    """Whether steps at the cuts fit far better than slopes. A steady trend also parts the products."""
+    distinct, places = np.unique(x, return_inverse=True)
+    means = np.bincount(places, score) / np.bincount(places)
+    beyond = (distinct[:, None] - cuts) / x.std()
+    curve = np.vander(beyond[:, 0], 4)
+    spare = len(distinct) - curve.shape[1] - len(cuts)
+    if spare < 3:
         return False
-    # A curve misses a noiseless, smooth score by very little, and mending that little is no step.
-    slack = 0.01 * len(x) * score.var()
-    without, with_steps = (
-        slack + np.sum((score - design @ np.linalg.lstsq(design, score)[0]) ** 2)
-        for design in (smooth, stepped)
+    # A noiseless, smooth score is missed by very little, and mending that little is no step.
+    slack = 0.01 * len(means) * means.var()
+    sloped, stepped = (
+        slack + np.sum((means - design @ np.linalg.lstsq(design, means)[0]) ** 2)
+        for design in (np.hstack([curve, np.tanh(2 * beyond)]), np.hstack([curve, beyond > 0]))
     )
-    return bool(spare * np.log(without / with_steps) > _SHARP * bands.max())
+    return bool(spare * np.log(sloped / stepped) > _SHARP)
 
 
 def _rounded(cut: float, spread: float) -> str:
