@@ -57,7 +57,7 @@ def run(args: Namespace) -> None:
         separator=args.separator,
     )
     train = read_curves(args.train, replace(options, sheet=args.train_sheet))
-    test = read_curves(args.test, replace(options, sheet=args.test_sheet))
+    test = read_curves(args.test, replace(options, sheet=args.test_sheet, label_optional=True))
     result = classify_curves(train, test, settings)
     for note in result.notes:
         print(f"Warning: {note}", file=sys.stderr)
