@@ -124,7 +124,8 @@ class Problem:
         return float(np.sum(values * weights)), gradient[: self.rows]
 
 
-PENALTIES = {"person": 0.5, "demographic": 30.0, "product": 30.0, "descriptor": 5.0, "constant": 0.5}
+PENALTIES = {"person": 1.0, "demographic": 30.0, "product": 150.0, "descriptor": 20.0, "constant": 0.5}
+"""Ridge penalties by kind of input. Products are held harder than people, who would else shrink to a dot."""
 
 
 def fit(

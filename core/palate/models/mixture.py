@@ -10,6 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from palate.arrays import Floats, Ints, Mask
+from palate.models.kmeans import k_means, nearest
+
+PRIOR_PEOPLE = 3.0
+PRIOR_WITHIN = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,14 +88,13 @@ class Posterior:
         weighted = self.shifts * self.membership[:, None]
         return self.covariance.sum(axis=0) + np.tensordot(weighted, self.shifts, axes=([0, 2], [0, 2]))
 
-    def total_covariance(self) -> Floats:
-        """By person, with the doubt about their segment included."""
-        gaps = self.shifts + self.mixture.centres.T - self.means[..., None]
-        return self.covariance + (gaps * self.membership[:, None]) @ gaps.mT
-
-
-PRIOR_PEOPLE = 3.0
-PRIOR_WITHIN = 0.3
+    def draws(self, count: int, rng: np.random.Generator) -> Floats:
+        """Tastes that each person might have, segment and all: draws by people by dimensions."""
+        people, size = self.evidence.pull.shape
+        segment = (rng.random((count, people, 1)) > self.membership.cumsum(axis=1)[:, :-1]).sum(axis=2)
+        roots = np.linalg.cholesky(self.covariance + 1e-10 * np.eye(size))
+        scatter = (roots @ rng.normal(size=(people, size, count))).transpose(2, 0, 1)
+        return self.mixture.centres[segment] + self.shifts[np.arange(people), :, segment] + scatter
 
 
 def refine(evidence: Evidence, mixture: Mixture, rounds: int = 40) -> Posterior:
@@ -127,7 +130,8 @@ def fit_mixture(evidence: Evidence, count: int, rng: np.random.Generator, starts
     trials = []
     for start in range(starts if count > 1 else 1):
         # Directions come widest first, and `count` centres span `count - 1` of them; try narrow views too.
-        labels = _k_means(points[:, : 1 + (count - 2 - start) % size], count, rng)
+        view = points[:, : 1 + (count - 2 - start) % size]
+        labels = nearest(view, k_means(view, count, rng, starts=1))
         members = np.eye(count)[labels]
         centres = members.T @ points / np.maximum(members.sum(axis=0), 1)[:, None]
         within = np.eye(size) - centres[labels].T @ centres[labels] / len(points)
@@ -137,16 +141,3 @@ def fit_mixture(evidence: Evidence, count: int, rng: np.random.Generator, starts
     best = refine(evidence, max(trials, key=lambda trial: trial.log_likelihood.sum()).mixture).mixture
     order = np.argsort(-best.shares, kind="stable")
     return Posterior(evidence, Mixture(best.shares[order], best.centres[order], best.within))
-
-
-def _k_means(points: Floats, count: int, rng: np.random.Generator) -> Ints:
-    """A rough start: spread-out seeds and a few of Lloyd's rounds."""
-    centres = points[rng.integers(len(points), size=1)]
-    for _ in range(count - 1):
-        far = ((points[:, None] - centres) ** 2).sum(axis=2).min(axis=1) + 1e-12
-        centres = np.vstack([centres, points[rng.choice(len(points), p=far / far.sum())]])
-    for _ in range(6):
-        labels = (points @ centres.T - (centres**2).sum(axis=1) / 2).argmax(axis=1)
-        members = np.eye(count)[labels]
-        centres = members.T @ points / np.maximum(members.sum(axis=0), 1)[:, None]
-    return labels

@@ -3,8 +3,11 @@
 import numpy as np
 from scipy.special import digamma, polygamma
 
-from palate.arrays import Floats
+from palate.arrays import Floats, Ints
 from palate.study.ratings import Ratings
+
+PERSONAL_FLOOR = 0.05
+"""The least variance of log spread that people are taken to differ by."""
 
 
 def normalised(ratings: Ratings) -> tuple[Floats, Floats]:
@@ -27,7 +30,7 @@ def normalised(ratings: Ratings) -> tuple[Floats, Floats]:
     return centred / spread[ratings.sitting], spread
 
 
-def _shrunk(logs: Floats, noise: Floats, owner: np.ndarray) -> Floats:
+def _shrunk(logs: Floats, noise: Floats, owner: Ints) -> Floats:
     """Best linear predictions under variance components estimated by moments."""
     centre = np.average(logs, weights=1 / noise)
     gaps = logs - centre
@@ -39,6 +42,3 @@ def _shrunk(logs: Floats, noise: Floats, owner: np.ndarray) -> Floats:
     weight = 1 / (noise + total - personal)
     person = (np.bincount(owner, weight * gaps) / (np.bincount(owner, weight) + 1 / personal))[owner]
     return centre + person + (total - personal) * weight * (gaps - person)
-
-
-PERSONAL_FLOOR = 0.05

@@ -41,18 +41,6 @@ def personal_rankers(
     return weights
 
 
-def group_rankers(ratings: Ratings, features: Floats, group: Ints, cost: float = 1.0) -> Floats:
-    """A ranker for each group of consumers, trained on their merged judgments."""
-    judgments = ratings.judgments
-    owner = group[ratings.consumer[judgments.better]]
-    return np.array(
-        [
-            merged_ranker(ratings, judgments.where(owner == index), features, cost)
-            for index in range(group.max() + 1)
-        ]
-    )
-
-
 def merged_ranker(ratings: Ratings, judgments: Judgments, features: Floats, cost: float = 1.0) -> Floats:
     """One ranker for all these judgments. Repeats of a pair become one term with a greater cost."""
     if not len(judgments):

@@ -2,12 +2,7 @@
 
 import numpy as np
 
-from palate.arrays import Floats, Ints
-
-
-def nearest(points: Floats, seeds: Floats) -> Ints:
-    """The cell of each point. Of coincident seeds, the first gets the cell."""
-    return ((points[:, None] - seeds) ** 2).sum(axis=2).argmin(axis=1)
+from palate.arrays import Floats
 
 
 def cells(seeds: Floats, low: Floats, high: Floats) -> list[Floats]:

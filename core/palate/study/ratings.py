@@ -1,6 +1,6 @@
 """One aspect's ratings as arrays, and the judgments that they imply (Díez et al., section 3)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -63,6 +63,14 @@ class Ratings:
         sitting = np.unique(self.sitting[keep], return_inverse=True)[1]
         return Ratings(self.consumer[keep], sitting, self.product[keep], self.value[keep], self.shape)
 
+    def of_consumers(self, people: Ints) -> "Ratings":
+        """Only these people's rows, with the people renumbered in rising order."""
+        people = np.unique(people)
+        some = self.where(np.isin(self.consumer, people))
+        return replace(
+            some, consumer=np.searchsorted(people, some.consumer), shape=(len(people), self.shape[1])
+        )
+
     @cached_property
     def sitting_sizes(self) -> Ints:
         return np.bincount(self.sitting)
@@ -119,7 +127,7 @@ class Ratings:
 
 
 def _ties(ratings: Ratings) -> tuple[Ints, Ints, Ints]:
-    """The rows sorted by sitting and value, and where in that order each row's run of ties starts, and its size."""
+    """The rows sorted by sitting and value; and the start, in that order, and size of each row's run of ties."""
     order = np.lexsort((ratings.value, ratings.sitting))
     opens = (np.diff(ratings.sitting[order], prepend=-1) != 0) | (
         np.diff(ratings.value[order], prepend=0) != 0

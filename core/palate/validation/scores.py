@@ -23,8 +23,9 @@ class PairErrors:
 
     @classmethod
     def of(cls, ratings: Ratings, scores: Floats, judgments: Judgments | None = None) -> Self:
-        """The errors of a score for each row of `ratings`."""
+        """The errors of a score for each row of `ratings`. A model abstains from a row by scoring it NaN."""
         judgments = ratings.judgments if judgments is None else judgments
+        judgments = judgments.where(~np.isnan(scores[judgments.better]))
         margin = np.round(scores[judgments.better] - scores[judgments.worse], 12)
         who, consumers = ratings.consumer[judgments.better], ratings.shape[0]
         return cls(

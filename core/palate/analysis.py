@@ -1,0 +1,164 @@
+"""The one pipeline that pages, commands and notebooks all call."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from palate import __version__
+from palate.errors import InputError, listing
+from palate.insights.cautions import cautions
+from palate.insights.deciles import deciles
+from palate.models.accuracy import accuracy
+from palate.models.fitted import Fitted, training_for
+from palate.models.segmentation import segmentation
+from palate.models.settings import Settings
+from palate.models.suite import MODELS, train
+from palate.models.verdict import weigh, with_power
+from palate.progress import Progress, part, silent
+from palate.study.study import Study
+
+__all__ = ["Analysis", "Settings", "analyze"]
+DECILE_COLUMNS = ["segment", "factor", "level", "score", "n_products", "low", "high"]
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis(Fitted):
+    """A study, the settings, and everything fitted from them, as labelled tables."""
+
+    version: str = __version__
+
+    @property
+    def segments(self) -> pd.DataFrame:
+        """A row per consumer: `segment`, `probability` where the method gives one, and their `judgments`."""
+        table = self.membership.reset_index()
+        if (probability := self.segmentation.probability) is not None:
+            table["probability"] = probability[np.arange(len(table)), self.suite.labels]
+        decided = self.suite.eligible if self.settings.method == "tree" else self.suite.usable
+        return table.assign(judgments=self.ratings.judgment_counts, placed_afterwards=~decided)
+
+    @property
+    def map(self) -> pd.DataFrame:
+        """`kind`, `id`, `x` and `y`. A consumer likes the products that lie near."""
+        study, embedding = self.study, self.suite.embedding
+        return pd.concat(
+            [
+                pd.DataFrame({"kind": kind, "id": ids, "x": places[:, 0], "y": places[:, 1]})
+                for kind, ids, places in (
+                    ("consumer", study.consumers.index, embedding.consumers),
+                    ("product", study.products.index, embedding.products),
+                )
+            ],
+            ignore_index=True,
+        )
+
+    @property
+    def pair_error(self) -> dict[str, float | None]:
+        """Percent of unseen pairs that each model gets wrong; None where the panel is too small to test it."""
+        errors = self.accuracy.models
+        return {model: errors[model].percent if errors[model].pairs.any() else None for model in MODELS}
+
+    def deciles(self, factors: Sequence[str] | None = None) -> pd.DataFrame:
+        """Decile scores for factors, or for numeric descriptors cut into bands; by default for every factor."""
+        tables = [deciles(self, factor).table for factor in dict.fromkeys(factors or self.study.factors)]
+        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=DECILE_COLUMNS)
+
+    def predict(self, queries: pd.DataFrame, model: str = "pooled") -> pd.DataFrame:
+        """The rows of `queries`, which has `consumer` and `product`, with a `score`; higher is liked more."""
+        consumer, product = (
+            _positions(table.index, queries[key])
+            for key, table in (("consumer", self.study.consumers), ("product", self.study.products))
+        )
+        if (product < 0).any():
+            raise InputError(
+                f"The analysis has no product {listing(queries['product'][product < 0].unique())}. Its products are "
+                f"{listing(self.study.products.index)}. To score an untasted one, add it to the products table."
+            )
+        return queries.assign(score=self.suite.score(model, consumer, product))
+
+    def strangers(self, consumers: pd.Series) -> list[str]:
+        """Those of these ids that are not in the study, and so get the market's scores."""
+        return list(consumers[_positions(self.study.consumers.index, consumers) < 0].unique())
+
+    def summary(self) -> dict[str, Any]:
+        """What `summary.json` holds."""
+        means = self.accuracy.models["means"]
+        return self.study.counts(self.aspect) | {
+            "aspect": self.aspect,
+            "method": self.settings.method,
+            "n_segments": self.n_segments,
+            "verdict": self.verdict,
+            "working_groups": self.segmentation.working,
+            "pair_error": self.pair_error,
+            "product_means_error": means.percent if means.pairs.any() else None,
+            "held_out": self.accuracy.held_out,
+            "stability": dict(zip(self.names, self.segmentation.stability.tolist(), strict=True)),
+            "warnings": [*self.study.warnings, *cautions(self)],
+            "simulated": self.study.simulated,
+            "seed": self.settings.seed,
+            "version": self.version,
+        }
+
+    def renamed(self, names: list[str]) -> "Analysis":
+        """The same analysis with other names for its segments."""
+        return replace(self, segmentation=self.segmentation.renamed(names))
+
+
+def _positions(ids: pd.Index, asked: pd.Series) -> np.ndarray:
+    """-1 for an unknown id. As on reading, case and spaces count only where they tell two ids apart."""
+    wanted = pd.Index(asked.astype("str"))
+    loose = pd.Series(np.arange(len(ids)), _loosely(ids))
+    loose = loose[~loose.index.duplicated(keep=False)].reindex(_loosely(wanted), fill_value=-1)
+    exact = ids.get_indexer(wanted)
+    return np.where(exact >= 0, exact, loose)
+
+
+def _loosely(ids: pd.Index) -> pd.Index:
+    return ids.str.strip().str.replace(r"\s+", " ", regex=True).str.casefold()
+
+
+def analyze(
+    study: Study,
+    aspect: str | None = None,
+    settings: Settings | None = None,
+    *,
+    progress: Progress = silent,
+    **changes: Any,
+) -> Analysis:
+    """Fit every model to one aspect. `changes` are fields of `Settings`, such as `method="tree"` or `segments=3`."""
+    settings, aspect = replace(settings or Settings(), **changes), study.aspect(aspect)
+    training = training_for(settings.exclusions.apply(study), aspect, settings)
+    if not len(training.ratings.judgments):
+        raise InputError(
+            f'Nobody preferred anything: no consumer gave two products in one session different ratings for "{aspect}". '
+            "Check the rating and session columns."
+        )
+    # The matrices are small: more threads would only slow them, and make results depend on the machine.
+    with threadpool_limits(1):
+        progress(0, "Learning the shared and personal tastes")
+        verdict = weigh(training.estimate, training.rng("segments"), progress=part(progress, 0.1, 0.2))
+        verdict = with_power(
+            verdict,
+            training.ratings,
+            training.x,
+            study.ranked,
+            training.rng("power"),
+            part(progress, 0.2, 0.3),
+        )
+        progress(0.3, "Training a ranker for each person")
+        count = settings.segments if settings.method == "tree" else None
+        tree = training.splitter().grow(settings.threshold, count, part(progress, 0.35, 0.45))
+        suite = train(
+            training, verdict.chosen.mixture if verdict.chosen else None, tree, part(progress, 0.45, 0.55)
+        )
+        if len(suite.segment_scores) < (settings.segments or 0):
+            raise InputError(
+                f"These ratings cannot be parted into {settings.segments} groups, as too few people differ. "
+                f"Ask for {len(suite.segment_scores)} or fewer."
+            )
+        groups = segmentation(training, suite, verdict, part(progress, 0.55, 0.6))
+        tested = accuracy(training, suite, verdict.count, part(progress, 0.6, 1))
+    return Analysis(study, aspect, settings, suite, verdict, groups, tested)

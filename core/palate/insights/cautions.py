@@ -1,0 +1,86 @@
+"""What a reader should know about how an analysis was made, before relying on it."""
+
+import numpy as np
+
+from palate.errors import listing
+from palate.insights.blocks import blocks
+from palate.models.accuracy import MOST_SCORED
+from palate.models.estimate import LEARNERS
+from palate.models.fitted import Fitted
+from palate.models.tree import LANDMARKS
+
+
+def cautions(fitted: Fitted) -> list[str]:
+    notes = [
+        *fitted.settings.exclusions.describe(),
+        across_blocks(fitted),
+        _descriptors(fitted),
+        _constant(fitted),
+        _unusable(fitted),
+        held_out_note(fitted) if fitted.accuracy.held_out == "consumers" else None,
+        sampling(fitted),
+    ]
+    return [note for note in notes if note]
+
+
+def across_blocks(fitted: Fitted) -> str | None:
+    """Ratings are compared only within a session, which says nothing about products that never met."""
+    count = blocks(fitted.ratings).max() + 1
+    if count < 2:
+        return None
+    basis = (
+        "rest on the descriptors alone"
+        if fitted.training.x.shape[1]
+        else "have no basis, as there are no descriptors"
+    )
+    return f"The products fall into {count} blocks that never met in a session. The models' comparisons across blocks {basis}."
+
+
+def held_out_note(fitted: Fitted) -> str:
+    if fitted.accuracy.held_out == "ratings":
+        return "Error is the share of pairs of products put in the wrong order, among ratings hidden from the model."
+    return (
+        "People rated too few products to hide some of their ratings, so errors are measured on whole consumers "
+        "hidden from the model, whom every model can only treat as the market."
+    )
+
+
+def sampling(fitted: Fitted) -> str | None:
+    people = int(fitted.suite.usable.sum())
+    steps = {
+        "each split of the tree is decided by": LANDMARKS,
+        "the verdict is learned from": LEARNERS,
+        "errors are measured on": MOST_SCORED,
+    }
+    used = [f"{step} {most:,}" for step, most in steps.items() if people > most]
+    return (
+        f"Of the {people:,} consumers, {'; '.join(used)}, drawn at random. Everyone is still assigned."
+        if used
+        else None
+    )
+
+
+def _descriptors(fitted: Fitted) -> str | None:
+    if fitted.training.x.shape[1]:
+        return None
+    describers = len(fitted.training.described[1])
+    stand_in = f"the ratings of the {describers} heaviest raters" if describers else "their identity alone"
+    return f"The products have no descriptors that vary, so the rankers know them by {stand_in}."
+
+
+def _constant(fitted: Fitted) -> str | None:
+    dropped = fitted.training.preparation.dropped
+    return (
+        f"Descriptors that do not vary among the tasted products are not used: {listing(dropped)}."
+        if dropped
+        else None
+    )
+
+
+def _unusable(fitted: Fitted) -> str | None:
+    idle = fitted.study.consumers.index[np.flatnonzero(~fitted.suite.usable)]
+    if idle.empty:
+        return None
+    return (
+        f"These consumers preferred nothing to anything, and are given the market's taste: {listing(idle)}."
+    )

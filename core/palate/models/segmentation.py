@@ -1,0 +1,139 @@
+"""The chosen segments: their names, how surely each person belongs, and how far they would recur."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from palate.arrays import Floats, Ints
+from palate.errors import InputError
+from palate.models.kernels import factorised
+from palate.models.kmeans import k_means, nearest
+from palate.models.mixture import Mixture, Posterior
+from palate.models.suite import Suite, rated_tastes
+from palate.models.training import Training
+from palate.models.verdict import Verdict
+from palate.progress import Progress, silent
+
+DRAWS = 100
+RESAMPLES = 20
+WHOLE_MARKET = "Whole market"
+LONGEST_NAME = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """Attributes:
+    working: the groups were asked for, and the verdict does not back them.
+    probability: consumers by segments; the tree gives none.
+    draws: plausible values of the segments' scores: draws by segments by products.
+    stability: by segment, the mean Jaccard overlap with its likeness in a resampled panel.
+    """
+
+    given_names: tuple[str, ...]
+    working: bool
+    probability: Floats | None
+    draws: Floats
+    stability: Floats
+
+    @property
+    def names(self) -> list[str]:
+        """A working group is called one under any name."""
+        marked = self.working
+        return [
+            f"{name} (working group)" if marked and "working group" not in name.lower() else name
+            for name in self.given_names
+        ]
+
+    def renamed(self, names: list[str]) -> "Segmentation":
+        renamed = replace(self, given_names=tuple(" ".join(name.split()) for name in names))
+        if len(set(renamed.names)) != len(self.names) or not all(
+            0 < len(name) <= LONGEST_NAME for name in renamed.given_names
+        ):
+            raise InputError(f"Give each segment a name of its own, of 1 to {LONGEST_NAME} characters.")
+        if len(names) > 1 and WHOLE_MARKET in renamed.names:
+            raise InputError(f'"{WHOLE_MARKET}" stands for everyone. Choose another name.')
+        return renamed
+
+
+def segmentation(
+    training: Training, suite: Suite, verdict: Verdict, progress: Progress = silent
+) -> Segmentation:
+    count, rng = len(suite.segment_scores), training.rng("stability")
+    if training.settings.method == "tree":
+        working = count > 1 and count != suite.tree.accepted_count()
+        return Segmentation(
+            _names(count, working), working, None, *_resampled_tree(training, suite, rng, progress)
+        )
+    draws = suite.segment_scores + suite.pooled.market_draws(DRAWS, rng)[:, None]
+    if count == 1:
+        return Segmentation((WHOLE_MARKET,), False, np.ones((len(suite.labels), 1)), draws, np.ones(1))
+    progress(0, "Resampling the segments")
+    working = count != verdict.count
+    posterior = rated_tastes(training, verdict.chosen.mixture if verdict.chosen else None)
+    members = np.eye(count)[suite.labels] * suite.usable[:, None]
+    tastes = posterior.draws(RESAMPLES, rng)
+    probability = posterior.membership
+    if working:
+        centres = members.T @ posterior.means / members.sum(axis=0)[:, None]
+        probability = np.eye(count)[nearest(tastes, centres)].mean(axis=0)
+    probability = np.where(suite.usable[:, None], probability, members.sum(axis=0) / members.sum())
+    draws += (
+        _centre_errors(posterior, members, training.estimate.spread.covariance, rng)
+        @ suite.pooled.products.coordinates.T
+    )
+    return Segmentation(
+        _names(count, working), working, probability, draws, _pooled_stability(training, suite, tastes, rng)
+    )
+
+
+def _names(count: int, working: bool) -> tuple[str, ...]:
+    if count == 1:
+        return (WHOLE_MARKET,)
+    return tuple(f"{'Working group' if working else 'Segment'} {number + 1}" for number in range(count))
+
+
+def _centre_errors(posterior: Posterior, members: Floats, prior: Floats, rng: np.random.Generator) -> Floats:
+    """Draws of the error in each segment's mean taste."""
+    precisions = np.tensordot(members.T, posterior.marginal.precision, 1)
+    covariances = np.linalg.solve(np.eye(len(prior)) + prior @ precisions, prior[None])
+    roots = [factorised(covariance) for covariance in covariances]
+    return np.stack([rng.normal(size=(DRAWS, root.shape[1])) @ root.T for root in roots], axis=1)
+
+
+def _pooled_stability(training: Training, suite: Suite, tastes: Floats, rng: np.random.Generator) -> Floats:
+    """Resample people and group them afresh, as if no segments were known; then place everyone by a
+    taste redrawn from their ratings. So both the luck of the sample and noisy ratings count."""
+    found = training.estimate
+    evidence = found.residuals.among(found.learners).evidence(found.spread.noise)
+    points = Posterior(evidence, Mixture.single(found.spread.covariance)).means
+    count, usable = len(suite.segment_scores), suite.usable
+    regrouped = [
+        nearest(taste[usable], k_means(rng.choice(points, len(points)), count, rng, starts=3))
+        for taste in tastes
+    ]
+    return np.mean([best_jaccard(suite.labels[usable], labels, count) for labels in regrouped], axis=0)
+
+
+def _resampled_tree(
+    training: Training, suite: Suite, rng: np.random.Generator, progress: Progress
+) -> tuple[Floats, Floats]:
+    """Each cluster's ranker on resamples of its members, and the tree's splits on resamples of everyone."""
+    clusters, people = suite.tree.clusters(), len(suite.labels)
+    draws, overlaps = [], []
+    for done in range(RESAMPLES):
+        progress(done / RESAMPLES, "Resampling the clusters")
+        draws.append(
+            [training.merged_scores(rng.choice(leaf.members, len(leaf.members))) for leaf in clusters]
+        )
+        drawn = np.isin(np.arange(people), rng.integers(people, size=people))
+        again = replace(training.splitter(), eligible=suite.eligible & drawn, rng=rng)
+        labels = again.replay(suite.tree, cuts_only=True).labels()
+        overlaps.append(best_jaccard(suite.labels, labels, len(clusters)))
+    return np.array(draws), np.mean(overlaps, axis=0)
+
+
+def best_jaccard(labels: Ints, others: Ints, count: int) -> Floats:
+    """For each group of `labels`, shared members over joint members with the most alike of `others`."""
+    shared = np.bincount(labels * count + others, minlength=count**2).reshape(count, count)
+    joint = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
+    return (shared / np.maximum(joint, 1)).max(axis=1)

@@ -1,0 +1,135 @@
+"""The models of one analysis, trained together on one set of ratings: the whole study's, or a fold's."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from palate.arrays import Floats, Ints, Mask
+from palate.errors import InputError, listing
+from palate.models.candidates import Search
+from palate.models.embedding import Embedding, oriented
+from palate.models.kmeans import close_groups
+from palate.models.mixture import Mixture, Posterior
+from palate.models.pooled import PooledModel, pooled_model
+from palate.models.training import Training
+from palate.models.tree import Node
+from palate.progress import Progress, part, silent
+from palate.validation.held_out import Scorer
+
+MODELS = ("pooled", "personal", "segment", "market", "map")
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    """Attributes:
+    usable: who preferred anything to anything. Every model gives the others the market's scores.
+    features, weights: the products in the kernel's feature space, and each person's SVM there.
+    eligible: who decided the tree's splits.
+    node_scores: the products' scores under each node's merged ranker, in the order of `tree.walk()`.
+    labels, segment_scores: the chosen segmentation, and each segment's scores for the products.
+    """
+
+    usable: Mask
+    pooled: PooledModel
+    features: Floats
+    weights: Floats
+    eligible: Mask
+    tree: Node
+    node_scores: Floats
+    embedding: Embedding
+    labels: Ints
+    segment_scores: Floats
+
+    @property
+    def market(self) -> Floats:
+        return self.pooled.products.market
+
+    def score(self, model: str, consumer: Ints, product: Ints) -> Floats:
+        """Liking under one of `MODELS`. A consumer numbered -1 is a stranger."""
+        if model not in MODELS:
+            raise InputError(f'There is no model "{model}". Choose from {listing(MODELS)}.')
+        scorers: dict[str, Scorer] = {
+            "pooled": self.pooled.score,
+            "personal": lambda who, what: np.vecdot(self.weights[who], self.features[what]),
+            "segment": lambda who, what: self.segment_scores[self.labels[who], what],
+            "market": lambda _, what: self.market[what],
+            "map": self.embedding.score,
+        }
+        return np.where(
+            (consumer >= 0) & self.usable[consumer], scorers[model](consumer, product), self.market[product]
+        )
+
+    def scorers(self) -> dict[str, Scorer]:
+        return {model: partial(self.score, model) for model in MODELS}
+
+    def node_scorers(self) -> list[Scorer]:
+        """Each node's ranker, which abstains for those outside the node."""
+        return [
+            partial(_for_members, np.isin(np.arange(len(self.usable)), node.members), scores)
+            for node, scores in zip(self.tree.walk(), self.node_scores, strict=True)
+        ]
+
+
+def _for_members(member: Mask, scores: Floats, consumer: Ints, product: Ints) -> Floats:
+    return np.where(member[consumer], scores[product], np.nan)
+
+
+def train(training: Training, segments: Mixture | None, tree: Node, progress: Progress = silent) -> Suite:
+    """Finish the suite around the verdict's `segments` and a grown `tree`."""
+    ratings, usable = training.ratings, training.ratings.judgment_counts > 0
+    pooled = pooled_model(training.estimate, ratings.tasted, segments, training.demographics)
+    nodes, node_scores = list(tree.walk()), []
+    for node in nodes:
+        progress(len(node_scores) / len(nodes) / 2, "Training a ranker for each cluster")
+        node_scores.append(training.merged_scores(node.members))
+    if training.settings.method == "tree":
+        labels, scores = tree.labels(), np.array([node_scores[nodes.index(leaf)] for leaf in tree.clusters()])
+    else:
+        labels = _pooled_labels(training, segments, usable)
+        members = np.eye(labels.max() + 1)[labels[usable]]
+        centres = members.T @ pooled.tastes[usable] / np.maximum(members.sum(axis=0), 1)[:, None]
+        scores = pooled.products.market + (centres * labels.any()) @ pooled.products.coordinates.T
+    embedding = oriented(training.embed(progress=part(progress, 0.5, 1)), np.flatnonzero(usable))
+    return Suite(
+        usable,
+        pooled,
+        training.features,
+        training.weights,
+        training.eligible,
+        tree,
+        np.array(node_scores),
+        embedding,
+        labels,
+        scores,
+    )
+
+
+def retrain(training: Training, segments: int, tree: Node) -> Suite:
+    """A suite on other ratings, which takes only the number of segments and the tree's shape as given."""
+    search = Search(training.estimate, training.rng("segments")) if segments > 1 else None
+    return train(
+        training, search.whole(search.fit(segments)) if search else None, training.splitter().replay(tree)
+    )
+
+
+def rated_tastes(training: Training, segments: Mixture | None) -> Posterior:
+    """Tastes from the ratings alone. Groups are never made from demographics, or they would differ in them."""
+    found = training.estimate
+    return Posterior(
+        found.residuals.evidence(found.spread.noise), segments or Mixture.single(found.spread.covariance)
+    )
+
+
+def _pooled_labels(training: Training, segments: Mixture | None, usable: Mask) -> Ints:
+    """The verdict's segments or, where another number is asked for, working groups of like tastes."""
+    backed = len(segments.shares) if segments else 1
+    count = training.settings.segments or backed
+    labels = np.zeros(len(usable), int)
+    if count > 1:
+        posterior = rated_tastes(training, segments)
+        if count == backed:
+            labels[usable] = posterior.membership[usable].argmax(axis=1)
+        else:
+            labels[usable] = close_groups(posterior.means[usable], count, training.rng("groups"))[0]
+    return labels

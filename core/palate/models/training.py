@@ -1,0 +1,120 @@
+"""A set of ratings and every model that can be trained on it. Nothing here sees any other rating,
+so a `Training` on a fold prepares its descriptors, describers and scales inside that fold."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from palate.arrays import Floats, Ints, Mask
+from palate.models import algorithm1, embedding
+from palate.models.embedding import Embedding, Inputs, Problem
+from palate.models.estimate import Estimate, estimate
+from palate.models.kernels import feature_map, unit_scaled
+from palate.models.rankers import merged_ranker, personal_rankers
+from palate.models.settings import Settings
+from palate.models.space import MOST_BY_IDENTITY
+from palate.models.tree import Splitter
+from palate.progress import Progress, silent
+from palate.study.features import Preparation, describe_by_raters
+from palate.study.ratings import Judgments, Ratings
+
+MOST_FEATURES = 400
+"""A kernel on more products keeps this many of its widest directions."""
+MOST_DEMOGRAPHICS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """`descriptors` has a row for each product of `ratings`, and `people` one for each consumer."""
+
+    ratings: Ratings
+    descriptors: pd.DataFrame
+    people: pd.DataFrame
+    settings: Settings
+
+    def on(self, ratings: Ratings) -> "Training":
+        return Training(ratings, self.descriptors, self.people, self.settings)
+
+    def of_consumers(self, people: Ints) -> "Training":
+        """`people` are in rising order."""
+        return Training(
+            self.ratings.of_consumers(people), self.descriptors, self.people.iloc[people], self.settings
+        )
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        """A stream for each purpose, so that one setting does not change the luck of another model."""
+        return np.random.default_rng([self.settings.seed, *purpose.encode()])
+
+    @cached_property
+    def preparation(self) -> Preparation:
+        return Preparation.fit(self.descriptors[self.ratings.tasted])
+
+    @cached_property
+    def x(self) -> Floats:
+        return self.preparation.apply(self.descriptors)
+
+    @cached_property
+    def demographics(self) -> Floats:
+        return Preparation.fit(self.people).apply(self.people)[:, :MOST_DEMOGRAPHICS]
+
+    @cached_property
+    def described(self) -> tuple[Floats, Ints]:
+        """The products for the papers' models, and the raters who were spent on describing them."""
+        tasted, stand_in = self.ratings.tasted, self.settings.stand_in
+        if self.x.shape[1]:
+            return self.x, np.zeros(0, int)
+        if stand_in == "raters" or (stand_in == "auto" and tasted.sum() > MOST_BY_IDENTITY):
+            return describe_by_raters(self.ratings)
+        return (np.eye(len(tasted))[:, tasted] - 1 / tasted.sum()) * tasted[:, None], np.zeros(0, int)
+
+    @cached_property
+    def features(self) -> Floats:
+        """The products in the kernel's feature space."""
+        settings = self.settings
+        return feature_map(self.described[0], self.ratings.tasted, settings.kernel, settings.degree)[
+            :, :MOST_FEATURES
+        ]
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each person's ranker."""
+        return personal_rankers(self.ratings, self.features, self.settings.cost)
+
+    @cached_property
+    def eligible(self) -> Mask:
+        """Who decides the tree's splits."""
+        eligible = (self.ratings.judgment_counts >= self.settings.fewest_judgments) & self.weights.any(axis=1)
+        eligible[self.described[1]] = False
+        return eligible
+
+    def splitter(self) -> Splitter:
+        return Splitter(self.weights, self.eligible, self.rng("tree"), self.settings.exact_split)
+
+    def merged_scores(self, members: Ints) -> Floats:
+        """The products' scores under one ranker for these people, who may be listed more than once."""
+        judgments = self.ratings.judgments
+        times = np.bincount(members, minlength=self.ratings.shape[0])[self.ratings.consumer[judgments.better]]
+        theirs = judgments.where(np.repeat(np.arange(len(judgments)), times))
+        return self.features @ merged_ranker(self.ratings, theirs, self.features, self.settings.cost)
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        return estimate(self.ratings, self.x, self.rng("pooled"))
+
+    def embed(
+        self,
+        utility: str = "closeness",
+        size: int = 2,
+        identifiers: bool = True,
+        judgments: Judgments | None = None,
+        progress: Progress = silent,
+    ) -> Embedding:
+        """g_cl, g_in or the tensor SVM, in `size` dimensions, on all judgments or on some."""
+        ratings = self.ratings
+        products = Inputs(unit_scaled(self.described[0], ratings.tasted), identifiers)
+        problem = Problem(ratings, Inputs(self.demographics, identifiers), products, utility)
+        if self.settings.optimiser == "algorithm1" and judgments is None and utility != "tensor":
+            return algorithm1.fit(problem, size, self.rng("map"), progress)
+        return embedding.fit(problem, size, judgments, progress)
