@@ -131,11 +131,7 @@ def analyze(
     """Fit every model to one aspect. `changes` are fields of `Settings`, such as `method="tree"` or `segments=3`."""
     settings, aspect = replace(settings or Settings(), **changes), study.aspect(aspect)
     training = training_for(settings.exclusions.apply(study), aspect, settings)
-    if not len(training.ratings.judgments):
-        raise InputError(
-            f'Nobody preferred anything: no consumer gave two products in one session different ratings for "{aspect}". '
-            "Check the rating and session columns."
-        )
+    training.require_judgments(aspect)
     # The matrices are small: more threads would only slow them, and make results depend on the machine.
     with threadpool_limits(1):
         progress(0, "Learning the shared and personal tastes")

@@ -11,7 +11,6 @@ import numpy as np
 from scipy import optimize, sparse, special
 
 from palate.arrays import Floats, Ints
-from palate.models.normalise import normalised
 from palate.progress import Progress, silent
 from palate.study.ratings import Judgments, Ratings
 
@@ -141,7 +140,7 @@ def fit(
     scale = 1 / np.sqrt(
         penalty + curvature
     )  # without it, rows that everyone shares would set the step for all
-    start = _start(problem, size)
+    start = _start(problem, size, judgments)
     loss = rounded_hinge if problem.utility == "tensor" else logistic
     calls = 0
 
@@ -175,11 +174,13 @@ def _penalties(problem: Problem) -> tuple[Floats, Floats]:
     return np.concatenate(penalties)[: problem.rows, None], np.concatenate(curvatures)[: problem.rows, None]
 
 
-def _start(problem: Problem, size: int) -> Floats:
-    """W = 0, and V along the directions in which the ratings vary most, by subspace iteration."""
+def _start(problem: Problem, size: int, judgments: Judgments) -> Floats:
+    """W = 0, and V along the directions in which wins and losses vary most, by subspace iteration."""
     if problem.utility == "tensor":
         return np.zeros((problem.rows, problem.products.features.shape[1]))
-    products, liked = problem.products, problem.by_rating(normalised(problem.ratings)[0])
+    ratings, products = problem.ratings, problem.products
+    wins, losses = (np.bincount(rows, minlength=len(ratings)) for rows in (judgments.better, judgments.worse))
+    liked = problem.by_rating((wins - losses) / np.maximum(wins + losses, 1))
     directions = np.random.default_rng(0).normal(size=(products.size, min(size, products.size)))
     for _ in range(8):
         directions = np.linalg.qr(products.pull_back(liked.T @ (liked @ products.embed(directions))))[0]

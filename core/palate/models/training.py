@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Ints, Mask
+from palate.errors import InputError
 from palate.models import algorithm1, embedding
 from palate.models.embedding import Embedding, Inputs, Problem
 from palate.models.estimate import Estimate, estimate
@@ -42,6 +43,13 @@ class Training:
         return Training(
             self.ratings.of_consumers(people), self.descriptors, self.people.iloc[people], self.settings
         )
+
+    def require_judgments(self, aspect: str) -> None:
+        if not len(self.ratings.judgments):
+            raise InputError(
+                "Nobody preferred anything: no consumer gave two products in one session different ratings "
+                f'for "{aspect}". Check the rating and session columns.'
+            )
 
     def rng(self, purpose: str) -> np.random.Generator:
         """A stream for each purpose, so that one setting does not change the luck of another model."""

@@ -12,8 +12,9 @@ from palate.study.ratings import Ratings
 
 MOST_SEGMENTS = 8
 FEWEST_PEOPLE = 16
-PERSONAL_ERRORS = 2.0
-"""Personal tastes must help by this many standard errors, and by `PERSONAL_GAIN` a degree of freedom."""
+PERSONAL_TOTAL = 6.0
+"""Personal tastes must add this much held-out log-likelihood in all, which is odds of 400 to 1;
+`PERSONAL_GAIN` for each degree of freedom; and more than their standard error."""
 PERSONAL_GAIN = 0.006
 SEGMENT_ERRORS = 3.0
 SEGMENT_GAIN = 0.07
@@ -73,7 +74,9 @@ def weigh(
 ) -> Verdict:
     """The verdict that the ratings give, before asking whether such a panel could have given another."""
     people, (gain, error) = len(found.learners), found.personal_tastes()
-    least = max(PERSONAL_ERRORS * error, PERSONAL_GAIN * found.residuals.freedom[found.learners].mean())
+    least = max(
+        error, PERSONAL_TOTAL / people, PERSONAL_GAIN * found.residuals.freedom[found.learners].mean()
+    )
     differ = bool(people >= FEWEST_PEOPLE and gain > least)
     verdict = Verdict("continuum" if differ else "one_market", people, differ, gain, error)
     if not differ:

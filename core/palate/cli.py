@@ -1,0 +1,58 @@
+"""The `palate` command. Each subcommand is a module of `palate.commands`, which imports its libraries only to run."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from palate import __version__
+from palate.errors import InputError
+
+COMMANDS = {
+    "app": "open the dashboard",
+    "inspect": "show how the files are read",
+    "analyze": "fit every model, and write the results",
+    "predict": "score consumers and products from a saved study",
+    "compare": "compare the models on held-out data",
+    "launch": "choose the range of products with the widest reach",
+    "report": "write a report as HTML, Excel or PowerPoint",
+    "curves": "classify curves with the interval kernel",
+    "simulate": "write a simulated beef panel, with its truth",
+}
+BAD_INPUT = 2
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="palate", description="Market segments, maps and launch advice from sensory panels."
+    )
+    top.add_argument("--version", action="version", version=f"palate {__version__}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        module = import_module(f"palate.commands.{name}")
+        command = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return top
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    args = parser().parse_args(arguments)
+    try:
+        args.run(args)
+    except InputError as error:
+        print(f"palate: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except OSError as error:
+        print(
+            f"palate: {error.filename2 or error.filename} cannot be used: {error.strerror}. Check the path.",
+            file=sys.stderr,
+        )
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

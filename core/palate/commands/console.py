@@ -1,0 +1,24 @@
+"""Progress and warnings, which go to stderr so that stdout holds only results."""
+
+import sys
+from collections.abc import Iterable
+
+from palate.progress import Progress
+
+
+def reporter() -> Progress:
+    """A line for each tenth of the work."""
+    said = -1
+
+    def report(done: float, doing: str) -> None:
+        nonlocal said
+        if int(10 * done) > said:
+            said = int(10 * done)
+            print(f"{done:4.0%} {doing}", file=sys.stderr)
+
+    return report
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)

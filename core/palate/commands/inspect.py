@@ -1,0 +1,25 @@
+"""`palate inspect`: what was read, without fitting anything."""
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from palate.commands.console import warn
+from palate.commands.study_options import add_study_options, study_from
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_study_options(parser)
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+
+
+def run(args: Namespace) -> None:
+    summary = study_from(args).summary(args.aspect)
+    warn(summary["warnings"])
+    if args.json:
+        print(json.dumps(summary, indent=2))
+        return
+    for key in ("consumers", "products", "sessions", "ratings", "judgments", "experts"):
+        print(f"{key:<13}{summary[key]:,}")
+    print(f"{'mean rating':<13}{summary['mean_rating']:.4g} ({summary['aspect']})")
+    for key in ("aspects", "descriptors", "factors", "demographics"):
+        print(f"{key:<13}{', '.join(summary[key]) or 'none'}")

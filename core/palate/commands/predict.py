@@ -1,0 +1,34 @@
+"""`palate predict`: scores for pairs of consumer and product."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from palate.commands.console import warn
+from palate.errors import InputError, listing
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("study", type=Path, metavar="STUDY", help="a .palate file")
+    parser.add_argument(
+        "queries", type=Path, metavar="QUERIES", help="a table with the columns consumer and product"
+    )
+    parser.add_argument(
+        "--model", choices=["pooled", "personal", "segment", "market", "map"], default="pooled"
+    )
+    parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE")
+
+
+def run(args: Namespace) -> None:
+    from palate.reading import read_queries
+    from palate.reports.tables import to_csv
+    from palate.storage import load, write_atomically
+
+    analysis, queries = load(args.study).analysis(args.aspect), read_queries(args.queries)
+    try:
+        scored = analysis.predict(queries, args.model)
+    except InputError as error:
+        raise InputError(f"{args.queries.name}: {error}") from error
+    write_atomically(args.out, to_csv(scored))
+    if strangers := analysis.strangers(queries["consumer"]):
+        warn([f"These consumers are not in the study, and get the market's scores: {listing(strangers)}."])

@@ -1,0 +1,26 @@
+"""`palate report`: a saved study as a page, a workbook or a deck."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from palate.errors import InputError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("study", type=Path, metavar="STUDY", help="a .palate file")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help="ending in .html, .xlsx or .pptx"
+    )
+    parser.add_argument(
+        "--range", type=int, default=2, metavar="N", help="how many products to recommend (2)"
+    )
+    parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
+
+
+def run(args: Namespace) -> None:
+    from palate.reports import FORMATS, describe
+    from palate.storage import load, write_atomically
+
+    if (kind := args.out.suffix.lower().lstrip(".")) not in FORMATS:
+        raise InputError(f"{args.out.name} is not a kind of report. End its name in .html, .xlsx or .pptx.")
+    write_atomically(args.out, FORMATS[kind](describe(load(args.study).analysis(args.aspect), args.range)))

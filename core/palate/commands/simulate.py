@@ -1,0 +1,46 @@
+"""`palate simulate`: a simulated beef panel in the clean form, with its truth beside it."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--consumers", type=int, default=171, metavar="N")
+    parser.add_argument("--segments", type=int, default=2, metavar="K")
+    parser.add_argument("--seed", type=int, default=0, metavar="N")
+    parser.add_argument("--products", type=int, default=303, metavar="N")
+    parser.add_argument(
+        "--distance", type=float, default=1.0, help="half the gap between segments: 1 is strong, 0.6 weak"
+    )
+    parser.add_argument(
+        "--spread", type=float, help="of tastes within a segment; 0.4 to 0.7 in one segment is a continuum"
+    )
+    parser.add_argument(
+        "--dropout",
+        type=float,
+        default=0.0,
+        help="the share of servings after a person's ninth that are missed",
+    )
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+
+
+def run(args: Namespace) -> None:
+    import pandas as pd
+
+    from palate.reports.tables import to_csv
+    from palate.storage import write_atomically
+    from palate.study.simulator import simulate
+
+    shape = {name: getattr(args, name) for name in ("products", "distance", "spread", "dropout")}
+    market = simulate(args.consumers, args.segments, args.seed, **shape)
+    study = market.study
+    tables = {
+        "ratings": study.ratings,
+        "products": study.products.reset_index(),
+        "experts": study.experts,
+        "consumers": study.consumers.reset_index(),
+        "truth": pd.DataFrame({"consumer": study.consumers.index, "segment": market.segment + 1}),
+    }
+    for name, table in tables.items():
+        write_atomically(args.out / f"{name}.csv", to_csv(table))
+    print(f"Wrote a simulated panel of {len(study.consumers):,} consumers to {args.out}.")
