@@ -6,8 +6,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from palate.charts.dots import dots, named_rows, nothing_to_draw, offset, short
-from palate.charts.style import GREY, colour, plain, styled
+from palate.charts.dots import dots, keys, named_rows, nothing_to_draw, offset, short
+from palate.charts.style import GREY, colour, styled
 from palate.insights.demographics import SHARE, Who
 from palate.insights.significance import CORRECTED
 
@@ -47,18 +47,11 @@ def demographics_chart(who: Who) -> go.Figure:
             **cell,
         )
         unit = "% of people" if table["Measure"].iloc[0] == SHARE else "average"
-        figure.update_xaxes(title=f"{short(name)} ({unit})", **cell)
+        figure.update_xaxes(
+            title=f"{short(name)} ({unit})", rangemode="normal" if unit == "average" else "tozero", **cell
+        )
         figure.update_yaxes(named_rows(list(levels)), showticklabels=unit != "average", **cell)
-    for index, segment in enumerate(who.segments):
-        key = {"x": [None], "y": [None], "mode": "markers", "marker": {"color": colour(index), "size": 9}}
-        figure.add_scatter(**key, name=plain(segment), legendgroup=str(index))
-    figure.add_scatter(
-        x=[None],
-        y=[None],
-        mode="markers",
-        marker={"color": GREY, "symbol": "circle-open", "size": 9},
-        name="Hollow: could be chance",
-    )
+    figure.add_traces(keys(who.segments, [colour(index) for index in range(len(who.segments))]))
     return styled(figure, 70 + down * (200 + 25 * len(who.segments)))
 
 

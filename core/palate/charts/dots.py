@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from palate.charts.style import GREY, plain, styled
 from palate.insights.significance import HIGH, LOW
 
-LONGEST_LABEL = 32
+LONGEST_LABEL = 44
 
 
 def dots(
@@ -50,6 +50,25 @@ def dots(
         hoverinfo="text",
         **trace,
     )
+
+
+def keys(names: Sequence[str], colours: Sequence[str]) -> list[go.Scatter]:
+    """Legend entries for the legend groups "0", "1", ..., and one that explains hollow dots."""
+    entries = [
+        *zip(names, colours, ["circle"] * len(names), strict=True),
+        ("Hollow: could be chance", GREY, "circle-open"),
+    ]
+    return [
+        go.Scatter(
+            x=[None],
+            y=[None],
+            mode="markers",
+            marker={"color": colour, "size": 9, "symbol": symbol},
+            name=plain(name),
+            legendgroup=str(index),
+        )
+        for index, (name, colour, symbol) in enumerate(entries)
+    ]
 
 
 def named_rows(labels: Sequence[object]) -> dict[str, Any]:

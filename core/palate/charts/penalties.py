@@ -3,8 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from palate.charts.dots import dots, named_rows, nothing_to_draw, offset
-from palate.charts.style import GREY, colour, plain, styled
+from palate.charts.dots import dots, keys, named_rows, nothing_to_draw, offset
+from palate.charts.style import GREY, colour, styled
 from palate.insights.penalties import CLEAR, COST, DROP, LIFT, MARKET, SHARE, Effects
 
 MOST_ROWS = 20
@@ -28,7 +28,8 @@ def _chart(effects: Effects, labels: pd.Series, column: str, by: str, title: str
     if market.empty:
         return nothing_to_draw(effects.finding)
     shown = market.loc[market[by].abs().nlargest(MOST_ROWS).index].sort_values(by, ascending=False)
-    figure = go.Figure()
+    colours = [GREY, *map(colour, range(len(effects.groups) - 1))]
+    figure = go.Figure(keys(effects.groups, colours))
     for index, group in enumerate(effects.groups):
         own = table[(table["Group"] == group) & table["label"].isin(shown.index)]
         rows = shown.index.get_indexer(pd.Index(own["label"])) + offset(index, len(effects.groups))
@@ -36,13 +37,13 @@ def _chart(effects: Effects, labels: pd.Series, column: str, by: str, title: str
             f"{group}, {label} ({share:.0f}% of answers)"
             for label, share in zip(own["label"], own[SHARE], strict=True)
         ]
-        shade = colour(index - 1) if index else GREY
-        figure.add_trace(dots(own, column, rows, texts, shade, own[CLEAR], name=plain(group)))
+        trace = dots(own, column, rows, texts, colours[index], own[CLEAR])
+        figure.add_trace(trace.update(legendgroup=str(index), showlegend=False))
     figure.add_vline(0, line={"color": GREY, "width": 1})
     axis = named_rows([f"{label} ({share:.0f}%)" for label, share in shown[SHARE].items()])
     return styled(
         figure,
         130 + max(len(shown), 4) * (14 + 7 * len(effects.groups)),
-        xaxis={"title": f"{title}, with 95% interval. Hollow: could be chance"},
+        xaxis={"title": f"{title}, with 95% interval"},
         yaxis=axis | {"title": "Answer (share of all answers)"},
     )

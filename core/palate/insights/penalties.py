@@ -17,6 +17,7 @@ SHARE = "Share of answers (%)"
 SHARES = [SHARE, f"Share, {LOW}", f"Share, {HIGH}"]
 PLAIN = "Plain difference of means"
 CLEAR = "Beyond chance"
+TOO_FEW = "Too few people gave differing answers to tell how they go with liking."
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +81,8 @@ def penalties(study: Study, aspect: str | None = None, segment: pd.Series | None
     clear = _market_first(table[table[CLEAR] & (table[DROP] > 0)])
     if not study.jar:
         finding = "The study has no just-about-right questions."
+    elif table[CORRECTED].isna().all():
+        finding = TOO_FEW
     elif clear.empty:
         finding = "No answer of too little or too much goes with a drop in liking beyond chance."
     else:
@@ -108,6 +111,8 @@ def lifts(study: Study, aspect: str | None = None, segment: pd.Series | None = N
     clear = _market_first(table[table[CLEAR]])
     if not study.cata:
         finding = "The study has no check-all-that-apply terms."
+    elif table[CORRECTED].isna().all():
+        finding = TOO_FEW
     elif clear.empty:
         finding = "No ticked term goes with a change in liking beyond chance."
     else:

@@ -30,6 +30,11 @@ def two_sided(score: Floats, freedom: Floats | Ints | float) -> Floats:
     return 2 * special.stdtr(freedom, -np.abs(score))
 
 
+def f_chance(quotient: Floats, above: Floats | Ints, below: Floats | Ints) -> Floats:
+    """The p-value of Fisher's F; NaN without degrees of freedom."""
+    return np.where(np.minimum(above, below) > 0, special.fdtrc(above, below, quotient), np.nan)
+
+
 def wilson(share: Floats, size: Floats | Ints) -> tuple[Floats, Floats]:
     """Wilson's 95% interval for shares between 0 and 1."""
     pull = ratio(special.ndtri(1 - LEVEL / 2) ** 2, size)

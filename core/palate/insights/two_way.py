@@ -19,12 +19,19 @@ class TwoWay:
         freedom: the residuals' degrees of freedom.
     """
 
+    group: Ints
+    item: Ints
     effects: Floats
     residuals: Floats
     inverse: Floats
     block: Ints
     rank: int
     freedom: int
+
+    def sweep(self, value: Floats) -> Floats:
+        """What is left of other values of the same rows, once groups and items are fitted to them."""
+        effects = self.inverse @ np.bincount(self.item, centred(self.group, value))
+        return centred(self.group, value - effects[self.item])
 
 
 def two_way(group: Ints, item: Ints, value: Floats) -> TwoWay:
@@ -38,7 +45,7 @@ def two_way(group: Ints, item: Ints, value: Floats) -> TwoWay:
     effects = inverse @ np.bincount(item, centred(group, value))
     rank = len(counts) - int(block.max()) - 1
     residuals = centred(group, value - effects[item])
-    return TwoWay(effects, residuals, inverse, block, rank, len(value) - len(sizes) - rank)
+    return TwoWay(group, item, effects, residuals, inverse, block, rank, len(value) - len(sizes) - rank)
 
 
 def centred(group: Ints, value: Floats) -> Floats:
