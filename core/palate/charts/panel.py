@@ -17,7 +17,7 @@ GOOD, POOR = COLOURS[0], COLOURS[5]
 SHADES: dict[str, tuple[str, list[float], list[str]]] = {
     AGREEMENT: ("Agreement", [-1, 0, 1], ["Opposite", "None", "Perfect"]),
     DISCRIMINATION: ("Tells apart", [0, 1.3, 2.6], ["p = 1", "p = 0.05", "p < 0.003"]),
-    RELATIVE_ERROR: ("Repeat error", [-1, 0, 1], ["Double", "As the panel", "Half"]),
+    RELATIVE_ERROR: ("Repeat error", [-2, 0, 2], ["Four times", "As the panel", "A quarter"]),
 }
 """For each measure of `expert_grid`: its title, and its poor, middle and good shades, with their words."""
 
@@ -74,7 +74,12 @@ def expert_grid(check: ExpertCheck, measure: str = AGREEMENT) -> go.Figure:
         zmin=ends[0],
         zmax=ends[-1],
         colorscale=[[0, POOR], [0.5, "#EEEAE6"], [1, GOOD]],
-        colorbar={"title": title, "tickvals": ends, "ticktext": words, "thickness": 12},
+        colorbar={
+            "title": {"text": title, "side": "right"},
+            "tickvals": ends,
+            "ticktext": words,
+            "thickness": 12,
+        },
         text=hovers,
         hoverinfo="text",
         hoverongaps=False,

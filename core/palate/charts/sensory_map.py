@@ -33,9 +33,10 @@ def biplot(sensory: SensoryMap) -> go.Figure:
         figure.add_scatter(
             x=x,
             y=y,
-            mode="none",
+            mode="lines",
+            line={"color": faded(ACCENT, 0.45), "width": 1},
             fill="toself",
-            fillcolor=faded(ACCENT, 0.15),
+            fillcolor=faded(ACCENT, 0.07),
             hoverinfo="skip",
             name="Where a product may lie (95%)",
         )

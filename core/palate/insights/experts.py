@@ -85,7 +85,7 @@ def _overall_agreement(own: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
     mine, theirs = own.to_numpy(), others.to_numpy()
     agreement, size = np.transpose([_pooled(mine[rows[expert]], theirs[rows[expert]]) for expert in experts])
     low, high = _interval(agreement, size)
-    typical = pd.Series(agreement, dtype=float).median()
+    typical = np.nanmedian(agreement) if np.isfinite(agreement).any() else np.nan
     shortfall = (_fisher(agreement) - _fisher(np.array(typical))) * np.sqrt(np.where(size > 0, size, np.nan))
     flagged = (holm(special.ndtr(shortfall)) < LEVEL) & (agreement < typical / 2)
     return pd.DataFrame({FLAGGED: flagged, AGREEMENT: agreement, LOW: low, HIGH: high}, experts)
