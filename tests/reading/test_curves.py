@@ -39,6 +39,7 @@ FORMS = {
     "columns sorted as text": pd.read_csv(io.StringIO(WIDE)).sort_index(axis=1).to_csv(index=False),
     "long": long(),
     "long, with units": long("Sample,Class,Time (s),Intensity"),
+    "long, with a row of units": long("curve,label,time,value\n,,s,N"),
     "long, with clock times": long(times=("0:00", "0:05", "0:10")),
     "long, by assessor and product": long("Assessor,Product,Time,Sweetness,label", "A{4},{1},{2},{3},{1}"),
     "long, by panelist and sample": long("Panelist,Sample,Time,Intensity", "A{4},{1},{2},{3}"),

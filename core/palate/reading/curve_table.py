@@ -136,7 +136,8 @@ class CurveTable:
 
     def leave_out(self, columns: list[int]) -> None:
         if columns:
-            self.notes.append(f"These columns were not used: {listing(self.headings[columns])}")
+            names = [self.headings[column] or f"column {column + 1}" for column in columns]
+            self.notes.append(f"These columns were not used: {listing(names)}")
 
 
 def _is_named(texts: pd.Series, role: str) -> pd.Series:
@@ -163,6 +164,9 @@ def find_table(grid: Grid, options: CurveOptions) -> CurveTable:
     headings, body = cells.loc[header], cells[cells.index > header]
     body = body[(body != headings).any(axis=1) & (filled[body.index] > 1)]
     notes = [f"The header was found on line {header}"] if header != cells.index[0] else []
+    if len(body) > 1 and not re.search(r"\d", "".join(body.iloc[0])):
+        notes.append(f"Line {body.index[0]} holds units or other text, and was left out")
+        body = body.iloc[1:]
     first = body.iloc[:, :3].astype("str")
     summary = first.apply(lambda texts: _is_named(texts, "summary") & ~texts.duplicated(keep=False))
     closing = summary.any(axis=1)[::-1].cummin()[::-1].astype(bool)

@@ -47,9 +47,8 @@ def _checked_points(table: CurveTable, points: pd.Series, label: int | None) -> 
         points = table.headings[columns]
     steady = points.is_unique and (points.is_monotonic_increasing or points.is_monotonic_decreasing)
     first = table.headings.index[0]
-    if label is None and (
-        table.cells[first].eq(table.headings[first]).any() or (points.dtype == float and not steady)
-    ):
+    heading_is_a_class = first not in points.index and table.cells[first].eq(table.headings[first]).any()
+    if label is None and (heading_is_a_class or (points.dtype == float and not steady)):
         raise InputError(
             f'{table.name} seems to have no header. Add a first row: "label", then the time points.'
         )
