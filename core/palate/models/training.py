@@ -63,6 +63,11 @@ class Training:
     def x(self) -> Floats:
         return self.preparation.apply(self.descriptors)
 
+    def prepared(self, products: pd.DataFrame) -> Floats:
+        """Other products' descriptors, on the scale that the pooled model and the map use."""
+        both = np.vstack([self.x, self.preparation.apply(products)])
+        return unit_scaled(both, np.r_[self.ratings.tasted, np.zeros(len(products), bool)])[len(self.x) :]
+
     @cached_property
     def demographics(self) -> Floats:
         return Preparation.fit(self.people).apply(self.people)[:, :MOST_DEMOGRAPHICS]

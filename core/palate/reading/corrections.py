@@ -23,7 +23,7 @@ LAYOUTS = {
 TABLE_LAYOUTS = {
     "ratings": ("long", "attribute-rows", "consumer-rows", "product-rows", "best-worst", "choices"),
     "products": ("product-rows", "attribute-rows", "transposed"),
-    "experts": ("long", "attribute-rows", "product-rows", "transposed"),
+    "experts": ("long", "attribute-rows", "transposed"),
     "consumers": ("consumer-rows", "attribute-rows", "transposed"),
 }
 _ANYWHERE = ("attribute", "value", "personal", "ignore")
@@ -107,7 +107,7 @@ class Corrections:
     pairs: str | None = _choice(("accept", "reject"), "the suggested pairs of ids, such as P01 and 1")
     rename_product: Mapping[str, str] = _pairs("OLD=NEW", "respell a product in the ratings")
     keep_spellings: bool = _switch("ids that differ in case, accents or spaces stay apart")
-    keep_names: bool = _switch("ids that look like people's names stay as typed")
+    names: str | None = _choice(("keep", "replace"), "ids that may be people's names")
 
     @classmethod
     def of(cls, **options: Any) -> Self:

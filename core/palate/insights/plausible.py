@@ -1,0 +1,72 @@
+"""Markets that the ratings leave plausible: draws of everyone's liking, from which advice is worked out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from palate.arrays import Floats, Ints
+from palate.insights.significance import wilson
+from palate.models.fitted import Fitted
+from palate.models.segmentation import WHOLE_MARKET
+
+MOST_PEOPLE = 500
+DRAWS = 80
+LEAST_UNEXPLAINED = 0.08
+"""Where tastes act through a few coordinates, descriptors miss at least this share of how people differ."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plausible:
+    """`tastes` is draws by `people` by coordinates. `people` is a sample of a large panel."""
+
+    fitted: Fitted
+    people: Ints
+    tastes: Floats
+
+    @classmethod
+    def of(cls, fitted: Fitted) -> Self:
+        rng = fitted.rng("plausible")
+        people = np.sort(rng.permutation(np.flatnonzero(fitted.suite.usable))[:MOST_PEOPLE])
+        return cls(fitted, people, fitted.suite.pooled.taste_draws(fitted.ratings, people, DRAWS, rng))
+
+    def utilities(self, x: Floats | None = None, like: Ints | None = None) -> Iterator[Floats]:
+        """For each draw, people by products: the study's, then any with features `x`. Each of those is a
+        variant of the product that `like` numbers, and shares what is unknown about it; or new, if -1."""
+        pooled, rng = self.fitted.suite.pooled, self.fitted.rng("utilities")
+        own, twin = pooled.own, np.arange(len(pooled.x))
+        if x is not None and like is not None:
+            own = np.r_[own, np.where(like >= 0, own[like], -1)]
+            twin = np.r_[twin, np.where(like >= 0, like, len(twin) + np.arange(len(like)))]
+        features = pooled.x if x is None else np.vstack([pooled.x, x])
+        placed = pooled.space.place(features, own)
+        markets = placed.market + pooled.market_draws(len(self.tastes), rng, features, own)
+        # What descriptors miss about a product is the same for all who taste it, so it is drawn as
+        # an error in its coordinates, and not person by person, where it would average out.
+        basis = pooled.space.basis
+        share = placed.unexplained / max(float(np.mean(np.vecdot(self.tastes, self.tastes))), 1e-9)
+        doubt = np.sqrt(np.clip(share, LEAST_UNEXPLAINED * (basis.shape[1] < len(basis) - 1), 1))
+        for market, tastes in zip(markets, self.tastes, strict=True):
+            errors = rng.normal(size=placed.coordinates.shape)[twin] * doubt[:, None]
+            yield market + tastes @ (placed.coordinates + errors).T
+
+    def note(self) -> list[str]:
+        everyone = int(self.fitted.suite.usable.sum())
+        return [f"These figures rest on {len(self.people):,} of the {everyone:,} consumers, drawn at random."] * (len(self.people) < everyone)
+
+    def groups(self) -> dict[str, Ints]:
+        """Positions in `people`: everyone, then each segment where there are several."""
+        labels = self.fitted.suite.labels[self.people]
+        segments = {name: np.flatnonzero(labels == number) for number, name in enumerate(self.fitted.names)}
+        return {WHOLE_MARKET: np.arange(len(labels))} | {name: rows for name, rows in segments.items() if len(rows)}
+
+
+def share_with_interval(events: Floats) -> tuple[float, float, float]:
+    """The percent of people for whom something holds, given as draws by people, and its 95% interval:
+    for doubt about these people's tastes, and for their being a sample of consumers."""
+    people, share = events.shape[1], float(events.mean())
+    variance = events.mean(axis=1).var() + events.mean(axis=0).var() / people
+    size = min(share * (1 - share) / variance, people) if variance > 0 else people
+    low, high = wilson(np.array(share), np.array(size))
+    return 100 * share, 100 * min(float(low), share), 100 * max(float(high), share)

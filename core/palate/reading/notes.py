@@ -1,0 +1,73 @@
+"""What the reader tells its user: guesses, warnings, questions and refusals, each with its remedies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from palate.errors import InputError
+from palate.reading.corrections import OPTIONS, flags, option_name
+
+Kind = Literal["guess", "warning", "question", "refusal"]
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A button on the Data page, and flags on the command line: `corrections.plus(**options)`."""
+
+    label: str
+    options: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Note:
+    """A guess is routine; a warning is worth a look; a question had a second plausible answer."""
+
+    kind: Kind
+    source: str
+    text: str
+    remedies: tuple[Remedy, ...] = ()
+
+    def __str__(self) -> str:
+        offers = [f"{remedy.label}: {flags(remedy.options)}" for remedy in self.remedies]
+        text = f"{self.source}: {self.text}" if self.source else self.text
+        return f"{text} ({'; '.join(offers)})" if offers else text
+
+
+class Refusal(InputError):
+    """An `InputError` whose remedies can be offered as buttons."""
+
+    def __init__(self, note: Note) -> None:
+        super().__init__(note)
+        self.note = note
+
+
+@dataclass
+class Notes:
+    """Collects the notes on one table."""
+
+    table: str
+    source: str
+    taken: list[Note] = field(default_factory=list)
+
+    def remedy(self, label: str, **options: Any) -> Remedy:
+        """Options that exist for each table are given this table's name."""
+        return Remedy(
+            label,
+            {option_name(self.table, name) if OPTIONS[name][0] else name: v for name, v in options.items()},
+        )
+
+    def guess(self, text: str, *remedies: Remedy) -> None:
+        self.taken.append(Note("guess", self.source, text, remedies))
+
+    def warn(self, text: str, *remedies: Remedy) -> None:
+        self.taken.append(Note("warning", self.source, text, remedies))
+
+    def ask(self, text: str, *remedies: Remedy) -> None:
+        self.taken.append(Note("question", self.source, text, remedies))
+
+    def refusal(self, text: str, *remedies: Remedy) -> Refusal:
+        return Refusal(Note("refusal", self.source, text, remedies))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,137 @@
+"""Answers given in words, such as `Like very much`, `7 - Like moderately` and `Too sweet`, as numbers."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from palate.reading.vocabulary import has, words
+
+_LEADING = re.compile(r"[(\[]?([+-]?\d{1,3})(?:[)\]]|\s*[-–—=:.]|\s)\s*([^\W\d_]\D*|\(\D+\))")
+_TRAILING = re.compile(r"([^\W\d_]\D*?)\s*(?:[(\[]|[=:]\s*|[-–—]\s)([+-]?\d{1,3})[)\]]?")
+_OUT_OF = re.compile(r"(\d{1,3}(?:[.,]\d)?)\s*(?:/|out of|sur|de|von)\s*(?:5|7|9|10|20|100)")
+_NEUTRAL = "neither|neutral|neutre|indifferente?|indiferente|ni|weder|teils teils"
+_DISLIKE = (
+    r"dislike[sd]?|unpleasant|unacceptable|hate|(not|don t) like|desagreable|deplait|deteste|n aime pas|mauvais|"
+    r"disgusta|desagrada\w*|no me gusta|missfae?llt|nicht|ungern|unangenehm|schlecht|bad"
+)
+_LIKE = (
+    "like[sd]?|pleasant|acceptable|love|agreable|plait|aime|adore|bon|gusta|agrada|agradable|encanta|gefae?llt|gern|"
+    "mag|angenehm|gut|good"
+)
+_STRENGTHS = {
+    4.0: "extremely|extremement|enormement|extremadamente|muchisimo|ausserordentlich|ausgezeichnet|extrem|ae?usserst|"
+    "ue?berhaupt|du tout|nada|at all",
+    3.5: "hate|love|deteste|adore|encanta",
+    3.0: "very|a lot|strongly|beaucoup|tres|mucho|muy|sehr|gar",
+    2.0: "moderately|moderement|assez|moyennement|moderadamente|bastante|mae?ssig|ziemlich",
+    1.0: "slightly|a little|somewhat|mildly|legerement|un peu|plutot|ligeramente|levemente|poco|etwas|leicht|eher|wenig",
+}
+_PLAIN_STRENGTH = 2.5
+_LADDERS = [
+    # Purchase intent. The longer, negative wordings come first, since they hold the positive ones.
+    {
+        1: r"(definitely|certainly) .*\b(not|won t)\b.*|.*(certainement|surement) pas.*|(definitiva|segura)mente no.*|"
+        r".*(bestimmt|sicher) nicht.*",
+        2: r"probably .*\b(not|won t)\b.*|.*probablement pas.*|probablemente no.*|.*wahrscheinlich nicht.*",
+        3: r"(might|may|maybe)\b.*|not sure|undecided|.*peut etre.*|(tal vez|quizas?).*|.*vielleicht.*",
+        4: r".*\b(probably|probablemente?|wahrscheinlich)\b.*",
+        5: r".*\b(definitely|certainly|certainement|surement|definitivamente|seguramente|bestimmt|sicher)\b.*",
+    },
+    {1: "poor", 2: "fair", 3: "good", 4: "very good", 5: "excellent"},
+    {1: "very poor|terrible", 2: "poor", 3: "fair|average|ok|okay", 4: "good", 5: "very good|excellent"},
+    {1: "very poor", 2: "poor", 3: "fair|average", 4: "good", 5: "very good", 6: "excellent"},
+    {1: "muy malo", 2: "malo", 3: "regular", 4: "bueno", 5: "muy bueno", 6: "excelente"},
+    {1: "strongly disagree", 2: "disagree", 3: "neutral|neither.*", 4: "agree", 5: "strongly agree"},
+]
+_JUST_RIGHT = "just (about )?right|about right|jar|juste|ideal|comme il faut|justo|adecuado|(genau|gerade) richtig"
+_EXCESS = "too|trop|demasiado|zu"
+_LACK = (
+    r"not( \w+)* enough|pas( du tout)? assez|insuffisa\w*|insuficiente\w*|falta|nicht( \w+)* genug|"
+    r"(too|trop|demasiado|zu) (little|weak|low|thin|light|soft|mild|bland|pale|cold|small|few|peu|faible|clair|mou|"
+    r"poco|debil|claro|blando|wenig|schwach|hell|weich|due?nn)|poco"
+)
+_MUCH = "much too|far too|way too|not nearly|not at all|beaucoup trop|vraiment|du tout|muy|mucho|viel zu|gar nicht"
+TICKS = dict.fromkeys(("1", "x", "yes", "y", "true", "checked", "selected", "oui", "vrai", "si", "sí", "ja", "wahr", "✓"), 1.0)
+TICKS |= dict.fromkeys(("0", "no", "n", "false", "unchecked", "not selected", "non", "faux", "nein", "falsch"), 0.0)
+
+
+def worded(texts: list[str], has_numbers: bool) -> tuple[str, dict[str, float]]:
+    """The kind of scale that most of a column's texts belong to, and the numbers of those that do.
+
+    The kinds are `liking`, `reversed` (numbered from best to worst), `jar` (centred), `numbered` and none.
+    """
+    if numbered := {text: found for text in texts if (found := _numbered(text))}:
+        numbers = {text: number for text, (number, _) in numbered.items()}
+        kind, meanings = _meanings([label for _, label in numbered.values()], has_numbers=False)
+        both = np.array([(n, meanings[label]) for n, label in numbered.values() if label in meanings])
+        if kind == "jar":
+            centres = both[both[:, 1] == 0, 0]
+            if len(centres) and not has_numbers:
+                direction = -1 if ((both[:, 0] - centres[0]) * both[:, 1]).sum() < 0 else 1
+                return kind, {text: direction * (n - centres[0]) for text, n in numbers.items()}
+            return "numbered jar", numbers
+        if len(both) > 1 and np.cov(both.T)[0, 1] < 0:
+            return "reversed", numbers
+        return kind or "numbered", numbers
+    return _meanings(texts, has_numbers)
+
+
+def _numbered(text: str) -> tuple[float, str] | None:
+    if found := _OUT_OF.fullmatch(text):
+        return float(found[1].replace(",", ".")), ""
+    if set(text) <= set("★☆") and "★" in text:
+        return text.count("★"), ""
+    if (found := _LEADING.fullmatch(text)) and not has("or|to|ou|oder", found[2][:5]):
+        return float(found[1]), found[2]
+    if found := _TRAILING.fullmatch(text):
+        return float(found[2]), found[1]
+    return None
+
+
+def _meanings(texts: list[str], has_numbers: bool) -> tuple[str, dict[str, float]]:
+    readings = [("liking", _hedonic(texts, has_numbers))]
+    if not has_numbers:
+        readings = [("jar", _just_right(texts)), *(("liking", _ladder(texts, rungs)) for rungs in _LADDERS), *readings]
+    kind, numbers = max(readings, key=lambda reading: len(reading[1]))
+    return (kind, numbers) if numbers else ("", {})
+
+
+def _ladder(texts: list[str], rungs: Mapping[int, str]) -> dict[str, float]:
+    found = {text: [n for n, rung in rungs.items() if re.fullmatch(rung, words(text))] for text in texts}
+    return {text: numbers[0] for text, numbers in found.items() if numbers}
+
+
+def _hedonic(texts: list[str], has_numbers: bool) -> dict[str, float]:
+    """The standard nine points; other wordings get as many steps as they have degrees."""
+    signed = {text: strength for text in texts if (strength := _signed_strength(text)) is not None}
+    degrees = sorted({abs(strength) for strength in signed.values()} - {0})
+    if all(degree.is_integer() for degree in degrees):
+        return {text: 5 + strength for text, strength in signed.items()}
+    if has_numbers:
+        return {}  # nothing says where these words fall among the numbers
+    steps = {degree: step for step, degree in enumerate([0.0, *degrees])}
+    return {text: len(steps) + float(np.sign(s)) * steps[abs(s)] for text, s in signed.items()}
+
+
+def _signed_strength(text: str) -> float | None:
+    if len(text.split()) > 8:
+        return None
+    if has(_NEUTRAL, text):
+        return 0.0
+    sign = -1 if has(_DISLIKE, text) else 1 if has(_LIKE, text) else 0
+    strength = next((s for s, pattern in _STRENGTHS.items() if has(pattern, text)), _PLAIN_STRENGTH)
+    # Anything besides the scale's own words, as in "tastes like soap", makes it a comment.
+    known = "|".join([_DISLIKE, _LIKE, *_STRENGTHS.values(), "i|it|this|do|much|je|j|l|me|ca|ich|es|mir"])
+    return sign * strength if sign and not re.sub(rf"\b(?:{known})\b| ", "", words(text)) else None
+
+
+def _just_right(texts: list[str]) -> dict[str, float]:
+    found = {}
+    for text in texts:
+        sign = -1 if has(_LACK, text) else 1 if has(_EXCESS, text) else 0
+        if sign or has(_JUST_RIGHT, text):
+            found[text] = float(sign * (2 if has(_MUCH, text) else 1))
+    # Two sides that read alike, as "too dry" and "too moist" do, cannot be told apart by their words.
+    stems = {words(text).split()[-1] for text, number in found.items() if number > 0}
+    return found if 0 in found.values() and len(stems) <= 1 else {}

@@ -1,0 +1,198 @@
+"""What headings mean, in English, French, Spanish and German and in the usual panel software."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+RATING_KINDS = ("overall", "liking", "score", "liking of", "rank", "intent", "aspect")
+"""Kinds of heading that hold a rating, the best default aspect first."""
+SESSION_KINDS = ("session", "day", "replicate")
+
+_FILLER = (
+    "(?:id|code|codigo|no|nr|n|num|number|numero|nummer|unique|ref|identifier|identifiant|identificador|"
+    "identification|kennung|label|key|index|de|du|del|dela|s|en|test|taste|tasting|tested)"
+)
+_NAME = "(?:name|nom|nombre|bezeichnung|description|libelle)"
+PERSON = (
+    "consumer|panell?ist[ae]?|panelmember|judge|assessor|respondent|subject|participante?|taster|tester|"
+    "rater|evaluator|person|user|customer|farmer|volunteer|expert[oe]?|cons|resp|subj|juge|consommateur|"
+    "sujet|degustateur|repondant|evaluateur|consumidor|juez|catador|evaluador|encuestado|sujeto|"
+    "verbraucher|konsument|prue?fer|prue?fperson|proband|teilnehmer|testperson|verkoster|befragter?"
+)
+PRODUCT = (
+    "product|prod|sample|item|stimulus|treatment|prototype|formulation|recipe|variety|cultivar|produit|"
+    "echantillon|recette|variete|producto|muestra|tratamiento|variedad|produkt|probe|muster|sorte"
+)
+_FOOD = (
+    "brew|wine|beer|cider|coffee|tea|juice|cheese|yogh?o?urt|bread|biscuit|cookie|chocolate|drink|beverage|food|"
+    "dish|brand|formula|genotype|vin|biere|fromage|yaourt|marque|vino|cerveza|queso|marca|wein|bier|kae?se|marke"
+)
+_SESSION = "session|sess|sitting|seance|sesion|sitzung|flight"
+_DAY = "day|week|visit|round|wave|date|jour|semaine|dia|semana|fecha|tag|woche|datum|termin|runde"
+_REPLICATE = "rep|repl|replicate|replica|replication|repetition|repeat|repeticion|wiederholung|wdh|durchgang"
+_LIKING = (
+    r"lik(e|ed|ing|eability)|accept\w*|h[ea]doni\w*|pleasant\w*|palatability|enjoy\w*|satisfaction|prefer\w*|oal?|"
+    r"appreci\w*|aim(e|ez)|plaisir|gust[oa]|agrado|acepta\w*|aprecia\w*|\w*gefall\w*|gefae?llt|\w*akzeptanz|"
+    r"\w*beliebtheit|prae?ferenz"
+)
+_OVERALL = r"overall|ovl|global[e]?|general[e]?|gesamt\w*|insgesamt"
+_SCORE = (
+    "score|scores|rating|ratings|note|notation|grade|mark|stars|points|opinion|nota|puntuacion|puntaje|"
+    "calificacion|valoracion|bewertung|punkte|urteil|schulnote"
+)
+_ASPECT = (
+    r"flavou?r|taste|aftertaste|aroma|odou?r|smell|texture|appearance|look|colou?r|mouthfeel|tenderness|"
+    r"juiciness|sweetness|saltiness|creaminess|crunchiness|freshness|consistency|quality|gout|saveur|odeur|arome|"
+    r"aspect|apparence|couleur|tendrete|jutosite|qualite|sabor|olor|textura|apariencia|aspecto|terneza|jugosidad|"
+    r"calidad|geschmack|geruch|textur|aussehen|farbe|konsistenz|mundgefue?hl|zartheit|saftigkeit|qualitae?t"
+)
+_ABOUT_PEOPLE = (
+    r"age|gender|sex|income|education|occupation|ethnicity|nationality|frequency|freq|consumption|usage|household|"
+    r"children|smoker|bmi|sexe|genre|csp|revenus?|frequence|consommation|edad|sexo|genero|ingresos|frecuencia|"
+    r"consumo|alter|altersgruppe|geschlecht|einkommen|bildung|beruf|\w*hae?ufigkeit|how often|how old|how many"
+)
+_PLACE = "country|region|city|site|location|cent(re|er)|market|pays|ville|pais|ciudad|land|stadt|ort|standort"
+_MEAN = (
+    "mean|means|average|averages|avg|median|mediane|mediana|std|st ?dev|std ?dev|standard deviation|std ?err(or)?|"
+    "standard error|variance|moyenne|moy|ecart ?type|promedio|desviacion( tipica| estandar)?|mittelwert|"
+    "durchschnitt|standardabweichung|grand total|subtotal|total general|gesamtergebnis|summe"
+)
+
+
+def _only(stem: str, filler: str = _FILLER) -> str:
+    """The stem with nothing but words such as "id" and "number" around it."""
+    return f"{filler}{{0,3}}(?:{stem}){filler}{{0,3}}"
+
+
+# Whole headings, without their spaces, so that `PanelistID` and `Prüfernummer` need no entries of their own.
+_WHOLE = {
+    "personal": f"(?:{PERSON}|recipient|display|first|last|full|given|family|sur|nick|middle|your|vor|nach|pre)"
+    f"{{1,3}}{_NAME}|{_NAME}(?:du|del|des|of)?(?:{PERSON}|complet|completo|defamille|etprenom|prenom|yapellidos?)"
+    "|apellidos?|initials|ipaddress",
+    "name": _NAME.replace("|description", ""),
+    "consumer": _only(PERSON) + "|cj|nj|pid|uid|responseid",
+    "product": _only(PRODUCT, f"(?:{_FILLER}|{_NAME})"),
+    "food": _only(_FOOD, f"(?:{_FILLER}|{_NAME})"),
+    "code": _only(f"(?:{PRODUCT})?(?:blind|blinding|blinded|(?:3|three)digit|random)") + "|code|codigo|cp",
+    "id": "id|no|nr|n|num|number|numero|nummer|identifiant|ident",
+    "replicate": _only(_REPLICATE),
+    "session": _only(_SESSION, f"(?:{_FILLER}|{_NAME})"),
+    "day": _only(f"(?:session)?(?:{_DAY})"),
+    "position": _only(
+        f"(?:{PRODUCT}|serving|serve|presentation|design|servier)?(?:position|pos|order|sequence|seq|ordre|orden|"
+        "posicion|reihenfolge|serving)(?:de|of)?(?:presentation|service|presentacion|servicio|passage|serving)?"
+    )
+    + "|rangde(?:presentation|service|degustation)",
+    "attribute": _only(
+        "attribute?|question|variable|descriptor|descripteur|trait|aspect|measure|parameter|characteristic|criterion|"
+        "critere|atributo|pregunta|merkmal|frage|eigenschaft",
+        f"(?:{_FILLER}|{_NAME}|text)",
+    ),
+    "value": "values?|response|answer|result|valeur|reponse|valor|respuesta|wert|antwort",
+    "option": f"(?:option|opcion|package(?:item)?|{PRODUCT})(?:[a-h]|[1-9])",
+    "choice": "(?:rank|ranked|choice|place|rang|choix|puesto|platz|wahl)[0-9]{1,2}|(?:[0-9]{1,2}(?:st|nd|rd|th|er|e|eme|o)"
+    "|[0-9](?=[a-z])|first|second|third|fourth|fifth|sixth|premier|deuxieme|troisieme|quatrieme|primer[oa]|segund[oa]|"
+    "tercer[oa]|erste|zweite|dritte)(?:choice|place|preference|choix|opcion|lugar|wahl|platz)?",
+    "result": _only("cluster|segment|classe|cluster(?:membership)?|kmeans|ward"),
+    "summary": f"(?:overall|row|column)?(?:{_MEAN.replace(' ?', '').replace(' ', '')})(?:score|rating|liking|generale)?",
+    "tally": "total|totals|totaux|sum|somme|suma|gesamt|count|anzahl|min|max|minimum|maximum|sd|se|sem|media|mw",
+    "demographic": _only(_PLACE) + "|group|groupe|grupo|gruppe",
+    "admin": "status|progress|finished|start|end|time|heure|hora|zeit|row|obs|index|unnamed[0-9]+|booth|cabine|"
+    "station|(?:test|project|study|section|design|collector|survey)(?:name|id|number|code|type)?|sampleset(?:number)?|"
+    "sampletype|block|(?:user)?language|distributionchannel|externalreference|version|weight(?:ing)?factor",
+}
+# Words anywhere in a heading. The first kind that matches wins.
+_WORDS = {
+    "personal": r"e ?mail|mail|courriel|correo|phone|telephone|telefono?|tel|mobile|address|adresse|direccion|anschrift|"
+    r"(first|last|full|display|user) name|birth ?date|date of birth|dob|naissance|nacimiento|geburtsdatum|post ?code|"
+    r"postal|zip",
+    "admin": r"time ?stamp|horodateur|zeitstempel|marca temporal|duration|(start|end|recorded|completion) (date|time)|"
+    r"latitude|longitude|comments?|commentaires?|comentarios?|kommentare?|remarks?|remarques?|bemerkung(en)?|"
+    r"observa[ct]i\w*|why|consent\w*",
+    "jar": r"jar|just (about )?right|juste bien|punto justo|genau richtig",
+    "cata": r"cata|(check|select|tick) all",
+    "demographic": _ABOUT_PEOPLE,
+    "best": r"best|most (liked|preferred)|(liked|preferred) most|pos|meilleure?|mejor|beste[rs]?",
+    "worst": r"worst|least (liked|preferred)|(liked|preferred) least|neg|pire|peor|schlechteste[rs]?",
+    "rank": r"rank|ranks|ranking|ranked|rang|rangs|classement|puesto|rango|platz|rangfolge|rangplatz|"
+    r"(order of|ordre de|orden de) prefer\w*|preference order",
+    "intensity": r"intensity|intensite|intensidad|\w*intensitae?t|strength",
+    "intent": r"purchase|buy|pi|achat|acheter|compra|comprar|kauf\w*|recommend\w*|willingness",
+}
+_ASIDE = re.compile(r"\([^)]*\)?|\b\d+\s*=.*")
+_WHOLE_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _WHOLE.items()}
+_WORD_PATTERNS = {kind: re.compile(rf"\b(?:{pattern})\b") for kind, pattern in _WORDS.items()}
+RATING_PHRASE = rf"(?:{_OVERALL}|{_LIKING}|{_SCORE}|{_ASPECT}|purchase|intent|rank|jar|of|sample|product|code)"
+
+
+def fold(text: str) -> str:
+    """Without case, accents or spaces: spellings that fold alike are taken for one id."""
+    return "".join(unaccented(text).casefold().split())
+
+
+def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    # Only Latin accents go: in other scripts a combining mark makes another letter.
+    return re.sub(r"(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text))
+
+
+def words(text: str) -> str:
+    """Lower-case words with a space between them: `Q1__OverallLiking` gives `q 1 overall liking`."""
+    text = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", unaccented(text[:300]).replace("º", ""))
+    return " ".join(re.findall(r"\d+|[^\W\d_]+", text.casefold()))
+
+
+def has(pattern: str, text: str) -> bool:
+    """Whether the text holds one of the pattern's words."""
+    return re.search(rf"\b(?:{pattern})\b", words(text)) is not None
+
+
+@lru_cache(maxsize=4096)
+def kind(heading: str) -> str:
+    """What a heading says that its column holds; empty if it says nothing."""
+    text = re.sub(r"^q( \d+)+ (?=\w)", "", words(_ASIDE.sub(" ", heading[:300])) or words(heading))
+    joined = text.replace(" ", "")
+    if joined == "nr":
+        # FIZZ writes NR for the replicate, and a German writes Nr. for a running number.
+        return "replicate" if heading.isupper() else "id"
+    for name, pattern in _WHOLE_PATTERNS.items():
+        if pattern.fullmatch(joined):
+            return name
+    if _WORD_PATTERNS["jar"].search(words(heading)):
+        return "jar"
+    for name, pattern in _WORD_PATTERNS.items():
+        if pattern.search(text):
+            return name
+    return _rating_kind(text)
+
+
+def _rating_kind(text: str) -> str:
+    liking, overall, aspect = has(_LIKING, text), has(_OVERALL, text), has(_ASPECT, text)
+    if aspect:
+        return "liking of" if liking else "aspect"
+    if overall and (liking or has(f"{_SCORE}|impression|eindruck", text) or " " not in text):
+        return "overall"
+    if liking:
+        return "liking of" if has(r"expect\w*|attendu\w*|esperad\w*|erwart\w*|packag\w*", text) else "liking"
+    return "score" if has(_SCORE, text) else ""
+
+
+def session_label(text: str) -> bool:
+    """Whether the text names one session, as `Day 2` and `rep1` do."""
+    return re.fullmatch(rf"(?:{_SESSION}|{_DAY}|{_REPLICATE}) (?:\d+|[a-z]|i+)\b.*", words(text)) is not None
+
+
+def summary_label(text: str) -> bool:
+    """Whether the text names a summary, as `Mean` and `Average of Natur` do."""
+    return kind(text) == "summary" or re.fullmatch(rf"(?:{_MEAN}) (?:of|de|von) .+", words(text)) is not None
+
+
+def says_low_is_best(text: str) -> bool:
+    """Whether a heading or title explains a reversed scale, as `Liking (1 = like extremely)` does."""
+    good = (
+        "best|most|like|liked|excellent|very good|love|favou?rite|definitely (would|will)(?! not)|meilleure?|prefere|"
+        "tres bon|mejor|me gusta|sehr gut|am besten|beste"
+    )
+    explained = re.search(rf"(?<![\d.,-])1\s*(=|:|-|is|being)\s*(the |le |el )?({good})\b", unaccented(text).casefold())
+    return explained is not None or has("schulnoten?|lower is better", text)

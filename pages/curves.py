@@ -1,0 +1,64 @@
+"""Which class does this curve belong to?"""
+
+import streamlit as st
+
+from ui import curve_inputs, curve_results, jobs, show
+from ui.curve_work import CLASSIFYING, curve_work
+
+work = curve_work()
+busy = jobs.running(CLASSIFYING)  # before the result is read, or it could land unseen between the two
+result = work.result
+
+st.title("Curves", anchor=False)
+headline = st.container()
+left, right = st.columns([3, 2])
+with left.expander("Files", expanded=result is None and not busy, icon=":material/upload_file:"):
+    ready = curve_inputs.files(work)
+with right.expander("Method settings", icon=":material/tune:"):
+    curve_inputs.settings(work, ready)
+
+with headline:
+    if result is None:
+        show.finding("Which class does a curve belong to?")
+        show.caption(
+            "Learn from labelled time-intensity records, texture traces or spectra, then classify new ones."
+        )
+        if jobs.watch(CLASSIFYING):
+            st.stop()
+        if busy:
+            st.rerun()
+        with st.container(horizontal=True):
+            st.button(
+                "Classify",
+                type="primary",
+                icon=":material/play_arrow:",
+                on_click=work.classify,
+                disabled=not ready,
+            )
+            if not (work.inputs.train or work.inputs.test or work.inputs.demo):
+                st.button("Open the simulated curves", on_click=work.open_demo)
+        st.stop()
+    show.finding(("Simulated sweetness curves: " if work.inputs.demo else "") + result.finding)
+    if result.cross_validated and work.experiments and work.experiments.winner == result.settings:
+        show.warning(
+            "These settings were chosen on the same curves, so this figure flatters. Report the one under Best settings."
+        )
+    if result.notes:
+        with st.expander(
+            f"Check before you rely on this ({len(result.notes)})",
+            len(result.notes) < 4,
+            icon=":material/warning:",
+        ):
+            show.bullets(result.notes)
+
+tabs = st.tabs(["Curves and words", "Accuracy", "New curves", "Similarity", "Best settings"])
+with tabs[0]:
+    curve_results.words(result)
+with tabs[1]:
+    curve_results.accuracy(result)
+with tabs[2]:
+    curve_results.predictions(result)
+with tabs[3]:
+    curve_results.similarity(result)
+with tabs[4]:
+    curve_results.experiments(work)

@@ -1,0 +1,48 @@
+"""Navigation, and the frame around every page."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from palate.errors import InputError
+from ui import show, sidebar, tour
+from ui.workspace import IDLE_HOURS, current
+
+ASSETS = Path(__file__).parents[1] / "assets"
+ICONS = {
+    "data": "upload_file",
+    "overview": "flag",
+    "rankers": "person",
+    "segments": "account_tree",
+    "map": "explore",
+    "profiles": "bar_chart",
+    "launch": "rocket_launch",
+    "models": "balance",
+    "panel": "fact_check",
+    "curves": "ssid_chart",
+    "report": "description",
+}
+
+st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
+st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
+# Streamlit's own margins would push each page's picture off a laptop's screen.
+st.html("<style>[data-testid=stMainBlockContainer]{padding:3.2rem 2.5rem 4rem;max-width:1500px}</style>")
+
+pages = [
+    st.Page(f"{name}.py", title=name.capitalize(), icon=f":material/{icon}:", default=name == "data")
+    for name, icon in ICONS.items()
+]
+page = st.navigation(pages, position="hidden")
+st.set_page_config(page_title=f"{page.title} · Palate")
+current()
+sidebar.draw(pages)
+if st.session_state.pop("workspace_expired", False):
+    show.warning(
+        f"That link's workspace is gone: it was idle for {IDLE_HOURS} hours, or the server was restarted. "
+        "Open a saved study, or upload the files again."
+    )
+tour.draw(page.title.lower())
+try:
+    page.run()
+except InputError as error:
+    show.error(str(error))

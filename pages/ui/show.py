@@ -1,0 +1,112 @@
+"""Sentences, charts and tables on a page. Whatever a user wrote is shown as text, never obeyed as markup."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from palate.charts.style import CONFIG
+from palate.reports.tables import to_csv
+from ui.workspace import current
+
+MOST_ROWS = 2000
+MOST_COLUMNS = 80
+JOINER = "\u2060"
+
+
+def text(words: object) -> str:
+    """For any Streamlit label or message, which all read Markdown. Escapes do not stop it from making
+    links, emoji and arrows, so an invisible joiner breaks those up."""
+    apart = re.sub(
+        r"(:(?=\S)|@|(?<=www)(?=\.)|[-<>~](?=[-=>]))",
+        rf"\1{JOINER}",
+        " ".join(str(words).split()),
+        flags=re.I,
+    )
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", apart)
+
+
+def finding(sentence: str) -> None:
+    """What the page has found."""
+    st.markdown(f"##### {text(sentence)}", anchors=False)
+
+
+def caption(*sentences: str | None) -> None:
+    if said := " ".join(filter(None, sentences)):
+        st.caption(text(said))
+
+
+def bullets(sentences: Iterable[str]) -> None:
+    st.markdown("\n".join(f"- {text(sentence)}" for sentence in sentences))
+
+
+def info(sentence: str) -> None:
+    st.info(text(sentence), icon=":material/info:")
+
+
+def warning(sentence: str | None) -> None:
+    if sentence:
+        st.warning(text(sentence), icon=":material/warning:")
+
+
+def error(sentence: str) -> None:
+    st.error(text(sentence), icon=":material/error:")
+
+
+def link(page: str, label: str, icon: str = ":material/arrow_forward:") -> None:
+    """To another page, such as `data`, within this workspace."""
+    st.page_link(f"{page}.py", label=label, icon=icon, query_params=current().query)
+
+
+def go_to(page: str) -> None:
+    st.switch_page(f"{page}.py", query_params=current().query)
+
+
+def chart(figure: go.Figure, name: str, **options: Any) -> Any:
+    """`name` is unique on its page, and names the picture that the chart's camera saves."""
+    kind = st.session_state.get("picture_format", "PNG").lower()
+    picture = {"format": kind, "filename": file_name(name), "scale": 3 if kind == "png" else 1}
+    return st.plotly_chart(
+        figure, key=f"chart_{name}", config=CONFIG | {"toImageButtonOptions": picture}, **options
+    )
+
+
+def table(frame: pd.DataFrame, name: str, decimals: int = 2, **options: Any) -> Any:
+    """With its download. `name` is unique on its page. A named index is shown; gaps are blank."""
+    frame = frame.reset_index(drop=frame.index.name is None, allow_duplicates=True)
+    shown = frame.iloc[:MOST_ROWS, :MOST_COLUMNS]
+    formats = {
+        str(column): st.column_config.NumberColumn(format=f"%.{decimals}f")
+        for column, values in shown.select_dtypes("float").items()
+        if not (values.dropna() % 1 == 0).all()
+    }
+    config = formats | options.pop("column_config", {})
+    event = st.dataframe(
+        shown, hide_index=True, placeholder="", column_config=config, key=f"table_{name}", **options
+    )
+    if shown.shape != frame.shape:
+        caption(
+            f"This shows {len(shown):,} of {len(frame):,} rows and {shown.shape[1]:,} of {frame.shape[1]:,} columns. The download has them all."
+        )
+    download(frame, name)
+    return event
+
+
+def download(frame: pd.DataFrame, name: str, label: str = "Download table") -> None:
+    st.download_button(
+        label,
+        lambda: to_csv(frame, for_excel=True),
+        f"{file_name(name)}.csv",
+        "text/csv",
+        key=f"download_{name}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def file_name(name: str) -> str:
+    return re.sub(r"\W+", "-", name).strip("-").lower()[:80] or "palate"

@@ -1,0 +1,35 @@
+"""A short guided path through a demo."""
+
+import streamlit as st
+
+from ui import show
+from ui.workspace import current
+
+STOPS = {
+    "overview": "Start with the verdict: is this one market or several? The evidence is just below it.",
+    "segments": "See who groups with whom, and whether the groups would come out the same again.",
+    "map": "People lie near the products that they like. Lasso some to see their favourites.",
+    "profiles": "See why they differ. Try the factors breed and ageing, then the Drivers tab.",
+    "launch": "Decide what to make: how many more people does a second product reach?",
+    "report": "Hand it over, as a deck, a workbook or a web page.",
+}
+
+
+def draw(page: str) -> None:
+    workspace = current()
+    if not (
+        workspace.kept.get("tour")
+        and workspace.project
+        and workspace.project.study.simulated
+        and page in STOPS
+    ):
+        return
+    number = list(STOPS).index(page) + 1
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f":primary-badge[Simulated demo · {number} of {len(STOPS)}] {STOPS[page]}", width="stretch"
+        )
+        if number < len(STOPS):
+            following = list(STOPS)[number]
+            show.link(following, f"Next: {following.capitalize()}")
+        st.button("End tour", type="tertiary", on_click=workspace.kept.pop, args=("tour", None))

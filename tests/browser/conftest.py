@@ -1,0 +1,121 @@
+"""A Palate server on a free loopback port, and Chromium to drive it."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+PATIENCE = 90_000
+expect.set_options(timeout=PATIENCE)
+
+
+class Tab:
+    """One person's browser. `page` is Playwright's."""
+
+    def __init__(self, page, server):
+        self.page, self.server = page, server
+        self.requests = []
+        page.set_default_timeout(PATIENCE)
+        page.on("request", lambda request: self.requests.append(request.url))
+
+    def open(self, address=""):
+        self.page.goto(address if address.startswith("http") else f"{self.server}/{address}")
+        self.page.get_by_test_id("stSidebar").get_by_role("link", name="Report").wait_for()
+        return self.settle()
+
+    def settle(self):
+        """Wait until no script runs and no background work shows."""
+        busy = "[data-test-script-state=running], [data-test-script-state=rerunRequested], [data-testid=stProgress], [data-stale=true]"
+        quiet, deadline = 0, time.monotonic() + PATIENCE / 1000
+        while quiet < 4:
+            assert time.monotonic() < deadline, "the page never came to rest"
+            self.page.wait_for_timeout(100)
+            quiet = 0 if self.page.locator(busy).count() else quiet + 1
+        expect(self.page.get_by_test_id("stException")).to_have_count(0, timeout=1000)
+        return self
+
+    def visit(self, title):
+        self.page.get_by_test_id("stSidebar").get_by_role("link", name=title).click()
+        self.page.wait_for_function("title => document.title.startsWith(title)", arg=title)
+        return self.settle()
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name).first.click()
+        return self.settle()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        return self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as waiting:
+            self.page.get_by_role("button", name=name).first.click()
+        return Path(waiting.value.path()).read_bytes()
+
+    @property
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """The address of `palate app`, started from a folder of its own."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    folder = tmp_path_factory.mktemp("server")
+    command = [sys.executable, "-m", "palate.cli", "app", "--port", str(port)]
+    with (folder / "log").open("w") as log:
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            stdout=log,
+            stderr=log,
+            env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"},
+        )
+    try:
+        while True:
+            assert process.poll() is None, (folder / "log").read_text()
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.terminate()
+        process.wait()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if path is None:
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, "--enable-unsafe-swiftshader"])
+
+
+@pytest.fixture
+def new_tab(chromium, server):
+    """Makes fresh browsers, each at the first screen. Afterwards, none may have asked another host for anything."""
+    tabs = []
+
+    def make(address="", **options):
+        context = chromium.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
+        tabs.append(Tab(context.new_page(), server))
+        return tabs[-1].open(address)
+
+    yield make
+    for tab in tabs:
+        tab.page.context.close()
+    assert not [
+        url for tab in tabs for url in tab.requests if url.startswith("http") and not url.startswith(server)
+    ]
