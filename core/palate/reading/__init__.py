@@ -12,8 +12,9 @@ if TYPE_CHECKING:
     from palate.reading.corrections import Corrections
     from palate.reading.grid import Source
     from palate.reading.interpreter import Reading, interpret, read_products, read_study
+    from palate.reading.queries import read_queries
 
-__all__ = ["Corrections", "Reading", "Source", "interpret", "read_products", "read_study"]
+__all__ = ["Corrections", "Reading", "Source", "interpret", "read_products", "read_queries", "read_study"]
 _HOMES = {"Corrections": "corrections", "Source": "grid", "read_queries": "queries"}
 
 
