@@ -1,3 +1,110 @@
-from ui import guard
+"""Which method predicts best on my data?"""
 
-guard.analysis()
+from dataclasses import replace
+
+import streamlit as st
+
+from palate.charts.accuracy import comparison_chart
+from palate.insights.comparison import HONEST, PROTOCOLS, Comparison, compare, paper_layout
+from palate.insights.significance import HIGH, LOW
+from palate.progress import Progress, part
+from palate.storage import Project
+from ui import fitting, guard, jobs, show
+from ui.workspace import current
+
+HEADINGS = {
+    "test": "Test",
+    "model": "Model",
+    "error": "Error (%)",
+    "low": LOW,
+    "high": HIGH,
+    "pairs": "Pairs",
+    "gain": "Better than the means by",
+    "gain_low": "At least",
+    "gain_high": "At most",
+}
+GLOSSARY = [
+    "Product means: the plain average of each product, as a baseline.",
+    "An SVM is a ranker trained on judgments: one for the market, one for each person, or one for each cluster.",
+    "The pooled model learns a shared taste, segments and personal tastes together.",
+    "g_cl puts people near the products that they like, in k dimensions. The Map is g_cl with k = 2.",
+    "g_in gives each person a direction in which more is better. The tensor SVM weighs every pairing of a person's and a product's features.",
+    "With identifiers, a model may learn each person and product individually, beyond what describes them.",
+    "Unseen ratings, new consumers and new products say what was hidden from the models before they were scored.",
+]
+
+st.header("Models", anchor=False)
+project, workspace = guard.project(), current()
+aspect = project.study.aspect(project.aspect)
+top = st.container()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    protocol = st.selectbox(
+        "How to test",
+        [HONEST, *PROTOCOLS],
+        format_func=lambda name: (
+            "On hidden ratings (recommended)" if name == HONEST else f"The papers' {name} over pairs"
+        ),
+        key="protocol",
+        width=320,
+        persist_state="session",
+    )
+    aspects = [aspect] if protocol == HONEST else list(project.study.aspects)
+    done = {
+        each.aspect: each
+        for each in project.comparisons
+        if each.protocol == protocol and each.settings == project.settings
+    }
+    missing = [name for name in aspects if name not in done]
+    asked = bool(missing) and st.button(
+        "Compare the models",
+        type="primary",
+        icon=":material/play_arrow:",
+        disabled=jobs.running(fitting.COMPARISON),
+    )
+
+
+def keep(comparison: Comparison, now: Project) -> Project:
+    others = [
+        each
+        for each in now.comparisons
+        if (each.aspect, each.protocol) != (comparison.aspect, comparison.protocol)
+    ]
+    return replace(now, comparisons=(*others, comparison)) if now.study is project.study else now
+
+
+def work(progress: Progress) -> None:
+    for number, name in enumerate(missing):
+        share = part(progress, number / len(missing), (number + 1) / len(missing))
+        comparison = compare(project.study, name, project.settings, protocol, share)
+        workspace.update(lambda now, made=comparison: keep(made, now))  # type: ignore[misc]
+
+
+if asked:
+    jobs.start(fitting.COMPARISON, work)
+    st.rerun()
+busy = jobs.watch(fitting.COMPARISON)
+if found := done.get(aspect):
+    with top:
+        show.finding(found.finding)
+    if protocol != HONEST:
+        show.warning(" ".join(found.notes))
+        show.table(paper_layout(list(done.values())), "the papers' table", decimals=1)
+    show.chart(comparison_chart(found), "comparison")
+    show.caption(
+        "Whiskers are 95% intervals, and the dotted line is guessing.", *found.notes * (protocol == HONEST)
+    )
+    show.table(
+        found.table[list(HEADINGS)].dropna(axis=1, how="all").rename(columns=HEADINGS),
+        "comparison",
+        decimals=1,
+    )
+else:
+    with top:
+        show.finding("Which method predicts best on your data?")
+    if any((each.aspect, each.protocol) == (aspect, protocol) for each in project.comparisons) and not busy:
+        show.warning("The earlier comparison is out of date: the settings have changed since it was made.")
+    show.caption(
+        "Every model is trained on the same ratings and scored on the same hidden ones. It takes about half a minute on a usual panel, and goes on if you change page."
+    )
+with st.expander("What the models are", expanded=not found):
+    show.bullets(GLOSSARY)

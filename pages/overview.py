@@ -1,3 +1,57 @@
-from ui import guard
+"""What is the headline?"""
 
-guard.analysis()
+import streamlit as st
+
+from palate.charts.accuracy import error_chart
+from palate.charts.league import league_chart
+from palate.insights import headline
+from palate.insights.cautions import cautions, held_out_note
+from palate.insights.league import league
+from palate.insights.people import disagreement_note, how_far_apart
+from ui import guard, show
+from ui.workspace import cached
+
+st.header("Overview", anchor=False)
+analysis = guard.analysis()
+study = analysis.study
+show.finding(headline.headline(analysis))
+
+counts, apart = cached(study.counts, analysis.aspect), cached(how_far_apart, analysis)
+with st.container(horizontal=True):
+    st.metric("Verdict", headline.title(analysis), border=True, help=headline.VERDICTS)
+    st.metric("Consumers", f"{counts['consumers']:,}", border=True, width=150)
+    st.metric("Products tasted", f"{counts['products']:,}", border=True, width=150)
+    st.metric("Ratings", f"{counts['ratings']:,}", border=True, width=150)
+show.bullets(headline.reasons(analysis))
+if notes := [*study.warnings, *cautions(analysis)]:
+    with st.expander(f"Worth knowing about this analysis ({len(notes)})", icon=":material/info:"):
+        show.bullets(notes)
+
+st.subheader("Which products lead?", anchor=False)
+ranked = cached(league, study, analysis.aspect)
+show.sentence(ranked.finding)
+show.warning(ranked.caution)
+picture, adjusted, raw = st.tabs(["Chart", "League table", "Raw means"])
+with picture:
+    show.chart(cached(league_chart, ranked), "league")
+    show.caption(*ranked.notes)
+with adjusted:
+    show.table(ranked.table, "league table")
+    show.caption(*ranked.notes)
+with raw:
+    show.table(ranked.raw, "raw means")
+    show.caption(*ranked.raw_notes)
+
+prediction, disagreement = st.columns([3, 2], gap="large")
+with prediction:
+    st.subheader("How well does it predict?", anchor=False)
+    show.sentence(headline.prediction_sentence(analysis))
+    errors = headline.error_table(analysis)
+    show.chart(error_chart(errors), "prediction errors")
+    show.caption(held_out_note(analysis))
+    show.download(errors, "prediction errors")
+with disagreement:
+    st.subheader("How far do people disagree?", anchor=False)
+    show.sentence(apart.finding)
+    show.caption(disagreement_note(apart))
+    show.link("segments", "See who groups with whom")

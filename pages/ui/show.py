@@ -34,6 +34,14 @@ def finding(sentence: str) -> None:
     st.markdown(f"##### {text(sentence)}", anchors=False)
 
 
+def heading(words: str) -> None:
+    st.markdown(f"**{text(words)}**")
+
+
+def sentence(words: str) -> None:
+    st.markdown(text(words))
+
+
 def caption(*sentences: str | None) -> None:
     if said := " ".join(filter(None, sentences)):
         st.caption(text(said))
@@ -63,6 +71,36 @@ def link(page: str, label: str, icon: str = ":material/arrow_forward:") -> None:
 
 def go_to(page: str) -> None:
     st.switch_page(f"{page}.py", query_params=current().query)
+
+
+def pick(label: str, options: Iterable[str], key: str, **widget: Any) -> str:
+    """A choice that survives a change of page. Of very many options the first are listed, and any can be typed."""
+    choices = list(options)
+    many = len(choices) > MOST_ROWS
+    chosen = st.selectbox(
+        label, choices[:MOST_ROWS], key=key, accept_new_options=many, persist_state="session", **widget
+    )
+    if chosen in choices:
+        return str(chosen)
+    if many:
+        warning(f'There is no "{chosen}" here, so "{choices[0]}" is shown.')
+    return choices[0]
+
+
+def selected(event: Any) -> list[int]:
+    """The `customdata` of the points that were clicked or lassoed on a chart."""
+    return sorted(
+        {
+            int(point["customdata"])
+            for point in event.selection.points
+            if isinstance(point.get("customdata"), int | float)
+        }
+    )
+
+
+def whole_numbers(*columns: str) -> dict[str, Any]:
+    """A `column_config` for columns that need no decimals."""
+    return {column: st.column_config.NumberColumn(format="%.0f") for column in columns}
 
 
 def chart(figure: go.Figure, name: str, **options: Any) -> Any:

@@ -11,6 +11,10 @@ from palate.models.tree import Node
 from palate.validation.scores import disagreement
 
 MOST_SHOWN = 200
+NODE_NOTE = (
+    "Unseen pairs wrong is the error of one ranker for the whole cluster, on hidden ratings. Disagreement is the share of "
+    "its judgments that go against its majority; pairs that were judged only once cannot disagree, and make it look small."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +42,9 @@ def node_table(fitted: Fitted) -> pd.DataFrame:
     """A row for each node, in the order of the tree's `walk()`."""
     ratings, judgments, names = fitted.ratings, fitted.ratings.judgments, node_names(fitted)
     rows = []
-    for node, errors, scores in zip(fitted.suite.tree.walk(), fitted.accuracy.nodes, fitted.suite.node_scores, strict=True):
+    for node, errors, scores in zip(
+        fitted.suite.tree.walk(), fitted.accuracy.nodes, fitted.suite.node_scores, strict=True
+    ):
         theirs = judgments.where(np.isin(ratings.consumer[judgments.better], node.members))
         against, once = disagreement(ratings.product[theirs.better], ratings.product[theirs.worse])
         rows.append(
@@ -56,6 +62,39 @@ def node_table(fitted: Fitted) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(rows)
+
+
+def node_sentence(row: pd.Series) -> str:
+    """From a row of `node_table`."""
+    error = row["Unseen pairs wrong (%)"]
+    tested = "" if np.isnan(error) else f" Its ranker gets {error:.0f}% of their unseen pairs wrong."
+    return f'{row["Cluster"]}: {row["People"]:,} people, whose favourite is "{row["Favourite"]}".{tested}'
+
+
+def member_table(fitted: Fitted) -> pd.DataFrame:
+    """Everyone, with their segment, their cluster in the tree, and their demographics."""
+    table = pd.DataFrame({"Consumer": fitted.study.consumers.index, "Segment": fitted.membership.array})
+    if (probability := fitted.segmentation.probability) is not None:
+        table["Probability"] = probability[np.arange(len(table)), fitted.suite.labels]
+    table["Cluster in the tree"] = tree_clusters(fitted).array
+    return table.join(fitted.study.consumers, on="Consumer", rsuffix=" (as given)")
+
+
+def tree_note(fitted: Fitted) -> str:
+    beside = " The tree is a second opinion here: the segments come from the pooled model." * (
+        fitted.settings.method == "pooled"
+    )
+    return (
+        "Each split shows its confidence: how well it recurs in other parts of the panel. It is accepted above "
+        f"{fitted.settings.threshold:.2f}. Click a cluster to see its members.{beside}"
+    )
+
+
+def similarity_note(fitted: Fitted) -> str:
+    sampled = f" It shows {MOST_SHOWN} people, drawn at random." * bool(
+        fitted.suite.usable.sum() > MOST_SHOWN
+    )
+    return f"How alike each two people's rankers are. Real groups show as dark blocks; the order alone makes faint ones.{sampled}"
 
 
 def split_outcome(node: Node) -> str:
@@ -80,19 +119,43 @@ def tree_clusters(fitted: Fitted, kernel: str | None = None) -> pd.Series:
     names = [node_names(fitted)[leaf] for leaf in tree.clusters()]
     if kernel not in (None, settings.kernel):
         other = replace(fitted.training, settings=replace(settings, kernel=kernel or settings.kernel))
-        tree = other.splitter().grow(settings.threshold, settings.segments if settings.method == "tree" else None)
+        tree = other.splitter().grow(
+            settings.threshold, settings.segments if settings.method == "tree" else None
+        )
         names = [f"{kernel} {number + 1}" for number in range(len(tree.clusters()))]
-    return pd.Series(pd.Categorical.from_codes(tree.labels(), pd.Index(names), ordered=True), fitted.study.consumers.index)
+    return pd.Series(
+        pd.Categorical.from_codes(tree.labels(), pd.Index(names), ordered=True), fitted.study.consumers.index
+    )
 
 
 def overlap(rows: pd.Series, columns: pd.Series) -> Overlap:
-    table = pd.crosstab(rows, columns, rownames=["Group"]).rename(columns=str, index=str).rename_axis(columns=None)
+    table = (
+        pd.crosstab(rows, columns, rownames=["Group"])
+        .rename(columns=str, index=str)
+        .rename_axis(columns=None)
+    )
     counts = table.to_numpy(float)
-    together, first, second, pairs = ((each * (each - 1)).sum() for each in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum()))
+    together, first, second, pairs = (
+        (each * (each - 1)).sum() for each in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
+    )
     expected = first * second / max(pairs, 1)
     room = (first + second) / 2 - expected
     agreement = float((together - expected) / room) if room else 1.0
     if min(table.shape) == 1:
-        return Overlap(table, agreement, "Neither parts the panel." if max(table.shape) == 1 else "Only one of the two parts the panel.")
-    word = "almost the same" if agreement >= 0.8 else "partly the same" if agreement >= 0.3 else "largely different"
-    return Overlap(table, agreement, f"The two find {word} groups: they agree {agreement:.2f}, where 1 is fully and 0 is by chance.")
+        return Overlap(
+            table,
+            agreement,
+            "Neither parts the panel." if max(table.shape) == 1 else "Only one of the two parts the panel.",
+        )
+    word = (
+        "almost the same"
+        if agreement >= 0.8
+        else "partly the same"
+        if agreement >= 0.3
+        else "largely different"
+    )
+    return Overlap(
+        table,
+        agreement,
+        f"The two find {word} groups: they agree {agreement:.2f}, where 1 is fully and 0 is by chance.",
+    )

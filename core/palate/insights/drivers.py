@@ -19,7 +19,20 @@ TOGETHER = 0.65
 """Descriptors whose mean correlation, either way, is above this are one family."""
 MOST_FAMILIES = 60
 MORE, LESS, MIDDLE, CHANCE = "More is liked", "Less is liked", "Best in the middle", "Could be chance"
-COLUMNS = ["Group", "Descriptor", "Moves with", "Effect", LOW, HIGH, "Reading", "Optimum", "Optimum from", "Optimum to"]
+SHOWN = (MORE, LESS, MIDDLE)
+"""The readings that are findings."""
+COLUMNS = [
+    "Group",
+    "Descriptor",
+    "Moves with",
+    "Effect",
+    LOW,
+    HIGH,
+    "Reading",
+    "Optimum",
+    "Optimum from",
+    "Optimum to",
+]
 NOTE = (
     "The effect is the change in liking, in rating points, when a descriptor rises by its usual variation between products "
     "(one standard deviation). Descriptors that move together are tested as one, since the ratings cannot say which of them acts. "
@@ -43,15 +56,22 @@ def numbers(fitted: Fitted) -> pd.DataFrame:
     """The descriptors in their own units; a category is a column of 0 and 1 for each level. Gaps are the mean."""
     table = fitted.study.description[fitted.study.descriptors]
     preparation = Preparation.fit(table[fitted.ratings.tasted])
-    names = [name if level is None else f"{name}: {level}" for name, level in zip(preparation.columns, preparation.levels, strict=True)]
-    values = pd.DataFrame(preparation.apply(table) * preparation.scales + preparation.means, table.index, names)
+    names = [
+        name if level is None else f"{name}: {level}"
+        for name, level in zip(preparation.columns, preparation.levels, strict=True)
+    ]
+    values = pd.DataFrame(
+        preparation.apply(table) * preparation.scales + preparation.means, table.index, names
+    )
     return values.loc[:, ~values.columns.duplicated()]
 
 
 def responses(fitted: Fitted) -> dict[str, Response]:
     """The whole market, then each segment where there are several."""
     liking, labels = comparable_liking(fitted.ratings), fitted.suite.labels
-    members = {WHOLE_MARKET: labels >= 0} | {name: labels == number for number, name in enumerate(fitted.names)}
+    members = {WHOLE_MARKET: labels >= 0} | {
+        name: labels == number for number, name in enumerate(fitted.names)
+    }
     return {name: Response(fitted.ratings, liking, mask) for name, mask in members.items()}
 
 
@@ -63,10 +83,14 @@ def families(tasted: pd.DataFrame) -> dict[str, list[str]]:
     distances = np.maximum(1 - np.abs(correlation[np.triu_indices(len(correlation), 1)]), 0)
     family = hierarchy.fcluster(hierarchy.linkage(distances, "average"), 1 - TOGETHER, "distance")
     found = {}
-    for members in sorted((np.flatnonzero(family == number) for number in np.unique(family)), key=len, reverse=True):
+    for members in sorted(
+        (np.flatnonzero(family == number) for number in np.unique(family)), key=len, reverse=True
+    ):
         lead = members[np.abs(correlation[np.ix_(members, members)]).sum(axis=1).round(9).argmax()]
         others = members[members != lead]
-        found[tasted.columns[lead]] = [tasted.columns[other] + " (opposite)" * bool(correlation[lead, other] < 0) for other in others]
+        found[tasted.columns[lead]] = [
+            tasted.columns[other] + " (opposite)" * bool(correlation[lead, other] < 0) for other in others
+        ]
     return found
 
 
@@ -82,7 +106,11 @@ def drivers(fitted: Fitted) -> Drivers:
                 rows.append({"Group": group, "Descriptor": name, "Moves with": ", ".join(others)} | figures)
     if not rows:
         cause = "there are too few products or consumers" if related else "the products have no descriptors"
-        return Drivers(pd.DataFrame(columns=COLUMNS), {group: [] for group in groups}, f"No drivers can be sought, as {cause}.")
+        return Drivers(
+            pd.DataFrame(columns=COLUMNS),
+            {group: [] for group in groups},
+            f"No drivers can be sought, as {cause}.",
+        )
     table = pd.DataFrame(rows)
     table.loc[(table["Group"] != WHOLE_MARKET) & (not fitted.groups_are_real), ["slope", "bend"]] = np.nan
     slope, bend = (holm(table[["slope", "bend"]].to_numpy()) < LEVEL).T
@@ -90,8 +118,10 @@ def drivers(fitted: Fitted) -> Drivers:
     table.loc[~bend, ["Optimum", "Optimum from", "Optimum to"]] = np.nan
     for group, response in groups.items():
         _mark_followers(table, group, response, standard)
-    weight = table["Effect"].abs() + 100 * table["Reading"].isin([MORE, LESS, MIDDLE])
-    table = table.loc[weight.groupby(table["Descriptor"]).transform("max").sort_values(ascending=False, kind="stable").index]
+    weight = table["Effect"].abs() + 100 * table["Reading"].isin(SHOWN)
+    table = table.loc[
+        weight.groupby(table["Descriptor"]).transform("max").sort_values(ascending=False, kind="stable").index
+    ]
     phrases = {group: _phrases(table[table["Group"] == group]) for group in groups}
     return Drivers(table[COLUMNS].reset_index(drop=True), phrases, _finding(phrases))
 
@@ -112,7 +142,12 @@ def _figures(response: Response, standard: Floats, tasted: pd.Series) -> dict[st
             peak = tasted.mean() + tasted.std(ddof=0) * (-rise / (2 * bend) + np.array([0, -give, give]))
             if tasted.quantile(0.1) < peak[0] < tasted.quantile(0.9):
                 ends = np.clip(peak, tasted.min(), tasted.max())
-                figures |= {"bend": _chance(curve), "Optimum": ends[0], "Optimum from": ends[1], "Optimum to": ends[2]}
+                figures |= {
+                    "bend": _chance(curve),
+                    "Optimum": ends[0],
+                    "Optimum from": ends[1],
+                    "Optimum to": ends[2],
+                }
     return figures
 
 
@@ -133,7 +168,7 @@ def _mark_followers(table: pd.DataFrame, group: str, response: Response, standar
 
 
 def _phrases(rows: pd.DataFrame) -> list[str]:
-    rows = rows[rows["Reading"].isin([MORE, LESS, MIDDLE])].sort_values("Effect", key=abs, ascending=False)
+    rows = rows[rows["Reading"].isin(SHOWN)].sort_values("Effect", key=abs, ascending=False)
     return [
         {MORE: f'more "{name}"', LESS: f'less "{name}"', MIDDLE: f'"{name}" near {optimum:.3g}'}[reading]
         for name, reading, optimum in zip(rows["Descriptor"], rows["Reading"], rows["Optimum"], strict=True)
@@ -153,15 +188,31 @@ def response_curves(fitted: Fitted, descriptor: str, points: int = 40) -> pd.Dat
     """`Group`, `Value` and `Liking` above the average product, with a 95% band, over the tasted range."""
     values = numbers(fitted)
     if descriptor not in values:
-        raise InputError(f'The rankers use no descriptor "{descriptor}". Choose from {listing(values.columns)}.')
+        raise InputError(
+            f'The rankers use no descriptor "{descriptor}". Choose from {listing(values.columns)}.'
+        )
     tasted = values[descriptor][fitted.ratings.tasted]
     grid = np.linspace(tasted.min(), tasted.max(), points)
-    known, wanted = (((each - tasted.mean()) / tasted.std(ddof=0))[:, None] ** [1, 2] for each in (values[descriptor].to_numpy(), grid))
+    known, wanted = (
+        ((each - tasted.mean()) / tasted.std(ddof=0))[:, None] ** [1, 2]
+        for each in (values[descriptor].to_numpy(), grid)
+    )
     wanted = wanted - known[fitted.ratings.tasted].mean(axis=0)
     curves = []
     for group, response in responses(fitted).items():
         if line := response.fit(known) or response.fit(known[:, :1]):
             terms = wanted[:, : len(line.slopes)]
-            liking, give = terms @ line.slopes, margin(np.sqrt(np.abs(np.vecdot(terms @ line.covariance, terms))), line.freedom)
-            curves.append(pd.DataFrame({"Group": group, "Value": grid, "Liking": liking, LOW: liking - give, HIGH: liking + give}))
-    return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame(columns=["Group", "Value", "Liking", LOW, HIGH])
+            liking, give = (
+                terms @ line.slopes,
+                margin(np.sqrt(np.abs(np.vecdot(terms @ line.covariance, terms))), line.freedom),
+            )
+            curves.append(
+                pd.DataFrame(
+                    {"Group": group, "Value": grid, "Liking": liking, LOW: liking - give, HIGH: liking + give}
+                )
+            )
+    return (
+        pd.concat(curves, ignore_index=True)
+        if curves
+        else pd.DataFrame(columns=["Group", "Value", "Liking", LOW, HIGH])
+    )

@@ -3,10 +3,20 @@
 import numpy as np
 import pandas as pd
 
+from palate.insights.significance import HIGH, LOW
 from palate.models.fitted import Fitted
 from palate.models.verdict import FEWEST_PEOPLE, Verdict
 
+ERROR = "Error (%)"
 TITLES = {"one_market": "One market", "continuum": "A continuum of tastes", "inconclusive": "Inconclusive"}
+VERDICTS = (
+    "Segments: groups that stand apart. A continuum: tastes differ, but shade into each other. "
+    "One market: one shared taste. Inconclusive: the panel is too small to tell."
+)
+CANDIDATE_NOTE = (
+    "The gain is how much better that many groups fit people left out of the fit than one smooth spread of tastes does "
+    "(log-likelihood a person). Separation is the gap between the two closest groups, over the scatter within a group."
+)
 MODEL_NAMES = {
     "pooled": "Pooled model",
     "segment": "Segment's taste",
@@ -56,10 +66,12 @@ def reasons(fitted: Fitted) -> list[str]:
     else:
         lines += [_personal_reason(verdict), *_group_reason(verdict), *_power_reason(verdict)]
     if fitted.segmentation.working:
-        lines.append(
-            f"The {fitted.n_segments} working groups were asked for. They are a way to talk about the panel, not a finding."
-        )
+        lines.append(working_note(fitted))
     return lines
+
+
+def working_note(fitted: Fitted) -> str:
+    return f"The {fitted.n_segments} working groups were asked for. They are a way to talk about the panel, not a finding."
 
 
 def _tree_reason(fitted: Fitted) -> str:
@@ -119,16 +131,16 @@ def error_table(fitted: Fitted) -> pd.DataFrame:
     rows = [
         {
             "Model": name,
-            "Error (%)": errors.percent,
-            "Low": errors.percent - errors.margin,
-            "High": errors.percent + errors.margin,
+            ERROR: errors.percent,
+            LOW: errors.percent - errors.margin,
+            HIGH: errors.percent + errors.margin,
         }
         for model, name in MODEL_NAMES.items()
         if (errors := fitted.accuracy.models[model]).pairs.any()
         and (model != "segment" or fitted.n_segments > 1)
     ]
-    table = pd.DataFrame(rows, columns=["Model", "Error (%)", "Low", "High"])
-    return table.assign(Low=np.maximum(table["Low"], 0), High=np.minimum(table["High"], 100))
+    table = pd.DataFrame(rows, columns=["Model", ERROR, LOW, HIGH])
+    return table.assign(**{LOW: np.maximum(table[LOW], 0), HIGH: np.minimum(table[HIGH], 100)})
 
 
 def prediction_sentence(fitted: Fitted) -> str:

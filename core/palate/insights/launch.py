@@ -44,7 +44,17 @@ def top_count(products: int) -> int:
     return max(1, products // 10)
 
 
-def best_range(fitted: Fitted, size: int = 2, include: Sequence[str] = (), exclude: Sequence[str] = ()) -> Advice:
+def reach_note(products: int) -> str:
+    top = top_count(products)
+    loved = (
+        "their favourite product" if top == 1 else f"one of their own top {top} of the {products:,} products"
+    )
+    return f"A person is reached if the range holds {loved}. The 95% intervals allow for doubt about each person's taste, and for the panel being a sample."
+
+
+def best_range(
+    fitted: Fitted, size: int = 2, include: Sequence[str] = (), exclude: Sequence[str] = ()
+) -> Advice:
     """The range is chosen on half of the plausible markets and measured on the others, so luck is not counted."""
     ids = fitted.study.products.index
     forced, allowed = _choices(ids, size, include, exclude)
@@ -55,11 +65,15 @@ def best_range(fitted: Fitted, size: int = 2, include: Sequence[str] = (), exclu
     order = _extended(choosing, [], np.isin(np.arange(len(ids)), chosen), size)
     order = _extended(choosing, order, allowed, min(size + FURTHER, int(allowed.sum())))
     reached = np.logical_or.accumulate(measuring[..., order], axis=2)
-    steps = pd.DataFrame([share_with_interval(step) for step in reached.transpose(2, 0, 1)], columns=[REACH, LOW, HIGH])
+    steps = pd.DataFrame(
+        [share_with_interval(step) for step in reached.transpose(2, 0, 1)], columns=[REACH, LOW, HIGH]
+    )
     steps.insert(0, "Product", ids[order])
     steps["Adds"], steps["In the range"] = np.diff(steps[REACH], prepend=0), np.arange(len(order)) < size
     final = reached[..., size - 1]
-    groups = [(name, len(rows), *share_with_interval(final[:, rows])) for name, rows in plausible.groups().items()]
+    groups = [
+        (name, len(rows), *share_with_interval(final[:, rows])) for name, rows in plausible.groups().items()
+    ]
     missed = fitted.membership.iloc[plausible.people].reset_index().set_axis(["Consumer", "Segment"], axis=1)
     reach, low, high = share_with_interval(final)
     products = tuple(ids[order[:size]])
@@ -69,13 +83,17 @@ def best_range(fitted: Fitted, size: int = 2, include: Sequence[str] = (), exclu
         (low, high),
         steps,
         pd.DataFrame(groups, columns=["Group", "People", REACH, LOW, HIGH]),
-        missed.assign(**{"Chance of being reached (%)": 100 * final.mean(axis=0)}).sort_values("Chance of being reached (%)"),
+        missed.assign(**{"Chance of being reached (%)": 100 * final.mean(axis=0)}).sort_values(
+            "Chance of being reached (%)"
+        ),
         f"{listing(products)} would reach about {reach:.0f}% of consumers (between {low:.0f}% and {high:.0f}%).",
         (*_cautions(fitted, order[:size], low), *plausible.note()),
     )
 
 
-def _choices(ids: pd.Index, size: int, include: Sequence[str], exclude: Sequence[str]) -> tuple[list[int], Mask]:
+def _choices(
+    ids: pd.Index, size: int, include: Sequence[str], exclude: Sequence[str]
+) -> tuple[list[int], Mask]:
     if unknown := [product for product in (*include, *exclude) if product not in ids]:
         raise InputError(f"The study has no product {listing(unknown)}. Its products are {listing(ids)}.")
     if both := sorted(set(include) & set(exclude)):
@@ -84,7 +102,9 @@ def _choices(ids: pd.Index, size: int, include: Sequence[str], exclude: Sequence
     if not allowed.any():
         raise InputError("Every product is forced out. Allow at least one.")
     if not max(len(forced), 1) <= size <= allowed.sum():
-        raise InputError(f"A range of {size} is not possible here. Choose from {max(len(forced), 1)} to {allowed.sum()} products.")
+        raise InputError(
+            f"A range of {size} is not possible here. Choose from {max(len(forced), 1)} to {allowed.sum()} products."
+        )
     return forced, allowed
 
 
@@ -119,9 +139,13 @@ def _cautions(fitted: Fitted, chosen: list[int], low: float) -> list[str]:
     ids, notes = fitted.study.products.index, []
     if untasted := [ids[product] for product in chosen if not fitted.ratings.tasted[product]]:
         notes.append(f"Nobody tasted {listing(untasted)}; its place here rests on descriptors alone.")
-    by_luck = 100 * (1 - np.prod(np.maximum(1 - top_count(len(ids)) / (len(ids) - np.arange(len(chosen))), 0)))
+    by_luck = 100 * (
+        1 - np.prod(np.maximum(1 - top_count(len(ids)) / (len(ids) - np.arange(len(chosen))), 0))
+    )
     if low <= by_luck < 100:
-        notes.append(f"This is not clearly better than {counted(len(chosen), 'product')} picked at random, which would reach {by_luck:.0f}%.")
+        notes.append(
+            f"This is not clearly better than {counted(len(chosen), 'product')} picked at random, which would reach {by_luck:.0f}%."
+        )
     if top_count(len(ids)) == 1 and not fitted.evidence.tastes_differ:
         notes.append("Personal tastes were not shown to differ, so what a further product adds is uncertain.")
     return notes + list(filter(None, [across_blocks(fitted)]))

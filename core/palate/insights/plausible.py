@@ -53,13 +53,17 @@ class Plausible:
 
     def note(self) -> list[str]:
         everyone = int(self.fitted.suite.usable.sum())
-        return [f"These figures rest on {len(self.people):,} of the {everyone:,} consumers, drawn at random."] * (len(self.people) < everyone)
+        return [
+            f"These figures rest on {len(self.people):,} of the {everyone:,} consumers, drawn at random."
+        ] * (len(self.people) < everyone)
 
     def groups(self) -> dict[str, Ints]:
         """Positions in `people`: everyone, then each segment where there are several."""
         labels = self.fitted.suite.labels[self.people]
         segments = {name: np.flatnonzero(labels == number) for number, name in enumerate(self.fitted.names)}
-        return {WHOLE_MARKET: np.arange(len(labels))} | {name: rows for name, rows in segments.items() if len(rows)}
+        return {WHOLE_MARKET: np.arange(len(labels))} | {
+            name: rows for name, rows in segments.items() if len(rows)
+        }
 
 
 def share_with_interval(events: Floats) -> tuple[float, float, float]:

@@ -47,20 +47,45 @@ def _portrait(fitted: Fitted, number: int, drivers: Drivers, who: Who) -> Portra
     scores, draws = fitted.suite.segment_scores[number], fitted.segmentation.draws[:, number]
     order = np.argsort(-scores, kind="stable")
     rank = order.argsort() + 1
-    best, worst = np.quantile((-draws).argsort(axis=1).argsort(axis=1) + 1, [0.025, 0.975], axis=0, method="nearest")
-    table = pd.DataFrame({"Product": ids, "Rank": rank, "Best rank": np.minimum(best, rank), "Worst rank": np.maximum(worst, rank)})
+    best, worst = np.quantile(
+        (-draws).argsort(axis=1).argsort(axis=1) + 1, [0.025, 0.975], axis=0, method="nearest"
+    )
+    table = pd.DataFrame(
+        {
+            "Product": ids,
+            "Rank": rank,
+            "Best rank": np.minimum(best, rank),
+            "Worst rank": np.maximum(worst, rank),
+        }
+    )
     shown = order if len(order) <= 2 * SHOWN else np.r_[order[:SHOWN], order[-SHOWN:]]
 
     members = fitted.suite.labels == number
     sentences = [f"{members.sum():,} of {len(members):,} people ({members.mean():.0%})."]
     if fitted.n_segments > 1 and not fitted.groups_are_real:
-        sentences.append("Their tastes are not shown to differ from the rest, so their favourites could be chance.")
+        sentences.append(
+            "Their tastes are not shown to differ from the rest, so their favourites could be chance."
+        )
     else:
         lead = scores - scores.mean()
-        clear = np.abs(lead) > -ndtri(LEVEL / 2 / len(ids) / fitted.n_segments) * (draws - draws.mean(axis=1, keepdims=True)).std(axis=0) + 1e-9
-        liked, disliked = (ids[[each for each in end[:3] if clear[each] and sign * lead[each] > 0]] for end, sign in ((order, 1), (order[::-1], -1)))
-        sentences += [f"They like {', '.join(wishes[:3])}." for wishes in [drivers.phrases.get(name)] if wishes]
-        sentences += [f"Their {kind} include {listing(products)}." for kind, products in (("favourites", liked), ("least liked", disliked)) if len(products)]
+        clear = (
+            np.abs(lead)
+            > -ndtri(LEVEL / 2 / len(ids) / fitted.n_segments)
+            * (draws - draws.mean(axis=1, keepdims=True)).std(axis=0)
+            + 1e-9
+        )
+        liked, disliked = (
+            ids[[each for each in end[:3] if clear[each] and sign * lead[each] > 0]]
+            for end, sign in ((order, 1), (order[::-1], -1))
+        )
+        sentences += [
+            f"They like {', '.join(wishes[:3])}." for wishes in [drivers.phrases.get(name)] if wishes
+        ]
+        sentences += [
+            f"Their {kind} include {listing(products)}."
+            for kind, products in (("favourites", liked), ("least liked", disliked))
+            if len(products)
+        ]
         sentences += ["No product clearly stands out for them."] * (not clear.any())
     if marks := who.phrases.get(name):
         sentences.append(f"Against the whole panel: {'; '.join(marks[:3])}.")

@@ -57,8 +57,16 @@ def cells(fitted: Fitted, factor: str, cuts: Sequence[float] | None = None) -> C
     seeds, people = places.mean(), embedding.consumers[fitted.suite.usable]
     share = np.bincount(nearest(people, seeds.to_numpy()), minlength=len(seeds)) / len(people)
     low, high = wilson(share, np.full(len(share), len(people)))
-    table = pd.DataFrame({"Level": seeds.index.astype("str"), "Products": places.size().to_numpy(), "Consumers (%)": 100 * share})
-    table = table.assign(**{LOW: 100 * low, HIGH: 100 * high}, x=seeds["x"].to_numpy(), y=seeds["y"].to_numpy())
+    table = pd.DataFrame(
+        {
+            "Level": seeds.index.astype("str"),
+            "Products": places.size().to_numpy(),
+            "Consumers (%)": 100 * share,
+        }
+    )
+    table = table.assign(
+        **{LOW: 100 * low, HIGH: 100 * high}, x=seeds["x"].to_numpy(), y=seeds["y"].to_numpy()
+    )
     return Cells(str(levels.name), table, voronoi.cells(seeds.to_numpy(), *frame(fitted)))
 
 
@@ -70,7 +78,9 @@ def surface(fitted: Fitted, beaten: float = 0.75) -> pd.DataFrame:
     bar = np.quantile(squared_distances(people, embedding.products), 1 - beaten, axis=1)
     xs, ys = np.linspace(low, high, GRID).T
     points = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    return pd.DataFrame(100 * (squared_distances(points, people) < bar).mean(axis=1).reshape(GRID, GRID), ys, xs)
+    return pd.DataFrame(
+        100 * (squared_distances(points, people) < bar).mean(axis=1).reshape(GRID, GRID), ys, xs
+    )
 
 
 def arrows(fitted: Fitted) -> pd.DataFrame:
@@ -99,7 +109,11 @@ def ideal_points(fitted: Fitted) -> pd.DataFrame:
 def neighbours(fitted: Fitted, kind: str, count: int) -> pd.Series:
     """Groups of `consumer`s or `product`s that lie close in the embedding (Luaces et al.), by id."""
     embedding, study = fitted.suite.embedding, fitted.study
-    places, ids = (embedding.consumers, study.consumers.index) if kind == "consumer" else (embedding.products, study.products.index)
+    places, ids = (
+        (embedding.consumers, study.consumers.index)
+        if kind == "consumer"
+        else (embedding.products, study.products.index)
+    )
     labels, centres = close_groups(places, min(count, len(places)), fitted.rng("neighbours"))
     names = pd.Index([f"Neighbours {number + 1}" for number in range(len(centres))])
     return pd.Series(pd.Categorical.from_codes(labels, names, ordered=True), ids, name="neighbours")
@@ -109,7 +123,9 @@ def favourites(fitted: Fitted, consumers: Sequence[str]) -> pd.DataFrame:
     """Every product as these people rank it under the pooled model, beside the market's rank."""
     study, pooled = fitted.study, fitted.suite.pooled
     chosen = study.consumers.index.isin(consumers)
-    liking = pd.Series(pooled.products.market + pooled.products.coordinates @ pooled.tastes[chosen].mean(axis=0))
+    liking = pd.Series(
+        pooled.products.market + pooled.products.coordinates @ pooled.tastes[chosen].mean(axis=0)
+    )
     table = pd.DataFrame(
         {
             "Product": study.products.index,

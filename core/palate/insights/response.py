@@ -62,7 +62,9 @@ class Response:
         influence = design * self.weights[:, None] @ inverse
         slopes = self.means @ influence
         between_products = inverse * (self.weights @ (self.means - design @ slopes) ** 2) / freedom
-        each = (influence / np.maximum(self.times, 1)[:, None])[ratings.product] * (self.liking - served @ slopes)[:, None]
+        each = (influence / np.maximum(self.times, 1)[:, None])[ratings.product] * (
+            self.liking - served @ slopes
+        )[:, None]
         people = np.add.reduceat(each, np.flatnonzero(np.diff(ratings.consumer, prepend=-1)))
         values, vectors = np.linalg.eigh(people.T @ people - each.T @ each)
         covariance = between_products + vectors * np.maximum(values, 0) @ vectors.T

@@ -38,11 +38,15 @@ class Outlook:
 def adjustable(fitted: Fitted) -> pd.DataFrame:
     """The descriptors that the models use, for every product."""
     if not (used := list(dict.fromkeys(fitted.training.preparation.columns))):
-        raise InputError("A product that nobody tasted can be judged only by its descriptors, and this study has none. Add a products or experts table.")
+        raise InputError(
+            "A product that nobody tasted can be judged only by its descriptors, and this study has none. Add a products or experts table."
+        )
     return fitted.training.descriptors[used]
 
 
-def changed(fitted: Fitted, base: str, changes: Mapping[str, float | str], together: bool = True) -> pd.DataFrame:
+def changed(
+    fitted: Fitted, base: str, changes: Mapping[str, float | str], together: bool = True
+) -> pd.DataFrame:
     """One row: `base` with these descriptors. `together` moves other numbers as they usually move with them."""
     table = adjustable(fitted)
     if unknown := [name for name in changes if name not in table] or [base] * (base not in table.index):
@@ -53,8 +57,14 @@ def changed(fitted: Fitted, base: str, changes: Mapping[str, float | str], toget
         standard = ((numbers - numbers.mean()) / spread).fillna(0)
         correlation = standard.T @ standard[moved] / len(standard)
         steps = np.array([(float(changes[name]) - start[name]) / spread[name] for name in moved])
-        follow = correlation.to_numpy() @ np.linalg.solve(correlation.loc[moved] + RIDGE * np.eye(len(moved)), steps)
-        row[numbers.columns] = [(start + follow * spread).clip(np.fmin(numbers.min(), start), np.fmax(numbers.max(), start)).to_numpy()]
+        follow = correlation.to_numpy() @ np.linalg.solve(
+            correlation.loc[moved] + RIDGE * np.eye(len(moved)), steps
+        )
+        row[numbers.columns] = [
+            (start + follow * spread)
+            .clip(np.fmin(numbers.min(), start), np.fmax(numbers.max(), start))
+            .to_numpy()
+        ]
     for name, value in changes.items():
         row[name] = value
     return row
@@ -79,10 +89,14 @@ def rank_candidates(plausible: Plausible, candidates: pd.DataFrame, rivals: Sequ
     known = adjustable(plausible.fitted)
     limits.check(len(candidates), MOST_CANDIDATES, "products", "The table of candidates")
     spelling = {name.casefold(): name for name in known.columns}
-    candidates = candidates.rename(columns=lambda name: name if name in known else spelling.get(name.casefold(), name))
+    candidates = candidates.rename(
+        columns=lambda name: name if name in known else spelling.get(name.casefold(), name)
+    )
     given = candidates.loc[:, ~candidates.columns.duplicated()].reindex(columns=known.columns)
     if given.isna().all(axis=None):
-        raise InputError(f"The candidates have none of the study's descriptors. Name their columns as in the study: {listing(known.columns)}.")
+        raise InputError(
+            f"The candidates have none of the study's descriptors. Name their columns as in the study: {listing(known.columns)}."
+        )
     numeric = known.select_dtypes("number").columns
     if text := list(given[numeric].select_dtypes(exclude="number").columns):
         raise InputError(f"In the candidates, {listing(text)} must hold numbers, but holds text.")
@@ -94,12 +108,16 @@ def rank_candidates(plausible: Plausible, candidates: pd.DataFrame, rivals: Sequ
         f"{len(known)} products (between {best['Best rank']:.0f} and {best['Worst rank']:.0f})."
     ) + " It is an extrapolation." * bool(extrapolation[best["Product"]])
     gaps = given.columns[given.isna().any()]
-    notes = [f"Gaps in {listing(gaps)} are filled with the tasted products' average, which the intervals do not allow for."] * (len(gaps) > 0)
+    notes = [
+        f"Gaps in {listing(gaps)} are filled with the tasted products' average, which the intervals do not allow for."
+    ] * (len(gaps) > 0)
     table = table.set_index("Product").loc[market["Product"]].reset_index()
     return Outlook(table, places, extrapolation, finding, (*notes, *plausible.note()))
 
 
-def _outlook(plausible: Plausible, products: pd.DataFrame, like: Ints, rivals: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
+def _outlook(
+    plausible: Plausible, products: pd.DataFrame, like: Ints, rivals: Sequence[str]
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
     fitted, groups = plausible.fitted, plausible.groups()
     ids, x = fitted.study.products.index, fitted.training.prepared(products)
     if not rivals or not set(rivals) <= set(ids):
@@ -111,15 +129,29 @@ def _outlook(plausible: Plausible, products: pd.DataFrame, like: Ints, rivals: S
         old, new = np.split(utility, [len(ids)], axis=1)
         lead = np.round(new - old[:, against].max(axis=1, keepdims=True), 4)
         wins.append((1 + np.sign(lead)) / 2)
-        ranks.append([1 + ((old[rows].mean(axis=0) > new[rows].mean(axis=0)[:, None]) & others).sum(axis=1) for rows in groups.values()])
+        ranks.append(
+            [
+                1 + ((old[rows].mean(axis=0) > new[rows].mean(axis=0)[:, None]) & others).sum(axis=1)
+                for rows in groups.values()
+            ]
+        )
     won, extrapolation = np.array(wins), _extrapolation(fitted, products, x)
     rank = np.quantile(ranks, [0.5, 0.025, 0.975], axis=0, method="nearest")
     rows = [
-        (name, group, *rank[:, order, number], *share_with_interval(won[:, members, number]), bool(extrapolation[name]))
+        (
+            name,
+            group,
+            *rank[:, order, number],
+            *share_with_interval(won[:, members, number]),
+            bool(extrapolation[name]),
+        )
         for number, name in enumerate(products.index)
         for order, (group, members) in enumerate(groups.items())
     ]
-    table = pd.DataFrame(rows, columns=["Product", "Group", "Rank", "Best rank", "Worst rank", SHARE, LOW, HIGH, "Extrapolation"])
+    table = pd.DataFrame(
+        rows,
+        columns=["Product", "Group", "Rank", "Best rank", "Worst rank", SHARE, LOW, HIGH, "Extrapolation"],
+    )
     embedding = fitted.suite.embedding
     moved = embedding.products[like] + (x - fitted.suite.pooled.x[like]) @ embedding.projection[:-1]
     places = np.where(like[:, None] >= 0, moved, x @ embedding.projection[:-1] + embedding.projection[-1])
@@ -135,7 +167,9 @@ def _extrapolation(fitted: Fitted, products: pd.DataFrame, x: Floats) -> pd.Seri
     leverage = np.vecdot(known @ precision, known)
     strange = np.vecdot(x @ precision, x) > (leverage / (1 - leverage)).max()
     reasons = [
-        f"outside the tasted range of {listing(outside.columns[row], 4)}" if row.any() else "a mix of descriptors unlike any tasted" * odd
+        f"outside the tasted range of {listing(outside.columns[row], 4)}"
+        if row.any()
+        else "a mix of descriptors unlike any tasted" * odd
         for row, odd in zip(outside.to_numpy(), strange.tolist(), strict=True)
     ]
     return pd.Series(reasons, products.index)
