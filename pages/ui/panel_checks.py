@@ -43,13 +43,12 @@ def experts(check: ExpertCheck | None, project: Project) -> None:
             "Out of line means under half the typical agreement, by more than chance.",
         )
     with right:
-        picture, repeated = st.container(), DISCRIMINATION in check.details
+        repeated = DISCRIMINATION in check.details
         choice = repeated and st.segmented_control(
             "By trait", list(MEASURES), default="Agrees", required=True, label_visibility="collapsed"
         )
         measure, meaning = MEASURES[choice or "Agrees"]
-        with picture:
-            show.chart(charts.expert_grid(check, measure), "Experts by trait")
+        show.chart(charts.expert_grid(check, measure), "Experts by trait")
         show.caption(
             meaning,
             None if repeated else "To see who discriminates and repeats, experts must score a product twice.",
@@ -87,26 +86,31 @@ def profiles(study: Study) -> None:
         show.link("data", "Add them on the Data page")
         return
     _say(sensory.finding)
-    left, right = st.columns([5, 4], gap="medium")
+    show.chart(biplot(sensory), "Sensory map")
+    show.caption(
+        "A PCA biplot: products that lie close have similar profiles, and an arrow points toward more of a trait.",
+        None if sensory.from_experts else "Without experts, it uses the products' numeric descriptors.",
+        f"The {MOST_TRAITS} traits that it shows best are drawn." * (len(sensory.traits) > MOST_TRAITS),
+    )
+    left, right = st.columns([1, 2], gap="medium", vertical_alignment="center")
     with left:
-        show.chart(biplot(sensory), "Sensory map")
-        show.caption(
-            "A PCA biplot: products that lie close have similar profiles, and an arrow points toward more of a trait.",
-            None if sensory.from_experts else "Without experts, it uses the products' numeric descriptors.",
-            f"The {MOST_TRAITS} traits that it shows best are drawn." * (len(sensory.traits) > MOST_TRAITS),
-        )
-    with right:
         across = sensory.products.iloc[:, 0]
         ends = list(dict.fromkeys([across.idxmin(), across.idxmax()]))
         chosen = st.multiselect(
-            "Products to compare", across.index, ends, max_selections=MOST_SPIDERS, select_all=False
+            "Profiles to compare",
+            across.index,
+            ends,
+            max_selections=MOST_SPIDERS,
+            select_all=False,
+            wrap=True,
         )
-        show.chart(spider(sensory, chosen), "Spider plot")
         show.caption(
             "Each spoke is a trait. A line is a product's mean, and its band the 95% interval."
             if sensory.from_experts
             else "Each spoke is a descriptor, from its lowest product at the centre to its highest at the rim."
         )
+    with right:
+        show.chart(spider(sensory, chosen), "Spider plot")
     show.table(sensory.profiles, "Product profiles")
     with st.container(horizontal=True):
         show.download(sensory.products.reset_index(), "Sensory map products", "Download the products' places")
@@ -140,7 +144,7 @@ def order(check: ServingOrder) -> None:
     show.chart(charts.order_chart(check), "Serving order")
     show.caption(
         "Each position is compared with the others, after allowing for the product and the person's session.",
-        "Products that were served equally often in each position are affected alike; other pages do not adjust for it."
+        "Other pages do not adjust for this. It cancels out if each product was served equally often in each position."
         * check.matters,
     )
     _table(check.table, "Serving order")

@@ -69,6 +69,7 @@ def _pick(title: str, ids: list[str], chosen: tuple[str, ...]) -> tuple[str, ...
         disabled=not options,
         filter_mode="contains",
         select_all=False,
+        wrap=True,
     )
     stay_out = bulk and st.checkbox(
         f"Go on leaving out the {len(bulk):,} {title.lower()} chosen before", True
@@ -88,6 +89,7 @@ def _only(study: Study, chosen: dict[str, tuple[str, ...]]) -> dict[str, tuple[s
         disabled=not (sizes or now),
         filter_mode="contains",
         select_all=False,
+        wrap=True,
     )
     if sizes:
         show.caption("Two countries keep the people of both. A country and a sex keep those who match both.")

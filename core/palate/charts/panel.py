@@ -15,7 +15,7 @@ from palate.insights.traits import RELIABILITY, SEPARATES
 MOST_ROWS = 40
 GOOD, POOR = COLOURS[0], COLOURS[5]
 SHADES: dict[str, tuple[str, list[float], list[str]]] = {
-    AGREEMENT: ("Agreement", [-1, 0, 1], ["Opposite", "None", "Perfect"]),
+    AGREEMENT: ("Agreement", [-1, 0, 1], ["Opposite", "Zero", "Perfect"]),
     DISCRIMINATION: ("Tells apart", [0, 1.3, 2.6], ["p = 1", "p = 0.05", "p < 0.003"]),
     RELATIVE_ERROR: ("Repeat error", [-2, 0, 2], ["Four times", "As the panel", "A quarter"]),
 }
@@ -92,6 +92,7 @@ def expert_grid(check: ExpertCheck, measure: str = AGREEMENT) -> go.Figure:
         xaxis={
             "tickvals": list(range(len(traits))),
             "ticktext": list(map(short, traits)),
+            "side": "top",
             "showgrid": False,
             "zeroline": False,
         },
@@ -111,7 +112,7 @@ def raters_chart(check: RaterCheck) -> go.Figure:
         figure.add_bar(
             x=(edges[1:] + edges[:-1]) / 2,
             y=np.histogram(own[SPREAD], edges)[0],
-            name="No concern" if concern == FINE else concern,
+            name=concern,
             marker_color=colours[str(concern)],
             hovertemplate="%{y:,} near %{x:.2f}",
         )

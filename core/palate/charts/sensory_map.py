@@ -13,7 +13,7 @@ from palate.insights.sensory_map import SensoryMap
 
 MOST_NAMED = 20
 MOST_TRAITS = 24
-HEIGHT = 560
+HEIGHT = 500
 SIDES = {"middle right": (1, 0), "middle left": (-1, 0), "top center": (0, 1), "bottom center": (0, -1)}
 
 
@@ -26,8 +26,16 @@ def biplot(sensory: SensoryMap) -> go.Figure:
     points = np.vstack([places[: len(places) * few], tips])
     outlines = list(sensory.outlines.values()) if few else []
     extent = np.ptp(np.vstack([places, tips, *outlines]), axis=0)
-    texts, sides = _arranged(points, names, min(np.array([700, HEIGHT - 150]) / np.maximum(extent, 1e-9)))
-    figure = go.Figure()
+    pixels = min(np.array([650, HEIGHT - 150]) / np.maximum(extent, 1e-9))
+    texts, sides = _arranged(points, names, pixels)
+    # Plotly leaves no room for text, so unseen points at the names' far ends keep them in the frame.
+    ends = (
+        points
+        + np.array([SIDES[side] for side in sides]) * [[6.5 * len(text), 16] for text in texts] / pixels
+    )
+    figure = go.Figure(
+        go.Scatter(x=ends[:, 0], y=ends[:, 1], mode="markers", opacity=0, hoverinfo="skip", showlegend=False)
+    )
     if outlines:
         x, y = np.vstack([np.vstack([outline, [np.nan, np.nan]]) for outline in outlines]).T
         figure.add_scatter(

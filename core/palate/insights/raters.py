@@ -16,7 +16,7 @@ from palate.study.ratings import Ratings
 from palate.study.study import Study
 
 CONCERN, SPREAD, CONSISTENCY = "Concern", "Spread", "Consistency"
-FLAT, CONTRADICTS, FINE = "Rates everything alike", "Contradicts own repeats", "None"
+FLAT, CONTRADICTS, FINE = "Rates everything alike", "Contradicts own repeats", "No concern"
 SWEEPS = 50
 
 
