@@ -1,22 +1,23 @@
 """The `.palate` file: a zip of JSON, CSV and NumPy arrays, described in docs/study-file.md."""
 
-import io
 import json
+import os
+import shutil
 import tempfile
-import zipfile
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 
 from palate import __version__, limits
 from palate.analysis import Analysis
 from palate.errors import InputError
+from palate.storage.archive import MANIFEST, check_limits, pack, unpack
+from palate.storage.checks import check
 from palate.storage.encoding import Decoder, Encoder
 from palate.storage.project import Project
+from palate.storage.versions import current_version, upgraded
 
-__all__ = ["FORMAT_VERSION", "Project", "from_bytes", "load", "save", "to_bytes"]
-FORMAT_VERSION = 1
-MANIFEST = "palate.json"
+__all__ = ["FORMAT_VERSION", "Project", "from_bytes", "load", "save", "to_bytes", "write_atomically"]
+FORMAT_VERSION = current_version()
 
 
 def to_bytes(work: Project | Analysis) -> bytes:
@@ -27,54 +28,42 @@ def to_bytes(work: Project | Analysis) -> bytes:
     kept = {
         aspect: analysis for aspect, analysis in project.analyses.items() if analysis.source is project.study
     }
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        encoder = Encoder(archive)
-        contents = encoder.encode(replace(project, analyses=kept), "")
-        manifest = {
-            "format": "palate",
-            "format_version": FORMAT_VERSION,
-            "written_by": __version__,
-            "project": contents,
-        }
-        encoder.write(MANIFEST, json.dumps(manifest, indent=1).encode())
-    return buffer.getvalue()
+    encoder = Encoder()
+    manifest = {
+        "format": "palate",
+        "format_version": current_version(),
+        "written_by": __version__,
+        "project": encoder.encode(replace(project, analyses=kept), Project),
+    }
+    members = {MANIFEST: json.dumps(manifest, indent=1).encode()} | encoder.members
+    # A refusal now is better than a file that turns out not to open.
+    check_limits(members, "The study with its results")
+    return pack(members)
 
 
 def from_bytes(data: bytes, name: str = "The file") -> Project:
-    limits.check(len(data), limits.UNPACKED_BYTES, "bytes", name)
+    damaged = InputError(f"{name} is damaged, or is not a saved Palate study. Open another copy of it.")
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            limits.check(
-                sum(member.file_size for member in archive.infolist()),
-                limits.UNPACKED_BYTES,
-                "bytes once unpacked",
-                name,
-            )
-            limits.check(
-                archive.getinfo(MANIFEST).file_size, limits.MANIFEST_BYTES, "bytes of settings", name
-            )
-            decoder = Decoder(archive)
-            manifest = json.load(decoder.member(MANIFEST))
-            if manifest["format_version"] > FORMAT_VERSION:
-                raise InputError(f"{name} was saved by a newer release of Palate. Upgrade Palate to open it.")
-            project: Project = decoder.decode(manifest["project"], Project)
-        project.check()
+        members = unpack(data, name)
+        contents = upgraded(json.loads(members[MANIFEST]), members, name)
     except InputError:
         raise
     except Exception as error:  # a damaged archive can fail in any library, in any way
-        raise InputError(
-            f"{name} is damaged, or is not a saved Palate study. Open another copy of it."
-        ) from error
+        raise damaged from error
+    try:
+        project: Project = Decoder(members).decode(contents, Project)
+        check(project)
+    except Exception as error:  # an InputError from here would blame a setting that the user never chose
+        raise damaged from error
     return project
 
 
-def save(work: Project | Analysis, path: str | PathLike[str]) -> None:
+def save(work: Project | Analysis, path: str | os.PathLike[str]) -> None:
     """Write a `.palate` file. A failure leaves any earlier file of that name whole."""
     write_atomically(Path(path), to_bytes(work))
 
 
-def load(path: str | PathLike[str]) -> Project:
+def load(path: str | os.PathLike[str]) -> Project:
     """Open a `.palate` file: data, settings and results, with nothing refitted."""
     path = Path(path)
     try:
@@ -85,8 +74,14 @@ def load(path: str | PathLike[str]) -> Project:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
+    """The file is as it was or wholly new, also after a power cut. It keeps who may read it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".palate-") as folder:
         draft = Path(folder) / "draft"
-        draft.write_bytes(data)
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.is_file():
+            shutil.copymode(path, draft)
         draft.replace(path)

@@ -1,140 +1,123 @@
 """Dataclasses to and from JSON, with their tables and arrays as members of a zip beside it.
 
 Types come from the classes' annotations and never from the file, so a file cannot choose what is built.
+The names of their fields are therefore part of the format: see `versions.py` before changing one.
 """
 
-import csv
 import dataclasses
-import io
 import math
-import zipfile
+from functools import cache
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pandas as pd
 
-from palate import limits
+from palate.storage.archive import Members
+from palate.storage.members import read_array, read_table, write_array, write_table
 from palate.study.study import Study
 
 PLAIN = (bool, int, float, str)
-COLUMN_TYPES = ("str", "float64", "int64", "bool")
+THE_STUDY = "study"
+"""What stands for the study wherever it appears after the first time."""
+
+_hints = cache(get_type_hints)
 
 
 class Encoder:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self.archive = archive
+    """Follows the annotations as `Decoder` does, so a cost of 1 is written like a cost of 1.0."""
+
+    def __init__(self) -> None:
+        self.members: Members = {}
         self.study_written = False
 
-    def write(self, name: str, data: bytes) -> str:
-        """With no time stamp, so that the same work gives the same file."""
-        self.archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, 1)
-        return name
+    def encode(self, value: Any, kind: Any, path: tuple[str, ...] = ()) -> Any:
+        origin, parts = get_origin(kind), get_args(kind)
+        if origin is UnionType:
+            return None if value is None else self.encode(value, _present(parts), path)
+        if origin is tuple:
+            return [self.encode(item, parts[0], (*path, str(number))) for number, item in enumerate(value)]
+        if origin is dict:
+            return {
+                key: self.encode(item, parts[1], (*path, str(number)))
+                for number, (key, item) in enumerate(value.items())
+            }
+        if kind in PLAIN:
+            return kind(value)
+        if kind is pd.DataFrame:
+            data, description = write_table(value)
+            return {"file": self._add(path, "csv", data), **description}
+        if dataclasses.is_dataclass(kind):
+            return self._record(value, kind, path)
+        return self._add(path, "npy", write_array(value))
 
-    def encode(self, value: Any, path: str) -> Any:
-        if isinstance(value, Study):
+    def _record(self, value: Any, kind: Any, path: tuple[str, ...]) -> Any:
+        if kind is Study:
             if self.study_written:
-                return "study"
+                return THE_STUDY
             self.study_written = True
-        if dataclasses.is_dataclass(value):
-            return {
-                part.name: self.encode(getattr(value, part.name), f"{path}{part.name}/")
-                for part in dataclasses.fields(value)
-            }
-        if isinstance(value, pd.DataFrame):
-            return self._table(value, path[:-1])
-        if isinstance(value, np.ndarray):
-            buffer = io.BytesIO()
-            np.save(buffer, value, allow_pickle=False)
-            return self.write(f"{path[:-1]}.npy", buffer.getvalue())
-        if isinstance(value, dict):
-            return {
-                key: self.encode(item, f"{path}{number}/") for number, (key, item) in enumerate(value.items())
-            }
-        if isinstance(value, tuple | list):
-            return [self.encode(item, f"{path}{number}/") for number, item in enumerate(value)]
-        return value.item() if isinstance(value, np.generic) else value
-
-    def _table(self, table: pd.DataFrame, path: str) -> dict[str, Any]:
-        index = table.index.name
-        flat = table.reset_index(drop=index is None)
-        text = flat.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-        columns = {
-            name: str(kind) if str(kind) in COLUMN_TYPES else "str" for name, kind in flat.dtypes.items()
+        return {
+            part.name: self.encode(getattr(value, part.name), _hints(kind)[part.name], (*path, part.name))
+            for part in dataclasses.fields(kind)
         }
-        return {"file": self.write(f"{path}.csv", text.encode()), "columns": columns, "index": index}
+
+    def _add(self, path: tuple[str, ...], suffix: str, data: bytes) -> str:
+        name = f"{'/'.join(path)}.{suffix}"
+        self.members[name] = data
+        return name
 
 
 class Decoder:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self.archive = archive
+    """It uses up `members`. Each can be read once, so the limit on their size bounds the whole."""
+
+    def __init__(self, members: Members) -> None:
+        self.members = members
         self.study: Study | None = None
-        self.unread = set(archive.namelist())
 
     def decode(self, value: Any, kind: Any) -> Any:
         origin, parts = get_origin(kind), get_args(kind)
         if origin is UnionType:
-            return (
-                None
-                if value is None
-                else self.decode(value, next(part for part in parts if part is not NoneType))
-            )
+            return None if value is None else self.decode(value, _present(parts))
         if origin is tuple:
             return tuple(self.decode(item, parts[0]) for item in _checked(value, list))
         if origin is dict:
             return {key: self.decode(item, parts[1]) for key, item in _checked(value, dict).items()}
         if kind in PLAIN:
-            return _checked(float(value) if kind is float and type(value) is int else value, kind)
+            return _plain(value, kind)
         if kind is pd.DataFrame:
-            return self._table(value)
+            return read_table(self._take(value["file"], "csv"), value)
         if dataclasses.is_dataclass(kind):
             return self._record(value, kind)
-        return self._array(value)
+        return read_array(self._take(value, "npy"))
 
     def _record(self, value: Any, kind: Any) -> Any:
         if kind is Study and self.study is not None:
             return self.study
-        hints = get_type_hints(kind)
-        record = kind(
-            **{name: self.decode(item, hints[name]) for name, item in _checked(value, dict).items()}
-        )
+        names = [part.name for part in dataclasses.fields(kind)]
+        # A missing setting must not take today's default, or old results would pass for ones made with it.
+        if set(_checked(value, dict)) != set(names):
+            raise ValueError(f"the fields of a {kind.__name__} are not {names}")
+        record = kind(**{name: self.decode(value[name], _hints(kind)[name]) for name in names})
         if kind is Study:
             self.study = record
         return record
 
-    def member(self, name: str) -> io.BytesIO:
-        """Each is read once and no further than its stated size, so the limit on unpacked size bounds the whole."""
-        self.unread.remove(name)
-        with self.archive.open(name) as member:
-            return io.BytesIO(member.read(self.archive.getinfo(name).file_size))
+    def _take(self, name: str, suffix: str) -> bytes:
+        if not name.endswith(f".{suffix}"):
+            raise ValueError(f"{name} is not a {suffix} file")
+        return self.members.pop(name)
 
-    def _array(self, name: str) -> np.ndarray:
-        member = self.member(name)
-        np.lib.format.read_magic(member)
-        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
-        if dtype.kind not in "bif" or math.prod(shape) * dtype.itemsize > member.getbuffer().nbytes:
-            raise ValueError(f"{name} is not the array of numbers that it claims to be")
-        member.seek(0)
-        array: np.ndarray = np.load(member, allow_pickle=False)
-        return array
 
-    def _table(self, value: dict[str, Any]) -> pd.DataFrame:
-        columns, member = value["columns"], self.member(value["file"])
-        if not set(columns.values()) <= set(COLUMN_TYPES):
-            raise ValueError("a column has an unknown type")
-        limits.check(member.getvalue().count(b"\n") * len(columns), 2 * limits.CELLS, "cells", "The study")
-        table = pd.read_csv(
-            member,
-            header=0,
-            names=list(columns),
-            index_col=False,
-            dtype=columns,
-            keep_default_na=False,
-            na_values=[""],
-            skip_blank_lines=False,
-            float_precision="round_trip",
-        )
-        return table if value["index"] is None else table.set_index(value["index"])
+def _present(parts: tuple[Any, ...]) -> Any:
+    """X, of `X | None`."""
+    return next(part for part in parts if part is not NoneType)
+
+
+def _plain(value: Any, kind: type) -> Any:
+    value = _checked(float(value) if kind is float and type(value) is int else value, kind)
+    if kind is float and not math.isfinite(value):
+        raise ValueError("a number is not finite")
+    return value
 
 
 def _checked(value: Any, kind: type) -> Any:

@@ -2,14 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
-from palate import limits
 from palate.analysis import Analysis
 from palate.errors import InputError
 from palate.insights.comparison import Comparison
 from palate.models.settings import Settings
-from palate.models.suite import MODELS
 from palate.study.study import Study
 
 
@@ -43,22 +39,3 @@ class Project:
                 f'The results for "{aspect}" are out of date, as the settings changed. Analyse it, and save it again.'
             )
         return self.analyses[aspect]
-
-    def check(self) -> None:
-        """Use every part once, so that a file whose parts do not fit together fails on opening."""
-        study = self.study
-        limits.check(len(study.products), limits.PRODUCTS, "products", "The study")
-        limits.check(len(study.consumers), limits.CONSUMERS, "consumers", "The study")
-        study.summary(self.aspect)
-        for analysis in self.analyses.values():
-            analysis.summary()
-            ratings = analysis.ratings
-            tables = [analysis.segments, analysis.map]
-            scores = [
-                analysis.suite.score(model, ratings.consumer[-100:], ratings.product[-100:])
-                for model in MODELS
-            ]
-            if not all(np.isfinite(part).all() for part in scores) or any(
-                table.isna().any(axis=None) for table in tables
-            ):
-                raise ValueError("the results hold gaps")

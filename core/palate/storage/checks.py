@@ -1,0 +1,95 @@
+"""A file that decodes may still contradict itself. That must show on opening, not later on some page."""
+
+import numpy as np
+import pandas as pd
+
+from palate import limits
+from palate.analysis import Analysis
+from palate.insights.comparison import COLUMNS, HONEST, PROTOCOLS, Comparison
+from palate.models.mixture import Mixture
+from palate.models.suite import MODELS
+from palate.storage.project import Project
+from palate.storage.shapes import check_shapes, records
+from palate.study.build import LARGEST_NUMBER
+from palate.study.study import EXPERT_KEYS, KEYS, Study
+
+VERDICTS = ("one_market", "continuum", "segments", "inconclusive")
+
+
+def check(project: Project) -> None:
+    _check_study(project.study)
+    project.study.aspect(project.aspect)
+    for aspect, analysis in project.analyses.items():
+        _require(aspect == analysis.aspect and aspect in project.study.aspects, "the aspect of an analysis")
+        _check_analysis(analysis)
+    for comparison in project.comparisons:
+        _require(comparison.aspect in project.study.aspects, "the aspect of a comparison")
+        _check_comparison(comparison)
+
+
+def _require(holds: object, what: str) -> None:
+    if not holds:
+        raise ValueError(f"{what} cannot be right")
+
+
+def _check_study(study: Study) -> None:
+    ratings, experts = study.ratings, study.experts
+    for key, table, most in (
+        ("product", study.products, limits.PRODUCTS),
+        ("consumer", study.consumers, limits.CONSUMERS),
+    ):
+        ids = table.index
+        _require(ids.name == key and ids.dtype == "str" and ids.is_unique and not ids.hasnans, f"the {key}s' ids")
+        _require(len(ids) <= most and ratings[key].isin(ids).all(), f"the rated {key}s")
+    for table, keys in ((ratings, KEYS), (experts, EXPERT_KEYS)):
+        _require((table[keys].dtypes == "str").all() and table[keys].notna().all(axis=None), "the keys")
+        _require(table.empty or (table.drop(columns=keys).dtypes == "float64").all(), "the scores")
+    for table in (ratings, experts, study.products, study.consumers):
+        _require(set(map(str, table.dtypes)) <= {"str", "float64"}, "the types of columns")
+        _require(not (table.select_dtypes("number").abs() > LARGEST_NUMBER).any(axis=None), "the numbers")
+    answers = ratings.drop(columns=KEYS)
+    _require(study.aspects and answers[list(study.aspects)].notna().any().all(), "the aspects")
+    _require({*study.jar, *study.cata} <= set(answers), "the other answers")
+    _require(len({*study.products.columns, *study.traits}) <= limits.DESCRIPTORS, "the descriptors")
+    _require(set(study.explain_only) <= set(study.description), "the explain-only columns")
+
+
+def _check_analysis(analysis: Analysis) -> None:
+    suite, accuracy, tasted = analysis.suite, analysis.accuracy, analysis.ratings.tasted
+    nodes, (consumers, products) = list(suite.tree.walk()), analysis.ratings.shape
+    check_shapes(
+        analysis,
+        consumers=consumers,
+        products=products,
+        tasted=int(tasted.sum()),
+        nodes=len(nodes),
+        segments=analysis.n_segments,
+        kernels=3,
+        plane=2,
+    )
+    _require(np.array_equal(suite.tree.members, np.arange(consumers)), "the tree's root")
+    for node in nodes:
+        halves = [child.members for child in node.children]
+        parted = len(halves) == 2 and np.array_equal(np.sort(np.concatenate(halves)), node.members)
+        _require(parted or not (halves or node.cut or node.accepted), "a split")
+    _require(np.isin(suite.labels, np.arange(analysis.n_segments)).all(), "the segments' members")
+    _require(len(set(analysis.names)) == analysis.n_segments, "the segments' names")
+    _require(analysis.settings.method != "tree" or np.array_equal(suite.labels, suite.tree.labels()), "the clusters")
+    _require(suite.usable.any() and suite.embedding.utility == "closeness", "the map")
+    _require(np.array_equal(suite.pooled.own, np.where(tasted, np.cumsum(tasted) - 1, -1)), "the tasted products")
+    _require(suite.pooled.noise > 0 and analysis.evidence.kind in VERDICTS, "the pooled model")
+    for mixture in (record for record in records(analysis) if isinstance(record, Mixture)):
+        spreads = np.linalg.eigvalsh(mixture.within)
+        _require((mixture.shares > 0).all() and spreads[0] >= -1e-6 * spreads[-1], "a spread of tastes")
+    _require({*MODELS, "means"} <= set(accuracy.models) and len(accuracy.nodes) == len(nodes), "the errors")
+    for errors in (*accuracy.models.values(), *accuracy.nodes):
+        _require(((errors.wrong >= 0) & (errors.wrong <= errors.pairs)).all(), "a count of wrong pairs")
+
+
+def _check_comparison(comparison: Comparison) -> None:
+    table = comparison.table
+    _require(list(table.columns) == COLUMNS and comparison.protocol in (HONEST, *PROTOCOLS), "a comparison")
+    if not table.empty:
+        _require(all(map(pd.api.types.is_numeric_dtype, table.dtypes[COLUMNS[2:]])), "a comparison's figures")
+        _require(table[["test", "model", "error"]].notna().all(axis=None), "a comparison's rows")
+        _require(not table.duplicated(["test", "model"]).any(), "a comparison's models")
