@@ -10,7 +10,7 @@ import pandas as pd
 
 from palate.arrays import Floats, Ints, Mask
 from palate.reading.numbers import read_numbers
-from palate.reading.scales import worded
+from palate.reading.scales import TICKS, worded
 
 MOST_WORDINGS = 60
 """A column with more distinct texts than this is not a worded scale."""
@@ -45,11 +45,11 @@ class Column:
     above: str = ""
 
     def holding(self, texts: Sequence[str] | np.ndarray, index: Ints, name: str, kind: str) -> Self:
-        """A new column beside this one, whose cells are `texts[index]`."""
+        """A new column beside this one, whose cells are `texts[index]`. It has no heading of its own."""
         codes, distinct = pd.factorize(np.array(["", *texts], object))
         numbers = read_numbers(distinct, ".")
         lexicon = Lexicon(np.asarray(distinct), numbers.values, numbers.gaps, numbers.doubtful)
-        return replace(self, name=name, kind=kind, codes=codes[1:][index], lexicon=lexicon, heading=name, above="")
+        return replace(self, name=name, kind=kind, codes=codes[1:][index], lexicon=lexicon, heading="", above="")
 
     def take(self, index: Ints | Mask) -> Self:
         return replace(self, codes=self.codes[index], rows=self.rows[index], origins=self.origins[index])
@@ -120,10 +120,20 @@ class Column:
         readable = counts[~np.isnan(self._scale) | self.lexicon.doubtful[codes]].sum()
         return bool(readable > 0.6 * counts[~self.lexicon.gaps[codes]].sum())
 
+    @cached_property
+    def ticked(self) -> bool:
+        """Whether it holds ticks: yes and no, 1 and 0, or one text and empty cells."""
+        texts = self.lexicon.texts[self.answers]
+        if len(texts) == 1 and np.isnan(self.lexicon.values[self.answers[0]]) and not self.codes.all():
+            return True
+        values = self.lexicon.values[self.answers]
+        return 0 < len(texts) < 9 and all(t.casefold() in TICKS or v in (0, 1) for t, v in zip(texts, values, strict=True))
+
     def constant_within(self, groups: Ints) -> bool:
         """Whether rows of a group never differ here, and enough of them could have."""
-        filled = self.filled
-        groups, codes = groups[filled], self.codes[filled]
+        # Where the only answer is a tick, an empty cell is the other answer.
+        filled = self.filled | (len(self.answers) == 1)
+        groups, codes = groups[filled], self.codes[filled] + 1
         last = np.zeros(groups.max(initial=0) + 1, codes.dtype)
         last[groups] = codes
         repeats = len(groups) - np.count_nonzero(last)
@@ -143,6 +153,16 @@ def distinct_share(columns: Sequence[Column]) -> float:
     """1 where the columns tell every row apart."""
     rows = len(columns[0])
     return float(combine(columns, rows).max(initial=0) + 1) / max(rows, 1)
+
+
+def determines(first: Column | Ints, second: Column | Ints) -> bool:
+    """Whether rows that agree in the first always agree in the second."""
+    return bool(combine([first], len(first)).max() == combine([first, second], len(first)).max())
+
+
+def occurrences(groups: Ints) -> Ints:
+    """0 for the first row of each group, 1 for its second, and so on."""
+    return pd.Series(groups).groupby(groups).cumcount().to_numpy()
 
 
 def first_rows(groups: Ints) -> Ints:

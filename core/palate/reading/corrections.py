@@ -15,15 +15,17 @@ LAYOUTS = {
     "long": "A row per serving",
     "attribute-rows": "A row per attribute, with one column of values",
     "consumer-rows": "A row per consumer",
+    "expert-rows": "A row per expert, with products in the headings",
     "product-rows": "A row per product",
+    "servings": "A row per consumer, naming each product beside its answers",
     "best-worst": "Products offered, then the best and the worst",
     "choices": "First choice, second choice and so on",
     "transposed": "A column for each, with the attributes in rows",
 }
 TABLE_LAYOUTS = {
-    "ratings": ("long", "attribute-rows", "consumer-rows", "product-rows", "best-worst", "choices"),
+    "ratings": ("long", "attribute-rows", "consumer-rows", "product-rows", "servings", "best-worst", "choices"),
     "products": ("product-rows", "attribute-rows", "transposed"),
-    "experts": ("long", "attribute-rows", "transposed"),
+    "experts": ("long", "attribute-rows", "expert-rows", "transposed"),
     "consumers": ("consumer-rows", "attribute-rows", "transposed"),
 }
 _ANYWHERE = ("attribute", "value", "personal", "ignore")
@@ -77,6 +79,8 @@ class TableCorrections:
     role: Mapping[str, str] = _pairs("COLUMN=ROLE", ", ".join(ROLES["ratings"]))
     skip_line: tuple[int, ...] = _several("N", "leave this line out", int)
     keep_line: tuple[int, ...] = _several("N", "this line is data, though it looks like a summary", int)
+    missing: tuple[str, ...] = _several("TEXT", "this text or number marks a gap")
+    word: Mapping[str, float] = _pairs("TEXT=NUMBER", "read this answer as that number", float)
     encoding: str | None = _one("NAME", "of a text file, such as utf_8, utf_16 or cp1252")
     separator: str | None = _one("NAME", "comma, semicolon, tab, bar or space")
     decimal: str | None = _choice((".", ","), "the decimal mark")
@@ -91,8 +95,6 @@ class Corrections:
     )
     aspect: str | None = _one("NAME", "what was rated, such as flavour (default: overall liking)")
     skip_sheet: tuple[str, ...] = _several("NAME", "leave this sheet out")
-    missing: tuple[str, ...] = _several("TEXT", "this text or number marks a gap")
-    word: Mapping[str, float] = _pairs("TEXT=NUMBER", "read this answer as that number", float)
     scores: str | None = _choice(("ratings", "ranks"), "what the numbers are")
     best: str | None = _choice(("high", "low"), "the end of the scale that is liked most")
     reverse: tuple[str, ...] = _several("ASPECT", "turn this one aspect's scale round")

@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
@@ -17,7 +18,7 @@ import pandas as pd
 
 from palate import limits
 from palate.errors import InputError, listing
-from palate.reading.workbook import Workbook, check_size, is_workbook
+from palate.reading.workbook import check_size, is_workbook, read_sheets
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -33,6 +34,11 @@ class Source:
 
     def __repr__(self) -> str:
         return f"Source({self.name!r}, {len(self.data)} bytes)"
+
+    @cached_property
+    def sheets(self) -> dict[str, pd.DataFrame]:
+        """A workbook is unpacked once, however often its reading is corrected."""
+        return {title: _cells(rows) for title, rows in read_sheets(self.name, self.data).items()}
 
 
 Input = str | PathLike[str] | Source | pd.DataFrame
@@ -72,7 +78,7 @@ def read_grids(source: Input, encoding: str | None = None, separator: str | None
         return [_frame_grid(source)]
     source = load(source)
     if is_workbook(source.data):
-        sheets = {title: _cells(rows) for title, rows in Workbook(source.name, source.data).sheets()}
+        sheets = source.sheets
         titles = tuple(title for title, cells in sheets.items() if len(cells))
         grids = [Grid(f'{source.name}, sheet "{title}"', sheets[title], title, titles) for title in titles]
     else:
@@ -108,6 +114,10 @@ def _text_grid(source: Source, encoding: str | None, separator: str | None) -> G
     text, encoding = _decode(source, encoding)
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     limits.check(text.rstrip().count("\n"), limits.ROWS, "rows", source.name)
+    if re.match(r"\s*(<(\?xml|!doctype|html|table)|%PDF|[\[{]\s*[\[{\"]\w*\"\s*:)", text, re.IGNORECASE):
+        raise InputError(f"{source.name} is a document, not a table. Open it and save it as xlsx or CSV.")
+    if hint := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text):  # Excel's way to name the separator
+        text, separator = text[hint.end() :], separator or hint[1]
     separator = separator or _sniff(text)
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f'"{separator}" cannot separate cells. Choose from {listing(SEPARATORS)}.')

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from palate.errors import InputError
-from palate.reading.corrections import OPTIONS, flags, option_name
+from palate.reading.corrections import OPTIONS, flag, flags, option_name
 
 Kind = Literal["guess", "warning", "question", "refusal"]
 
@@ -26,6 +26,9 @@ class Note:
     source: str
     text: str
     remedies: tuple[Remedy, ...] = ()
+    table: str = "ratings"
+    unread: tuple[str, ...] = ()
+    """Texts that the user could give numbers to."""
 
     def __str__(self) -> str:
         offers = [f"{remedy.label}: {flags(remedy.options)}" for remedy in self.remedies]
@@ -56,17 +59,20 @@ class Notes:
             {option_name(self.table, name) if OPTIONS[name][0] else name: v for name, v in options.items()},
         )
 
+    def flag(self, name: str) -> str:
+        return flag(option_name(self.table, name))
+
     def guess(self, text: str, *remedies: Remedy) -> None:
-        self.taken.append(Note("guess", self.source, text, remedies))
+        self.taken.append(Note("guess", self.source, text, remedies, self.table))
 
     def warn(self, text: str, *remedies: Remedy) -> None:
-        self.taken.append(Note("warning", self.source, text, remedies))
+        self.taken.append(Note("warning", self.source, text, remedies, self.table))
 
     def ask(self, text: str, *remedies: Remedy) -> None:
-        self.taken.append(Note("question", self.source, text, remedies))
+        self.taken.append(Note("question", self.source, text, remedies, self.table))
 
-    def refusal(self, text: str, *remedies: Remedy) -> Refusal:
-        return Refusal(Note("refusal", self.source, text, remedies))
+    def refusal(self, text: str, *remedies: Remedy, unread: tuple[str, ...] = ()) -> Refusal:
+        return Refusal(Note("refusal", self.source, text, remedies, self.table, unread))
 
 
 def counted(count: int, noun: str) -> str:

@@ -58,9 +58,14 @@ def read_numbers(cells: ArrayLike, decimal: str | None = None, missing: Iterable
     doubtful = np.array([doubt and not settled for _, _, doubt in parsed], bool)
     marks = GAP_MARKS | extra
     gaps = np.array([text.casefold() in marks for text in texts], bool)
-    gaps |= np.isin(values, [_parse(mark)[0] for mark in extra])
+    gaps |= np.isin(values, [number(mark) for mark in extra])
     values[gaps | doubtful] = np.nan
     return Numbers(values[codes], gaps[codes], (doubtful & ~gaps)[codes], decimal)
+
+
+def number(text: str) -> float:
+    """One text as a number; NaN if it is none."""
+    return _parse(text.strip())[0]
 
 
 def _settles(shown: set[str], in_doubt: set[str]) -> bool:

@@ -42,6 +42,9 @@ _LADDERS = [
     {1: "very poor|terrible", 2: "poor", 3: "fair|average|ok|okay", 4: "good", 5: "very good|excellent"},
     {1: "very poor", 2: "poor", 3: "fair|average", 4: "good", 5: "very good", 6: "excellent"},
     {1: "muy malo", 2: "malo", 3: "regular", 4: "bueno", 5: "muy bueno", 6: "excelente"},
+    {1: "worst|least liked|pire|peor", 2: "middle|intermediate|milieu", 3: "best|most liked|meilleur|mejor"},
+    {1: "tres mauvais", 2: "mauvais", 3: "moyen|passable", 4: "bon", 5: "tres bon", 6: "excellent"},
+    {1: "ungenue?gend", 2: "mangelhaft", 3: "ausreichend", 4: "befriedigend", 5: "gut", 6: "sehr gut"},
     {1: "strongly disagree", 2: "disagree", 3: "neutral|neither.*", 4: "agree", 5: "strongly agree"},
 ]
 _JUST_RIGHT = "just (about )?right|about right|jar|juste|ideal|comme il faut|justo|adecuado|(genau|gerade) richtig"

@@ -9,11 +9,11 @@ import pandas as pd
 from palate.arrays import Ints, Mask
 from palate.errors import listing
 from palate.reading.column import Column, Lexicon, letter, unique_names
-from palate.reading.corrections import Corrections
+from palate.reading.corrections import Corrections, TableCorrections
 from palate.reading.grid import Grid
 from palate.reading.headings import Block, find_blocks
 from palate.reading.notes import Notes, Remedy
-from palate.reading.numbers import read_numbers
+from palate.reading.numbers import number, read_numbers
 from palate.reading.summaries import summary_rows
 from palate.reading.vocabulary import RATING_KINDS, fold, kind, session_label
 from palate.reading.workbook import check_size
@@ -78,7 +78,7 @@ def read_table(grids: list[Grid], corrections: Corrections, notes: Notes, tidy: 
     grids = [replace(g, cells=g.cells.drop(index=list(options.skip_line), errors="ignore")) for g in grids]
     if any(grid.cells.empty for grid in grids):
         raise notes.refusal("Every line has been left out. Keep the headings and the rows.")
-    sheets, lexicon, decimal = _encode(grids, corrections, options.decimal)
+    sheets, lexicon, decimal = _encode(grids, options)
     parts, captions, header_lines = [], [grid.sheet or "" for grid in grids], []
     for index, (grid, codes) in enumerate(zip(grids, sheets, strict=True)):
         lines, on_sheet = grid.cells.index.to_numpy(), replace(notes, source=grid.name)
@@ -110,7 +110,7 @@ def read_table(grids: list[Grid], corrections: Corrections, notes: Notes, tidy: 
     )
 
 
-def _encode(grids: list[Grid], corrections: Corrections, decimal: str | None) -> tuple[list[Ints], Lexicon, str]:
+def _encode(grids: list[Grid], options: TableCorrections) -> tuple[list[Ints], Lexicon, str]:
     found = []
     for grid in grids:
         cells = grid.cells.to_numpy()
@@ -121,8 +121,9 @@ def _encode(grids: list[Grid], corrections: Corrections, decimal: str | None) ->
     for filled, cells in found:
         sheets.append(np.zeros(filled.shape, np.int32))
         sheets[-1][filled] = flat[used : (used := used + len(cells))]
-    numbers = read_numbers(texts, decimal, corrections.missing)
-    if meanings := {fold(text): number for text, number in corrections.word.items() if text}:
+    # A number such as 99 is changed only among the answers, since it may also be someone's id or age.
+    numbers = read_numbers(texts, options.decimal, [mark for mark in options.missing if np.isnan(number(mark))])
+    if meanings := {fold(text): n for text, n in options.word.items() if text and np.isnan(number(text))}:
         for code, text in enumerate(texts):
             if fold(text) in meanings:
                 numbers.values[code], numbers.gaps[code], numbers.doubtful[code] = meanings[fold(text)], False, False

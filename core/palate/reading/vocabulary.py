@@ -37,7 +37,7 @@ _LIKING = (
 )
 _OVERALL = r"overall|ovl|global[e]?|general[e]?|gesamt\w*|insgesamt"
 _SCORE = (
-    "score|scores|rating|ratings|note|notation|grade|mark|stars|points|opinion|nota|puntuacion|puntaje|"
+    "score|scores|rate|rating|ratings|notez|califique|bewerten|note|notation|grade|mark|stars|points|opinion|nota|puntuacion|puntaje|"
     "calificacion|valoracion|bewertung|punkte|urteil|schulnote"
 )
 _ASPECT = (
@@ -122,7 +122,19 @@ _WORDS = {
 _ASIDE = re.compile(r"\([^)]*\)?|\b\d+\s*=.*")
 _WHOLE_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _WHOLE.items()}
 _WORD_PATTERNS = {kind: re.compile(rf"\b(?:{pattern})\b") for kind, pattern in _WORDS.items()}
-RATING_PHRASE = rf"(?:{_OVERALL}|{_LIKING}|{_SCORE}|{_ASPECT}|purchase|intent|rank|jar|of|sample|product|code)"
+_RATING_WORD = re.compile(
+    rf"\b(?:{_OVERALL}|{_LIKING}|{_SCORE}|{_ASPECT}|{_WORDS['rank']}|{_WORDS['intent']}|intent\w*|jar|cata)\b"
+)
+_SHEET_FILLER = "(?:s|es|en|n|e|data|donnees|datos|daten|table|list|liste|sheet|info|information|raw|scores?|details|codes?)"
+_SHEETS = {
+    "experts": "expert[oe]?|experts?panel|trained(?:panel|judge)?|sensory(?:profile|panel)?|senso|qda|da|descriptive"
+    "(?:analysis|panel)?|profil(?:e|ing|sensoriel)?|perfil(?:sensorial)?|sensorik|jury(?:expert)?",
+    "products": f"(?:{PRODUCT})(?:description|descriptor)?|descriptor|descripteur|instrumental|chemistry|physico\\w*|"
+    "composition|measurement|rezeptur",
+    "consumers": f"{PERSON}|people|(?:socio|consumer)?demogra\\w*|screener",
+    "ratings": f"(?:{PERSON}|overall)?(?:{_LIKING}|{_SCORE}|result|response|hedo)|data|raw|donnees|datos|(?:roh)?daten",
+    "summary": f"{_MEAN.replace(' ?', '').replace(' ', '')}|summary|pivot\\w*|resume|resumen|synthese|auswertung",
+}
 
 
 def fold(text: str) -> str:
@@ -196,3 +208,25 @@ def says_low_is_best(text: str) -> bool:
     )
     explained = re.search(rf"(?<![\d.,-])1\s*(=|:|-|is|being)\s*(the |le |el )?({good})\b", unaccented(text).casefold())
     return explained is not None or has("schulnoten?|lower is better", text)
+
+
+def rating_words(text: str) -> tuple[str, ...]:
+    """The words of a heading that speak of rating, as `overall` and `liking` do."""
+    return tuple(_RATING_WORD.findall(words(text)))
+
+
+def person_label(text: str) -> bool:
+    """Whether the text numbers a person, as `Judge 3` and `J003` do."""
+    return re.fullmatch(rf"(?:{PERSON}|j|cj) (?:n[or]? )?(?:\d+|[a-z])", words(text)) is not None
+
+
+def product_label(text: str) -> bool:
+    """Whether the text numbers a product, as `Sample B` does."""
+    return re.fullmatch(rf"(?:{PRODUCT}|{_FOOD}) (?:n[or]? )?(?:\d+|[a-z])", words(text)) is not None
+
+
+def sheet_kind(title: str) -> str:
+    """The table that a sheet's title promises, `summary`, or nothing."""
+    joined = words(title).replace(" ", "")
+    fits = (name for name, stem in _SHEETS.items() if re.fullmatch(_only(stem, _SHEET_FILLER), joined))
+    return next(fits, "")

@@ -1,0 +1,115 @@
+"""Match the ids of another table to those of the ratings."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from palate.errors import listing
+from palate.reading.corrections import Corrections
+from palate.reading.notes import Notes
+from palate.reading.vocabulary import fold, words
+
+_MOST_COMPARED = 300
+
+
+@dataclass(frozen=True)
+class Match:
+    """Attributes:
+    key: `product` or `consumer`.
+    pairs: the rated id of each of the table's ids that has one.
+    strangers: the table's ids that are in no pair; `lacking` are the rated ids that are in none.
+    suggested: likely pairs of those two, which wait for the user's word.
+    """
+
+    table: str
+    key: str
+    pairs: dict[str, str]
+    strangers: list[str]
+    lacking: list[str]
+    suggested: dict[str, str]
+
+
+def match_ids(table: str, key: str, ids: Sequence[str], rated: Sequence[str], aliases: Mapping[str, str], corrections: Corrections) -> Match:
+    """By the user's pairs, then as typed, then by spelling, then by a second code that another table gives."""
+    given = corrections.map_product if key == "product" else corrections.map_consumer
+    known = set(rated)
+    pairs = {each: given[each] for each in ids if given.get(each) in known}
+    free = known - set(pairs.values())
+    pairs |= {each: each for each in ids if each in free and each not in pairs}
+
+    def rest() -> tuple[list[str], list[str]]:
+        taken = set(pairs.values())
+        return [each for each in ids if each not in pairs], [each for each in rated if each not in taken]
+
+    if not corrections.keep_spellings:
+        pairs |= _alike(*rest(), fold)
+    strangers, lacking = rest()
+    wanted = set(lacking)
+    pairs |= {each: aliases[each] for each in strangers if aliases.get(each) in wanted}
+    suggested = {} if corrections.pairs == "reject" else _suggest(*rest())
+    if corrections.pairs == "accept":
+        pairs, suggested = pairs | suggested, {}
+    return Match(table, key, pairs, *rest(), suggested)
+
+
+def _alike(strangers: list[str], lacking: list[str], form: Callable[[str], str]) -> dict[str, str]:
+    """The pairs that share a form which no other id has."""
+    if not strangers or not lacking:
+        return {}
+    mine, theirs = ({each: form(each) for each in ids} for ids in (strangers, lacking))
+    counts = Counter([*mine.values(), *theirs.values()])
+    by_form = {shape: each for each, shape in theirs.items()}
+    return {each: by_form[shape] for each, shape in mine.items() if shape and shape in by_form and counts[shape] == 2}
+
+
+def _plain(text: str) -> str:
+    return "".join(word.lstrip("0") or "0" if word.isdigit() else word for word in words(re.sub(r"\.0+$", "", text)).split())
+
+
+def _number(text: str) -> str:
+    return " ".join(digits.lstrip("0") or "0" for digits in re.findall(r"\d+", re.sub(r"\.0+$", "", text)))
+
+
+def _suggest(strangers: list[str], lacking: list[str]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for form in (_plain, _number, lambda text: " ".join(sorted(words(text).split())), lambda text: "".join(words(text).split()[-1:])):
+        pairs |= _alike(strangers, lacking, form)
+        taken = set(pairs.values())
+        strangers, lacking = [s for s in strangers if s not in pairs], [each for each in lacking if each not in taken]
+    if max(len(strangers), len(lacking)) <= _MOST_COMPARED:
+        for each in strangers:
+            options = {_plain(other): other for other in lacking if _number(other) == _number(each) and other not in pairs.values()}
+            plain = _plain(each)
+            close = [form for form in options if min(len(form), len(plain)) > 2 and (form in plain or plain in form)]
+            if len(close := close or get_close_matches(plain, list(options), 2, 0.75)) == 1:
+                pairs[each] = options[close[0]]
+    return pairs
+
+
+def report(match: Match, corrections: Corrections, notes: Notes, private: bool) -> None:
+    """Refuse a table that matches nothing, and ask about one that could match more."""
+    key, flag = match.key, f"--map-{match.key} ID=RATED"
+    given = corrections.map_product if key == "product" else corrections.map_consumer
+    rated = {*match.pairs.values(), *match.lacking}
+    if wrong := [new for old, new in given.items() if new not in rated and old in match.strangers]:
+        raise notes.refusal(f"No {key} in the ratings is called {listing(wrong)}. Choose from {listing(match.lacking, 12)}.")
+    lists = f"It has {listing(match.strangers, 10)}, and the ratings have {listing(match.lacking, 10)}."
+    examples = ", ".join(f'"{old}" with "{new}"' for old, new in list(match.suggested.items())[:6])
+    likely = f" Likely pairs are {examples}{' and so on' * (len(match.suggested) > 6)}." * bool(examples)
+    remedies = [notes.remedy("Use the suggested pairs", pairs="accept")] * bool(examples)
+    if not match.pairs:
+        raise notes.refusal(
+            f"None of its {key}s match those of the ratings. {lists}{likely} Use the same ids in both, or pair them ({flag}).", *remedies
+        )
+    if match.strangers and match.lacking:
+        details = "" if private else f" {lists}{likely}"
+        tell = notes.ask if examples or corrections.pairs != "reject" else notes.warn
+        tell(f"Some of its {key}s do not match those of the ratings.{details} Pair any that are the same ({flag}).", *remedies)
+    elif match.lacking:
+        which = f"{len(match.lacking):,} of the consumers" if private else listing(match.lacking)
+        notes.warn(f"It does not describe {which}, so their descriptions are left as gaps.")
+    guessed = [(old, new) for old, new in match.pairs.items() if old != new and old not in given]
+    if guessed and not private:
+        notes.guess(f"Matched to the ratings: {', '.join(f'{old} as {new}' for old, new in guessed[:8])}{' and so on' * (len(guessed) > 8)}.")
