@@ -18,7 +18,24 @@ from tests.storage.files import MANIFEST, assert_same, fixture, npy, opened, use
 WHOLE = fixture(storage.FORMAT_VERSION).read_bytes()
 DAMAGED = r"^beef\.palate is damaged, or is not a saved Palate study\. Open another copy of it\.$"
 SUITE = "analyses/0/suite"
-ODD_VALUES = [None, True, -1, 0, 2, 10**400, 0.5, float("nan"), "", "x", "study", "tree", "flavour", [], {}, [[]]]
+ODD_VALUES = [
+    None,
+    True,
+    -1,
+    0,
+    2,
+    10**400,
+    0.5,
+    float("nan"),
+    "",
+    "x",
+    "study",
+    "tree",
+    "flavour",
+    [],
+    {},
+    [[]],
+]
 
 
 def attempt(data):
@@ -51,9 +68,13 @@ FAULTS = {
     "another zip": lambda: zipped([], {}),
     "version 0": lambda: with_manifest(lambda manifest: manifest.update(format_version=0)),
     "a lost setting": lambda: with_manifest(lambda manifest: manifest["project"]["settings"].pop("kernel")),
-    "a bad setting": lambda: with_manifest(lambda manifest: manifest["project"]["settings"].update(degree=99)),
+    "a bad setting": lambda: with_manifest(
+        lambda manifest: manifest["project"]["settings"].update(degree=99)
+    ),
     "lost rows": lambda: replaced("study/ratings.csv", lambda data: data[: data.rindex(b"\n", 0, -1) + 1]),
-    "an unknown product": lambda: replaced("study/ratings.csv", lambda data: data.replace(b"B001", b"B999", 1)),
+    "an unknown product": lambda: replaced(
+        "study/ratings.csv", lambda data: data.replace(b"B001", b"B999", 1)
+    ),
     "a pickle": lambda: with_array("weights", lambda array: array.astype(object)),
     "a lost consumer": lambda: with_array("weights", lambda array: array[1:]),
     "a gap": lambda: with_array("node_scores", lambda array: array * np.nan),
@@ -112,7 +133,9 @@ def mutate_table(manifest, members, rng):
     name = rng.choice([name for name in members if name.endswith(".csv")])
     rows = [line.split(b",") for line in members[name].split(b"\n")]
     row = rng.choice(rows)
-    row[rng.randrange(len(row))] = rng.choice([b"", b"x", b"inf", b"-5", b"1e300", b'"', b"\\", b"1,2", rows[1][0]])
+    row[rng.randrange(len(row))] = rng.choice(
+        [b"", b"x", b"inf", b"-5", b"1e300", b'"', b"\\", b"1,2", rows[1][0]]
+    )
     members[name] = b"\n".join(b",".join(row) for row in rows)
 
 

@@ -43,7 +43,9 @@ def assert_survives(analysis, monkeypatch):
     assert storage.to_bytes(project) == data
 
 
-@pytest.mark.parametrize(("method", "kernel"), [("pooled", "linear"), *(("tree", kernel) for kernel in KERNELS)])
+@pytest.mark.parametrize(
+    ("method", "kernel"), [("pooled", "linear"), *(("tree", kernel) for kernel in KERNELS)]
+)
 def test_results_are_the_same_after_opening_with_nothing_refitted(study, method, kernel, monkeypatch):
     assert_survives(palate.analyze(study, method=method, kernel=kernel, segments=2), monkeypatch)
 
@@ -74,7 +76,9 @@ def test_ids_names_and_levels_stay_as_typed(monkeypatch):
 TEXT = st.sampled_from(AWKWARD) | st.text('\\e0\0",\r\n #a\x1a', max_size=4) | st.text(max_size=4)
 
 
-@given(st.lists(TEXT, min_size=2, max_size=2, unique=True), st.lists(st.tuples(st.none() | TEXT, st.floats())))
+@given(
+    st.lists(TEXT, min_size=2, max_size=2, unique=True), st.lists(st.tuples(st.none() | TEXT, st.floats()))
+)
 def test_any_table_of_text_and_numbers_reads_back(names, rows):
     table = pd.DataFrame(rows, columns=names).astype(dict(zip(names, ["str", "float64"], strict=True)))
     for some in (table, table[names[:1]], table[names[1:]]):

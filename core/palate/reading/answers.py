@@ -14,7 +14,9 @@ from palate.reading.plan import Plan
 from palate.reading.scales import TICKS
 from palate.reading.vocabulary import fold
 
-_WITH_UNIT = re.compile(r"([+-]?\d+(?:[.,]\d+)?) ?(°[CF]?|(?:[mkµ]?[glm]|ml|mL|L|kcal|ppm|min|h|days?|years?|ans|años|Jahre)(?:/\w+)?)")
+_WITH_UNIT = re.compile(
+    r"([+-]?\d+(?:[.,]\d+)?) ?(°[CF]?|(?:[mkµ]?[glm]|ml|mL|L|kcal|ppm|min|h|days?|years?|ans|años|Jahre)(?:/\w+)?)"
+)
 
 
 def scores(plan: Plan, column: Column) -> Floats:
@@ -22,9 +24,13 @@ def scores(plan: Plan, column: Column) -> Floats:
     if column.ticked and not column.scored and len(column.answers) > 1:
         return np.where(column.filled, ticks(column), np.nan)
     _refuse_text(plan, column, column.filled & np.isnan(column.scores))
-    if column.wording[0] in ("liking", "jar") and not any(character.isdigit() for character in "".join(column.wording[1])):
+    if column.wording[0] in ("liking", "jar") and not any(
+        character.isdigit() for character in "".join(column.wording[1])
+    ):
         pairs = sorted(column.wording[1].items(), key=lambda pair: pair[1])
-        plan.notes.guess(f'The words in "{column.name}" were read as {", ".join(f"{t} = {n:g}" for t, n in pairs)}.')
+        plan.notes.guess(
+            f'The words in "{column.name}" were read as {", ".join(f"{t} = {n:g}" for t, n in pairs)}.'
+        )
     return _mended(plan, column.scores)
 
 
@@ -49,7 +55,9 @@ def _refuse_text(plan: Plan, column: Column, unread: Mask, category: bool = Fals
     texts = list(pd.unique(column.text[unread]))
     remedies = [notes.remedy("Treat as missing", missing=texts)] * (len(texts) <= 12 and column.scored)
     remedies += [plan.offer("Read the column as text", column, "category")] * category
-    remedies += [plan.offer("Leave the column out", column, "ignore")] * bool(column.heading and not column.scored)
+    remedies += [plan.offer("Leave the column out", column, "ignore")] * bool(
+        column.heading and not column.scored
+    )
     raise notes.refusal(
         f'"{column.name}" holds {listing(texts, 9)} on {plan.table.where(column, unread)}, where a number should be. '
         f"Correct the file, {'treat it as missing, ' * column.scored}or give each text a number ({notes.flag('word')} TEXT=NUMBER).",
@@ -60,7 +68,9 @@ def _refuse_text(plan: Plan, column: Column, unread: Mask, category: bool = Fals
 
 def note_gaps(plan: Plan, column: Column, values: Floats) -> None:
     if (gaps := np.isnan(values)).any():
-        plan.notes.warn(f'"{column.name}" has {counted(int(gaps.sum()), "gap")}, on {plan.table.where(column, gaps)}.')
+        plan.notes.warn(
+            f'"{column.name}" has {counted(int(gaps.sum()), "gap")}, on {plan.table.where(column, gaps)}.'
+        )
 
 
 def note_strays(plan: Plan, column: Column, values: Floats, scale: tuple[float, float] | None = None) -> None:
@@ -91,8 +101,15 @@ def usual_range(values: Floats) -> tuple[float, float]:
     short = ((values >= 0) & (values <= 10)).mean() >= 0.98
     grown = True
     while grown:
-        reach = max(steps[last] - steps[first], 3 if steps[last] <= 10 else abs(steps[last]), 8 if last - first < 3 else 0)
-        wider = np.searchsorted(steps, steps[first] - reach, "right"), np.searchsorted(steps, steps[last] + reach) - 1
+        reach = max(
+            steps[last] - steps[first],
+            3 if steps[last] <= 10 else abs(steps[last]),
+            8 if last - first < 3 else 0,
+        )
+        wider = (
+            np.searchsorted(steps, steps[first] - reach, "right"),
+            np.searchsorted(steps, steps[last] + reach) - 1,
+        )
         grown = wider != (first, last)
         first, last = wider
     usual = steps[first : last + 1]
@@ -103,7 +120,9 @@ def usual_range(values: Floats) -> tuple[float, float]:
 def ticks(column: Column) -> Floats:
     """1 where ticked. An empty cell is not ticked, unless the column has its own word for that."""
     texts, values = column.lexicon.texts[column.answers], column.lexicon.values[column.answers]
-    meanings = np.array([TICKS.get(text.casefold(), float(value != 0)) for text, value in zip(texts, values, strict=True)])
+    meanings = np.array(
+        [TICKS.get(text.casefold(), float(value != 0)) for text, value in zip(texts, values, strict=True)]
+    )
     result = np.full(len(column), np.nan if 0 in meanings else 0.0)
     result[column.filled] = meanings[np.searchsorted(column.answers, column.codes[column.filled])]
     return result
@@ -115,9 +134,15 @@ def terms(column: Column) -> dict[str, Floats]:
         return {column.name: 2 - column.numbers}  # 1 = yes, 2 = no
     if column.ticked or column.scored:
         return {column.name: ticks(column)}
-    lists = {code: [term.strip() for term in re.split("[,;|]", column.lexicon.texts[code])] for code in column.answers}
+    lists = {
+        code: [term.strip() for term in re.split("[,;|]", column.lexicon.texts[code])]
+        for code in column.answers
+    }
     found = list(dict.fromkeys(term for listed in lists.values() for term in listed if term))[:200]
-    return {term: np.isin(column.codes, [c for c, listed in lists.items() if term in listed]) * 1.0 for term in found}
+    return {
+        term: np.isin(column.codes, [c for c, listed in lists.items() if term in listed]) * 1.0
+        for term in found
+    }
 
 
 def centred(plan: Plan, column: Column, top: float) -> Floats:
@@ -128,7 +153,9 @@ def centred(plan: Plan, column: Column, top: float) -> Floats:
     if top <= 3 and (values == 3).sum() > (values == 2).sum():
         top = 5
     start = 0 if (values == 0).any() else 1
-    end = next((end for end in ((2, 4, 6, 8, 10, 100), (3, 5, 7, 9, 11, 99))[start] if top <= end), 100 - start)
+    end = next(
+        (end for end in ((2, 4, 6, 8, 10, 100), (3, 5, 7, 9, 11, 99))[start] if top <= end), 100 - start
+    )
     plan.notes.guess(f'In "{column.name}", {(start + end) / 2:g} was read as just right.')
     return values - (start + end) / 2
 
@@ -142,7 +169,9 @@ def facts(plan: Plan, column: Column) -> np.ndarray:
     if role == "demographic" and numeric and unread.any():
         # Few numbers beside "5 or more" are categories; many beside "prefer not to say" are not.
         if numeric := len(column.steps) > 7:
-            plan.notes.warn(f'The text in "{column.name}" on {plan.table.where(column, unread)} was read as a gap.')
+            plan.notes.warn(
+                f'The text in "{column.name}" on {plan.table.where(column, unread)} was read as a gap.'
+            )
             return _mended(plan, values)
     if numeric and role not in ("category", "product"):
         _refuse_text(plan, column, unread, category=plan.notes.table == "products")

@@ -49,7 +49,9 @@ class Column:
         codes, distinct = pd.factorize(np.array(["", *texts], object))
         numbers = read_numbers(distinct, ".")
         lexicon = Lexicon(np.asarray(distinct), numbers.values, numbers.gaps, numbers.doubtful)
-        return replace(self, name=name, kind=kind, codes=codes[1:][index], lexicon=lexicon, heading="", above="")
+        return replace(
+            self, name=name, kind=kind, codes=codes[1:][index], lexicon=lexicon, heading="", above=""
+        )
 
     def take(self, index: Ints | Mask) -> Self:
         return replace(self, codes=self.codes[index], rows=self.rows[index], origins=self.origins[index])
@@ -105,7 +107,9 @@ class Column:
         codes, meanings = self._tally[0], self.wording[1]
         values = self.lexicon.values[codes]
         if meanings:
-            values = np.array([meanings.get(t, v) for t, v in zip(self.lexicon.texts[codes], values, strict=True)])
+            values = np.array(
+                [meanings.get(t, v) for t, v in zip(self.lexicon.texts[codes], values, strict=True)]
+            )
         return values
 
     @cached_property
@@ -127,7 +131,9 @@ class Column:
         if len(texts) == 1 and np.isnan(self.lexicon.values[self.answers[0]]) and not self.codes.all():
             return True
         values = self.lexicon.values[self.answers]
-        return 0 < len(texts) < 9 and all(t.casefold() in TICKS or v in (0, 1) for t, v in zip(texts, values, strict=True))
+        return 0 < len(texts) < 9 and all(
+            t.casefold() in TICKS or v in (0, 1) for t, v in zip(texts, values, strict=True)
+        )
 
     def constant_within(self, groups: Ints) -> bool:
         """Whether rows of a group never differ here, and enough of them could have."""

@@ -11,10 +11,28 @@ from palate.reading.vocabulary import RATING_KINDS, fold, kind, rating_words, se
 
 _NUMBERED = re.compile(r"^(?:Q\d+[a-z]?(?:[._]\d+)*[ _.:)-]+|\d+[.)] +)(?=[^\W\d_])", re.IGNORECASE)
 _BRACKET = re.compile(r"(.+?)\s*\[(.+)\]|([QF]\d+)[_.r](\w+)", re.DOTALL)
-_REPLICATE = re.compile(r"(?<![^\W_])\(?((?:rep\w*?|session|s[eé]ance|sesi[oó]n|wdh)[ _.]?\d+)\)?(?![^\W_])", re.IGNORECASE)
+_REPLICATE = re.compile(
+    r"(?<![^\W_])\(?((?:rep\w*?|session|s[eé]ance|sesi[oó]n|wdh)[ _.]?\d+)\)?(?![^\W_])", re.IGNORECASE
+)
 _TOKEN = re.compile(r"[^\W_]+|[\W_]+")
 _EDGE = " _.:-–—/|,;\n"
-_LINKS = {"of", "for", "the", "you", "de", "du", "del", "pour", "le", "la", "el", "von", "für", "ihnen", "vous"}
+_LINKS = {
+    "of",
+    "for",
+    "the",
+    "you",
+    "de",
+    "du",
+    "del",
+    "pour",
+    "le",
+    "la",
+    "el",
+    "von",
+    "für",
+    "ihnen",
+    "vous",
+}
 
 
 class Heading(NamedTuple):
@@ -67,7 +85,9 @@ def _from_pairs(texts: dict[Column, str], known: Sequence[str]) -> dict[Column, 
     sizes = Counter(first for first, _ in pairs.values())
     # Another grid, on habits or opinions, has rows of its own.
     main = min(outer, key=lambda first: (_precedence(first), -sizes[first]))
-    items_rated = {second for first, second in pairs.values() if first == main or kind(first) == kind(main) != ""}
+    items_rated = {
+        second for first, second in pairs.values() if first == main or kind(first) == kind(main) != ""
+    }
     return {c: Heading(second, first) for c, (first, second) in pairs.items() if second in items_rated}
 
 
@@ -96,12 +116,21 @@ def _from_template(texts: dict[Column, str]) -> dict[Column, Heading]:
     (before, after), items = _varying([texts[column] for column in family])
     if not rating_words(f"{before} {after}") or not all(items):
         return {}
-    found = _from_items(texts, [item for item in items if not _extends(item, items, bool(rating_words(before)))])
+    found = _from_items(
+        texts, [item for item in items if not _extends(item, items, bool(rating_words(before)))]
+    )
     main = _tidy(f"{before} {after}")
-    aspect = next((found[c].aspect for c in family if c in found and fold(found[c].aspect) == fold(main)), main)
+    aspect = next(
+        (found[c].aspect for c in family if c in found and fold(found[c].aspect) == fold(main)), main
+    )
     for column, text in texts.items():
         item = text[len(before) : len(text) - len(after)].strip(_EDGE)
-        if text.startswith(before) and text.endswith(after) and item and (column not in found or found[column].item == item):
+        if (
+            text.startswith(before)
+            and text.endswith(after)
+            and item
+            and (column not in found or found[column].item == item)
+        ):
             found[column] = Heading(item, aspect)
     plain = sum(not rating_words(text) and column not in found for column, text in texts.items())
     # Among many plain names, "Lemon flavour" and "Mint flavour" are two more products.
@@ -110,7 +139,9 @@ def _from_template(texts: dict[Column, str]) -> dict[Column, Heading]:
 
 def _extends(item: str, items: list[str], leading: bool) -> bool:
     """In `Liking_crunch_A` beside `Liking_A`, the words next to "liking" belong to the question."""
-    parts = re.split(r"[ _.-]+", item, maxsplit=1) if leading else re.split(r"[ _.-]+(?=[^ _.-]+$)", item)[::-1]
+    parts = (
+        re.split(r"[ _.-]+", item, maxsplit=1) if leading else re.split(r"[ _.-]+(?=[^ _.-]+$)", item)[::-1]
+    )
     if len(parts) < 2 or parts[1] not in items:
         return False
     alike = sum(other.startswith(parts[0]) if leading else other.endswith(parts[0]) for other in items)
@@ -132,12 +163,16 @@ def _from_items(texts: dict[Column, str], items: Sequence[str]) -> dict[Column, 
     if not items:
         return {}
     edges = (
-        (r"(?<!\d)" if item[0].isdigit() else r"(?<![^\W_])") + re.escape(item) + (r"(?!\d)" if item[-1].isdigit() else r"(?![^\W_])")
+        (r"(?<!\d)" if item[0].isdigit() else r"(?<![^\W_])")
+        + re.escape(item)
+        + (r"(?!\d)" if item[-1].isdigit() else r"(?![^\W_])")
         for item in sorted(set(items), key=len, reverse=True)
     )
     pattern, found = re.compile("|".join(edges)), {}
     for column, text in texts.items():
-        if matches := list(pattern.finditer(re.sub(r"\(\d+ ?[-=–][^)]*\)", lambda aside: " " * len(aside[0]), text))):
+        if matches := list(
+            pattern.finditer(re.sub(r"\(\d+ ?[-=–][^)]*\)", lambda aside: " " * len(aside[0]), text))
+        ):
             match = max(reversed(matches), key=lambda match: len(match[0]))
             found[column] = Heading(match[0], _tidy(f"{text[: match.start()]} {text[match.end() :]}"))
     counts = Counter(fold(heading.aspect) for heading in found.values())
@@ -166,7 +201,13 @@ def _question(shared: list[str]) -> list[str]:
     """Shared words next to the item, as in `Liking_Brand_A`, are part of its name."""
     for place in range(len(shared), 0, -1):
         token = shared[place - 1]
-        if rating_words(token) or token.casefold() in _LINKS or token.strip() not in ("", "_", ".", "-") and not token.isalnum() or token == " - ":
+        if (
+            rating_words(token)
+            or token.casefold() in _LINKS
+            or token.strip() not in ("", "_", ".", "-")
+            and not token.isalnum()
+            or token == " - "
+        ):
             return shared[:place]
     return []
 

@@ -9,11 +9,20 @@ import numpy as np
 from palate.reading.column import Column
 from palate.reading.notes import Notes
 from palate.reading.table import Table, names_of
-from palate.reading.vocabulary import RATING_KINDS, SESSION_KINDS, kind, person_label, product_label, session_label
+from palate.reading.vocabulary import (
+    RATING_KINDS,
+    SESSION_KINDS,
+    kind,
+    person_label,
+    product_label,
+    session_label,
+)
 
 _EMAIL = re.compile(r"[^\s@]@[^\s@]+\.[^\W\d_]{2}")
 _PHONE = re.compile(r"\+\d[\d ().-]{7,}|\(?0?\d{1,3}\)?([ .-]\d{2,4}){3,4}|\(?\d{3}\)?[ -]\d{3}-\d{4}")
-_FULL_NAME = re.compile(r"[^\W\d_]{2,}(?:[-'’][^\W\d_]+)*(?:,? [^\W\d_]+(?:[-'’][^\W\d_]+)*\.?){1,3}|[A-Z]\. ?[^\W\d_]{2,}")
+_FULL_NAME = re.compile(
+    r"[^\W\d_]{2,}(?:[-'’][^\W\d_]+)*(?:,? [^\W\d_]+(?:[-'’][^\W\d_]+)*\.?){1,3}|[A-Z]\. ?[^\W\d_]{2,}"
+)
 _KEYS = ("consumer", "product", "food", "attribute", "name", *SESSION_KINDS)
 _SAMPLED = 200
 
@@ -31,11 +40,16 @@ def full_names(texts: Sequence[str]) -> bool:
 
 def with_contents(table: Table, notes: Notes) -> Table:
     """The table, with each column's kind checked against its cells, and merged cells filled in."""
-    columns = [column if (found := _kind(column)) == column.kind else replace(column, kind=found) for column in table.columns]
+    columns = [
+        column if (found := _kind(column)) == column.kind else replace(column, kind=found)
+        for column in table.columns
+    ]
     merged = [column for column in columns[:6] if _is_merged(column, columns[:12])]
     if merged:
         notes.guess(f"Empty cells under {names_of(merged)} were read as repeating the cell above.")
-    return replace(table, columns=[_filled_down(column) if column in merged else column for column in columns])
+    return replace(
+        table, columns=[_filled_down(column) if column in merged else column for column in columns]
+    )
 
 
 def _kind(column: Column) -> str:
@@ -53,7 +67,11 @@ def _kind(column: Column) -> str:
         return "product"
     if mostly(session_label, labels, 1):
         return "day"
-    if len(labels) < 100 and not column.wording[1] and mostly(lambda text: kind(text) in (*RATING_KINDS, "jar"), labels, 0.6):
+    if (
+        len(labels) < 100
+        and not column.wording[1]
+        and mostly(lambda text: kind(text) in (*RATING_KINDS, "jar"), labels, 0.6)
+    ):
         return "attribute" if any(kind(text) in ("overall", "liking") for text in labels) else column.kind
     return column.kind
 
@@ -65,7 +83,9 @@ def _is_merged(column: Column, columns: list[Column]) -> bool:
     runs = np.cumsum(column.codes != 0)
     inner = [other for other in columns if other.kind != column.kind and other.codes.all()]
     return any(
-        (other.kind in _KEYS or not other.scored) and len(other.labels) < 0.6 * len(other) and not other.constant_within(runs)
+        (other.kind in _KEYS or not other.scored)
+        and len(other.labels) < 0.6 * len(other)
+        and not other.constant_within(runs)
         for other in inner
     )
 

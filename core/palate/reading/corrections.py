@@ -23,7 +23,15 @@ LAYOUTS = {
     "transposed": "A column for each, with the attributes in rows",
 }
 TABLE_LAYOUTS = {
-    "ratings": ("long", "attribute-rows", "consumer-rows", "product-rows", "servings", "best-worst", "choices"),
+    "ratings": (
+        "long",
+        "attribute-rows",
+        "consumer-rows",
+        "product-rows",
+        "servings",
+        "best-worst",
+        "choices",
+    ),
     "products": ("product-rows", "attribute-rows", "transposed"),
     "experts": ("long", "attribute-rows", "expert-rows", "transposed"),
     "consumers": ("consumer-rows", "attribute-rows", "transposed"),

@@ -40,22 +40,36 @@ ROLE_NAMES = {
     "personal": "Personal, dropped",
     "ignore": "Left out",
 }
-_KEY_KINDS = {"product": (*PRODUCT_KINDS, "name", "id"), "consumer": ("consumer", "id", "code", "name", "personal")}
+_KEY_KINDS = {
+    "product": (*PRODUCT_KINDS, "name", "id"),
+    "consumer": ("consumer", "id", "code", "name", "personal"),
+}
 
 
 def state_roles(plan: Plan) -> None:
     """Say what each column was taken for, unless its heading says just that."""
     if personal := plan.having("personal"):
-        plan.notes.warn(f"Names, e-mail addresses and other personal details were dropped: {names_of(personal)}.")
+        plan.notes.warn(
+            f"Names, e-mail addresses and other personal details were dropped: {names_of(personal)}."
+        )
     by_role: dict[str, list[str]] = {}
     stacked = plan.layout not in ("long", "attribute-rows") and plan.notes.table != "products"
     current = {column.name for column in plan.columns}
     for column, role in plan.shown():
         hidden = stacked and role in ("rating", "trait", "value") and column.name not in current
-        if role and role not in (column.name, "personal") and column.name not in plan.options.role and not hidden:
+        if (
+            role
+            and role not in (column.name, "personal")
+            and column.name not in plan.options.role
+            and not hidden
+        ):
             by_role.setdefault(role, []).append(column.name)
     said = [f"{ROLE_NAMES[role]}: {listing(names, 12)}." for role, names in by_role.items()]
-    if set(by_role) - {"rating", "trait", {"products": "descriptor", "consumers": "demographic"}.get(plan.notes.table)}:
+    if set(by_role) - {
+        "rating",
+        "trait",
+        {"products": "descriptor", "consumers": "demographic"}.get(plan.notes.table),
+    }:
         plan.notes.guess(" ".join(said))
 
 
@@ -70,12 +84,24 @@ def find_key(plan: Plan, role: str, known: set[str]) -> list[Column]:
         return given
     kinds = _KEY_KINDS[role]
     free = plan.free()
-    named = [column for column in plan.free(*kinds) if column.labels and (column.kind != "food" or not column.scored)]
+    named = [
+        column
+        for column in plan.free(*kinds)
+        if column.labels and (column.kind != "food" or not column.scored)
+    ]
     if plan.notes.table == "experts":
         named = [column for column in named if column.kind != "id"]
     # Measurements and scores can coincide with ids such as 1, 2, 3.
-    others = [c for c in free[:30] if c.kind not in ("consumer", "replicate", "session") and (not c.scored or (c is free[0] and not named))]
-    fits = {column: overlap(column.labels, known) * min(1, len(column.labels) / max(len(known), 1)) for column in (*named, *others)}
+    others = [
+        c
+        for c in free[:30]
+        if c.kind not in ("consumer", "replicate", "session")
+        and (not c.scored or (c is free[0] and not named))
+    ]
+    fits = {
+        column: overlap(column.labels, known) * min(1, len(column.labels) / max(len(known), 1))
+        for column in (*named, *others)
+    }
     best = max(fits, key=lambda column: round(fits[column], 1), default=None)
     if best and fits[best] > 0.3:
         return [best]
@@ -83,8 +109,14 @@ def find_key(plan: Plan, role: str, known: set[str]) -> list[Column]:
     for pair in permutations(parts if role == "product" else [], 2):
         if overlap(list(joined(list(pair))[1]), known) > 0.5:
             return list(pair)
-    named = sorted(named, key=lambda c: (len(c.labels) < 2, c.kind not in kinds[:2], distinct_share([c]) < 0.9, c.scored))
-    return named[:1] or [column for column in free[:2] if not column.scored][:1] or [c for c in free[:1] if not (c.steps % 1).any()]
+    named = sorted(
+        named, key=lambda c: (len(c.labels) < 2, c.kind not in kinds[:2], distinct_share([c]) < 0.9, c.scored)
+    )
+    return (
+        named[:1]
+        or [column for column in free[:2] if not column.scored][:1]
+        or [c for c in free[:1] if not (c.steps % 1).any()]
+    )
 
 
 def orient(plan: Plan, role: str, known: set[str], upright: str) -> None:
@@ -93,7 +125,9 @@ def orient(plan: Plan, role: str, known: set[str], upright: str) -> None:
     down = overlap(list(joined(key)[1]), known) if key else 0
     across = overlap([column.heading for column in plan.columns[1:]], known)
     named = bool(key) and key[0].kind in _KEY_KINDS[role][:2]
-    turned = not plan.having(role) and (across > max(down, 0.3) or (plan.columns[0].kind == "attribute" and not named and not down))
+    turned = not plan.having(role) and (
+        across > max(down, 0.3) or (plan.columns[0].kind == "attribute" and not named and not down)
+    )
     listed = find_attribute(plan) and key and distinct_share(key) < 0.75
     plan.layout = plan.options.layout or ("transposed" if turned else "attribute-rows" if listed else upright)
     if plan.layout == "transposed":
@@ -109,7 +143,9 @@ def orient(plan: Plan, role: str, known: set[str], upright: str) -> None:
         plan.columns.sort(key=lambda column: key.index(column) if column in key else len(key))
 
 
-def read_descriptions(plan: Plan, role: str, known: set[str], private: bool = False) -> tuple[pd.DataFrame, np.ndarray]:
+def read_descriptions(
+    plan: Plan, role: str, known: set[str], private: bool = False
+) -> tuple[pd.DataFrame, np.ndarray]:
     """A table of products or consumers, indexed by its own ids; and the id of each of the plan's rows."""
     orient(plan, role, known, f"{role}-rows")
     if plan.layout == "attribute-rows":
@@ -131,14 +167,25 @@ def read_descriptions(plan: Plan, role: str, known: set[str], private: bool = Fa
 
 def _role(plan: Plan, column: Column, key: str) -> str:
     unique = len(column.labels) == len(column) > 2
-    if column.kind == "personal" or (key == "consumer" and (column.kind == "name" or (unique and not column.kind and full_names(column.labels)))):
+    if column.kind == "personal" or (
+        key == "consumer"
+        and (column.kind == "name" or (unique and not column.kind and full_names(column.labels)))
+    ):
         return "personal"
-    if not len(column.answers) or (not column.heading and column.kind != "part" and (counts_rows(column) or plan.table.header_line)):
+    if not len(column.answers) or (
+        not column.heading and column.kind != "part" and (counts_rows(column) or plan.table.header_line)
+    ):
         return "ignore"
-    if column.kind in ("consumer", "id", "code") or (column.kind == "admin" and not column.scored and len(column.labels) > len(column) / 2):
+    if column.kind in ("consumer", "id", "code") or (
+        column.kind == "admin" and not column.scored and len(column.labels) > len(column) / 2
+    ):
         return "ignore"
     if key == "consumer":
-        return "ignore" if not column.scored and len(column.labels) > max(12, 0.7 * len(column)) else "demographic"
+        return (
+            "ignore"
+            if not column.scored and len(column.labels) > max(12, 0.7 * len(column))
+            else "demographic"
+        )
     if column.kind in ("replicate", "summary") or (column.kind in ("product", "name") and unique):
         return "ignore"
     if column.kind in ("overall", "liking") and column.scored:
@@ -154,7 +201,9 @@ def by_id(plan: Plan, ids: np.ndarray, columns: list[Column]) -> pd.DataFrame:
     """A row for each id. Where its rows disagree, measurements are averaged and anything else is the first."""
     groups, distinct = pd.factorize(ids)
     table, differing = {}, dict[Column, np.ndarray]()
-    for name, column in zip(unique_names([c.name for c in columns], ["product", "consumer"]), columns, strict=True):
+    for name, column in zip(
+        unique_names([c.name for c in columns], ["product", "consumer"]), columns, strict=True
+    ):
         values = pd.Series(answers.facts(plan, column))
         grouped = values.groupby(groups)
         first = grouped.first()

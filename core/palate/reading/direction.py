@@ -28,7 +28,10 @@ def _permutes(values: Floats, sittings: Ints) -> bool:
     if not len(sizes) or sizes.mean() < 2 or len(values) < 12:
         return False
     distinct = combine([sittings, pd.factorize(values)[0]], len(values)).max() + 1
-    return bool(distinct >= 0.97 * len(values) and ((values % 1 == 0) & (values >= 1) & (values <= sizes[sittings])).mean() >= 0.97)
+    return bool(
+        distinct >= 0.97 * len(values)
+        and ((values % 1 == 0) & (values >= 1) & (values <= sizes[sittings])).mean() >= 0.97
+    )
 
 
 def oriented(plan: Plan, ratings: dict[Column, Floats], sittings: Ints) -> tuple[dict[Column, Floats], bool]:
@@ -58,15 +61,23 @@ def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints) -> tupl
     """Whether the column holds ranks, and whether low is best."""
     given, notes, name = plan.corrections, plan.notes, f'"{column.name}"'
     unnamed = column.kind in ("value", "", "score")
-    said_ranks = column.kind == "rank" or (unnamed and has(_RANKS, plan.table.caption) and is_ranking(values, sittings))
+    said_ranks = column.kind == "rank" or (
+        unnamed and has(_RANKS, plan.table.caption) and is_ranking(values, sittings)
+    )
     permutes = not given.scores and not said_ranks and not column.wording[0] and _permutes(values, sittings)
     ranks = given.scores == "ranks" if given.scores else said_ranks or permutes
     if given.best:
         return ranks, given.best == "low"
     said_low = says_low_is_best(f"{column.above} {column.heading}") or column.wording[0] == "reversed"
-    said_low |= says_low_is_best(plan.table.caption) and not column.wording[0] and not says_high_is_best(column.heading)
+    said_low |= (
+        says_low_is_best(plan.table.caption)
+        and not column.wording[0]
+        and not says_high_is_best(column.heading)
+    )
     said_high = says_high_is_best(f"{column.heading}\n{plan.table.caption}")
-    low = said_low or (ranks and not said_high and (not permutes or unnamed or has(r"prefer\w*", column.heading)))
+    low = said_low or (
+        ranks and not said_high and (not permutes or unnamed or has(r"prefer\w*", column.heading))
+    )
     other = notes.remedy("High is best" if low else "1 is best", best="high" if low else "low")
     if permutes and not (said_low or said_high):
         notes.ask(
@@ -75,24 +86,36 @@ def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints) -> tupl
             other,
         )
     elif ranks:
-        notes.warn(f"{name} was read as ranks, where {'rank 1' if low else 'the highest rank'} is the best.", other)
+        notes.warn(
+            f"{name} was read as ranks, where {'rank 1' if low else 'the highest rank'} is the best.", other
+        )
     elif low:
         notes.warn(
             f"The file says that 1 is best in {name}, so its scale was turned round: higher is now liked more.",
             notes.remedy("Keep it as typed", reverse=[column.name]),
         )
     elif not said_high and _may_be_school_marks(plan, column, values):
-        notes.ask(f"{name} was read with high as best, but it could hold school marks, where 1 is best.", other)
+        notes.ask(
+            f"{name} was read with high as best, but it could hold school marks, where 1 is best.", other
+        )
     return ranks, low
 
 
 def says_high_is_best(text: str) -> bool:
-    return has(r"1 (is )?(the )?(worst|least|dislike|pire|peor|schlecht\w*)|higher is better|([2-9]|10) (is )?(the )?(best|like extremely)", text)
+    return has(
+        r"1 (is )?(the )?(worst|least|dislike|pire|peor|schlecht\w*)|higher is better|([2-9]|10) (is )?(the )?(best|like extremely)",
+        text,
+    )
 
 
 def _may_be_school_marks(plan: Plan, column: Column, values: Floats) -> bool:
     german = any(has(_GERMAN, other.heading) for other in plan.table.columns[:10])
-    return german and has(r"\w*note|\w*bewertung", column.heading) and np.nanmin(values, initial=1) >= 1 and np.nanmax(values, initial=1) <= 6
+    return (
+        german
+        and has(r"\w*note|\w*bewertung", column.heading)
+        and np.nanmin(values, initial=1) >= 1
+        and np.nanmax(values, initial=1) <= 6
+    )
 
 
 def _ends(values: Floats) -> tuple[float, float]:

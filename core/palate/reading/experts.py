@@ -33,7 +33,9 @@ def read_experts(plan: Plan, products: Sequence[str]) -> tuple[pd.DataFrame, pd.
         plan.give(_role(column, groups), column)
     state_roles(plan)
     if not (traits := plan.having("trait")):
-        raise plan.notes.refusal("There are no columns of scores. Add one for each trait, or give this file as the products.")
+        raise plan.notes.refusal(
+            "There are no columns of scores. Add one for each trait, or give this file as the products."
+        )
     limits.check(len(traits), limits.DESCRIPTORS, "traits", plan.notes.source)
     scores = np.array([answers.scores(plan, column) for column in traits])
     _note_slips(plan, traits, scores)
@@ -54,10 +56,15 @@ def _unfold(plan: Plan, products: Sequence[str]) -> None:
     person = find_person(plan)
     key = find_key(plan, "product", known)
     keyed = bool(key) and (key[0].kind == "product" or overlap(list(joined(key)[1]), known) > 0.3)
-    headings = {} if keyed and plan.options.layout != "expert-rows" else _product_headings(plan, person, products)
+    headings = (
+        {} if keyed and plan.options.layout != "expert-rows" else _product_headings(plan, person, products)
+    )
     if plan.options.layout in (None, "expert-rows") and headings:
         plan.layout = "expert-rows"
-        plan.give("expert", *filter(None, [person or next(iter(c for c in plan.free()[:1] if c not in headings), None)]))
+        plan.give(
+            "expert",
+            *filter(None, [person or next(iter(c for c in plan.free()[:1] if c not in headings), None)]),
+        )
         plan.give("trait", *headings)
         stack(plan, headings, "product")
     elif plan.options.layout == "expert-rows":
@@ -65,7 +72,9 @@ def _unfold(plan: Plan, products: Sequence[str]) -> None:
     else:
         plan.give("expert", *filter(None, [person]))
         orient(plan, "product", known, "long")
-        partner = None if person or plan.layout == "transposed" else find_partner(plan, plan.having("product")[0])
+        partner = (
+            None if person or plan.layout == "transposed" else find_partner(plan, plan.having("product")[0])
+        )
         plan.give("expert", *filter(None, [partner]))
         stack_repeats(plan)
     if plan.layout == "attribute-rows" or (plan.layout == "expert-rows" and find_attribute(plan)):
@@ -74,9 +83,18 @@ def _unfold(plan: Plan, products: Sequence[str]) -> None:
 
 def _product_headings(plan: Plan, person: Column | None, products: Sequence[str]) -> dict[Column, Heading]:
     """Products in the headings, with the traits beside them or in a column of their own."""
-    scored = [column for column in plan.free() if column.scored and column is not person and column.kind not in SESSION_KINDS]
+    scored = [
+        column
+        for column in plan.free()
+        if column.scored and column is not person and column.kind not in SESSION_KINDS
+    ]
     if split := split_headings([c for c in scored if c.above or c.kind != "id"], products):
-        return split if overlap([h.item for h in split.values()], set(map(fold, products))) > 0.3 or any(c.above for c in split) else {}
+        return (
+            split
+            if overlap([h.item for h in split.values()], set(map(fold, products))) > 0.3
+            or any(c.above for c in split)
+            else {}
+        )
     if person and find_attribute(plan) and len(scored) > 1:
         return {column: Heading(column.name) for column in scored if column.kind != "summary"}
     return {}
@@ -85,9 +103,15 @@ def _product_headings(plan: Plan, person: Column | None, products: Sequence[str]
 def _role(column: Column, products: np.ndarray) -> str:
     if column.kind == "personal" or (column.kind == "name" and not determines(products, column)):
         return "personal"
-    if column.kind in (*_NO_TRAITS, *SESSION_KINDS) or not len(column.answers) or (counts_rows(column) and len(column) > 20):
+    if (
+        column.kind in (*_NO_TRAITS, *SESSION_KINDS)
+        or not len(column.answers)
+        or (counts_rows(column) and len(column) > 20)
+    ):
         return "ignore"
-    if column.kind == "admin" and (not column.scored or column.heading.casefold() not in ("start", "end", "time")):
+    if column.kind == "admin" and (
+        not column.scored or column.heading.casefold() not in ("start", "end", "time")
+    ):
         return "ignore"
     if column.scored:
         return "trait" if column.heading or column.kind == "value" or not counts_rows(column) else "ignore"
@@ -97,7 +121,9 @@ def _role(column: Column, products: np.ndarray) -> str:
 def _note_slips(plan: Plan, traits: list[Column], scores: np.ndarray) -> None:
     gaps = np.isnan(scores)
     if gaps.any():
-        plan.notes.warn(f"The scores have {counted(int(gaps.sum()), 'gap')}, on {plan.table.where(traits[0], gaps.any(axis=0))}.")
+        plan.notes.warn(
+            f"The scores have {counted(int(gaps.sum()), 'gap')}, on {plan.table.where(traits[0], gaps.any(axis=0))}."
+        )
     if plan.having("expert"):  # without experts, the columns are measurements on scales of their own
         usual = answers.usual_range(scores[~gaps])
         for column, values in zip(traits, scores, strict=True):
@@ -119,10 +145,16 @@ def _replicates(plan: Plan, expert: np.ndarray, product: np.ndarray) -> np.ndarr
     turn = occurrences(pairs)
     columns = plan.having("replicate")
     for column in columns:
-        if len(column.labels) == turn.max() + 1 and column.codes.all() and not occurrences(combine([pairs, column], plan.rows)).any():
+        if (
+            len(column.labels) == turn.max() + 1
+            and column.codes.all()
+            and not occurrences(combine([pairs, column], plan.rows)).any()
+        ):
             return column.text
     if columns and (again := occurrences(combine([pairs, *columns], plan.rows)) > 0).any():
-        plan.notes.warn(f"Duplicates: an expert scored a product again on {plan.table.where(columns[0], again)}. They count as further replicates.")
+        plan.notes.warn(
+            f"Duplicates: an expert scored a product again on {plan.table.where(columns[0], again)}. They count as further replicates."
+        )
     elif turn.any() and not columns:
         plan.notes.guess("Experts scored products more than once, so the replicates were numbered in turn.")
     return (turn + 1).astype(str).astype(object)

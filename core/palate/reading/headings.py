@@ -29,12 +29,16 @@ class Block:
     above: list[str]
 
 
-def find_blocks(codes: Ints, lines: Ints, lexicon: Lexicon, header_line: int | None, notes: Notes) -> list[Block]:
+def find_blocks(
+    codes: Ints, lines: Ints, lexicon: Lexicon, header_line: int | None, notes: Notes
+) -> list[Block]:
     """`codes` holds a sheet's rows, none of them empty."""
     blank = [""] * codes.shape[1]
     if header_line:
         if header_line not in lines:
-            raise notes.refusal(f"Line {header_line} is empty, so it cannot hold the headings. Choose another.")
+            raise notes.refusal(
+                f"Line {header_line} is empty, so it cannot hold the headings. Choose another."
+            )
         row = int(np.searchsorted(lines, header_line))
     else:
         row = _header_row(codes[: 2 * _SEARCHED], lexicon)

@@ -50,11 +50,15 @@ def read_ids(plan: Plan, role: str, within: Ints | None = None, private: bool = 
 def _rename(plan: Plan, ids: np.ndarray) -> None:
     renames = plan.corrections.rename_product
     if unknown := [old for old in renames if old not in ids]:
-        raise plan.notes.refusal(f"There is no product {listing(unknown)} to rename. The products are {listing(ids, 12)}.")
+        raise plan.notes.refusal(
+            f"There is no product {listing(unknown)} to rename. The products are {listing(ids, 12)}."
+        )
     ids[:] = [renames.get(each) or each for each in ids]
 
 
-def _merge_spellings(plan: Plan, ids: np.ndarray, counts: Ints, groups: Ints, within: Ints | None, private: bool) -> None:
+def _merge_spellings(
+    plan: Plan, ids: np.ndarray, counts: Ints, groups: Ints, within: Ints | None, private: bool
+) -> None:
     alike = defaultdict(list)
     for place, text in enumerate(ids):
         alike[fold(text)].append(place)
@@ -67,7 +71,13 @@ def _merge_spellings(plan: Plan, ids: np.ndarray, counts: Ints, groups: Ints, wi
         clashes = apart.duplicated(["within", "target"]).groupby(apart["target"]).mean()
         target = np.where(clashes.reindex(target).to_numpy() > 0.2, np.arange(len(ids)), target)
     if merged := [(old, new) for old, new in zip(ids, ids[target], strict=True) if old != new]:
-        examples = "" if private else ": " + "; ".join(f'"{old}" as "{new}"' for old, new in merged[:6]) + "; and more" * (len(merged) > 6)
+        examples = (
+            ""
+            if private
+            else ": "
+            + "; ".join(f'"{old}" as "{new}"' for old, new in merged[:6])
+            + "; and more" * (len(merged) > 6)
+        )
         plan.notes.warn(
             f"Spellings that differ only in case, accents or spaces were merged{examples}.",
             plan.notes.remedy("Keep them apart", keep_spellings=True),
@@ -83,8 +93,15 @@ def _ask_about_slips(plan: Plan, column: Column, ids: np.ndarray, counts: Ints, 
     for name in map(str, served.index[rare][:50]):
         digits = re.findall(r"[1-9]\d*", name)
         same_number = [other for other in common if re.findall(r"[1-9]\d*", other) == digits]
-        close = same_number if name.replace(".", "").isdigit() and len(same_number) == 1 else get_close_matches(fold(name), same_number, 1, 0.8)
-        if close and (meant := common[close[0]]).split()[:-1] + [len(meant.split()[-1])] != [*name.split()[:-1], 1]:
+        close = (
+            same_number
+            if name.replace(".", "").isdigit() and len(same_number) == 1
+            else get_close_matches(fold(name), same_number, 1, 0.8)
+        )
+        if close and (meant := common[close[0]]).split()[:-1] + [len(meant.split()[-1])] != [
+            *name.split()[:-1],
+            1,
+        ]:
             plan.notes.ask(
                 f'"{name}" comes only on {plan.table.where(column, (ids == name)[groups])}, and may be a slip for "{meant}". '
                 "It was kept as a product of its own.",
@@ -95,7 +112,11 @@ def _ask_about_slips(plan: Plan, column: Column, ids: np.ndarray, counts: Ints, 
 def are_private(plan: Plan, role: str) -> bool:
     """Whether the ids are names or addresses, which must give way to codes."""
     columns, notes = plan.having(role), plan.notes
-    named = any(column.kind in ("personal", "name") and not mostly(lambda text: re.fullmatch(r"\D{0,10}\d+", text), column.labels) for column in columns)
+    named = any(
+        column.kind in ("personal", "name")
+        and not mostly(lambda text: re.fullmatch(r"\D{0,10}\d+", text), column.labels)
+        for column in columns
+    )
     labels = columns[0].labels
     if plan.corrections.names:
         return plan.corrections.names == "replace"
@@ -106,7 +127,10 @@ def are_private(plan: Plan, role: str) -> bool:
         )
         return True
     if mostly(lambda text: text.isalpha() and text.istitle() and len(text) > 2, labels):
-        notes.guess(f"The {role}s' ids were kept as typed, though they may be names.", notes.remedy("Replace them by codes", names="replace"))
+        notes.guess(
+            f"The {role}s' ids were kept as typed, though they may be names.",
+            notes.remedy("Replace them by codes", names="replace"),
+        )
     return False
 
 

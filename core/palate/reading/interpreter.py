@@ -70,7 +70,11 @@ def read_products(source: Input, **options: Any) -> pd.DataFrame:
     """A table of products on its own, indexed by product. Corrections are named as in `products_sheet`."""
     reading = Reading(Corrections.of(**options))
     known = {"product": set[str](), "consumer": set[str]()}
-    plan = _start(reading, "products", sheets.choose_sheets("products", _grids(reading, "products", source), reading.corrections, known))
+    plan = _start(
+        reading,
+        "products",
+        sheets.choose_sheets("products", _grids(reading, "products", source), reading.corrections, known),
+    )
     return read_descriptions(plan, "product", set())[0].rename_axis("product")
 
 
@@ -78,7 +82,9 @@ def interpret(sources: Mapping[str, Input | None], corrections: Corrections | No
     """Read the tables, given by their names in `TABLES`. Bad input is told in `refusal`, not raised."""
     reading = Reading(corrections or Corrections())
     try:
-        reading.study = _read(reading, {table: source for table, source in sources.items() if source is not None})
+        reading.study = _read(
+            reading, {table: source for table, source in sources.items() if source is not None}
+        )
     except Refusal as error:
         reading.refusal = error.note
     except InputError as error:
@@ -109,14 +115,17 @@ def _read(reading: Reading, sources: Mapping[str, Input]) -> Study:
     plan_ratings(plan)
     rated = read_ratings(plan)
     known = {
-        key: set(map(fold, [*rated.ratings[key].unique(), *rated.aliases[key]])) for key in ("product", "consumer")
+        key: set(map(fold, [*rated.ratings[key].unique(), *rated.aliases[key]]))
+        for key in ("product", "consumer")
     }
     spare = [grid for grid in book if grid not in reading.grids["ratings"]]
     found = sheets.other_tables(spare, corrections, known)
     chosen = {}
     for table in TABLES[1:]:
         if table in sources:
-            chosen[table] = sheets.choose_sheets(table, _grids(reading, table, sources[table]), corrections, known)
+            chosen[table] = sheets.choose_sheets(
+                table, _grids(reading, table, sources[table]), corrections, known
+            )
         elif titles := corrections.tables[table].sheet:
             chosen[table] = [named_sheet(book, title) for title in titles]
     taken = {grid.name for grids in chosen.values() for grid in grids}
@@ -140,11 +149,16 @@ def _join(reading: Reading, rated: Rated, chosen: Mapping[str, list[Grid]], name
             experts, described = read_experts(plan, [*ids, *aliases[key]])
         else:
             described, rows = read_descriptions(plan, key, set(map(fold, [*ids, *aliases[key]])), private)
-        match = reading.matches[table] = match_ids(table, key, list(described.index), ids, aliases[key], reading.corrections)
+        match = reading.matches[table] = match_ids(
+            table, key, list(described.index), ids, aliases[key], reading.corrections
+        )
         report(match, reading.corrections, plan.notes, private)
         paired = {each: match.pairs.get(each, each) for each in described.index}
         if table == "products":
-            aliases[key] |= {code: paired[each] for code, each in (other_ids(plan, key, rows) | dict(zip(rows, rows, strict=True))).items()}
+            aliases[key] |= {
+                code: paired[each]
+                for code, each in (other_ids(plan, key, rows) | dict(zip(rows, rows, strict=True))).items()
+            }
         elif experts is not None and table == "experts":
             experts["product"] = experts["product"].map(paired)
         elif private or plan.having(key)[0].kind in ("personal", "name"):

@@ -25,14 +25,23 @@ def counts_rows(column: Column) -> bool:
 def find_person(plan: Plan) -> Column | None:
     if given := plan.having("consumer", "expert"):
         return given[0]
-    candidates = plan.free("consumer") + [column for column in plan.free("id") if distinct_share([column]) < 0.75]
+    candidates = plan.free("consumer") + [
+        column for column in plan.free("id") if distinct_share([column]) < 0.75
+    ]
     if plan.free("product") and (repeating := [c for c in candidates if 1 < len(c.labels) < 0.75 * len(c)]):
         candidates = repeating  # a survey tool numbers each response, and one person may give several
     elif plan.free("product") and candidates and all(has("response", c.heading) for c in candidates):
-        candidates = [c for c in plan.free("personal", "name") if 1 < len(c.labels) < 0.75 * len(c)] or candidates
+        candidates = [
+            c for c in plan.free("personal", "name") if 1 < len(c.labels) < 0.75 * len(c)
+        ] or candidates
     return min(
         candidates,
-        key=lambda c: (c.kind != "consumer", c.codes.astype(bool).mean() < 0.95, has("response", c.heading), -len(c.labels)),
+        key=lambda c: (
+            c.kind != "consumer",
+            c.codes.astype(bool).mean() < 0.95,
+            has("response", c.heading),
+            -len(c.labels),
+        ),
         default=None,
     )
 
@@ -73,13 +82,22 @@ def find_partner(plan: Plan, key: Column) -> Column | None:
     shares = {}
     for column in plan.free(*_UNNAMED)[:40]:
         whole = not column.scored or bool((column.steps % 1 == 0).all())
-        if column is not key and whole and 1 < len(column.labels) < 0.75 * len(column) and column.codes.astype(bool).mean() > 0.9:
+        if (
+            column is not key
+            and whole
+            and 1 < len(column.labels) < 0.75 * len(column)
+            and column.codes.astype(bool).mean() > 0.9
+        ):
             share = distinct_share([column, *around])
             # Scores also differ from row to row, but not without fail.
             enough = 0.3 if not column.scored else 0.9 if named_rating else 0.99
             if share >= enough and not column.constant_within(key.codes):
                 shares[column] = round(share, 1)
-    return min(shares, key=lambda c: (c.kind == "admin", -shares[c], c.kind == "personal", c.scored, plan.columns.index(c)), default=None)
+    return min(
+        shares,
+        key=lambda c: (c.kind == "admin", -shares[c], c.kind == "personal", c.scored, plan.columns.index(c)),
+        default=None,
+    )
 
 
 def ask_about_rivals(plan: Plan, person: Column, product: Column) -> None:
@@ -89,7 +107,9 @@ def ask_about_rivals(plan: Plan, person: Column, product: Column) -> None:
         if differs and distinct_share([person, rival]) >= distinct_share([person, product]):
             plan.notes.ask(
                 f'"{product.name}" was read as the product, but "{rival.name}" could be too, and they disagree.',
-                plan.notes.remedy(f'Use "{rival.name}"', role={rival.name: "product", product.name: "ignore"}),
+                plan.notes.remedy(
+                    f'Use "{rival.name}"', role={rival.name: "product", product.name: "ignore"}
+                ),
             )
             plan.give("ignore", rival)
 
@@ -133,7 +153,11 @@ def find_divider(plan: Plan, keys: list[Column]) -> Column | None:
             finer = distinct_share([*keys, column])
             # A design factor parts every repeat, or as many as its levels allow; an answer does so by luck.
             best = min(1, share * len(column.labels))
-            if column.codes.all() and finer >= 0.97 * best and not column.wording[0].endswith(("liking", "jar")):
+            if (
+                column.codes.all()
+                and finer >= 0.97 * best
+                and not column.wording[0].endswith(("liking", "jar"))
+            ):
                 fitting[column] = finer
     return max(fitting, key=lambda column: (not column.scored, round(fitting[column], 1)), default=None)
 
@@ -145,8 +169,16 @@ def part_repeats(plan: Plan) -> None:
     again = "replicate" if plan.notes.table == "experts" else "session"
     while column := find_divider(plan, plan.having(person, "product", "session", "replicate")):
         product, name = plan.having("product"), f'"{column.name}"'
-        counted = np.array_equal(column.steps, np.arange(1, len(column.labels) + 1)) and column.kind != "product"
-        role = person if column.kind == "demographic" else again if counted or column.kind in ("part", "admin", "code") else "product"
+        counted = (
+            np.array_equal(column.steps, np.arange(1, len(column.labels) + 1)) and column.kind != "product"
+        )
+        role = (
+            person
+            if column.kind == "demographic"
+            else again
+            if counted or column.kind in ("part", "admin", "code")
+            else "product"
+        )
         role = again if role in given else role
         plan.give(role, column)
         if role == "product" and all(determines(column, other) for other in product if other.heading):
@@ -154,7 +186,11 @@ def part_repeats(plan: Plan) -> None:
                 plan.roles[coarse] = "descriptor"
             if all(other.heading for other in product):
                 continue
-        meanings = {"product": "part of the product", again: f"the {again}", person: f"part of the {person}'s id"}
+        meanings = {
+            "product": "part of the product",
+            again: f"the {again}",
+            person: f"part of the {person}'s id",
+        }
         plan.notes.ask(
             f"People rated the same {names_of(product)} more than once, and {name} tells those rows apart, "
             f"so it was read as {meanings.pop(role)}.",

@@ -4,7 +4,14 @@ from palate.reading import picks
 from palate.reading.column import Column, distinct_share
 from palate.reading.compound import split_headings
 from palate.reading.corrections import LAYOUTS
-from palate.reading.keys import ask_about_rivals, context, counts_rows, find_partner, find_person, find_product
+from palate.reading.keys import (
+    ask_about_rivals,
+    context,
+    counts_rows,
+    find_partner,
+    find_person,
+    find_product,
+)
 from palate.reading.matrix import guess_orientation, row_labels, unfold_matrix
 from palate.reading.plan import Plan
 from palate.reading.stacking import find_attribute, spread_attributes, stack_repeats
@@ -32,13 +39,21 @@ def unfold_ratings(plan: Plan) -> None:
         "best-worst": picks.unfold_best_worst,
         "choices": picks.unfold_choices,
     }[plan.layout](plan)
-    if plan.layout == "attribute-rows" or (plan.layout.endswith("-rows") and find_attribute(plan)) or plan.having("attribute"):
+    if (
+        plan.layout == "attribute-rows"
+        or (plan.layout.endswith("-rows") and find_attribute(plan))
+        or plan.having("attribute")
+    ):
         spread_attributes(plan)
     plan.check_names()
 
 
 def _guess_layout(plan: Plan) -> str:
-    for layout, fits in (("best-worst", picks.has_picks), ("choices", picks.has_choices), ("servings", picks.has_servings)):
+    for layout, fits in (
+        ("best-worst", picks.has_picks),
+        ("choices", picks.has_choices),
+        ("servings", picks.has_servings),
+    ):
         if fits(plan):
             return layout
     person, product = _long_keys(plan)
@@ -46,7 +61,12 @@ def _guess_layout(plan: Plan) -> str:
         return "attribute-rows" if _has_attributes(plan) else "long"
     if person and (person.kind == "consumer" or person in plan.roles):
         return "consumer-rows"
-    if product and not product.scored and plan.free(*RATING_KINDS) and distinct_share([product, *context(plan)]) < 0.75:
+    if (
+        product
+        and not product.scored
+        and plan.free(*RATING_KINDS)
+        and distinct_share([product, *context(plan)]) < 0.75
+    ):
         return "long"  # and it lacks its consumers
     named = product if product and (not product.scored or product is plan.columns[0]) else None
     return guess_orientation(plan, person or named or row_labels(plan))
@@ -64,9 +84,15 @@ def _long_keys(plan: Plan) -> tuple[Column | None, Column | None]:
         return person, product or find_partner(plan, person)
     if product and (person := find_partner(plan, product)):
         return person, product
-    for key in [c for c in plan.free("", "id", "name", "personal", "part", "code") if not counts_rows(c) and len(c.labels) > 1][:2]:
+    for key in [
+        c
+        for c in plan.free("", "id", "name", "personal", "part", "code")
+        if not counts_rows(c) and len(c.labels) > 1
+    ][:2]:
         if partner := find_partner(plan, key):
-            people, products = sorted([key, partner], key=lambda c: (c.kind not in ("name", "personal"), -len(c.labels)))
+            people, products = sorted(
+                [key, partner], key=lambda c: (c.kind not in ("name", "personal"), -len(c.labels))
+            )
             return people, products
     return None, product
 
@@ -81,14 +107,20 @@ def _is_long(plan: Plan, person: Column, product: Column) -> bool:
         return True
     if any(column.kind in (*RATING_KINDS, "value") for column in scores):
         return product.kind != "" or not split_headings(scores)
-    unnamed = [column for column in scores if column.kind in ("", "option") and not column.constant_within(person.codes)]
+    unnamed = [
+        column
+        for column in scores
+        if column.kind in ("", "option") and not column.constant_within(person.codes)
+    ]
     if len(unnamed) < 2:
         return True
     long = len(product.labels) >= len(unnamed) or product.kind == "food"
     plan.notes.ask(
         f'The products could be in "{product.name}" or in the headings {names_of(unnamed, 4)}. '
         f"They were taken from the {'column' if long else 'headings'}.",
-        plan.notes.remedy(f"They are in the {'headings' if long else 'column'}", layout="consumer-rows" if long else "long"),
+        plan.notes.remedy(
+            f"They are in the {'headings' if long else 'column'}", layout="consumer-rows" if long else "long"
+        ),
     )
     return long
 

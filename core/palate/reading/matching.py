@@ -31,7 +31,14 @@ class Match:
     suggested: dict[str, str]
 
 
-def match_ids(table: str, key: str, ids: Sequence[str], rated: Sequence[str], aliases: Mapping[str, str], corrections: Corrections) -> Match:
+def match_ids(
+    table: str,
+    key: str,
+    ids: Sequence[str],
+    rated: Sequence[str],
+    aliases: Mapping[str, str],
+    corrections: Corrections,
+) -> Match:
     """By the user's pairs, then as typed, then by spelling, then by a second code that another table gives."""
     given = corrections.map_product if key == "product" else corrections.map_consumer
     known = set(rated)
@@ -61,11 +68,18 @@ def _alike(strangers: list[str], lacking: list[str], form: Callable[[str], str])
     mine, theirs = ({each: form(each) for each in ids} for ids in (strangers, lacking))
     counts = Counter([*mine.values(), *theirs.values()])
     by_form = {shape: each for each, shape in theirs.items()}
-    return {each: by_form[shape] for each, shape in mine.items() if shape and shape in by_form and counts[shape] == 2}
+    return {
+        each: by_form[shape]
+        for each, shape in mine.items()
+        if shape and shape in by_form and counts[shape] == 2
+    }
 
 
 def _plain(text: str) -> str:
-    return "".join(word.lstrip("0") or "0" if word.isdigit() else word for word in words(re.sub(r"\.0+$", "", text)).split())
+    return "".join(
+        word.lstrip("0") or "0" if word.isdigit() else word
+        for word in words(re.sub(r"\.0+$", "", text)).split()
+    )
 
 
 def _number(text: str) -> str:
@@ -74,15 +88,31 @@ def _number(text: str) -> str:
 
 def _suggest(strangers: list[str], lacking: list[str]) -> dict[str, str]:
     pairs: dict[str, str] = {}
-    for form in (_plain, _number, lambda text: " ".join(sorted(words(text).split())), lambda text: "".join(words(text).split()[-1:])):
+    for form in (
+        _plain,
+        _number,
+        lambda text: " ".join(sorted(words(text).split())),
+        lambda text: "".join(words(text).split()[-1:]),
+    ):
         pairs |= _alike(strangers, lacking, form)
         taken = set(pairs.values())
-        strangers, lacking = [s for s in strangers if s not in pairs], [each for each in lacking if each not in taken]
+        strangers, lacking = (
+            [s for s in strangers if s not in pairs],
+            [each for each in lacking if each not in taken],
+        )
     if max(len(strangers), len(lacking)) <= _MOST_COMPARED:
         for each in strangers:
-            options = {_plain(other): other for other in lacking if _number(other) == _number(each) and other not in pairs.values()}
+            options = {
+                _plain(other): other
+                for other in lacking
+                if _number(other) == _number(each) and other not in pairs.values()
+            }
             plain = _plain(each)
-            close = [form for form in options if min(len(form), len(plain)) > 2 and (form in plain or plain in form)]
+            close = [
+                form
+                for form in options
+                if min(len(form), len(plain)) > 2 and (form in plain or plain in form)
+            ]
             if len(close := close or get_close_matches(plain, list(options), 2, 0.75)) == 1:
                 pairs[each] = options[close[0]]
     return pairs
@@ -94,22 +124,30 @@ def report(match: Match, corrections: Corrections, notes: Notes, private: bool) 
     given = corrections.map_product if key == "product" else corrections.map_consumer
     rated = {*match.pairs.values(), *match.lacking}
     if wrong := [new for old, new in given.items() if new not in rated and old in match.strangers]:
-        raise notes.refusal(f"No {key} in the ratings is called {listing(wrong)}. Choose from {listing(match.lacking, 12)}.")
+        raise notes.refusal(
+            f"No {key} in the ratings is called {listing(wrong)}. Choose from {listing(match.lacking, 12)}."
+        )
     lists = f"It has {listing(match.strangers, 10)}, and the ratings have {listing(match.lacking, 10)}."
     examples = ", ".join(f'"{old}" with "{new}"' for old, new in list(match.suggested.items())[:6])
     likely = f" Likely pairs are {examples}{' and so on' * (len(match.suggested) > 6)}." * bool(examples)
     remedies = [notes.remedy("Use the suggested pairs", pairs="accept")] * bool(examples)
     if not match.pairs:
         raise notes.refusal(
-            f"None of its {key}s match those of the ratings. {lists}{likely} Use the same ids in both, or pair them ({flag}).", *remedies
+            f"None of its {key}s match those of the ratings. {lists}{likely} Use the same ids in both, or pair them ({flag}).",
+            *remedies,
         )
     if match.strangers and match.lacking:
         details = "" if private else f" {lists}{likely}"
         tell = notes.ask if examples or corrections.pairs != "reject" else notes.warn
-        tell(f"Some of its {key}s do not match those of the ratings.{details} Pair any that are the same ({flag}).", *remedies)
+        tell(
+            f"Some of its {key}s do not match those of the ratings.{details} Pair any that are the same ({flag}).",
+            *remedies,
+        )
     elif match.lacking:
         which = f"{len(match.lacking):,} of the consumers" if private else listing(match.lacking)
         notes.warn(f"It does not describe {which}, so their descriptions are left as gaps.")
     guessed = [(old, new) for old, new in match.pairs.items() if old != new and old not in given]
     if guessed and not private:
-        notes.guess(f"Matched to the ratings: {', '.join(f'{old} as {new}' for old, new in guessed[:8])}{' and so on' * (len(guessed) > 8)}.")
+        notes.guess(
+            f"Matched to the ratings: {', '.join(f'{old} as {new}' for old, new in guessed[:8])}{' and so on' * (len(guessed) > 8)}."
+        )

@@ -52,7 +52,9 @@ def read_ratings(plan: Plan) -> Rated:
     values = {column: answers.scores(plan, column) for column in _aspects(plan)}
     main = next(iter(values))
     if np.isnan(values[main]).all():
-        raise plan.notes.refusal(f'There are no ratings in "{main.name}". Choose another column, or another file.')
+        raise plan.notes.refusal(
+            f'There are no ratings in "{main.name}". Choose another column, or another file.'
+        )
     for column, scores in values.items():
         answers.note_gaps(plan, column, scores)
         answers.note_strays(plan, column, scores)
@@ -70,12 +72,20 @@ def read_ratings(plan: Plan) -> Rated:
     if position := plan.having("position"):
         columns["position"] = position[0].numbers
     jar, cata = _other_answers(plan, [*KEYS, "position", *columns])
-    frame = pd.DataFrame({"consumer": consumer, "session": session, "product": product} | columns | jar | cata)
+    frame = pd.DataFrame(
+        {"consumer": consumer, "session": session, "product": product} | columns | jar | cata
+    )
     if sittings.max() + 1 == plan.rows > 1:
-        plan.notes.warn("Nobody rated two products in one session, so no ratings can be compared. Check the consumer and session columns.")
+        plan.notes.warn(
+            "Nobody rated two products in one session, so no ratings can be compared. Check the consumer and session columns."
+        )
     parts = plan.having("product") if len(plan.having("product")) > 1 else []
     return Rated(
-        frame[_without_duplicates(plan, combine([sittings, pd.factorize(product)[0], *plan.having("replicate")], plan.rows))],
+        frame[
+            _without_duplicates(
+                plan, combine([sittings, pd.factorize(product)[0], *plan.having("replicate")], plan.rows)
+            )
+        ],
         by_id(plan, product, [*(part for part in parts if part.heading), *plan.having("descriptor")]),
         by_id(plan, consumer, plan.having("demographic")),
         list(jar),
@@ -93,11 +103,15 @@ def _aspects(plan: Plan) -> list[Column]:
     if wanted := plan.corrections.aspect:
         chosen = [column for column in columns if column.name.casefold() == wanted.strip().casefold()]
         if not chosen:
-            raise plan.notes.refusal(f'There is no aspect "{wanted}". Choose from {listing((c.name for c in columns), 20)}.')
+            raise plan.notes.refusal(
+                f'There is no aspect "{wanted}". Choose from {listing((c.name for c in columns), 20)}.'
+            )
         main = chosen[0]
     elif len(columns) > 1:
         # Among unknown headings, the guess has already named one.
-        main = next(column for column in plan.roles if column in columns and precedence(column) == precedence(main))
+        main = next(
+            column for column in plan.roles if column in columns and precedence(column) == precedence(main)
+        )
         plan.notes.guess(f'"{main.name}" is the main aspect.')
     return [main, *(column for column in columns if column is not main)]
 

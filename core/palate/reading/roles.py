@@ -46,15 +46,22 @@ def _main_rating(plan: Plan, people: Ints, products: Ints) -> Column:
         worded = not column.scored and (len(column.labels) > 11 or precedence(column) > 1 or fixed)
         return worded or false_rank, fixed and precedence(column) > 1, precedence(column), fixed
 
-    named = [column for column in plan.free(*_ORDER) if len(column.answers) and "jar" not in column.wording[0]]
+    named = [
+        column for column in plan.free(*_ORDER) if len(column.answers) and "jar" not in column.wording[0]
+    ]
     given = plan.having("rating")
     best = min(given or named, key=order, default=None)
     if best and (given or not order(best)[0]):
         plan.give("rating", best)
         return best
     unnamed = [c for c in plan.free("", "intensity", "tally") if len(c.answers) and "jar" not in c.wording[0]]
-    varying = [c for c in unnamed if not (c.constant_within(people) or c.constant_within(products))] or unnamed
-    scored = sorted((c for c in varying if c.scored), key=lambda c: (c.wording[0] != "liking", len(c.steps) < 3, len(c.steps) == len(c)))
+    varying = [
+        c for c in unnamed if not (c.constant_within(people) or c.constant_within(products))
+    ] or unnamed
+    scored = sorted(
+        (c for c in varying if c.scored),
+        key=lambda c: (c.wording[0] != "liking", len(c.steps) < 3, len(c.steps) == len(c)),
+    )
     main = next(iter([*scored, *filter(None, [best]), *varying[::-1]]), None)
     if main is None:
         raise plan.notes.refusal(
@@ -87,7 +94,12 @@ def _fact(plan: Plan, column: Column, people: Ints, products: Ints, batches: Int
     if column.kind == "demographic":
         return "demographic"
     # Measurements of each session's batch. Few people share a batch, so scores could agree by luck.
-    if column.kind not in _ORDER[:5] and column.scored and len(column) > 3 * (batches.max() + 1) and column.constant_within(batches):
+    if (
+        column.kind not in _ORDER[:5]
+        and column.scored
+        and len(column) > 3 * (batches.max() + 1)
+        and column.constant_within(batches)
+    ):
         return "descriptor"
     return None
 
@@ -120,23 +132,33 @@ def _answer(plan: Plan, column: Column, main: Column) -> str:
         return "jar"
     if column.kind == "rank":
         return "rating" if is_ranking(column.scores, plan.groups("consumer", "session")) else "ignore"
-    if column.kind in ("overall", "liking", "liking of", "intent") or column.wording[0] in ("liking", "reversed"):
+    if column.kind in ("overall", "liking", "liking of", "intent") or column.wording[0] in (
+        "liking",
+        "reversed",
+    ):
         return "rating"
     if _peaks_in_the_middle(column, main):
         return "jar"
     if column.kind in ("aspect", "score", "", "value") and _same_scale(column, main):
         return "rating"
     if column.kind not in ("product", "food", "session", "day", "replicate"):
-        choices = [offer("It is a rating", column, "rating"), offer("It describes the product", column, "descriptor")]
+        choices = [
+            offer("It is a rating", column, "rating"),
+            offer("It describes the product", column, "descriptor"),
+        ]
         choices += [offer("It is just-about-right", column, "jar")] * (len(column.steps) <= 7)
-        plan.notes.ask(f'"{column.name}" was left out, as it does not look like a rating of liking.', *choices)
+        plan.notes.ask(
+            f'"{column.name}" was left out, as it does not look like a rating of liking.', *choices
+        )
     return "ignore"
 
 
 def _same_scale(column: Column, main: Column) -> bool:
     if not len(main.steps) or not len(column.steps):
         return True
-    (low, high), (least, most) = (np.nanquantile(c.scores, [0.02, 0.98], method="nearest") for c in (main, column))
+    (low, high), (least, most) = (
+        np.nanquantile(c.scores, [0.02, 0.98], method="nearest") for c in (main, column)
+    )
     span = max(high - low, 4)
     short = len(column) >= 30 and most <= 5 and high >= 7
     return bool(not short and least >= low - span and most <= high + span)

@@ -47,7 +47,9 @@ _LADDERS = [
     {1: "ungenue?gend", 2: "mangelhaft", 3: "ausreichend", 4: "befriedigend", 5: "gut", 6: "sehr gut"},
     {1: "strongly disagree", 2: "disagree", 3: "neutral|neither.*", 4: "agree", 5: "strongly agree"},
 ]
-_JUST_RIGHT = "just (about )?right|about right|jar|juste|ideal|comme il faut|justo|adecuado|(genau|gerade) richtig"
+_JUST_RIGHT = (
+    "just (about )?right|about right|jar|juste|ideal|comme il faut|justo|adecuado|(genau|gerade) richtig"
+)
 _EXCESS = "too|trop|demasiado|zu"
 _LACK = (
     r"not( \w+)* enough|pas( du tout)? assez|insuffisa\w*|insuficiente\w*|falta|nicht( \w+)* genug|"
@@ -55,8 +57,12 @@ _LACK = (
     r"poco|debil|claro|blando|wenig|schwach|hell|weich|due?nn)|poco"
 )
 _MUCH = "much too|far too|way too|not nearly|not at all|beaucoup trop|vraiment|du tout|muy|mucho|viel zu|gar nicht"
-TICKS = dict.fromkeys(("1", "x", "yes", "y", "true", "checked", "selected", "oui", "vrai", "si", "sí", "ja", "wahr", "✓"), 1.0)
-TICKS |= dict.fromkeys(("0", "no", "n", "false", "unchecked", "not selected", "non", "faux", "nein", "falsch"), 0.0)
+TICKS = dict.fromkeys(
+    ("1", "x", "yes", "y", "true", "checked", "selected", "oui", "vrai", "si", "sí", "ja", "wahr", "✓"), 1.0
+)
+TICKS |= dict.fromkeys(
+    ("0", "no", "n", "false", "unchecked", "not selected", "non", "faux", "nein", "falsch"), 0.0
+)
 
 
 def worded(texts: list[str], has_numbers: bool) -> tuple[str, dict[str, float]]:
@@ -95,7 +101,11 @@ def _numbered(text: str) -> tuple[float, str] | None:
 def _meanings(texts: list[str], has_numbers: bool) -> tuple[str, dict[str, float]]:
     readings = [("liking", _hedonic(texts, has_numbers))]
     if not has_numbers:
-        readings = [("jar", _just_right(texts)), *(("liking", _ladder(texts, rungs)) for rungs in _LADDERS), *readings]
+        readings = [
+            ("jar", _just_right(texts)),
+            *(("liking", _ladder(texts, rungs)) for rungs in _LADDERS),
+            *readings,
+        ]
     kind, numbers = max(readings, key=lambda reading: len(reading[1]))
     return (kind, numbers) if numbers else ("", {})
 

@@ -29,7 +29,9 @@ def usable(grids: list[Grid], corrections: Corrections) -> list[Grid]:
     return [grid for grid in grids if grid.sheet is None or fold(grid.sheet) not in skipped]
 
 
-def choose_sheets(table: str, grids: list[Grid], corrections: Corrections, known: Mapping[str, set[str]]) -> list[Grid]:
+def choose_sheets(
+    table: str, grids: list[Grid], corrections: Corrections, known: Mapping[str, set[str]]
+) -> list[Grid]:
     """The sheets of a file that was given as this table. `known` holds the rated ids, folded, by key."""
     if titles := corrections.tables[table].sheet:
         return [named_sheet(grids, title) for title in titles]
@@ -38,20 +40,40 @@ def choose_sheets(table: str, grids: list[Grid], corrections: Corrections, known
     claimed = {fold(title) for other in TABLES for title in corrections.tables[other].sheet}
     groups = _groups([grid for grid in usable(grids, corrections) if fold(grid.sheet or "") not in claimed])
     if not groups:
-        raise InputError(f"Every sheet of {grids[0].name.rsplit(', sheet ', 1)[0]} is left out. Keep the one with the {table}.")
+        raise InputError(
+            f"Every sheet of {grids[0].name.rsplit(', sheet ', 1)[0]} is left out. Keep the one with the {table}."
+        )
     if table == "ratings":
         return max(groups[:_MOST_TRIED], key=_promise)
-    return max(groups, key=lambda group: (_title(group) == table, _content(group, known) == table, group[0].cells.size))
+    return max(
+        groups,
+        key=lambda group: (_title(group) == table, _content(group, known) == table, group[0].cells.size),
+    )
 
 
-def other_tables(grids: list[Grid], corrections: Corrections, known: Mapping[str, set[str]]) -> dict[str, list[Grid]]:
+def other_tables(
+    grids: list[Grid], corrections: Corrections, known: Mapping[str, set[str]]
+) -> dict[str, list[Grid]]:
     """Among the sheets that the ratings left, those that describe the same products or people."""
     found: dict[str, list[Grid]] = {}
-    groups = sorted(_groups(usable(grids, corrections))[:_MOST_TRIED], key=lambda group: _title(group) not in TABLES[1:])
+    groups = sorted(
+        _groups(usable(grids, corrections))[:_MOST_TRIED], key=lambda group: _title(group) not in TABLES[1:]
+    )
     for group in groups:
         title, content = _title(group), _content(group, known)
-        if title in TABLES[1:] and group[0].cells.shape[1] > 1 and (title, content) != ("consumers", "experts"):
-            found.setdefault("products" if (title, content) == ("experts", "products") and "products" not in found and not any(_title(g) == "products" for g in groups) else title, group)
+        if (
+            title in TABLES[1:]
+            and group[0].cells.shape[1] > 1
+            and (title, content) != ("consumers", "experts")
+        ):
+            found.setdefault(
+                "products"
+                if (title, content) == ("experts", "products")
+                and "products" not in found
+                and not any(_title(g) == "products" for g in groups)
+                else title,
+                group,
+            )
         elif content and not title and not _rates(group, known):
             found.setdefault(content, group)
     return found
@@ -70,7 +92,11 @@ def note_sheets(table: str, chosen: list[Grid], notes: Notes) -> None:
 
 def note_unused(grids: list[Grid], chosen: list[Grid], notes: Notes) -> None:
     """A sheet that could be ratings is a question; any other is only mentioned."""
-    rivals = [grid for grid in grids[:_MOST_TRIED] if sheet_kind(grid.sheet or "") != "summary" and _promise([grid])[0]]
+    rivals = [
+        grid
+        for grid in grids[:_MOST_TRIED]
+        if sheet_kind(grid.sheet or "") != "summary" and _promise([grid])[0]
+    ]
     for grid in rivals[:5]:
         notes.ask(
             f'The sheet "{grid.sheet}" was not read, though it could hold ratings too.',
@@ -103,7 +129,14 @@ def _groups(grids: list[Grid]) -> list[list[Grid]]:
         if plan and session_label(title):
             key = "sessions"
         elif plan and sheet_kind(title) in ("", "ratings") and not _is_version(title):
-            key = frozenset(fold(column.heading) for column in plan.table.columns if column.heading and column.kind != "summary") or title
+            key = (
+                frozenset(
+                    fold(column.heading)
+                    for column in plan.table.columns
+                    if column.heading and column.kind != "summary"
+                )
+                or title
+            )
         group = groups.setdefault(key, [])
         if any(grid.cells.equals(other.cells) for other in group):
             group = groups.setdefault(title, [])
@@ -122,26 +155,47 @@ def _promise(group: list[Grid]) -> tuple[bool, bool, bool, bool, int]:
         if plan:
             plan_ratings(plan)
             main = min(plan.having("rating"), key=precedence)
-            liking = main.kind in ("overall", "liking", "rank") or kind(group[0].sheet or "") in ("overall", "liking")
+            liking = main.kind in ("overall", "liking", "rank") or kind(group[0].sheet or "") in (
+                "overall",
+                "liking",
+            )
             readable = main.scored or liking
-            readable &= len(plan.having("consumer")[0].labels) > 1 and len(plan.having("product")[0].labels) > 1
+            readable &= (
+                len(plan.having("consumer")[0].labels) > 1 and len(plan.having("product")[0].labels) > 1
+            )
     except InputError:
         pass
     plausible = readable and (liking or title not in ("experts", "products", "summary"))
-    return plausible, title not in ("experts", "products", "summary"), liking, title == "ratings", sum(g.cells.size for g in group)
+    return (
+        plausible,
+        title not in ("experts", "products", "summary"),
+        liking,
+        title == "ratings",
+        sum(g.cells.size for g in group),
+    )
 
 
 def _content(group: list[Grid], known: Mapping[str, set[str]]) -> str:
     """The table that the sheets look like, by whose ids they hold."""
     if not (plan := _trial(group, "products")) or len(plan.columns) < 2:
         return ""
-    leading = [column for column in plan.columns[:5] if not column.scored or column.kind in ("product", "consumer", "id", "code")]
+    leading = [
+        column
+        for column in plan.columns[:5]
+        if not column.scored or column.kind in ("product", "consumer", "id", "code")
+    ]
     products = [c for c in leading if c.kind != "consumer" and overlap(c.labels, known["product"]) > 0.5]
     if products and len(products[0].labels) < 0.75 * plan.rows and find_person(plan):
         return "experts"
-    if products or overlap([column.heading for column in plan.columns], known["product"]) > 0.5 and not find_person(plan):
+    if (
+        products
+        or overlap([column.heading for column in plan.columns], known["product"]) > 0.5
+        and not find_person(plan)
+    ):
         return "products"
-    people = [c for c in leading if overlap(c.labels, known["consumer"]) > 0.5 and len(c.labels) > 0.9 * plan.rows]
+    people = [
+        c for c in leading if overlap(c.labels, known["consumer"]) > 0.5 and len(c.labels) > 0.9 * plan.rows
+    ]
     return "consumers" if people else ""
 
 
@@ -150,5 +204,7 @@ def _rates(group: list[Grid], known: Mapping[str, set[str]]) -> bool:
     plan = _trial(group, "products")
     columns = plan.columns if plan else []
     headings = [column.heading for column in columns]
-    crossed = overlap(headings, known["consumer"]) > 0.5 or (overlap(headings, known["product"]) > 0.5 and bool(plan and find_person(plan)))
+    crossed = overlap(headings, known["consumer"]) > 0.5 or (
+        overlap(headings, known["product"]) > 0.5 and bool(plan and find_person(plan))
+    )
     return crossed or any(column.kind in ("overall", "liking", "summary") for column in columns)

@@ -45,7 +45,9 @@ def stack(plan: Plan, headings: Mapping[Column, Heading], role: str | None) -> l
     for index, (title, key) in enumerate([("Heading", role), ("Repeat", "session")]):
         labels = [str(slot[index]) for slot in slots]
         if key and any(labels):
-            made = stacks[0].holding(labels, slot_of, *unique_names([title], taken), kind="replicate" if index else key)
+            made = stacks[0].holding(
+                labels, slot_of, *unique_names([title], taken), kind="replicate" if index else key
+            )
             plan.add(made)
             plan.give("replicate" if index and plan.notes.table == "experts" else key, made)
     names = unique_names([column.name for column in stacks], [column.name for column in plan.columns])
@@ -54,7 +56,9 @@ def stack(plan: Plan, headings: Mapping[Column, Heading], role: str | None) -> l
     return stacks
 
 
-def _stacked(columns: dict[int, Column], rows: np.ndarray, slots: np.ndarray, headings: Mapping[Column, Heading]) -> Column:
+def _stacked(
+    columns: dict[int, Column], rows: np.ndarray, slots: np.ndarray, headings: Mapping[Column, Heading]
+) -> Column:
     first = next(iter(columns.values()))
     order = np.argsort(slots, kind="stable")
     codes, origins = np.zeros((2, len(rows)), np.int32)
@@ -63,7 +67,15 @@ def _stacked(columns: dict[int, Column], rows: np.ndarray, slots: np.ndarray, he
         cells = order[slice(*np.searchsorted(slots, [slot, slot + 1], sorter=order))]
         codes[cells], origins[cells] = column.codes[rows[cells]], column.origins[rows[cells]]
     aspect = headings[first].aspect
-    return Column(aspect or "liking", kind(aspect) if aspect else "value", codes, first.lexicon, first.rows[rows], origins, aspect)
+    return Column(
+        aspect or "liking",
+        kind(aspect) if aspect else "value",
+        codes,
+        first.lexicon,
+        first.rows[rows],
+        origins,
+        aspect,
+    )
 
 
 def _note_gaps(plan: Plan, columns: dict[int, Column], answered: np.ndarray) -> None:
@@ -86,16 +98,29 @@ def stack_repeats(plan: Plan) -> None:
 
 def find_attribute(plan: Plan) -> Column | None:
     """The column that says what each row's value is a score of."""
-    named = [column for column in plan.free("attribute") if column.labels and (not column.scored or plan.free("value", "score"))]
-    return next(iter(plan.having("attribute")), None) or min(named, key=lambda column: column.scored, default=None)
+    named = [
+        column
+        for column in plan.free("attribute")
+        if column.labels and (not column.scored or plan.free("value", "score"))
+    ]
+    return next(iter(plan.having("attribute")), None) or min(
+        named, key=lambda column: column.scored, default=None
+    )
 
 
 def spread_attributes(plan: Plan) -> None:
     """From a row per attribute to a column per attribute."""
     keys = plan.having("consumer", "expert", "product")
     attribute = find_attribute(plan) or find_divider(plan, [*keys, *context(plan)])
-    scored = [column for column in plan.free("value", *RATING_KINDS, "intensity") + plan.free("")[::-1] if column is not attribute]
-    value = next(iter(plan.having("value") or plan.having("rating") or sorted(scored, key=lambda c: not c.scored)), None)
+    scored = [
+        column
+        for column in plan.free("value", *RATING_KINDS, "intensity") + plan.free("")[::-1]
+        if column is not attribute
+    ]
+    value = next(
+        iter(plan.having("value") or plan.having("rating") or sorted(scored, key=lambda c: not c.scored)),
+        None,
+    )
     if attribute is None or value is None:
         raise plan.notes.refusal(
             f"Among {names_of(plan.columns)} there is no column of {'values' if attribute else 'attributes'}. "
@@ -103,13 +128,20 @@ def spread_attributes(plan: Plan) -> None:
         )
     plan.give("attribute", attribute)
     plan.give("value", value)
-    keys = [column for column in dict.fromkeys([*keys, *context(plan)]) if column.kind != "attribute" and column is not attribute]
+    keys = [
+        column
+        for column in dict.fromkeys([*keys, *context(plan)])
+        if column.kind != "attribute" and column is not attribute
+    ]
     while divider := find_divider(plan, [*keys, attribute]):
         keys.append(divider)
     groups = combine([*keys, occurrences(combine([*keys, attribute], plan.rows))], plan.rows)
     firsts = first_rows(groups)
     check_size(len(firsts), len(attribute.labels), plan.notes.source)
-    plan.give("ignore", *(c for c in plan.free() if c.kind != "personal" and (c.codes != c.codes[firsts][groups]).any()))
+    plan.give(
+        "ignore",
+        *(c for c in plan.free() if c.kind != "personal" and (c.codes != c.codes[firsts][groups]).any()),
+    )
     if not attribute.codes[value.filled].all():
         lacking = (attribute.codes == 0) & value.filled
         raise plan.notes.refusal(
@@ -122,7 +154,9 @@ def spread_attributes(plan: Plan) -> None:
     spellings.pop("", None)
     plan.reshape(firsts, without=[attribute, value])
     titles = [attribute.lexicon.texts[codes[0]] for codes in spellings.values()]
-    for name, codes in zip(unique_names(titles, [c.name for c in plan.columns]), spellings.values(), strict=True):
+    for name, codes in zip(
+        unique_names(titles, [c.name for c in plan.columns]), spellings.values(), strict=True
+    ):
         mine = np.flatnonzero(np.isin(attribute.codes, codes))
         source = firsts.copy()
         source[groups[mine]] = mine
@@ -134,7 +168,11 @@ def spread_attributes(plan: Plan) -> None:
 def transpose(plan: Plan, role: str) -> None:
     """From a column per product or person to a row for each. The first column names the attributes."""
     label = next(iter(plan.having("attribute")), plan.columns[0])
-    body = [column for column in plan.free() if column is not label and column.heading and column.kind != "summary"]
+    body = [
+        column
+        for column in plan.free()
+        if column is not label and column.heading and column.kind != "summary"
+    ]
     body += plan.having("value")
     if not body:
         raise plan.notes.refusal("There are no columns beside the first. Choose another layout.")
@@ -142,13 +180,31 @@ def transpose(plan: Plan, role: str) -> None:
     plan.give("value", *body)
     plan.give("ignore", *plan.free())
     check_size(len(body), plan.rows, plan.notes.source)
-    cells, origins = np.array([column.codes for column in body]), np.array([column.origins[0] for column in body])
-    names = unique_names([text or "Unnamed" for text in label.text], [column.name for column in plan.table.columns])
+    cells, origins = (
+        np.array([column.codes for column in body]),
+        np.array([column.origins[0] for column in body]),
+    )
+    names = unique_names(
+        [text or "Unnamed" for text in label.text], [column.name for column in plan.table.columns]
+    )
     turned = [
-        Column(name, kind(name), cells[:, row], body[0].lexicon, np.full(len(body), label.rows[row]), origins, name)
+        Column(
+            name,
+            kind(name),
+            cells[:, row],
+            body[0].lexicon,
+            np.full(len(body), label.rows[row]),
+            origins,
+            name,
+        )
         for row, name in enumerate(names)
     ]
-    key = turned[0].holding([column.heading for column in body], np.arange(len(body)), *unique_names(["Heading"], names), kind=role)
+    key = turned[0].holding(
+        [column.heading for column in body],
+        np.arange(len(body)),
+        *unique_names(["Heading"], names),
+        kind=role,
+    )
     plan.columns = []
     plan.add(key, *turned)
     plan.give(role, key)

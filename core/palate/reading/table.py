@@ -87,7 +87,11 @@ def read_table(grids: list[Grid], corrections: Corrections, notes: Notes, tidy: 
         header_lines.append(int(lines[first.top]) if first.start > first.top else 0)
         if first.top:
             on_sheet.guess(f"The text on {name_lines(lines[: first.top])} was taken for a title.")
-        keep = _body(codes, lines, blocks, lexicon, options.keep_line, on_sheet) if tidy else np.ones(len(codes), bool)
+        keep = (
+            _body(codes, lines, blocks, lexicon, options.keep_line, on_sheet)
+            if tidy
+            else np.ones(len(codes), bool)
+        )
         around = np.concatenate([codes[: first.top], codes[first.start :][~keep[first.start :]][:20]])
         captions += list(lexicon.texts[around[around != 0]])
         for block in blocks:
@@ -122,15 +126,23 @@ def _encode(grids: list[Grid], options: TableCorrections) -> tuple[list[Ints], L
         sheets.append(np.zeros(filled.shape, np.int32))
         sheets[-1][filled] = flat[used : (used := used + len(cells))]
     # A number such as 99 is changed only among the answers, since it may also be someone's id or age.
-    numbers = read_numbers(texts, options.decimal, [mark for mark in options.missing if np.isnan(number(mark))])
+    numbers = read_numbers(
+        texts, options.decimal, [mark for mark in options.missing if np.isnan(number(mark))]
+    )
     if meanings := {fold(text): n for text, n in options.word.items() if text and np.isnan(number(text))}:
         for code, text in enumerate(texts):
             if fold(text) in meanings:
-                numbers.values[code], numbers.gaps[code], numbers.doubtful[code] = meanings[fold(text)], False, False
+                numbers.values[code], numbers.gaps[code], numbers.doubtful[code] = (
+                    meanings[fold(text)],
+                    False,
+                    False,
+                )
     return sheets, Lexicon(np.asarray(texts), numbers.values, numbers.gaps, numbers.doubtful), numbers.decimal
 
 
-def _body(codes: Ints, lines: Ints, blocks: list[Block], lexicon: Lexicon, kept: tuple[int, ...], notes: Notes) -> Mask:
+def _body(
+    codes: Ints, lines: Ints, blocks: list[Block], lexicon: Lexicon, kept: tuple[int, ...], notes: Notes
+) -> Mask:
     """Which rows are data."""
     summaries, lone = np.zeros((2, len(codes)), bool)
     for block in blocks:
@@ -140,7 +152,9 @@ def _body(codes: Ints, lines: Ints, blocks: list[Block], lexicon: Lexicon, kept:
         if np.count_nonzero(filled.any(axis=0)) > (2 if notes.table == "ratings" else 1):
             alone = (filled.sum(axis=1) == 1) & filled[:, np.argmax(filled.any(axis=0))]
             # A product or a consumer may have nothing but an id; a footnote is a phrase.
-            alone[alone] = [notes.table == "ratings" or _is_phrase(t) for t in lexicon.texts[body[alone].max(axis=1)]]
+            alone[alone] = [
+                notes.table == "ratings" or _is_phrase(t) for t in lexicon.texts[body[alone].max(axis=1)]
+            ]
             lone[block.start : block.stop] = alone
     summaries &= ~np.isin(lines, kept)
     lone &= ~np.isin(lines, kept) & ~summaries

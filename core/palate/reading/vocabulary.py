@@ -206,7 +206,9 @@ def says_low_is_best(text: str) -> bool:
         "best|most|like|liked|excellent|very good|love|favou?rite|definitely (would|will)(?! not)|meilleure?|prefere|"
         "tres bon|mejor|me gusta|sehr gut|am besten|beste"
     )
-    explained = re.search(rf"(?<![\d.,-])1\s*(=|:|-|is|being)\s*(the |le |el )?({good})\b", unaccented(text).casefold())
+    explained = re.search(
+        rf"(?<![\d.,-])1\s*(=|:|-|is|being)\s*(the |le |el )?({good})\b", unaccented(text).casefold()
+    )
     return explained is not None or has("schulnoten?|lower is better", text)
 
 

@@ -39,7 +39,9 @@ def _check_study(study: Study) -> None:
         ("consumer", study.consumers, limits.CONSUMERS),
     ):
         ids = table.index
-        _require(ids.name == key and ids.dtype == "str" and ids.is_unique and not ids.hasnans, f"the {key}s' ids")
+        _require(
+            ids.name == key and ids.dtype == "str" and ids.is_unique and not ids.hasnans, f"the {key}s' ids"
+        )
         _require(len(ids) <= most and ratings[key].isin(ids).all(), f"the rated {key}s")
     for table, keys in ((ratings, KEYS), (experts, EXPERT_KEYS)):
         _require((table[keys].dtypes == "str").all() and table[keys].notna().all(axis=None), "the keys")
@@ -74,9 +76,14 @@ def _check_analysis(analysis: Analysis) -> None:
         _require(parted or not (halves or node.cut or node.accepted), "a split")
     _require(np.isin(suite.labels, np.arange(analysis.n_segments)).all(), "the segments' members")
     _require(len(set(analysis.names)) == analysis.n_segments, "the segments' names")
-    _require(analysis.settings.method != "tree" or np.array_equal(suite.labels, suite.tree.labels()), "the clusters")
+    _require(
+        analysis.settings.method != "tree" or np.array_equal(suite.labels, suite.tree.labels()),
+        "the clusters",
+    )
     _require(suite.usable.any() and suite.embedding.utility == "closeness", "the map")
-    _require(np.array_equal(suite.pooled.own, np.where(tasted, np.cumsum(tasted) - 1, -1)), "the tasted products")
+    _require(
+        np.array_equal(suite.pooled.own, np.where(tasted, np.cumsum(tasted) - 1, -1)), "the tasted products"
+    )
     _require(suite.pooled.noise > 0 and analysis.evidence.kind in VERDICTS, "the pooled model")
     for mixture in (record for record in records(analysis) if isinstance(record, Mixture)):
         spreads = np.linalg.eigvalsh(mixture.within)

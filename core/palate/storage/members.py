@@ -23,8 +23,12 @@ def write_table(table: pd.DataFrame) -> tuple[bytes, dict[str, Any]]:
     """The CSV, and the description that `read_table` needs beside it."""
     index = table.index.name
     flat = table.reset_index(drop=index is None)
-    types = {str(name): str(kind) if str(kind) in COLUMN_TYPES else "str" for name, kind in flat.dtypes.items()}
-    flat = _with_text(flat.astype(types), lambda text: re.sub(r"\\|\x00|\A\Z", lambda found: ESCAPES[found[0]], text))
+    types = {
+        str(name): str(kind) if str(kind) in COLUMN_TYPES else "str" for name, kind in flat.dtypes.items()
+    }
+    flat = _with_text(
+        flat.astype(types), lambda text: re.sub(r"\\|\x00|\A\Z", lambda found: ESCAPES[found[0]], text)
+    )
     text = flat.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     return text.encode(), {"rows": len(flat), "columns": types, "index": index}
 

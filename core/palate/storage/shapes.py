@@ -34,7 +34,11 @@ SHAPES: dict[type, dict[str, str]] = {
         "leanings": "float consumers basis",
         "tastes": "float consumers basis",
     },
-    Placed: {"market": "float products", "coordinates": "float products basis", "unexplained": "float products"},
+    Placed: {
+        "market": "float products",
+        "coordinates": "float products basis",
+        "unexplained": "float products",
+    },
     ProductSpace: {"basis": "float tasted basis", "personal_blend": "float kernels"},
     Kernels: {"x": "float tasted inputs", "rbf_means": "float tasted"},
     SharedTaste: {"blend": "float kernels", "dual": "float tasted", "shrink": "float tasted tasted"},
