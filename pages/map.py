@@ -63,7 +63,8 @@ with picture:
             lassoed.append(draw(analysis))
     drawn, everyone = len(drawn_people(main)), int(main.suite.usable.sum())
     show.caption(
-        "People lie near the products that they like; only distances mean anything. Drag a loop around some to see their favourites.",
+        reading.HOW_TO_READ,
+        "Drag a loop around some to see their favourites.",
         *(EXPLANATIONS[layer] for layer in layers),
         factor
         and "A cell holds the people who are nearer to that level's average product than to any other's.",

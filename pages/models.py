@@ -1,28 +1,17 @@
 """Which method predicts best on my data?"""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from palate.charts.accuracy import comparison_chart
-from palate.insights.comparison import HONEST, PROTOCOLS, Comparison, compare, paper_layout
-from palate.insights.significance import HIGH, LOW
+from palate.insights.comparison import HEADINGS, HONEST, PROTOCOLS, Comparison, compare, paper_layout
 from palate.progress import Progress, part
 from palate.storage import Project
 from ui import fitting, guard, jobs, show
 from ui.workspace import current
 
-HEADINGS = {
-    "test": "Test",
-    "model": "Model",
-    "error": "Error (%)",
-    "low": LOW,
-    "high": HIGH,
-    "pairs": "Pairs",
-    "gain": "Better than the means by",
-    "gain_low": "At least",
-    "gain_high": "At most",
-}
 GLOSSARY = [
     "Product means: the plain average of each product, as a baseline.",
     "An SVM is a ranker trained on judgments: one for the market, one for each person, or one for each cluster.",
@@ -76,7 +65,7 @@ def work(progress: Progress) -> None:
     for number, name in enumerate(missing):
         share = part(progress, number / len(missing), (number + 1) / len(missing))
         comparison = compare(project.study, name, project.settings, protocol, share)
-        workspace.update(lambda now, made=comparison: keep(made, now))  # type: ignore[misc]
+        workspace.update(partial(keep, comparison))
 
 
 if asked:

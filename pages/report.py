@@ -1,3 +1,50 @@
-from ui import guard
+"""What do I hand over?"""
 
-guard.analysis()
+from functools import partial
+
+import streamlit as st
+
+from palate.reports import FORMATS, describe
+from ui import guard, show
+from ui.launch_tabs import RANGE
+from ui.workspace import cached, current
+
+FORMS = {
+    "pptx": ("PowerPoint deck", "slideshow", "A slide for each finding, with charts that you can edit."),
+    "html": ("Web page", "language", "One file with live charts. It opens in any browser, offline."),
+    "xlsx": ("Excel workbook", "table", "The findings, and a sheet for every table."),
+}
+
+st.header("Report", anchor=False)
+analysis = guard.analysis()
+project = guard.project()
+if not project.is_current(analysis):
+    show.info("A report is made only from current results. Analyse again to get one.")
+    st.stop()
+study, choices = current().kept.get(RANGE, (None, ()))
+size, include, exclude = choices if study is analysis.study else (2, (), ())
+with st.spinner("Gathering the findings"):
+    report = cached(describe, analysis, size, include, exclude, project.comparisons)
+
+show.finding(f'The findings on "{analysis.aspect}" are ready to hand over, in three forms.')
+for (kind, (name, icon, about)), column in zip(FORMS.items(), st.columns(3, border=True), strict=True):
+    with column:
+        st.download_button(
+            name,
+            partial(FORMATS[kind], report),
+            f"{show.file_name(f'{report.title} {analysis.aspect}')}.{kind}",
+            icon=f":material/{icon}:",
+            type="primary" if kind == "pptx" else "secondary",
+            on_click="ignore",
+            width="stretch",
+        )
+        st.caption(about, text_alignment="center")
+
+st.subheader("What it says", anchor=False)
+st.markdown(
+    "\n".join(f"1. **{show.text(each.topic)}.** {show.text(each.finding)}" for each in report.sections)
+)
+show.caption(
+    "Each form ends with the data, settings, seed, version and methods. The range is the one last chosen on the "
+    "Launch page, and the groups have the names given on the Segments page."
+)

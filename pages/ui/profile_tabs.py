@@ -8,24 +8,15 @@ from palate.charts.demographics import demographics_chart
 from palate.charts.penalties import lifts_chart, penalties_chart
 from palate.charts.profiles import deciles_chart, drivers_chart, response_chart
 from palate.insights.cautions import across_blocks
-from palate.insights.deciles import deciles
+from palate.insights.deciles import HEADINGS, deciles
 from palate.insights.demographics import who_is_in
 from palate.insights.drivers import NOTE, drivers, numbers, response_curves
 from palate.insights.penalties import lifts, penalties
 from palate.insights.portraits import portraits
-from palate.insights.significance import HIGH, LOW
 from ui import bands, guard, show
 from ui.workspace import cached
 
 PARTS = {"Deciles": 10, "Quartiles": 4}
-DECILE_HEADINGS = {
-    "segment": "Segment",
-    "level": "Level",
-    "score": "Score",
-    "low": LOW,
-    "high": HIGH,
-    "n_products": "Products",
-}
 
 
 def decile_scores(main: Analysis) -> None:
@@ -57,11 +48,10 @@ def decile_scores(main: Analysis) -> None:
         across_blocks(main),
     )
     tables = {
-        analysis.aspect: own.table[list(DECILE_HEADINGS)]
-        for analysis, own in zip(analyses, scores, strict=True)
+        analysis.aspect: own.table[list(HEADINGS)] for analysis, own in zip(analyses, scores, strict=True)
     }
     table = pd.concat(tables, names=["Aspect", None]).droplevel(1)
-    show.table(table.rename(columns=DECILE_HEADINGS), "deciles", decimals=1)
+    show.table(table.rename(columns=HEADINGS), "deciles", decimals=1)
 
 
 def drivers_of_liking(analysis: Analysis) -> None:

@@ -23,4 +23,6 @@ def run(args: Namespace) -> None:
 
     if (kind := args.out.suffix.lower().lstrip(".")) not in FORMATS:
         raise InputError(f"{args.out.name} is not a kind of report. End its name in .html, .xlsx or .pptx.")
-    write_atomically(args.out, FORMATS[kind](describe(load(args.study).analysis(args.aspect), args.range)))
+    project = load(args.study)
+    report = describe(project.analysis(args.aspect), args.range, comparisons=project.comparisons)
+    write_atomically(args.out, FORMATS[kind](report))

@@ -10,6 +10,7 @@ from joblib import Parallel, delayed
 
 from palate.arrays import Mask
 from palate.errors import InputError, listing
+from palate.insights.significance import HIGH, LOW
 from palate.models.accuracy import sampled
 from palate.models.contenders import BASELINE, PAPER_MODELS, contenders
 from palate.models.fitted import training_for
@@ -40,6 +41,17 @@ MOST_COMPARED = 1000
 COLUMNS = ["test", "model", "error", "low", "high", "pairs", "gain", "gain_low", "gain_high", "behind_low"]
 
 Task = tuple[str, Callable[[], dict[str, PairErrors]]]
+HEADINGS = {
+    "test": "Test",
+    "model": "Model",
+    "error": "Error (%)",
+    "low": LOW,
+    "high": HIGH,
+    "pairs": "Pairs",
+    "gain": "Better than the means by",
+    "gain_low": "At least",
+    "gain_high": "At most",
+}
 
 
 @dataclass(frozen=True, eq=False)

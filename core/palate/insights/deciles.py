@@ -9,11 +9,20 @@ from scipy.special import ndtri
 
 from palate.arrays import Floats
 from palate.errors import InputError, listing
+from palate.insights.significance import HIGH, LOW
 from palate.models.fitted import Fitted
 from palate.study.bands import as_levels
 from palate.study.study import Study
 
 NOT_GIVEN = "(not given)"
+HEADINGS = {
+    "segment": "Segment",
+    "level": "Level",
+    "score": "Score",
+    "low": LOW,
+    "high": HIGH,
+    "n_products": "Products",
+}
 
 
 @dataclass(frozen=True, eq=False)

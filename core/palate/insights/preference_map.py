@@ -15,6 +15,7 @@ from palate.models.fitted import Fitted
 from palate.models.kernels import squared_distances
 from palate.models.kmeans import close_groups, nearest
 
+HOW_TO_READ = "People lie near the products that they like; only distances mean anything."
 GRID = 60
 SURFACE_PEOPLE = 1000
 MOST_ARROWS = 6

@@ -1,0 +1,175 @@
+"""Sketches as PowerPoint's own charts, each with the sheet of numbers that Edit Data opens."""
+
+from typing import Any
+
+import numpy as np
+from pptx.chart.data import CategoryChartData, XyChartData
+from pptx.dml.color import RGBColor
+from pptx.enum.chart import (
+    XL_CHART_TYPE,
+    XL_LABEL_POSITION,
+    XL_LEGEND_POSITION,
+    XL_MARKER_STYLE,
+    XL_TICK_LABEL_POSITION,
+    XL_TICK_MARK,
+)
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls, qn
+from pptx.util import Inches, Pt
+
+from palate.reports.description import printable
+from palate.reports.sketches import Bars, Points, Scatter, Series
+from palate.reports.workbook import plain_sheet
+
+Box = tuple[float, float, float, float]
+"""Left, top, width and height, in inches."""
+FONT, INK, RULE = "Arial", "#26202A", "#E6DFDD"
+LONGEST_LABEL = 48
+PLOT = {"x": 0.01, "y": 0.08, "w": 0.98, "h": 0.9}
+"""The share of a map's frame that its plot takes. Fixing it is what keeps the two scales equal."""
+SIDES = {
+    "middle right": XL_LABEL_POSITION.RIGHT,
+    "middle left": XL_LABEL_POSITION.LEFT,
+    "top center": XL_LABEL_POSITION.ABOVE,
+    "bottom center": XL_LABEL_POSITION.BELOW,
+}
+
+
+def fill(area: Any, colour: str, pale: bool = False) -> None:
+    area.solid()
+    area.fore_color.rgb = RGBColor(
+        *(round(255 - (255 - part) * (0.3 if pale else 1)) for part in bytes.fromhex(colour[1:]))
+    )
+
+
+def add_chart(slide: Any, sketch: Bars | Scatter, box: Box) -> None:
+    chart = _bars(slide, sketch, box) if isinstance(sketch, Bars) else _scatter(slide, sketch, box)
+    chart.font.name, chart.font.size, chart.font.color.rgb = FONT, Pt(12), RGBColor.from_string(INK[1:])
+    chart.has_title, chart.has_legend = False, len(sketch.series) > 1
+    if chart.has_legend:
+        chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
+
+
+def _add(slide: Any, kind: XL_CHART_TYPE, box: Box, data: Any, rows: list[list[Any]]) -> Any:
+    """The library's own sheet would run a name that starts with = as a formula, so `rows` replace it."""
+    chart = slide.shapes.add_chart(kind, *map(Inches, box), data).chart
+    chart.part.chart_workbook.update_from_xlsx_blob(plain_sheet(rows))
+    return chart
+
+
+def _label(text: str) -> str:
+    return printable(text, LONGEST_LABEL)
+
+
+def _bars(slide: Any, bars: Bars, box: Box) -> Any:
+    data: Any = CategoryChartData()
+    data.categories = names = list(map(_label, bars.categories))
+    columns = [
+        [None if np.isnan(value) else round(value, 4) for value in each.figures[:, 0].tolist()]
+        for each in bars.series
+    ]
+    for each, values in zip(bars.series, columns, strict=True):
+        data.add_series(_label(each.name), values)
+    rows = [["", *(_label(each.name) for each in bars.series)], *map(list, zip(names, *columns, strict=True))]
+    kind = XL_CHART_TYPE.COLUMN_CLUSTERED if bars.upright else XL_CHART_TYPE.BAR_CLUSTERED
+    chart = _add(slide, kind, box, data, rows)
+    plot = chart.plots[0]
+    plot.gap_width, plot.vary_by_categories = 60, False
+    for drawn, each in zip(plot.series, bars.series, strict=True):
+        _style_bars(drawn, each)
+    _style_axes(chart, bars)
+    return chart
+
+
+def _style_bars(drawn: Any, series: Series) -> None:
+    drawn.invert_if_negative = False
+    fill(drawn.format.fill, series.colour)
+    for place, solid in enumerate(series.solid or []):
+        if not solid:
+            fill(drawn.points[place].format.fill, series.colour, pale=True)
+    for point in drawn._element.findall(qn("c:dPt")):  # or PowerPoint draws a pale negative bar in white
+        point[0].addnext(parse_xml(f'<c:invertIfNegative {nsdecls("c")} val="0"/>'))
+    value, low, high = series.figures.T
+    ends = "".join(
+        f'<c:{end}><c:numLit><c:ptCount val="{len(value)}"/>'
+        + "".join(
+            f'<c:pt idx="{place}"><c:v>{length:.4f}</c:v></c:pt>'
+            for place, length in enumerate(np.nan_to_num(lengths))
+        )
+        + f"</c:numLit></c:{end}>"
+        for end, lengths in (("plus", high - value), ("minus", value - low))
+    )
+    whiskers = (
+        f'<c:errBars {nsdecls("c", "a")}><c:errBarType val="both"/><c:errValType val="cust"/><c:noEndCap val="1"/>{ends}'
+        f'<c:spPr><a:ln w="12700"><a:solidFill><a:srgbClr val="{INK[1:]}"/></a:solidFill></a:ln></c:spPr></c:errBars>'
+    )
+    drawn._element.find(qn("c:cat")).addprevious(parse_xml(whiskers))
+
+
+def _style_axes(chart: Any, bars: Bars) -> None:
+    names, values = chart.category_axis, chart.value_axis
+    names.tick_label_position, names.reverse_order = XL_TICK_LABEL_POSITION.LOW, not bars.upright
+    names.tick_labels.font.size = Pt(12 if len(bars.categories) <= 16 else 9)
+    names.major_tick_mark = values.major_tick_mark = XL_TICK_MARK.NONE
+    figures = np.r_[bars.baseline, *(each.figures.ravel() for each in bars.series)]
+    low, high = bars.limits or (np.nanmin(figures), np.nanmax(figures))
+    rough = max(high - low, 0.01) / 10
+    step = min(size for size in np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough)) if size >= rough)
+    values.minimum_scale, values.maximum_scale = (
+        round(float(end), 6)
+        for end in (np.floor(low / step) * step, max(np.ceil(high / step), np.floor(low / step) + 1) * step)
+    )
+    values.major_unit, values.crosses_at = float(step), bars.baseline
+    if not bars.upright:  # a reversed list of names takes the other axis to the top
+        values.tick_label_position = XL_TICK_LABEL_POSITION.HIGH
+    values.major_gridlines.format.line.color.rgb = RGBColor.from_string(RULE[1:])
+    values.format.line.fill.background()
+    title = values.axis_title.text_frame
+    title.text = printable(bars.axis, 80)
+    font = title.paragraphs[0].runs[0].font
+    font.size, font.bold = Pt(12), False
+
+
+def _scatter(slide: Any, scatter: Scatter, box: Box) -> Any:
+    data: Any = XyChartData()
+    rows: list[list[Any]] = []
+    for each in scatter.series:
+        series, places = data.add_series(_label(each.name)), each.places.round(4).tolist()
+        for x, y in places:
+            series.add_data_point(x, y)
+        rows += [["", _label(each.name)], *places, []]
+    chart = _add(slide, XL_CHART_TYPE.XY_SCATTER, box, data, rows)
+    for drawn, each in zip(chart.plots[0].series, scatter.series, strict=True):
+        _style_points(drawn, each)
+    inches = np.array([box[2] * PLOT["w"], box[3] * PLOT["h"]])
+    reach = inches * ((scatter.high - scatter.low) / inches).max() / 2
+    for axis, middle, half in zip(
+        (chart.category_axis, chart.value_axis), (scatter.low + scatter.high) / 2, reach, strict=True
+    ):
+        axis.minimum_scale, axis.maximum_scale = float(middle - half), float(middle + half)
+        axis.has_major_gridlines = axis.visible = False
+    shares = "".join(f'<c:{name} val="{share}"/>' for name, share in PLOT.items())
+    area = chart._chartSpace.chart.plotArea
+    for layout in area.findall(qn("c:layout")):
+        area.remove(layout)
+    area.insert(
+        0,
+        parse_xml(
+            f'<c:layout {nsdecls("c")}><c:manualLayout><c:layoutTarget val="inner"/><c:xMode val="edge"/>'
+            f'<c:yMode val="edge"/>{shares}</c:manualLayout></c:layout>'
+        ),
+    )
+    return chart
+
+
+def _style_points(drawn: Any, points: Points) -> None:
+    marker = drawn.marker
+    marker.style = XL_MARKER_STYLE.SQUARE if points.square else XL_MARKER_STYLE.CIRCLE
+    marker.size = 8 if points.labels else 4 if points.square or len(points.places) > 300 else 6
+    fill(marker.format.fill, points.colour)
+    marker.format.line.fill.background()
+    for place, (text, side) in enumerate(points.labels):
+        label = drawn.points[place].data_label
+        label.text_frame.text, label.position = _label(text), SIDES[side]
+        label.text_frame.word_wrap = False
+        label.text_frame.paragraphs[0].runs[0].font.size = Pt(11 if len(points.labels) <= 12 else 9)

@@ -1,0 +1,84 @@
+"""What a report says, whatever form it takes. All text here is plain; each form escapes it in its own way."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from palate.reports.sketches import Bars, Scatter
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """One finding: a slide, or a part of the page.
+
+    Attributes:
+        points: sentences that support the finding. `notes` say how to read it.
+        figure, sketch: its picture as a live chart, and as one that PowerPoint can edit.
+        tables: by name. A slide without a sketch shows the first.
+        headline: the finding also stands in the summary.
+    """
+
+    topic: str
+    finding: str
+    points: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    figure: Callable[[], go.Figure] | None = None
+    sketch: Bars | Scatter | None = None
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    headline: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """Attributes:
+    appendix: tables too long to read, which only the workbook holds.
+    about: the data, settings, seed and version, by label. With `methods`, it ends every form.
+    """
+
+    title: str
+    subtitle: str
+    sections: Sequence[Section]
+    appendix: dict[str, pd.DataFrame]
+    cautions: Sequence[str]
+    about: dict[str, str]
+    methods: str
+
+    @property
+    def summary(self) -> dict[str, str]:
+        return {section.topic: section.finding for section in self.sections if section.headline}
+
+
+def printable(text: object, most: int = 30_000) -> str:
+    """On one line, without the characters that XML forbids, and cut to `most` characters."""
+    line = _UNPRINTABLE.sub(" ", str(text))
+    return line if len(line) <= most else f"{line[: most - 1]}…"
+
+
+def flat(table: pd.DataFrame) -> pd.DataFrame:
+    """A named index becomes the first column."""
+    return table.reset_index(drop=table.index.name is None, allow_duplicates=True)
+
+
+def decimals(column: pd.Series) -> int:
+    """As many as a reader needs: about three digits of the column's largest number."""
+    known = column.dropna().astype(float)
+    if (known % 1 == 0).all():
+        return 0
+    return 2 if known.abs().max() < 10 else 1
+
+
+def as_text(table: pd.DataFrame) -> list[list[str]]:
+    """The rows as they are read: rounded, with Yes and No, and gaps left blank."""
+
+    def cells(column: pd.Series) -> list[str]:
+        if pd.api.types.is_bool_dtype(column):
+            return ["Yes" if value else "No" for value in column]
+        form = f"z,.{decimals(column)}f" if pd.api.types.is_numeric_dtype(column) else ""
+        return ["" if pd.isna(value) else printable(format(value, form)) for value in column]
+
+    return [list(row) for row in zip(*(cells(column) for _, column in table.items()), strict=True)]

@@ -1,0 +1,155 @@
+"""The main charts reduced to bars and points, which is what PowerPoint can hold as editable charts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from palate.arrays import Floats
+from palate.charts.groups import group_colours
+from palate.charts.preference_map import MOST_NAMED, drawn_people, label_sides
+from palate.charts.profiles import shown_levels
+from palate.charts.style import ACCENT, GREY
+from palate.insights.deciles import Deciles
+from palate.insights.drivers import SHOWN, Drivers
+from palate.insights.headline import ERROR
+from palate.insights.launch import REACH, Advice
+from palate.insights.league import LEADER, LEVEL_WITH, MEAN, STANDING, League
+from palate.insights.preference_map import frame
+from palate.insights.significance import HIGH, LOW
+from palate.models.fitted import Fitted
+
+MOST_BARS = 27
+MOST_DRIVERS = 8
+MOST_POINTS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """`figures` has a row per category: the value, and the low and high end of its interval."""
+
+    name: str
+    colour: str
+    figures: Floats
+    solid: Sequence[bool] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Bars grow from `baseline`. `key` says in words what the pale ones and the whiskers mean."""
+
+    categories: list[str]
+    series: list[Series]
+    axis: str
+    key: str
+    baseline: float = 0
+    limits: tuple[float, float] | None = None
+    upright: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    name: str
+    colour: str
+    places: Floats
+    square: bool = False
+    labels: Sequence[tuple[str, str]] = ()
+    """Each point's text, and the side that it stands on."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """Drawn on equal scales, over at least the box from `low` to `high`."""
+
+    series: list[Points]
+    low: Floats
+    high: Floats
+    key: str
+
+
+def _figures(table: pd.DataFrame, *columns: str) -> Floats:
+    return table[list(columns)].to_numpy(float)
+
+
+def league_bars(league: League) -> Bars:
+    table = league.table.head(MOST_BARS if len(league.table) <= MOST_BARS else 15)
+    level = table[STANDING].isin([LEADER, LEVEL_WITH]).tolist()
+    part = f"These are the best {len(table)} of {len(league.table):,}. " * (len(table) < len(league.table))
+    return Bars(
+        list(table.index),
+        [Series("Adjusted mean", ACCENT, _figures(table, MEAN, LOW, HIGH), level)],
+        f"Adjusted mean {league.aspect}",
+        f"{part}Bars start at the average product. Solid ones are the leader and those too close to call.",
+        round(float(league.table[MEAN].mean()), 2),
+    )
+
+
+def decile_bars(deciles: Deciles) -> Bars:
+    table = shown_levels(deciles)
+    colours = group_colours(list(table["segment"].unique()))
+    return Bars(
+        list(table["level"].unique()),
+        [
+            Series(str(name), colours[str(name)], _figures(rows, "score", "low", "high"))
+            for name, rows in table.groupby("segment", sort=False)
+        ],
+        "Decile score; higher is liked more",
+        f"Bars start at the average, {deciles.middle:g}.",
+        deciles.middle,
+        (1, 2 * deciles.middle - 1),
+        upright=True,
+    )
+
+
+def driver_bars(drivers: Drivers, segments: list[str]) -> Bars:
+    families = drivers.table.drop_duplicates("Descriptor").head(MOST_DRIVERS)
+    colours, series = group_colours(segments), []
+    for group, rows in drivers.table.groupby("Group", sort=False):
+        own = rows.set_index("Descriptor").reindex(families["Descriptor"])
+        shown = own["Reading"].isin(SHOWN).tolist()
+        series.append(Series(str(group), colours[str(group)], _figures(own, "Effect", LOW, HIGH), shown))
+    return Bars(
+        [
+            f"{name} and its family" if others else name
+            for name, others in zip(families["Descriptor"], families["Moves with"], strict=True)
+        ],
+        series,
+        "Change in liking as it rises (rating points)",
+        "Pale bars are not shown to drive liking.",
+    )
+
+
+def reach_bars(advice: Advice) -> Bars:
+    steps = advice.steps
+    return Bars(
+        [f"{'+ ' * bool(row)}{product}" for row, product in enumerate(steps["Product"])],
+        [Series(REACH, ACCENT, _figures(steps, REACH, LOW, HIGH), steps["In the range"].tolist())],
+        "Consumers reached (%)",
+        "Each bar adds a product to those before it. Pale ones lie beyond the range.",
+        limits=(0, 100),
+        upright=True,
+    )
+
+
+def error_bars(errors: pd.DataFrame) -> Bars:
+    return Bars(
+        list(errors["Model"]),
+        [Series(ERROR, ACCENT, _figures(errors, ERROR, LOW, HIGH), [row == 0 for row in range(len(errors))])],
+        "Pairs in the wrong order (%); lower is better",
+        "Guessing gets 50%.",
+        limits=(0, max(50, 10 * np.ceil(np.nanmax(_figures(errors, ERROR, HIGH)) / 10))),
+    )
+
+
+def map_points(fitted: Fitted) -> Scatter:
+    embedding, ids, colours = fitted.suite.embedding, fitted.study.products.index, group_colours(fitted.names)
+    people = fitted.rng("slide").permutation(drawn_people(fitted))[:MOST_POINTS]
+    labels = list(zip(ids, label_sides(embedding.products), strict=True)) if len(ids) <= MOST_NAMED else []
+    series = [Points("Products", GREY, embedding.products, square=True, labels=labels)]
+    for number, name in enumerate(fitted.names):
+        if len(rows := people[fitted.suite.labels[people] == number]):
+            label = name if fitted.n_segments > 1 else "Consumers"
+            series.append(Points(label, colours[name], embedding.consumers[rows]))
+    sampled = len(people) < fitted.suite.usable.sum()
+    return Scatter(series, *frame(fitted), f"{len(people):,} consumers are drawn, at random." * bool(sampled))

@@ -1,0 +1,107 @@
+"""The report as an Excel workbook: the findings, then a sheet for every table."""
+
+import io
+import math
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+import xlsxwriter
+
+from palate.reports.description import Report, as_text, decimals, flat, printable
+
+BRAND = "#8A2B52"
+FIRST, LAST = "Findings", "Data and methods"
+WIDEST = 60
+PROSE_WIDTH = 110
+
+
+def to_xlsx(report: Report) -> bytes:
+    tables = {name: table for section in report.sections for name, table in section.tables.items()}
+    tables |= report.appendix
+    findings = [
+        (section.topic if place == 0 else "", sentence)
+        for section in report.sections
+        for place, sentence in enumerate([section.finding, *section.points, *section.notes])
+    ]
+    cautions = [("Worth knowing" if place == 0 else "", said) for place, said in enumerate(report.cautions)]
+    file = io.BytesIO()
+    with _new_book(file) as book:
+        _prose(book, FIRST, report.title, [("Study", report.subtitle), *findings, *cautions])
+        for title, table in zip(_sheet_titles(tables), tables.values(), strict=True):
+            _table(book, title, flat(table))
+        _prose(book, LAST, LAST, [*report.about.items(), ("Methods", report.methods)])
+    return file.getvalue()
+
+
+def plain_sheet(rows: Iterable[Sequence[object]]) -> bytes:
+    """A workbook of one sheet, such as stands behind a PowerPoint chart."""
+    file = io.BytesIO()
+    with _new_book(file) as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate(rows):
+            for column, value in enumerate(cells):
+                _write(sheet, row, column, value)
+    return file.getvalue()
+
+
+def _new_book(file: io.BytesIO) -> Any:
+    book = xlsxwriter.Workbook(file, {"in_memory": True})
+    book.set_properties({"created": datetime(2000, 1, 1)})  # so that one study always gives the same bytes
+    return book
+
+
+def _write(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> None:
+    """The library's own `write` would make formulas and links of some texts."""
+    if isinstance(value, bool):
+        sheet.write_string(row, column, "Yes" if value else "No", style)
+    elif isinstance(value, Real):
+        if math.isfinite(value):
+            sheet.write_number(row, column, value, style)
+    elif not pd.isna(value) and (text := printable(value)):
+        # The library passes a text that is wrapped in <r> through as markup.
+        sheet.write_string(row, column, f"{text} " if text.startswith("<r>") else text, style)
+
+
+def _sheet_titles(names: Iterable[str]) -> list[str]:
+    """Excel allows 31 characters, not all of them, and no two titles that differ only in case."""
+    titles, taken = [], {FIRST.lower(), LAST.lower()}
+    for number, name in enumerate(names, 1):
+        title = re.sub(r"[\[\]:*?/\\']", " ", printable(name))[:31].strip()
+        titles.append(f"{title[:26]} ({number})" if title.lower() in taken else title)
+        taken.add(titles[-1].lower())
+    return titles
+
+
+def _prose(book: Any, title: str, heading: str, rows: Sequence[tuple[str, str]]) -> None:
+    sheet, wrapped = book.add_worksheet(title), {"text_wrap": True, "valign": "top"}
+    label, text = book.add_format(wrapped | {"bold": True}), book.add_format(wrapped)
+    sheet.hide_gridlines(2)
+    sheet.set_column(0, 0, 24)
+    sheet.set_column(1, 1, PROSE_WIDTH)
+    sheet.fit_to_pages(1, 0)
+    _write(sheet, 0, 0, heading, book.add_format({"bold": True, "font_size": 16, "font_color": BRAND}))
+    for row, (name, said) in enumerate(rows, 2):
+        sheet.set_row(row, min(400, 15 * math.ceil(len(said) / PROSE_WIDTH) + 5))
+        _write(sheet, row, 0, name, label)
+        _write(sheet, row, 1, said, text)
+
+
+def _table(book: Any, title: str, table: pd.DataFrame) -> None:
+    sheet, sample = book.add_worksheet(title), as_text(table.head(200))
+    heading = book.add_format({"bold": True, "font_color": "white", "bg_color": BRAND})
+    for place, (name, column) in enumerate(table.items()):
+        longest = max([len(str(name)) + 3, *(len(row[place]) for row in sample)])
+        style: dict[str, Any] = {"text_wrap": longest > WIDEST, "valign": "top"}
+        if column.dtype.kind in "iuf":
+            style["num_format"] = f"0.{'0' * decimals(column)}".rstrip(".")
+        sheet.set_column(place, place, min(longest + 2, WIDEST), book.add_format(style))
+        _write(sheet, 0, place, str(name), heading)
+        for row, value in enumerate(column.tolist(), 1):
+            _write(sheet, row, place, value)
+    sheet.freeze_panes(1, 1)
+    sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
+    sheet.fit_to_pages(1, 0)
