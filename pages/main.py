@@ -26,7 +26,7 @@ ICONS = {
 st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
 st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
 # Streamlit's own margins would push each page's picture off a laptop's screen.
-st.html("<style>[data-testid=stMainBlockContainer]{padding:3.2rem 2.5rem 4rem;max-width:1500px}</style>")
+st.html("<style>[data-testid=stMainBlockContainer]{padding:3.9rem 2.5rem 4rem;max-width:1500px}</style>")
 
 pages = [
     st.Page(f"{name}.py", title=name.capitalize(), icon=f":material/{icon}:", default=name == "data")

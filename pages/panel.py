@@ -7,7 +7,7 @@ from ui import guard, panel_checks, panel_exclusions, show
 from ui.workspace import cached
 
 project = guard.project()
-st.title("Panel", anchor=False)
+st.header("Panel", anchor=False)
 headline, left_out = st.container(), st.container()
 tabs = st.tabs(
     ["Experts", "Traits", "Sensory map", "Consumers", "Serving order", "Leave out"],

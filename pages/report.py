@@ -1,5 +1,6 @@
 """What do I hand over?"""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -27,6 +28,10 @@ with st.spinner("Gathering the findings"):
     report = cached(describe, analysis, size, include, exclude, project.comparisons)
 
 show.finding(f'The findings on "{analysis.aspect}" are ready to hand over, in three forms.')
+title = st.text_input(
+    "Title", placeholder=report.title, key="report_title", max_chars=120, width=500, persist_state="session"
+)
+report = replace(report, title=(title or "").strip() or report.title)
 for (kind, (name, icon, about)), column in zip(FORMS.items(), st.columns(3, border=True), strict=True):
     with column:
         st.download_button(

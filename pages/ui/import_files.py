@@ -87,10 +87,9 @@ def _take(work: Import, table: str, key: str) -> None:
 def saved_study(work: Import) -> None:
     with st.container(key="upload_study"):
         upload = st.file_uploader(
-            "Open a saved study",
+            "Or open a study that you saved",
             type="palate",
             key=f"file_study_{work.revision}",
-            label_visibility="collapsed",
         )
     if upload is None:
         return

@@ -5,7 +5,7 @@ import streamlit as st
 
 from palate.analysis import Analysis
 from palate.charts.demographics import demographics_chart
-from palate.charts.penalties import lifts_chart, penalties_chart
+from palate.charts.penalties import answers_chart
 from palate.charts.profiles import deciles_chart, drivers_chart, response_chart
 from palate.insights.cautions import across_blocks
 from palate.insights.deciles import HEADINGS, deciles
@@ -108,7 +108,7 @@ def who_they_are(analysis: Analysis) -> None:
 def just_about_right(analysis: Analysis) -> None:
     effects = cached(penalties, analysis.study, analysis.aspect, analysis.membership)
     show.finding(effects.finding)
-    show.chart(penalties_chart(effects), "penalties")
+    show.chart(answers_chart(effects), "penalties")
     show.caption(effects.note)
     show.table(effects.table, "penalties")
 
@@ -116,6 +116,6 @@ def just_about_right(analysis: Analysis) -> None:
 def ticked_terms(analysis: Analysis) -> None:
     effects = cached(lifts, analysis.study, analysis.aspect, analysis.membership)
     show.finding(effects.finding)
-    show.chart(lifts_chart(effects), "lifts")
+    show.chart(answers_chart(effects), "lifts")
     show.caption(effects.note)
     show.table(effects.table, "lifts")

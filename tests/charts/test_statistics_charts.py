@@ -7,7 +7,7 @@ import palate
 from palate.charts import panel
 from palate.charts.demographics import demographics_chart
 from palate.charts.league import league_chart
-from palate.charts.penalties import lifts_chart, penalties_chart
+from palate.charts.penalties import answers_chart
 from palate.charts.sensory_map import biplot, spider
 from palate.insights.demographics import who_is_in
 from palate.insights.experts import check_experts
@@ -27,8 +27,8 @@ def everything(study):
     segment = segments_of(study, np.arange(len(study.consumers)) % 2)
     yield league(study), [league_chart]
     yield who_is_in(study, segment), [demographics_chart]
-    yield penalties(study, None, segment), [penalties_chart]
-    yield lifts(study, None, segment), [lifts_chart]
+    yield penalties(study, None, segment), [answers_chart]
+    yield lifts(study, None, segment), [answers_chart]
     yield check_raters(study), [panel.raters_chart]
     yield serving_order(study), [panel.order_chart]
     if experts := check_experts(study):

@@ -14,6 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--range", type=int, default=2, metavar="N", help="how many products to recommend (2)"
     )
+    parser.add_argument("--title", default="", metavar="TEXT", help="by default the study's name")
     parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
 
 
@@ -24,5 +25,7 @@ def run(args: Namespace) -> None:
     if (kind := args.out.suffix.lower().lstrip(".")) not in FORMATS:
         raise InputError(f"{args.out.name} is not a kind of report. End its name in .html, .xlsx or .pptx.")
     project = load(args.study)
-    report = describe(project.analysis(args.aspect), args.range, comparisons=project.comparisons)
+    report = describe(
+        project.analysis(args.aspect), args.range, comparisons=project.comparisons, title=args.title
+    )
     write_atomically(args.out, FORMATS[kind](report))

@@ -114,7 +114,7 @@ def compare(
             progress((number + 1) / len(tasks), f"Trained {number + 1} of {len(tasks)} models")
     table = pd.DataFrame(
         [row for test, folds in done.items() for row in _rows(test, summed(folds))], columns=COLUMNS
-    )
+    ).astype(dict.fromkeys(COLUMNS, float) | {"test": "str", "model": "str", "pairs": int})
     if protocol != HONEST:
         notes.append(FLATTERY)
     elif untested := [test.lower() for test in TESTS if test not in set(table["test"])]:

@@ -34,6 +34,13 @@ class Deciles:
     table: pd.DataFrame
     finding: str
 
+    @property
+    def strength(self) -> float:
+        """How many standard errors a typical level lies from the middle."""
+        table = self.table
+        errors = np.maximum(table["high"] - table["low"], 1e-9) / (2 * 1.96)
+        return float(np.sqrt(np.mean(((table["score"] - self.middle) / errors) ** 2)))
+
 
 def points(scores: Floats, parts: int = 10) -> Floats:
     """`parts` points for the best part of the products, down to 1. A product that straddles two parts,
@@ -112,7 +119,7 @@ def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) ->
         .dropna()
     )
     if len(best) == fitted.n_segments and best.nunique() == 1:
-        return f'For "{factor}", {"every group" if len(best) > 1 else "the market"} ranks {best.iloc[0]} highest.'
+        return f'{"Every group" if len(best) > 1 else "The market"} likes products best where "{factor}" is {best.iloc[0]}.'
     return (
         f'For "{factor}", ' + "; ".join(f"{name} ranks {level} highest" for name, level in best.items()) + "."
     )

@@ -39,6 +39,9 @@ NOTE = (
     "The risk that anything here is called a driver by chance is 5%. A driver goes with liking; only an experiment shows that it causes it."
 )
 
+Family = dict[str, int]
+"""The descriptors that move with one: 1 for the same way, -1 for the opposite."""
+
 
 @dataclass(frozen=True, eq=False)
 class Drivers:
@@ -75,10 +78,10 @@ def responses(fitted: Fitted) -> dict[str, Response]:
     return {name: Response(fitted.ratings, liking, mask) for name, mask in members.items()}
 
 
-def families(tasted: pd.DataFrame) -> dict[str, list[str]]:
-    """The most typical descriptor of each family, with the others. Liking plays no part in the choice."""
+def families(tasted: pd.DataFrame) -> dict[str, Family]:
+    """By its most typical descriptor, each family's others. Liking plays no part in the choice."""
     if tasted.shape[1] < 2:
-        return {name: [] for name in tasted.columns}
+        return {name: {} for name in tasted.columns}
     correlation = np.corrcoef(tasted.to_numpy().T)
     distances = np.maximum(1 - np.abs(correlation[np.triu_indices(len(correlation), 1)]), 0)
     family = hierarchy.fcluster(hierarchy.linkage(distances, "average"), 1 - TOGETHER, "distance")
@@ -86,11 +89,11 @@ def families(tasted: pd.DataFrame) -> dict[str, list[str]]:
     for members in sorted(
         (np.flatnonzero(family == number) for number in np.unique(family)), key=len, reverse=True
     ):
-        lead = members[np.abs(correlation[np.ix_(members, members)]).sum(axis=1).round(9).argmax()]
-        others = members[members != lead]
-        found[tasted.columns[lead]] = [
-            tasted.columns[other] + " (opposite)" * bool(correlation[lead, other] < 0) for other in others
-        ]
+        typical = np.abs(correlation[np.ix_(members, members)]).sum(axis=1).round(9)
+        lead, *others = members[np.argsort(-typical, kind="stable")]
+        found[tasted.columns[lead]] = {
+            tasted.columns[other]: 1 if correlation[lead, other] > 0 else -1 for other in others
+        }
     return found
 
 
@@ -103,7 +106,7 @@ def drivers(fitted: Fitted) -> Drivers:
     for group, response in groups.items():
         for name, others in related.items():
             if figures := _figures(response, standard[name].to_numpy(), tasted[name]):
-                rows.append({"Group": group, "Descriptor": name, "Moves with": ", ".join(others)} | figures)
+                rows.append({"Group": group, "Descriptor": name, "Moves with": _listed(others)} | figures)
     if not rows:
         cause = "there are too few products or consumers" if related else "the products have no descriptors"
         return Drivers(
@@ -116,13 +119,21 @@ def drivers(fitted: Fitted) -> Drivers:
     slope, bend = (holm(table[["slope", "bend"]].to_numpy()) < LEVEL).T
     table["Reading"] = np.select([bend, slope & (table["Effect"] > 0), slope], [MIDDLE, MORE, LESS], CHANCE)
     table.loc[~bend, ["Optimum", "Optimum from", "Optimum to"]] = np.nan
+    wholes = pd.DataFrame(
+        {
+            name: standard[name] + standard[list(others)] @ list(others.values())
+            for name, others in related.items()
+        }
+    )
     for group, response in groups.items():
-        _mark_followers(table, group, response, standard)
+        _mark_followers(table, group, response, wholes / wholes.std())
     weight = table["Effect"].abs() + 100 * table["Reading"].isin(SHOWN)
     table = table.loc[
         weight.groupby(table["Descriptor"]).transform("max").sort_values(ascending=False, kind="stable").index
     ]
-    phrases = {group: _phrases(table[table["Group"] == group]) for group in groups}
+    phrases = {
+        group: _phrases(table[table["Group"] == group], related, fitted.study.traits) for group in groups
+    }
     return Drivers(table[COLUMNS].reset_index(drop=True), phrases, _finding(phrases))
 
 
@@ -152,27 +163,47 @@ def _figures(response: Response, standard: Floats, tasted: pd.Series) -> dict[st
 
 
 def _chance(line: Line) -> float:
-    return float(two_sided(np.array(line.last_score()), line.freedom))
+    return float(two_sided(line.scores(), line.freedom)[-1])
 
 
-def _mark_followers(table: pd.DataFrame, group: str, response: Response, standard: pd.DataFrame) -> None:
-    """A slope that vanishes once stronger drivers are held fixed is credited to them."""
+def _listed(others: Family) -> str:
+    return ", ".join(name + " (opposite)" * (sign < 0) for name, sign in others.items())
+
+
+def _mark_followers(table: pd.DataFrame, group: str, response: Response, wholes: pd.DataFrame) -> None:
+    """A slope that vanishes once the other drivers are held fixed is credited to them. Each is held by its
+    whole family: one noisy member would leave some of its effect for a bystander to claim."""
     sloped = table[(table["Group"] == group) & table["Reading"].isin([MORE, LESS])].sort_values("slope")
-    leaders: list[str] = []
-    for row, name, effect in zip(sloped.index, sloped["Descriptor"], sloped["Effect"], strict=True):
-        line = response.fit(standard[[*leaders, name]].to_numpy())
-        if not leaders or (line and _chance(line) < LEVEL / len(sloped) and line.slopes[-1] * effect > 0):
-            leaders.append(name)
-        else:
-            table.loc[row, "Reading"] = f"Follows {standard[leaders].corrwith(standard[name]).abs().idxmax()}"
+    leaders = sloped
+    while len(leaders) > 1:
+        weakest = len(leaders) - 1
+        if line := response.fit(wholes[list(leaders["Descriptor"])].to_numpy()):
+            scores = line.scores() * np.sign(leaders["Effect"].to_numpy())
+            weakest = int(scores.argmin())
+            if scores[weakest] > 0 and two_sided(scores, line.freedom)[weakest] < LEVEL / len(sloped):
+                break
+        leaders = leaders.drop(leaders.index[weakest])
+    for row, name in sloped["Descriptor"].drop(leaders.index).items():
+        closest = wholes[list(leaders["Descriptor"])].corrwith(wholes[name]).abs().idxmax()
+        table.loc[row, "Reading"] = f"Follows {closest}"  # type: ignore[index]
 
 
-def _phrases(rows: pd.DataFrame) -> list[str]:
-    rows = rows[rows["Reading"].isin(SHOWN)].sort_values("Effect", key=abs, ascending=False)
-    return [
-        {MORE: f'more "{name}"', LESS: f'less "{name}"', MIDDLE: f'"{name}" near {optimum:.3g}'}[reading]
-        for name, reading, optimum in zip(rows["Descriptor"], rows["Reading"], rows["Optimum"], strict=True)
-    ]
+def _phrases(rows: pd.DataFrame, related: dict[str, Family], traits: list[str]) -> list[str]:
+    """A family is never spoken of by one member alone. Its second is one that people can taste, if it has any."""
+    rows, phrases = rows[rows["Reading"].isin(SHOWN)].sort_values("Effect", key=abs, ascending=False), []
+    for name, reading, optimum in zip(rows["Descriptor"], rows["Reading"], rows["Optimum"], strict=True):
+        others, sign = related[name], 1 if reading == MORE else -1
+        phrase = f'"{name}" near {optimum:.3g}' if reading == MIDDLE else _way(name, sign)
+        if others:
+            second = min(others, key=lambda other: other not in traits)
+            partner = f'"{second}"' if reading == MIDDLE else _way(second, sign * others[second])
+            phrase += f" (which goes with {partner}{', among others' * (len(others) > 1)})"
+        phrases.append(phrase)
+    return phrases
+
+
+def _way(name: str, sign: int) -> str:
+    return f'{"more" if sign > 0 else "less"} "{name}"'
 
 
 def _finding(phrases: dict[str, list[str]]) -> str:

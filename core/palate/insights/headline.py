@@ -97,7 +97,7 @@ def _group_reason(verdict: Verdict) -> list[str]:
         return []
     best = max(verdict.candidates, key=lambda candidate: candidate.gain / max(candidate.gain_error, 1e-9))
     return [
-        f"The best case for groups is {best.count}, and it fails: {str(verdict.objection(best)).lower()}."
+        f"Of the groupings tried, {best.count} groups came closest, and fell short: {str(verdict.objection(best)).lower()}."
     ]
 
 

@@ -9,9 +9,9 @@ import pandas as pd
 from palate.arrays import Floats, Ints, Mask
 from palate.insights import clustered
 from palate.insights.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, two_sided
+from palate.models.segmentation import WHOLE_MARKET
 from palate.study.study import Study
 
-MARKET = "Whole market"
 DROP, LIFT, COST = "Drop in liking", "Lift in liking", "Cost to the mean"
 SHARE = "Share of answers (%)"
 SHARES = [SHARE, f"Share, {LOW}", f"Share, {HIGH}"]
@@ -26,7 +26,7 @@ class Effects:
 
     Attributes:
         table: a row per group (the market, then each segment) and answer; no rows without such questions.
-        groups: `MARKET`, then the segments' names in order.
+        groups: `WHOLE_MARKET`, then the segments' names in order.
         note: how to read the table.
     """
 
@@ -34,6 +34,11 @@ class Effects:
     groups: tuple[str, ...]
     finding: str
     note: str
+
+    @property
+    def measure(self) -> str:
+        """The table's column for the effect."""
+        return DROP if DROP in self.table else LIFT
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +125,7 @@ def lifts(study: Study, aspect: str | None = None, segment: pd.Series | None = N
         ends = [(best, "higher")] * bool(best[LIFT] > 0) + [(worst, "lower")] * bool(worst[LIFT] < 0)
         clauses = [
             f'{_points(row, LIFT, word)} when "{row["Term"]}" is ticked'
-            + ("" if row["Group"] == MARKET else f' in "{row["Group"]}"')
+            + ("" if row["Group"] == WHOLE_MARKET else f' in "{row["Group"]}"')
             for row, word in ends
         ]
         finding = f"Liking is {', and '.join(clauses)}."
@@ -141,7 +146,7 @@ def _groups(
         (option for option in settings if 2 * np.sum(np.bincount(option[0])[option[0]] > 1) > len(rated)),
         (np.zeros_like(person), "across people, as most rated only once"),
     )
-    members = [(MARKET, np.ones(len(rated), bool))]
+    members = [(WHOLE_MARKET, np.ones(len(rated), bool))]
     if segment is not None and segment.nunique() > 1:
         own = segment.astype("category").reindex(rated["consumer"])
         members += [(str(name), (own == name).to_numpy()) for name in own.cat.categories]
@@ -165,12 +170,12 @@ def _table(rows: list[list[object]], labels: list[str], effect: str) -> pd.DataF
 
 
 def _market_first(clear: pd.DataFrame) -> pd.DataFrame:
-    market = clear[clear["Group"] == MARKET]
+    market = clear[clear["Group"] == WHOLE_MARKET]
     return market if len(market) else clear
 
 
 def _opening(row: pd.Series) -> str:
-    return "The" if row["Group"] == MARKET else f'In "{row["Group"]}", the'
+    return "The" if row["Group"] == WHOLE_MARKET else f'In "{row["Group"]}", the'
 
 
 def _points(row: pd.Series, effect: str, direction: str) -> str:

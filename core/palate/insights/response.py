@@ -23,9 +23,9 @@ class Line:
     covariance: Floats
     freedom: int
 
-    def last_score(self) -> float:
-        """Student's t for the last term."""
-        return float(self.slopes[-1] / np.sqrt(max(self.covariance[-1, -1], 1e-18)))
+    def scores(self) -> Floats:
+        """Student's t for each term."""
+        return self.slopes / np.sqrt(np.maximum(np.diag(self.covariance), 1e-18))
 
 
 def comparable_liking(ratings: Ratings) -> Floats:

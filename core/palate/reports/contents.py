@@ -10,7 +10,7 @@ from palate.charts.accuracy import error_chart
 from palate.charts.demographics import demographics_chart
 from palate.charts.launch import reach_chart
 from palate.charts.league import league_chart
-from palate.charts.penalties import lifts_chart, penalties_chart
+from palate.charts.penalties import answers_chart
 from palate.charts.preference_map import IDEALS, map_chart
 from palate.charts.profiles import deciles_chart, drivers_chart
 from palate.insights import clusters, headline
@@ -24,7 +24,7 @@ from palate.insights.launch import Advice, best_range, reach_note
 from palate.insights.league import League, league
 from palate.insights.panel_check import PanelCheck, check_panel
 from palate.insights.penalties import lifts, penalties
-from palate.insights.people import people_table
+from palate.insights.people import how_far_apart, people_table
 from palate.insights.portraits import STABILITY, Portrait, portraits, sizes
 from palate.insights.preference_map import HOW_TO_READ, accuracy_sentence
 from palate.reports import sketches
@@ -41,6 +41,7 @@ def describe(
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     comparisons: Sequence[Comparison] = (),
+    title: str = "",
 ) -> Report:
     """`size`, `include` and `exclude` are those of `best_range`. Comparisons of models join the workbook."""
     study = analysis.study
@@ -59,7 +60,7 @@ def describe(
         _trust(analysis, check),
     ]
     return Report(
-        study.name,
+        title.strip() or default_title(study.name),
         subtitle(analysis),
         sections,
         {name: table for name, table in _appendix(analysis, ranked, described, advice, check) if len(table)}
@@ -76,12 +77,18 @@ def describe(
     )
 
 
+def default_title(name: str) -> str:
+    """A file's name as a heading."""
+    words = name.replace("_", " ").strip() or name
+    return words[:1].upper() + words[1:]
+
+
 def _verdict(analysis: Analysis) -> Section:
     several = analysis.n_segments > 1
     return Section(
         "The market",
         headline.headline(analysis),
-        headline.reasons(analysis),
+        [*headline.reasons(analysis), how_far_apart(analysis).finding],
         [headline.VERDICTS, *[STABILITY] * several],
         tables={"Segment sizes": sizes(analysis)} if several else {},
         headline=True,
@@ -135,7 +142,8 @@ def _deciles(analysis: Analysis, driving: Drivers) -> Iterator[Section]:
     factors = [name for name in study.factors if 1 < described[name].nunique() <= len(described) / 2]
     leading = [name for name in driving.table["Descriptor"] if name in described]
     scores = [deciles(analysis, name) for name in factors[:30] or leading[:1]]
-    for each in sorted(scores, key=lambda each: -each.table["score"].std())[:MOST_FACTORS]:
+    scores.sort(key=lambda each: -each.strength)
+    for each in [each for each in scores if each.strength > 2][:MOST_FACTORS] or scores[:1]:
         yield Section(
             f"Liking by {each.factor}",
             each.finding,
@@ -167,17 +175,15 @@ def _drivers(analysis: Analysis, driving: Drivers) -> Iterator[Section]:
 
 
 def _answers(analysis: Analysis) -> Iterator[Section]:
-    for topic, measure, chart in (
-        ("Just about right", penalties, penalties_chart),
-        ("Ticked terms", lifts, lifts_chart),
-    ):
+    for topic, measure in (("Just about right", penalties), ("Ticked terms", lifts)):
         effects = measure(analysis.study, analysis.aspect, analysis.membership)
-        if len(effects.table):
+        if effects.table[effects.measure].notna().any():
             yield Section(
                 topic,
                 effects.finding,
                 notes=[effects.note],
-                figure=partial(chart, effects),
+                figure=partial(answers_chart, effects),
+                sketch=sketches.answer_bars(effects),
                 tables={topic: effects.table},
             )
 

@@ -9,6 +9,8 @@ import pandas as pd
 from pptx import Presentation
 from pptx.dml.color import RGBColor
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 from pptx.util import Inches, Pt
 
 from palate.reports.deck_charts import FONT, INK, Box, add_chart, fill
@@ -38,7 +40,7 @@ def to_pptx(report: Report) -> bytes:
     for start in range(0, len(report.cautions), CAUTIONS_A_SLIDE):
         slide = _slide(deck, report, "Worth knowing", "Read these findings with the following in mind")
         cautions = report.cautions[start : start + CAUTIONS_A_SLIDE]
-        _write(slide, (MARGIN, TOP, FULL, BOTTOM - TOP), [(said, INK) for said in cautions], 16)
+        _write(slide, (MARGIN, TOP, FULL, BOTTOM - TOP), [(said, INK) for said in cautions], 18, bullets=True)
     closing = _slide(deck, report, "Data and methods", "How these findings were made")
     _pairs(closing, report.about | {"Methods": report.methods})
     file = io.BytesIO()
@@ -90,8 +92,10 @@ def _section(slide: Any, section: Section) -> None:
         return
     top = TOP
     if points:
-        room = 1.9 if section.tables else height - 1
-        _write(slide, (MARGIN, top, FULL, room), points, 16 if section.tables else 20)
+        room = 2.1 if section.tables else height - 1
+        _write(
+            slide, (MARGIN, top + 0.1, FULL, room - 0.2), points, 16 if section.tables else 20, bullets=True
+        )
         top += room
     for whole in map(flat, list(section.tables.values())[:1]):
         table = whole.iloc[:MOST_ROWS, :MOST_COLUMNS]
@@ -106,8 +110,20 @@ def _lines(text: str, inches: float, size: float) -> int:
     return max(1, math.ceil(len(text) * 0.54 * size / (72 * inches)))
 
 
-def _write(slide: Any, box: Box, paragraphs: Sequence[Paragraph], size: int, bold: bool = False) -> None:
-    _fill_frame(slide.shapes.add_textbox(*map(Inches, box)).text_frame, box, paragraphs, size, bold)
+def _write(
+    slide: Any,
+    box: Box,
+    paragraphs: Sequence[Paragraph],
+    size: int,
+    bold: bool = False,
+    bullets: bool = False,
+) -> None:
+    frame = slide.shapes.add_textbox(*map(Inches, box)).text_frame
+    _fill_frame(frame, box, paragraphs, size, bold)
+    for paragraph in frame.paragraphs * bullets:
+        style = paragraph._p.get_or_add_pPr()
+        style.attrib.update({"marL": str(Inches(0.3)), "indent": str(-Inches(0.3))})
+        style.insert_element_before(parse_xml(f'<a:buChar {nsdecls("a")} char="•"/>'), "a:defRPr")
 
 
 def _fill_frame(frame: Any, box: Box, paragraphs: Sequence[Paragraph], size: int, bold: bool = False) -> None:

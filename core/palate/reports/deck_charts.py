@@ -110,6 +110,8 @@ def _style_axes(chart: Any, bars: Bars) -> None:
     names, values = chart.category_axis, chart.value_axis
     names.tick_label_position, names.reverse_order = XL_TICK_LABEL_POSITION.LOW, not bars.upright
     names.tick_labels.font.size = Pt(12 if len(bars.categories) <= 16 else 9)
+    every_label = parse_xml(f'<c:tickLblSkip {nsdecls("c")} val="1"/>')
+    names._element.insert_element_before(every_label, "c:noMultiLvlLbl")
     names.major_tick_mark = values.major_tick_mark = XL_TICK_MARK.NONE
     figures = np.r_[bars.baseline, *(each.figures.ravel() for each in bars.series)]
     low, high = bars.limits or (np.nanmin(figures), np.nanmax(figures))

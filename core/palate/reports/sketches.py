@@ -8,6 +8,7 @@ import pandas as pd
 
 from palate.arrays import Floats
 from palate.charts.groups import group_colours
+from palate.charts.penalties import leading_answers
 from palate.charts.preference_map import MOST_NAMED, drawn_people, label_sides
 from palate.charts.profiles import shown_levels
 from palate.charts.style import ACCENT, GREY
@@ -16,6 +17,7 @@ from palate.insights.drivers import SHOWN, Drivers
 from palate.insights.headline import ERROR
 from palate.insights.launch import REACH, Advice
 from palate.insights.league import LEADER, LEVEL_WITH, MEAN, STANDING, League
+from palate.insights.penalties import CLEAR, SHARE, Effects
 from palate.insights.preference_map import frame
 from palate.insights.significance import HIGH, LOW
 from palate.models.fitted import Fitted
@@ -120,6 +122,17 @@ def driver_bars(drivers: Drivers, segments: list[str]) -> Bars:
     )
 
 
+def answer_bars(effects: Effects) -> Bars:
+    """Penalties or lifts, for the whole market."""
+    shown = leading_answers(effects).head(MOST_BARS)
+    return Bars(
+        [f"{label} ({share:.0f}%)" for label, share in shown[SHARE].items()],
+        [Series(effects.measure, ACCENT, _figures(shown, effects.measure, LOW, HIGH), shown[CLEAR].tolist())],
+        f"{effects.measure} (rating points)",
+        "In brackets is the share of all answers. Pale bars could be chance.",
+    )
+
+
 def reach_bars(advice: Advice) -> Bars:
     steps = advice.steps
     return Bars(
@@ -151,5 +164,8 @@ def map_points(fitted: Fitted) -> Scatter:
         if len(rows := people[fitted.suite.labels[people] == number]):
             label = name if fitted.n_segments > 1 else "Consumers"
             series.append(Points(label, colours[name], embedding.consumers[rows]))
+    series.sort(
+        key=lambda each: -len(each.places)
+    )  # LibreOffice drops a first series that is not the longest
     sampled = len(people) < fitted.suite.usable.sum()
     return Scatter(series, *frame(fitted), f"{len(people):,} consumers are drawn, at random." * bool(sampled))

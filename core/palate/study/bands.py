@@ -1,5 +1,6 @@
 """Levels for charts: a factor's own, or bands cut from a numeric column."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from palate.intervals.cuts import find_cuts
 from palate.study.study import is_factor
 
 BAND_WORDS = {2: ["Low", "High"], 3: ["Low", "Medium", "High"]}
+GRADES = {"low": 1, "mid": 2, "medium": 2, "high": 3}
 
 
 def as_levels(column: pd.Series, cuts: Sequence[float] | None = None) -> pd.Series:
@@ -16,7 +18,7 @@ def as_levels(column: pd.Series, cuts: Sequence[float] | None = None) -> pd.Seri
     is not a factor is cut into low, medium and high bands of equal frequency."""
     values = column.dropna()
     if not pd.api.types.is_numeric_dtype(column):
-        return column.astype(pd.CategoricalDtype(sorted(values.unique()), ordered=True))
+        return column.astype(pd.CategoricalDtype(sorted(values.unique(), key=_natural), ordered=True))
     if cuts is None and (is_factor(column) or values.empty):
         distinct = np.unique(values)
         codes, names = np.searchsorted(distinct, column), _short(distinct)
@@ -29,6 +31,16 @@ def as_levels(column: pd.Series, cuts: Sequence[float] | None = None) -> pd.Seri
         np.where(column.isna(), -1, codes), pd.Index(names, dtype="str"), ordered=True
     )
     return pd.Series(levels.remove_unused_categories(), index=column.index, name=column.name)
+
+
+def _natural(level: str) -> tuple[int, list[str], str]:
+    """Low comes before high, and day 7 before day 21."""
+    grade = GRADES.get(level.casefold(), 0)
+    return (
+        grade,
+        [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", level.casefold())],
+        level,
+    )
 
 
 def _short(numbers: np.ndarray) -> list[str]:
