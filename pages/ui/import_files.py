@@ -59,7 +59,7 @@ def uploads(work: Import) -> None:
                     )
                 continue
             st.caption(purpose)
-            key = f"file_{table}_{work.revision}"
+            key = f"file_{table}"
             st.file_uploader(
                 table.capitalize(),
                 key=key,
@@ -89,7 +89,7 @@ def saved_study(work: Import) -> None:
         upload = st.file_uploader(
             "Or open a study that you saved",
             type="palate",
-            key=f"file_study_{work.revision}",
+            key="file_study",
         )
     if upload is None:
         return

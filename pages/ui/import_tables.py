@@ -7,6 +7,7 @@ import streamlit as st
 
 from palate.reading.column import Column, letter
 from palate.reading.corrections import LAYOUTS, ROLES, TABLE_LAYOUTS, option_name
+from palate.reading.descriptions import ROLE_NAMES
 from palate.reading.grid import ENCODINGS, SEPARATORS, Grid
 from palate.reading.interpreter import Reading
 from palate.reading.plan import Plan
@@ -15,23 +16,6 @@ from ui import show
 from ui.import_work import Import
 
 PREVIEW_ROWS, MOST_CONTROLS, HEIGHT = 200, 50, 280
-ROLE_NAMES = {
-    "rating": "A rating of liking",
-    "position": "Serving order",
-    "jar": "Just about right",
-    "cata": "A ticked term",
-    "descriptor": "Describes the product",
-    "demographic": "Describes the person",
-    "category": "A category, not a number",
-    "trait": "An expert's score",
-    "option": "A product offered",
-    "best": "The best offered",
-    "worst": "The worst offered",
-    "attribute": "Names the attribute",
-    "value": "The attribute's value",
-    "personal": "Personal: dropped",
-    "ignore": "Left out",
-}
 ENCODING_NAMES = dict(zip(ENCODINGS, ["UTF-8", "UTF-16", "Western (Windows)"], strict=True))
 
 
@@ -157,7 +141,7 @@ def _role(work: Import, table: str, column: Column, role: str) -> None:
         show.text(column.name[:60]),
         roles,
         roles.index(role) if role in roles else None,
-        format_func=lambda each: ROLE_NAMES.get(each, f"The {each}"),
+        format_func=ROLE_NAMES.get,
         key=key,
         placeholder="Set by the layout",
         width=190,

@@ -13,7 +13,7 @@ from ui.workspace import Workspace, current
 def draw(pages: list[st.Page]) -> None:
     workspace = current()
     with st.sidebar:
-        with st.container(gap="xxsmall"):
+        with st.container(gap="xsmall"):
             for page in pages:
                 st.page_link(page, query_params=workspace.query)
         if workspace.project is not None:

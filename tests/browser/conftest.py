@@ -32,7 +32,7 @@ class Tab:
 
     def settle(self):
         """Wait until no script runs and no background work shows."""
-        busy = "[data-test-script-state=running], [data-test-script-state=rerunRequested], [data-testid=stProgress], [data-stale=true]"
+        busy = "[data-test-script-state=running], [data-test-script-state=rerunRequested], [data-testid=stProgress], [data-stale=true], [data-testid=stSkeleton]"
         quiet, deadline = 0, time.monotonic() + PATIENCE / 1000
         while quiet < 4:
             assert time.monotonic() < deadline, "the page never came to rest"
@@ -53,6 +53,17 @@ class Tab:
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=label).first.click()
         self.page.get_by_role("option", name=option, exact=True).click()
+        return self.settle()
+
+    def turn_to(self, tab):
+        self.page.get_by_role("tab", name=tab).click()
+        return self.settle()
+
+    def upload(self, table, path):
+        """Into a card of the Data page, which then shows the file's name or leaves for the results."""
+        picker = self.page.locator(f".st-key-upload_{table} input[type=file]")
+        picker.set_input_files(path)
+        expect(picker).to_have_count(0)
         return self.settle()
 
     def download(self, name):

@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from palate.commands.console import warn
-from palate.commands.study_options import add_study_options, study_from
+from palate.commands.study_options import add_study_options, reading_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,7 +13,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    summary = study_from(args).summary(args.aspect)
+    reading = reading_from(args)
+    guesses = [str(note) for note in reading.notes if note.kind == "guess"]
+    summary = reading.require().summary(args.aspect) | {"guesses": guesses}
     warn(summary["warnings"])
     if args.json:
         print(json.dumps(summary, indent=2))
@@ -23,3 +25,5 @@ def run(args: Namespace) -> None:
     print(f"{'mean rating':<13}{summary['mean_rating']:.4g} ({summary['aspect']})")
     for key in ("aspects", "descriptors", "factors", "demographics"):
         print(f"{key:<13}{', '.join(summary[key]) or 'none'}")
+    for guess in guesses:
+        print(f"{'guess':<13}{guess}")

@@ -18,6 +18,8 @@ from palate.study.features import Preparation
 TOGETHER = 0.65
 """Descriptors whose mean correlation, either way, is above this are one family."""
 MOST_FAMILIES = 60
+LEAST_KEPT = 0.4
+"""A driver keeps this share of its slope when the other drivers are held fixed."""
 MORE, LESS, MIDDLE, CHANCE = "More is liked", "Less is liked", "Best in the middle", "Could be chance"
 SHOWN = (MORE, LESS, MIDDLE)
 """The readings that are findings."""
@@ -178,10 +180,11 @@ def _mark_followers(table: pd.DataFrame, group: str, response: Response, wholes:
     while len(leaders) > 1:
         weakest = len(leaders) - 1
         if line := response.fit(wholes[list(leaders["Descriptor"])].to_numpy()):
-            scores = line.scores() * np.sign(leaders["Effect"].to_numpy())
-            weakest = int(scores.argmin())
-            if scores[weakest] > 0 and two_sided(scores, line.freedom)[weakest] < LEVEL / len(sloped):
+            kept = line.slopes / leaders["Effect"].to_numpy()
+            holds = (kept > LEAST_KEPT) & (two_sided(line.scores(), line.freedom) < LEVEL / len(sloped))
+            if holds.all():
                 break
+            weakest = int(np.where(holds, np.inf, np.abs(line.scores()) * np.sign(kept)).argmin())
         leaders = leaders.drop(leaders.index[weakest])
     for row, name in sloped["Descriptor"].drop(leaders.index).items():
         closest = wholes[list(leaders["Descriptor"])].corrwith(wholes[name]).abs().idxmax()

@@ -12,9 +12,7 @@ from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 
 MOST_PEOPLE = 500
-DRAWS = 80
-LEAST_UNEXPLAINED = 0.08
-"""Where tastes act through a few coordinates, descriptors miss at least this share of how people differ."""
+DRAWS = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +42,8 @@ class Plausible:
         markets = placed.market + pooled.market_draws(len(self.tastes), rng, features, own)
         # What descriptors miss about a product is the same for all who taste it, so it is drawn as
         # an error in its coordinates, and not person by person, where it would average out.
-        basis = pooled.space.basis
         share = placed.unexplained / max(float(np.mean(np.vecdot(self.tastes, self.tastes))), 1e-9)
-        doubt = np.sqrt(np.clip(share, LEAST_UNEXPLAINED * (basis.shape[1] < len(basis) - 1), 1))
+        doubt = np.sqrt(np.minimum(share, 1))
         for market, tastes in zip(markets, self.tastes, strict=True):
             errors = rng.normal(size=placed.coordinates.shape)[twin] * doubt[:, None]
             yield market + tastes @ (placed.coordinates + errors).T

@@ -72,7 +72,7 @@ def _clusters(training: Training) -> Scorer:
 def _pooled(training: Training) -> Scorer:
     chosen = weigh(training.estimate, training.rng("segments")).chosen
     return pooled_model(
-        training.estimate, training.ratings.tasted, chosen.mixture if chosen else None, training.demographics
+        training.estimate, training.ratings, chosen.mixture if chosen else None, training.demographics
     ).score
 
 

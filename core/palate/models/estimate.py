@@ -85,8 +85,7 @@ def estimate(ratings: Ratings, x: Floats, rng: np.random.Generator) -> Estimate:
     blend[0] += blend[len(parts)]
     spread, held_out = tuned_spread(learning, prior, dealt(len(learners), FOLDS, rng))
     plain = keenness
-    if basis.shape[1] == len(basis) - 1 and not _has_replicates(ratings):
-        # Whims about single products then look just like noise, so they are no proof of personal taste.
+    if whims_look_like_noise(basis, ratings):  # so they are no proof of personal taste
         plain = np.concatenate([keenness, (np.eye(len(along)) - keenness) / len(along)])
     ceilings = np.r_[KEENNESS**2 * np.var(market), np.inf][: len(plain)]
     gain = held_out - learning.log_likelihood(blended_spread(learning, plain, 4, ceilings)[0])
@@ -107,5 +106,8 @@ def estimate(ratings: Ratings, x: Floats, rng: np.random.Generator) -> Estimate:
     )
 
 
-def _has_replicates(ratings: Ratings) -> bool:
-    return len(np.unique(ratings.consumer * ratings.shape[1] + ratings.product)) < 0.9 * len(ratings)
+def whims_look_like_noise(basis: Floats, ratings: Ratings) -> bool:
+    """Where a taste has a coordinate for each product, only replicates can tell someone's lasting whim about
+    one product from the noise in their rating of it."""
+    once = len(np.unique(ratings.consumer * ratings.shape[1] + ratings.product)) >= 0.9 * len(ratings)
+    return once and basis.shape[1] == len(basis) - 1

@@ -3,13 +3,13 @@
 Liking is in units of a person's own spread of ratings, around the mean of the tasted products.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from palate.arrays import Floats, Ints, Mask
-from palate.models.estimate import Estimate, among_tasted
+from palate.arrays import Floats, Ints
+from palate.models.estimate import Estimate, among_tasted, whims_look_like_noise
 from palate.models.kernels import factorised
 from palate.models.leanings import leanings
 from palate.models.mixture import Mixture, Posterior
@@ -18,6 +18,9 @@ from palate.models.shared_taste import Panel, SharedTaste
 from palate.models.space import Kernels
 from palate.models.spread import freed_spread
 from palate.study.ratings import Ratings
+
+LEAST_MISSED = 0.025
+"""Descriptors are taken to miss at least this share of how people differ."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +40,16 @@ class Placed:
 
 @dataclass(frozen=True, eq=False)
 class ProductSpace:
-    """What is needed to place any product, given its features, beside the tasted ones."""
+    """What is needed to place any product, given its features, beside the tasted ones.
+
+    `correction` is added to the variance that the kernels leave unexplained: see `_missed`.
+    """
 
     kernels: Kernels
     basis: Floats
     shared: SharedTaste
     personal_blend: Floats
+    correction: float = 0.0
 
     def rows(self, x: Floats, own: Ints) -> Floats:
         """Kernel rows. `own` is the tasted product whose identity each one has, or -1 for none."""
@@ -61,9 +68,8 @@ class ProductSpace:
         shared = np.tensordot(self.personal_blend, rows, 1) @ self.basis / len(self.basis)
         coordinates = shared @ self._taste_precision
         variance = self.personal_blend[:2] @ self.kernels.variances(x) + self.personal_blend[2]
-        return Placed(
-            self.shared.mean(rows), coordinates, np.maximum(variance - np.vecdot(coordinates, shared), 0)
-        )
+        unexplained = variance - np.vecdot(coordinates, shared) + self.correction
+        return Placed(self.shared.mean(rows), coordinates, np.maximum(unexplained, 0))
 
     def market_covariance(self, x: Floats, own: Ints) -> Floats:
         rows = np.tensordot(self.shared.blend, self.rows(x, own), 1)
@@ -118,15 +124,29 @@ class PooledModel:
         return rng.normal(size=(count, root.shape[1])) @ root.T
 
     def taste_draws(self, ratings: Ratings, people: Ints, count: int, rng: np.random.Generator) -> Floats:
-        """Draws by people by coordinates."""
-        return self.posterior(ratings, people).draws(count, rng) + self.leanings[people]
+        """Draws by people by coordinates. Where whims cannot be told from noise, half of the draws take them
+        for noise, so that an interval covers both readings."""
+        readings = (
+            [self, self._without_whims()] if whims_look_like_noise(self.space.basis, ratings) else [self]
+        )
+        draws = [each.posterior(ratings, people).draws(count // len(readings), rng) for each in readings]
+        return np.concatenate(draws) + self.leanings[people]
+
+    def _without_whims(self) -> "PooledModel":
+        """Whims spread tastes alike in every direction, so the median direction shows their size."""
+        values, vectors = np.linalg.eigh(self.mixture.within)
+        whims = float(np.quantile(values, 0.5, method="lower")) * (len(values) > 2)
+        within = vectors * np.maximum(values - whims, 0) @ vectors.T
+        noise = self.noise + whims * len(self.space.basis)
+        return replace(self, mixture=replace(self.mixture, within=within), noise=noise)
 
 
 def pooled_model(
-    estimate: Estimate, tasted: Mask, segments: Mixture | None, demographics: Floats
+    estimate: Estimate, ratings: Ratings, segments: Mixture | None, demographics: Floats
 ) -> PooledModel:
     """Complete an estimate with its segments or, where it has none, with what demographics foretell."""
     space = ProductSpace(estimate.kernels, estimate.basis, estimate.shared, estimate.personal_blend)
+    tasted = ratings.tasted
     own = np.where(tasted, np.cumsum(tasted) - 1, -1)
     residuals, spread = estimate.residuals, estimate.spread
     shifts = np.zeros_like(residuals.cross)
@@ -138,6 +158,23 @@ def pooled_model(
     mixture = segments or Mixture.single(spread.covariance)
     tastes = Posterior(residuals.evidence(spread.noise), mixture).means + shifts
     tastes[residuals.freedom == 0] = 0
-    return PooledModel(
-        space, estimate.x, own, space.place(estimate.x, own), mixture, spread.noise, shifts, tastes
-    )
+    placed = space.place(estimate.x, own)
+    if space.basis.shape[1] < len(space.basis) - 1:
+        missed = _missed(ratings, placed, tastes, estimate.learners)
+        space = replace(space, correction=missed - float(placed.unexplained[tasted].mean()))
+        placed = space.place(estimate.x, own)
+    return PooledModel(space, estimate.x, own, placed, mixture, spread.noise, shifts, tastes)
+
+
+def _missed(ratings: Ratings, placed: Placed, tastes: Floats, people: Ints) -> float:
+    """The variance of personal liking that lies outside a short basis. The kernels' weights say little
+    about it, as they were learned inside. It shows in like-minded people erring alike on the same product."""
+    keep = np.isin(ratings.consumer, people)
+    some, own = ratings.where(keep), tastes[ratings.consumer[keep]]
+    fit = placed.market[some.product] + np.vecdot(own, placed.coordinates[some.product])
+    errors, strength = normalised(ratings)[0][keep] - some.centred(fit), np.vecdot(own, own)
+    alike, likeness = -float(errors**2 @ strength), -float(strength @ strength)
+    for rows in np.split(np.argsort(some.product), np.cumsum(np.bincount(some.product))):
+        alike += float(np.sum((errors[rows] @ own[rows]) ** 2))
+        likeness += float(np.sum((own[rows].T @ own[rows]) ** 2))
+    return float(np.clip(alike / max(likeness, 1e-9), LEAST_MISSED, 1) * strength.mean())

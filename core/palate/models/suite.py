@@ -78,7 +78,7 @@ def _for_members(member: Mask, scores: Floats, consumer: Ints, product: Ints) ->
 def train(training: Training, segments: Mixture | None, tree: Node, progress: Progress = silent) -> Suite:
     """Finish the suite around the verdict's `segments` and a grown `tree`."""
     ratings, usable = training.ratings, training.ratings.judgment_counts > 0
-    pooled = pooled_model(training.estimate, ratings.tasted, segments, training.demographics)
+    pooled = pooled_model(training.estimate, ratings, segments, training.demographics)
     nodes, node_scores = list(tree.walk()), []
     for node in nodes:
         progress(len(node_scores) / len(nodes) / 2, "Training a ranker for each cluster")

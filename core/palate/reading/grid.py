@@ -112,7 +112,7 @@ def load(source: str | PathLike[str] | Source) -> Source:
 
 def _text_grid(source: Source, encoding: str | None, separator: str | None) -> Grid:
     text, encoding = _decode(source, encoding)
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")
     limits.check(text.rstrip().count("\n"), limits.ROWS, "rows", source.name)
     if re.match(r"\s*(<(\?xml|!doctype|html|table)|%PDF|[\[{]\s*[\[{\"]\w*\"\s*:)", text, re.IGNORECASE):
         raise InputError(f"{source.name} is a document, not a table. Open it and save it as xlsx or CSV.")

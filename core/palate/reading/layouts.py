@@ -89,7 +89,9 @@ def _long_keys(plan: Plan) -> tuple[Column | None, Column | None]:
         for c in plan.free("", "id", "name", "personal", "part", "code")
         if not counts_rows(c) and len(c.labels) > 1
     ][:2]:
-        if partner := find_partner(plan, key):
+        partner = find_partner(plan, key)
+        # In a matrix of few rows, some two of the many columns of scores tell the rows apart by luck.
+        if partner and not (key.scored and len([c for c in plan.free("") if c.scored]) > 4):
             people, products = sorted(
                 [key, partner], key=lambda c: (c.kind not in ("name", "personal"), -len(c.labels))
             )

@@ -15,7 +15,7 @@ from palate.reading.summaries import sums_up
 from palate.reading.table import names_of
 from palate.reading.vocabulary import SESSION_KINDS, has, kind, person_label, product_label, rating_words
 
-_PLAIN = ("", "option", "food", "product", "tally", "choice")
+_PLAIN = ("", "option", "food", "product", "tally", "choice", "best", "worst")
 _NEVER = ("summary", "consumer", "personal", "name", "id", "attribute", "part", "position", *SESSION_KINDS)
 _BACKGROUND = ("demographic", "admin", "result", "code")
 
