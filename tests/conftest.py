@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import palate
+
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
@@ -14,3 +16,17 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("the public panels are not beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def beef():
+    """A simulated market of beef size with two strong segments, and its analysis."""
+    market = palate.simulate(seed=3)
+    return market, palate.analyze(market.study)
+
+
+@pytest.fixture(scope="session")
+def small():
+    """The same with few people and products, for tests that need only some analysis."""
+    market = palate.simulate(60, seed=1, products=12, sessions=1, per_session=12)
+    return market, palate.analyze(market.study)

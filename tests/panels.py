@@ -1,5 +1,7 @@
 """Small made-up panels, and the public ones, for the tests of statistics and their charts."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
@@ -83,3 +85,36 @@ def degenerate_studies():
 def as_often_as_stated(count, trials, rate=0.05):
     """Whether this many false findings is within what the stated rate gives 99 times in 100."""
     return count <= trials * rate + 2.33 * np.sqrt(trials * rate * (1 - rate))
+
+
+HOSTILE = [
+    "=1+1",
+    "<img src=x onerror=alert(1)>",
+    "http://example.org",
+    "{=A1}",
+    "@SUM(A1)",
+    "<r>a</r>",
+    "a\x07b",
+    AWKWARD,
+]
+HARD_STUDIES = ["two products", "one consumer", "three consumers", "ranks", "200 levels", "odd descriptors"]
+"""Those that hold a preference, and so can be analysed."""
+
+
+@cache
+def hard_analysis(name):
+    """With working groups where there are enough people, as those reach most of the code."""
+    study = _odd_descriptors() if name == "odd descriptors" else degenerate_studies()[name]
+    return palate.analyze(study, segments=2 if len(study.consumers) >= 20 else None)
+
+
+def _odd_descriptors():
+    """More descriptors than tasted products, factors of 1 and 200 levels, gaps, and a session with one rating."""
+    rng = np.random.default_rng(0)
+    ratings = long(rng.integers(1, 10, (24, 5))).assign(session=1)
+    ratings.loc[0, "session"] = 2
+    products = pd.DataFrame(rng.normal(size=(200, 9))).add_prefix(AWKWARD).mask(rng.random((200, 9)) < 0.1)
+    products = products.assign(
+        product=range(200), same="x", constant=1.0, lot=[f"={lot}" for lot in range(200)]
+    )
+    return palate.build_study(ratings, products)

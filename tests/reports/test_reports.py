@@ -1,0 +1,131 @@
+import io
+import re
+import zipfile
+from dataclasses import replace
+from html import unescape
+
+import openpyxl
+import pytest
+from pptx import Presentation
+
+import palate
+from palate.insights.launch import best_range
+from palate.insights.league import MEAN, league
+from palate.reports import FORMATS, describe
+from palate.reports.tables import to_csv
+from tests.panels import HARD_STUDIES, HOSTILE, hard_analysis
+
+
+@pytest.fixture(scope="module")
+def report(small):
+    return describe(small[1])
+
+
+def slides(report):
+    return list(Presentation(io.BytesIO(FORMATS["pptx"](report))).slides)
+
+
+def charts(deck):
+    return [shape.chart for slide in deck for shape in slide.shapes if shape.has_chart]
+
+
+def words(slide):
+    cells = [cell.text for shape in slide.shapes if shape.has_table for cell in shape.table.iter_cells()]
+    return " ".join([*cells, *(shape.text for shape in slide.shapes if shape.has_text_frame)])
+
+
+def cells(data):
+    return [
+        cell
+        for sheet in openpyxl.load_workbook(io.BytesIO(data))
+        for row in sheet
+        for cell in row
+        if cell.value is not None
+    ]
+
+
+def body(report):
+    return FORMATS["html"](report).decode().split("</head>\n")[-1]
+
+
+def test_each_slides_title_is_its_finding_and_its_chart_holds_the_figures(report, small):
+    deck = slides(report)
+    by_title = {slide.shapes.title.text: slide for slide in deck}
+    assert {section.finding for section in report.sections} <= set(by_title)
+    ranked, advice = league(small[0].study), best_range(small[1])
+    (bars,) = charts([by_title[ranked.finding]])[0].plots
+    assert list(bars.categories) == list(ranked.table.index)
+    assert bars.series[0].values == pytest.approx(ranked.table[MEAN].tolist(), abs=1e-3)
+    assert charts([by_title[advice.finding]])[0].plots[0].series[0].values[1] == pytest.approx(
+        advice.reach, abs=1e-3
+    )
+    assert len(charts(deck)) >= 5
+
+
+def test_a_charts_sheet_holds_its_numbers_where_the_chart_points(report):
+    for chart in charts(slides(report)):
+        sheet = openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active
+        for series in chart.plots[0].series:
+            place = series._element.xpath("(c:val|c:yVal)//c:f")[0].text.split("!")[1].replace("$", "")
+            assert [row[0].value for row in sheet[place]] == pytest.approx(list(series.values))
+
+
+def test_every_form_says_the_same_and_ends_with_how_it_was_made(report):
+    book = openpyxl.load_workbook(io.BytesIO(FORMATS["xlsx"](report)))
+    first, last = (
+        " ".join(str(cell.value) for row in book.worksheets[place] for cell in row) for place in (0, -1)
+    )
+    page = unescape(body(report))
+    assert all(section.finding in first and section.finding in page for section in report.sections)
+    for ending in (last, words(slides(report)[-1]), page.split("<section>")[-1]):
+        assert all(
+            said in ending
+            for said in ("Simulated data", "kernel: linear", "Seed", palate.__version__, report.methods)
+        )
+    assert {"League table", "Raw means", "Members", "Map", "Drivers", "Range", "Experts"} <= set(
+        book.sheetnames
+    )
+    assert book["Members"].max_row == 61
+
+
+def test_users_text_stays_text(small):
+    study = small[0].study
+    names = dict(zip(study.products.index, HOSTILE, strict=False))
+    hostile = palate.build_study(
+        study.ratings.replace({"product": names}),
+        study.products.rename(index=names, columns={"breed": HOSTILE[0], "ageing": HOSTILE[1]}).reset_index(),
+        name=HOSTILE[1],
+    )
+    analysis = palate.analyze(hostile, segments=2).renamed(HOSTILE[:2])
+    report = describe(analysis)
+    page = body(report)
+    assert "<img" not in page and "<b>x" not in page and HOSTILE[1] in unescape(page)
+    sheets = [
+        FORMATS["xlsx"](report),
+        *(chart.part.chart_workbook.xlsx_part.blob for chart in charts(slides(report))),
+    ]
+    written = [cell for data in sheets for cell in cells(data)]
+    assert not [cell for cell in written if cell.data_type == "f" or cell.hyperlink]
+    assert set(HOSTILE[:5]) <= {cell.value for cell in written}
+    assert b"\n'=1+1" in to_csv(analysis.map[["id"]])
+
+
+def test_the_same_study_gives_the_same_report(report, small):
+    again = describe(small[1])
+    assert all(FORMATS[kind](again) == FORMATS[kind](report) for kind in ("html", "xlsx"))
+    parts = [
+        zipfile.ZipFile(io.BytesIO(FORMATS["pptx"](replace(each, title="T")))) for each in (report, again)
+    ]
+    assert [part.CRC for part in parts[0].infolist()] == [part.CRC for part in parts[1].infolist()]
+
+
+@pytest.mark.parametrize("name", HARD_STUDIES)
+def test_degenerate_studies_give_whole_reports_without_nan(name):
+    report = describe(hard_analysis(name))
+    shown = [
+        re.sub(r"(?s)<script.*?</script>", "", body(report)),
+        *map(words, slides(report)),
+        *(str(cell.value) for cell in cells(FORMATS["xlsx"](report))),
+    ]
+    assert not [text for text in shown if re.search(r"\b(nan|inf|None)\b|NaN", text)]
+    assert "<b>**x" not in shown[0]
