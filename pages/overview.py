@@ -18,7 +18,7 @@ show.finding(headline.headline(analysis))
 
 counts, apart = cached(study.counts, analysis.aspect), cached(how_far_apart, analysis)
 with st.container(horizontal=True):
-    st.metric("Verdict", headline.title(analysis), border=True, help=headline.VERDICTS)
+    st.metric("Verdict", headline.title(analysis), border=True, help=headline.VERDICTS, width="content")
     st.metric("Consumers", f"{counts['consumers']:,}", border=True, width=150)
     st.metric("Products tasted", f"{counts['products']:,}", border=True, width=150)
     st.metric("Ratings", f"{counts['ratings']:,}", border=True, width=150)
@@ -34,7 +34,7 @@ show.warning(ranked.caution)
 picture, adjusted, raw = st.tabs(["Chart", "League table", "Raw means"])
 with picture:
     show.chart(cached(league_chart, ranked), "league")
-    show.caption(*ranked.notes)
+    show.caption(*ranked.notes[:2])
 with adjusted:
     show.table(ranked.table, "league table")
     show.caption(*ranked.notes)

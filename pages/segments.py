@@ -5,7 +5,7 @@ import streamlit as st
 from palate.charts.tree import similarity_chart, tree_chart
 from palate.insights import clusters, headline
 from palate.insights.cautions import sampling
-from palate.insights.portraits import STABILITY, sizes
+from palate.insights.portraits import sizes
 from ui import grouping, guard, method, show
 from ui.workspace import cached
 
@@ -16,10 +16,7 @@ grouping.controls(analysis)
 if analysis.segmentation.working:
     show.warning(headline.working_note(analysis))
 if analysis.n_segments > 1:
-    show.table(
-        sizes(analysis), "segment sizes", column_config=show.whole_numbers("Share (%)", "95% low", "95% high")
-    )
-    show.caption(STABILITY)
+    grouping.sizes_at_a_glance(analysis)
 
 tree, evidence, overlaps, members = st.tabs(
     ["Cluster tree", "Evidence", "Overlaps", "Members"], key="segments_tab", on_change="rerun"
@@ -56,6 +53,7 @@ if overlaps.open:
         grouping.overlaps(analysis)
 if members.open:
     with members:
+        show.table(sizes(analysis), "segment sizes", decimals=1)
         show.table(cached(clusters.member_table, analysis), "members")
         show.caption("The probability is how surely a person belongs to their segment, given their ratings.")
 method.settings_form()

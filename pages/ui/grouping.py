@@ -6,8 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from palate.analysis import Analysis
+from palate.charts.groups import group_colours
 from palate.errors import InputError
 from palate.insights.clusters import overlap, tree_clusters
+from palate.insights.portraits import STABILITY, sizes
 from palate.models.kernels import KERNELS
 from palate.models.segmentation import LONGEST_NAME
 from palate.models.settings import MOST_GROUPS
@@ -44,6 +46,19 @@ def controls(analysis: Analysis) -> None:
         if analysis.n_segments > 1 and guard.project().is_current(analysis):
             with st.popover("Rename", icon=":material/edit:"):
                 _rename(analysis)
+
+
+def sizes_at_a_glance(analysis: Analysis) -> None:
+    """A line for each group, in its colour."""
+    colours = group_colours(analysis.names)
+    with st.container(horizontal=True, gap="medium"):
+        for name, people, share, low, high, stability in sizes(analysis).itertuples(index=False):
+            st.markdown(
+                f':color[●]{{foreground="{colours[name]}"}} **{show.text(name)}**: {share:.0f}% ({low:.0f} to {high:.0f}), '
+                f"{people:,} people, stability {stability:.2f}",
+                width="content",
+                help=STABILITY,
+            )
 
 
 def _regroup() -> None:

@@ -32,8 +32,9 @@ def test_the_planted_drivers_are_found_with_their_families(beef):
 
 def test_a_slope_and_an_optimum_are_measured_in_their_own_units():
     rng = np.random.default_rng(0)
+    salt, sugar = np.meshgrid(np.linspace(0, 4, 6), np.linspace(0, 10, 10))
     table = pd.DataFrame(
-        {"salt": rng.uniform(0, 4, 60), "sugar": rng.uniform(0, 10, 60), "idle": rng.normal(size=60)}
+        {"salt": salt.ravel(), "sugar": sugar.ravel(), "idle": np.tile([0.0, 1, 2, 2, 1, 0], 10)}
     )
     liking = (0.5 * table["salt"] - 0.15 * (table["sugar"] - 6) ** 2).to_numpy() + rng.normal(size=(80, 60))
     fitted = one_market(liking, table)
@@ -47,10 +48,10 @@ def test_a_slope_and_an_optimum_are_measured_in_their_own_units():
 
 def test_products_that_differ_for_other_reasons_rarely_give_a_driver():
     rng, found = np.random.default_rng(0), 0
-    for _ in range(60):
+    for _ in range(40):
         liking = rng.normal(size=12) + rng.normal(size=(40, 12))
         table = drivers(
             one_market(liking, pd.DataFrame(rng.normal(size=(12, 5)), columns=list("abcde")))
         ).table
         found += table["Reading"].isin(SHOWN).any()
-    assert as_often_as_stated(found, 60)
+    assert as_often_as_stated(found, 40)

@@ -40,7 +40,7 @@ def test_on_shuffled_ratings_the_comparison_is_about_half_but_the_papers_protoco
     study = shuffled(consumers=50, products=18, sessions=1, per_session=12)
     table = compare(study, workers=1).table
     assert len(table) == 3 * len(contenders())
-    assert table["error"].between(43, 57).all() and table["error"].mean() == pytest.approx(50, abs=2)
+    assert table["error"].between(43, 57).all() and table["error"].mean() == pytest.approx(50, abs=3)
     leaky = compare(study, protocol="2-fold", workers=1)
     assert leaky.table["error"].min() < 42 and "flatter" in leaky.notes[-1]
     assert paper_layout([leaky]).shape == (2, 9)

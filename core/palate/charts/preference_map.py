@@ -229,7 +229,7 @@ def _add_ideal_points(figure: go.Figure, fitted: Fitted) -> None:
         },
         error_x={"array": points["x_margin"], "color": GREY, "width": 0},
         error_y={"array": points["y_margin"], "color": GREY, "width": 0},
-        name="Ideal point",
+        showlegend=False,
         hovertext=[f"Ideal point of {plain(name)}" for name in points.index],
         hoverinfo="text",
         zorder=2,

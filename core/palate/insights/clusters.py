@@ -77,7 +77,8 @@ def member_table(fitted: Fitted) -> pd.DataFrame:
     if (probability := fitted.segmentation.probability) is not None:
         table["Probability"] = probability[np.arange(len(table)), fitted.suite.labels]
     table["Cluster in the tree"] = tree_clusters(fitted).array
-    return table.join(fitted.study.consumers, on="Consumer", rsuffix=" (as given)")
+    given = fitted.study.consumers.rename(columns={name: f"{name} (as given)" for name in table})
+    return table.join(given, on="Consumer")
 
 
 def tree_note(fitted: Fitted) -> str:

@@ -104,7 +104,7 @@ def ideal_points(fitted: Fitted) -> pd.DataFrame:
     usable = fitted.suite.usable
     people = pd.DataFrame(fitted.suite.embedding.consumers[usable], columns=["x", "y"])
     grouped = people.groupby(fitted.membership.array[usable], observed=True)
-    return grouped.mean().join(1.96 * grouped.sem().fillna(0), rsuffix="_margin")
+    return grouped.mean().join(1.96 * grouped.sem().fillna(0).add_suffix("_margin"))
 
 
 def neighbours(fitted: Fitted, kind: str, count: int) -> pd.Series:

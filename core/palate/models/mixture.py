@@ -52,8 +52,11 @@ class Posterior:
 
     def __init__(self, evidence: Evidence, mixture: Mixture) -> None:
         self.evidence, self.mixture = evidence, mixture
-        self._inner = np.eye(len(mixture.within)) + mixture.within @ evidence.precision
-        self.covariance = np.linalg.solve(self._inner, mixture.within[None])
+        precision = evidence.precision
+        # Where everyone tasted the same products, one solution serves them all.
+        alike = np.array_equal(precision[:1], precision[-1:]) and bool((precision == precision[:1]).all())
+        self._inner = np.eye(len(mixture.within)) + mixture.within @ (precision[:1] if alike else precision)
+        self.covariance = np.broadcast_to(np.linalg.solve(self._inner, mixture.within[None]), precision.shape)
         drag = evidence.precision @ mixture.centres.T
         residual = evidence.pull[..., None] - drag
         self.shifts = self.covariance @ residual
