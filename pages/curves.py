@@ -9,7 +9,7 @@ work = curve_work()
 busy = jobs.running(CLASSIFYING)  # before the result is read, or it could land unseen between the two
 result = work.result
 
-st.title("Curves", anchor=False)
+st.header("Curves", anchor=False)
 headline = st.container()
 left, right = st.columns([3, 2])
 with left.expander("Files", expanded=result is None and not busy, icon=":material/upload_file:"):

@@ -1,3 +1,4 @@
+import re
 import time
 from pathlib import Path
 
@@ -7,6 +8,30 @@ from streamlit.testing.v1 import AppTest
 from ui.workspace import REGISTRY
 
 MAIN = Path(__file__).parents[2] / "pages" / "main.py"
+
+
+def said(app):
+    """The page's sentences, as they are read."""
+    parts = [*app.main.markdown, *app.main.caption, *app.info, *app.warning, *app.error]
+    return re.sub(r"[\\\u2060]", "", " ".join(part.value for part in parts))
+
+
+def labelled(widgets, start):
+    return next(widget for widget in widgets if re.sub(r"[\\\u2060]", "", widget.label).startswith(start))
+
+
+def rerun(app, **tabs):
+    """Once background work has ended. `AppTest` does not send back which tab is open, as a browser does."""
+    for _ in range(2):
+        for key, tab in tabs.items():
+            app.session_state[key] = tab
+        app.run()
+        assert not app.exception, app.exception[0].stack_trace
+        waiting = [job for job in app.workspace.jobs.values() if job.running]
+        assert all(job.finished.wait(200) for job in waiting)
+        if not waiting:
+            break
+    return app
 
 
 @pytest.fixture
@@ -19,10 +44,6 @@ def open_page():
         app = AppTest.from_file(str(MAIN), default_timeout=120)
         app.session_state["workspace_token"] = workspace.token
         app.workspace = workspace
-        app.run()
-        if name != "data":
-            app.switch_page(f"{name}.py").run()
-        assert not app.exception, app.exception[0].stack_trace
-        return app
+        return rerun(app if name == "data" else app.run().switch_page(f"{name}.py"))
 
     return run

@@ -1,4 +1,52 @@
+from pathlib import Path
+
+from palate.reading import Source
+from palate.storage import Project
+from tests.pages.conftest import labelled, rerun, said
+
+INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
+
+
+def upload(app, name, table="ratings", data=None):
+    app.workspace.kept["import"].set_file(table, Source(name, data or (INPUTS / name).read_bytes()))
+    return rerun(app)
+
+
 def test_the_first_screen_offers_demos_and_uploads(open_page):
     app = open_page("data")
     assert {"Two segments", "A continuum", "One market"} <= {button.label for button in app.button}
     assert len(app.file_uploader) == 5
+
+
+def test_a_failed_upload_leaves_the_study_and_its_remedy_is_a_button(open_page, small):
+    project = Project(small[0].study).holding(small[1])
+    app = upload(open_page("data", project), "text_in_rating.csv")
+    assert "line 11" in said(app) and app.workspace.project is project
+    labelled(app.button, "Treat as missing").click()
+    assert "31 ratings" in said(rerun(app)) and app.code[0].value.endswith("--missing spilled")
+    labelled(app.button, "missing spilled").click()
+    assert "line 11" in said(rerun(app))
+
+
+def test_a_columns_role_is_changed_in_place(open_page):
+    app = upload(open_page("data"), "wide_with_demographics.csv")
+    assert list(app.workspace.project.study.consumers) == ["Gender", "Age"]
+    labelled(app.selectbox, "Age").set_value("ignore")
+    assert list(rerun(app).workspace.project.study.consumers) == ["Gender"]
+    assert app.code[0].value.endswith("--role Age=ignore")
+
+
+def test_ids_are_paired_from_both_lists(open_page):
+    app = upload(
+        open_page("data"), "r.csv", data=b"consumer,product,liking\n1,P01,3\n1,P02,5\n2,P01,4\n2,P02,6\n"
+    )
+    upload(app, "p.csv", "products", b"product,fat\n1,10\n2,20\n")
+    assert labelled(app.selectbox, "2 is").value == "P02"
+    labelled(app.button, "Use these pairs").click()
+    assert rerun(app).workspace.project.study.products["fat"].to_dict() == {"P01": 10, "P02": 20}
+
+
+def test_new_data_puts_the_results_out_of_date(open_page, small):
+    app = open_page("data", Project(small[0].study).holding(small[1]))
+    upload(app, "r.csv", data=small[0].study.ratings.head(200).to_csv(index=False).encode())
+    assert "out of date" in said(rerun(app.switch_page("overview.py"))) and not app.metric

@@ -6,31 +6,17 @@ import pytest
 
 import palate
 from palate.storage import from_bytes, to_bytes
+from tests.pages.conftest import labelled, rerun, said
 from tests.panels import degenerate_studies, public, study_of
 from ui import fitting
 
 TABS = ["Experts", "Traits", "Sensory map", "Consumers", "Serving order", "Leave out"]
-PANELS = (
-    "apples_sh beans berries biscuits_sensmap chocolates cocktail coffee_cotter ham ham_berget wine".split()
-)
+PANELS = ["beans", "biscuits_sensmap", "chocolates"]
 STUDIES = degenerate_studies() | {"no descriptors": study_of(np.arange(12).reshape(4, 3) % 5)}
 
 
 def run(app, tab):
-    """`AppTest` does not send back which tab is open, as a browser does."""
-    app.session_state["panel_tab"] = tab
-    app.run()
-    assert not app.exception, app.exception[0].stack_trace
-    return app
-
-
-def said(app):
-    parts = [*app.main.markdown, *app.main.caption, *app.info, *app.error]
-    return re.sub(r"[\\\u2060]", "", " ".join(part.value for part in parts))
-
-
-def labelled(widgets, start):
-    return next(widget for widget in widgets if widget.label.startswith(start))
+    return rerun(app, panel_tab=tab)
 
 
 def press(app, label, tab):

@@ -1,0 +1,98 @@
+import io
+import re
+
+import pytest
+from playwright.sync_api import expect
+from pptx import Presentation
+
+import palate
+from palate.reports import describe, to_html
+from tests.reading.exports import rows_of, workbook
+
+PAGES = ["Rankers", "Segments", "Map", "Profiles", "Launch", "Models", "Panel", "Curves", "Report"]
+DRAWN = {"Rankers", "Segments", "Map", "Profiles", "Launch", "Panel"}
+
+
+def visit_every_page(tab):
+    for title in PAGES:
+        assert not re.search(r"\bnan\b|NaN|not been analysed", tab.visit(title).text), title
+        if title in DRAWN:
+            expect(tab.page.locator(".js-plotly-plot .main-svg").first).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"), [("coffee_cotter", "118 consumers gave 3,186"), ("wine", "106 consumers gave 848")]
+)
+def test_a_public_panel_from_upload_to_deck(new_tab, public_data, name, counts):
+    tab = new_tab()
+    for table in ("ratings", "products", "experts", "consumers"):
+        if (path := public_data / "panels" / name / f"{table}.csv").exists():
+            tab.upload(table, path)
+    assert counts in tab.text
+    assert "Which products lead?" in tab.click("Analyse").text
+    visit_every_page(tab)
+    assert len(Presentation(io.BytesIO(tab.download("PowerPoint deck"))).slides) >= 10
+
+
+def test_a_messy_workbook_is_corrected_fitted_through_a_refresh_saved_and_opened(new_tab, tmp_path):
+    study = palate.simulate(80, products=12, sessions=1, per_session=12).study
+    wide = study.ratings.pivot(index="consumer", columns="product", values="acceptability")
+    wide = (
+        wide.assign(Moyenne=wide.mean(axis=1), Site=1 + (wide.index > "C040"))
+        .rename_axis("Juge")
+        .reset_index()
+    )
+    wide.loc[3, "B002"] = 77
+    sheets = {
+        "Notes": [["Dégustation, mars"], [], *rows_of(wide)],
+        "Produits": rows_of(study.description.reset_index()),
+    }
+    (tmp_path / "essai.xlsx").write_bytes(workbook(sheets).data)
+
+    tab = new_tab().upload("ratings", tmp_path / "essai.xlsx")
+    assert '"77" on line 7' in tab.text and "960 ratings" in tab.text
+    tab.click("Treat as missing").choose("Site", "Left out")
+    assert "959 ratings" in tab.text and "--role Site=ignore --missing 77" in tab.text
+
+    tab.page.get_by_role("button", name="Analyse").click()
+    tab.page.get_by_role("button", name="Cancel").wait_for()
+    assert "This market has 2 segments" in tab.open(tab.page.url).text
+    overview = tab.text
+    (tmp_path / "essai.palate").write_bytes(tab.download("Save study"))
+
+    fresh = new_tab("overview")
+    assert "No study is open" in fresh.text
+    assert fresh.visit("Data").upload("study", tmp_path / "essai.palate").text == overview
+
+    fresh.visit("Segments").page.locator(".scatterlayer .point").nth(1).click(force=True)
+    expect(fresh.page.locator(".st-key-table_cluster-members")).to_be_visible()
+    box, mouse = fresh.visit("Map").page.locator(".nsewdrag").bounding_box(), fresh.page.mouse
+    mouse.move(box["x"] + 3, box["y"] + 3)
+    mouse.down()
+    for across, down in ((0.5, 0.01), (0.5, 0.8), (0.01, 0.8), (0.01, 0.02)):
+        mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"], steps=3)
+    mouse.up()
+    expect(fresh.page.get_by_text(re.compile(r"What the \d+ selected consumers like"))).to_be_visible()
+
+
+def test_five_browsers_fit_at_once_and_each_gets_its_own_results(new_tab, tmp_path):
+    tabs = {people: new_tab() for people in range(11, 16)}
+    for people, tab in tabs.items():
+        palate.simulate(people, products=6).study.ratings.to_csv(tmp_path / f"of {people}.csv", index=False)
+        tab.upload("ratings", tmp_path / f"of {people}.csv")
+    for tab in tabs.values():
+        tab.page.get_by_role("button", name="Analyse").click(no_wait_after=True)
+    for people, tab in tabs.items():
+        expect(tab.page.get_by_text(f"with preferences, and there are {people}.")).to_be_visible()
+        assert f"of {people}" in tab.page.get_by_test_id("stSidebar").inner_text()
+
+
+def test_the_html_report_draws_its_charts_offline(chromium, small, tmp_path):
+    report = describe(small[1])
+    (tmp_path / "report.html").write_bytes(to_html(report))
+    with chromium.new_context(offline=True) as context:
+        page = context.new_page()
+        page.goto((tmp_path / "report.html").as_uri())
+        expect(page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(
+            sum(bool(each.figure) for each in report.sections)
+        )

@@ -1,0 +1,89 @@
+import re
+
+import pytest
+
+from palate.storage import Project
+from tests.pages.conftest import labelled, rerun, said
+from tests.panels import HARD_STUDIES, hard_analysis
+from ui import fitting
+
+TABS = {
+    "data": [None],
+    "overview": [None],
+    "rankers": [None],
+    "segments": ["Cluster tree", "Evidence", "Overlaps", "Members"],
+    "map": [None],
+    "profiles": ["Deciles", "Drivers", "In brief", "Who they are", "Just about right", "Ticked terms"],
+    "launch": ["Best range", "What if", "Untasted candidates"],
+    "models": [None],
+    "report": [None],
+}
+
+
+def holding(analysis):
+    return Project(analysis.source, analysis.settings).holding(analysis)
+
+
+@pytest.mark.parametrize("name", HARD_STUDIES)
+def test_degenerate_studies_pass_through_every_page(open_page, name):
+    analysis = hard_analysis(name)
+    app = open_page("data", holding(analysis))
+    for page, tabs in TABS.items():
+        app.switch_page(f"{page}.py")
+        for tab in tabs if analysis.study.jar else tabs[:4]:
+            rerun(app, **{f"{page}_tab": tab})
+            assert not app.error and not re.search(r"\b(nan|inf|None)\b|NaN", said(app)), (page, tab)
+            assert not [part.value for part in (*app.markdown, *app.caption) if "<b>" in part.value], (
+                page,
+                tab,
+            )
+            assert not [
+                chart
+                for chart in app.get("plotly_chart")
+                if re.search(r"(<|u003c)b(>|\\u003e)\*\*x", chart.proto.spec)
+            ]
+
+
+@pytest.mark.parametrize("page", [page for page in TABS if page != "data"])
+def test_a_page_without_a_study_gives_the_next_step(open_page, page):
+    assert labelled(open_page(page).button, "Open the simulated demo")
+
+
+def test_display_controls_never_refit(open_page, small, monkeypatch):
+    monkeypatch.setattr(fitting, "analyze", None)
+    app = open_page("map", holding(small[1]))
+    labelled(app.selectbox, "Cells for").set_value("intramuscular fat")
+    labelled(app.selectbox, "Colour by").set_value("Consumers' sex")
+    labelled(app.checkbox, "Preference surface").check()
+    assert "Consumers in each cell of intramuscular fat" in said(rerun(app))
+    labelled(app.selectbox, "Bands").set_value("Type the cuts")
+    labelled(rerun(app).text_input, "Cuts").set_value("1,5")
+    assert rerun(app).dataframe[0].value["Level"].tolist() == ["Low (up to 1.5)", "High (over 1.5)"]
+    assert app.workspace.project.analysis() is small[1] and not app.workspace.jobs
+
+
+def test_working_groups_and_their_names_reach_other_pages(open_page, small):
+    app = open_page("segments", holding(small[1]))
+    labelled(app.selectbox, "Number of groups").set_value(3)
+    labelled(rerun(app).text_input, "Group 1").set_value("Rich")
+    labelled(app.button, "Use these names").click()
+    rerun(app)
+    assert "Rich (working group)" in rerun(app.switch_page("launch.py")).dataframe[1].value["Group"].tolist()
+
+
+def test_a_failed_fit_leaves_the_earlier_results_to_go_back_to(open_page):
+    analysis = hard_analysis("three consumers")
+    app = open_page("segments", holding(analysis))
+    labelled(app.selectbox, "Number of groups").set_value(9)
+    assert "cannot be parted" in said(rerun(app)) and "out of date" in said(app)
+    labelled(app.button, "Go back").click()
+    assert "out of date" not in said(rerun(app)) and app.workspace.project.analysis() is analysis
+
+
+def test_curves_are_classified_and_the_experiments_run(open_page):
+    app = open_page("curves")
+    labelled(app.button, "Open the simulated curves").click()
+    assert "is most like the class" in said(rerun(app))
+    labelled(app.number_input, "Draws").set_value(2)
+    labelled(rerun(app).button, "Compare all settings").click()
+    assert "The winner of 2 draws" in said(rerun(app))

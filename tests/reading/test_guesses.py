@@ -1,0 +1,201 @@
+import io
+import shlex
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import palate
+from palate import limits
+from palate.cli import parser
+from palate.commands.study_options import command_for, reading_from
+from palate.reading import Corrections, Source, interpret
+from tests.reading.exports import rows_of, text, workbook
+
+SCORES = np.random.default_rng(1).integers(1, 10, (10, 4))
+RATINGS = pd.DataFrame(
+    [(f"{who + 1:03}", f"P{what + 1:02}", score) for (who, what), score in np.ndenumerate(SCORES)],
+    columns=["consumer", "product", "liking"],
+)
+PRODUCTS = pd.DataFrame(
+    {"product": ["P01", "P02", "P03", "P04"], "fat": [1.5, 2.5, 4.0, 3.0], "recipe": list("abab")}
+)
+MEANS = RATINGS.groupby("product")["liking"].mean().to_dict()
+
+
+def saved(table, name="panel.csv", **options):
+    return Source(name, table.to_csv(**{"index": False} | options).encode())
+
+
+def means(ratings, **options):
+    return palate.read_study(saved(ratings), **options).summary()["product_means"]
+
+
+def asked(reading):
+    return [note for note in reading.notes if note.kind == "question"]
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_one_workbook_holds_all_four_tables(kind):
+    experts = pd.DataFrame(
+        [(e, p, 3 + len(e) + i) for e in ("E1", "E22") for i, p in enumerate(PRODUCTS["product"])],
+        columns=["Juge", "Produit", "Sucré"],
+    )
+    people = pd.DataFrame(
+        {"Panelist": RATINGS["consumer"].unique(), "Age": range(20, 30), "Email": "a@example.org"}
+    )
+    sheets = {
+        "Read me": [["Spring test"]],
+        "Sheet2": rows_of(PRODUCTS),
+        "Profil": rows_of(experts),
+        "Data": rows_of(RATINGS),
+        "Who": rows_of(people),
+    }
+    study = palate.read_study(workbook(sheets, kind))
+    assert study.summary()["product_means"] == pytest.approx(MEANS)
+    assert study.description.loc["P03"].to_dict() == {"fat": 4, "recipe": "a", "Sucré": 7.5}
+    assert study.consumers.to_dict("list") == {"Age": list(range(20, 30))}
+
+
+def test_sheets_named_as_sessions_are_sessions():
+    halves = {
+        f"Day {day + 1}": rows_of(RATINGS[RATINGS["product"].gt("P02") == bool(day)]) for day in range(2)
+    }
+    assert palate.read_study(workbook(halves)).counts() | {"judgments": 0} == {
+        "consumers": 10,
+        "products": 4,
+        "sessions": 2,
+        "ratings": 40,
+        "judgments": 0,
+    }
+
+
+def test_products_may_stand_in_columns_or_beside_the_ratings():
+    turned = saved(PRODUCTS.set_index("product").T, index=True, sep=";")
+    for study in (
+        palate.read_study(saved(RATINGS), turned),
+        palate.read_study(saved(RATINGS.merge(PRODUCTS))),
+    ):
+        assert study.products.to_dict("list") == PRODUCTS.drop(columns="product").to_dict("list")
+
+
+def test_ids_that_do_not_match_are_shown_with_pairs_to_confirm():
+    sources = {"ratings": saved(RATINGS), "products": saved(PRODUCTS.assign(product=[1, 2, 3, 4]))}
+    refused = interpret(sources)
+    assert refused.study is None and '"1" with "P01"' in refused.refusal.text
+    assert (
+        interpret(sources, Corrections.of(**refused.refusal.remedies[0].options)).study.products.loc[
+            "P03", "fat"
+        ]
+        == 4
+    )
+    mapped = Corrections.of(map_product={"1": "P04", "2": "P03", "3": "P02", "4": "P01"})
+    assert interpret(sources, mapped).study.products.loc["P03", "fat"] == 2.5
+
+
+def test_a_reversed_scale_is_turned_round_where_the_file_or_the_user_says_so():
+    backwards = RATINGS.assign(liking=10 - RATINGS["liking"])
+    assert means(backwards.rename(columns={"liking": "Liking (1 = like extremely)"})) == pytest.approx(MEANS)
+    assert means(backwards, best="low") == pytest.approx(MEANS)
+
+
+def test_two_columns_make_up_the_product():
+    parts = RATINGS.assign(
+        product=np.tile(["Dry", "Dry", "Sweet", "Sweet"], 10), Temperature=np.tile(["Cold", "Warm"], 20)
+    )
+    reading = interpret({"ratings": saved(parts)})
+    assert reading.study.summary()["product_means"]["Sweet Cold"] == MEANS["P03"] and len(asked(reading)) == 1
+
+
+def test_duplicates_are_named_by_line_and_the_choice_is_obeyed():
+    twice = pd.concat([RATINGS, RATINGS.head(1).assign(liking=SCORES[0, 0] + 1)])
+    assert "lines 2 and 42" in asked(interpret({"ratings": saved(twice)}))[0].text
+    assert means(twice, duplicates="first") == pytest.approx(MEANS)
+    assert means(twice, duplicates="last")["P01"] == pytest.approx(MEANS["P01"] + 0.1)
+
+
+def test_a_square_table_without_clues_is_a_question():
+    reading = interpret({"ratings": text([",a,b,c", "x,5,3,8", "y,2,7,7", "z,9,1,4"])})
+    (question,) = asked(reading)
+    other = interpret(
+        {"ratings": text([",a,b,c", "x,5,3,8", "y,2,7,7", "z,9,1,4"])},
+        Corrections.of(**question.remedies[0].options),
+    )
+    assert list(reading.study.products.index) == list(other.study.consumers.index)
+
+
+def test_just_about_right_and_ticks_are_kept_apart_from_liking():
+    more = RATINGS.assign(**{"Sweetness JAR": np.tile([1, 3, 3, 5], 10), "Creamy": np.tile(["x", ""], 20)})
+    study = palate.read_study(saved(more[["consumer", "product", "Sweetness JAR", "Creamy", "liking"]]))
+    assert (study.aspects, study.jar, study.cata) == (("liking",), ("Sweetness JAR",), ("Creamy",))
+    assert study.ratings["Sweetness JAR"][:4].tolist() == [-2, 0, 0, 2]
+
+
+def test_zero_bytes_in_a_text_file_change_nothing():
+    padded = Source("panel.csv", saved(RATINGS).data + bytes(5))
+    assert palate.read_study(padded).summary()["product_means"] == pytest.approx(MEANS)
+
+
+def test_the_command_shown_repeats_the_import(tmp_path):
+    path = tmp_path / "my panel.csv"
+    RATINGS.rename(columns={"liking": "it's = odd"}).to_csv(path, index=False)
+    corrections = Corrections.of(
+        role={"it's = odd": "rating"}, missing=["-1", "9"], best="low", skip_line=[3]
+    )
+    again = reading_from(
+        parser().parse_args(shlex.split(command_for({"ratings": str(path)}, corrections))[1:])
+    )
+    assert again.corrections == corrections
+    assert again.study.ratings.equals(palate.read_study(path, corrections=corrections).ratings)
+
+
+@pytest.mark.parametrize("limit", ["FILE_BYTES", "ROWS", "COLUMNS", "CELLS"])
+def test_a_table_past_a_limit_is_refused(monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 2)
+    with pytest.raises(palate.InputError, match="limit is 2"):
+        palate.read_study(saved(RATINGS))
+
+
+def with_sheet(path, chunks):
+    """A workbook whose sheet is these bytes."""
+    with (
+        zipfile.ZipFile(io.BytesIO(workbook({"a": [[1]]}).data)) as old,
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new,
+    ):
+        for name in old.namelist():
+            with new.open(name, "w") as member:
+                member.writelines(chunks if name.endswith("sheet1.xml") else [old.read(name)])
+    return path
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
+def test_small_files_that_stand_for_vast_tables_are_refused_under_a_cap(tmp_path):
+    corners = b'<worksheet><sheetData><row r="1"><c r="A1"><v>1</v></c></row><row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData></worksheet>'
+    (tmp_path / "ragged.csv").write_text("a," * 20_000 + "\n" + "1,2\n" * 200_000)
+    (tmp_path / "products.csv").write_text(
+        "consumer,product,liking\n" + "".join(f"C{n % 9},P{n},{n % 7}\n" for n in range(2001))
+    )
+    vast = [
+        with_sheet(tmp_path / "corners.xlsx", [corners]),
+        with_sheet(tmp_path / "swells.xlsx", [b" " * 2**20] * 420),
+    ]
+    for path in (*vast, tmp_path / "ragged.csv", tmp_path / "products.csv"):
+        command = [
+            "prlimit",
+            f"--as={2**31}",
+            "--cpu=60",
+            sys.executable,
+            "-m",
+            "palate.cli",
+            "inspect",
+            path,
+        ]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        assert (
+            done.returncode == 2
+            and path.name in done.stderr
+            and "000" in done.stderr.replace("419,430,400", "000")
+        ), done.stderr
