@@ -47,7 +47,7 @@ def draw(analysis: Analysis) -> list[int]:
     if len(analyses) > 1:
         show.heading(analysis.aspect)
     cells = cached(reading.cells, analysis, factor, cuts) if factor else None
-    figure = map_chart(analysis, people, products, cells, layers, 540 if len(analyses) == 1 else 400)
+    figure = map_chart(analysis, people, products, cells, layers, 500 if len(analyses) == 1 else 400)
     event = show.chart(
         figure, f"map {analysis.aspect}", on_select="rerun", selection_mode=("lasso", "box", "points")
     )

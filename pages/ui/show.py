@@ -126,9 +126,9 @@ def table(frame: pd.DataFrame, name: str, decimals: int = 2, **options: Any) -> 
         shown, hide_index=True, placeholder="", column_config=config, key=f"table_{name}", **options
     )
     if shown.shape != frame.shape:
-        caption(
-            f"This shows {len(shown):,} of {len(frame):,} rows and {shown.shape[1]:,} of {frame.shape[1]:,} columns. The download has them all."
-        )
+        sizes = zip(shown.shape, frame.shape, ("rows", "columns"), strict=True)
+        parts = [f"{some:,} of {whole:,} {what}" for some, whole, what in sizes if some < whole]
+        caption(f"This shows {' and '.join(parts)}. The download has them all.")
     download(frame, name)
     return event
 

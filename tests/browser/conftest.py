@@ -51,7 +51,10 @@ class Tab:
         return self.settle()
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).first.click()
+        box = self.page.get_by_role("combobox", name=label).first
+        box.scroll_into_view_if_needed()
+        self.settle()  # a scroll that is still under way would close the list
+        box.click()
         self.page.get_by_role("option", name=option, exact=True).click()
         return self.settle()
 

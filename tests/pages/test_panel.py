@@ -8,7 +8,6 @@ import palate
 from palate.storage import from_bytes, to_bytes
 from tests.pages.conftest import labelled, rerun, said
 from tests.panels import degenerate_studies, public, study_of
-from ui import fitting
 
 TABS = ["Experts", "Traits", "Sensory map", "Consumers", "Serving order", "Leave out"]
 PANELS = ["beans", "biscuits_sensmap", "chocolates"]
@@ -22,8 +21,6 @@ def run(app, tab):
 def press(app, label, tab):
     labelled(app.button, label).click()
     run(app, tab)
-    if job := app.workspace.jobs.get(fitting.ANALYSIS):
-        assert job.finished.wait(100)
     return run(app, tab).workspace.project
 
 

@@ -20,6 +20,8 @@ MOST_WITHOUT_WEBGL = 1000
 MOST_NAMED = 30
 MOST_LABELLED_CELLS = 10
 MOST_COLOURED = 12
+LABEL_ROOM = (0.3, 0.05)
+"""The share of the frame's width and height that a cell's label takes."""
 SYMBOLS = ("circle", "triangle-up")
 LABEL = {"bgcolor": "rgba(255,255,255,0.82)", "font": {"color": "#26202A", "size": 12}, "showarrow": False}
 """Dark on a pale plate, which reads on a light or dark page and over points."""
@@ -48,7 +50,7 @@ def map_chart(
     _add_products(figure, fitted, products)
     _add_people(figure, fitted, people, muted=products is not None)
     if ARROWS in layers:
-        _add_arrows(figure, reading.arrows(fitted), 0.42 * float((high - low).min()))
+        _add_arrows(figure, reading.arrows(fitted), low, high)
     if IDEALS in layers:
         _add_ideal_points(figure, fitted)
     axis = {"showticklabels": False, "showgrid": False, "zeroline": False, "constrain": "domain"}
@@ -168,6 +170,7 @@ def _add_surface(figure: go.Figure, surface: pd.DataFrame) -> None:
         y=surface.index,
         colorscale=[[0, faded(ACCENT, 0)], [1, faded(ACCENT, 0.5)]],
         contours={"coloring": "heatmap", "showlines": False},
+        line_width=0,
         zmin=0,
         zmax=max(float(surface.to_numpy().max()), 10),
         colorbar={"title": {"text": "Would love it (%)", "side": "right"}, "thickness": 12, "len": 0.7},
@@ -199,13 +202,28 @@ def _add_cells(figure: go.Figure, cells: Cells) -> None:
         hoverinfo="text",
         zorder=1,
     )
+    span = np.nanmax([x, y], axis=1) - np.nanmin([x, y], axis=1)
+    placed: list[Floats] = []
     for row in labelled:
         if len(corners := cells.polygons[row]):
-            across, up = corners.mean(axis=0)
-            figure.add_annotation(x=across, y=up, text=texts[row], **LABEL)
+            # Narrow cells lie side by side, so a label slides towards a corner until it is clear of the others.
+            middle = corners.mean(axis=0)
+            spots = [
+                middle + share * (corner - middle) for share in (0, 0.25, 0.5, 0.75) for corner in corners
+            ]
+            clear = (
+                spot
+                for spot in spots
+                if all((abs(spot - other) > span * LABEL_ROOM).any() for other in placed)
+            )
+            placed.append(next(clear, middle))
+            figure.add_annotation(x=placed[-1][0], y=placed[-1][1], text=texts[row], **LABEL)
 
 
-def _add_arrows(figure: go.Figure, arrows: pd.DataFrame, length: float) -> None:
+def _add_arrows(figure: go.Figure, arrows: pd.DataFrame, low: Floats, high: Floats) -> None:
+    """From the average product, on one scale that leaves each label inside the frame."""
+    tips = arrows[["x", "y"]].to_numpy()
+    length = 0.82 / np.maximum(tips / high, tips / low).max(initial=0.1)
     for name, x, y in zip(arrows.index, length * arrows["x"], length * arrows["y"], strict=True):
         figure.add_annotation(
             x=x, y=y, ax=0, ay=0, axref="x", ayref="y", text="", arrowhead=2, arrowwidth=1.6, arrowcolor=GREY

@@ -102,7 +102,7 @@ def drivers_chart(drivers: Drivers, segments: list[str]) -> go.Figure:
     figure.add_vline(0, line={"color": GREY, "width": 1})
     return styled(
         figure,
-        150 + max(len(names), 3) * (16 + 6 * len(colours)),
+        190 + max(len(names), 3) * (16 + 9 * len(colours)),
         xaxis_title="Change in liking as it rises (rating points)",
         yaxis=named_rows(labels),
     )

@@ -26,7 +26,6 @@ SHOWN = (MORE, LESS, MIDDLE)
 COLUMNS = [
     "Group",
     "Descriptor",
-    "Moves with",
     "Effect",
     LOW,
     HIGH,
@@ -34,6 +33,7 @@ COLUMNS = [
     "Optimum",
     "Optimum from",
     "Optimum to",
+    "Moves with",
 ]
 NOTE = (
     "The effect is the change in liking, in rating points, when a descriptor rises by its usual variation between products "
