@@ -63,9 +63,11 @@ def library_rankers(ratings: Ratings, features: Floats, cost: float = 1.0, **opt
     )
     return np.array(
         [
-            svm.fit(np.vstack([pairs, -pairs]), np.repeat([1, -1], len(pairs))).coef_[0]
-            if len(pairs)
-            else np.zeros(features.shape[1])
+            (
+                svm.fit(np.vstack([pairs, -pairs]), np.repeat([1, -1], len(pairs))).coef_[0]
+                if len(pairs)
+                else np.zeros(features.shape[1])
+            )
             for pairs in differences(ratings, features)
         ]
     )

@@ -75,7 +75,10 @@ def settings(work: CurveWork, ready: bool) -> None:
             0.95,
             now.lam,
             0.05,
-            help="Near 0, only equal letters count as alike. Near 1, neighbouring letters count almost as much.",
+            help=(
+                "Near 0, only equal letters count as alike. Near 1, neighbouring letters count almost as"
+                " much."
+            ),
         )
         paper = st.checkbox(
             "Unscaled, as in the paper",

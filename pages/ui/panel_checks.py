@@ -88,7 +88,8 @@ def profiles(study: Study) -> None:
     _say(sensory.finding)
     show.chart(biplot(sensory), "Sensory map")
     show.caption(
-        "A PCA biplot: products that lie close have similar profiles, and an arrow points toward more of a trait.",
+        "A PCA biplot: products that lie close have similar profiles, and an arrow points toward more of a"
+        " trait.",
         None if sensory.from_experts else "Without experts, it uses the products' numeric descriptors.",
         f"The {MOST_TRAITS} traits that it shows best are drawn." * (len(sensory.traits) > MOST_TRAITS),
     )
@@ -107,7 +108,9 @@ def profiles(study: Study) -> None:
         show.caption(
             "Each spoke is a trait. A line is a product's mean, and its band the 95% interval."
             if sensory.from_experts
-            else "Each spoke is a descriptor, from its lowest product at the centre to its highest at the rim."
+            else (
+                "Each spoke is a descriptor, from its lowest product at the centre to its highest at the rim."
+            )
         )
     with right:
         show.chart(spider(sensory, chosen), "Spider plot")
@@ -125,12 +128,13 @@ def consumers(check: RaterCheck, project: Project) -> None:
     panel_exclusions.offer(project, "consumers", doubtful, counted(len(doubtful), "such consumer"))
     show.chart(charts.raters_chart(check), "Consumers' spread")
     show.caption(
-        "Spread is the standard deviation of a person's ratings within a session; at 0, they show no preference.",
+        "Spread is the standard deviation of a person's ratings within a session; at 0, they show no"
+        " preference.",
         "These are ranks, which vary however little a person cares." * project.study.ranked,
         "Consistency is the correlation between a person's repeats of a product."
         * (CONSISTENCY in check.table),
-        "Rating everything alike can be an honest opinion, so compare the results with and without these people."
-        * bool(check.flat),
+        "Rating everything alike can be an honest opinion, so compare the results with and without these"
+        " people." * bool(check.flat),
     )
     _table(check.table, "Consumers")
 
@@ -144,8 +148,8 @@ def order(check: ServingOrder) -> None:
     show.chart(charts.order_chart(check), "Serving order")
     show.caption(
         "Each position is compared with the others, after allowing for the product and the person's session.",
-        "Other pages do not adjust for this. It cancels out if each product was served equally often in each position."
-        * check.matters,
+        "Other pages do not adjust for this. It cancels out if each product was served equally often in each"
+        " position." * check.matters,
     )
     _table(check.table, "Serving order")
 

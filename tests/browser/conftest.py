@@ -32,7 +32,10 @@ class Tab:
 
     def settle(self):
         """Wait until no script runs and no background work shows."""
-        busy = "[data-test-script-state=running], [data-test-script-state=rerunRequested], [data-testid=stProgress], [data-stale=true], [data-testid=stSkeleton]"
+        busy = (
+            "[data-test-script-state=running], [data-test-script-state=rerunRequested],"
+            " [data-testid=stProgress], [data-stale=true], [data-testid=stSkeleton]"
+        )
         quiet, deadline = 0, time.monotonic() + PATIENCE / 1000
         while quiet < 4:
             assert time.monotonic() < deadline, "the page never came to rest"

@@ -36,7 +36,7 @@ def files(folder):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """A simulated panel with one untasted product and one person who rated everything alike, and its analysis in `out`."""
+    """A simulated panel with an untasted product and a flat rater, and its analysis in `out`."""
     folder = tmp_path_factory.mktemp("panel")
     assert run("simulate", "--consumers", 70, "--products", 30, "--seed", 2, "--out", folder) == 0
     ratings = pd.read_csv(folder / "ratings.csv").query("product != 'B030'")

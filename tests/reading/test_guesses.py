@@ -173,7 +173,10 @@ def with_sheet(path, chunks):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
 def test_small_files_that_stand_for_vast_tables_are_refused_under_a_cap(tmp_path):
-    corners = b'<worksheet><sheetData><row r="1"><c r="A1"><v>1</v></c></row><row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData></worksheet>'
+    corners = (
+        b'<worksheet><sheetData><row r="1"><c r="A1"><v>1</v></c></row><row r="1048576"><c'
+        b' r="XFD1048576"><v>1</v></c></row></sheetData></worksheet>'
+    )
     (tmp_path / "ragged.csv").write_text("a," * 20_000 + "\n" + "1,2\n" * 200_000)
     (tmp_path / "products.csv").write_text(
         "consumer,product,liking\n" + "".join(f"C{n % 9},P{n},{n % 7}\n" for n in range(2001))

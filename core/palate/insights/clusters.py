@@ -12,8 +12,9 @@ from palate.validation.scores import disagreement
 
 MOST_SHOWN = 200
 NODE_NOTE = (
-    "Unseen pairs wrong is the error of one ranker for the whole cluster, on hidden ratings. Disagreement is the share of "
-    "its judgments that go against its majority; pairs that were judged only once cannot disagree, and make it look small."
+    "Unseen pairs wrong is the error of one ranker for the whole cluster, on hidden ratings. Disagreement is"
+    " the share of its judgments that go against its majority; pairs that were judged only once cannot"
+    " disagree, and make it look small."
 )
 
 
@@ -27,7 +28,7 @@ class Overlap:
 
 
 def node_names(fitted: Fitted) -> dict[Node, str]:
-    """A cluster is called by its path from the root (A, B, A.A, ...) or, where it is a chosen segment, by that name."""
+    """A cluster is called by its path from the root (A, B, A.A, ...), or by its name as a segment."""
     tree = fitted.suite.tree
     names = {tree: ""}
     for node in tree.walk():
@@ -86,8 +87,8 @@ def tree_note(fitted: Fitted) -> str:
         fitted.settings.method == "pooled"
     )
     return (
-        "Each split shows its confidence: how well it recurs in other parts of the panel. It is accepted above "
-        f"{fitted.settings.threshold:.2f}. Click a cluster to see its members.{beside}"
+        "Each split shows its confidence: how well it recurs in other parts of the panel. It is accepted"
+        f" above {fitted.settings.threshold:.2f}. Click a cluster to see its members.{beside}"
     )
 
 
@@ -95,7 +96,10 @@ def similarity_note(fitted: Fitted) -> str:
     sampled = f" It shows {MOST_SHOWN} people, drawn at random." * bool(
         fitted.suite.usable.sum() > MOST_SHOWN
     )
-    return f"How alike each two people's rankers are. Real groups show as dark blocks; the order alone makes faint ones.{sampled}"
+    return (
+        "How alike each two people's rankers are. Real groups show as dark blocks; the order alone makes"
+        f" faint ones.{sampled}"
+    )
 
 
 def split_outcome(node: Node) -> str:

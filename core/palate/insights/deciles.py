@@ -108,7 +108,10 @@ def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) ->
         (table["score"] - middle > -ndtri(0.025 / len(table)) * error + 1e-9) & (table["level"] != NOT_GIVEN)
     ]
     if fitted.n_segments > 1 and not fitted.groups_are_real:
-        return f'Tastes do not differ beyond chance, so the groups\' scores for "{factor}" are only a description.'
+        return (
+            f'Tastes do not differ beyond chance, so the groups\' scores for "{factor}" are only a'
+            " description."
+        )
     if clear.empty:
         return f'No level of "{factor}" clearly stands above the others.'
     best = (
@@ -119,7 +122,10 @@ def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) ->
         .dropna()
     )
     if len(best) == fitted.n_segments and best.nunique() == 1:
-        return f'{"Every group" if len(best) > 1 else "The market"} likes products best where "{factor}" is {best.iloc[0]}.'
+        return (
+            f'{"Every group" if len(best) > 1 else "The market"} likes products best where "{factor}" is'
+            f" {best.iloc[0]}."
+        )
     return (
         f'For "{factor}", ' + "; ".join(f"{name} ranks {level} highest" for name, level in best.items()) + "."
     )

@@ -14,8 +14,9 @@ VERDICTS = (
     "One market: one shared taste. Inconclusive: the panel is too small to tell."
 )
 CANDIDATE_NOTE = (
-    "The gain is how much better that many groups fit people left out of the fit than one smooth spread of tastes does "
-    "(log-likelihood a person). Separation is the gap between the two closest groups, over the scatter within a group."
+    "The gain is how much better that many groups fit people left out of the fit than one smooth spread of"
+    " tastes does (log-likelihood a person). Separation is the gap between the two closest groups, over the"
+    " scatter within a group."
 )
 MODEL_NAMES = {
     "pooled": "Pooled model",
@@ -44,10 +45,17 @@ def headline(fitted: Fitted) -> str:
 
 def pooled_sentence(verdict: Verdict) -> str:
     return {
-        "segments": f"This market has {verdict.count} segments, which stand apart and like different products.",
-        "continuum": "Tastes differ from person to person, but they shade into each other: no groups stand apart.",
+        "segments": (
+            f"This market has {verdict.count} segments, which stand apart and like different products."
+        ),
+        "continuum": (
+            "Tastes differ from person to person, but they shade into each other: no groups stand apart."
+        ),
         "one_market": "This is one market: one shared taste predicts people as well as personal tastes do.",
-        "inconclusive": "This panel cannot tell whether there are segments: one of its size and design would often miss strong ones.",
+        "inconclusive": (
+            "This panel cannot tell whether there are segments: one of its size and design would often miss"
+            " strong ones."
+        ),
     }[verdict.kind]
 
 
@@ -61,7 +69,8 @@ def reasons(fitted: Fitted) -> list[str]:
         ]
     if verdict.people < FEWEST_PEOPLE:
         lines.append(
-            f"Segments cannot be sought among fewer than {FEWEST_PEOPLE} people with preferences, and there are {verdict.people}."
+            f"Segments cannot be sought among fewer than {FEWEST_PEOPLE} people with preferences, and there"
+            f" are {verdict.people}."
         )
     else:
         lines += [_personal_reason(verdict), *_group_reason(verdict), *_power_reason(verdict)]
@@ -71,33 +80,47 @@ def reasons(fitted: Fitted) -> list[str]:
 
 
 def working_note(fitted: Fitted) -> str:
-    return f"The {fitted.n_segments} working groups were asked for. They are a way to talk about the panel, not a finding."
+    return (
+        f"The {fitted.n_segments} working groups were asked for. They are a way to talk about the panel, not"
+        " a finding."
+    )
 
 
 def _tree_reason(fitted: Fitted) -> str:
     confidence = fitted.suite.tree.confidence
     if confidence is None:
         return "Too few people have rankers for the tree to test a split."
-    return f"The first split has a confidence of {confidence:.2f}, and a split needs more than {fitted.settings.threshold:.2f}."
+    return (
+        f"The first split has a confidence of {confidence:.2f}, and a split needs more than"
+        f" {fitted.settings.threshold:.2f}."
+    )
 
 
 def _personal_reason(verdict: Verdict) -> str:
     if verdict.tastes_differ:
-        return "People really differ: allowing for personal tastes predicts people left out of the fit better than one shared taste does."
-    return "Allowing for personal tastes does not clearly improve the predictions for people left out of the fit."
+        return (
+            "People really differ: allowing for personal tastes predicts people left out of the fit better"
+            " than one shared taste does."
+        )
+    return (
+        "Allowing for personal tastes does not clearly improve the predictions for people left out of the"
+        " fit."
+    )
 
 
 def _group_reason(verdict: Verdict) -> list[str]:
     if chosen := verdict.chosen:
         return [
-            f"{chosen.count} groups fit those people better than one smooth spread of tastes, by far more than chance. "
-            f"The closest two lie {chosen.separation:.1f} times further apart than people scatter within a group."
+            f"{chosen.count} groups fit those people better than one smooth spread of tastes, by far more"
+            f" than chance. The closest two lie {chosen.separation:.1f} times further apart than people"
+            " scatter within a group."
         ]
     if not verdict.candidates:
         return []
     best = max(verdict.candidates, key=lambda candidate: candidate.gain / max(candidate.gain_error, 1e-9))
     return [
-        f"Of the groupings tried, {best.count} groups came closest, and fell short: {str(verdict.objection(best)).lower()}."
+        f"Of the groupings tried, {best.count} groups came closest, and fell short:"
+        f" {str(verdict.objection(best)).lower()}."
     ]
 
 
@@ -118,9 +141,9 @@ def candidate_table(verdict: Verdict) -> pd.DataFrame:
             "Give or take": 1.96 * each.gain_error,
             "Separation": each.separation,
             "Smallest group (%)": 100 * each.mixture.shares.min(),
-            "Outcome": "Chosen"
-            if each.count == verdict.count
-            else verdict.objection(each) or "Fits less well",
+            "Outcome": (
+                "Chosen" if each.count == verdict.count else verdict.objection(each) or "Fits less well"
+            ),
         }
         for each in verdict.candidates
     )

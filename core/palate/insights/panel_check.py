@@ -36,7 +36,10 @@ def check_panel(study: Study, aspect: str | None = None) -> PanelCheck:
     elif sound := [name for name, done in checked.items() if done]:
         finding = f"The checks find no fault with {_joined(sound, 'or')}."
     else:
-        finding = "This panel cannot be checked: that takes three ratings on a scale from a consumer, or three experts."
+        finding = (
+            "This panel cannot be checked: that takes three ratings on a scale from a consumer, or three"
+            " experts."
+        )
     return PanelCheck(experts, raters, order, finding)
 
 

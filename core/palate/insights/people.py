@@ -75,7 +75,10 @@ def person_sentence(people: pd.DataFrame, consumer: str) -> str:
     row = people[people["Consumer"] == consumer].iloc[0]
     if not row["Judgments"]:
         return f"{consumer} preferred nothing to anything, and is given the market's taste."
-    made = f"{consumer} gave {counted(row['Ratings'], 'rating')}, which make {counted(row['Judgments'], 'judgment')}."
+    made = (
+        f"{consumer} gave {counted(row['Ratings'], 'rating')}, which make"
+        f" {counted(row['Judgments'], 'judgment')}."
+    )
     fit = f"Their own ranker gets {row[SEEN]:.0f}% of those wrong"
     if not np.isnan(row[UNSEEN]):
         fit += (
@@ -85,7 +88,7 @@ def person_sentence(people: pd.DataFrame, consumer: str) -> str:
 
 
 def ranking(fitted: Fitted, consumer: str) -> pd.DataFrame:
-    """One person's products, best first: pooled liking with its 95% interval, their own SVM's rank, and their ratings."""
+    """One person's products, best first: pooled liking with its interval, own SVM's rank, and ratings."""
     study, suite = fitted.study, fitted.suite
     person, products = study.consumers.index.get_indexer(pd.Index([consumer])), np.arange(len(study.products))
     tastes = suite.pooled.taste_draws(fitted.ratings, person, 400, fitted.rng("person"))
@@ -124,7 +127,8 @@ def how_far_apart(fitted: Fitted) -> Disagreement:
     ahead = (gaps > 0).mean(axis=(0, 1))
     tastes = float(100 * np.mean(2 * ahead * (1 - ahead)))
     finding = (
-        f"Two people would order two products differently about {tastes:.0f}% of the time, rating noise aside; unrelated tastes would give 50%."
+        f"Two people would order two products differently about {tastes:.0f}% of the time, rating noise"
+        " aside; unrelated tastes would give 50%."
         if fitted.evidence.tastes_differ
         else "People's ratings disagree no more than noise can explain."
     )
@@ -134,5 +138,11 @@ def how_far_apart(fitted: Fitted) -> Disagreement:
 def disagreement_note(apart: Disagreement) -> str:
     """The papers' figure, where enough pairs were judged twice for it to mean something."""
     if apart.judged_once > 50:
-        return "Most pairs of products were judged only once, so people's judgments cannot be set against each other directly."
-    return f"In the ratings themselves, noise included, {apart.judgments:.0f}% of judgments go against the majority for their pair of products."
+        return (
+            "Most pairs of products were judged only once, so people's judgments cannot be set against each"
+            " other directly."
+        )
+    return (
+        f"In the ratings themselves, noise included, {apart.judgments:.0f}% of judgments go against the"
+        " majority for their pair of products."
+    )

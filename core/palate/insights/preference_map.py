@@ -37,7 +37,10 @@ def accuracy_sentence(fitted: Fitted) -> str:
     if np.isnan(own.margin):
         return "The panel is too small to test this map, so take it only as a picture of these ratings."
     if fitted.accuracy.held_out == "consumers":
-        return "People rated too few products to test their places on this map, so take it only as a picture of these ratings."
+        return (
+            "People rated too few products to test their places on this map, so take it only as a picture of"
+            " these ratings."
+        )
     sentence = f"This map orders {own.percent:.0f}% (± {own.margin:.0f}) of unseen pairs wrongly"
     if own.percent + own.margin >= 50:
         return f"{sentence}: no better than guessing, so read little into it."
@@ -85,14 +88,14 @@ def surface(fitted: Fitted, beaten: float = 0.75) -> pd.DataFrame:
 
 
 def arrows(fitted: Fitted) -> pd.DataFrame:
-    """By descriptor, one for each family: the direction in which it rises, as long as its correlation with the plane."""
+    """For each family of descriptors, the way that it rises, as long as its correlation with the plane."""
     tasted = numbers(fitted)[fitted.ratings.tasted]
     leads = tasted[list(families(tasted))]
     standard = ((leads - leads.mean()) / leads.std(ddof=0)).to_numpy(float)
     places = fitted.suite.embedding.products[fitted.ratings.tasted]
     places = places - places.mean(axis=0)
     fit = (places @ np.linalg.lstsq(places, standard)[0]).std(axis=0)
-    # The way that products move as the descriptor rises. A regression's gradient would swing towards the thinner axis.
+    # A regression's gradient would swing towards the thinner axis.
     towards = standard.T @ places
     towards *= (fit / np.maximum(np.linalg.norm(towards, axis=1), 1e-12))[:, None]
     table = pd.DataFrame(towards, leads.columns, ["x", "y"]).assign(fit=fit)

@@ -18,7 +18,7 @@ class Panel:
     """Normalised ratings `z` of the tasted products, reduced to what the model needs from each person."""
 
     def __init__(self, ratings: Ratings, z: Floats, basis: Floats) -> None:
-        consumers, products = ratings.shape
+        consumers = ratings.shape[0]
         self.ratings, self.z, self.basis = ratings, z, basis
         self.design = ratings.centred(basis[ratings.product])
         self.freedom = np.bincount(ratings.sitting_consumers, ratings.sitting_sizes - 1, consumers)

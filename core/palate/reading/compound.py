@@ -1,9 +1,9 @@
 """Headings that name a product and a question at once, such as `Liking_Natur` and `Flavour [317]`."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from palate.reading.column import Column
@@ -182,10 +182,14 @@ def _from_items(texts: dict[Column, str], items: Sequence[str]) -> dict[Column, 
 def _varying(texts: list[str]) -> tuple[tuple[str, str], list[str]]:
     """The question that the texts share, before and after the item, and each text's item."""
     tokens = [_tokens(text) for text in texts]
-    start = list(os.path.commonprefix(tokens))
-    end = list(os.path.commonprefix([each[len(start) :][::-1] for each in tokens]))
+    start = _shared_start(tokens)
+    end = _shared_start([each[len(start) :][::-1] for each in tokens])
     before, after = "".join(_question(start)), "".join(_question(end)[::-1])
     return (before, after), [text[len(before) : len(text) - len(after)].strip(_EDGE) for text in texts]
+
+
+def _shared_start(lists: list[list[str]]) -> list[str]:
+    return [alike[0] for alike in takewhile(lambda alike: len(set(alike)) == 1, zip(*lists, strict=False))]
 
 
 def _tokens(text: str) -> list[str]:
@@ -204,8 +208,7 @@ def _question(shared: list[str]) -> list[str]:
         if (
             rating_words(token)
             or token.casefold() in _LINKS
-            or token.strip() not in ("", "_", ".", "-")
-            and not token.isalnum()
+            or (token.strip() not in ("", "_", ".", "-") and not token.isalnum())
             or token == " - "
         ):
             return shared[:place]

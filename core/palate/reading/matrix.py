@@ -66,7 +66,8 @@ def guess_orientation(plan: Plan, corner: Column | None) -> str:
     votes = sum(
         weight * mostly(test, texts, 0.6)
         for weight, test, texts in (
-            (2, person_label, labels), (2, product_label, across), (-2, person_label, across), (-2, product_label, labels), (2, rating_words, across),
+            (2, person_label, labels), (2, product_label, across), (2, rating_words, across),
+            (-2, person_label, across), (-2, product_label, labels),
         )
     )  # fmt: skip
     votes += 2 * (corner is None or corner.kind == "personal" or bool(plan.free("demographic")))
@@ -84,8 +85,8 @@ def guess_orientation(plan: Plan, corner: Column | None) -> str:
     if unsure or (named and people_in_rows):
         rows, columns = ("consumers", "products") if people_in_rows else ("products", "consumers")
         plan.notes.ask(
-            f"The table does not make clear which side is which. Its {len(labels):,} rows were read as {rows}, "
-            f"and its {len(across):,} columns as {columns}.",
+            f"The table does not make clear which side is which. Its {len(labels):,} rows were read as"
+            f" {rows}, and its {len(across):,} columns as {columns}.",
             plan.notes.remedy(f"The rows are {columns}", layout=other),
         )
     return layout
@@ -98,8 +99,10 @@ def unfold_matrix(plan: Plan) -> None:
     headings = _rating_headings(plan, across)
     if len({heading.item for heading in headings.values()}) < 2:
         raise plan.notes.refusal(
-            f"No column names the {across}, and no set of columns looks like one for each {across}. The columns "
-            f'are {names_of(plan.table.columns, 12)}. Add a column "{across}", or say which it is (--{across}-column).'
+            f"No column names the {across}, and no set of columns looks like one for each {across}. The"
+            " columns "
+            f'are {names_of(plan.table.columns, 12)}. Add a column "{across}", or say which it is'
+            f" (--{across}-column)."
         )
     inherited = {
         heading.aspect: plan.roles[column]
@@ -116,7 +119,8 @@ def unfold_matrix(plan: Plan) -> None:
             plan.give("demographic" if down == "consumer" else "descriptor", column)
     if across == "product":
         plan.notes.guess(
-            f"The products are in the headings: {listing(dict.fromkeys(h.item for h in headings.values()), 30)}."
+            "The products are in the headings:"
+            f" {listing(dict.fromkeys(h.item for h in headings.values()), 30)}."
         )
     for column in stack(plan, headings, across):
         if column.name in inherited:
@@ -128,8 +132,8 @@ def unfold_matrix(plan: Plan) -> None:
 def give_row_key(plan: Plan, role: str) -> None:
     """Without ids, as in an anonymous survey, each row is one consumer."""
     named = find_person(plan) if role == "consumer" else find_product(plan, None)
-    if (
-        key := named
+    if key := (
+        named
         if named and (role == "consumer" or not named.scored or named is plan.columns[0])
         else row_labels(plan)
     ):
@@ -164,8 +168,9 @@ def _rating_headings(plan: Plan, across: str) -> dict[Column, Heading]:
         split = {column: heading for column, heading in split.items() if kind(heading.item) != "summary"}
         if any(heading.item not in f"{column.above} {column.heading}" for column, heading in split.items()):
             plan.notes.ask(
-                "The same questions come several times and name no product, so the products were numbered in turn. "
-                "That is right only if everyone met them in the same order; otherwise add a product column before each set."
+                "The same questions come several times and name no product, so the products were numbered in"
+                " turn. That is right only if everyone met them in the same order; otherwise add a product"
+                " column before each set."
             )
         aspect = next(iter(split.values())).aspect if split else ""
         return split | {
@@ -207,7 +212,7 @@ def _plain_columns(plan: Plan, free: list[Column], across: str) -> list[Column]:
         if not column.scored:
             # Slips can outnumber the scores of a product that few people tasted.
             chosen += [column] * bool(inside and column.kind in _PLAIN and len(column.steps))
-        elif on_scale(column) and (inside or column.kind == "aspect" and " " in column.heading):
+        elif on_scale(column) and (inside or (column.kind == "aspect" and " " in column.heading)):
             chosen.append(column)
             plan.notes.ask(
                 f'"{column.name}" was read as a {across}, as it stands among them.',

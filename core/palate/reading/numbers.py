@@ -9,9 +9,52 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 GAP_MARKS = frozenset(
-    "|na|n/a|n.a.|n.a|<na>|nan|null|none|missing|no answer|not answered|skipped|not tasted|no data|nd|n.d.|"
-    "n/d|nr|nsp|n/c|ns/nc|k.a.|k.a|manquant|-|--|---|–|—|?|??|.|..|*|/|#n/a|#na|#nv|#n/d|#div/0!|#value!|"
-    "#null!|#ref!".split("|")
+    [
+        "",
+        "na",
+        "n/a",
+        "n.a.",
+        "n.a",
+        "<na>",
+        "nan",
+        "null",
+        "none",
+        "missing",
+        "no answer",
+        "not answered",
+        "skipped",
+        "not tasted",
+        "no data",
+        "nd",
+        "n.d.",
+        "n/d",
+        "nr",
+        "nsp",
+        "n/c",
+        "ns/nc",
+        "k.a.",
+        "k.a",
+        "manquant",
+        "-",
+        "--",
+        "---",
+        "–",
+        "—",
+        "?",
+        "??",
+        ".",
+        "..",
+        "*",
+        "/",
+        "#n/a",
+        "#na",
+        "#nv",
+        "#n/d",
+        "#div/0!",
+        "#value!",
+        "#null!",
+        "#ref!",
+    ]
 )
 _PLAIN = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([ ,.'’])[0-9]{3}(\1[0-9]{3})*((?!\1)[.,][0-9]+)?")

@@ -41,7 +41,8 @@ def choose_sheets(
     groups = _groups([grid for grid in usable(grids, corrections) if fold(grid.sheet or "") not in claimed])
     if not groups:
         raise InputError(
-            f"Every sheet of {grids[0].name.rsplit(', sheet ', 1)[0]} is left out. Keep the one with the {table}."
+            f"Every sheet of {grids[0].name.rsplit(', sheet ', 1)[0]} is left out. Keep the one with the"
+            f" {table}."
         )
     if table == "ratings":
         return max(groups[:_MOST_TRIED], key=_promise)
@@ -67,11 +68,13 @@ def other_tables(
             and (title, content) != ("consumers", "experts")
         ):
             found.setdefault(
-                "products"
-                if (title, content) == ("experts", "products")
-                and "products" not in found
-                and not any(_title(g) == "products" for g in groups)
-                else title,
+                (
+                    "products"
+                    if (title, content) == ("experts", "products")
+                    and "products" not in found
+                    and not any(_title(g) == "products" for g in groups)
+                    else title
+                ),
                 group,
             )
         elif content and not title and not _rates(group, known):
@@ -187,10 +190,8 @@ def _content(group: list[Grid], known: Mapping[str, set[str]]) -> str:
     products = [c for c in leading if c.kind != "consumer" and overlap(c.labels, known["product"]) > 0.5]
     if products and len(products[0].labels) < 0.75 * plan.rows and find_person(plan):
         return "experts"
-    if (
-        products
-        or overlap([column.heading for column in plan.columns], known["product"]) > 0.5
-        and not find_person(plan)
+    if products or (
+        overlap([column.heading for column in plan.columns], known["product"]) > 0.5 and not find_person(plan)
     ):
         return "products"
     people = [

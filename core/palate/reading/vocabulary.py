@@ -49,13 +49,15 @@ _ASPECT = (
 _ABOUT_PEOPLE = (
     r"age|gender|sex|income|education|occupation|ethnicity|nationality|frequency|freq|consumption|usage|household|"
     r"children|smoker|bmi|sexe|genre|csp|revenus?|frequence|consommation|edad|sexo|genero|ingresos|frecuencia|"
-    r"consumo|alter|altersgruppe|geschlecht|einkommen|bildung|beruf|\w*hae?ufigkeit|how often|how old|how many"
+    r"consumo|alter|altersgruppe|geschlecht|einkommen|bildung|beruf|\w*hae?ufigkeit|how often|how old|how"
+    r" many"
 )
 _PLACE = "country|region|city|site|location|cent(re|er)|market|pays|ville|pais|ciudad|land|stadt|ort|standort"
 _MEAN = (
-    "mean|means|average|averages|avg|median|mediane|mediana|std|st ?dev|std ?dev|standard deviation|std ?err(or)?|"
-    "standard error|variance|moyenne|moy|ecart ?type|promedio|desviacion( tipica| estandar)?|mittelwert|"
-    "durchschnitt|standardabweichung|grand total|subtotal|total general|gesamtergebnis|summe"
+    "mean|means|average|averages|avg|median|mediane|mediana|std|st ?dev|std ?dev|standard deviation|std"
+    " ?err(or)?|standard error|variance|moyenne|moy|ecart ?type|promedio|desviacion( tipica|"
+    " estandar)?|mittelwert|durchschnitt|standardabweichung|grand total|subtotal|total"
+    " general|gesamtergebnis|summe"
 )
 
 
@@ -66,9 +68,11 @@ def _only(stem: str, filler: str = _FILLER) -> str:
 
 # Whole headings, without their spaces, so that `PanelistID` and `Prüfernummer` need no entries of their own.
 _WHOLE = {
-    "personal": f"(?:{PERSON}|recipient|display|first|last|full|given|family|sur|nick|middle|your|vor|nach|pre)"
-    f"{{1,3}}{_NAME}|{_NAME}(?:du|del|des|of)?(?:{PERSON}|complet|completo|defamille|etprenom|prenom|yapellidos?)"
-    "|apellidos?|initials|ipaddress",
+    "personal": (
+        f"(?:{PERSON}|recipient|display|first|last|full|given|family|sur|nick|middle|your|vor|nach|pre)"
+        f"{{1,3}}{_NAME}|{_NAME}(?:du|del|des|of)?(?:{PERSON}|complet|completo|defamille|etprenom|prenom|yapellidos?)"
+        "|apellidos?|initials|ipaddress"
+    ),
     "name": _NAME.replace("|description", ""),
     "consumer": _only(PERSON) + "|cj|nj|pid|uid|responseid",
     "product": _only(PRODUCT, f"(?:{_FILLER}|{_NAME})"),
@@ -78,11 +82,13 @@ _WHOLE = {
     "replicate": _only(_REPLICATE),
     "session": _only(_SESSION, f"(?:{_FILLER}|{_NAME})"),
     "day": _only(f"(?:session)?(?:{_DAY})"),
-    "position": _only(
-        f"(?:{PRODUCT}|serving|serve|presentation|design|servier)?(?:position|pos|order|sequence|seq|ordre|orden|"
-        "posicion|reihenfolge|serving)(?:de|of)?(?:presentation|service|presentacion|servicio|passage|serving)?"
-    )
-    + "|rangde(?:presentation|service|degustation)",
+    "position": (
+        _only(
+            f"(?:{PRODUCT}|serving|serve|presentation|design|servier)?(?:position|pos|order|sequence|seq|ordre|orden|"
+            "posicion|reihenfolge|serving)(?:de|of)?(?:presentation|service|presentacion|servicio|passage|serving)?"
+        )
+        + "|rangde(?:presentation|service|degustation)"
+    ),
     "attribute": _only(
         "attribute?|question|variable|descriptor|descripteur|trait|aspect|measure|parameter|characteristic|criterion|"
         "critere|atributo|pregunta|merkmal|frage|eigenschaft",
@@ -90,32 +96,48 @@ _WHOLE = {
     ),
     "value": "values?|response|answer|result|valeur|reponse|valor|respuesta|wert|antwort",
     "option": f"(?:option|opcion|package(?:item)?|{PRODUCT})(?:[a-h]|[1-9])",
-    "choice": "(?:rank|ranked|choice|place|rang|choix|puesto|platz|wahl)[0-9]{1,2}|(?:[0-9]{1,2}(?:st|nd|rd|th|er|e|eme|o)"
-    "|[0-9](?=[a-z])|first|second|third|fourth|fifth|sixth|premier|deuxieme|troisieme|quatrieme|primer[oa]|segund[oa]|"
-    "tercer[oa]|erste|zweite|dritte)(?:choice|place|preference|choix|opcion|lugar|wahl|platz)?",
+    "choice": (
+        "(?:rank|ranked|choice|place|rang|choix|puesto|platz|wahl)[0-9]{1,2}|(?:[0-9]{1,2}(?:st|nd|rd|th|er|e|eme|o)"
+        "|[0-9](?=[a-z])|first|second|third|fourth|fifth|sixth|premier|deuxieme|troisieme|quatrieme|primer[oa]|segund[oa]|"
+        "tercer[oa]|erste|zweite|dritte)(?:choice|place|preference|choix|opcion|lugar|wahl|platz)?"
+    ),
     "result": _only("cluster|segment|classe|cluster(?:membership)?|kmeans|ward"),
-    "summary": f"(?:overall|row|column)?(?:{_MEAN.replace(' ?', '').replace(' ', '')})(?:score|rating|liking|generale)?",
-    "tally": "total|totals|totaux|sum|somme|suma|gesamt|count|anzahl|min|max|minimum|maximum|sd|se|sem|media|mw",
+    "summary": (
+        f"(?:overall|row|column)?(?:{_MEAN.replace(' ?', '').replace(' ', '')})(?:score|rating|liking|generale)?"
+    ),
+    "tally": (
+        "total|totals|totaux|sum|somme|suma|gesamt|count|anzahl|min|max|minimum|maximum|sd|se|sem|media|mw"
+    ),
     "demographic": _only(_PLACE) + "|group|groupe|grupo|gruppe",
-    "admin": "status|progress|finished|start|end|time|heure|hora|zeit|row|obs|index|unnamed[0-9]+|booth|cabine|"
-    "station|(?:test|project|study|section|design|collector|survey)(?:name|id|number|code|type)?|sampleset(?:number)?|"
-    "sampletype|block|(?:user)?language|distributionchannel|externalreference|version|weight(?:ing)?factor",
+    "admin": (
+        "status|progress|finished|start|end|time|heure|hora|zeit|row|obs|index|unnamed[0-9]+|booth|cabine|"
+        "station|(?:test|project|study|section|design|collector|survey)(?:name|id|number|code|type)?|sampleset(?:number)?|"
+        "sampletype|block|(?:user)?language|distributionchannel|externalreference|version|weight(?:ing)?factor"
+    ),
 }
 # Words anywhere in a heading. The first kind that matches wins.
 _WORDS = {
-    "personal": r"e ?mail|mail|courriel|correo|phone|telephone|telefono?|tel|mobile|address|adresse|direccion|anschrift|"
-    r"(first|last|full|display|user) name|birth ?date|date of birth|dob|naissance|nacimiento|geburtsdatum|post ?code|"
-    r"postal|zip",
-    "admin": r"time ?stamp|horodateur|zeitstempel|marca temporal|duration|(start|end|recorded|completion) (date|time)|"
-    r"latitude|longitude|comments?|commentaires?|comentarios?|kommentare?|remarks?|remarques?|bemerkung(en)?|"
-    r"observa[ct]i\w*|why|consent\w*",
+    "personal": (
+        r"e ?mail|mail|courriel|correo|phone|telephone|telefono?|tel|mobile|address|adresse|direccion|anschrift|"
+        r"(first|last|full|display|user) name|birth ?date|date of"
+        r" birth|dob|naissance|nacimiento|geburtsdatum|post ?code|"
+        r"postal|zip"
+    ),
+    "admin": (
+        r"time ?stamp|horodateur|zeitstempel|marca temporal|duration|(start|end|recorded|completion)"
+        r" (date|time)|"
+        r"latitude|longitude|comments?|commentaires?|comentarios?|kommentare?|remarks?|remarques?|bemerkung(en)?|"
+        r"observa[ct]i\w*|why|consent\w*"
+    ),
     "jar": r"jar|just (about )?right|juste bien|punto justo|genau richtig",
     "cata": r"cata|(check|select|tick) all",
     "demographic": _ABOUT_PEOPLE,
     "best": r"best|most (liked|preferred)|(liked|preferred) most|pos|meilleure?|mejor|beste[rs]?",
     "worst": r"worst|least (liked|preferred)|(liked|preferred) least|neg|pire|peor|schlechteste[rs]?",
-    "rank": r"rank|ranks|ranking|ranked|rang|rangs|classement|puesto|rango|platz|rangfolge|rangplatz|"
-    r"(order of|ordre de|orden de) prefer\w*|preference order",
+    "rank": (
+        r"rank|ranks|ranking|ranked|rang|rangs|classement|puesto|rango|platz|rangfolge|rangplatz|"
+        r"(order of|ordre de|orden de) prefer\w*|preference order"
+    ),
     "intensity": r"intensity|intensite|intensidad|\w*intensitae?t|strength",
     "intent": r"purchase|buy|pi|achat|acheter|compra|comprar|kauf\w*|recommend\w*|willingness",
 }
@@ -125,15 +147,24 @@ _WORD_PATTERNS = {kind: re.compile(rf"\b(?:{pattern})\b") for kind, pattern in _
 _RATING_WORD = re.compile(
     rf"\b(?:{_OVERALL}|{_LIKING}|{_SCORE}|{_ASPECT}|{_WORDS['rank']}|{_WORDS['intent']}|intent\w*|jar|cata)\b"
 )
-_SHEET_FILLER = "(?:s|es|en|n|e|data|donnees|datos|daten|table|list|liste|sheet|info|information|raw|scores?|details|codes?)"
+_SHEET_FILLER = (
+    "(?:s|es|en|n|e|data|donnees|datos|daten|table|list|liste|sheet|info|information|raw|scores?|"
+    "details|codes?)"
+)
 _SHEETS = {
-    "experts": "expert[oe]?|experts?panel|trained(?:panel|judge)?|sensory(?:profile|panel)?|senso|qda|da|descriptive"
-    "(?:analysis|panel)?|profil(?:e|ing|sensoriel)?|perfil(?:sensorial)?|sensorik|jury(?:expert)?",
-    "products": f"(?:{PRODUCT})(?:description|descriptor)?|descriptor|descripteur|instrumental|chemistry|physico\\w*|"
-    "composition|measurement|rezeptur",
+    "experts": (
+        "expert[oe]?|experts?panel|trained(?:panel|judge)?|sensory(?:profile|panel)?|senso|qda|da|descriptive"
+        "(?:analysis|panel)?|profil(?:e|ing|sensoriel)?|perfil(?:sensorial)?|sensorik|jury(?:expert)?"
+    ),
+    "products": (
+        f"(?:{PRODUCT})(?:description|descriptor)?|descriptor|descripteur|instrumental|chemistry|physico\\w*|"
+        "composition|measurement|rezeptur"
+    ),
     "consumers": f"{PERSON}|people|(?:socio|consumer)?demogra\\w*|screener",
     "ratings": f"(?:{PERSON}|overall)?(?:{_LIKING}|{_SCORE}|result|response|hedo)|data|raw|donnees|datos|(?:roh)?daten",
-    "summary": f"{_MEAN.replace(' ?', '').replace(' ', '')}|summary|pivot\\w*|resume|resumen|synthese|auswertung",
+    "summary": (
+        f"{_MEAN.replace(' ?', '').replace(' ', '')}|summary|pivot\\w*|resume|resumen|synthese|auswertung"
+    ),
 }
 
 
@@ -203,8 +234,8 @@ def summary_label(text: str) -> bool:
 def says_low_is_best(text: str) -> bool:
     """Whether a heading or title explains a reversed scale, as `Liking (1 = like extremely)` does."""
     good = (
-        "best|most|like|liked|excellent|very good|love|favou?rite|definitely (would|will)(?! not)|meilleure?|prefere|"
-        "tres bon|mejor|me gusta|sehr gut|am besten|beste"
+        "best|most|like|liked|excellent|very good|love|favou?rite|definitely (would|will)(?!"
+        " not)|meilleure?|prefere|tres bon|mejor|me gusta|sehr gut|am besten|beste"
     )
     explained = re.search(
         rf"(?<![\d.,-])1\s*(=|:|-|is|being)\s*(the |le |el )?({good})\b", unaccented(text).casefold()

@@ -9,7 +9,10 @@ from palate.charts.style import CONFIG
 from palate.reports.description import Report, Section, as_text, flat, printable
 
 MOST_ROWS = 500
-POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:"
+POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; "
+    "img-src data: blob:"
+)
 STYLE = """
 body { font: 16px/1.5 system-ui, Arial, sans-serif; color: #26202A; margin: 0; overflow-wrap: anywhere }
 header { background: #8A2B52; color: white; padding: 2.5rem 0 2rem }
@@ -53,7 +56,8 @@ def _text(text: object) -> str:
 
 
 def _pairs(pairs: dict[str, str]) -> str:
-    return f"<dl>{''.join(f'<dt>{_text(label)}</dt><dd>{_text(said)}</dd>' for label, said in pairs.items())}</dl>"
+    items = (f"<dt>{_text(label)}</dt><dd>{_text(said)}</dd>" for label, said in pairs.items())
+    return f"<dl>{''.join(items)}</dl>"
 
 
 def _list(sentences: list[str]) -> str:
@@ -73,7 +77,8 @@ def _section(section: Section, number: int) -> str:
         )
     return (
         f'<section><div class="topic">{_text(section.topic)}</div><h2>{_text(section.finding)}</h2>'
-        f'{_list(list(section.points))}{chart}{"".join(tables)}<p class="note">{_text(" ".join(section.notes))}</p></section>\n'
+        f"{_list(list(section.points))}{chart}{''.join(tables)}"
+        f'<p class="note">{_text(" ".join(section.notes))}</p></section>\n'
     )
 
 
@@ -81,7 +86,8 @@ def _table(name: str, table: pd.DataFrame, unfolded: bool) -> str:
     kinds = [' class="number"' * (kind.kind in "iuf") for kind in table.dtypes]
 
     def row(tag: str, cells: list[str]) -> str:
-        return f"<tr>{''.join(f'<{tag}{kind}>{_text(cell)}</{tag}>' for kind, cell in zip(kinds, cells, strict=True))}</tr>"
+        items = (f"<{tag}{kind}>{_text(cell)}</{tag}>" for kind, cell in zip(kinds, cells, strict=True))
+        return f"<tr>{''.join(items)}</tr>"
 
     rows = "".join(row("td", cells) for cells in as_text(table.head(MOST_ROWS)))
     part = f" (the first {MOST_ROWS} of {len(table):,} rows; the workbook has them all)" * (
