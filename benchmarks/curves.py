@@ -23,7 +23,7 @@ def run() -> Iterator[Table]:
 
 
 def _accuracy() -> list[Row]:
-    rows = []
+    rows: list[Row] = []
     for name, load, target in (("GunPoint", load_gunpoint, 94), ("Coffee", load_coffee, 82)):
         train, test, classes, truth = load(return_X_y=True)
         efi, warped, euclidean = (

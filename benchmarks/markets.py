@@ -74,7 +74,7 @@ def run() -> Iterator[Table]:
         ("The tree leaves one market whole", f"{(~single['tree claimed']).sum()} of {len(single)}", "all"),
         *(
             (
-                f"The 2-D map's error above the true utilities': {kind.lower()}",
+                f"The 2-D map's error above the true utilities': {str(kind).lower()}",
                 f"{(rows['map'] - rows['truth']).mean():.1f} points",
                 "at most 9",
             )
@@ -84,7 +84,7 @@ def run() -> Iterator[Table]:
 
 
 def trial(design: str, kind: str, seed: int) -> dict[str, Any]:
-    spread = {"spread": 0.4 + 0.1 * (seed % 4)} if kind == "Continuum" else {}
+    spread: dict[str, Any] = {"spread": 0.4 + 0.1 * (seed % 4)} if kind == "Continuum" else {}
     market = simulate(seed=seed, **DESIGNS[design] | KINDS[kind] | spread)
     analysis, count = analyze(market.study), KINDS[kind]["segments"]
     deserved = {"One market": "one_market", "Continuum": "continuum"}.get(kind, "segments")

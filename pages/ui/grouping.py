@@ -110,8 +110,9 @@ def overlaps(analysis: Analysis) -> None:
         with aspects:
             show.heading("The trees of two aspects")
             for other in guard.side_by_side(analysis, "tree_aspects")[1:]:
-                theirs = cached(tree_clusters, other).cat.rename_categories(
-                    lambda name, aspect=other.aspect: f"{aspect}: {name}"
+                theirs = cached(tree_clusters, other)
+                theirs = theirs.cat.rename_categories(
+                    [f"{other.aspect}: {name}" for name in theirs.cat.categories]
                 )
                 _overlap(tree, theirs, f"overlap with {other.aspect}")
 

@@ -69,7 +69,7 @@ def _control(
 def _choice(
     work: Import, option: str, label: str, names: Mapping[str, str], now: str | None, width: int = 170
 ) -> None:
-    index = list(names).index(now) if now in names else None
+    index = list(names).index(now) if now and now in names else None
     _control(
         work,
         option,
@@ -141,7 +141,7 @@ def _role(work: Import, table: str, column: Column, role: str) -> None:
         show.text(column.name[:60]),
         roles,
         roles.index(role) if role in roles else None,
-        format_func=ROLE_NAMES.get,
+        format_func=ROLE_NAMES.__getitem__,
         key=key,
         placeholder="Set by the layout",
         width=190,

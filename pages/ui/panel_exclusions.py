@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -34,7 +35,8 @@ def offer(project: Project, kind: str, ids: Sequence[str], what: str) -> None:
     """A button that adds `ids` to the field `kind` of the exclusions."""
     if ids and st.button(show.text(f"Leave out {what} and refit"), icon=":material/block:"):
         now = project.settings.exclusions
-        _try(project, replace(now, **{kind: (*getattr(now, kind), *ids)}))
+        more: dict[str, Any] = {kind: (*getattr(now, kind), *ids)}
+        _try(project, replace(now, **more))
 
 
 def form(project: Project) -> None:

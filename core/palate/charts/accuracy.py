@@ -60,8 +60,8 @@ def comparison_chart(comparison: Comparison) -> go.Figure:
     figure.update_xaxes(
         title=AXIS,
         range=[
-            max(0, table[[LOW, "error"]].min(axis=None) - 3),
-            max(53, table[[HIGH, "error"]].max(axis=None) + 2),
+            max(0, np.nanmin(table[[LOW, "error"]].to_numpy()) - 3),
+            max(53, np.nanmax(table[[HIGH, "error"]].to_numpy()) + 2),
         ],
     )
     height = 170 + 22 * len(models)

@@ -189,7 +189,7 @@ def _mark_followers(table: pd.DataFrame, group: str, response: Response, wholes:
         leaders = leaders.drop(leaders.index[weakest])
     for row, name in sloped["Descriptor"].drop(leaders.index).items():
         closest = wholes[list(leaders["Descriptor"])].corrwith(wholes[name]).abs().idxmax()
-        table.loc[row, "Reading"] = f"Follows {closest}"  # type: ignore[index]
+        table.loc[row, "Reading"] = f"Follows {closest}"
 
 
 def _phrases(rows: pd.DataFrame, related: dict[str, Family], traits: list[str]) -> list[str]:

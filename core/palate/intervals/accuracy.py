@@ -12,7 +12,8 @@ def accuracy_table(right: pd.DataFrame) -> pd.DataFrame:
 
     `against_chosen` compares a method with the first one on the same curves, by McNemar's exact test.
     """
-    chosen, rows = right.iloc[:, 0], []
+    chosen = right.iloc[:, 0]
+    rows: list[dict[str, object]] = []
     for _, hits in right.items():
         low, high = binomtest(int(hits.sum()), len(hits)).proportion_ci()
         wins, losses = int((hits & ~chosen).sum()), int((chosen & ~hits).sum())

@@ -1,5 +1,7 @@
 """What in a set of curves could make a classification mislead."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -19,7 +21,7 @@ def data_notes(curves: Curves, training: Mask, tested: Mask, neighbours: int) ->
     prints = pd.util.hash_pandas_object(curves.values, index=False)
     copied = prints.isin(prints[training]) & ~training
     copied[training] = prints[training].duplicated(keep=False)
-    remarks = {
+    remarks: dict[str, Any] = {
         "These classes have one training curve, too few to learn or check them well": sizes.index[sizes == 1],
         f"These classes have too few training curves for a majority of {neighbours} neighbours": sizes.index[
             (sizes > 1) & (2 * sizes <= neighbours)

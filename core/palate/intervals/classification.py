@@ -131,7 +131,8 @@ def _answers(
     """What each method predicts, where each round fits on some curves and asks about others; and the
     neighbours of the first round. Training curves that no round asks about have no answers."""
     x, y = curves.values.to_numpy(), curves.classes.fillna("").to_numpy(str)
-    parts, nearest = [], []
+    parts: list[pd.DataFrame] = []
+    nearest: list[pd.DataFrame] = []
     ends = np.cumsum([0, *(asked.sum() for _, asked in rounds)]) / sum(asked.sum() for _, asked in rounds)
     for (fit, asked), start, end in zip(rounds, ends, ends[1:], strict=False):
         progress(start, "Classifying curves")

@@ -45,9 +45,7 @@ class Experiments:
         wide = wide[
             [(figure, k) for k in self.table["neighbours"].unique() for figure in ("mean", "deviation")]
         ]
-        return wide.set_axis(
-            [f"{figure}, {k}-NN" for figure, k in wide.columns.to_list()], axis=1
-        ).reset_index()
+        return wide.set_axis([f"{pair[0]}, {pair[1]}-NN" for pair in wide.columns], axis=1).reset_index()
 
 
 def run_experiments(

@@ -57,7 +57,7 @@ def accuracy(training: Training, suite: Suite, segments: int, progress: Progress
 
     by_rating = can_hold_out_ratings(some.ratings)
     folds = (rating_folds if by_rating else consumer_folds)(some.ratings, training.rng("folds"))
-    results = []
+    results: list[dict[str, PairErrors]] = []
     for held in folds:
         progress(len(results) / len(folds), "Testing the models on ratings that they have not seen")
         results.append(fold_errors(some.ratings, held, scorers))

@@ -21,7 +21,9 @@ class Panel:
         consumers = ratings.shape[0]
         self.ratings, self.z, self.basis = ratings, z, basis
         self.design = ratings.centred(basis[ratings.product])
-        self.freedom = np.bincount(ratings.sitting_consumers, ratings.sitting_sizes - 1, consumers)
+        self.freedom = np.bincount(ratings.sitting_consumers, ratings.sitting_sizes - 1, consumers).astype(
+            float
+        )
         self._by_consumer = _indicator(ratings.consumer, consumers)
         self.gram = np.stack(
             [self._by_consumer @ (self.design * column[:, None]) for column in self.design.T], axis=1

@@ -79,7 +79,7 @@ def train(training: Training, segments: Mixture | None, tree: Node, progress: Pr
     """Finish the suite around the verdict's `segments` and a grown `tree`."""
     ratings, usable = training.ratings, training.ratings.judgment_counts > 0
     pooled = pooled_model(training.estimate, ratings, segments, training.demographics)
-    nodes, node_scores = list(tree.walk()), []
+    nodes, node_scores = list(tree.walk()), list[Floats]()
     for node in nodes:
         progress(len(node_scores) / len(nodes) / 2, "Training a ranker for each cluster")
         node_scores.append(training.merged_scores(node.members))

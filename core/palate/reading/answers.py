@@ -46,7 +46,7 @@ def _refuse_text(plan: Plan, column: Column, unread: Mask, category: bool = Fals
     notes = plan.notes
     if (doubtful := unread & column.lexicon.doubtful[column.codes]).any():
         raise notes.refusal(
-            f'"{column.text[doubtful][0]}" on {plan.table.where(column, doubtful.argmax(keepdims=True))}'
+            f'"{column.text[doubtful][0]}" on {plan.table.where(column, np.flatnonzero(doubtful)[:1])}'
             " could be a decimal or a number in thousands. Say which mark is the decimal one.",
             notes.remedy("The comma", decimal=","),
             notes.remedy("The point", decimal="."),

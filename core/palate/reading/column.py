@@ -189,6 +189,10 @@ def unique_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     return result
 
 
+def free_name(name: str, taken: Iterable[str]) -> str:
+    return unique_names([name], taken)[0]
+
+
 def letter(column: int) -> str:
     """A spreadsheet's name for a column that is counted from 0."""
     return (letter(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)

@@ -194,7 +194,7 @@ def _shared_start(lists: list[list[str]]) -> list[str]:
 
 def _tokens(text: str) -> list[str]:
     """`liking12` is two words, and `P12` is one."""
-    tokens = []
+    tokens: list[str] = []
     for token in _TOKEN.findall(text):
         glued = re.fullmatch(r"(\D+?)(\d+|(?<=[a-z])[A-Z]\d*)", token)
         tokens += glued.groups() if glued and rating_words(glued[1]) else [token]

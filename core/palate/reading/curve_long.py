@@ -74,12 +74,12 @@ def _identifiers(table: CurveTable, times: pd.Series, known: list[int], spare: l
 def _refuse_clashes(rows: pd.DataFrame, name: str) -> None:
     for line in rows.index[rows.duplicated(["curve", "time"])]:
         raise InputError(
-            f'{name}, line {line}: the curve "{rows.at[line, "curve"]}" already has a value at this time. '
+            f'{name}, line {line}: the curve "{rows["curve"][line]}" already has a value at this time. '
             "Remove one of them, or add a column that tells the curves apart (--curve-column)."
         )
     first = rows.groupby("curve")["label"].transform("first")
     for line in rows.index[rows["label"].notna() & (rows["label"] != first)]:
         raise InputError(
-            f'{name}, line {line}: the curve "{rows.at[line, "curve"]}" is labelled '
-            f'"{rows.at[line, "label"]}" here and "{first[line]}" above. Give it one label.'
+            f'{name}, line {line}: the curve "{rows["curve"][line]}" is labelled '
+            f'"{rows["label"][line]}" here and "{first[line]}" above. Give it one label.'
         )

@@ -113,7 +113,7 @@ def says_high_is_best(text: str) -> bool:
 
 def _may_be_school_marks(plan: Plan, column: Column, values: Floats) -> bool:
     german = any(has(_GERMAN, other.heading) for other in plan.table.columns[:10])
-    return (
+    return bool(
         german
         and has(r"\w*note|\w*bewertung", column.heading)
         and np.nanmin(values, initial=1) >= 1

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from palate.errors import listing
-from palate.reading.column import Column, distinct_share, unique_names
+from palate.reading.column import Column, distinct_share, free_name
 from palate.reading.compound import Heading, split_headings
 from palate.reading.contents import mostly
 from palate.reading.keys import counts_rows, find_person, find_product
@@ -144,7 +144,7 @@ def give_row_key(plan: Plan, role: str) -> None:
             key := plan.columns[0].holding(
                 numbers,
                 np.arange(plan.rows),
-                *unique_names(["Row"], [c.name for c in plan.columns]),
+                free_name("Row", [c.name for c in plan.columns]),
                 kind=role,
             )
         )
@@ -240,8 +240,8 @@ def _odd_ones(columns: list[Column], top: float) -> list[Column]:
     """Columns at either end that keep to the lowest few numbers, as a coded demographic does."""
 
     def coded(column: Column) -> bool:
-        rows = np.count_nonzero(column.filled)
-        most = column.steps.max(initial=0)
+        rows = int(column.filled.sum())
+        most = float(column.steps.max(initial=0))
         return rows >= 8 and top >= 5 and (most <= 2 or (rows >= 25 and most <= top / 2 + 0.5))
 
     usual = [place for place, column in enumerate(columns) if not coded(column)]
@@ -306,6 +306,6 @@ def _add_demographics(
     person = plan.having("consumer")[-1]
     typed = {heading.item: column.heading for column, heading in headings.items()}
     for title, answers in traits:
-        name = unique_names([title], [column.name for column in plan.columns])[0]
+        name = free_name(title, [column.name for column in plan.columns])
         texts = [answers.get(typed.get(item, ""), "") for item in person.lexicon.texts]
         plan.add(replace(person.holding(texts, person.codes, name, kind(title)), heading=title))

@@ -87,8 +87,8 @@ class Numbers:
 def read_numbers(cells: ArrayLike, decimal: str | None = None, missing: Iterable[str] = ()) -> Numbers:
     """Read an array or table of text, each distinct text once. `missing` holds more marks for a gap."""
     cells = np.asarray(cells, dtype=object)
-    codes, texts = pd.factorize(cells.ravel())
-    codes = codes.reshape(cells.shape)
+    flat, texts = pd.factorize(cells.ravel())
+    codes = flat.reshape(cells.shape)
     extra = {mark.strip().casefold() for mark in missing}
     parsed = [_parse(text) for text in texts]
     shown = {mark for _, mark, doubt in parsed if mark and not doubt}

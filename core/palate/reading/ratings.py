@@ -59,7 +59,7 @@ def read_ratings(plan: Plan) -> Rated:
         answers.note_gaps(plan, column, scores)
         answers.note_strays(plan, column, scores)
     values, ranked = oriented(plan, values, plan.groups("consumer", "session"))
-    rated = ~np.isnan(list(values.values())).all(axis=0)
+    rated = np.asarray(~np.isnan(list(values.values())).all(axis=0))
     names = unique_names([column.name for column in values], [*KEYS, "position"])
     columns = {name: scores[rated] for name, scores in zip(names, values.values(), strict=True)}
     if not rated.all():
@@ -136,7 +136,7 @@ def _other_answers(plan: Plan, taken: list[str]) -> tuple[dict[str, np.ndarray],
     columns = plan.having("jar")
     known = [column.scores[~np.isnan(column.scores)] for column in columns]
     top = max((np.quantile(scores, 0.995, method="lower") for scores in known if len(scores)), default=5)
-    jar = [(column.name, answers.centred(plan, column, top)) for column in columns]
+    jar = [(column.name, answers.centred(plan, column, float(top))) for column in columns]
     cata = [term for column in plan.having("cata") for term in answers.terms(column).items()]
     names = unique_names([name for name, _ in (*jar, *cata)], taken)
     named = list(zip(names, [values for _, values in (*jar, *cata)], strict=True))

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from palate import limits
-from palate.reading.column import Column, combine, first_rows, occurrences, unique_names
+from palate.reading.column import Column, combine, first_rows, free_name, occurrences, unique_names
 from palate.reading.compound import Heading
 from palate.reading.keys import context, find_divider
 from palate.reading.notes import counted
@@ -46,7 +46,7 @@ def stack(plan: Plan, headings: Mapping[Column, Heading], role: str | None) -> l
         labels = [str(slot[index]) for slot in slots]
         if key and any(labels):
             made = stacks[0].holding(
-                labels, slot_of, *unique_names([title], taken), kind="replicate" if index else key
+                labels, slot_of, free_name(title, taken), kind="replicate" if index else key
             )
             plan.add(made)
             plan.give("replicate" if index and plan.notes.table == "experts" else key, made)
@@ -203,7 +203,7 @@ def transpose(plan: Plan, role: str) -> None:
     key = turned[0].holding(
         [column.heading for column in body],
         np.arange(len(body)),
-        *unique_names(["Heading"], names),
+        free_name("Heading", names),
         kind=role,
     )
     plan.columns = []

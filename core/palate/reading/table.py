@@ -8,7 +8,7 @@ import pandas as pd
 
 from palate.arrays import Ints, Mask
 from palate.errors import listing
-from palate.reading.column import Column, Lexicon, letter, unique_names
+from palate.reading.column import Column, Lexicon, free_name, letter, unique_names
 from palate.reading.corrections import Corrections, TableCorrections
 from palate.reading.grid import Grid
 from palate.reading.headings import Block, find_blocks
@@ -177,17 +177,19 @@ def _columns(parts: list[_Part], lexicon: Lexicon, notes: Notes, spills: bool) -
     """Columns of the same heading are joined across the parts."""
     total = sum(len(part.lines) for part in parts)
     places: dict[tuple[str, str, int], list[tuple[int, _Part, int]]] = {}
-    typed, start = {}, 0
+    typed: dict[tuple[str, str, int], tuple[str, str]] = {}
+    start = 0
     for part in parts:
         seen = Counter[tuple[str, str]]()
         headings = _shifted(part, lexicon, notes)
-        for origin in np.flatnonzero((part.codes != 0).any(axis=0) | [bool(text) for text in headings]):
+        used = (part.codes != 0).any(axis=0) | [bool(text) for text in headings]
+        for origin in np.flatnonzero(used).tolist():
             pair = part.block.above[origin], headings[origin]
             folded = fold(pair[0]), fold(pair[1])
             seen[folded] += 1
-            key = (*folded, seen[folded] if pair[1] else int(origin))
+            key = (*folded, seen[folded] if pair[1] else origin)
             typed.setdefault(key, pair)
-            places.setdefault(key, []).append((start, part, int(origin)))
+            places.setdefault(key, []).append((start, part, origin))
         start += len(part.lines)
     check_size(total, len(places), notes.source)
     repeated = Counter(heading for _, heading in typed.values())
@@ -245,7 +247,7 @@ def _label_column(parts: list[_Part], columns: list[Column], name: str) -> list[
     ):
         meaning = "attribute"
     index = np.repeat(np.arange(len(parts)), [len(part.lines) for part in parts])
-    return [columns[0].holding(labels, index, *unique_names([name], [c.name for c in columns]), kind=meaning)]
+    return [columns[0].holding(labels, index, free_name(name, [c.name for c in columns]), kind=meaning)]
 
 
 def names_of(columns: list[Column], most: int = 8) -> str:

@@ -56,7 +56,7 @@ def beef_products(count: int, rng: np.random.Generator) -> tuple[pd.DataFrame, p
     breed = np.arange(animals) % len(BREEDS)
     breed_fat = _standardised(BREEDS[["intermuscular fat", "subcutaneous fat"]].to_numpy()).mean(axis=1)
     own = rng.normal(size=(animals, LATENT_TRAITS))
-    latent = own[animal] * [0.5, 0.5, 0.8, 0.8] + rng.normal(size=(count, LATENT_TRAITS)) * [
+    latent: Floats = own[animal] * [0.5, 0.5, 0.8, 0.8] + rng.normal(size=(count, LATENT_TRAITS)) * [
         0.4,
         0.15,
         0.6,

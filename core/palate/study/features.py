@@ -67,7 +67,7 @@ def descriptor_table(study: Study, by_expert: bool = False) -> pd.DataFrame:
     if not (by_expert and traits):
         return table
     scores = study.experts.pivot_table(index="product", columns="expert", values=traits)
-    scores.columns = pd.Index([f"{trait} ({expert})" for trait, expert in scores.columns.to_list()])
+    scores.columns = pd.Index([f"{pair[0]} ({pair[1]})" for pair in scores.columns])
     return table.drop(columns=traits).join(scores)
 
 

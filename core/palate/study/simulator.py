@@ -1,6 +1,7 @@
 """Simulated markets with the design of the papers' beef panel, and with the truth kept."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ LIKING_FOR_THE_MIDDLE = 0.08
 NOISE = 0.7
 JOBS = ["Employee", "Homemaker", "Professional", "Retired", "Student"]
 
-DEMOS = {
+DEMOS: dict[str, dict[str, Any]] = {
     "segments": {"segments": 2},
     "continuum": {"segments": 1, "spread": 0.55},
     "one_market": {"segments": 1},
@@ -139,7 +140,7 @@ def _answers(tastes: Floats, served: Floats, rng: np.random.Generator) -> dict[s
         "flavour": tastes * [0.3, 1, 1, 1],
         "tenderness": tastes * [0.5, 0.3, 0.3, 0.3] + [0.7, 0, 0, 0],
     }
-    answers = {}
+    answers: dict[str, Floats] = {}
     for aspect, taste in weights.items():
         felt = _utility(taste[:, None, None], served) + rng.normal(0, NOISE, served.shape[:3])
         answers[aspect] = np.clip(level + reach * felt, 1, 10).round().ravel()
