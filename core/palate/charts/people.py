@@ -14,7 +14,7 @@ FAVOURITES = 5
 
 def ranking_chart(ranking: pd.DataFrame) -> go.Figure:
     """`ranking` is `people.ranking`. Of many products, it shows their likely favourites and those that they rated."""
-    rated, place = ranking["Their rating"].notna(), np.arange(len(ranking))
+    rated, place = ranking["Their rating"].notna().to_numpy(), np.arange(len(ranking))
     if len(ranking) > MOST_ROWS:
         theirs = place[rated]
         spread = theirs[np.linspace(0, len(theirs) - 1, min(len(theirs), MOST_ROWS - FAVOURITES)).astype(int)]

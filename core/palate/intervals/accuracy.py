@@ -13,7 +13,7 @@ def accuracy_table(right: pd.DataFrame) -> pd.DataFrame:
     `against_chosen` compares a method with the first one on the same curves, by McNemar's exact test.
     """
     chosen = right.iloc[:, 0]
-    rows: list[dict[str, object]] = []
+    rows: list[tuple[object, ...]] = []
     for _, hits in right.items():
         low, high = binomtest(int(hits.sum()), len(hits)).proportion_ci()
         wins, losses = int((hits & ~chosen).sum()), int((chosen & ~hits).sum())

@@ -77,7 +77,8 @@ class CurveClassifier:
     def fit(self, curves: Floats, classes: ArrayLike) -> Self:
         method, labels = self.settings.method, self.settings.labels
         self.classes_, self.codes_ = np.unique(classes, return_inverse=True)
-        self.curves_, self.edges_ = curves, np.empty(0)
+        self.curves_ = curves
+        self.edges_: Floats = np.empty(0)
         if method not in BASELINES:
             known = np.isfinite(curves)
             values = curves.ravel() if known.all() else curves[known]
