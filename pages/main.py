@@ -26,7 +26,11 @@ ICONS = {
 st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
 st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
 # Streamlit's own margins would push each page's picture off a laptop's screen.
-st.html("<style>[data-testid=stMainBlockContainer]{padding:3.9rem 2.5rem 4rem;max-width:1500px}</style>")
+# Its own CSV button would let a spreadsheet run text as a formula, so each table has a safe download instead.
+st.html(
+    "<style>[data-testid=stMainBlockContainer]{padding:3.9rem 2.5rem 4rem;max-width:1500px}"
+    "button[aria-label='Download as CSV']{display:none}</style>"
+)
 
 pages = [
     st.Page(f"{name}.py", title=name.capitalize(), icon=f":material/{icon}:", default=name == "data")

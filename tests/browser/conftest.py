@@ -117,7 +117,7 @@ def chromium():
     if path is None:
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, "--enable-unsafe-swiftshader"])
+        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-gpu"])
 
 
 @pytest.fixture

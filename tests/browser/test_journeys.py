@@ -65,7 +65,7 @@ def test_a_messy_workbook_is_corrected_fitted_through_a_refresh_saved_and_opened
     assert fresh.visit("Data").upload("study", tmp_path / "essai.palate").text == overview
 
     fresh.visit("Segments").page.locator(".scatterlayer .point").nth(1).click(force=True)
-    expect(fresh.page.locator(".st-key-table_cluster-members")).to_be_visible()
+    expect(fresh.page.get_by_text("people, whose favourite is")).to_be_visible()
     box, mouse = fresh.visit("Map").page.locator(".nsewdrag").bounding_box(), fresh.page.mouse
     mouse.move(box["x"] + 3, box["y"] + 3)
     mouse.down()
@@ -78,13 +78,12 @@ def test_a_messy_workbook_is_corrected_fitted_through_a_refresh_saved_and_opened
 def test_five_browsers_fit_at_once_and_each_gets_its_own_results(new_tab, tmp_path):
     tabs = {people: new_tab() for people in range(11, 16)}
     for people, tab in tabs.items():
-        palate.simulate(people, products=6).study.ratings.to_csv(tmp_path / f"of {people}.csv", index=False)
-        tab.upload("ratings", tmp_path / f"of {people}.csv")
+        palate.save(palate.Project(palate.simulate(people, products=6).study), tmp_path / "own.palate")
+        tab.upload("study", tmp_path / "own.palate").visit("Report")
     for tab in tabs.values():
-        tab.page.get_by_role("button", name="Analyse").click(no_wait_after=True)
+        tab.page.get_by_role("button", name="Analyse").dispatch_event("click")
     for people, tab in tabs.items():
-        expect(tab.page.get_by_text(f"with preferences, and there are {people}.")).to_be_visible()
-        assert f"of {people}" in tab.page.get_by_test_id("stSidebar").inner_text()
+        assert f"{people} consumers rated" in tab.download("Web page").decode()
 
 
 def test_the_html_report_draws_its_charts_offline(chromium, small, tmp_path):

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-from palate.reading import Source
 from palate.storage import Project
 from tests.pages.conftest import labelled, rerun, said
 
@@ -8,7 +7,7 @@ INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
 
 
 def upload(app, name, table="ratings", data=None):
-    app.workspace.kept["import"].set_file(table, Source(name, data or (INPUTS / name).read_bytes()))
+    app.file_uploader(f"file_{table}").set_value((name, data or (INPUTS / name).read_bytes(), "text/csv"))
     return rerun(app)
 
 

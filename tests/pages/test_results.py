@@ -52,13 +52,13 @@ def test_a_page_without_a_study_gives_the_next_step(open_page, page):
 def test_display_controls_never_refit(open_page, small, monkeypatch):
     monkeypatch.setattr(fitting, "analyze", None)
     app = open_page("map", holding(small[1]))
-    labelled(app.selectbox, "Cells for").set_value("intramuscular fat")
+    labelled(app.selectbox, "Cells for").set_value("shear force")
     labelled(app.selectbox, "Colour by").set_value("Consumers' sex")
     labelled(app.checkbox, "Preference surface").check()
-    assert "Consumers in each cell of intramuscular fat" in said(rerun(app))
+    assert "Consumers in each cell of shear force" in said(rerun(app))
     labelled(app.selectbox, "Bands").set_value("Type the cuts")
-    labelled(rerun(app).text_input, "Cuts").set_value("1,5")
-    assert rerun(app).dataframe[0].value["Level"].tolist() == ["Low (up to 1.5)", "High (over 1.5)"]
+    labelled(rerun(app).text_input, "Cuts").set_value("4,5")
+    assert rerun(app).dataframe[0].value["Level"].tolist() == ["Low (up to 4.5)", "High (over 4.5)"]
     assert app.workspace.project.analysis() is small[1] and not app.workspace.jobs
 
 

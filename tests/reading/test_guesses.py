@@ -128,7 +128,9 @@ def test_a_square_table_without_clues_is_a_question():
 
 
 def test_just_about_right_and_ticks_are_kept_apart_from_liking():
-    more = RATINGS.assign(**{"Sweetness JAR": np.tile([1, 3, 3, 5], 10), "Creamy": np.tile(["x", ""], 20)})
+    more = RATINGS.assign(
+        **{"Sweetness JAR": np.tile([1, 3, 3, 5], 10), "Creamy": np.tile(["x", "", "", "x", ""], 8)}
+    )
     study = palate.read_study(saved(more[["consumer", "product", "Sweetness JAR", "Creamy", "liking"]]))
     assert (study.aspects, study.jar, study.cata) == (("liking",), ("Sweetness JAR",), ("Creamy",))
     assert study.ratings["Sweetness JAR"][:4].tolist() == [-2, 0, 0, 2]

@@ -85,6 +85,8 @@ def _fact(plan: Plan, column: Column, people: Ints, products: Ints, batches: Int
         return "demographic" if column.kind == "part" and column.constant_within(people) else "ignore"
     if len(column.labels) == 1 and column.codes.all():
         return "cata" if column.kind == "cata" else "ignore"
+    if column.kind in ("jar", "cata") and not column.constant_within(people):
+        return None
     once = plan.layout == "consumer-rows" and column.name in _typed(plan) and determines(people, column)
     if column.constant_within(people) or once:
         return _about_people(column, int(people.max()) + 1)
