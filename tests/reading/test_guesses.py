@@ -204,3 +204,14 @@ def test_small_files_that_stand_for_vast_tables_are_refused_under_a_cap(tmp_path
             and path.name in done.stderr
             and "000" in done.stderr.replace("419,430,400", "000")
         ), done.stderr
+
+
+def test_wide_digits_a_closing_rule_and_a_recipe_for_each_product():
+    table = PRODUCTS.assign(recipe=list("abcd"), fat=["１．５", "2.5", "4", "3"])
+    study = palate.read_study(saved(RATINGS), text([table.to_csv(index=False), "-----"]))
+    assert study.products.to_dict("list") == {"fat": [1.5, 2.5, 4, 3], "recipe": list("abcd")}
+
+
+def test_a_matrix_may_name_its_rows_at_the_right():
+    wide = RATINGS.pivot(index="product", columns="consumer", values="liking").add_prefix("Judge ")
+    assert means(wide.assign(**{"": wide.index})) == pytest.approx(MEANS)

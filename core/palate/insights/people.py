@@ -76,7 +76,7 @@ def person_sentence(people: pd.DataFrame, consumer: str) -> str:
     if not row["Judgments"]:
         return f"{consumer} preferred nothing to anything, and is given the market's taste."
     made = (
-        f"{consumer} gave {counted(row['Ratings'], 'rating')}, which make"
+        f'Consumer "{consumer}" gave {counted(row["Ratings"], "rating")}, which make'
         f" {counted(row['Judgments'], 'judgment')}."
     )
     fit = f"Their own ranker gets {row[SEEN]:.0f}% of those wrong"

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import betaincinv
 
 from palate.arrays import Floats, Ints
-from palate.insights.significance import wilson
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 
 MOST_PEOPLE = 500
 DRAWS = 120
+MODEL_WORTH = 80
+"""The draws take the model as true. On simulated markets, its errors of shape were as large as the luck
+of a sample of this many people."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +68,13 @@ class Plausible:
 
 def share_with_interval(events: Floats) -> tuple[float, float, float]:
     """The percent of people for whom something holds, given as draws by people, and its 95% interval:
-    for doubt about these people's tastes, and for their being a sample of consumers."""
+    for doubt about these people's tastes, for their being a sample, and for the model's own shape.
+    It is Clopper and Pearson's, for the number of people that would leave as much doubt."""
     people, share = events.shape[1], float(events.mean())
     variance = events.mean(axis=1).var() + events.mean(axis=0).var() / people
     size = min(share * (1 - share) / variance, people) if variance > 0 else people
-    low, high = wilson(np.array(share), np.array(size))
-    return 100 * share, 100 * min(float(low), share), 100 * max(float(high), share)
+    size = 1 / (1 / size + 1 / MODEL_WORTH)
+    hits, misses = share * size, (1 - share) * size
+    low = betaincinv(hits, misses + 1, 0.025) if hits else 0
+    high = betaincinv(hits + 1, misses, 0.975) if misses else 1
+    return 100 * share, 100 * float(low), 100 * float(high)

@@ -16,7 +16,7 @@ from palate.reading.keys import PRODUCT_KINDS, counts_rows
 from palate.reading.plan import Plan
 from palate.reading.stacking import find_attribute, spread_attributes, transpose
 from palate.reading.table import names_of
-from palate.reading.vocabulary import fold
+from palate.reading.vocabulary import fold, has
 
 ROLE_NAMES = {
     "consumer": "Consumer",
@@ -186,7 +186,8 @@ def _role(plan: Plan, column: Column, key: str) -> str:
             if not column.scored and len(column.labels) > max(12, 0.7 * len(column))
             else "demographic"
         )
-    if column.kind in ("replicate", "summary") or (column.kind in ("product", "name") and unique):
+    second_name = column.kind in ("product", "name") and has("name|nom|nombre|id|code", column.heading)
+    if column.kind in ("replicate", "summary") or (second_name and unique):
         return "ignore"
     if column.kind in ("overall", "liking") and column.scored:
         plan.notes.ask(

@@ -54,7 +54,8 @@ def row_labels(plan: Plan) -> Column | None:
             return column
         if column.scored and column.kind == "":
             break
-    return None
+    texts = [column for column in plan.free() if not column.scored and column.labels]
+    return texts[0] if len(texts) == 1 and not texts[0].heading and distinct_share(texts) == 1 else None
 
 
 def guess_orientation(plan: Plan, corner: Column | None) -> str:

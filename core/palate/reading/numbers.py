@@ -56,6 +56,7 @@ GAP_MARKS = frozenset(
         "#ref!",
     ]
 )
+_LOOK_ALIKES = str.maketrans("−－．，０１２３４５６７８９", "--.,0123456789")
 _PLAIN = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([ ,.'’])[0-9]{3}(\1[0-9]{3})*((?!\1)[.,][0-9]+)?")
 _DOUBTFUL = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
@@ -120,7 +121,7 @@ def _settles(shown: set[str], in_doubt: set[str]) -> bool:
 
 def _parse(text: str) -> tuple[float, str, bool]:
     """The number, its decimal mark if it has one, and whether that mark might group thousands instead."""
-    text = text.removeprefix("'").replace("−", "-").strip("%€$£ ")
+    text = text.removeprefix("'").translate(_LOOK_ALIKES).strip("%€$£ ")
     if doubt := _DOUBTFUL.fullmatch(text):
         return float(text.replace(",", ".")), doubt[1], True
     if grouped := _GROUPED.fullmatch(text):

@@ -170,7 +170,7 @@ def _body(
 
 
 def _is_phrase(text: str) -> bool:
-    return ":" in text or text.startswith(("*", "#")) or len(text.split()) > 3
+    return ":" in text or text.startswith(("*", "#", "```", "---", "===")) or len(text.split()) > 3
 
 
 def _columns(parts: list[_Part], lexicon: Lexicon, notes: Notes, spills: bool) -> list[Column]:
