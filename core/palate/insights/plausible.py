@@ -13,7 +13,7 @@ from palate.models.segmentation import WHOLE_MARKET
 
 MOST_PEOPLE = 500
 DRAWS = 120
-MODEL_WORTH = 80
+MODEL_WORTH = 50
 """The draws take the model as true. On simulated markets, its errors of shape were as large as the luck
 of a sample of this many people."""
 
