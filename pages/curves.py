@@ -41,8 +41,8 @@ with headline:
     show.finding(("Simulated sweetness curves: " if work.inputs.demo else "") + result.finding)
     if result.cross_validated and work.experiments and work.experiments.winner == result.settings:
         show.warning(
-            "These settings were chosen on the same curves, so this figure flatters. Report the one under"
-            " Best settings."
+            "These settings were chosen on the same curves, so this figure flatters. Report the one under "
+            "Best settings."
         )
     if result.notes:
         with st.expander(

@@ -25,10 +25,10 @@ def summary(project: Project) -> None:
                 f'of "{aspect}" to {counted(counts["products"], "product")}.'
             )
             show.caption(
-                f"{counted(counts['sessions'], 'session')}, {counted(len(study.descriptors), 'descriptor')},"
-                f" {counted(study.experts['expert'].nunique(), 'expert')}, and"
-                f" {counted(counts['judgments'], 'judgment')}: the times that someone rated one product above"
-                " another in one session."
+                f"{counted(counts['sessions'], 'session')}, {counted(len(study.descriptors), 'descriptor')}, "
+                f"{counted(study.experts['expert'].nunique(), 'expert')}, and "
+                f"{counted(counts['judgments'], 'judgment')}: the times that someone rated one product above "
+                "another in one session."
             )
         ready = aspect in project.analyses and project.is_current(project.analyses[aspect])
         if st.button("See the results" if ready else "Analyse", type="primary", icon=":material/play_arrow:"):
@@ -40,9 +40,9 @@ def summary(project: Project) -> None:
 if project is None and reading is None:
     st.header("Who likes what, and what should you make?", anchor=False)
     st.markdown(
-        "Palate learns each person's taste from a tasting panel. It says whether your market has real"
-        " segments, maps people and products, and advises what to launch, always with how far you can"
-        " trust it."
+        "Palate learns each person's taste from a tasting panel. It says whether your market has real "
+        "segments, maps people and products, and advises what to launch, always with how far you can "
+        "trust it."
     )
     show.heading("Try a simulated beef panel")
     import_files.demos(work)

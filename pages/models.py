@@ -15,19 +15,19 @@ from ui.workspace import current
 GLOSSARY = [
     "Product means: the plain average of each product, as a baseline.",
     (
-        "An SVM is a ranker trained on judgments: one for the market, one for each person, or one for each"
-        " cluster."
+        "An SVM is a ranker trained on judgments: one for the market, one for each person, or one for each "
+        "cluster."
     ),
     "The pooled model learns a shared taste, segments and personal tastes together.",
     "g_cl puts people near the products that they like, in k dimensions. The Map is g_cl with k = 2.",
     (
-        "g_in gives each person a direction in which more is better. The tensor SVM weighs every pairing of a"
-        " person's and a product's features."
+        "g_in gives each person a direction in which more is better. The tensor SVM weighs every pairing of a "
+        "person's and a product's features."
     ),
     "With identifiers, a model may learn each person and product individually, beyond what describes them.",
     (
-        "Unseen ratings, new consumers and new products say what was hidden from the models before they were"
-        " scored."
+        "Unseen ratings, new consumers and new products say what was hidden from the models before they were "
+        "scored."
     ),
 ]
 
@@ -102,8 +102,8 @@ else:
     if any((each.aspect, each.protocol) == (aspect, protocol) for each in project.comparisons) and not busy:
         show.warning("The earlier comparison is out of date: the settings have changed since it was made.")
     show.caption(
-        "Every model is trained on the same ratings and scored on the same hidden ones. It takes about half a"
-        " minute on a usual panel, and goes on if you change page."
+        "Every model is trained on the same ratings and scored on the same hidden ones. It takes about half a "
+        "minute on a usual panel, and goes on if you change page."
     )
 with st.expander("What the models are", expanded=not found):
     show.bullets(GLOSSARY)

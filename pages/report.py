@@ -50,6 +50,6 @@ st.markdown(
     "\n".join(f"1. **{show.text(each.topic)}.** {show.text(each.finding)}" for each in report.sections)
 )
 show.caption(
-    "Each form ends with the data, settings, seed, version and methods. The range is the one last chosen on"
-    " the Launch page, and the groups have the names given on the Segments page."
+    "Each form ends with the data, settings, seed, version and methods. The range is the one last chosen on "
+    "the Launch page, and the groups have the names given on the Segments page."
 )

@@ -74,9 +74,9 @@ class Analysis(Fitted):
         )
         if (product < 0).any():
             raise InputError(
-                f"The analysis has no product {listing(queries['product'][product < 0].unique())}. Its"
-                f" products are {listing(self.study.products.index)}. To score an untasted one, add it to the"
-                " products table."
+                f"The analysis has no product {listing(queries['product'][product < 0].unique())}. Its "
+                f"products are {listing(self.study.products.index)}. To score an untasted one, add it to the "
+                "products table."
             )
         return queries.assign(score=self.suite.score(model, consumer, product))
 

@@ -76,8 +76,8 @@ def settings(work: CurveWork, ready: bool) -> None:
             now.lam,
             0.05,
             help=(
-                "Near 0, only equal letters count as alike. Near 1, neighbouring letters count almost as"
-                " much."
+                "Near 0, only equal letters count as alike. Near 1, neighbouring letters count almost as "
+                "much."
             ),
         )
         paper = st.checkbox(

@@ -89,12 +89,12 @@ def experiments(work: CurveWork) -> None:
     if found:
         winner = found.winner
         show.finding(
-            f"The winner of {found.draws} draws, tested on curves that had no part in the choice:"
-            f" {found.result.finding}"
+            f"The winner of {found.draws} draws, tested on curves that had no part in the choice: "
+            f"{found.result.finding}"
         )
     show.caption(
-        "Every method is tried with 2 to 9 labels and 1, 3 and 5 neighbours, and the best of each with"
-        " every λ.",
+        "Every method is tried with 2 to 9 labels and 1, 3 and 5 neighbours, and the best of each with "
+        "every λ.",
         "A draw hides a random third of the training curves, and counts how many the rest classify rightly.",
     )
     if jobs.watch(COMPARING):

@@ -33,9 +33,9 @@ def controls(analysis: Analysis) -> None:
             on_change=_regroup,
             width=220,
             help=(
-                "The pooled model learns everyone's taste together, and predicts better. The cluster tree is"
-                " the method of Díez et al.: it trains each person alone, then splits the panel in two, again"
-                " and again."
+                "The pooled model learns everyone's taste together, and predicts better. The cluster tree is "
+                "the method of Díez et al.: it trains each person alone, then splits the panel in two, again "
+                "and again."
             ),
         )
         st.selectbox(
@@ -57,8 +57,8 @@ def sizes_at_a_glance(analysis: Analysis) -> None:
     with st.container(horizontal=True, gap="medium"):
         for name, people, share, low, high, stability in sizes(analysis).itertuples(index=False):
             st.markdown(
-                f':color[●]{{foreground="{colours[name]}"}} **{show.text(name)}**: {share:.0f}% ({low:.0f} to'
-                f" {high:.0f}), {people:,} people, stability {stability:.2f}",
+                f':color[●]{{foreground="{colours[name]}"}} **{show.text(name)}**: {share:.0f}% ({low:.0f} to '
+                f"{high:.0f}), {people:,} people, stability {stability:.2f}",
                 width="content",
                 help=STABILITY,
             )

@@ -45,8 +45,8 @@ def analysis() -> Analysis:
         st.stop()
     same_data = found.source is opened.study
     show.warning(
-        f"These results are out of date: the {'settings have' if same_data else 'data has'} changed since"
-        " they were made."
+        f"These results are out of date: the {'settings have' if same_data else 'data has'} changed since "
+        "they were made."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Analyse again", type="primary", icon=":material/refresh:", on_click=fitting.fit)

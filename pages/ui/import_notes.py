@@ -117,8 +117,8 @@ def _pairing(work: Import, match: Match) -> None:
             }
         if len(match.strangers) > MOST_PAIRED:
             show.caption(
-                f"These are the first {MOST_PAIRED} of {len(match.strangers):,}. The rest follow once these"
-                " are paired."
+                f"These are the first {MOST_PAIRED} of {len(match.strangers):,}. The rest follow once these "
+                "are paired."
             )
         if st.form_submit_button("Use these pairs", type="primary"):
             work.add({f"map_{match.key}": {each: rated for each, rated in chosen.items() if rated}})

@@ -10,12 +10,12 @@ from palate.progress import Cancelled, Progress
 
 WORKERS = threading.BoundedSemaphore(limits.CONCURRENT_FITS)
 BUSY = (
-    f"This server is already running {limits.CONCURRENT_FITS} fits, which is its limit. Try again in a"
-    " moment."
+    f"This server is already running {limits.CONCURRENT_FITS} fits, which is its limit. Try again in a "
+    "moment."
 )
 FAULT = (
-    "Palate met a fault of its own and stopped this work. Your data is unchanged; the server's log has the"
-    " details."
+    "Palate met a fault of its own and stopped this work. Your data is unchanged; the server's log has the "
+    "details."
 )
 
 

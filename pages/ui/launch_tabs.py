@@ -79,8 +79,8 @@ def changed_product(analysis: Analysis) -> None:
             "Let the others follow",
             True,
             help=(
-                "Other descriptors move as they usually do with these. Changing one alone may describe a"
-                " product that cannot be made."
+                "Other descriptors move as they usually do with these. Changing one alone may describe a "
+                "product that cannot be made."
             ),
         )
         rivals = _rivals(analysis)
@@ -142,8 +142,8 @@ def candidates(analysis: Analysis) -> None:
                 kept[CANDIDATES] = cached(_read, upload.name, upload.getvalue())
             if CANDIDATES not in kept:
                 show.info(
-                    "Upload a table of products that nobody has tasted, and Palate ranks them from their"
-                    " descriptors."
+                    "Upload a table of products that nobody has tasted, and Palate ranks them from their "
+                    "descriptors."
                 )
                 return
             outlook = cached(rank_candidates, cached(Plausible.of, analysis), kept[CANDIDATES], rivals)

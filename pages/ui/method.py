@@ -32,8 +32,8 @@ def settings_form() -> None:
                 "Kernel",
                 KERNEL_NAMES,
                 now.kernel,
-                "The shapes that a person's ranker can take. Linear has only more or less; the others allow a"
-                " best middle.",
+                "The shapes that a person's ranker can take. Linear has only more or less; the others allow a "
+                "best middle.",
             )
             chosen["degree"] = st.number_input("Degree", 1, 5, now.degree, help="Of the polynomial kernel.")
             chosen["cost"] = st.number_input(
@@ -89,8 +89,8 @@ def settings_form() -> None:
                 2**53 - 1,
                 min(now.seed, 2**53 - 1),
                 help=(
-                    "The same data and seed give the same results. A finding that changes with the seed is"
-                    " weak."
+                    "The same data and seed give the same results. A finding that changes with the seed is "
+                    "weak."
                 ),
             )
         if st.form_submit_button("Train again", type="primary"):

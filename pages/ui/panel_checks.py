@@ -88,8 +88,8 @@ def profiles(study: Study) -> None:
     _say(sensory.finding)
     show.chart(biplot(sensory), "Sensory map")
     show.caption(
-        "A PCA biplot: products that lie close have similar profiles, and an arrow points toward more of a"
-        " trait.",
+        "A PCA biplot: products that lie close have similar profiles, and an arrow points toward more of a "
+        "trait.",
         None if sensory.from_experts else "Without experts, it uses the products' numeric descriptors.",
         f"The {MOST_TRAITS} traits that it shows best are drawn." * (len(sensory.traits) > MOST_TRAITS),
     )
@@ -128,8 +128,8 @@ def consumers(check: RaterCheck, project: Project) -> None:
     panel_exclusions.offer(project, "consumers", doubtful, counted(len(doubtful), "such consumer"))
     show.chart(charts.raters_chart(check), "Consumers' spread")
     show.caption(
-        "Spread is the standard deviation of a person's ratings within a session; at 0, they show no"
-        " preference.",
+        "Spread is the standard deviation of a person's ratings within a session; at 0, they show no "
+        "preference.",
         "These are ranks, which vary however little a person cares." * project.study.ranked,
         "Consistency is the correlation between a person's repeats of a product."
         * (CONSISTENCY in check.table),

@@ -22,8 +22,8 @@ PARTS = {"Deciles": 10, "Quartiles": 4}
 def decile_scores(main: Analysis) -> None:
     if main.study.description.columns.empty:
         show.info(
-            "Decile charts sort products by a factor, such as breed or recipe. Add a products table that has"
-            " one."
+            "Decile charts sort products by a factor, such as breed or recipe. Add a products table that has "
+            "one."
         )
         show.link("data", "Add it on the Data page")
         return
@@ -44,8 +44,8 @@ def decile_scores(main: Analysis) -> None:
                 show.heading(analysis.aspect)
             show.chart(deciles_chart(own), f"deciles {analysis.aspect}")
     show.caption(
-        f"Each group orders all the products. Its best {'tenth' if parts == 10 else 'quarter'} scores {parts}"
-        f" and its worst 1, so the average is {scores[0].middle:g}. Whiskers are 95% intervals.",
+        f"Each group orders all the products. Its best {'tenth' if parts == 10 else 'quarter'} scores {parts} "
+        f"and its worst 1, so the average is {scores[0].middle:g}. Whiskers are 95% intervals.",
         across_blocks(main),
     )
     tables = {
@@ -102,8 +102,8 @@ def who_they_are(analysis: Analysis) -> None:
         show.chart(demographics_chart(who), "demographics")
         show.table(who.table, "demographics")
         show.caption(
-            "The tests are corrected for their number: the risk that anything here stands out by chance"
-            " is 5%."
+            "The tests are corrected for their number: the risk that anything here stands out by chance "
+            "is 5%."
         )
 
 

@@ -33,8 +33,8 @@ class Tab:
     def settle(self):
         """Wait until no script runs and no background work shows."""
         busy = (
-            "[data-test-script-state=running], [data-test-script-state=rerunRequested],"
-            " [data-testid=stProgress], [data-stale=true], [data-testid=stSkeleton]"
+            "[data-test-script-state=running], [data-test-script-state=rerunRequested], "
+            "[data-testid=stProgress], [data-stale=true], [data-testid=stSkeleton]"
         )
         quiet, deadline = 0, time.monotonic() + PATIENCE / 1000
         while quiet < 4:

@@ -43,8 +43,8 @@ def deciles_chart(deciles: Deciles) -> go.Figure:
                 "width": 3,
             },
             hovertext=[
-                f"{plain(name)}, {plain(row.level)}: {row.score:.1f} (95%: {row.low:.1f} to"
-                f" {row.high:.1f})<br>{row.n_products} products"
+                f"{plain(name)}, {plain(row.level)}: {row.score:.1f} (95%: {row.low:.1f} to "
+                f"{row.high:.1f})<br>{row.n_products} products"
                 for row in rows.itertuples()
             ],
             hoverinfo="text",

@@ -21,9 +21,9 @@ def add_study_options(parser: ArgumentParser) -> None:
     parser.add_argument("--consumers", metavar="FILE", help="what describes each consumer")
     group = parser.add_argument_group(
         "corrections to how the files are read",
-        "Those from --sheet to --decimal apply to the ratings; for another table, put its name first, as in"
-        " --products-sheet or --experts-role. A flag that names a column, line, sheet, text or id can be"
-        " repeated.",
+        "Those from --sheet to --decimal apply to the ratings; for another table, put its name first, as in "
+        "--products-sheet or --experts-role. A flag that names a column, line, sheet, text or id can be "
+        "repeated.",
     )
     for name, (table, option) in OPTIONS.items():
         about = option.metadata

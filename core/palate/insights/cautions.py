@@ -34,20 +34,20 @@ def across_blocks(fitted: Fitted) -> str | None:
         else "have no basis, as there are no descriptors"
     )
     return (
-        f"The products fall into {count} blocks that never met in a session. The models' comparisons across"
-        f" blocks {basis}."
+        f"The products fall into {count} blocks that never met in a session. The models' comparisons across "
+        f"blocks {basis}."
     )
 
 
 def held_out_note(fitted: Fitted) -> str:
     if fitted.accuracy.held_out == "ratings":
         return (
-            "Error is the share of pairs of products put in the wrong order, among ratings hidden from the"
-            " model."
+            "Error is the share of pairs of products put in the wrong order, among ratings hidden from the "
+            "model."
         )
     return (
-        "People rated too few products to hide some of their ratings, so errors are measured on whole"
-        " consumers hidden from the model, whom every model can only treat as the market."
+        "People rated too few products to hide some of their ratings, so errors are measured on whole "
+        "consumers hidden from the model, whom every model can only treat as the market."
     )
 
 

@@ -12,9 +12,9 @@ from palate.validation.scores import disagreement
 
 MOST_SHOWN = 200
 NODE_NOTE = (
-    "Unseen pairs wrong is the error of one ranker for the whole cluster, on hidden ratings. Disagreement is"
-    " the share of its judgments that go against its majority; pairs that were judged only once cannot"
-    " disagree, and make it look small."
+    "Unseen pairs wrong is the error of one ranker for the whole cluster, on hidden ratings. Disagreement is "
+    "the share of its judgments that go against its majority; pairs that were judged only once cannot "
+    "disagree, and make it look small."
 )
 
 
@@ -87,8 +87,8 @@ def tree_note(fitted: Fitted) -> str:
         fitted.settings.method == "pooled"
     )
     return (
-        "Each split shows its confidence: how well it recurs in other parts of the panel. It is accepted"
-        f" above {fitted.settings.threshold:.2f}. Click a cluster to see its members.{beside}"
+        "Each split shows its confidence: how well it recurs in other parts of the panel. It is accepted "
+        f"above {fitted.settings.threshold:.2f}. Click a cluster to see its members.{beside}"
     )
 
 
@@ -97,8 +97,8 @@ def similarity_note(fitted: Fitted) -> str:
         fitted.suite.usable.sum() > MOST_SHOWN
     )
     return (
-        "How alike each two people's rankers are. Real groups show as dark blocks; the order alone makes"
-        f" faint ones.{sampled}"
+        "How alike each two people's rankers are. Real groups show as dark blocks; the order alone makes "
+        f"faint ones.{sampled}"
     )
 
 

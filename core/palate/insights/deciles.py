@@ -123,8 +123,8 @@ def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) ->
     )
     if len(best) == fitted.n_segments and best.nunique() == 1:
         return (
-            f'{"Every group" if len(best) > 1 else "The market"} likes products best where "{factor}" is'
-            f" {best.iloc[0]}."
+            f'{"Every group" if len(best) > 1 else "The market"} likes products best where "{factor}" is '
+            f"{best.iloc[0]}."
         )
     return (
         f'For "{factor}", ' + "; ".join(f"{name} ranks {level} highest" for name, level in best.items()) + "."

@@ -36,10 +36,10 @@ COLUMNS = [
     "Moves with",
 ]
 NOTE = (
-    "The effect is the change in liking, in rating points, when a descriptor rises by its usual variation"
-    " between products (one standard deviation). Descriptors that move together are tested as one, since the"
-    " ratings cannot say which of them acts. The risk that anything here is called a driver by chance is 5%."
-    " A driver goes with liking; only an experiment shows that it causes it."
+    "The effect is the change in liking, in rating points, when a descriptor rises by its usual variation "
+    "between products (one standard deviation). Descriptors that move together are tested as one, since the "
+    "ratings cannot say which of them acts. The risk that anything here is called a driver by chance is 5%. "
+    "A driver goes with liking; only an experiment shows that it causes it."
 )
 
 Family = dict[str, int]

@@ -14,9 +14,9 @@ VERDICTS = (
     "One market: one shared taste. Inconclusive: the panel is too small to tell."
 )
 CANDIDATE_NOTE = (
-    "The gain is how much better that many groups fit people left out of the fit than one smooth spread of"
-    " tastes does (log-likelihood a person). Separation is the gap between the two closest groups, over the"
-    " scatter within a group."
+    "The gain is how much better that many groups fit people left out of the fit than one smooth spread of "
+    "tastes does (log-likelihood a person). Separation is the gap between the two closest groups, over the "
+    "scatter within a group."
 )
 MODEL_NAMES = {
     "pooled": "Pooled model",
@@ -53,8 +53,8 @@ def pooled_sentence(verdict: Verdict) -> str:
         ),
         "one_market": "This is one market: one shared taste predicts people as well as personal tastes do.",
         "inconclusive": (
-            "This panel cannot tell whether there are segments: one of its size and design would often miss"
-            " strong ones."
+            "This panel cannot tell whether there are segments: one of its size and design would often miss "
+            "strong ones."
         ),
     }[verdict.kind]
 
@@ -69,8 +69,8 @@ def reasons(fitted: Fitted) -> list[str]:
         ]
     if verdict.people < FEWEST_PEOPLE:
         lines.append(
-            f"Segments cannot be sought among fewer than {FEWEST_PEOPLE} people with preferences, and there"
-            f" are {verdict.people}."
+            f"Segments cannot be sought among fewer than {FEWEST_PEOPLE} people with preferences, and there "
+            f"are {verdict.people}."
         )
     else:
         lines += [_personal_reason(verdict), *_group_reason(verdict), *_power_reason(verdict)]
@@ -81,8 +81,8 @@ def reasons(fitted: Fitted) -> list[str]:
 
 def working_note(fitted: Fitted) -> str:
     return (
-        f"The {fitted.n_segments} working groups were asked for. They are a way to talk about the panel, not"
-        " a finding."
+        f"The {fitted.n_segments} working groups were asked for. They are a way to talk about the panel, not "
+        "a finding."
     )
 
 
@@ -91,36 +91,36 @@ def _tree_reason(fitted: Fitted) -> str:
     if confidence is None:
         return "Too few people have rankers for the tree to test a split."
     return (
-        f"The first split has a confidence of {confidence:.2f}, and a split needs more than"
-        f" {fitted.settings.threshold:.2f}."
+        f"The first split has a confidence of {confidence:.2f}, and a split needs more than "
+        f"{fitted.settings.threshold:.2f}."
     )
 
 
 def _personal_reason(verdict: Verdict) -> str:
     if verdict.tastes_differ:
         return (
-            "People really differ: allowing for personal tastes predicts people left out of the fit better"
-            " than one shared taste does."
+            "People really differ: allowing for personal tastes predicts people left out of the fit better "
+            "than one shared taste does."
         )
     return (
-        "Allowing for personal tastes does not clearly improve the predictions for people left out of the"
-        " fit."
+        "Allowing for personal tastes does not clearly improve the predictions for people left out of the "
+        "fit."
     )
 
 
 def _group_reason(verdict: Verdict) -> list[str]:
     if chosen := verdict.chosen:
         return [
-            f"{chosen.count} groups fit those people better than one smooth spread of tastes, by far more"
-            f" than chance. The closest two lie {chosen.separation:.1f} times further apart than people"
-            " scatter within a group."
+            f"{chosen.count} groups fit those people better than one smooth spread of tastes, by far more "
+            f"than chance. The closest two lie {chosen.separation:.1f} times further apart than people "
+            "scatter within a group."
         ]
     if not verdict.candidates:
         return []
     best = max(verdict.candidates, key=lambda candidate: candidate.gain / max(candidate.gain_error, 1e-9))
     return [
-        f"Of the groupings tried, {best.count} groups came closest, and fell short:"
-        f" {str(verdict.objection(best)).lower()}."
+        f"Of the groupings tried, {best.count} groups came closest, and fell short: "
+        f"{str(verdict.objection(best)).lower()}."
     ]
 
 

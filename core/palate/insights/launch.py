@@ -50,8 +50,8 @@ def reach_note(products: int) -> str:
         "their favourite product" if top == 1 else f"one of their own top {top} of the {products:,} products"
     )
     return (
-        f"A person is reached if the range holds {loved}. The 95% intervals allow for doubt about each"
-        " person's taste, and for the panel being a sample."
+        f"A person is reached if the range holds {loved}. The 95% intervals allow for doubt about each "
+        "person's taste, and for the panel being a sample."
     )
 
 
@@ -89,8 +89,8 @@ def best_range(
         missed.assign(**{"Chance of being reached (%)": 100 * final.mean(axis=0)}).sort_values(
             "Chance of being reached (%)"
         ),
-        f"{listing(products)} would reach about {reach:.0f}% of consumers (between {low:.0f}% and"
-        f" {high:.0f}%).",
+        f"{listing(products)} would reach about {reach:.0f}% of consumers (between {low:.0f}% and "
+        f"{high:.0f}%).",
         (*_cautions(fitted, order[:size], low), *plausible.note()),
     )
 
@@ -107,8 +107,8 @@ def _choices(
         raise InputError("Every product is forced out. Allow at least one.")
     if not max(len(forced), 1) <= size <= allowed.sum():
         raise InputError(
-            f"A range of {size} is not possible here. Choose from {max(len(forced), 1)} to {allowed.sum()}"
-            " products."
+            f"A range of {size} is not possible here. Choose from {max(len(forced), 1)} to {allowed.sum()} "
+            "products."
         )
     return forced, allowed
 
@@ -149,8 +149,8 @@ def _cautions(fitted: Fitted, chosen: list[int], low: float) -> list[str]:
     )
     if low <= by_luck < 100:
         notes.append(
-            f"This is not clearly better than {counted(len(chosen), 'product')} picked at random, which would"
-            f" reach {by_luck:.0f}%."
+            f"This is not clearly better than {counted(len(chosen), 'product')} picked at random, which would "
+            f"reach {by_luck:.0f}%."
         )
     if top_count(len(ids)) == 1 and not fitted.evidence.tastes_differ:
         notes.append("Personal tastes were not shown to differ, so what a further product adds is uncertain.")

@@ -37,8 +37,8 @@ def check_panel(study: Study, aspect: str | None = None) -> PanelCheck:
         finding = f"The checks find no fault with {_joined(sound, 'or')}."
     else:
         finding = (
-            "This panel cannot be checked: that takes three ratings on a scale from a consumer, or three"
-            " experts."
+            "This panel cannot be checked: that takes three ratings on a scale from a consumer, or three "
+            "experts."
         )
     return PanelCheck(experts, raters, order, finding)
 

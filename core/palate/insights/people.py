@@ -76,8 +76,8 @@ def person_sentence(people: pd.DataFrame, consumer: str) -> str:
     if not row["Judgments"]:
         return f"{consumer} preferred nothing to anything, and is given the market's taste."
     made = (
-        f'Consumer "{consumer}" gave {counted(row["Ratings"], "rating")}, which make'
-        f" {counted(row['Judgments'], 'judgment')}."
+        f'Consumer "{consumer}" gave {counted(row["Ratings"], "rating")}, which make '
+        f"{counted(row['Judgments'], 'judgment')}."
     )
     fit = f"Their own ranker gets {row[SEEN]:.0f}% of those wrong"
     if not np.isnan(row[UNSEEN]):
@@ -127,8 +127,8 @@ def how_far_apart(fitted: Fitted) -> Disagreement:
     ahead = (gaps > 0).mean(axis=(0, 1))
     tastes = float(100 * np.mean(2 * ahead * (1 - ahead)))
     finding = (
-        f"Two people would order two products differently about {tastes:.0f}% of the time, rating noise"
-        " aside; unrelated tastes would give 50%."
+        f"Two people would order two products differently about {tastes:.0f}% of the time, rating noise "
+        "aside; unrelated tastes would give 50%."
         if fitted.evidence.tastes_differ
         else "People's ratings disagree no more than noise can explain."
     )
@@ -139,10 +139,10 @@ def disagreement_note(apart: Disagreement) -> str:
     """The papers' figure, where enough pairs were judged twice for it to mean something."""
     if apart.judged_once > 50:
         return (
-            "Most pairs of products were judged only once, so people's judgments cannot be set against each"
-            " other directly."
+            "Most pairs of products were judged only once, so people's judgments cannot be set against each "
+            "other directly."
         )
     return (
-        f"In the ratings themselves, noise included, {apart.judgments:.0f}% of judgments go against the"
-        " majority for their pair of products."
+        f"In the ratings themselves, noise included, {apart.judgments:.0f}% of judgments go against the "
+        "majority for their pair of products."
     )

@@ -38,8 +38,8 @@ def accuracy_sentence(fitted: Fitted) -> str:
         return "The panel is too small to test this map, so take it only as a picture of these ratings."
     if fitted.accuracy.held_out == "consumers":
         return (
-            "People rated too few products to test their places on this map, so take it only as a picture of"
-            " these ratings."
+            "People rated too few products to test their places on this map, so take it only as a picture of "
+            "these ratings."
         )
     sentence = f"This map orders {own.percent:.0f}% (± {own.margin:.0f}) of unseen pairs wrongly"
     if own.percent + own.margin >= 50:

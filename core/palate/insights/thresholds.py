@@ -141,8 +141,8 @@ def _finding(x: Floats, score: Floats, liked: Mask, cuts: Floats, name: str) -> 
     low = shares < liked.mean()
     where = " and ".join(span for span, is_low in zip(spans, low, strict=True) if is_low)
     counts = (
-        f"{liked[low[bands]].sum()} of the {low[bands].sum()} products there are liked more than the average,"
-        f" against {liked[~low[bands]].sum()} of the other {(~low[bands]).sum()}."
+        f"{liked[low[bands]].sum()} of the {low[bands].sum()} products there are liked more than the average, "
+        f"against {liked[~low[bands]].sum()} of the other {(~low[bands]).sum()}."
     )
     if _jumps(x, score, cuts):
         return f"Liking drops {where} of {name}: {counts}"

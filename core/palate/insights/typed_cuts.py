@@ -22,8 +22,8 @@ def typed_cuts(text: str, values: pd.Series) -> tuple[float, ...] | None:
             raise InputError(f'"{word}" is not a number. Put a space between cuts, as in 1.5 3.') from None
         if not values.min() <= cut < values.max():
             raise InputError(
-                f"A cut at {cut:g} parts nothing: the products run from {values.min():.4g} to"
-                f" {values.max():.4g}."
+                f"A cut at {cut:g} parts nothing: the products run from {values.min():.4g} to "
+                f"{values.max():.4g}."
             )
         cuts.add(cut)
     return tuple(sorted(cuts)) or None

@@ -39,8 +39,8 @@ def adjustable(fitted: Fitted) -> pd.DataFrame:
     """The descriptors that the models use, for every product."""
     if not (used := list(dict.fromkeys(fitted.training.preparation.columns))):
         raise InputError(
-            "A product that nobody tasted can be judged only by its descriptors, and this study has none. Add"
-            " a products or experts table."
+            "A product that nobody tasted can be judged only by its descriptors, and this study has none. Add "
+            "a products or experts table."
         )
     return fitted.training.descriptors[used]
 
@@ -79,8 +79,8 @@ def what_if(plausible: Plausible, base: str, variant: pd.DataFrame, rivals: Sequ
     table, places, extrapolation = _outlook(plausible, both, like, rivals)
     now, then = (table[table["Product"] == name].iloc[0] for name in both.index)
     finding = (
-        f'The changed "{base}" would rank about {then["Rank"]:.0f} of {len(fitted.study.products)} in the'
-        " whole market "
+        f'The changed "{base}" would rank about {then["Rank"]:.0f} of {len(fitted.study.products)} in the '
+        "whole market "
         f"(between {then['Best rank']:.0f} and {then['Worst rank']:.0f}), against {now['Rank']:.0f} as it is."
     )
     return Outlook(table, places, extrapolation, finding, tuple(plausible.note()))
@@ -97,8 +97,8 @@ def rank_candidates(plausible: Plausible, candidates: pd.DataFrame, rivals: Sequ
     given = candidates.loc[:, ~candidates.columns.duplicated()].reindex(columns=known.columns)
     if given.isna().all(axis=None):
         raise InputError(
-            "The candidates have none of the study's descriptors. Name their columns as in the study:"
-            f" {listing(known.columns)}."
+            "The candidates have none of the study's descriptors. Name their columns as in the study: "
+            f"{listing(known.columns)}."
         )
     numeric = known.select_dtypes("number").columns
     if text := list(given[numeric].select_dtypes(exclude="number").columns):
@@ -107,14 +107,13 @@ def rank_candidates(plausible: Plausible, candidates: pd.DataFrame, rivals: Sequ
     market = table[table["Group"] == table["Group"].iloc[0]].sort_values("Rank", kind="stable")
     best = market.iloc[0]
     finding = (
-        f'"{best["Product"]}" looks the best candidate: it would rank about {best["Rank"]:.0f} among the'
-        " study's "
-        f"{len(known)} products (between {best['Best rank']:.0f} and {best['Worst rank']:.0f})."
+        f'"{best["Product"]}" looks the best candidate: it would rank about {best["Rank"]:.0f} among the '
+        f"study's {len(known)} products (between {best['Best rank']:.0f} and {best['Worst rank']:.0f})."
     ) + " It is an extrapolation." * bool(extrapolation[best["Product"]])
     gaps = given.columns[given.isna().any()]
     notes = [
-        f"Gaps in {listing(gaps)} are filled with the tasted products' average, which the intervals do not"
-        " allow for."
+        f"Gaps in {listing(gaps)} are filled with the tasted products' average, which the intervals do not "
+        "allow for."
     ] * (len(gaps) > 0)
     table = table.set_index("Product").loc[market["Product"]].reset_index()
     return Outlook(table, places, extrapolation, finding, (*notes, *plausible.note()))

@@ -46,8 +46,8 @@ def _refuse_text(plan: Plan, column: Column, unread: Mask, category: bool = Fals
     notes = plan.notes
     if (doubtful := unread & column.lexicon.doubtful[column.codes]).any():
         raise notes.refusal(
-            f'"{column.text[doubtful][0]}" on {plan.table.where(column, np.flatnonzero(doubtful)[:1])}'
-            " could be a decimal or a number in thousands. Say which mark is the decimal one.",
+            f'"{column.text[doubtful][0]}" on {plan.table.where(column, np.flatnonzero(doubtful)[:1])} '
+            "could be a decimal or a number in thousands. Say which mark is the decimal one.",
             notes.remedy("The comma", decimal=","),
             notes.remedy("The point", decimal="."),
         )
@@ -61,10 +61,9 @@ def _refuse_text(plan: Plan, column: Column, unread: Mask, category: bool = Fals
         column.heading and not column.scored
     )
     raise notes.refusal(
-        f'"{column.name}" holds {listing(texts, 9)} on {plan.table.where(column, unread)}, where a number'
-        " should be. "
-        f"Correct the file, {'treat it as missing, ' * column.scored}or give each text a number"
-        f" ({notes.flag('word')} TEXT=NUMBER).",
+        f'"{column.name}" holds {listing(texts, 9)} on {plan.table.where(column, unread)}, where a number '
+        f"should be. Correct the file, {'treat it as missing, ' * column.scored}or give each text a number "
+        f"({notes.flag('word')} TEXT=NUMBER).",
         *remedies,
         unread=tuple(texts[:12]),
     )
@@ -84,15 +83,15 @@ def note_strays(plan: Plan, column: Column, values: Floats, scale: tuple[float, 
     if (strays := (values < low) | (values > high)).any():
         found = [f"{value:g}" for value in np.unique(values[strays])]
         plan.notes.ask(
-            f'"{column.name}" holds {listing(found)} on {plan.table.where(column, strays)}, far off the scale'
-            f" of the other scores ({low:g} to {high:g}). It was kept as typed.",
+            f'"{column.name}" holds {listing(found)} on {plan.table.where(column, strays)}, far off the scale '
+            f"of the other scores ({low:g} to {high:g}). It was kept as typed.",
             *[plan.notes.remedy("Treat as missing", missing=found)] * (len(found) <= 12),
         )
     zeros, ones = (known == 0).sum(), ((known > 0) & (known <= 1)).sum()
     if scale is None and low == 0 and 4 < high <= 10 and zeros > max(0.12 * len(known), 4 * ones, 3):
         plan.notes.ask(
-            f'"{column.name}" holds 0 far more often than 1. It was read as the lowest rating, but may mean'
-            ' "not tasted".',
+            f'"{column.name}" holds 0 far more often than 1. It was read as the lowest rating, but may mean '
+            '"not tasted".',
             plan.notes.remedy("It means not tasted", missing=["0"]),
         )
 

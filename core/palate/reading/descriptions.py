@@ -216,8 +216,8 @@ def by_id(plan: Plan, ids: np.ndarray, columns: list[Column]) -> pd.DataFrame:
     if differing:
         column, differs = next(iter(differing.items()))
         plan.notes.warn(
-            f"{names_of(list(differing), 5)} can differ between rows of the same id, as on"
-            f" {plan.table.where(column, differs)}. Measurements of a product were averaged; otherwise the"
-            " first was kept."
+            f"{names_of(list(differing), 5)} can differ between rows of the same id, as on "
+            f"{plan.table.where(column, differs)}. Measurements of a product were averaged; otherwise the "
+            "first was kept."
         )
     return pd.DataFrame(table, index=pd.Index(distinct, dtype="str"))

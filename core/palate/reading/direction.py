@@ -39,8 +39,8 @@ def oriented(plan: Plan, ratings: dict[Column, Floats], sittings: Ints) -> tuple
     given = plan.corrections
     if unknown := [name for name in given.reverse if fold(name) not in {fold(c.name) for c in ratings}]:
         raise plan.notes.refusal(
-            f"There is no aspect {listing(unknown)} to reverse. Choose from"
-            f" {listing(c.name for c in ratings)}."
+            f"There is no aspect {listing(unknown)} to reverse. Choose from "
+            f"{listing(c.name for c in ratings)}."
         )
     if plan.layout in ("best-worst", "choices"):
         return ratings, True
@@ -92,8 +92,8 @@ def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints) -> tupl
         )
     elif low:
         notes.warn(
-            f"The file says that 1 is best in {name}, so its scale was turned round: higher is now liked"
-            " more.",
+            f"The file says that 1 is best in {name}, so its scale was turned round: higher is now liked "
+            "more.",
             notes.remedy("Keep it as typed", reverse=[column.name]),
         )
     elif not said_high and _may_be_school_marks(plan, column, values):
@@ -137,7 +137,7 @@ def _ask_if_opposed(plan: Plan, column: Column, values: Floats, main: Floats) ->
         return
     if np.corrcoef(values[both], main[both])[0, 1] < -max(0.3, 3 / np.sqrt(both.sum())):
         plan.notes.ask(
-            f'"{column.name}" falls as the main rating rises, so its scale may run the other way. It was'
-            " kept as typed.",
+            f'"{column.name}" falls as the main rating rises, so its scale may run the other way. It was '
+            "kept as typed.",
             plan.notes.remedy("Turn it round", reverse=[column.name]),
         )

@@ -122,8 +122,8 @@ def _note_slips(plan: Plan, traits: list[Column], scores: np.ndarray) -> None:
     gaps = np.isnan(scores)
     if gaps.any():
         plan.notes.warn(
-            f"The scores have {counted(int(gaps.sum()), 'gap')}, on"
-            f" {plan.table.where(traits[0], gaps.any(axis=0))}."
+            f"The scores have {counted(int(gaps.sum()), 'gap')}, on "
+            f"{plan.table.where(traits[0], gaps.any(axis=0))}."
         )
     if plan.having("expert"):  # without experts, the columns are measurements on scales of their own
         usual = answers.usual_range(scores[~gaps])
@@ -154,8 +154,8 @@ def _replicates(plan: Plan, expert: np.ndarray, product: np.ndarray) -> np.ndarr
             return column.text
     if columns and (again := occurrences(combine([pairs, *columns], plan.rows)) > 0).any():
         plan.notes.warn(
-            f"Duplicates: an expert scored a product again on {plan.table.where(columns[0], again)}. They"
-            " count as further replicates."
+            f"Duplicates: an expert scored a product again on {plan.table.where(columns[0], again)}. They "
+            "count as further replicates."
         )
     elif turn.any() and not columns:
         plan.notes.guess("Experts scored products more than once, so the replicates were numbered in turn.")

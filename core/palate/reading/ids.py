@@ -100,8 +100,8 @@ def _ask_about_slips(plan: Plan, column: Column, ids: np.ndarray, counts: Ints, 
         )
         if close and not _lettered_alike(name, meant := common[close[0]]):
             plan.notes.ask(
-                f'"{name}" comes only on {plan.table.where(column, (ids == name)[groups])}, and may be a slip'
-                f' for "{meant}". It was kept as a product of its own.',
+                f'"{name}" comes only on {plan.table.where(column, (ids == name)[groups])}, and may be a slip '
+                f'for "{meant}". It was kept as a product of its own.',
                 plan.notes.remedy(f'It is "{meant}"', rename_product={name: meant}),
             )
 
@@ -124,8 +124,8 @@ def are_private(plan: Plan, role: str) -> bool:
         return plan.corrections.names == "replace"
     if named or full_names(labels):
         notes.warn(
-            f"The {role}s are known only by name or e-mail address, so those were dropped and replaced by"
-            " codes.",
+            f"The {role}s are known only by name or e-mail address, so those were dropped and replaced by "
+            "codes.",
             notes.remedy("Keep them as ids", names="keep"),
         )
         return True

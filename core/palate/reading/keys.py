@@ -106,8 +106,8 @@ def ask_about_rivals(plan: Plan, person: Column, product: Column) -> None:
         differs = not determines(product, rival) and 1 < len(rival.labels) < len(rival)
         if differs and distinct_share([person, rival]) >= distinct_share([person, product]):
             plan.notes.ask(
-                f'"{product.name}" was read as the product, but "{rival.name}" could be too, and they'
-                " disagree.",
+                f'"{product.name}" was read as the product, but "{rival.name}" could be too, and they '
+                "disagree.",
                 plan.notes.remedy(
                     f'Use "{rival.name}"', role={rival.name: "product", product.name: "ignore"}
                 ),

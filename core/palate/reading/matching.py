@@ -133,16 +133,16 @@ def report(match: Match, corrections: Corrections, notes: Notes, private: bool) 
     remedies = [notes.remedy("Use the suggested pairs", pairs="accept")] * bool(examples)
     if not match.pairs:
         raise notes.refusal(
-            f"None of its {key}s match those of the ratings. {lists}{likely} Use the same ids in both, or"
-            f" pair them ({flag}).",
+            f"None of its {key}s match those of the ratings. {lists}{likely} Use the same ids in both, or "
+            f"pair them ({flag}).",
             *remedies,
         )
     if match.strangers and match.lacking:
         details = "" if private else f" {lists}{likely}"
         tell = notes.ask if examples or corrections.pairs != "reject" else notes.warn
         tell(
-            f"Some of its {key}s do not match those of the ratings.{details} Pair any that are the same"
-            f" ({flag}).",
+            f"Some of its {key}s do not match those of the ratings.{details} Pair any that are the same "
+            f"({flag}).",
             *remedies,
         )
     elif match.lacking:
@@ -151,6 +151,6 @@ def report(match: Match, corrections: Corrections, notes: Notes, private: bool) 
     guessed = [(old, new) for old, new in match.pairs.items() if old != new and old not in given]
     if guessed and not private:
         notes.guess(
-            "Matched to the ratings:"
-            f" {', '.join(f'{old} as {new}' for old, new in guessed[:8])}{' and so on' * (len(guessed) > 8)}."
+            "Matched to the ratings: "
+            f"{', '.join(f'{old} as {new}' for old, new in guessed[:8])}{' and so on' * (len(guessed) > 8)}."
         )

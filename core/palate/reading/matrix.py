@@ -86,8 +86,8 @@ def guess_orientation(plan: Plan, corner: Column | None) -> str:
     if unsure or (named and people_in_rows):
         rows, columns = ("consumers", "products") if people_in_rows else ("products", "consumers")
         plan.notes.ask(
-            f"The table does not make clear which side is which. Its {len(labels):,} rows were read as"
-            f" {rows}, and its {len(across):,} columns as {columns}.",
+            f"The table does not make clear which side is which. Its {len(labels):,} rows were read as "
+            f"{rows}, and its {len(across):,} columns as {columns}.",
             plan.notes.remedy(f"The rows are {columns}", layout=other),
         )
     return layout
@@ -100,10 +100,9 @@ def unfold_matrix(plan: Plan) -> None:
     headings = _rating_headings(plan, across)
     if len({heading.item for heading in headings.values()}) < 2:
         raise plan.notes.refusal(
-            f"No column names the {across}, and no set of columns looks like one for each {across}. The"
-            " columns "
-            f'are {names_of(plan.table.columns, 12)}. Add a column "{across}", or say which it is'
-            f" (--{across}-column)."
+            f"No column names the {across}, and no set of columns looks like one for each {across}. The "
+            f'columns are {names_of(plan.table.columns, 12)}. Add a column "{across}", or say which it is '
+            f"(--{across}-column)."
         )
     inherited = {
         heading.aspect: plan.roles[column]
@@ -120,8 +119,8 @@ def unfold_matrix(plan: Plan) -> None:
             plan.give("demographic" if down == "consumer" else "descriptor", column)
     if across == "product":
         plan.notes.guess(
-            "The products are in the headings:"
-            f" {listing(dict.fromkeys(h.item for h in headings.values()), 30)}."
+            "The products are in the headings: "
+            f"{listing(dict.fromkeys(h.item for h in headings.values()), 30)}."
         )
     for column in stack(plan, headings, across):
         if column.name in inherited:
@@ -169,9 +168,9 @@ def _rating_headings(plan: Plan, across: str) -> dict[Column, Heading]:
         split = {column: heading for column, heading in split.items() if kind(heading.item) != "summary"}
         if any(heading.item not in f"{column.above} {column.heading}" for column, heading in split.items()):
             plan.notes.ask(
-                "The same questions come several times and name no product, so the products were numbered in"
-                " turn. That is right only if everyone met them in the same order; otherwise add a product"
-                " column before each set."
+                "The same questions come several times and name no product, so the products were numbered in "
+                "turn. That is right only if everyone met them in the same order; otherwise add a product "
+                "column before each set."
             )
         aspect = next(iter(split.values())).aspect if split else ""
         return split | {

@@ -91,8 +91,8 @@ def _offered(plan: Plan, picks: list[Column]) -> np.ndarray:
             "No columns say which products each person was offered. Give them the role option."
         )
     plan.notes.ask(
-        "No columns say which products were offered, so everyone was taken to have tasted"
-        f" {listing(products, 12)}. If that is wrong, add a column for each option."
+        "No columns say which products were offered, so everyone was taken to have tasted "
+        f"{listing(products, 12)}. If that is wrong, add a column for each option."
     )
     return np.tile(np.array(products, object), (plan.rows, 1))
 
@@ -111,9 +111,9 @@ def _picked(plan: Plan, column: Column, offered: np.ndarray) -> np.ndarray:
     found = max(by_name, by_place, key=lambda found: found.any(axis=1).sum())
     if (unknown := column.filled & ~found.any(axis=1)).any():
         raise plan.notes.refusal(
-            f'"{column.name}" holds {listing(dict.fromkeys(column.text[unknown]))} on'
-            f" {plan.table.where(column, unknown)}, which is not among the products offered there."
-            " Correct it.",
+            f'"{column.name}" holds {listing(dict.fromkeys(column.text[unknown]))} on '
+            f"{plan.table.where(column, unknown)}, which is not among the products offered there. "
+            "Correct it.",
             *plan.table.skipping(column, unknown, plan.notes),
         )
     return np.asarray(found)

@@ -53,8 +53,8 @@ class Plan:
         """Once every column exists, a role that found none is a slip."""
         if self._waiting:
             raise self.notes.refusal(
-                f"There is no column {listing(self._waiting)}. Choose from"
-                f" {names_of(self.table.columns, 20)}."
+                f"There is no column {listing(self._waiting)}. Choose from "
+                f"{names_of(self.table.columns, 20)}."
             )
 
     def give(self, role: str, *columns: Column) -> None:

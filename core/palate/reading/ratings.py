@@ -77,8 +77,8 @@ def read_ratings(plan: Plan) -> Rated:
     )
     if sittings.max() + 1 == plan.rows > 1:
         plan.notes.warn(
-            "Nobody rated two products in one session, so no ratings can be compared. Check the consumer and"
-            " session columns."
+            "Nobody rated two products in one session, so no ratings can be compared. Check the consumer and "
+            "session columns."
         )
     parts = plan.having("product") if len(plan.having("product")) > 1 else []
     return Rated(
@@ -148,9 +148,9 @@ def _without_duplicates(plan: Plan, servings: np.ndarray) -> Mask:
     repeated, choice = np.bincount(servings)[servings] > 1, plan.corrections.duplicates
     if repeated.any() and not choice:
         plan.notes.ask(
-            "Duplicates: someone rated the same product more than once in a session, on"
-            f" {plan.table.where(plan.having('rating')[0], repeated)}. The"
-            f" {counted(int(repeated.sum()), 'rating')} are averaged by serving.",
+            "Duplicates: someone rated the same product more than once in a session, on "
+            f"{plan.table.where(plan.having('rating')[0], repeated)}. The "
+            f"{counted(int(repeated.sum()), 'rating')} are averaged by serving.",
             plan.notes.remedy("Keep the first", duplicates="first"),
             plan.notes.remedy("Keep the last", duplicates="last"),
             plan.notes.remedy("Average them", duplicates="average"),

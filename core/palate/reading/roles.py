@@ -126,8 +126,8 @@ def _answer(plan: Plan, column: Column, main: Column) -> str:
     if not column.scored:
         if column.kind in (*_ORDER, "jar") and len(column.labels) < 12:
             plan.notes.warn(
-                f'"{column.name}" was left out, as its answers are not a known scale:'
-                f" {listing(column.labels, 4)}.",
+                f'"{column.name}" was left out, as its answers are not a known scale: '
+                f"{listing(column.labels, 4)}.",
                 offer("Give them numbers", column, "jar" if column.kind == "jar" else "rating"),
             )
         return "ignore"

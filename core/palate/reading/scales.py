@@ -29,8 +29,8 @@ _STRENGTHS = {
     3.0: "very|a lot|strongly|beaucoup|tres|mucho|muy|sehr|gar",
     2.0: "moderately|moderement|assez|moyennement|moderadamente|bastante|mae?ssig|ziemlich",
     1.0: (
-        "slightly|a little|somewhat|mildly|legerement|un"
-        " peu|plutot|ligeramente|levemente|poco|etwas|leicht|eher|wenig"
+        "slightly|a little|somewhat|mildly|legerement|un "
+        "peu|plutot|ligeramente|levemente|poco|etwas|leicht|eher|wenig"
     ),
 }
 _PLAIN_STRENGTH = 2.5
@@ -67,8 +67,8 @@ _LACK = (
     r"poco|debil|claro|blando|wenig|schwach|hell|weich|due?nn)|poco"
 )
 _MUCH = (
-    "much too|far too|way too|not nearly|not at all|beaucoup trop|vraiment|du tout|muy|mucho|viel zu|gar"
-    " nicht"
+    "much too|far too|way too|not nearly|not at all|beaucoup trop|vraiment|du tout|muy|mucho|viel zu|gar "
+    "nicht"
 )
 TICKS = dict.fromkeys(
     ("1", "x", "yes", "y", "true", "checked", "selected", "oui", "vrai", "si", "sí", "ja", "wahr", "✓"), 1.0

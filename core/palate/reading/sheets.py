@@ -41,8 +41,8 @@ def choose_sheets(
     groups = _groups([grid for grid in usable(grids, corrections) if fold(grid.sheet or "") not in claimed])
     if not groups:
         raise InputError(
-            f"Every sheet of {grids[0].name.rsplit(', sheet ', 1)[0]} is left out. Keep the one with the"
-            f" {table}."
+            f"Every sheet of {grids[0].name.rsplit(', sheet ', 1)[0]} is left out. Keep the one with the "
+            f"{table}."
         )
     if table == "ratings":
         return max(groups[:_MOST_TRIED], key=_promise)

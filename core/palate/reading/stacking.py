@@ -123,9 +123,9 @@ def spread_attributes(plan: Plan) -> None:
     )
     if attribute is None or value is None:
         raise plan.notes.refusal(
-            f"Among {names_of(plan.columns)} there is no column of {'values' if attribute else 'attributes'}."
-            " Give one the role attribute and one the role value (--role COLUMN=value), or choose another"
-            " layout."
+            f"Among {names_of(plan.columns)} there is no column of {'values' if attribute else 'attributes'}. "
+            "Give one the role attribute and one the role value (--role COLUMN=value), or choose another "
+            "layout."
         )
     plan.give("attribute", attribute)
     plan.give("value", value)

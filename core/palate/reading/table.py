@@ -228,9 +228,9 @@ def _refuse_spill(columns: list[Column], lines: Ints, notes: Notes) -> None:
     last = columns[-1]
     if len(columns) > 2 and columns[-2].heading and not last.heading and all(map(str.isdigit, last.labels)):
         raise notes.refusal(
-            f"There are more cells than headings on {name_lines(lines[last.codes != 0])}. If a number there"
-            " has a decimal comma, save the file with semicolons or as xlsx; otherwise give the last column"
-            " a heading."
+            f"There are more cells than headings on {name_lines(lines[last.codes != 0])}. If a number there "
+            "has a decimal comma, save the file with semicolons or as xlsx; otherwise give the last column "
+            "a heading."
         )
 
 

@@ -54,10 +54,10 @@ _ABOUT_PEOPLE = (
 )
 _PLACE = "country|region|city|site|location|cent(re|er)|market|pays|ville|pais|ciudad|land|stadt|ort|standort"
 _MEAN = (
-    "mean|means|average|averages|avg|median|mediane|mediana|std|st ?dev|std ?dev|standard deviation|std"
-    " ?err(or)?|standard error|variance|moyenne|moy|ecart ?type|promedio|desviacion( tipica|"
-    " estandar)?|mittelwert|durchschnitt|standardabweichung|grand total|subtotal|total"
-    " general|gesamtergebnis|summe"
+    "mean|means|average|averages|avg|median|mediane|mediana|std|st ?dev|std ?dev|standard deviation|std "
+    "?err(or)?|standard error|variance|moyenne|moy|ecart ?type|promedio|desviacion( tipica| "
+    "estandar)?|mittelwert|durchschnitt|standardabweichung|grand total|subtotal|total "
+    "general|gesamtergebnis|summe"
 )
 
 
@@ -234,8 +234,8 @@ def summary_label(text: str) -> bool:
 def says_low_is_best(text: str) -> bool:
     """Whether a heading or title explains a reversed scale, as `Liking (1 = like extremely)` does."""
     good = (
-        "best|most|like|liked|excellent|very good|love|favou?rite|definitely (would|will)(?!"
-        " not)|meilleure?|prefere|tres bon|mejor|me gusta|sehr gut|am besten|beste"
+        "best|most|like|liked|excellent|very good|love|favou?rite|definitely (would|will)(?! "
+        "not)|meilleure?|prefere|tres bon|mejor|me gusta|sehr gut|am besten|beste"
     )
     explained = re.search(
         rf"(?<![\d.,-])1\s*(=|:|-|is|being)\s*(the |le |el )?({good})\b", unaccented(text).casefold()

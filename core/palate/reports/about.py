@@ -25,9 +25,9 @@ SEGMENTS_FROM = {
         "tastes, and stand apart."
     ),
     "tree": (
-        "Segments come from a ranking support vector machine for each person, and a tree that splits people"
-        " by how alike their rankers are (Díez et al.); a split is kept only if it recurs in other parts of"
-        " the panel."
+        "Segments come from a ranking support vector machine for each person, and a tree that splits people "
+        "by how alike their rankers are (Díez et al.); a split is kept only if it recurs in other parts of "
+        "the panel."
     ),
 }
 
@@ -35,8 +35,8 @@ SEGMENTS_FROM = {
 def subtitle(analysis: Analysis) -> str:
     counts = analysis.study.counts(analysis.aspect)
     said = (
-        f"{counted(counts['consumers'], 'consumer')} rated {counted(counts['products'], 'product')} for"
-        f' "{analysis.aspect}".'
+        f"{counted(counts['consumers'], 'consumer')} rated {counted(counts['products'], 'product')} for "
+        f'"{analysis.aspect}".'
     )
     return f"{said} {SIMULATED}" if analysis.study.simulated else said
 
@@ -67,11 +67,11 @@ def _worded(value: object) -> str:
 
 def methods(analysis: Analysis) -> str:
     return (
-        "Ratings are compared only within one person's one session, so harsh and generous raters count"
-        " alike. A pooled model learns one shared taste and each person's departure from it, without filling"
-        f" in any rating. {SEGMENTS_FROM[analysis.settings.method]} The map places people and products so"
-        " that nearer means liked more (Luaces et al.). Decile scores say where each level of a factor"
-        " stands in a group's order of the products. Reach is worked out over many tastes that each person's"
-        f" ratings leave plausible. Errors are measured on {analysis.accuracy.held_out} hidden from the"
-        " models. Intervals are 95%, and tests are corrected for their number."
+        "Ratings are compared only within one person's one session, so harsh and generous raters count "
+        "alike. A pooled model learns one shared taste and each person's departure from it, without filling "
+        f"in any rating. {SEGMENTS_FROM[analysis.settings.method]} The map places people and products so "
+        "that nearer means liked more (Luaces et al.). Decile scores say where each level of a factor "
+        "stands in a group's order of the products. Reach is worked out over many tastes that each person's "
+        f"ratings leave plausible. Errors are measured on {analysis.accuracy.held_out} hidden from the "
+        "models. Intervals are 95%, and tests are corrected for their number."
     )

@@ -100,9 +100,9 @@ def _style_bars(drawn: Any, series: Series) -> None:
         for end, lengths in (("plus", high - value), ("minus", value - low))
     )
     whiskers = (
-        f'<c:errBars {nsdecls("c", "a")}><c:errBarType val="both"/><c:errValType val="cust"/><c:noEndCap'
-        f' val="1"/>{ends}<c:spPr><a:ln w="12700"><a:solidFill><a:srgbClr'
-        f' val="{INK[1:]}"/></a:solidFill></a:ln></c:spPr></c:errBars>'
+        f'<c:errBars {nsdecls("c", "a")}><c:errBarType val="both"/><c:errValType val="cust"/><c:noEndCap '
+        f'val="1"/>{ends}<c:spPr><a:ln w="12700"><a:solidFill><a:srgbClr '
+        f'val="{INK[1:]}"/></a:solidFill></a:ln></c:spPr></c:errBars>'
     )
     drawn._element.find(qn("c:cat")).addprevious(parse_xml(whiskers))
 

@@ -36,7 +36,7 @@ class Project:
             raise InputError(f'This study holds no results for "{aspect}". Analyse it, and save it again.')
         if not self.is_current(self.analyses[aspect]):
             raise InputError(
-                f'The results for "{aspect}" are out of date, as the settings changed. Analyse it, and save'
-                " it again."
+                f'The results for "{aspect}" are out of date, as the settings changed. Analyse it, and save '
+                "it again."
             )
         return self.analyses[aspect]

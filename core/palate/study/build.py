@@ -127,8 +127,8 @@ def _undescribed(rated: pd.Series, described: pd.Index, title: str) -> list[str]
             f"and the descriptions have {listing(described)}. Use the same ids in both."
         )
     return [
-        f"These {title} are in the ratings but have no description, which is left as gaps:"
-        f" {listing(missing)}."
+        f"These {title} are in the ratings but have no description, which is left as gaps: "
+        f"{listing(missing)}."
     ]
 
 

@@ -54,8 +54,8 @@ class Exclusions:
         left = self.apply(study)
         if not count_judgments(left.coded(aspect)) and count_judgments(study.coded(aspect)):
             raise InputError(
-                f'The exclusions leave nobody who rated two products differently on "{study.aspect(aspect)}".'
-                " Keep more products or consumers."
+                f'The exclusions leave nobody who rated two products differently on "{study.aspect(aspect)}". '
+                "Keep more products or consumers."
             )
 
     def _check(self, study: Study) -> None:

@@ -69,8 +69,8 @@ def simulate(
     """
     if min(consumers, segments) < 1 or segments > consumers or products < 2 or seed < 0:
         raise InputError(
-            "Simulate at least 2 products, 1 segment and as many consumers as segments, from a seed of 0 or"
-            " more."
+            "Simulate at least 2 products, 1 segment and as many consumers as segments, from a seed of 0 or "
+            "more."
         )
     limits.check(consumers, limits.CONSUMERS, "consumers", "The simulated study")
     rng = np.random.default_rng(seed)
