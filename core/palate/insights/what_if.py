@@ -80,8 +80,8 @@ def what_if(plausible: Plausible, base: str, variant: pd.DataFrame, rivals: Sequ
     now, then = (table[table["Product"] == name].iloc[0] for name in both.index)
     finding = (
         f'The changed "{base}" would rank about {then["Rank"]:.0f} of {len(fitted.study.products)} in the '
-        "whole market "
-        f"(between {then['Best rank']:.0f} and {then['Worst rank']:.0f}), against {now['Rank']:.0f} as it is."
+        f"whole market (between {then['Best rank']:.0f} and {then['Worst rank']:.0f}), against "
+        f"{now['Rank']:.0f} as it is."
     )
     return Outlook(table, places, extrapolation, finding, tuple(plausible.note()))
 

@@ -24,6 +24,8 @@ from palate.study.ratings import Judgments, Ratings
 MOST_FEATURES = 400
 """A kernel on more products keeps this many of its widest directions."""
 MOST_DEMOGRAPHICS = 60
+COST_WITH_RATERS = 0.1
+"""Other people's ratings are many and noisy descriptors. At the full cost, rankers fit that noise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,10 +92,14 @@ class Training:
             :, :MOST_FEATURES
         ]
 
+    @property
+    def cost(self) -> float:
+        return self.settings.cost * (COST_WITH_RATERS if len(self.described[1]) else 1)
+
     @cached_property
     def weights(self) -> Floats:
         """Each person's ranker."""
-        return personal_rankers(self.ratings, self.features, self.settings.cost)
+        return personal_rankers(self.ratings, self.features, self.cost)
 
     @cached_property
     def eligible(self) -> Mask:
@@ -110,7 +116,7 @@ class Training:
         judgments = self.ratings.judgments
         times = np.bincount(members, minlength=self.ratings.shape[0])[self.ratings.consumer[judgments.better]]
         theirs = judgments.where(np.repeat(np.arange(len(judgments)), times))
-        return self.features @ merged_ranker(self.ratings, theirs, self.features, self.settings.cost)
+        return self.features @ merged_ranker(self.ratings, theirs, self.features, self.cost)
 
     @cached_property
     def estimate(self) -> Estimate:

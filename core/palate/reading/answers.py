@@ -55,7 +55,9 @@ def _refuse_text(plan: Plan, column: Column, unread: Mask, category: bool = Fals
         return
     texts = list(pd.unique(column.text[unread]))
     remedies = [notes.remedy("Treat as missing", missing=texts)] * (len(texts) <= 12 and column.scored)
-    remedies += plan.table.skipping(column, unread, notes) * (notes.table != "ratings" and unread.sum() == 1)
+    remedies += plan.table.skipping(column, unread, notes) * bool(
+        notes.table != "ratings" and unread.sum() == 1
+    )
     remedies += [plan.offer("Read the column as text", column, "category")] * category
     remedies += [plan.offer("Leave the column out", column, "ignore")] * bool(
         column.heading and not column.scored
