@@ -68,5 +68,5 @@ def test_products_need_no_descriptors(stand_in):
     market = palate.simulate(120, products=30, sessions=1, per_session=25)
     study = palate.build_study(market.study.ratings)
     training = training_for(study, study.aspect(), palate.Settings(stand_in=stand_in))
-    assert adjusted_rand_score(market.segment, training.splitter().grow().labels()) > 0.8
+    assert adjusted_rand_score(market.segment, training.splitter().grow(count=2).labels()) > 0.8
     assert not training.eligible[training.described[1]].any()
