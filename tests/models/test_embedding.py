@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import palate
 from benchmarks.measures import model_errors
 from palate.models import algorithm1, embedding, voronoi
 from palate.models.embedding import Inputs, Problem
+from palate.models.fitted import training_for
 from palate.validation.scores import PairErrors
 from tests.panels import study_of
 
@@ -68,6 +70,14 @@ def test_algorithm_1_stays_in_its_ball_and_learns():
 def test_the_map_is_within_9_points_of_the_truth(beef):
     errors = model_errors(*beef)
     assert errors["map"] - errors["truth"] < 9
+
+
+@pytest.mark.parametrize("market", [{"segments": 1}, {"distance": 0.6, "spread": 0.2, "seed": 2}])
+def test_people_who_mostly_agree_stay_within_sight_of_the_products(market):
+    study = palate.simulate(**market).study
+    found = training_for(study, study.aspect(), palate.Settings()).embed()
+    gap = np.linalg.norm(found.consumers.mean(axis=0) - found.products.mean(axis=0))
+    assert gap < 4 * np.sqrt(found.products.var(axis=0).sum())
 
 
 def test_the_pose_does_not_depend_on_rotation_or_reflection(beef):

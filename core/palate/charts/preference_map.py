@@ -122,7 +122,7 @@ def _add_products(figure: go.Figure, fitted: Fitted, by: pd.Series | None) -> No
                 "opacity": 1 if few or by is not None else 0.55,
             },
             text=names[rows] if few else None,
-            textposition=label_sides(places)[rows] if few else None,
+            textposition=_label_sides(places)[rows] if few else None,
             name=short(name),
             hovertext=hovers[rows],
             hoverinfo="text",
@@ -130,7 +130,7 @@ def _add_products(figure: go.Figure, fitted: Fitted, by: pd.Series | None) -> No
         )
 
 
-def label_sides(places: Floats) -> np.ndarray:
+def _label_sides(places: Floats) -> np.ndarray:
     """Each label goes on the side away from its nearest neighbour."""
     gaps = places[:, None] - places
     distances = np.hypot(gaps[..., 0] / 3, gaps[..., 1]) + np.diag(np.full(len(places), np.inf))

@@ -125,6 +125,8 @@ class Problem:
 
 PENALTIES = {"person": 1.0, "demographic": 30.0, "product": 150.0, "descriptor": 20.0, "constant": 0.5}
 """Ridge penalties by kind of input. Products are held harder than people, who would else shrink to a dot."""
+OFFSET_PENALTY = 20.0
+"""The constant's penalty in g_cl. With less, people who share one taste drift far away from all the products."""
 
 
 def fit(
@@ -163,13 +165,14 @@ def _penalties(problem: Problem) -> tuple[Floats, Floats]:
     """For each row of θ, its ridge penalty and a rough curvature of the loss."""
     ratings = problem.ratings
     penalties, curvatures = [], []
+    constant = OFFSET_PENALTY if problem.utility == "closeness" else PENALTIES["constant"]
     for inputs, owner, kinds, length in (
         (problem.consumers, ratings.consumer, ("person", "demographic"), 0.05),
         (problem.products, ratings.product, ("product", "descriptor"), 0.5),
     ):
         times = np.bincount(owner, minlength=len(inputs.features))
         sizes = [inputs.ids, inputs.features.shape[1], 1]
-        penalties.append(np.repeat([PENALTIES[kind] for kind in (*kinds, "constant")], sizes))
+        penalties.append(np.repeat([*(PENALTIES[kind] for kind in kinds), constant], sizes))
         curvatures.append(length * np.r_[times[: inputs.ids], times @ inputs.features**2, times.sum()])
     return np.concatenate(penalties)[: problem.rows, None], np.concatenate(curvatures)[: problem.rows, None]
 

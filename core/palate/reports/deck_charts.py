@@ -142,8 +142,9 @@ def _scatter(slide: Any, scatter: Scatter, box: Box) -> Any:
             series.add_data_point(x, y)
         rows += [["", _label(each.name)], *places, []]
     chart = _add(slide, XL_CHART_TYPE.XY_SCATTER, box, data, rows)
+    named = any(each.labels for each in scatter.series)
     for drawn, each in zip(chart.plots[0].series, scatter.series, strict=True):
-        _style_points(drawn, each)
+        _style_points(drawn, each, pale=named and not each.labels and len(scatter.series) == 2)
     inches = np.array([box[2] * PLOT["w"], box[3] * PLOT["h"]])
     reach = inches * ((scatter.high - scatter.low) / inches).max() / 2
     for axis, middle, half in zip(
@@ -165,13 +166,15 @@ def _scatter(slide: Any, scatter: Scatter, box: Box) -> Any:
     return chart
 
 
-def _style_points(drawn: Any, points: Points) -> None:
+def _style_points(drawn: Any, points: Points, pale: bool) -> None:
     marker = drawn.marker
     marker.style = XL_MARKER_STYLE.SQUARE if points.square else XL_MARKER_STYLE.CIRCLE
     marker.size = 8 if points.labels else 4 if points.square or len(points.places) > 300 else 6
-    fill(marker.format.fill, points.colour)
+    fill(marker.format.fill, INK if points.labels else points.colour, pale)
     marker.format.line.fill.background()
     for place, (text, side) in enumerate(points.labels):
+        if not text:
+            continue
         label = drawn.points[place].data_label
         label.text_frame.text, label.position = _label(text), SIDES[side]
         label.text_frame.word_wrap = False

@@ -9,7 +9,7 @@ import pandas as pd
 from palate.arrays import Floats
 from palate.charts.groups import group_colours
 from palate.charts.penalties import leading_answers
-from palate.charts.preference_map import MOST_NAMED, drawn_people, label_sides
+from palate.charts.preference_map import MOST_NAMED, drawn_people
 from palate.charts.profiles import shown_levels
 from palate.charts.style import ACCENT, GREY
 from palate.insights.deciles import Deciles
@@ -22,9 +22,12 @@ from palate.insights.preference_map import frame
 from palate.insights.significance import HIGH, LOW
 from palate.models.fitted import Fitted
 
-MOST_BARS = 27
+MOST_BARS = 20
 MOST_DRIVERS = 8
 MOST_POINTS = 1000
+MAP_LINES = (48, 26)
+"""A slide's map is about this wide and high, in lines of a label."""
+LABEL_SIDES = {"top center": (0, 1), "bottom center": (0, -1), "middle right": (1, 0), "middle left": (-1, 0)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +60,7 @@ class Points:
     places: Floats
     square: bool = False
     labels: Sequence[tuple[str, str]] = ()
-    """Each point's text, and the side that it stands on."""
+    """Each point's text, which may be empty, and the side that it stands on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,14 +161,31 @@ def error_bars(errors: pd.DataFrame) -> Bars:
 def map_points(fitted: Fitted) -> Scatter:
     embedding, ids, colours = fitted.suite.embedding, fitted.study.products.index, group_colours(fitted.names)
     people = fitted.rng("slide").permutation(drawn_people(fitted))[:MOST_POINTS]
-    labels = list(zip(ids, label_sides(embedding.products), strict=True)) if len(ids) <= MOST_NAMED else []
+    low, high = frame(fitted)
+    labels = _spaced_labels(list(ids), embedding.products, high - low) if len(ids) <= MOST_NAMED else []
     series = [Points("Products", GREY, embedding.products, square=True, labels=labels)]
     for number, name in enumerate(fitted.names):
         if len(rows := people[fitted.suite.labels[people] == number]):
             label = name if fitted.n_segments > 1 else "Consumers"
             series.append(Points(label, colours[name], embedding.consumers[rows]))
-    series.sort(
-        key=lambda each: -len(each.places)
-    )  # LibreOffice drops a first series that is not the longest
-    sampled = len(people) < fitted.suite.usable.sum()
-    return Scatter(series, *frame(fitted), f"{len(people):,} consumers are drawn, at random." * bool(sampled))
+    # LibreOffice drops a first series that is not the longest.
+    series.sort(key=lambda each: -len(each.places))
+    key = [f"{len(people):,} consumers are drawn, at random."] * bool(len(people) < fitted.suite.usable.sum())
+    key += ["Names that would overlap are left off."] * any(not text for text, _ in labels)
+    return Scatter(series, low, high, " ".join(key))
+
+
+def _spaced_labels(names: list[str], places: Floats, extent: Floats) -> list[tuple[str, str]]:
+    """Each name on the first side where it covers no other, or an empty text. Outer products choose first."""
+    line = float((extent / MAP_LINES).max())
+    labels = [("", "top center")] * len(names)
+    taken = [(place, np.full(2, line / 4)) for place in places]
+    for row in np.argsort(-np.linalg.norm(places - places.mean(axis=0), axis=1)):
+        half = line * np.array([len(names[row]) / 4, 0.5])
+        for side, direction in LABEL_SIDES.items():
+            centre = places[row] + (half + line / 2) * direction
+            if all((np.abs(centre - other) > half + size).any() for other, size in taken):
+                labels[row] = (names[row], side)
+                taken.append((centre, half))
+                break
+    return labels
