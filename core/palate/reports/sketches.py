@@ -127,7 +127,7 @@ def driver_bars(drivers: Drivers, segments: list[str]) -> Bars:
 
 def answer_bars(effects: Effects) -> Bars:
     """Penalties or lifts, for the whole market."""
-    shown = leading_answers(effects).head(MOST_BARS)
+    shown = leading_answers(effects)
     return Bars(
         [f"{label} ({share:.0f}%)" for label, share in shown[SHARE].items()],
         [Series(effects.measure, ACCENT, _figures(shown, effects.measure, LOW, HIGH), shown[CLEAR].tolist())],
