@@ -1,6 +1,7 @@
 """The g_cl map: people and products on one plane, with the layers that help to read it."""
 
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -233,9 +234,16 @@ def _add_arrows(figure: go.Figure, arrows: pd.DataFrame, low: Floats, high: Floa
         )
 
 
+def _add_on_top(figure: go.Figure, **trace: Any) -> None:
+    """WebGL points cover all others, so over them the marks must be WebGL too."""
+    webgl = any(each.type == "scattergl" for each in figure.data)
+    figure.add_trace(go.Scattergl(**trace) if webgl else go.Scatter(**trace, zorder=2))
+
+
 def _add_ideal_points(figure: go.Figure, fitted: Fitted) -> None:
     points, colours = reading.ideal_points(fitted), group_colours(fitted.names)
-    figure.add_scatter(
+    _add_on_top(
+        figure,
         x=points["x"],
         y=points["y"],
         mode="markers",
@@ -250,14 +258,14 @@ def _add_ideal_points(figure: go.Figure, fitted: Fitted) -> None:
         showlegend=False,
         hovertext=[f"Ideal point of {plain(name)}" for name in points.index],
         hoverinfo="text",
-        zorder=2,
     )
 
 
 def with_new_products(figure: go.Figure, places: pd.DataFrame, moved: bool) -> go.Figure:
     """Mark untasted products on a map. If `moved`, the second is the first after a change."""
     named = places.head(MOST_NAMED)
-    figure.add_scatter(
+    _add_on_top(
+        figure,
         x=places["x"],
         y=places["y"],
         mode="markers+lines" if moved else "markers",
@@ -266,7 +274,6 @@ def with_new_products(figure: go.Figure, places: pd.DataFrame, moved: bool) -> g
         hovertext=[plain(name) for name in places.index],
         hoverinfo="text",
         showlegend=False,
-        zorder=3,
     )
     for row, (name, x, y) in enumerate(named.itertuples()):
         figure.add_annotation(x=x, y=y, text=short(name), yshift=-18 if moved and row == 0 else 18, **LABEL)

@@ -41,7 +41,9 @@ def accuracy_sentence(fitted: Fitted) -> str:
             "People rated too few products to test their places on this map, so take it only as a picture of "
             "these ratings."
         )
-    sentence = f"This map orders {own.percent:.0f}% (± {own.margin:.0f}) of unseen pairs wrongly"
+    sentence = (
+        f"This map orders {own.percent:.0f}% (± {own.margin:.{int(own.margin < 1)}f}) of unseen pairs wrongly"
+    )
     if own.percent + own.margin >= 50:
         return f"{sentence}: no better than guessing, so read little into it."
     return f"{sentence}, against {full.percent:.0f}% for the full model and 50% for guessing."
