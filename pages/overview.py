@@ -5,7 +5,7 @@ import streamlit as st
 from palate.charts.accuracy import error_chart
 from palate.charts.league import league_chart
 from palate.insights import headline
-from palate.insights.cautions import cautions, held_out_note
+from palate.insights.cautions import cautions, held_out_note, reading_warnings
 from palate.insights.league import league
 from palate.insights.people import disagreement_note, how_far_apart
 from ui import guard, show
@@ -23,7 +23,7 @@ with st.container(horizontal=True):
     st.metric("Products tasted", f"{counts['products']:,}", border=True, width=150)
     st.metric("Ratings", f"{counts['ratings']:,}", border=True, width=150)
 show.bullets(headline.reasons(analysis))
-if notes := [*study.warnings, *cautions(analysis)]:
+if notes := [*reading_warnings(study), *cautions(analysis)]:
     with st.expander(f"Worth knowing about this analysis ({len(notes)})", icon=":material/info:"):
         show.bullets(notes)
 

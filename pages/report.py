@@ -7,8 +7,8 @@ import streamlit as st
 
 from palate.reports import FORMATS, describe
 from ui import guard, show
-from ui.launch_tabs import RANGE
-from ui.workspace import cached, current
+from ui.launch_tabs import chosen_range
+from ui.workspace import cached
 
 FORMS = {
     "pptx": ("PowerPoint deck", "slideshow", "A slide for each finding, with charts that you can edit."),
@@ -22,8 +22,7 @@ project = guard.project()
 if not project.is_current(analysis):
     show.info("A report is made only from current results. Analyse again to get one.")
     st.stop()
-study, choices = current().kept.get(RANGE, (None, ()))
-size, include, exclude = choices if study is analysis.study else (2, (), ())
+size, include, exclude = chosen_range(analysis)
 with st.spinner("Gathering the findings"):
     report = cached(describe, analysis, size, include, exclude, project.comparisons)
 

@@ -8,7 +8,7 @@ from palate.analysis import Analysis
 from palate.charts.launch import outlook_chart, reach_chart
 from palate.charts.preference_map import map_chart, with_new_products
 from palate.errors import InputError
-from palate.insights.launch import best_range, reach_note
+from palate.insights.launch import best_range
 from palate.insights.plausible import Plausible
 from palate.insights.what_if import Outlook, adjustable, changed, rank_candidates, what_if
 from palate.reading import Source, read_products
@@ -21,34 +21,43 @@ RANGE = "range"
 """Where the workspace keeps the size and the forced products, so that the report gives the same advice."""
 
 
+def chosen_range(analysis: Analysis) -> tuple[int, tuple[str, ...], tuple[str, ...]]:
+    """The size, and the products forced in and out, as last chosen for this study."""
+    study, choices = current().kept.get(RANGE, (None, ()))
+    return choices if study is analysis.study else (2, (), ())
+
+
 def range_of_products(analysis: Analysis) -> None:
     ids, top = list(analysis.study.products.index), st.container()
     picture, controls = st.columns([3, 1], gap="medium")
     with controls:
-        most = min(LARGEST_RANGE, len(ids))
-        size = st.number_input(
-            "Products in the range", 1, most, 2, key=f"range_{most}", persist_state="session"
+        most, (size, include, exclude) = min(LARGEST_RANGE, len(ids)), chosen_range(analysis)
+        for key, kept in ((f"range_{most}", size), ("include", list(include)), ("exclude", list(exclude))):
+            st.session_state.setdefault(key, kept)  # a refresh starts a new session in the same workspace
+        size = st.number_input("Products in the range", 1, most, key=f"range_{most}", persist_state="session")
+        include = tuple(
+            st.multiselect("Must include", ids, key="include", placeholder="None", persist_state="session")
         )
-        include = st.multiselect(
-            "Must include", ids, key="include", placeholder="None", persist_state="session"
-        )
-        exclude = st.multiselect(
-            "Must leave out", ids, key="exclude", placeholder="None", persist_state="session"
+        about = "These are never recommended, but stay on sale as rivals, as a competitor's product would."
+        exclude = tuple(
+            st.multiselect(
+                "Must leave out", ids, key="exclude", help=about, placeholder="None", persist_state="session"
+            )
         )
     try:
-        advice = cached(best_range, analysis, size, tuple(include), tuple(exclude))
+        advice = cached(best_range, analysis, size, include, exclude)
     except InputError as error:
         with picture:
             show.error(str(error))
         return
-    current().kept[RANGE] = (analysis.study, (size, tuple(include), tuple(exclude)))
+    current().kept[RANGE] = (analysis.study, (size, include, exclude))
     with top:
         show.finding(advice.finding)
         for note in advice.notes:
             show.warning(note)
     with picture:
         show.chart(reach_chart(advice), "reach")
-        show.caption(reach_note(len(ids)))
+        show.caption(advice.definition)
     steps, groups = st.columns(2, gap="large")
     with steps:
         show.heading("What each product adds")
@@ -170,7 +179,8 @@ def _descriptors(analysis: Analysis) -> pd.DataFrame | None:
 
 def _rivals(analysis: Analysis) -> tuple[str, ...]:
     ids = analysis.study.products.index
-    favourites = list(dict.fromkeys(ids[analysis.suite.segment_scores.argmax(axis=1)]))
+    tasted = analysis.ratings.tasted
+    favourites = list(dict.fromkeys(ids[tasted][analysis.suite.segment_scores[:, tasted].argmax(axis=1)]))
     about = (
         "The share of first choices is measured against these. At first they are each segment's favourite."
     )
@@ -184,7 +194,7 @@ def _rivals(analysis: Analysis) -> tuple[str, ...]:
 def _outlook(analysis: Analysis, outlook: Outlook, moved: bool) -> None:
     ranks, place = st.columns(2)
     with ranks:
-        show.chart(outlook_chart(outlook, analysis.names, len(analysis.study.products)), "ranks")
+        show.chart(outlook_chart(outlook, analysis.names, int(analysis.ratings.tasted.sum())), "ranks")
     with place:
         show.chart(
             with_new_products(map_chart(analysis, height=340), outlook.places, moved), "place on the map"

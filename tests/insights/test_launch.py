@@ -1,10 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import palate
 from benchmarks.measures import true_reach
+from palate.insights.demographics import who_is_in
+from palate.insights.drivers import drivers
 from palate.insights.launch import REACH, best_range
 from palate.insights.plausible import Plausible
+from palate.insights.portraits import portraits
 from palate.insights.what_if import adjustable, changed, rank_candidates, what_if
 
 
@@ -55,3 +59,50 @@ def test_candidates_rank_as_the_products_that_they_copy(beef):
     table = rank_candidates(Plausible.of(analysis), copies, ["B001"]).table
     ranks = table[table["Group"] == "Whole market"].set_index("Product")["Rank"]
     assert ranks["good"] < 60 < ranks["fair"] < 240 < ranks["poor"]
+
+
+SUGAR = pd.Series([2, 3, 5, 6, 8, 9, 11, 13, 30], [*"ABCDEFGH", "Syrup"], float).rename_axis("product")
+
+
+def yoghurts(tastes):
+    """Liking rises or falls with sugar. Nobody tasted the syrup."""
+    liking = np.outer(tastes, (SUGAR[:8] - 7) / 2) + np.random.default_rng(0).normal(5, 0.5, (len(tastes), 8))
+    ratings = pd.DataFrame(liking, columns=SUGAR.index[:8]).rename(index=str).rename_axis("consumer")
+    return palate.analyze(
+        palate.build_study(
+            ratings.stack().rename("liking").reset_index(), SUGAR.rename("sugar").reset_index()
+        )
+    )
+
+
+@pytest.fixture(scope="module")
+def divided():
+    return yoghurts([1] * 36 + [-1] * 24)
+
+
+def test_an_untasted_recipe_counts_only_when_forced_in_and_is_then_an_extrapolation(divided):
+    advice = best_range(divided)
+    assert advice.products == ("H", "A") and advice.reach > 70 and '"Syrup"' in advice.notes[0]
+    assert any('"Syrup" is an extrapolation' in note for note in best_range(divided, include=["Syrup"]).notes)
+    described = portraits(divided, drivers(divided), who_is_in(divided.study, divided.membership))
+    assert [each.products["Product"][0] for each in described] == ["H", "A"]
+
+
+def test_forcing_out_a_favourite_gives_the_range_with_and_without_it_on_sale(divided):
+    advice = best_range(divided, exclude=["H"])
+    assert advice.reach < 50 and 'If they will not be on sale, "G" and "A"' in advice.notes[0]
+    assert not any("on sale" in note for note in best_range(divided, exclude=["D"]).notes)
+
+
+def test_one_market_is_told_that_one_product_would_do_and_idle_additions_go_by_liking():
+    advice = best_range(yoghurts([1] * 50))
+    assert '"H" alone would do' in advice.finding or "one product may be enough" in advice.finding
+    assert list(advice.steps["Product"]) == list("HGFED")
+
+
+def test_a_mistyped_candidate_does_not_lead_and_claims_no_certainty(divided):
+    candidates = pd.DataFrame({"sugar": [110, 11, 4]}, ["typo", "sweet", "plain"], dtype=float)
+    outlook = rank_candidates(Plausible.of(divided), candidates, ["H", "A"])
+    assert outlook.finding.startswith('"sweet" looks the best') and "typo" not in outlook.places.index
+    last = outlook.table.iloc[-1]
+    assert list(last[["Product", "Best rank", "Worst rank", "95% low", "95% high"]]) == ["typo", 1, 9, 0, 100]

@@ -87,3 +87,13 @@ def test_curves_are_classified_and_the_experiments_run(open_page):
     labelled(app.number_input, "Draws").set_value(2)
     labelled(rerun(app).button, "Compare all settings").click()
     assert "The winner of 2 draws" in said(rerun(app))
+
+
+def test_the_chosen_range_outlives_a_refresh(open_page, small):
+    app = open_page("launch", holding(small[1]))
+    labelled(app.multiselect, "Must leave out").set_value(["B003"])
+    labelled(rerun(app).number_input, "Products in the range").set_value(3)
+    before, fresh = said(rerun(app)), open_page("data")
+    fresh.session_state["workspace_token"] = app.workspace.token
+    assert said(rerun(fresh.switch_page("launch.py"))) == before
+    assert labelled(fresh.multiselect, "Must leave out").value == ["B003"]

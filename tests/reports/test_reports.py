@@ -129,3 +129,13 @@ def test_degenerate_studies_give_whole_reports_without_nan(name):
     ]
     assert not [text for text in shown if re.search(r"\b(nan|inf|None)\b|NaN", text)]
     assert "<b>**x" not in shown[0]
+
+
+def test_the_readers_warnings_reach_a_report_without_their_flags(small, tmp_path):
+    table = small[0].study.ratings.pivot(index="consumer", columns="product", values="acceptability")
+    table.iloc[3, 1] = 77
+    table.to_csv(tmp_path / "ratings.csv")
+    study = palate.read_study(tmp_path / "ratings.csv")
+    assert any("--missing 77" in warning for warning in study.warnings)
+    page = FORMATS["html"](describe(palate.analyze(study))).decode()
+    assert "on line 5" in page and "--missing" not in page

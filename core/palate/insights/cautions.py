@@ -1,5 +1,7 @@
 """What a reader should know about how an analysis was made, before relying on it."""
 
+import re
+
 import numpy as np
 
 from palate.errors import listing
@@ -8,6 +10,12 @@ from palate.models.accuracy import MOST_SCORED
 from palate.models.estimate import LEARNERS
 from palate.models.fitted import Fitted
 from palate.models.tree import LANDMARKS
+from palate.study.study import Study
+
+
+def reading_warnings(study: Study) -> list[str]:
+    """The reader's warnings without the flags that end them, for people who do not use the command line."""
+    return [re.sub(r" \([^()]*: --[a-z].*\)$", "", warning) for warning in study.warnings]
 
 
 def cautions(fitted: Fitted) -> list[str]:
@@ -87,6 +95,4 @@ def _unusable(fitted: Fitted) -> str | None:
     idle = fitted.study.consumers.index[np.flatnonzero(~fitted.suite.usable)]
     if idle.empty:
         return None
-    return (
-        f"These consumers preferred nothing to anything, and are given the market's taste: {listing(idle)}."
-    )
+    return f"These consumers never rated one product above another, and are given the market's taste: {listing(idle)}."

@@ -9,6 +9,7 @@ from scipy.special import ndtri
 
 from palate.arrays import Floats
 from palate.errors import InputError, listing
+from palate.insights.phrasing import counted
 from palate.insights.significance import HIGH, LOW
 from palate.models.fitted import Fitted
 from palate.study.bands import as_levels
@@ -112,6 +113,8 @@ def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) ->
             f'Tastes do not differ beyond chance, so the groups\' scores for "{factor}" are only a'
             " description."
         )
+    if clear.empty and (most := table["n_products"].max()) <= 5:
+        return f'With at most {counted(most, "product")} at each, no level of "{factor}" is shown to be best.'
     if clear.empty:
         return f'No level of "{factor}" clearly stands above the others.'
     best = (

@@ -38,8 +38,9 @@ COLUMNS = [
 NOTE = (
     "The effect is the change in liking, in rating points, when a descriptor rises by its usual variation "
     "between products (one standard deviation). Descriptors that move together are tested as one, since the "
-    "ratings cannot say which of them acts. The risk that anything here is called a driver by chance is 5%. "
-    "A driver goes with liking; only an experiment shows that it causes it."
+    "ratings cannot say which of them acts. The risk that anything here is called a driver by chance is 5%, "
+    "which takes more than an interval clear of zero. A driver goes with liking; only an experiment shows "
+    "that it causes it."
 )
 
 Family = dict[str, int]
@@ -59,7 +60,8 @@ class Drivers:
 
 
 def numbers(fitted: Fitted) -> pd.DataFrame:
-    """The descriptors in their own units; a category is a column of 0 and 1 for each level. Gaps are the mean."""
+    """The descriptors in their own units; a category is a column of 0 and 1 for each level, or for the first
+    of two. Gaps are the mean."""
     table = fitted.study.description[fitted.study.descriptors]
     preparation = Preparation.fit(table[fitted.ratings.tasted])
     names = [
@@ -69,7 +71,9 @@ def numbers(fitted: Fitted) -> pd.DataFrame:
     values = pd.DataFrame(
         preparation.apply(table) * preparation.scales + preparation.means, table.index, names
     )
-    return values.loc[:, ~values.columns.duplicated()]
+    owners = pd.Series(preparation.columns)
+    mirror = owners.duplicated() & (owners.map(owners.value_counts()) == 2)
+    return values.loc[:, ~values.columns.duplicated() & ~mirror.to_numpy()]
 
 
 def responses(fitted: Fitted) -> dict[str, Response]:

@@ -7,18 +7,21 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from palate.arrays import Floats, Mask
+from palate.arrays import Mask
 from palate.errors import InputError, listing
 from palate.insights.cautions import across_blocks
 from palate.insights.phrasing import counted
 from palate.insights.plausible import Plausible, share_with_interval
+from palate.insights.range_search import RangeSearch
 from palate.insights.significance import HIGH, LOW
+from palate.insights.what_if import adjustable, extrapolations
 from palate.models.fitted import Fitted
 
-STARTS = 5
 FURTHER = 3
 """How many products beyond the range are shown, for what they would add."""
 REACH = "Reach (%)"
+NEGLIGIBLE, WORTH_SAYING = 2, 10
+"""Differences in reach, in points."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,7 @@ class Advice:
     steps: the range product by product, then the next best additions, with what each adds.
     groups: the range's reach in the market and each segment.
     missed: each consumer's chance of being reached, least first.
+    definition: what being reached means here.
     """
 
     products: tuple[str, ...]
@@ -38,13 +42,14 @@ class Advice:
     missed: pd.DataFrame
     finding: str
     notes: tuple[str, ...]
+    definition: str
 
 
 def top_count(products: int) -> int:
     return max(1, products // 10)
 
 
-def reach_note(products: int) -> str:
+def _definition(products: int) -> str:
     top = top_count(products)
     loved = (
         "their favourite product" if top == 1 else f"one of their own top {top} of the {products:,} products"
@@ -60,13 +65,13 @@ def best_range(
 ) -> Advice:
     """The range is chosen on half of the plausible markets and measured on the others, so luck is not counted."""
     ids = fitted.study.products.index
-    forced, allowed = _choices(ids, size, include, exclude)
-    plausible, top = Plausible.of(fitted), top_count(len(ids))
-    loved = np.array([utility >= np.partition(utility, -top)[:, [-top]] for utility in plausible.utilities()])
-    choosing, measuring = sparse.csc_array(loved[::2].reshape(-1, len(ids)), dtype=np.float32), loved[1::2]
-    chosen = _search(choosing, forced, allowed, size)
-    order = _extended(choosing, [], np.isin(np.arange(len(ids)), chosen), size)
-    order = _extended(choosing, order, allowed, min(size + FURTHER, int(allowed.sum())))
+    field = fitted.ratings.tasted | ids.isin(include)
+    forced, allowed = _choices(ids, field, size, include, exclude)
+    plausible = Plausible.of(fitted)
+    search, measuring = _loves(plausible, field)
+    chosen = search.best(forced, allowed, size)
+    order = search.extended([], np.isin(np.arange(len(ids)), chosen), size)
+    order = search.extended(order, allowed, min(size + FURTHER, int(allowed.sum())))
     reached = np.logical_or.accumulate(measuring[..., order], axis=2)
     steps = pd.DataFrame(
         [share_with_interval(step) for step in reached.transpose(2, 0, 1)], columns=[REACH, LOW, HIGH]
@@ -80,6 +85,7 @@ def best_range(
     missed = fitted.membership.iloc[plausible.people].reset_index().set_axis(["Consumer", "Segment"], axis=1)
     reach, low, high = share_with_interval(final)
     products = tuple(ids[order[:size]])
+    rivals = _without_rivals(plausible, forced, allowed, chosen, reach) if (field & ~allowed).any() else []
     return Advice(
         products,
         reach,
@@ -90,19 +96,20 @@ def best_range(
             "Chance of being reached (%)"
         ),
         f"{listing(products)} would reach about {reach:.0f}% of consumers (between {low:.0f}% and "
-        f"{high:.0f}%).",
-        (*_cautions(fitted, order[:size], low), *plausible.note()),
+        f"{high:.0f}%){_fewer_would_do(fitted, steps[:size])}.",
+        (*rivals, *_cautions(fitted, field, order[:size], low), *plausible.note()),
+        _definition(int(field.sum())),
     )
 
 
 def _choices(
-    ids: pd.Index, size: int, include: Sequence[str], exclude: Sequence[str]
+    ids: pd.Index, field: Mask, size: int, include: Sequence[str], exclude: Sequence[str]
 ) -> tuple[list[int], Mask]:
     if unknown := [product for product in (*include, *exclude) if product not in ids]:
         raise InputError(f"The study has no product {listing(unknown)}. Its products are {listing(ids)}.")
     if both := sorted(set(include) & set(exclude)):
         raise InputError(f"{listing(both)} cannot be forced both in and out.")
-    forced, allowed = np.flatnonzero(ids.isin(include)).tolist(), ~ids.isin(exclude)
+    forced, allowed = np.flatnonzero(ids.isin(include)).tolist(), field & ~ids.isin(exclude)
     if not allowed.any():
         raise InputError("Every product is forced out. Allow at least one.")
     if not max(len(forced), 1) <= size <= allowed.sum():
@@ -113,45 +120,57 @@ def _choices(
     return forced, allowed
 
 
-def _gains(loved: sparse.csc_array, held: list[int], allowed: Mask) -> Floats:
-    """How many more each product would reach; -1 for one that cannot be added."""
-    gains = np.where(allowed, (loved[:, held].sum(axis=1) == 0).astype(np.float32) @ loved, -1)
-    gains[held] = -1
-    return gains
+def _loves(plausible: Plausible, field: Mask) -> tuple[RangeSearch, Mask]:
+    """Half of the plausible markets to search, and the other half as draws by people by products."""
+    top, loved, liking = top_count(int(field.sum())), [], np.zeros(len(field))
+    for utility in plausible.utilities():
+        loved.append(field & (utility >= np.partition(utility[:, field], -top)[:, [-top]]))
+        liking += utility.mean(axis=0)
+    choosing = sparse.csc_array(np.concatenate(loved[::2]), dtype=np.float32)
+    return RangeSearch(choosing, liking), np.array(loved[1::2])
 
 
-def _extended(loved: sparse.csc_array, held: list[int], allowed: Mask, size: int) -> list[int]:
-    while len(held) < size:
-        held = [*held, int(_gains(loved, held, allowed).argmax())]
-    return held
+def _fewer_would_do(fitted: Fitted, steps: pd.DataFrame) -> str:
+    """A clause for the finding, from the steps of the range alone."""
+    enough = int((steps[REACH] < steps[REACH].iloc[-1] - NEGLIGIBLE).sum()) + 1
+    if enough < len(steps):
+        return f", but {listing(steps['Product'][:enough])} alone would do about as well"
+    if len(steps) > 1 and not fitted.evidence.tastes_differ:
+        return ", but tastes were not shown to differ, so one product may be enough"
+    return ""
 
 
-def _search(loved: sparse.csc_array, forced: list[int], allowed: Mask, size: int) -> list[int]:
-    """Greedy from several first picks, then swaps: the best single product is often a compromise
-    that belongs in no best pair."""
-    if len(forced) == size:
-        return forced
-    gains, ranges = _gains(loved, forced, allowed), []
-    for first in np.argsort(-gains, kind="stable")[: min(STARTS, int((gains >= 0).sum()))]:
-        held = _extended(loved, [*forced, int(first)], allowed, size)
-        for place in [*range(len(forced), size)] * 2:
-            held[place] = int(_gains(loved, held[:place] + held[place + 1 :], allowed).argmax())
-        ranges.append(held)
-    return max(ranges, key=lambda held: np.count_nonzero(loved[:, held].sum(axis=1)))
+def _without_rivals(
+    plausible: Plausible, forced: list[int], allowed: Mask, chosen: list[int], reach: float
+) -> list[str]:
+    """A product that is forced out may be a competitor's or may never be made. Says so where that matters."""
+    search, measuring = _loves(plausible, allowed)
+    best = search.best(forced, allowed, len(chosen))
+    other, low, high = share_with_interval(measuring[..., best].max(axis=2))
+    if other < reach + WORTH_SAYING:
+        return []
+    return [
+        "The products left out still count as rivals on sale, and take the people who love them most. If they "
+        f"will not be on sale, {listing(plausible.fitted.study.products.index[best])} would reach about "
+        f"{other:.0f}% (between {low:.0f}% and {high:.0f}%)."
+    ]
 
 
-def _cautions(fitted: Fitted, chosen: list[int], low: float) -> list[str]:
-    ids, notes = fitted.study.products.index, []
+def _cautions(fitted: Fitted, field: Mask, chosen: list[int], low: float) -> list[str]:
+    ids, notes, count = fitted.study.products.index, [], int(field.sum())
+    if not field.all():
+        notes.append(
+            f"Products that nobody tasted count only if they are forced in. That leaves out {listing(ids[~field])}."
+        )
     if untasted := [ids[product] for product in chosen if not fitted.ratings.tasted[product]]:
-        notes.append(f"Nobody tasted {listing(untasted)}; its place here rests on descriptors alone.")
-    by_luck = 100 * (
-        1 - np.prod(np.maximum(1 - top_count(len(ids)) / (len(ids) - np.arange(len(chosen))), 0))
-    )
+        notes.append(f"Nobody tasted {listing(untasted)}, so this advice rests on descriptors alone.")
+        if fitted.training.preparation.columns:
+            reasons = extrapolations(fitted, adjustable(fitted).loc[untasted])
+            notes += [f'"{name}" is an extrapolation: {why}.' for name, why in reasons.items() if why]
+    by_luck = 100 * (1 - np.prod(np.maximum(1 - top_count(count) / (count - np.arange(len(chosen))), 0)))
     if low <= by_luck < 100:
         notes.append(
             f"This is not clearly better than {counted(len(chosen), 'product')} picked at random, which would "
             f"reach {by_luck:.0f}%."
         )
-    if top_count(len(ids)) == 1 and not fitted.evidence.tastes_differ:
-        notes.append("Personal tastes were not shown to differ, so what a further product adds is uncertain.")
     return notes + list(filter(None, [across_blocks(fitted)]))

@@ -69,7 +69,8 @@ def league(study: Study, aspect: str | None = None) -> League:
     notes = [
         "Adjusted means take out each sitting's level and each person's use of the scale. "
         "An interval shows how well a product's distance from the average product is known.",
-        '"Clearly" allows for the number of comparisons, and counts people rather than ratings.',
+        '"Clearly" allows for the number of comparisons, and counts people rather than ratings. A '
+        "product that divides people is harder to tell from the leader.",
     ]
     if fit.freedom and (groups := letters(apart)):
         table["Group"] = groups

@@ -74,7 +74,7 @@ def person_sentence(people: pd.DataFrame, consumer: str) -> str:
     """From their row of `people_table`."""
     row = people[people["Consumer"] == consumer].iloc[0]
     if not row["Judgments"]:
-        return f'Consumer "{consumer}" preferred nothing to anything, and is given the taste of the whole market.'
+        return f'Consumer "{consumer}" never rated one product above another, and is given the shared taste.'
     made = (
         f'Consumer "{consumer}" gave {counted(row["Ratings"], "rating")}, which make '
         f"{counted(row['Judgments'], 'judgment')}."

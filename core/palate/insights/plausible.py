@@ -77,4 +77,4 @@ def share_with_interval(events: Floats) -> tuple[float, float, float]:
     hits, misses = share * size, (1 - share) * size
     low = betaincinv(hits, misses + 1, 0.025) if hits else 0
     high = betaincinv(hits + 1, misses, 0.975) if misses else 1
-    return 100 * share, 100 * float(low), 100 * float(high)
+    return 100 * share, round(100 * float(low), 6), 100 * float(high)

@@ -21,7 +21,7 @@ STABILITY = (
 
 @dataclass(frozen=True, eq=False)
 class Portrait:
-    """`products` holds the best and the worst, with each one's rank (1 is best) and its 95% interval."""
+    """`products` holds the best and worst of those tasted, with each one's rank (1 is best) and 95% interval."""
 
     name: str
     description: str
@@ -43,8 +43,9 @@ def portraits(fitted: Fitted, drivers: Drivers, who: Who) -> list[Portrait]:
 
 
 def _portrait(fitted: Fitted, number: int, drivers: Drivers, who: Who) -> Portrait:
-    name, ids = fitted.names[number], fitted.study.products.index
-    scores, draws = fitted.suite.segment_scores[number], fitted.segmentation.draws[:, number]
+    name, tasted = fitted.names[number], fitted.ratings.tasted
+    ids, scores = fitted.study.products.index[tasted], fitted.suite.segment_scores[number, tasted]
+    draws = fitted.segmentation.draws[:, number, tasted]
     order = np.argsort(-scores, kind="stable")
     rank = order.argsort() + 1
     best, worst = np.quantile(

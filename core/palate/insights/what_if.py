@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from palate import limits
-from palate.arrays import Floats, Ints
+from palate.arrays import Ints
 from palate.errors import InputError, listing
 from palate.insights.plausible import Plausible, share_with_interval
 from palate.insights.significance import HIGH, LOW
@@ -16,13 +16,15 @@ from palate.models.fitted import Fitted
 RIDGE = 0.05
 """Of a descriptor's variance: keeps the descriptors' covariance invertible when products are few."""
 MOST_CANDIDATES = 500
+NEAR, FAR = 0.01, 0.5
+"""How far outside a descriptor's tasted range, as a share of it, is an extrapolation; and is anyone's guess."""
 SHARE = "First choice (%)"
 
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
     """Attributes:
-    table: by product and group, its rank among the study's products (1 is best) and its share of
+    table: by product and group, its rank among the tasted products (1 is best) and its share of
         first choices against the rivals, each with a 95% interval.
     places: by product, `x` and `y` on the map.
     extrapolation: by product, why it is unlike anything tasted; empty where it is not.
@@ -79,11 +81,16 @@ def what_if(plausible: Plausible, base: str, variant: pd.DataFrame, rivals: Sequ
     table, places, extrapolation = _outlook(plausible, both, like, rivals)
     now, then = (table[table["Product"] == name].iloc[0] for name in both.index)
     finding = (
-        f'The changed "{base}" would rank about {then["Rank"]:.0f} of {len(fitted.study.products)} in the '
+        f'The changed "{base}" would rank about {then["Rank"]:.0f} of {_field(fitted, base)} in the '
         f"whole market (between {then['Best rank']:.0f} and {then['Worst rank']:.0f}), against "
         f"{now['Rank']:.0f} as it is."
     )
     return Outlook(table, places, extrapolation, finding, tuple(plausible.note()))
+
+
+def _field(fitted: Fitted, base: str) -> int:
+    """The tasted products, and `base` whether tasted or not."""
+    return int((fitted.ratings.tasted | (fitted.study.products.index == base)).sum())
 
 
 def rank_candidates(plausible: Plausible, candidates: pd.DataFrame, rivals: Sequence[str]) -> Outlook:
@@ -105,18 +112,35 @@ def rank_candidates(plausible: Plausible, candidates: pd.DataFrame, rivals: Sequ
         raise InputError(f"In the candidates, {listing(text)} must hold numbers, but holds text.")
     table, places, extrapolation = _outlook(plausible, given, np.full(len(given), -1), rivals)
     market = table[table["Group"] == table["Group"].iloc[0]].sort_values("Rank", kind="stable")
-    best = market.iloc[0]
-    finding = (
-        f'"{best["Product"]}" looks the best candidate: it would rank about {best["Rank"]:.0f} among the '
-        f"study's {len(known)} products (between {best['Best rank']:.0f} and {best['Worst rank']:.0f})."
-    ) + " It is an extrapolation." * bool(extrapolation[best["Product"]])
+    far = _beyond(plausible.fitted, given, FAR).any(axis=1)
+    finding = _best_candidate(market, int(plausible.fitted.ratings.tasted.sum()))
     gaps = given.columns[given.isna().any()]
     notes = [
         f"Gaps in {listing(gaps)} are filled with the tasted products' average, which the intervals do not "
         "allow for."
     ] * (len(gaps) > 0)
-    table = table.set_index("Product").loc[market["Product"]].reset_index()
-    return Outlook(table, places, extrapolation, finding, (*notes, *plausible.note()))
+    if far.any():
+        notes.append(
+            f"The ratings say nothing about {listing(given.index[far])}, far outside what was tasted, which the "
+            "map leaves off. Check the values."
+        )
+    order = far[market["Product"]].sort_values(kind="stable").index.rename("Product")
+    table = table.set_index("Product").loc[order].reset_index()
+    return Outlook(table, places[~far], extrapolation, finding, (*notes, *plausible.note()))
+
+
+def _best_candidate(market: pd.DataFrame, tasted: int) -> str:
+    """From the whole market's rows, best first. An extrapolation leads only where all are."""
+    best = market.sort_values("Extrapolation", kind="stable").iloc[0]
+    finding = (
+        f'"{best["Product"]}" looks the best candidate: beside the {tasted} tasted products it would rank about '
+        f"{best['Rank']:.0f} (between {best['Best rank']:.0f} and {best['Worst rank']:.0f})."
+    )
+    if best["Extrapolation"]:
+        return f"{finding} It is an extrapolation."
+    if len(higher := market.loc[market["Rank"] < best["Rank"], "Product"]):
+        return f"{finding} Only by extrapolation would {listing(higher, 3)} do better."
+    return finding
 
 
 def _outlook(
@@ -127,7 +151,7 @@ def _outlook(
     if not rivals or not set(rivals) <= set(ids):
         raise InputError("Choose at least one of the study's products as a rival.")
     against = ids.get_indexer(pd.Index(rivals))
-    others = np.arange(len(ids)) != like[:, None]
+    others = (np.arange(len(ids)) != like[:, None]) & fitted.ratings.tasted
     ranks, wins = [], []
     for utility in plausible.utilities(x, like):
         old, new = np.split(utility, [len(ids)], axis=1)
@@ -139,7 +163,7 @@ def _outlook(
                 for rows in groups.values()
             ]
         )
-    won, extrapolation = np.array(wins), _extrapolation(fitted, products, x)
+    won, extrapolation = np.array(wins), extrapolations(fitted, products)
     rank = np.quantile(ranks, [0.5, 0.025, 0.975], axis=0, method="nearest")
     rows = [
         (
@@ -156,16 +180,18 @@ def _outlook(
         rows,
         columns=["Product", "Group", "Rank", "Best rank", "Worst rank", SHARE, LOW, HIGH, "Extrapolation"],
     )
+    far = _beyond(fitted, products, FAR).any(axis=1).to_numpy().repeat(len(groups))
+    table.loc[far, ["Best rank", LOW, HIGH]] = 1, 0, 100
+    table.loc[far, "Worst rank"] = 1 + others.sum(axis=1).repeat(len(groups))[far]
     embedding = fitted.suite.embedding
     moved = embedding.products[like] + (x - fitted.suite.pooled.x[like]) @ embedding.projection[:-1]
     places = np.where(like[:, None] >= 0, moved, x @ embedding.projection[:-1] + embedding.projection[-1])
     return table, pd.DataFrame(places, products.index, ["x", "y"]), extrapolation
 
 
-def _extrapolation(fitted: Fitted, products: pd.DataFrame, x: Floats) -> pd.Series:
+def extrapolations(fitted: Fitted, products: pd.DataFrame) -> pd.Series:
     """Outside the tasted range on some descriptor, or further out than any tasted product is from the rest."""
-    tasted = adjustable(fitted)[fitted.ratings.tasted]
-    outside = pd.DataFrame({name: _outside(products[name], column) for name, column in tasted.items()})
+    outside, x = _beyond(fitted, products, NEAR), fitted.training.prepared(products)
     known = fitted.suite.pooled.x[fitted.ratings.tasted]
     precision = np.linalg.inv(known.T @ known + RIDGE * len(known) / known.shape[1] * np.eye(known.shape[1]))
     leverage = np.vecdot(known @ precision, known)
@@ -181,8 +207,14 @@ def _extrapolation(fitted: Fitted, products: pd.DataFrame, x: Floats) -> pd.Seri
     return pd.Series(reasons, products.index)
 
 
-def _outside(new: pd.Series, tasted: pd.Series) -> pd.Series:
-    if not pd.api.types.is_numeric_dtype(tasted):
-        return new.notna() & ~new.isin(tasted)
-    slack = 0.01 * (tasted.max() - tasted.min())
-    return (new < tasted.min() - slack) | (new > tasted.max() + slack)
+def _beyond(fitted: Fitted, products: pd.DataFrame, share: float) -> pd.DataFrame:
+    """By product and descriptor: a level that nobody tasted, or outside the tasted range by this share of it."""
+
+    def outside(new: pd.Series, tasted: pd.Series) -> pd.Series:
+        if not pd.api.types.is_numeric_dtype(tasted):
+            return new.notna() & ~new.isin(tasted)
+        slack = share * (tasted.max() - tasted.min())
+        return (new < tasted.min() - slack) | (new > tasted.max() + slack)
+
+    known = adjustable(fitted)[fitted.ratings.tasted]
+    return pd.DataFrame({name: outside(products[name], column) for name, column in known.items()})

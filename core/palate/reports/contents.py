@@ -14,13 +14,13 @@ from palate.charts.penalties import answers_chart
 from palate.charts.preference_map import IDEALS, map_chart
 from palate.charts.profiles import deciles_chart, drivers_chart
 from palate.insights import clusters, headline
-from palate.insights.cautions import across_blocks, cautions, held_out_note
+from palate.insights.cautions import across_blocks, cautions, held_out_note, reading_warnings
 from palate.insights.comparison import HEADINGS as COMPARISON_HEADINGS
 from palate.insights.comparison import Comparison
 from palate.insights.deciles import HEADINGS, deciles
 from palate.insights.demographics import Who, who_is_in
 from palate.insights.drivers import NOTE, SHOWN, Drivers, drivers
-from palate.insights.launch import Advice, best_range, reach_note
+from palate.insights.launch import Advice, best_range
 from palate.insights.league import League, league
 from palate.insights.panel_check import PanelCheck, check_panel
 from palate.insights.penalties import lifts, penalties
@@ -56,7 +56,7 @@ def describe(
         *_deciles(analysis, driving),
         *_drivers(analysis, driving),
         *_answers(analysis),
-        _launch(analysis, advice),
+        _launch(advice),
         _trust(analysis, check),
     ]
     return Report(
@@ -71,7 +71,7 @@ def describe(
             for each in comparisons
             if (each.aspect, each.settings) == (analysis.aspect, analysis.settings)
         },
-        [*cautions(analysis), *study.warnings],
+        [*cautions(analysis), *reading_warnings(study)],
         about(analysis),
         methods(analysis),
     )
@@ -136,14 +136,14 @@ def _map(analysis: Analysis) -> Section:
 
 
 def _deciles(analysis: Analysis, driving: Drivers) -> Iterator[Section]:
-    """The factors that part the products most or, where there are none, the leading descriptor."""
+    """The factors that clearly part the products or, where none does, the leading descriptor."""
     study = analysis.study
     described = study.description
     factors = [name for name in study.factors if 1 < described[name].nunique() <= len(described) / 2]
     leading = [name for name in driving.table["Descriptor"] if name in described]
-    scores = [deciles(analysis, name) for name in factors[:30] or leading[:1]]
-    scores.sort(key=lambda each: -each.strength)
-    for each in [each for each in scores if each.strength > 2][:MOST_FACTORS] or scores[:1]:
+    scores = sorted((deciles(analysis, name) for name in factors[:30]), key=lambda each: -each.strength)
+    strong = [each for each in scores if each.strength > 2][:MOST_FACTORS]
+    for each in strong or [deciles(analysis, name) for name in leading[:1]] or scores[:1]:
         yield Section(
             f"Liking by {each.factor}",
             each.finding,
@@ -188,12 +188,12 @@ def _answers(analysis: Analysis) -> Iterator[Section]:
             )
 
 
-def _launch(analysis: Analysis, advice: Advice) -> Section:
+def _launch(advice: Advice) -> Section:
     return Section(
         "What to launch",
         advice.finding,
         advice.notes,
-        [reach_note(len(analysis.study.products))],
+        [advice.definition],
         partial(reach_chart, advice),
         sketches.reach_bars(advice),
         {"Range": advice.steps, "Reach by group": advice.groups},
