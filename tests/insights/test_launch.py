@@ -91,6 +91,7 @@ def test_an_untasted_recipe_counts_only_when_forced_in_and_is_then_an_extrapolat
 def test_forcing_out_a_favourite_gives_the_range_with_and_without_it_on_sale(divided):
     advice = best_range(divided, exclude=["H"])
     assert advice.reach < 50 and 'If they will not be on sale, "G" and "A"' in advice.notes[0]
+    assert 'with "H" on sale too' in advice.finding
     assert not any("on sale" in note for note in best_range(divided, exclude=["D"]).notes)
 
 

@@ -86,6 +86,7 @@ def best_range(
     reach, low, high = share_with_interval(final)
     products = tuple(ids[order[:size]])
     rivals = _without_rivals(plausible, forced, allowed, chosen, reach) if (field & ~allowed).any() else []
+    against = f" with {listing(ids[field & ~allowed], 3)} on sale too" if rivals else ""
     return Advice(
         products,
         reach,
@@ -96,7 +97,7 @@ def best_range(
             "Chance of being reached (%)"
         ),
         f"{listing(products)} would reach about {reach:.0f}% of consumers (between {low:.0f}% and "
-        f"{high:.0f}%){_fewer_would_do(fitted, steps[:size])}.",
+        f"{high:.0f}%){against}{_fewer_would_do(fitted, steps[:size])}.",
         (*rivals, *_cautions(fitted, field, order[:size], low), *plausible.note()),
         _definition(int(field.sum())),
     )
