@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from time import process_time
+from typing import TypeVar
 
 import numpy as np
 from sklearn.svm import LinearSVC
@@ -14,20 +15,25 @@ from palate.study.simulator import NOISE, Market
 from palate.validation.held_out import Scorer
 from palate.validation.scores import PairErrors
 
+T = TypeVar("T")
 Row = Sequence[str]
 Table = list[Row]
 """The headings, then the rows."""
 TARGETS = ("Measure", "Result", "Target")
 
 
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    """Processor time: the best of the repeats, which leaves out what is done only on first use."""
-    times = []
+def timed(work: Callable[[], T], repeats: int = 1) -> tuple[T, float]:
+    """The first result, and the best processor time of the repeats, which leaves out what is done only once."""
+    results, times = [], []
     for _ in range(repeats):
         start = process_time()
-        work()
+        results.append(work())
         times.append(process_time() - start)
-    return min(times)
+    return results[0], min(times)
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    return timed(work, repeats)[1]
 
 
 def new_session_error(market: Market, scorer: Scorer) -> float:

@@ -4,11 +4,10 @@ import resource
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from time import process_time
 
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.measures import Table
+from benchmarks.measures import Table, timed
 from palate.analysis import analyze
 from palate.study.simulator import simulate
 
@@ -43,7 +42,6 @@ def run() -> Iterator[Table]:
 
 def trial(consumers: int, sessions: int, per_session: int) -> tuple[float, float, float]:
     market = simulate(consumers, products=PRODUCTS, sessions=sessions, per_session=per_session)
-    start = process_time()
-    labels = analyze(market.study).suite.labels
-    time, memory = process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    labels, time = timed(lambda: analyze(market.study).suite.labels)
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     return time, memory, adjusted_rand_score(market.segment, labels)

@@ -1,20 +1,16 @@
 """The papers' pipeline and the default analysis at beef size, against plain versions timed in the same run."""
 
-from collections.abc import Callable, Iterator
-from time import process_time
-from typing import TypeVar
+from collections.abc import Iterator
 
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.measures import TARGETS, Table, library_rankers, new_session_error, objectives, seconds
+from benchmarks.measures import TARGETS, Table, library_rankers, new_session_error, objectives, seconds, timed
 from palate.analysis import analyze
 from palate.models.fitted import training_for
 from palate.models.rankers import personal_rankers
 from palate.models.settings import Settings
 from palate.models.tree import Splitter
 from palate.study.simulator import simulate
-
-T = TypeVar("T")
 
 
 def run() -> Iterator[Table]:
@@ -24,12 +20,12 @@ def run() -> Iterator[Table]:
         for settings in (Settings(), Settings(optimiser="algorithm1"))
     )
     ratings, features = ours.ratings, ours.features
-    weights, rankers = _timed(lambda: personal_rankers(ratings, features), 5)
-    looped, loop = _timed(lambda: library_rankers(ratings, features), 5)
-    tree, splitting = _timed(lambda: Splitter(weights, ours.eligible, ours.rng("tree")).grow(), 3)
-    exact, iterating = _timed(lambda: Splitter(looped, ours.eligible, ours.rng("tree"), exact=True).grow())
-    placed, mapping = _timed(ours.embed, 3)
-    printed, searching = _timed(plain.embed)
+    weights, rankers = timed(lambda: personal_rankers(ratings, features), 5)
+    looped, loop = timed(lambda: library_rankers(ratings, features), 5)
+    tree, splitting = timed(lambda: Splitter(weights, ours.eligible, ours.rng("tree")).grow(), 3)
+    exact, iterating = timed(lambda: Splitter(looped, ours.eligible, ours.rng("tree"), exact=True).grow())
+    placed, mapping = timed(ours.embed, 3)
+    printed, searching = timed(plain.embed)
     whole = seconds(lambda: analyze(market.study), 3)
     excess = (objectives(ratings, features, weights) / objectives(ratings, features, looped)).max() - 1
     errors = [new_session_error(market, each.score) for each in (placed, printed)]
@@ -56,13 +52,6 @@ def run() -> Iterator[Table]:
             "at most 40 times",
         ),
     ]
-
-
-def _timed(work: Callable[[], T], repeats: int = 1) -> tuple[T, float]:
-    start = process_time()
-    result = work()
-    first = process_time() - start
-    return result, min(first, seconds(work, repeats - 1)) if repeats > 1 else first
 
 
 def _ratio(ours: float, plain: float) -> str:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from palate.charts.design import design_chart
-from palate.insights.phrasing import counted
+from palate.errors import counted
 from palate.reading.corrections import TABLES
 from palate.storage import Project
 from ui import fitting, import_files, import_notes, import_tables, show

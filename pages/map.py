@@ -4,9 +4,9 @@ import streamlit as st
 
 from palate.analysis import Analysis
 from palate.charts.preference_map import ARROWS, IDEALS, LAYERS, SURFACE, drawn_people, map_chart
+from palate.errors import counted
 from palate.insights import preference_map as reading
 from palate.insights.cautions import across_blocks
-from palate.insights.phrasing import counted
 from palate.study.bands import as_levels
 from ui import bands, guard, show
 from ui.workspace import cached

@@ -1,4 +1,4 @@
-"""The error that users see, and how it lists things."""
+"""The error that users see, and how messages list and count things."""
 
 from collections.abc import Iterable
 
@@ -13,3 +13,8 @@ def listing(items: Iterable[object], most: int = 6) -> str:
     if len(quoted) > most:
         quoted[most:] = [f"{len(quoted) - most} more"]
     return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 product`, `1,200 products`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

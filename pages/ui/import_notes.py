@@ -65,7 +65,7 @@ def corrections_made(work: Import) -> None:
 
 
 def _sentence(note: Note) -> str:
-    return FLAG.sub("", f"{note.source}: {note.text}" if note.source else note.text)
+    return FLAG.sub("", note.sentence)
 
 
 def _remedies(work: Import, note: Note, key: str) -> None:

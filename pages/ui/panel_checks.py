@@ -5,9 +5,8 @@ import streamlit as st
 
 from palate.charts import panel as charts
 from palate.charts.sensory_map import MOST_TRAITS, biplot, spider
-from palate.errors import listing
+from palate.errors import counted, listing
 from palate.insights.experts import AGREEMENT, DISCRIMINATION, RELATIVE_ERROR, ExpertCheck
-from palate.insights.phrasing import counted
 from palate.insights.raters import CONSISTENCY, RaterCheck
 from palate.insights.sensory_map import sensory_map
 from palate.insights.serving_order import ServingOrder

@@ -11,7 +11,7 @@ from palate.insights.cautions import across_blocks
 from palate.insights.deciles import HEADINGS, deciles
 from palate.insights.demographics import who_is_in
 from palate.insights.drivers import NOTE, drivers, numbers, response_curves
-from palate.insights.penalties import lifts, penalties
+from palate.insights.penalties import Effects, lifts, penalties
 from palate.insights.portraits import portraits
 from ui import bands, guard, show
 from ui.workspace import cached
@@ -108,16 +108,15 @@ def who_they_are(analysis: Analysis) -> None:
 
 
 def just_about_right(analysis: Analysis) -> None:
-    effects = cached(penalties, analysis.study, analysis.aspect, analysis.membership)
-    show.finding(effects.finding)
-    show.chart(answers_chart(effects), "penalties")
-    show.caption(effects.note)
-    show.table(effects.table, "penalties")
+    _answers(cached(penalties, analysis.study, analysis.aspect, analysis.membership), "penalties")
 
 
 def ticked_terms(analysis: Analysis) -> None:
-    effects = cached(lifts, analysis.study, analysis.aspect, analysis.membership)
+    _answers(cached(lifts, analysis.study, analysis.aspect, analysis.membership), "lifts")
+
+
+def _answers(effects: Effects, name: str) -> None:
     show.finding(effects.finding)
-    show.chart(answers_chart(effects), "lifts")
+    show.chart(answers_chart(effects), name)
     show.caption(effects.note)
-    show.table(effects.table, "lifts")
+    show.table(effects.table, name)

@@ -75,6 +75,14 @@ def deciles_chart(deciles: Deciles) -> go.Figure:
     )
 
 
+def family_labels(families: pd.DataFrame) -> list[str]:
+    """For rows of the drivers' table."""
+    return [
+        f"{name} and its family" if others else name
+        for name, others in zip(families["Descriptor"], families["Moves with"], strict=True)
+    ]
+
+
 def drivers_chart(drivers: Drivers, segments: list[str]) -> go.Figure:
     """The strongest families of descriptors, by group."""
     table = drivers.table
@@ -96,16 +104,12 @@ def drivers_chart(drivers: Drivers, segments: list[str]) -> go.Figure:
         trace = dots(own, "Effect", rows, labels, colour, own["Reading"].isin(SHOWN))
         figure.add_trace(trace.update(legendgroup=str(index), showlegend=False))
     figure.data[len(colours)].name = "Hollow: not shown to drive liking"
-    labels = [
-        f"{name} and its family" if others else name
-        for name, others in zip(names, families["Moves with"], strict=True)
-    ]
     figure.add_vline(0, line={"color": GREY, "width": 1})
     return styled(
         figure,
         190 + max(len(names), 3) * (16 + 9 * len(colours)),
         xaxis_title="Change in liking as it rises (rating points)",
-        yaxis=named_rows(labels),
+        yaxis=named_rows(family_labels(families)),
     )
 
 

@@ -8,8 +8,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from palate.arrays import Floats
-from palate.errors import InputError, listing
-from palate.insights.phrasing import counted
+from palate.errors import InputError, counted, listing
 from palate.insights.significance import HIGH, LOW
 from palate.models.fitted import Fitted
 from palate.study.bands import as_levels

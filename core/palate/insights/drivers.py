@@ -132,8 +132,9 @@ def drivers(fitted: Fitted) -> Drivers:
             for name, others in related.items()
         }
     )
+    wholes = wholes / wholes.std()
     for group, response in groups.items():
-        _mark_followers(table, group, response, wholes / wholes.std())
+        _mark_followers(table, group, response, wholes)
     weight = table["Effect"].abs() + 100 * table["Reading"].isin(SHOWN)
     table = table.loc[
         weight.groupby(table["Descriptor"]).transform("max").sort_values(ascending=False, kind="stable").index

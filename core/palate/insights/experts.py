@@ -7,8 +7,7 @@ import pandas as pd
 from scipy import special
 
 from palate.arrays import Floats
-from palate.errors import listing
-from palate.insights.phrasing import counted
+from palate.errors import counted, listing
 from palate.insights.significance import HIGH, LEVEL, LOW, f_chance, holm, ratio
 from palate.insights.traits import SEPARATES, trait_table
 from palate.study.study import Study

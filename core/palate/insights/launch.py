@@ -8,9 +8,8 @@ import pandas as pd
 from scipy import sparse
 
 from palate.arrays import Mask
-from palate.errors import InputError, listing
+from palate.errors import InputError, counted, listing
 from palate.insights.cautions import across_blocks
-from palate.insights.phrasing import counted
 from palate.insights.plausible import Plausible, share_with_interval
 from palate.insights.range_search import RangeSearch
 from palate.insights.significance import HIGH, LOW
@@ -85,7 +84,7 @@ def best_range(
     missed = fitted.membership.iloc[plausible.people].reset_index().set_axis(["Consumer", "Segment"], axis=1)
     reach, low, high = share_with_interval(final)
     products = tuple(ids[order[:size]])
-    rivals = _without_rivals(plausible, forced, allowed, chosen, reach) if (field & ~allowed).any() else []
+    rivals = _without_rivals(plausible, forced, allowed, size, reach) if (field & ~allowed).any() else []
     against = f" with {listing(ids[field & ~allowed], 3)} on sale too" if rivals else ""
     return Advice(
         products,
@@ -142,11 +141,11 @@ def _fewer_would_do(fitted: Fitted, steps: pd.DataFrame) -> str:
 
 
 def _without_rivals(
-    plausible: Plausible, forced: list[int], allowed: Mask, chosen: list[int], reach: float
+    plausible: Plausible, forced: list[int], allowed: Mask, size: int, reach: float
 ) -> list[str]:
     """A product that is forced out may be a competitor's or may never be made. Says so where that matters."""
     search, measuring = _loves(plausible, allowed)
-    best = search.best(forced, allowed, len(chosen))
+    best = search.best(forced, allowed, size)
     other, low, high = share_with_interval(measuring[..., best].max(axis=2))
     if other < reach + WORTH_SAYING:
         return []

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from palate.errors import InputError, listing
+from palate.errors import InputError, counted, listing
 from palate.insights.adjusted import adjusted_means
-from palate.insights.phrasing import counted
 from palate.insights.raw_means import raw_means
 from palate.insights.significance import HIGH, LOW, letters, margin, told_apart
 from palate.study.study import Study

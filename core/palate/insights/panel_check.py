@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from palate.errors import counted
 from palate.insights.experts import ExpertCheck, check_experts
-from palate.insights.phrasing import counted
 from palate.insights.raters import CONSISTENCY, RaterCheck, check_raters
 from palate.insights.serving_order import ServingOrder, serving_order
 from palate.insights.significance import LOW

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from palate.insights.phrasing import counted
+from palate.errors import counted
 from palate.insights.plausible import Plausible
 from palate.insights.significance import HIGH, LOW, ratio
 from palate.models.fitted import Fitted

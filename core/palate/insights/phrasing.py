@@ -1,11 +1,6 @@
-"""Counts and figures as they read in a sentence."""
+"""Figures as they read in a sentence."""
 
 import numpy as np
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 product`, `1,200 products`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def distinct_figures(first: float, second: float, unit: str = "") -> str:

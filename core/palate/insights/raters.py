@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import special
 
 from palate.arrays import Floats, Ints
+from palate.errors import counted
 from palate.insights.blocks import linked
-from palate.insights.phrasing import counted
 from palate.insights.significance import HIGH, LEVEL, LOW, holm, ratio
 from palate.insights.two_way import centred
 from palate.models.normalise import normalised

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Mask
-from palate.errors import listing
+from palate.errors import counted, listing
 from palate.reading.column import Column
-from palate.reading.notes import counted
 from palate.reading.numbers import number, read_numbers
 from palate.reading.plan import Plan
 from palate.reading.scales import TICKS

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from palate import limits
+from palate.errors import counted
 from palate.reading import answers
 from palate.reading.column import Column, combine, determines, occurrences, unique_names
 from palate.reading.compound import Heading, split_headings
 from palate.reading.descriptions import by_id, find_key, orient, overlap, state_roles
 from palate.reading.ids import are_private, codes_for, joined, read_ids
 from palate.reading.keys import counts_rows, find_partner, find_person, part_repeats
-from palate.reading.notes import counted
 from palate.reading.plan import Plan
 from palate.reading.stacking import find_attribute, spread_attributes, stack, stack_repeats
 from palate.reading.vocabulary import SESSION_KINDS, fold

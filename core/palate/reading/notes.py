@@ -30,10 +30,14 @@ class Note:
     unread: tuple[str, ...] = ()
     """Texts that the user could give numbers to."""
 
+    @property
+    def sentence(self) -> str:
+        """Without the remedies."""
+        return f"{self.source}: {self.text}" if self.source else self.text
+
     def __str__(self) -> str:
         offers = [f"{remedy.label}: {flags(remedy.options)}" for remedy in self.remedies]
-        text = f"{self.source}: {self.text}" if self.source else self.text
-        return f"{text} ({'; '.join(offers)})" if offers else text
+        return f"{self.sentence} ({'; '.join(offers)})" if offers else self.sentence
 
 
 class Refusal(InputError):
@@ -73,7 +77,3 @@ class Notes:
 
     def refusal(self, text: str, *remedies: Remedy, unread: tuple[str, ...] = ()) -> Refusal:
         return Refusal(Note("refusal", self.source, text, remedies, self.table, unread))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Mask
-from palate.errors import listing
+from palate.errors import counted, listing
 from palate.reading import answers
 from palate.reading.column import Column, combine, unique_names
 from palate.reading.descriptions import by_id, state_roles
@@ -14,7 +14,6 @@ from palate.reading.direction import oriented
 from palate.reading.ids import are_private, joined, read_ids
 from palate.reading.keys import find_sessions, other_ids, part_repeats
 from palate.reading.layouts import unfold_ratings
-from palate.reading.notes import counted
 from palate.reading.plan import Plan
 from palate.reading.roles import guess_roles, precedence
 from palate.reading.vocabulary import fold

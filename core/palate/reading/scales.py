@@ -12,9 +12,8 @@ _TRAILING = re.compile(r"([^\W\d_]\D*?)\s*(?:[(\[]|[=:]\s*|[-–—]\s)([+-]?\d{
 _OUT_OF = re.compile(r"(\d{1,3}(?:[.,]\d)?)\s*(?:/|out of|sur|de|von)\s*(?:5|7|9|10|20|100)")
 _NEUTRAL = "neither|neutral|neutre|indifferente?|indiferente|ni|weder|teils teils"
 _DISLIKE = (
-    r"dislike[sd]?|unpleasant|unacceptable|hate|(not|don t) like|desagreable|deplait|deteste|n aime"
-    r" pas|mauvais|"
-    r"disgusta|desagrada\w*|no me gusta|missfae?llt|nicht|ungern|unangenehm|schlecht|bad"
+    r"dislike[sd]?|unpleasant|unacceptable|hate|(not|don t) like|desagreable|deplait|deteste|n aime pas|"
+    r"mauvais|disgusta|desagrada\w*|no me gusta|missfae?llt|nicht|ungern|unangenehm|schlecht|bad"
 )
 _LIKE = (
     "like[sd]?|pleasant|acceptable|love|agreable|plait|aime|adore|bon|gusta|agrada|agradable|encanta|gefae?llt|gern|"
@@ -22,15 +21,15 @@ _LIKE = (
 )
 _STRENGTHS = {
     4.0: (
-        "extremely|extremement|enormement|extremadamente|muchisimo|ausserordentlich|ausgezeichnet|extrem|ae?usserst|ue?berhaupt|du"
-        " tout|nada|at all"
+        "extremely|extremement|enormement|extremadamente|muchisimo|ausserordentlich|ausgezeichnet|extrem|"
+        "ae?usserst|ue?berhaupt|du tout|nada|at all"
     ),
     3.5: "hate|love|deteste|adore|encanta",
     3.0: "very|a lot|strongly|beaucoup|tres|mucho|muy|sehr|gar",
     2.0: "moderately|moderement|assez|moyennement|moderadamente|bastante|mae?ssig|ziemlich",
     1.0: (
-        "slightly|a little|somewhat|mildly|legerement|un "
-        "peu|plutot|ligeramente|levemente|poco|etwas|leicht|eher|wenig"
+        "slightly|a little|somewhat|mildly|legerement|un peu|plutot|ligeramente|levemente|poco|etwas|leicht|"
+        "eher|wenig"
     ),
 }
 _PLAIN_STRENGTH = 2.5
@@ -38,9 +37,8 @@ _LADDERS = [
     # Purchase intent. The longer, negative wordings come first, since they hold the positive ones.
     {
         1: (
-            r"(definitely|certainly) .*\b(not|won t)\b.*|.*(certainement|surement)"
-            r" pas.*|(definitiva|segura)mente no.*|"
-            r".*(bestimmt|sicher) nicht.*"
+            r"(definitely|certainly) .*\b(not|won t)\b.*|.*(certainement|surement) pas.*|(definitiva|"
+            r"segura)mente no.*|.*(bestimmt|sicher) nicht.*"
         ),
         2: r"probably .*\b(not|won t)\b.*|.*probablement pas.*|probablemente no.*|.*wahrscheinlich nicht.*",
         3: r"(might|may|maybe)\b.*|not sure|undecided|.*peut etre.*|(tal vez|quizas?).*|.*vielleicht.*",
@@ -61,14 +59,13 @@ _JUST_RIGHT = (
 )
 _EXCESS = "too|trop|demasiado|zu"
 _LACK = (
-    r"not( \w+)* enough|pas( du tout)? assez|insuffisa\w*|insuficiente\w*|falta|nicht( \w+)* genug|"
-    r"(too|trop|demasiado|zu)"
-    r" (little|weak|low|thin|light|soft|mild|bland|pale|cold|small|few|peu|faible|clair|mou|"
+    r"not( \w+)* enough|pas( du tout)? assez|insuffisa\w*|insuficiente\w*|falta|nicht( \w+)* genug|(too|trop|"
+    r"demasiado|zu) (little|weak|low|thin|light|soft|mild|bland|pale|cold|small|few|peu|faible|clair|mou|"
     r"poco|debil|claro|blando|wenig|schwach|hell|weich|due?nn)|poco"
 )
 _MUCH = (
-    "much too|far too|way too|not nearly|not at all|beaucoup trop|vraiment|du tout|muy|mucho|viel zu|gar "
-    "nicht"
+    "much too|far too|way too|not nearly|not at all|beaucoup trop|vraiment|du tout|muy|mucho|viel zu|"
+    "gar nicht"
 )
 TICKS = dict.fromkeys(
     ("1", "x", "yes", "y", "true", "checked", "selected", "oui", "vrai", "si", "sí", "ja", "wahr", "✓"), 1.0

@@ -168,14 +168,9 @@ def _promise(group: list[Grid]) -> tuple[bool, bool, bool, bool, int]:
             )
     except InputError:
         pass
-    plausible = readable and (liking or title not in ("experts", "products", "summary"))
-    return (
-        plausible,
-        title not in ("experts", "products", "summary"),
-        liking,
-        title == "ratings",
-        sum(g.cells.size for g in group),
-    )
+    may_rate = title not in ("experts", "products", "summary")
+    size = sum(grid.cells.size for grid in group)
+    return readable and (liking or may_rate), may_rate, liking, title == "ratings", size
 
 
 def _content(group: list[Grid], known: Mapping[str, set[str]]) -> str:

@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from palate import limits
+from palate.errors import counted
 from palate.reading.column import Column, combine, first_rows, free_name, occurrences, unique_names
 from palate.reading.compound import Heading
 from palate.reading.keys import context, find_divider
-from palate.reading.notes import counted
 from palate.reading.plan import Plan
 from palate.reading.table import names_of
 from palate.reading.vocabulary import RATING_KINDS, fold, kind, session_label

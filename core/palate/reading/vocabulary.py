@@ -37,8 +37,8 @@ _LIKING = (
 )
 _OVERALL = r"overall|ovl|global[e]?|general[e]?|gesamt\w*|insgesamt"
 _SCORE = (
-    "score|scores|rate|rating|ratings|notez|califique|bewerten|note|notation|grade|mark|stars|points|opinion|nota|puntuacion|puntaje|"
-    "calificacion|valoracion|bewertung|punkte|urteil|schulnote"
+    "score|scores|rate|rating|ratings|notez|califique|bewerten|note|notation|grade|mark|stars|points|"
+    "opinion|nota|puntuacion|puntaje|calificacion|valoracion|bewertung|punkte|urteil|schulnote"
 )
 _ASPECT = (
     r"flavou?r|taste|aftertaste|aroma|odou?r|smell|texture|appearance|look|colou?r|mouthfeel|tenderness|"
@@ -47,17 +47,16 @@ _ASPECT = (
     r"calidad|geschmack|geruch|textur|aussehen|farbe|konsistenz|mundgefue?hl|zartheit|saftigkeit|qualitae?t"
 )
 _ABOUT_PEOPLE = (
-    r"age|gender|sex|income|education|occupation|ethnicity|nationality|frequency|freq|consumption|usage|household|"
-    r"children|smoker|bmi|sexe|genre|csp|revenus?|frequence|consommation|edad|sexo|genero|ingresos|frecuencia|"
-    r"consumo|alter|altersgruppe|geschlecht|einkommen|bildung|beruf|\w*hae?ufigkeit|how often|how old|how"
-    r" many"
+    r"age|gender|sex|income|education|occupation|ethnicity|nationality|frequency|freq|consumption|usage|"
+    r"household|children|smoker|bmi|sexe|genre|csp|revenus?|frequence|consommation|edad|sexo|genero|ingresos|"
+    r"frecuencia|consumo|alter|altersgruppe|geschlecht|einkommen|bildung|beruf|\w*hae?ufigkeit|how often|"
+    r"how old|how many"
 )
 _PLACE = "country|region|city|site|location|cent(re|er)|market|pays|ville|pais|ciudad|land|stadt|ort|standort"
 _MEAN = (
-    "mean|means|average|averages|avg|median|mediane|mediana|std|st ?dev|std ?dev|standard deviation|std "
-    "?err(or)?|standard error|variance|moyenne|moy|ecart ?type|promedio|desviacion( tipica| "
-    "estandar)?|mittelwert|durchschnitt|standardabweichung|grand total|subtotal|total "
-    "general|gesamtergebnis|summe"
+    "mean|means|average|averages|avg|median|mediane|mediana|std|st ?dev|std ?dev|standard deviation|"
+    "std ?err(or)?|standard error|variance|moyenne|moy|ecart ?type|promedio|desviacion( tipica| estandar)?|"
+    "mittelwert|durchschnitt|standardabweichung|grand total|subtotal|total general|gesamtergebnis|summe"
 )
 
 
@@ -65,6 +64,8 @@ def _only(stem: str, filler: str = _FILLER) -> str:
     """The stem with nothing but words such as "id" and "number" around it."""
     return f"{filler}{{0,3}}(?:{stem}){filler}{{0,3}}"
 
+
+_JOINED_MEAN = _MEAN.replace(" ?", "").replace(" ", "")
 
 # Whole headings, without their spaces, so that `PanelistID` and `Prüfernummer` need no entries of their own.
 _WHOLE = {
@@ -97,37 +98,35 @@ _WHOLE = {
     "value": "values?|response|answer|result|valeur|reponse|valor|respuesta|wert|antwort",
     "option": f"(?:option|opcion|package(?:item)?|{PRODUCT})(?:[a-h]|[1-9])",
     "choice": (
-        "(?:rank|ranked|choice|place|rang|choix|puesto|platz|wahl)[0-9]{1,2}|(?:[0-9]{1,2}(?:st|nd|rd|th|er|e|eme|o)"
-        "|[0-9](?=[a-z])|first|second|third|fourth|fifth|sixth|premier|deuxieme|troisieme|quatrieme|primer[oa]|segund[oa]|"
-        "tercer[oa]|erste|zweite|dritte)(?:choice|place|preference|choix|opcion|lugar|wahl|platz)?"
+        "(?:rank|ranked|choice|place|rang|choix|puesto|platz|wahl)[0-9]{1,2}|(?:[0-9]{1,2}(?:st|nd|rd|th|er|"
+        "e|eme|o)|[0-9](?=[a-z])|first|second|third|fourth|fifth|sixth|premier|deuxieme|troisieme|quatrieme|"
+        "primer[oa]|segund[oa]|tercer[oa]|erste|zweite|dritte)(?:choice|place|preference|choix|opcion|lugar|"
+        "wahl|platz)?"
     ),
     "result": _only("cluster|segment|classe|cluster(?:membership)?|kmeans|ward"),
-    "summary": (
-        f"(?:overall|row|column)?(?:{_MEAN.replace(' ?', '').replace(' ', '')})(?:score|rating|liking|generale)?"
-    ),
+    "summary": f"(?:overall|row|column)?(?:{_JOINED_MEAN})(?:score|rating|liking|generale)?",
     "tally": (
         "total|totals|totaux|sum|somme|suma|gesamt|count|anzahl|min|max|minimum|maximum|sd|se|sem|media|mw"
     ),
     "demographic": _only(_PLACE) + "|group|groupe|grupo|gruppe",
     "admin": (
         "status|progress|finished|start|end|time|heure|hora|zeit|row|obs|index|unnamed[0-9]+|booth|cabine|"
-        "station|(?:test|project|study|section|design|collector|survey)(?:name|id|number|code|type)?|sampleset(?:number)?|"
-        "sampletype|block|(?:user)?language|distributionchannel|externalreference|version|weight(?:ing)?factor"
+        "station|(?:test|project|study|section|design|collector|survey)(?:name|id|number|code|type)?|"
+        "sampleset(?:number)?|sampletype|block|(?:user)?language|distributionchannel|externalreference|"
+        "version|weight(?:ing)?factor"
     ),
 }
 # Words anywhere in a heading. The first kind that matches wins.
 _WORDS = {
     "personal": (
-        r"e ?mail|mail|courriel|correo|phone|telephone|telefono?|tel|mobile|address|adresse|direccion|anschrift|"
-        r"(first|last|full|display|user) name|birth ?date|date of"
-        r" birth|dob|naissance|nacimiento|geburtsdatum|post ?code|"
-        r"postal|zip"
+        r"e ?mail|mail|courriel|correo|phone|telephone|telefono?|tel|mobile|address|adresse|direccion|"
+        r"anschrift|(first|last|full|display|user) name|birth ?date|date of birth|dob|naissance|nacimiento|"
+        r"geburtsdatum|post ?code|postal|zip"
     ),
     "admin": (
-        r"time ?stamp|horodateur|zeitstempel|marca temporal|duration|(start|end|recorded|completion)"
-        r" (date|time)|"
-        r"latitude|longitude|comments?|commentaires?|comentarios?|kommentare?|remarks?|remarques?|bemerkung(en)?|"
-        r"observa[ct]i\w*|why|consent\w*"
+        r"time ?stamp|horodateur|zeitstempel|marca temporal|duration|(start|end|recorded|completion) (date|"
+        r"time)|latitude|longitude|comments?|commentaires?|comentarios?|kommentare?|remarks?|remarques?|"
+        r"bemerkung(en)?|observa[ct]i\w*|why|consent\w*"
     ),
     "jar": r"jar|just (about )?right|juste bien|punto justo|genau richtig",
     "cata": r"cata|(check|select|tick) all",
@@ -153,8 +152,9 @@ _SHEET_FILLER = (
 )
 _SHEETS = {
     "experts": (
-        "expert[oe]?|experts?panel|trained(?:panel|judge)?|sensory(?:profile|panel)?|senso|qda|da|descriptive"
-        "(?:analysis|panel)?|profil(?:e|ing|sensoriel)?|perfil(?:sensorial)?|sensorik|jury(?:expert)?"
+        "expert[oe]?|experts?panel|trained(?:panel|judge)?|sensory(?:profile|panel)?|senso|qda|da|"
+        "descriptive(?:analysis|panel)?|profil(?:e|ing|sensoriel)?|perfil(?:sensorial)?|sensorik|"
+        "jury(?:expert)?"
     ),
     "products": (
         f"(?:{PRODUCT})(?:description|descriptor)?|descriptor|descripteur|instrumental|chemistry|physico\\w*|"
@@ -162,9 +162,7 @@ _SHEETS = {
     ),
     "consumers": f"{PERSON}|people|(?:socio|consumer)?demogra\\w*|screener",
     "ratings": f"(?:{PERSON}|overall)?(?:{_LIKING}|{_SCORE}|result|response|hedo)|data|raw|donnees|datos|(?:roh)?daten",
-    "summary": (
-        f"{_MEAN.replace(' ?', '').replace(' ', '')}|summary|pivot\\w*|resume|resumen|synthese|auswertung"
-    ),
+    "summary": f"{_JOINED_MEAN}|summary|pivot\\w*|resume|resumen|synthese|auswertung",
 }
 
 
@@ -234,8 +232,8 @@ def summary_label(text: str) -> bool:
 def says_low_is_best(text: str) -> bool:
     """Whether a heading or title explains a reversed scale, as `Liking (1 = like extremely)` does."""
     good = (
-        "best|most|like|liked|excellent|very good|love|favou?rite|definitely (would|will)(?! "
-        "not)|meilleure?|prefere|tres bon|mejor|me gusta|sehr gut|am besten|beste"
+        "best|most|like|liked|excellent|very good|love|favou?rite|definitely (would|will)(?! not)|"
+        "meilleure?|prefere|tres bon|mejor|me gusta|sehr gut|am besten|beste"
     )
     explained = re.search(
         rf"(?<![\d.,-])1\s*(=|:|-|is|being)\s*(the |le |el )?({good})\b", unaccented(text).casefold()

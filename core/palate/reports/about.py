@@ -3,7 +3,7 @@
 from dataclasses import fields
 
 from palate.analysis import Analysis
-from palate.insights.phrasing import counted
+from palate.errors import counted
 
 SIMULATED = "Simulated data: no real people tasted these products."
 SETTING_NAMES = {

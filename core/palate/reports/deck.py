@@ -14,13 +14,13 @@ from pptx.oxml.ns import nsdecls
 from pptx.util import Inches, Pt
 
 from palate.reports.deck_charts import FONT, INK, Box, add_chart, fill
-from palate.reports.description import Report, Section, as_text, flat, printable
+from palate.reports.description import BRAND, Report, Section, as_text, flat, printable
 from palate.reports.sketches import Bars
 
 WIDTH, HEIGHT, MARGIN = 13.333, 7.5, 0.6
 FULL = WIDTH - 2 * MARGIN
 TOP, BOTTOM = 1.8, 6.85
-BRAND, MUTED, PALE = "#8A2B52", "#6B646F", "#F7F3F1"
+MUTED, PALE = "#6B646F", "#F7F3F1"
 TITLE_ONLY = 5
 MOST_ROWS, MOST_COLUMNS = 12, 8
 CAUTIONS_A_SLIDE = 7

@@ -10,7 +10,7 @@ from palate.arrays import Floats
 from palate.charts.groups import group_colours
 from palate.charts.penalties import leading_answers
 from palate.charts.preference_map import MOST_NAMED, drawn_people
-from palate.charts.profiles import shown_levels
+from palate.charts.profiles import family_labels, shown_levels
 from palate.charts.style import ACCENT, GREY
 from palate.insights.deciles import Deciles
 from palate.insights.drivers import SHOWN, Drivers
@@ -115,10 +115,7 @@ def driver_bars(drivers: Drivers, segments: list[str]) -> Bars:
         shown = own["Reading"].isin(SHOWN).tolist()
         series.append(Series(str(group), colours[str(group)], _figures(own, "Effect", LOW, HIGH), shown))
     return Bars(
-        [
-            f"{name} and its family" if others else name
-            for name, others in zip(families["Descriptor"], families["Moves with"], strict=True)
-        ],
+        family_labels(families),
         series,
         "Change in liking as it rises (rating points)",
         "Pale bars are not shown to drive liking.",

@@ -11,9 +11,8 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 
-from palate.reports.description import Report, as_text, decimals, flat, printable
+from palate.reports.description import BRAND, Report, as_text, decimals, flat, printable
 
-BRAND = "#8A2B52"
 FIRST, LAST = "Findings", "Data and methods"
 WIDEST = 60
 PROSE_WIDTH = 110
