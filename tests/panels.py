@@ -8,6 +8,18 @@ import pandas as pd
 import palate
 
 AWKWARD = "<b>**x**</b> $a$ %{y}"
+PANELS = [
+    "apples_sh",
+    "beans",
+    "berries",
+    "biscuits_sensmap",
+    "chocolates",
+    "cocktail",
+    "coffee_cotter",
+    "ham",
+    "ham_berget",
+    "wine",
+]
 
 
 def public(folder, name):

@@ -7,19 +7,8 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from palate.cli import main
+from tests.panels import PANELS
 
-PANELS = [
-    "apples_sh",
-    "beans",
-    "berries",
-    "biscuits_sensmap",
-    "chocolates",
-    "cocktail",
-    "coffee_cotter",
-    "ham",
-    "ham_berget",
-    "wine",
-]
 GOOD = "consumer,product,liking\n1,A,3\n1,B,5\n2,A,4\n2,B,2\n"
 
 

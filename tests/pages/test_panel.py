@@ -7,10 +7,9 @@ import pytest
 import palate
 from palate.storage import from_bytes, to_bytes
 from tests.pages.conftest import labelled, rerun, said
-from tests.panels import degenerate_studies, public, study_of
+from tests.panels import PANELS, degenerate_studies, public, study_of
 
 TABS = ["Experts", "Traits", "Sensory map", "Consumers", "Serving order", "Leave out"]
-PANELS = ["beans", "biscuits_sensmap", "chocolates"]
 STUDIES = degenerate_studies() | {"no descriptors": study_of(np.arange(12).reshape(4, 3) % 5)}
 
 
