@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 from benchmarks.markets import BEEF, DESIGNS
 from benchmarks.measures import Table, true_reach
 from palate.analysis import analyze
-from palate.insights.launch import best_range
+from palate.insights.launch.favourites import best_range
 from palate.study.simulator import simulate
 
 MARKETS = {BEEF: 30, "400 × 6 of 40": 10, "100 × all 12": 10, "250 × all 24": 10}

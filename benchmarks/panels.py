@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.measures import TARGETS, Table
 from palate.arrays import Floats, Mask
-from palate.models.contenders import BASELINE, DEFAULT, contenders
+from palate.models.compared_models import BASELINE, DEFAULT, compared_models
 from palate.models.fitted import training_for
 from palate.models.settings import Settings
 from palate.reading import read_study
@@ -55,7 +55,9 @@ def errors(study: Study, seed: int) -> Floats:
     training = training_for(study, study.aspect(), Settings(seed=seed))
     held = _hidden(training.ratings, np.random.default_rng(seed))
     found = fold_errors(
-        training.ratings, held, lambda seen: {name: contenders()[name](training.on(seen)) for name in MODELS}
+        training.ratings,
+        held,
+        lambda seen: {name: compared_models()[name](training.on(seen)) for name in MODELS},
     )
     return np.array([found[name].percent for name in MODELS])
 

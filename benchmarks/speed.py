@@ -6,10 +6,10 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.measures import TARGETS, Table, library_rankers, new_session_error, objectives, seconds, timed
 from palate.analysis import analyze
+from palate.models.diez.rankers import personal_rankers
+from palate.models.diez.tree import Splitter
 from palate.models.fitted import training_for
-from palate.models.rankers import personal_rankers
 from palate.models.settings import Settings
-from palate.models.tree import Splitter
 from palate.study.simulator import simulate
 
 

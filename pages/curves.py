@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from ui import curve_inputs, curve_results, jobs, show
-from ui.curve_work import CLASSIFYING, curve_work
+from ui import show
+from ui.curves import inputs, results
+from ui.curves.work import CLASSIFYING, curve_work
+from ui.state import jobs
 
 work = curve_work()
 busy = jobs.running(CLASSIFYING)  # before the result is read, or it could land unseen between the two
@@ -13,9 +15,9 @@ st.header("Curves", anchor=False)
 headline = st.container()
 left, right = st.columns([3, 2])
 with left.expander("Files", expanded=result is None and not busy, icon=":material/upload_file:"):
-    ready = curve_inputs.files(work)
+    ready = inputs.files(work)
 with right.expander("Method settings", icon=":material/tune:"):
-    curve_inputs.settings(work, ready)
+    inputs.settings(work, ready)
 
 with headline:
     if result is None:
@@ -54,12 +56,12 @@ with headline:
 
 tabs = st.tabs(["Curves and words", "Accuracy", "New curves", "Similarity", "Best settings"])
 with tabs[0]:
-    curve_results.words(result)
+    results.words(result)
 with tabs[1]:
-    curve_results.accuracy(result)
+    results.accuracy(result)
 with tabs[2]:
-    curve_results.predictions(result)
+    results.predictions(result)
 with tabs[3]:
-    curve_results.similarity(result)
+    results.similarity(result)
 with tabs[4]:
-    curve_results.experiments(work)
+    results.experiments(work)

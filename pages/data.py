@@ -6,9 +6,11 @@ from palate.charts.design import design_chart
 from palate.errors import counted
 from palate.reading.corrections import TABLES
 from palate.storage import Project
-from ui import fitting, import_files, import_notes, import_tables, show
-from ui.import_work import current_import
-from ui.workspace import cached, current
+from ui import show
+from ui.importing import files, notes, tables
+from ui.importing.uploads import current_import
+from ui.state import fitting
+from ui.state.workspace import cached, current
 
 work, project = current_import(), current().project
 reading = work.reading
@@ -45,10 +47,10 @@ if project is None and reading is None:
         "trust it."
     )
     show.heading("Try a simulated beef panel")
-    import_files.demos(work)
+    files.demos(work)
     show.heading("Or drop in your own files, as your software or spreadsheet saved them")
-    import_files.uploads(work)
-    import_files.saved_study(work)
+    files.uploads(work)
+    files.saved_study(work)
     st.stop()
 
 st.header("Data", anchor=False)
@@ -59,19 +61,19 @@ if reading and reading.refusal:
 elif project:
     summary(project)
 if reading and "ratings" in work.sources:
-    import_notes.urgent(work, reading)
-import_files.uploads(work)
+    notes.urgent(work, reading)
+files.uploads(work)
 
 if reading and "ratings" in work.sources:
-    tables = [table for table in TABLES if table in work.sources or table in reading.grids]
+    given = [table for table in TABLES if table in work.sources or table in reading.grids]
     st.subheader("How it was read", anchor=False)
-    import_notes.routine(work, reading)
-    tabs = st.tabs([table.capitalize() for table in tables], key="data_tab", on_change="rerun")
-    for table, tab in zip(tables, tabs, strict=True):
+    notes.routine(work, reading)
+    tabs = st.tabs([table.capitalize() for table in given], key="data_tab", on_change="rerun")
+    for table, tab in zip(given, tabs, strict=True):
         if tab.open:
             with tab:
-                import_tables.draw(work, reading, table)
-    import_notes.corrections_made(work)
+                tables.draw(work, reading, table)
+    notes.corrections_made(work)
 elif project and not reading:
     held = {table: frame for table in TABLES if (frame := getattr(project.study, table)).size}
     for (table, frame), tab in zip(
@@ -87,5 +89,5 @@ st.subheader("Start afresh", anchor=False)
 show.caption(
     "A demo or a saved study takes the place of the open one. Save that first if you want to keep it."
 )
-import_files.demos(work)
-import_files.saved_study(work)
+files.demos(work)
+files.saved_study(work)

@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from ui import guard, launch_tabs
+from ui.controls import launch
+from ui.state import guard
 
 st.header("Launch", anchor=False)
 analysis = guard.analysis()
 sections = {
-    "Best range": launch_tabs.range_of_products,
-    "What if": launch_tabs.changed_product,
-    "Untasted candidates": launch_tabs.candidates,
+    "Best range": launch.range_of_products,
+    "What if": launch.changed_product,
+    "Untasted candidates": launch.candidates,
 }
 for tab, draw in zip(
     st.tabs(list(sections), key="launch_tab", on_change="rerun"), sections.values(), strict=True

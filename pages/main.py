@@ -6,7 +6,7 @@ import streamlit as st
 
 from palate.errors import InputError
 from ui import show, sidebar, tour
-from ui.workspace import IDLE_HOURS, current
+from ui.state.workspace import IDLE_HOURS, current
 
 ASSETS = Path(__file__).parents[1] / "assets"
 ICONS = {

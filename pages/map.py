@@ -5,11 +5,13 @@ import streamlit as st
 from palate.analysis import Analysis
 from palate.charts.preference_map import ARROWS, IDEALS, LAYERS, SURFACE, drawn_people, map_chart
 from palate.errors import counted
-from palate.insights import preference_map as reading
 from palate.insights.cautions import across_blocks
+from palate.insights.tastes import preference_map as reading
 from palate.study.bands import as_levels
-from ui import bands, guard, show
-from ui.workspace import cached
+from ui import show
+from ui.controls import bands
+from ui.state import guard
+from ui.state.workspace import cached
 
 SEGMENT, NEAR_PEOPLE, NEAR_PRODUCTS = "Segment", "Consumers who lie close", "Products that lie close"
 EXPLANATIONS = {

@@ -5,12 +5,20 @@ from functools import partial
 
 import streamlit as st
 
-from palate.charts.accuracy import comparison_chart
-from palate.insights.comparison import HEADINGS, HONEST, PROTOCOLS, Comparison, compare, paper_layout
+from palate.charts.prediction_error import comparison_chart
+from palate.insights.comparison.cross_validation import (
+    HEADINGS,
+    HONEST,
+    PROTOCOLS,
+    Comparison,
+    compare,
+    paper_layout,
+)
 from palate.progress import Progress, part
 from palate.storage import Project
-from ui import fitting, guard, jobs, show
-from ui.workspace import current
+from ui import show
+from ui.state import fitting, guard, jobs
+from ui.state.workspace import current
 
 GLOSSARY = [
     "Product means: the plain average of each product, as a baseline.",

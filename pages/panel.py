@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from palate.insights.panel_check import check_panel
-from ui import guard, panel_checks, panel_exclusions, show
-from ui.workspace import cached
+from palate.insights.panel.overall import check_panel
+from ui import show
+from ui.panel import checks, exclusions
+from ui.state import guard
+from ui.state.workspace import cached
 
 project = guard.project()
 st.header("Panel", anchor=False)
@@ -18,18 +20,18 @@ tabs = st.tabs(
 experts, traits, profiles, consumers, order, leave_out = tabs
 
 with left_out:
-    study = panel_exclusions.remaining(project)
+    study = exclusions.remaining(project)
 with headline:
     check = cached(check_panel, study, study.aspect(project.aspect))
     show.finding(check.finding)
 
 for tab, draw in (
-    (experts, lambda: panel_checks.experts(check.experts, project)),
-    (traits, lambda: panel_checks.traits(check.experts, project)),
-    (profiles, lambda: panel_checks.profiles(study)),
-    (consumers, lambda: panel_checks.consumers(check.raters, project)),
-    (order, lambda: panel_checks.order(check.order)),
-    (leave_out, lambda: panel_exclusions.form(project)),
+    (experts, lambda: checks.experts(check.experts, project)),
+    (traits, lambda: checks.traits(check.experts, project)),
+    (profiles, lambda: checks.profiles(study)),
+    (consumers, lambda: checks.consumers(check.raters, project)),
+    (order, lambda: checks.order(check.order)),
+    (leave_out, lambda: exclusions.form(project)),
 ):
     if tab.open:
         with tab:

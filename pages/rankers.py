@@ -3,9 +3,11 @@
 import streamlit as st
 
 from palate.charts.people import ranking_chart
-from palate.insights.people import people_finding, people_table, person_sentence, ranking
-from ui import guard, method, show
-from ui.workspace import cached
+from palate.insights.tastes.people import people_finding, people_table, person_sentence, ranking
+from ui import show
+from ui.controls import method
+from ui.state import guard
+from ui.state.workspace import cached
 
 st.header("Rankers", anchor=False)
 analysis = guard.analysis()

@@ -6,9 +6,10 @@ from functools import partial
 import streamlit as st
 
 from palate.reports import FORMATS, describe
-from ui import guard, show
-from ui.launch_tabs import chosen_range
-from ui.workspace import cached
+from ui import show
+from ui.controls.launch import chosen_range
+from ui.state import guard
+from ui.state.workspace import cached
 
 FORMS = {
     "pptx": ("PowerPoint deck", "slideshow", "A slide for each finding, with charts that you can edit."),

@@ -11,13 +11,13 @@ from threadpoolctl import threadpool_limits
 from palate import __version__
 from palate.errors import InputError, listing
 from palate.insights.cautions import cautions
-from palate.insights.deciles import deciles
-from palate.models.accuracy import accuracy
+from palate.insights.drivers.deciles import deciles
 from palate.models.fitted import Fitted, training_for
+from palate.models.held_out_error import accuracy
+from palate.models.pooled.verdict import weigh, with_power
 from palate.models.segmentation import segmentation
 from palate.models.settings import Settings
 from palate.models.suite import MODELS, train
-from palate.models.verdict import weigh, with_power
 from palate.progress import Progress, part, silent
 from palate.study.study import Study
 

@@ -10,7 +10,7 @@ import streamlit as st
 
 from palate.charts.style import CONFIG
 from palate.reports.tables import to_csv
-from ui.workspace import current
+from ui.state.workspace import current
 
 MOST_ROWS = 2000
 MOST_COLUMNS = 80

@@ -6,8 +6,9 @@ from functools import partial
 import streamlit as st
 
 from palate.storage import Project, to_bytes
-from ui import fitting, jobs, show
-from ui.workspace import Workspace, current
+from ui import show
+from ui.state import fitting, jobs
+from ui.state.workspace import Workspace, current
 
 
 def draw(pages: list[st.Page]) -> None:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ui import show
-from ui.workspace import current
+from ui.state.workspace import current
 
 STOPS = {
     "overview": "Start with the verdict: is this one market or several? The evidence is just below it.",

@@ -9,13 +9,13 @@ from palate.charts.demographics import demographics_chart
 from palate.charts.league import league_chart
 from palate.charts.penalties import answers_chart
 from palate.charts.sensory_map import biplot, spider
-from palate.insights.demographics import who_is_in
-from palate.insights.experts import check_experts
-from palate.insights.league import league
-from palate.insights.penalties import lifts, penalties
-from palate.insights.raters import check_raters
-from palate.insights.sensory_map import sensory_map
-from palate.insights.serving_order import serving_order
+from palate.insights.drivers.penalties import lifts, penalties
+from palate.insights.league.standings import league
+from palate.insights.panel.experts import check_experts
+from palate.insights.panel.raters import check_raters
+from palate.insights.panel.sensory_map import sensory_map
+from palate.insights.panel.serving_order import serving_order
+from palate.insights.tastes.demographics import who_is_in
 from tests.panels import degenerate_studies, segments_of, study_of
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -5,11 +5,11 @@ from sklearn.metrics import confusion_matrix
 
 from palate.errors import InputError
 from palate.intervals import baselines
-from palate.intervals.accuracy import GUESS, accuracy_table
 from palate.intervals.classification import classify_curves
 from palate.intervals.classifier import NAMES, CurveClassifier, Settings
 from palate.intervals.curves import MOST_CURVES, make_curves
 from palate.intervals.demo import demo_curves
+from palate.intervals.hit_rates import GUESS, accuracy_table
 
 nan = np.nan
 UP, DOWN = np.arange(6.0), np.arange(6.0)[::-1]

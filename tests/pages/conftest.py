@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from ui.workspace import REGISTRY
+from ui.state.workspace import REGISTRY
 
 MAIN = Path(__file__).parents[2] / "pages" / "main.py"
 

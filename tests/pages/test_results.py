@@ -5,7 +5,7 @@ import pytest
 from palate.storage import Project
 from tests.pages.conftest import labelled, rerun, said
 from tests.panels import HARD_STUDIES, hard_analysis
-from ui import fitting
+from ui.state import fitting
 
 TABS = {
     "data": [None],

@@ -3,8 +3,8 @@ import time
 
 import palate
 from palate import limits
-from ui.job import BUSY, FAULT, Job
-from ui.workspace import IDLE_HOURS, Registry
+from ui.state.background import BUSY, FAULT, Job
+from ui.state.workspace import IDLE_HOURS, Registry
 
 
 def test_a_token_finds_only_its_own_workspace_until_it_has_been_idle_too_long():

@@ -9,8 +9,8 @@ import pytest
 from pptx import Presentation
 
 import palate
-from palate.insights.launch import best_range
-from palate.insights.league import MEAN, league
+from palate.insights.launch.favourites import best_range
+from palate.insights.league.standings import MEAN, league
 from palate.reports import FORMATS, describe
 from palate.reports.tables import to_csv
 from tests.panels import HARD_STUDIES, HOSTILE, hard_analysis

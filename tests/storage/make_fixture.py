@@ -8,7 +8,7 @@ import json
 from dataclasses import replace
 
 import palate
-from palate.insights.comparison import compare
+from palate.insights.comparison.cross_validation import compare
 from palate.storage import FORMAT_VERSION, Project
 from tests.storage.files import fixture, results
 

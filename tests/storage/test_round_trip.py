@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 import palate
 from palate import InputError, limits, storage
-from palate.insights.comparison import compare
-from palate.models import embedding, training
+from palate.insights.comparison.cross_validation import compare
+from palate.models import training
 from palate.models.kernels import KERNELS
+from palate.models.luaces import embedding
 from palate.storage import Project
 from palate.storage.members import read_table, write_table
 from tests.panels import degenerate_studies, long

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import palate
-from palate.insights.comparison import compare, paper_layout
-from palate.models.contenders import contenders
+from palate.insights.comparison.cross_validation import compare, paper_layout
+from palate.models.compared_models import compared_models
 from palate.validation.scores import PairErrors
 from palate.validation.splits import consumer_folds, product_folds, rating_folds
 from tests.panels import study_of
@@ -39,7 +39,7 @@ def test_on_shuffled_ratings_every_reported_error_is_about_half(design, method):
 def test_on_shuffled_ratings_the_comparison_is_about_half_but_the_papers_protocol_flatters():
     study = shuffled(consumers=50, products=18, sessions=1, per_session=12)
     table = compare(study, workers=1).table
-    assert len(table) == 3 * len(contenders())
+    assert len(table) == 3 * len(compared_models())
     assert table["error"].between(43, 57).all() and table["error"].mean() == pytest.approx(50, abs=3)
     leaky = compare(study, protocol="2-fold", workers=1)
     assert leaky.table["error"].min() < 42 and "flatter" in leaky.notes[-1]

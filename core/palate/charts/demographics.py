@@ -8,8 +8,8 @@ from plotly.subplots import make_subplots
 
 from palate.charts.dots import dots, keys, named_rows, nothing_to_draw, offset, short
 from palate.charts.style import GREY, colour, styled
-from palate.insights.demographics import SHARE, Who
-from palate.insights.significance import CORRECTED
+from palate.insights.tastes.demographics import SHARE, Who
+from palate.stats.significance import CORRECTED
 
 MOST_PANELS = 6
 MOST_LEVELS = 6

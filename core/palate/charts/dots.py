@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from palate.charts.style import GREY, plain, styled
-from palate.insights.significance import HIGH, LOW
+from palate.stats.significance import HIGH, LOW
 
 LONGEST_LABEL = 44
 

@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 from palate.charts.dots import dots, named_rows, offset, short
 from palate.charts.groups import group_colours
 from palate.charts.style import ACCENT, GREY, faded, plain, styled
-from palate.insights.launch import REACH, Advice
-from palate.insights.significance import HIGH, LOW
-from palate.insights.what_if import Outlook
+from palate.insights.launch.favourites import REACH, Advice
+from palate.insights.launch.what_if import Outlook
+from palate.stats.significance import HIGH, LOW
 
 MOST_CANDIDATES = 15
 

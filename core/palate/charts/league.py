@@ -7,8 +7,8 @@ from plotly.subplots import make_subplots
 
 from palate.charts.dots import dots, named_rows
 from palate.charts.style import ACCENT, GREY, faded, plain, styled
-from palate.insights.league import BEHIND, LEADER, LEVEL_WITH, MEAN, STANDING, UNKNOWN, League
-from palate.insights.significance import HIGH, LOW
+from palate.insights.league.standings import BEHIND, LEADER, LEVEL_WITH, MEAN, STANDING, UNKNOWN, League
+from palate.stats.significance import HIGH, LOW
 
 MOST_NAMED = 30
 TOP = 15

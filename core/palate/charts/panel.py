@@ -6,11 +6,11 @@ import plotly.graph_objects as go
 
 from palate.charts.dots import dots, named_rows, nothing_to_draw, short
 from palate.charts.style import ACCENT, COLOURS, GREY, faded, plain, styled
-from palate.insights.experts import AGREEMENT, DISCRIMINATION, FLAGGED, RELATIVE_ERROR, ExpertCheck
-from palate.insights.raters import CONCERN, CONTRADICTS, FINE, FLAT, SPREAD, RaterCheck
-from palate.insights.serving_order import EFFECT, ServingOrder
-from palate.insights.significance import CORRECTED, LEVEL
-from palate.insights.traits import RELIABILITY, SEPARATES
+from palate.insights.panel.experts import AGREEMENT, DISCRIMINATION, FLAGGED, RELATIVE_ERROR, ExpertCheck
+from palate.insights.panel.raters import CONCERN, CONTRADICTS, FINE, FLAT, SPREAD, RaterCheck
+from palate.insights.panel.serving_order import EFFECT, ServingOrder
+from palate.insights.panel.traits import RELIABILITY, SEPARATES
+from palate.stats.significance import CORRECTED, LEVEL
 
 MOST_ROWS = 40
 GOOD, POOR = COLOURS[0], COLOURS[5]

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from palate.charts.dots import dots, keys, named_rows, nothing_to_draw, offset
 from palate.charts.groups import group_colours
 from palate.charts.style import GREY, styled
-from palate.insights.penalties import CLEAR, COST, DROP, LIFT, SHARE, Effects
+from palate.insights.drivers.penalties import CLEAR, COST, DROP, LIFT, SHARE, Effects
 from palate.models.segmentation import WHOLE_MARKET
 
 MOST_ROWS = 20

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from palate.charts.dots import dots, named_rows
 from palate.charts.style import ACCENT, GREY, styled
-from palate.insights.people import LIKING
+from palate.insights.tastes.people import LIKING
 
 MOST_ROWS = 20
 FAVOURITES = 5

@@ -11,8 +11,8 @@ from palate.arrays import Floats, Ints
 from palate.charts.dots import short
 from palate.charts.groups import group_colours
 from palate.charts.style import ACCENT, COLOURS, GREY, colour, faded, plain, styled
-from palate.insights import preference_map as reading
-from palate.insights.preference_map import Cells
+from palate.insights.tastes import preference_map as reading
+from palate.insights.tastes.preference_map import Cells
 from palate.models.fitted import Fitted
 
 SURFACE, ARROWS, IDEALS = LAYERS = ("Preference surface", "Descriptor arrows", "Ideal points")

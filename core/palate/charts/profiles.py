@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 from palate.charts.dots import dots, keys, named_rows, nothing_to_draw, offset, short
 from palate.charts.groups import group_colours
 from palate.charts.style import GREY, faded, plain, styled
-from palate.insights.deciles import Deciles
-from palate.insights.drivers import SHOWN, Drivers
-from palate.insights.significance import HIGH, LOW
+from palate.insights.drivers.deciles import Deciles
+from palate.insights.drivers.descriptors import SHOWN, Drivers
+from palate.stats.significance import HIGH, LOW
 
 MOST_LEVELS = 20
 MOST_DRIVERS = 12

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from palate.arrays import Floats
 from palate.charts.dots import nothing_to_draw, short
 from palate.charts.style import ACCENT, GREY, colour, faded, plain, styled
-from palate.insights.sensory_map import SensoryMap
+from palate.insights.panel.sensory_map import SensoryMap
 
 MOST_NAMED = 20
 MOST_TRAITS = 24

@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 from palate.charts.dots import nothing_to_draw
 from palate.charts.groups import group_colours
 from palate.charts.style import ACCENT, COLOURS, GREY, plain, styled
-from palate.insights.clusters import node_names, split_outcome
+from palate.insights.tastes.tree_clusters import node_names, split_outcome
+from palate.models.diez.tree import Node
 from palate.models.fitted import Fitted
-from palate.models.tree import Node
 
 
 def tree_chart(fitted: Fitted) -> go.Figure:

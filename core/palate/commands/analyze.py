@@ -25,8 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from palate.analysis import analyze
-    from palate.insights.deciles import levels_of
-    from palate.insights.headline import headline
+    from palate.insights.drivers.deciles import levels_of
+    from palate.insights.tastes.verdict import headline
     from palate.reports.tables import to_csv
     from palate.storage import to_bytes, write_atomically
 

@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from palate.insights.comparison import compare, paper_layout
+    from palate.insights.comparison.cross_validation import compare, paper_layout
     from palate.reports.tables import to_csv
     from palate.storage import write_atomically
 

@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from palate.insights.launch import best_range
+    from palate.insights.launch.favourites import best_range
     from palate.storage import load
 
     advice = best_range(load(args.study).analysis(args.aspect), args.range, args.include, args.exclude)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from palate.reading.corrections import OPTIONS, SHORTHANDS, TABLES, Corrections, flag, flags
 
 if TYPE_CHECKING:
-    from palate.reading.interpreter import Reading
+    from palate.reading.study.interpreter import Reading
     from palate.study.study import Study
 
 
@@ -40,7 +40,7 @@ def add_study_options(parser: ArgumentParser) -> None:
 
 def reading_from(args: Namespace) -> "Reading":
     """The study or the error, with every guess that led to it."""
-    from palate.reading.interpreter import interpret
+    from palate.reading.study.interpreter import interpret
 
     corrections = Corrections.of(**{name: getattr(args, name) for name in (*OPTIONS, *SHORTHANDS)})
     return interpret({table: getattr(args, table) for table in TABLES}, corrections)

@@ -5,11 +5,11 @@ import re
 import numpy as np
 
 from palate.errors import listing
-from palate.insights.blocks import blocks
-from palate.models.accuracy import MOST_SCORED
-from palate.models.estimate import LEARNERS
+from palate.models.diez.tree import LANDMARKS
 from palate.models.fitted import Fitted
-from palate.models.tree import LANDMARKS
+from palate.models.held_out_error import MOST_SCORED
+from palate.models.pooled.estimate import LEARNERS
+from palate.study.blocks import blocks
 from palate.study.study import Study
 
 

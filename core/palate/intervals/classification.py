@@ -8,11 +8,11 @@ import pandas as pd
 
 from palate.arrays import Floats, Mask
 from palate.errors import InputError
-from palate.intervals.accuracy import GUESS, accuracy_table, finding
 from palate.intervals.baselines import warping_stride
 from palate.intervals.cautions import data_notes, prediction_cautions, prediction_notes
 from palate.intervals.classifier import BASELINES, DEFAULTS, NAMES, CurveClassifier, Settings, vote
 from palate.intervals.curves import Curves, training_and_test
+from palate.intervals.hit_rates import GUESS, accuracy_table, finding
 from palate.intervals.kernel import PAD, spell
 from palate.intervals.splits import folds
 from palate.progress import Progress, part, silent

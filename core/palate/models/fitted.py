@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from palate.models.accuracy import Accuracy
+from palate.models.held_out_error import Accuracy
+from palate.models.pooled.verdict import Verdict
 from palate.models.segmentation import Segmentation
 from palate.models.settings import Settings
 from palate.models.suite import Suite
 from palate.models.training import Training
-from palate.models.verdict import Verdict
 from palate.study.features import descriptor_table
 from palate.study.ratings import Ratings
 from palate.study.study import Study

@@ -7,12 +7,12 @@ import numpy as np
 from palate.arrays import Floats, Ints
 from palate.errors import InputError
 from palate.models.kernels import factorised
-from palate.models.kmeans import k_means, nearest
-from palate.models.mixture import Mixture, Posterior
+from palate.models.pooled.mixture import Mixture, Posterior
+from palate.models.pooled.verdict import Verdict
 from palate.models.suite import Suite, rated_tastes
 from palate.models.training import Training
-from palate.models.verdict import Verdict
 from palate.progress import Progress, silent
+from palate.stats.k_means import k_means, nearest
 
 DRAWS = 100
 RESAMPLES = 20

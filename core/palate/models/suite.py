@@ -7,14 +7,14 @@ import numpy as np
 
 from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError, listing
-from palate.models.candidates import Search
-from palate.models.embedding import Embedding, oriented
-from palate.models.kmeans import close_groups
-from palate.models.mixture import Mixture, Posterior
-from palate.models.pooled import PooledModel, pooled_model
+from palate.models.diez.tree import Node
+from palate.models.luaces.embedding import Embedding, oriented
+from palate.models.pooled.mixture import Mixture, Posterior
+from palate.models.pooled.model import PooledModel, pooled_model
+from palate.models.pooled.segment_search import Search
 from palate.models.training import Training
-from palate.models.tree import Node
 from palate.progress import Progress, part, silent
+from palate.stats.k_means import close_groups
 from palate.validation.held_out import Scorer
 
 MODELS = ("pooled", "personal", "segment", "market", "map")

@@ -9,14 +9,14 @@ import pandas as pd
 
 from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError
-from palate.models import algorithm1, embedding
-from palate.models.embedding import Embedding, Inputs, Problem
-from palate.models.estimate import Estimate, estimate
+from palate.models.diez.rankers import merged_ranker, personal_rankers
+from palate.models.diez.tree import Splitter
 from palate.models.kernels import feature_map, unit_scaled
-from palate.models.rankers import merged_ranker, personal_rankers
+from palate.models.luaces import algorithm1, embedding
+from palate.models.luaces.embedding import Embedding, Inputs, Problem
+from palate.models.pooled.estimate import Estimate, estimate
+from palate.models.pooled.product_kernels import MOST_BY_IDENTITY
 from palate.models.settings import Settings
-from palate.models.space import MOST_BY_IDENTITY
-from palate.models.tree import Splitter
 from palate.progress import Progress, silent
 from palate.study.features import Preparation, describe_by_raters
 from palate.study.ratings import Judgments, Ratings

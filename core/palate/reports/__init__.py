@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from palate.reports.contents import describe
+from palate.reports.assembly import describe
 from palate.reports.deck import to_pptx
 from palate.reports.description import Report
 from palate.reports.web_page import to_html

@@ -13,9 +13,9 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Inches, Pt
 
+from palate.charts.sketches import Bars
 from palate.reports.deck_charts import FONT, INK, Box, add_chart, fill
 from palate.reports.description import BRAND, Report, Section, as_text, flat, printable
-from palate.reports.sketches import Bars
 
 WIDTH, HEIGHT, MARGIN = 13.333, 7.5, 0.6
 FULL = WIDTH - 2 * MARGIN

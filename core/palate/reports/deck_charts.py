@@ -17,8 +17,8 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 from pptx.util import Inches, Pt
 
+from palate.charts.sketches import Bars, Points, Scatter, Series
 from palate.reports.description import printable
-from palate.reports.sketches import Bars, Points, Scatter, Series
 from palate.reports.workbook import plain_sheet
 
 Box = tuple[float, float, float, float]

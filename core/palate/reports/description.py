@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 import plotly.graph_objects as go
 
-from palate.reports.sketches import Bars, Scatter
+from palate.charts.sketches import Bars, Scatter
 
 BRAND = "#8A2B52"
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")

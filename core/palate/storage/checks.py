@@ -5,8 +5,8 @@ import pandas as pd
 
 from palate import limits
 from palate.analysis import Analysis
-from palate.insights.comparison import COLUMNS, HONEST, PROTOCOLS, Comparison
-from palate.models.mixture import Mixture
+from palate.insights.comparison.cross_validation import COLUMNS, HONEST, PROTOCOLS, Comparison
+from palate.models.pooled.mixture import Mixture
 from palate.models.suite import MODELS
 from palate.storage.project import Project
 from palate.storage.shapes import check_shapes, records

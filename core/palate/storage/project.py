@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from palate.analysis import Analysis
 from palate.errors import InputError
-from palate.insights.comparison import Comparison
+from palate.insights.comparison.cross_validation import Comparison
 from palate.models.settings import Settings
 from palate.study.study import Study
 

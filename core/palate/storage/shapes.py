@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from palate.models.embedding import Embedding
-from palate.models.mixture import Mixture
-from palate.models.pooled import Placed, PooledModel, ProductSpace
+from palate.models.diez.tree import Node
+from palate.models.luaces.embedding import Embedding
+from palate.models.pooled.mixture import Mixture
+from palate.models.pooled.model import Placed, PooledModel, ProductSpace
+from palate.models.pooled.product_kernels import Kernels
+from palate.models.pooled.shared_taste import SharedTaste
 from palate.models.segmentation import Segmentation
-from palate.models.shared_taste import SharedTaste
-from palate.models.space import Kernels
 from palate.models.suite import Suite
-from palate.models.tree import Node
 from palate.study.build import LARGEST_NUMBER
 from palate.study.study import Study
 from palate.validation.scores import PairErrors

@@ -14,7 +14,7 @@ FEWEST_TO_SPLIT = 4
 """A sitting must give two ratings to train on and two to score."""
 
 
-def dealt(count: int, folds: int, rng: np.random.Generator) -> Ints:
+def random_folds(count: int, folds: int, rng: np.random.Generator) -> Ints:
     """A fold for each of `count` things, evenly and at random."""
     return rng.permutation(count) % folds
 
@@ -39,20 +39,20 @@ def rating_folds(ratings: Ratings, rng: np.random.Generator, folds: int = FOLDS)
 
 def consumer_folds(ratings: Ratings, rng: np.random.Generator, folds: int = FOLDS) -> list[Mask]:
     """People of whom nothing was seen."""
-    fold = dealt(ratings.shape[0], folds, rng)[ratings.consumer]
+    fold = random_folds(ratings.shape[0], folds, rng)[ratings.consumer]
     return [fold == index for index in range(folds)]
 
 
 def product_folds(ratings: Ratings, rng: np.random.Generator, folds: int = FOLDS) -> list[Mask]:
     """Products that nobody was seen to taste."""
     tasted, product = np.unique(ratings.product, return_inverse=True)
-    fold = dealt(len(tasted), int(np.clip(len(tasted) // 2, 1, folds)), rng)[product]
+    fold = random_folds(len(tasted), int(np.clip(len(tasted) // 2, 1, folds)), rng)[product]
     return [fold == index for index in range(folds)]
 
 
 def pair_folds(ratings: Ratings, rng: np.random.Generator, folds: int, inverse: bool = False) -> list[Mask]:
     """The papers' protocols: masks of *judgments*. The inverse one trains on a fold and tests on the rest."""
-    fold = dealt(len(ratings.judgments), folds, rng)
+    fold = random_folds(len(ratings.judgments), folds, rng)
     return [(fold == index) != inverse for index in range(folds)]
 
 

@@ -1,0 +1,188 @@
+"""The main charts reduced to bars and points, which is what PowerPoint can hold as editable charts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from palate.arrays import Floats
+from palate.charts.groups import group_colours
+from palate.charts.penalties import leading_answers
+from palate.charts.preference_map import MOST_NAMED, drawn_people
+from palate.charts.profiles import family_labels, shown_levels
+from palate.charts.style import ACCENT, GREY
+from palate.insights.drivers.deciles import Deciles
+from palate.insights.drivers.descriptors import SHOWN, Drivers
+from palate.insights.drivers.penalties import CLEAR, SHARE, Effects
+from palate.insights.launch.favourites import REACH, Advice
+from palate.insights.league.standings import LEADER, LEVEL_WITH, MEAN, STANDING, League
+from palate.insights.tastes.preference_map import frame
+from palate.insights.tastes.verdict import ERROR
+from palate.models.fitted import Fitted
+from palate.stats.significance import HIGH, LOW
+
+MOST_BARS = 20
+MOST_DRIVERS = 8
+MOST_POINTS = 1000
+MAP_LINES = (48, 26)
+"""A slide's map is about this wide and high, in lines of a label."""
+LABEL_SIDES = {"top center": (0, 1), "bottom center": (0, -1), "middle right": (1, 0), "middle left": (-1, 0)}
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """`figures` has a row per category: the value, and the low and high end of its interval."""
+
+    name: str
+    colour: str
+    figures: Floats
+    solid: Sequence[bool] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Bars grow from `baseline`. `key` says in words what the pale ones and the whiskers mean."""
+
+    categories: list[str]
+    series: list[Series]
+    axis: str
+    key: str
+    baseline: float = 0
+    limits: tuple[float, float] | None = None
+    upright: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    name: str
+    colour: str
+    places: Floats
+    square: bool = False
+    labels: Sequence[tuple[str, str]] = ()
+    """Each point's text, which may be empty, and the side that it stands on."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """Drawn on equal scales, over at least the box from `low` to `high`."""
+
+    series: list[Points]
+    low: Floats
+    high: Floats
+    key: str
+
+
+def _figures(table: pd.DataFrame, *columns: str) -> Floats:
+    return table[list(columns)].to_numpy(float)
+
+
+def league_bars(league: League) -> Bars:
+    table = league.table.head(MOST_BARS if len(league.table) <= MOST_BARS else 15)
+    level = table[STANDING].isin([LEADER, LEVEL_WITH]).tolist()
+    part = f"These are the best {len(table)} of {len(league.table):,}. " * (len(table) < len(league.table))
+    return Bars(
+        list(table.index),
+        [Series("Adjusted mean", ACCENT, _figures(table, MEAN, LOW, HIGH), level)],
+        f"Adjusted mean {league.aspect}",
+        f"{part}Bars start at the average product. Solid ones are the leader and those too close to call.",
+        round(float(league.table[MEAN].mean()), 2),
+    )
+
+
+def decile_bars(deciles: Deciles) -> Bars:
+    table = shown_levels(deciles)
+    colours = group_colours(list(table["segment"].unique()))
+    return Bars(
+        list(table["level"].unique()),
+        [
+            Series(str(name), colours[str(name)], _figures(rows, "score", "low", "high"))
+            for name, rows in table.groupby("segment", sort=False)
+        ],
+        "Decile score; higher is liked more",
+        f"Bars start at the average, {deciles.middle:g}.",
+        deciles.middle,
+        (1, 2 * deciles.middle - 1),
+        upright=True,
+    )
+
+
+def driver_bars(drivers: Drivers, segments: list[str]) -> Bars:
+    families = drivers.table.drop_duplicates("Descriptor").head(MOST_DRIVERS)
+    colours, series = group_colours(segments), []
+    for group, rows in drivers.table.groupby("Group", sort=False):
+        own = rows.set_index("Descriptor").reindex(families["Descriptor"])
+        shown = own["Reading"].isin(SHOWN).tolist()
+        series.append(Series(str(group), colours[str(group)], _figures(own, "Effect", LOW, HIGH), shown))
+    return Bars(
+        family_labels(families),
+        series,
+        "Change in liking as it rises (rating points)",
+        "Pale bars are not shown to drive liking.",
+    )
+
+
+def answer_bars(effects: Effects) -> Bars:
+    """Penalties or lifts, for the whole market."""
+    shown = leading_answers(effects)
+    return Bars(
+        [f"{label} ({share:.0f}%)" for label, share in shown[SHARE].items()],
+        [Series(effects.measure, ACCENT, _figures(shown, effects.measure, LOW, HIGH), shown[CLEAR].tolist())],
+        f"{effects.measure} (rating points)",
+        "In brackets is the share of all answers. Pale bars could be chance.",
+    )
+
+
+def reach_bars(advice: Advice) -> Bars:
+    steps = advice.steps
+    return Bars(
+        [f"{'+ ' * bool(row)}{product}" for row, product in enumerate(steps["Product"])],
+        [Series(REACH, ACCENT, _figures(steps, REACH, LOW, HIGH), steps["In the range"].tolist())],
+        "Consumers reached (%)",
+        "Each bar adds a product to those before it. Pale ones lie beyond the range.",
+        limits=(0, 100),
+        upright=True,
+    )
+
+
+def error_bars(errors: pd.DataFrame) -> Bars:
+    return Bars(
+        list(errors["Model"]),
+        [Series(ERROR, ACCENT, _figures(errors, ERROR, LOW, HIGH), [row == 0 for row in range(len(errors))])],
+        "Pairs in the wrong order (%); lower is better",
+        "Guessing gets 50%.",
+        limits=(0, max(50, 10 * np.ceil(np.nanmax(_figures(errors, ERROR, HIGH)) / 10))),
+    )
+
+
+def map_points(fitted: Fitted) -> Scatter:
+    embedding, ids, colours = fitted.suite.embedding, fitted.study.products.index, group_colours(fitted.names)
+    people = fitted.rng("slide").permutation(drawn_people(fitted))[:MOST_POINTS]
+    low, high = frame(fitted)
+    labels = _spaced_labels(list(ids), embedding.products, high - low) if len(ids) <= MOST_NAMED else []
+    series = [Points("Products", GREY, embedding.products, square=True, labels=labels)]
+    for number, name in enumerate(fitted.names):
+        if len(rows := people[fitted.suite.labels[people] == number]):
+            label = name if fitted.n_segments > 1 else "Consumers"
+            series.append(Points(label, colours[name], embedding.consumers[rows]))
+    # LibreOffice drops a first series that is not the longest.
+    series.sort(key=lambda each: -len(each.places))
+    key = [f"{len(people):,} consumers are drawn, at random."] * bool(len(people) < fitted.suite.usable.sum())
+    key += ["Names that would overlap are left off."] * any(not text for text, _ in labels)
+    return Scatter(series, low, high, " ".join(key))
+
+
+def _spaced_labels(names: list[str], places: Floats, extent: Floats) -> list[tuple[str, str]]:
+    """Each name on the first side where it covers no other, or an empty text. Outer products choose first."""
+    line = float((extent / MAP_LINES).max())
+    labels = [("", "top center")] * len(names)
+    taken = [(place, np.full(2, line / 4)) for place in places]
+    for row in np.argsort(-np.linalg.norm(places - places.mean(axis=0), axis=1)):
+        half = line * np.array([len(names[row]) / 4, 0.5])
+        for side, direction in LABEL_SIDES.items():
+            centre = places[row] + (half + line / 2) * direction
+            if all((np.abs(centre - other) > half + size).any() for other, size in taken):
+                labels[row] = (names[row], side)
+                taken.append((centre, half))
+                break
+    return labels

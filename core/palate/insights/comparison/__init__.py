@@ -1,0 +1,5 @@
+"""Which model predicts best?"""
+
+from palate.aliases import released_names
+
+__getattr__ = released_names(__name__)

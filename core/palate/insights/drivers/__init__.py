@@ -1,0 +1,5 @@
+"""What drives liking?"""
+
+from palate.aliases import released_names
+
+__getattr__ = released_names(__name__)

@@ -1,0 +1,133 @@
+"""Decile scores (Díez et al., section 5): where each level of a factor stands in a segment's order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from palate.arrays import Floats
+from palate.errors import InputError, counted, listing
+from palate.models.fitted import Fitted
+from palate.stats.significance import HIGH, LOW
+from palate.study.bands import as_levels
+from palate.study.study import Study
+
+NOT_GIVEN = "(not given)"
+HEADINGS = {
+    "segment": "Segment",
+    "level": "Level",
+    "score": "Score",
+    "low": LOW,
+    "high": HIGH,
+    "n_products": "Products",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Deciles:
+    """`table` has `segment`, `factor`, `level`, `score`, `n_products`, and `low` and `high`: a 95% interval."""
+
+    factor: str
+    middle: float
+    table: pd.DataFrame
+    finding: str
+
+    @property
+    def strength(self) -> float:
+        """How many standard errors a typical level lies from the middle."""
+        table = self.table
+        errors = np.maximum(table["high"] - table["low"], 1e-9) / (2 * 1.96)
+        return float(np.sqrt(np.mean(((table["score"] - self.middle) / errors) ** 2)))
+
+
+def points(scores: Floats, parts: int = 10) -> Floats:
+    """`parts` points for the best part of the products, down to 1. A product that straddles two parts,
+    or ties with others, gets the mean over the places it fills, so the mean is always the middle."""
+    scores = np.round(scores, 12)
+    ordered = np.sort(scores)
+    start, end = (np.searchsorted(ordered, scores, side) * parts / len(scores) for side in ("left", "right"))
+    steps = np.arange(parts + 1)
+    earned = np.cumsum(steps)
+    return (np.interp(end, steps, earned) - np.interp(start, steps, earned)) / (end - start)
+
+
+def levels_of(study: Study, factor: str, cuts: Sequence[float] | None = None) -> pd.Series:
+    """Each product's level of a factor, or its band of a numeric descriptor."""
+    columns = study.description.columns
+    matches = [name for name in columns if name == factor] or [
+        name for name in columns if name.casefold() == factor.casefold()
+    ]
+    if not matches:
+        choices = (
+            f"Choose from {listing(columns, 30)}." if len(columns) else "Add a products table that has it."
+        )
+        raise InputError(f'The products have no factor or descriptor "{factor}". {choices}')
+    levels = as_levels(study.description[matches[0]], cuts)
+    if levels.isna().any():
+        levels = levels.cat.set_categories(list(dict.fromkeys([*levels.cat.categories, NOT_GIVEN]))).fillna(
+            NOT_GIVEN
+        )
+    return levels
+
+
+def deciles(fitted: Fitted, factor: str, cuts: Sequence[float] | None = None, parts: int = 10) -> Deciles:
+    """The interval covers doubt about the segment's order, and the luck of which products a level has."""
+    levels = levels_of(fitted.study, factor, cuts)
+    codes, sizes = levels.cat.codes.to_numpy(), levels.value_counts(sort=False).to_numpy()
+    averaging = np.eye(len(sizes))[codes] / sizes
+    tables = []
+    for number, name in enumerate(fitted.names):
+        earned = points(fitted.suite.segment_scores[number], parts)
+        score = earned @ averaging
+        drawn = np.array([points(draw, parts) for draw in fitted.segmentation.draws[:, number]]) @ averaging
+        within = (np.sum((earned - score[codes]) ** 2) + 2 * earned.var()) / (len(codes) - len(sizes) + 2)
+        margin = 1.96 * np.sqrt(
+            np.mean((drawn - score) ** 2, axis=0) + within / sizes * (1 - sizes / len(codes))
+        )
+        tables.append(
+            pd.DataFrame(
+                {
+                    "segment": name,
+                    "factor": levels.name,
+                    "level": levels.cat.categories,
+                    "score": score,
+                    "n_products": sizes,
+                }
+            ).assign(low=np.maximum(score - margin, 1), high=np.minimum(score + margin, parts))
+        )
+    table, middle = pd.concat(tables, ignore_index=True), (parts + 1) / 2
+    return Deciles(str(levels.name), middle, table, _finding(fitted, table, str(levels.name), middle))
+
+
+def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) -> str:
+    """Names only the levels that stand above the middle once the number of comparisons is allowed for."""
+    error = np.maximum(table["score"] - table["low"], table["high"] - table["score"]) / 1.96
+    clear = table[
+        (table["score"] - middle > -ndtri(0.025 / len(table)) * error + 1e-9) & (table["level"] != NOT_GIVEN)
+    ]
+    if fitted.n_segments > 1 and not fitted.groups_are_real:
+        return (
+            f'Tastes do not differ beyond chance, so the groups\' scores for "{factor}" are only a'
+            " description."
+        )
+    if clear.empty and (most := table["n_products"].max()) <= 5:
+        return f'With at most {counted(most, "product")} at each, no level of "{factor}" is shown to be best.'
+    if clear.empty:
+        return f'No level of "{factor}" clearly stands above the others.'
+    best = (
+        clear.sort_values("score")
+        .groupby("segment", sort=False)
+        .last()["level"]
+        .reindex(fitted.names)
+        .dropna()
+    )
+    if len(best) == fitted.n_segments and best.nunique() == 1:
+        return (
+            f'{"Every group" if len(best) > 1 else "The market"} likes products best where "{factor}" is '
+            f"{best.iloc[0]}."
+        )
+    return (
+        f'For "{factor}", ' + "; ".join(f"{name} ranks {level} highest" for name, level in best.items()) + "."
+    )

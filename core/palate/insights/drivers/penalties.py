@@ -1,0 +1,187 @@
+"""What just-about-right answers and ticked terms go with in liking, for the market and each segment."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from palate.arrays import Floats, Ints, Mask
+from palate.models.segmentation import WHOLE_MARKET
+from palate.stats import cluster_robust
+from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, two_sided
+from palate.study.study import Study
+
+DROP, LIFT, COST = "Drop in liking", "Lift in liking", "Cost to the mean"
+SHARE = "Share of answers (%)"
+SHARES = [SHARE, f"Share, {LOW}", f"Share, {HIGH}"]
+PLAIN = "Plain difference of means"
+CLEAR = "Beyond chance"
+TOO_FEW = "Too few people gave differing answers to tell how they go with liking."
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """How liking moves with each answer. NaN marks a figure that too few people gave grounds for.
+
+    Attributes:
+        table: a row per group (the market, then each segment) and answer; no rows without such questions.
+        groups: `WHOLE_MARKET`, then the segments' names in order.
+        note: how to read the table.
+    """
+
+    table: pd.DataFrame
+    groups: tuple[str, ...]
+    finding: str
+    note: str
+
+    @property
+    def measure(self) -> str:
+        """The table's column for the effect."""
+        return DROP if DROP in self.table else LIFT
+
+
+@dataclass(frozen=True, eq=False)
+class _Servings:
+    """Some people's ratings and answers. Ratings are compared only within one `setting`."""
+
+    answers: pd.DataFrame
+    liking: Floats
+    person: Ints
+    setting: Ints
+
+    def compare(self, marked: Mask, baseline: Mask, answered: Mask, sign: int) -> list[float]:
+        """The marked answers' share and effect, each with its interval; the plain effect; the p-value."""
+        share = cluster_robust.means(
+            np.zeros(answered.sum(), int), self.person[answered], marked[answered] * 1.0
+        )
+        rows = marked | baseline
+        gap, error, freedom = cluster_robust.difference(
+            marked[rows], sign * self.liking[rows], self.setting[rows], self.person[rows]
+        )
+        half = float(margin(np.array(error), freedom))
+        plain = (
+            sign * (self.liking[marked].mean() - self.liking[baseline].mean()) if baseline.any() else np.nan
+        )
+        chance = float(two_sided(np.array(gap / max(error, 1e-9)), freedom))
+        return [
+            *100 * np.ravel([share.mean, *share.share_interval()]),
+            gap,
+            gap - half,
+            gap + half,
+            plain,
+            chance,
+        ]
+
+
+def penalties(study: Study, aspect: str | None = None, segment: pd.Series | None = None) -> Effects:
+    """How much less a product is liked when an attribute is too little or too much than when just right."""
+    groups, basis = _groups(study, study.aspect(aspect), segment, study.jar)
+    rows = [
+        [group, name, side, *servings.compare(marked, answer == 0, ~np.isnan(answer), -1)]
+        for group, servings, name, answer in _questions(groups)
+        for side, marked in (("Too little", answer < 0), ("Too much", answer > 0))
+        if marked.any()
+    ]
+    table = _table(rows, ["Attribute", "Answer"], DROP)
+    table.insert(table.columns.get_loc(PLAIN), COST, table[DROP] * table[SHARE] / 100)  # type: ignore[arg-type]
+    clear = _market_first(table[table[CLEAR] & (table[DROP] > 0)])
+    if not study.jar:
+        finding = "The study has no just-about-right questions."
+    elif table[CORRECTED].isna().all():
+        finding = TOO_FEW
+    elif clear.empty:
+        finding = "No answer of too little or too much goes with a drop in liking beyond chance."
+    else:
+        worst = clear.iloc[clear[COST].argmax()]
+        finding = (
+            f"{_opening(worst)} largest measured penalty is for {str(worst['Answer']).lower()} "
+            f'"{worst["Attribute"]}": {worst[SHARE]:.0f}% of answers say so, '
+            f"and liking is then {_points(worst, DROP, 'lower')}."
+        )
+    note = (
+        f"The drop compares ratings that came with this answer and with just right, {basis}. "
+        "The cost to the mean is the drop times the share. A drop does not prove a cause."
+    )
+    return Effects(table, tuple(group for group, _ in groups), finding, note)
+
+
+def lifts(study: Study, aspect: str | None = None, segment: pd.Series | None = None) -> Effects:
+    """How much more a product is liked when a term is ticked than when it is not."""
+    groups, basis = _groups(study, study.aspect(aspect), segment, study.cata)
+    rows = [
+        [group, name, *servings.compare(answer > 0, answer == 0, ~np.isnan(answer), 1)]
+        for group, servings, name, answer in _questions(groups)
+        if (answer > 0).any()
+    ]
+    table = _table(rows, ["Term"], LIFT)
+    clear = _market_first(table[table[CLEAR]])
+    if not study.cata:
+        finding = "The study has no check-all-that-apply terms."
+    elif table[CORRECTED].isna().all():
+        finding = TOO_FEW
+    elif clear.empty:
+        finding = "No ticked term goes with a change in liking beyond chance."
+    else:
+        best, worst = clear.iloc[clear[LIFT].argmax()], clear.iloc[clear[LIFT].argmin()]
+        ends = [(best, "higher")] * bool(best[LIFT] > 0) + [(worst, "lower")] * bool(worst[LIFT] < 0)
+        clauses = [
+            f'{_points(row, LIFT, word)} when "{row["Term"]}" is ticked'
+            + ("" if row["Group"] == WHOLE_MARKET else f' in "{row["Group"]}"')
+            for row, word in ends
+        ]
+        finding = f"Liking is {', and '.join(clauses)}."
+    note = f"The lift compares ratings with and without the tick, {basis}. A lift does not prove a cause."
+    return Effects(table, tuple(group for group, _ in groups), finding, note)
+
+
+def _groups(
+    study: Study, aspect: str, segment: pd.Series | None, questions: tuple[str, ...]
+) -> tuple[list[tuple[str, _Servings]], str]:
+    """The servings of the market and of each segment, and in words what they are compared within."""
+    rated = study.rated(aspect)
+    person = pd.factorize(rated["consumer"])[0]
+    sitting = rated.groupby(["consumer", "session"]).ngroup().to_numpy()
+    # The narrowest setting that mostly holds several ratings keeps generous raters from posing as an effect.
+    settings = [(sitting, "within one person's sitting"), (person, "within one person's ratings")]
+    setting, basis = next(
+        (option for option in settings if 2 * np.sum(np.bincount(option[0])[option[0]] > 1) > len(rated)),
+        (np.zeros_like(person), "across people, as most rated only once"),
+    )
+    members = [(WHOLE_MARKET, np.ones(len(rated), bool))]
+    if segment is not None and segment.nunique() > 1:
+        own = segment.astype("category").reindex(rated["consumer"])
+        members += [(str(name), (own == name).to_numpy()) for name in own.cat.categories]
+    answers, liking = rated[list(questions)], rated[aspect].to_numpy(float)
+    return [
+        (name, _Servings(answers[rows], liking[rows], person[rows], setting[rows])) for name, rows in members
+    ], basis
+
+
+def _questions(groups: list[tuple[str, _Servings]]) -> Iterator[tuple[str, _Servings, str, Floats]]:
+    for group, servings in groups:
+        for name, answer in servings.answers.items():
+            yield group, servings, str(name), answer.to_numpy(float)
+
+
+def _table(rows: list[list[object]], labels: list[str], effect: str) -> pd.DataFrame:
+    figures = [*SHARES, effect, LOW, HIGH, PLAIN, CORRECTED]
+    table = pd.DataFrame(rows, columns=["Group", *labels, *figures]).astype(dict.fromkeys(figures, float))
+    table[CORRECTED] = holm(table[CORRECTED].to_numpy())
+    return table.assign(**{CLEAR: table[CORRECTED] < LEVEL})
+
+
+def _market_first(clear: pd.DataFrame) -> pd.DataFrame:
+    market = clear[clear["Group"] == WHOLE_MARKET]
+    return market if len(market) else clear
+
+
+def _opening(row: pd.Series) -> str:
+    return "The" if row["Group"] == WHOLE_MARKET else f'In "{row["Group"]}", the'
+
+
+def _points(row: pd.Series, effect: str, direction: str) -> str:
+    low, high = sorted([abs(row[LOW]), abs(row[HIGH])])
+    decimals = 1 if low >= 0.1 else 2
+    size, start, end = (f"{figure:.{decimals}f}" for figure in (abs(row[effect]), low, high))
+    return f"{size} points {direction} (95% interval {start} to {end})"

@@ -1,0 +1,5 @@
+"""What should be made?"""
+
+from palate.aliases import released_names
+
+__getattr__ = released_names(__name__)

@@ -1,0 +1,1 @@
+"""Can the experts and consumers be trusted?"""

@@ -1,0 +1,65 @@
+"""Which traits separate the products: a mixed ANOVA with products fixed and experts random."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from palate.arrays import Floats
+from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, f_chance, holm, ratio
+from palate.stats.two_way import centred, two_way
+
+RELIABILITY, SEPARATES = "Reliability", "Separates the products"
+
+
+def trait_table(scores: pd.DataFrame) -> pd.DataFrame:
+    """A row per trait, from scores indexed by expert and product, with a row for each replicate.
+
+    Reliability is the share of the differences between product means that another panel would find again.
+    """
+    cells = scores.groupby(["expert", "product"])
+    means, counts, variances = cells.mean(), cells.count(), cells.var()
+    rows = [_anova(means[trait].dropna(), counts[trait], variances[trait]) for trait in scores]
+    product, product_df, mixed, mixed_df, error, error_df = np.reshape(rows, (-1, 6)).T
+    # Experts who agree perfectly leave no error to divide by; rounding error stands in for it.
+    separation = ratio(product, np.maximum(mixed, 1e-12 * product))
+    chance = holm(f_chance(separation, product_df, mixed_df))
+    low, high = (
+        separation / special.fdtri(product_df, mixed_df, tail) for tail in (1 - LEVEL / 2, LEVEL / 2)
+    )
+    conflict = ratio(mixed, error)
+    table = pd.DataFrame(
+        {
+            SEPARATES: chance < LEVEL,
+            RELIABILITY: _reliability(separation),
+            LOW: _reliability(low),
+            HIGH: _reliability(high),
+            "F of products": separation,
+            CORRECTED: chance,
+            "Experts differ on products": holm(f_chance(conflict, mixed_df, error_df)) < LEVEL,
+            "F of expert by product": conflict,
+        },
+        index=pd.Index(scores.columns, name="Trait"),
+    )
+    if not error_df.any():
+        table = table.iloc[:, :-2]
+    return table.sort_values("F of products", ascending=False, kind="stable")
+
+
+def _anova(means: pd.Series, counts: pd.Series, variances: pd.Series) -> list[float]:
+    """Mean square and freedom of products, expert by product, and replicates, by unweighted cell means."""
+    if means.nunique() < 2:
+        return [np.nan, 0] * 3
+    expert, product = (pd.factorize(means.index.get_level_values(level))[0] for level in range(2))
+    value = means.to_numpy(float)
+    fit = two_way(expert, product, value) if expert.max() > product.max() else two_way(product, expert, value)
+    within_experts, mixed = np.sum(centred(expert, value) ** 2), fit.residuals @ fit.residuals
+    product_df = len(value) - expert.max() - 1 - fit.freedom
+    counts = counts[counts > 0]
+    error_df = (counts - 1).sum()
+    error = (variances * (counts - 1)).sum() * (1 / counts).mean()
+    squares = [(np.maximum(within_experts - mixed, 0), product_df), (mixed, fit.freedom), (error, error_df)]
+    return [float(figure) for total, freedom in squares for figure in (ratio(total, freedom), freedom)]
+
+
+def _reliability(separation: Floats) -> Floats:
+    return 1 - 1 / np.maximum(separation, 1)

@@ -1,0 +1,1 @@
+"""How do tastes differ, and who is in each group?"""

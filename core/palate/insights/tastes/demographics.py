@@ -1,0 +1,145 @@
+"""Who is in each segment: its demographics against the whole panel's."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+from palate.arrays import Floats, Ints
+from palate.insights.phrasing import distinct_figures
+from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, ratio, wilson
+from palate.study.bands import as_levels
+from palate.study.study import Study, is_factor
+
+MOST_LEVELS = 30
+FEWEST_AT_LEVEL = 5
+"""Beyond `MOST_LEVELS`, the commonest levels that hold this many people are kept and the rest pooled."""
+AVERAGE, SHARE = "Average", "Percent"
+COLUMNS = ["Segment", "Demographic", "Level", "Measure", "People", "In segment", LOW, HIGH, "Whole panel"]
+AGE = re.compile(
+    r"(age|âge|edad|alter|età|idade|leeftijd)([\W_]+(in[\W_]+)?(years?|yrs?))?\W*", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Who:
+    """How the segments' people differ.
+
+    Attributes:
+        table: a row per demographic, level and segment; a number has one row per segment, its average.
+            "Stands out" is Higher or Lower where the difference survives the correction, else No.
+        phrases: by segment, what stands out, surest first, such as `older (49 against 44 on average)`.
+        segments: their names, in order.
+    """
+
+    table: pd.DataFrame
+    phrases: dict[str, list[str]]
+    segments: tuple[str, ...]
+    finding: str
+
+
+def who_is_in(study: Study, segment: pd.Series) -> Who:
+    """Compare each segment with everyone else. `segment` is a categorical of names, indexed by consumer."""
+    segment = segment.astype("category").reindex(study.consumers.index).dropna()
+    names = tuple(map(str, segment.cat.categories))
+    codes = segment.cat.codes.to_numpy(int)
+    parts = [
+        part.assign(Demographic=str(name))
+        for name, column in study.consumers.loc[segment.index].items()
+        for part in _compare(column.dropna(), codes[column.notna()])
+    ]
+    phrases: dict[str, list[str]] = {name: [] for name in names}
+    if not parts:
+        empty = pd.DataFrame(columns=[*COLUMNS, CORRECTED, "Stands out"])
+        return Who(empty, phrases, names, "The study has no demographics that tell its consumers apart.")
+    table = pd.concat(parts, ignore_index=True)
+    table["Segment"] = [names[code] for code in table["code"]]
+    # With two segments or two levels, one test appears in several rows, and is counted once.
+    test = table.groupby(["Demographic", "level test", "segment test"]).ngroup().to_numpy()
+    table[CORRECTED] = holm(table["chance"].groupby(test).min().to_numpy())[test]
+    higher = np.where(table["In segment"] > table["Whole panel"], "Higher", "Lower")
+    table["Stands out"] = np.where(table[CORRECTED] < LEVEL, higher, "No")
+    clear = table[table["Stands out"] != "No"].sort_values([CORRECTED, "Stands out"], kind="stable")
+    for _, row in clear.drop_duplicates(["Segment", "Demographic", "level test"]).iterrows():
+        phrases[row["Segment"]].append(_phrase(row))
+    return Who(table[[*COLUMNS, CORRECTED, "Stands out"]], phrases, names, _finding(table, clear))
+
+
+def _compare(column: pd.Series, codes: Ints) -> Iterator[pd.DataFrame]:
+    """A table for a number, or one for each level, with a row per segment that has an answer."""
+    if column.nunique() < 2:
+        return
+    present, segment = np.unique(codes, return_inverse=True)
+    sizes = np.bincount(segment)
+    shared = {"code": present, "People": sizes, "segment test": present if len(present) > 2 else 0}
+    if pd.api.types.is_numeric_dtype(column) and not is_factor(column):
+        figures = _averages(column.to_numpy(float), segment, sizes)
+        yield pd.DataFrame(shared | figures | {"Level": AVERAGE, "Measure": AVERAGE, "level test": 0})
+        return
+    levels = as_levels(column)
+    counts = levels.value_counts(sort=False)
+    kept = counts.index
+    if len(kept) > MOST_LEVELS:
+        kept = counts[counts >= FEWEST_AT_LEVEL].nlargest(MOST_LEVELS).index
+    members = {str(level): levels == level for level in kept}
+    if 0 < len(kept) < len(counts):
+        members["All others"] = ~levels.isin(kept)
+    for index, (level, member) in enumerate(members.items()):
+        figures = _shares(np.bincount(segment[member], minlength=len(sizes)), sizes)
+        labels = {"Level": level, "Measure": SHARE, "level test": index if len(members) > 2 else 0}
+        yield pd.DataFrame(shared | figures | labels)
+
+
+def _averages(value: Floats, segment: Ints, sizes: Ints) -> dict[str, Floats]:
+    """Means, and the rank-sum test of each segment against the rest, which a few huge incomes cannot sway."""
+    total = len(value)
+    mean = np.bincount(segment, value) / sizes
+    half = margin(
+        np.sqrt(ratio(np.bincount(segment, (value - mean[segment]) ** 2), sizes * (sizes - 1))), sizes - 1
+    )
+    ranks = stats.rankdata(value) - (total + 1) / 2
+    excess = np.bincount(segment, ranks)
+    score = ratio(
+        np.maximum(np.abs(excess) - 0.5, 0), np.sqrt(sizes * (total - sizes) / total * ranks.var(ddof=1))
+    )
+    # The phrase quotes means, so ranks that point the other way are no finding.
+    chance = 2 * special.ndtr(-score * (excess * (mean - value.mean()) > 0))
+    panel = np.full(len(sizes), value.mean())
+    return {"In segment": mean, LOW: mean - half, HIGH: mean + half, "Whole panel": panel, "chance": chance}
+
+
+def _shares(counts: Ints, sizes: Ints) -> dict[str, Floats]:
+    """Percentages, and Fisher's exact test of each segment against the rest."""
+    draw = (sizes.sum(), counts.sum(), sizes)
+    tail = np.minimum(stats.hypergeom.cdf(counts, *draw), stats.hypergeom.sf(counts - 1, *draw))
+    low, high = wilson(counts / sizes, sizes)
+    return {
+        "In segment": 100 * counts / sizes,
+        LOW: 100 * low,
+        HIGH: 100 * high,
+        "Whole panel": np.full(len(sizes), 100 * counts.sum() / sizes.sum()),
+        "chance": np.where(sizes < sizes.sum(), np.minimum(2 * tail, 1), np.nan),
+    }
+
+
+def _phrase(row: pd.Series) -> str:
+    name, higher = row["Demographic"], row["Stands out"] == "Higher"
+    if row["Measure"] == SHARE:
+        figures = distinct_figures(row["In segment"], row["Whole panel"], "%")
+        return f'{"more" if higher else "less"} often "{row["Level"]}" for {name} ({figures})'
+    words = ("younger", "older") if AGE.fullmatch(name) else (f"lower in {name}", f"higher in {name}")
+    return f"{words[higher]} ({distinct_figures(row['In segment'], row['Whole panel'])} on average)"
+
+
+def _finding(table: pd.DataFrame, clear: pd.DataFrame) -> str:
+    if table["Segment"].nunique() < 2:
+        return "Everyone with demographics is in one group, so there are no segments to compare."
+    if clear.empty:
+        return (
+            "No segment differs from the whole panel in its demographics by more than chance would explain."
+        )
+    surest = clear.iloc[0]
+    return f'Compared with the whole panel, people in "{surest["Segment"]}" are {_phrase(surest)}.'

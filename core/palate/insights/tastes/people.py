@@ -1,0 +1,148 @@
+"""Individuals: what each likes, how well that is known, and how far they disagree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from palate.errors import counted
+from palate.insights.launch.posterior_markets import Plausible
+from palate.models.fitted import Fitted
+from palate.stats.significance import HIGH, LOW, ratio
+from palate.validation.scores import PairErrors, disagreement
+
+CHUNK = 2000
+LIKING = "Liking"
+POOLED = "Pooled, unseen (% wrong)"
+UNSEEN = "Own ranker, unseen (% wrong)"
+SEEN = "Own ranker, seen pairs (% wrong)"
+
+
+@dataclass(frozen=True, eq=False)
+class Disagreement:
+    """In percent. `tastes`: how often two people would order two products differently, rating noise aside.
+    `judgments` and `judged_once` are those of `validation.scores.disagreement`."""
+
+    tastes: float
+    judgments: float
+    judged_once: float
+    finding: str
+
+
+def people_table(fitted: Fitted) -> pd.DataFrame:
+    suite, ratings, pooled = fitted.suite, fitted.ratings, fitted.suite.pooled
+    own = PairErrors.of(ratings, suite.score("personal", ratings.consumer, ratings.product))
+    favourite = np.concatenate(
+        [
+            (suite.market + tastes @ pooled.products.coordinates.T).argmax(axis=1)
+            for tastes in np.split(
+                pooled.tastes * suite.usable[:, None], range(CHUNK, len(pooled.tastes), CHUNK)
+            )
+        ]
+    )
+    errors = {
+        SEEN: own,
+        UNSEEN: fitted.accuracy.models["personal"],
+        POOLED: fitted.accuracy.models["pooled"],
+    }
+    return pd.DataFrame(
+        {
+            "Consumer": fitted.study.consumers.index,
+            "Segment": fitted.membership.array,
+            "Ratings": np.bincount(ratings.consumer, minlength=ratings.shape[0]),
+            "Judgments": ratings.judgment_counts,
+            "Likely favourite": fitted.study.products.index[favourite],
+            **{name: 100 * ratio(each.wrong, each.pairs) for name, each in errors.items()},
+            "Too few judgments": ~suite.eligible,
+        }
+    )
+
+
+def people_finding(fitted: Fitted) -> str:
+    own, pooled = fitted.accuracy.models["personal"], fitted.accuracy.models["pooled"]
+    if fitted.accuracy.held_out == "consumers" or np.isnan(own.margin):
+        return (
+            "People rated too few products to test their own rankers, so take each ranking as a rough guide."
+        )
+    return (
+        f"A ranker trained on one person alone gets {own.percent:.0f}% of their unseen pairs wrong; "
+        f"the pooled model, which borrows from everyone, gets {pooled.percent:.0f}% wrong."
+    )
+
+
+def person_sentence(people: pd.DataFrame, consumer: str) -> str:
+    """From their row of `people_table`."""
+    row = people[people["Consumer"] == consumer].iloc[0]
+    if not row["Judgments"]:
+        return f'Consumer "{consumer}" never rated one product above another, and is given the shared taste.'
+    made = (
+        f'Consumer "{consumer}" gave {counted(row["Ratings"], "rating")}, which make '
+        f"{counted(row['Judgments'], 'judgment')}."
+    )
+    fit = f"Their own ranker gets {row[SEEN]:.0f}% of those wrong"
+    if not np.isnan(row[UNSEEN]):
+        fit += (
+            f", and {row[UNSEEN]:.0f}% of unseen pairs, where the pooled model gets {row[POOLED]:.0f}% wrong"
+        )
+    return f"{made} {fit}."
+
+
+def ranking(fitted: Fitted, consumer: str) -> pd.DataFrame:
+    """One person's products, best first: pooled liking with its interval, own SVM's rank, and ratings."""
+    study, suite = fitted.study, fitted.suite
+    person, products = study.consumers.index.get_indexer(pd.Index([consumer])), np.arange(len(study.products))
+    tastes = suite.pooled.taste_draws(fitted.ratings, person, 400, fitted.rng("person"))
+    spread = np.concatenate(list(Plausible(fitted, person, tastes).utilities())).std(axis=0)
+    liking, own = (
+        suite.score(model, person.repeat(len(products)), products) for model in ("pooled", "personal")
+    )
+    rated = study.rated(fitted.aspect)
+    given = rated[rated["consumer"] == consumer].groupby("product")[fitted.aspect].mean()
+    table = pd.DataFrame(
+        {
+            "Product": study.products.index,
+            LIKING: liking,
+            LOW: liking - 1.96 * spread,
+            HIGH: liking + 1.96 * spread,
+        }
+    )
+    table["Rank by own ranker"] = pd.Series(own).rank(ascending=False, method="min").astype(int)
+    table["Their rating"] = given.reindex(study.products.index).to_numpy()
+    return table.sort_values(LIKING, ascending=False, kind="stable").reset_index(drop=True)
+
+
+def how_far_apart(fitted: Fitted) -> Disagreement:
+    ratings, plausible, rng = fitted.ratings, Plausible.of(fitted), fitted.rng("disagreement")
+    against, once = disagreement(
+        ratings.product[ratings.judgments.better], ratings.product[ratings.judgments.worse]
+    )
+    placed, tasted = fitted.suite.pooled.products, np.flatnonzero(ratings.tasted)
+    first = rng.integers(len(tasted), size=400)
+    first, second = tasted[first], tasted[(first + rng.integers(1, len(tasted), len(first))) % len(tasted)]
+    gaps = (
+        placed.market[first]
+        - placed.market[second]
+        + plausible.tastes[:10] @ (placed.coordinates[first] - placed.coordinates[second]).T
+    )
+    ahead = (gaps > 0).mean(axis=(0, 1))
+    tastes = float(100 * np.mean(2 * ahead * (1 - ahead)))
+    finding = (
+        f"Two people would order two products differently about {tastes:.0f}% of the time, rating noise "
+        "aside; unrelated tastes would give 50%."
+        if fitted.evidence.tastes_differ
+        else "People's ratings disagree no more than noise can explain."
+    )
+    return Disagreement(tastes, against, once, finding)
+
+
+def disagreement_note(apart: Disagreement) -> str:
+    """The papers' figure, where enough pairs were judged twice for it to mean something."""
+    if apart.judged_once > 50:
+        return (
+            "Most pairs of products were judged only once, so people's judgments cannot be set against each "
+            "other directly."
+        )
+    return (
+        f"In the ratings themselves, noise included, {apart.judgments:.0f}% of judgments go against the "
+        "majority for their pair of products."
+    )

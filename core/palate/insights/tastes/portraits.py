@@ -1,0 +1,93 @@
+"""Each segment in brief: its size and stability, its best and worst products, and a plain description."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from palate.errors import listing
+from palate.insights.drivers.descriptors import Drivers
+from palate.insights.tastes.demographics import Who
+from palate.models.fitted import Fitted
+from palate.stats.significance import HIGH, LEVEL, LOW, wilson
+
+SHOWN = 5
+STABILITY = (
+    "Stability is how much of a group stays together when the panel is resampled: 1 is perfect, "
+    "above 0.85 is firm, and below 0.6 the group would not recur."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    """`products` holds the best and worst of those tasted, with each one's rank (1 is best) and 95% interval."""
+
+    name: str
+    description: str
+    products: pd.DataFrame
+
+
+def sizes(fitted: Fitted) -> pd.DataFrame:
+    people = np.bincount(fitted.suite.labels, minlength=fitted.n_segments)
+    share = people / people.sum()
+    low, high = wilson(share, np.full(len(share), people.sum()))
+    table = pd.DataFrame({"Segment": fitted.names, "People": people, "Share (%)": 100 * share})
+    if fitted.n_segments == 1:
+        return table
+    return table.assign(**{LOW: 100 * low, HIGH: 100 * high, "Stability": fitted.segmentation.stability})
+
+
+def portraits(fitted: Fitted, drivers: Drivers, who: Who) -> list[Portrait]:
+    return [_portrait(fitted, number, drivers, who) for number in range(fitted.n_segments)]
+
+
+def _portrait(fitted: Fitted, number: int, drivers: Drivers, who: Who) -> Portrait:
+    name, tasted = fitted.names[number], fitted.ratings.tasted
+    ids, scores = fitted.study.products.index[tasted], fitted.suite.segment_scores[number, tasted]
+    draws = fitted.segmentation.draws[:, number, tasted]
+    order = np.argsort(-scores, kind="stable")
+    rank = order.argsort() + 1
+    best, worst = np.quantile(
+        (-draws).argsort(axis=1).argsort(axis=1) + 1, [0.025, 0.975], axis=0, method="nearest"
+    )
+    table = pd.DataFrame(
+        {
+            "Product": ids,
+            "Rank": rank,
+            "Best rank": np.minimum(best, rank),
+            "Worst rank": np.maximum(worst, rank),
+        }
+    )
+    shown = order if len(order) <= 2 * SHOWN else np.r_[order[:SHOWN], order[-SHOWN:]]
+
+    members = fitted.suite.labels == number
+    sentences = [f"{members.sum():,} of {len(members):,} people ({members.mean():.0%})."]
+    if fitted.n_segments > 1 and not fitted.groups_are_real:
+        sentences.append(
+            "Their tastes are not shown to differ from the rest, so their favourites could be chance."
+        )
+    else:
+        lead = scores - scores.mean()
+        clear = (
+            np.abs(lead)
+            > -ndtri(LEVEL / 2 / len(ids) / fitted.n_segments)
+            * (draws - draws.mean(axis=1, keepdims=True)).std(axis=0)
+            + 1e-9
+        )
+        liked, disliked = (
+            ids[[each for each in end[:3] if clear[each] and sign * lead[each] > 0]]
+            for end, sign in ((order, 1), (order[::-1], -1))
+        )
+        sentences += [
+            f"They like {', '.join(wishes[:3])}." for wishes in [drivers.phrases.get(name)] if wishes
+        ]
+        sentences += [
+            f"Their {kind} include {listing(products)}."
+            for kind, products in (("favourites", liked), ("least liked", disliked))
+            if len(products)
+        ]
+        sentences += ["No product clearly stands out for them."] * (not clear.any())
+    if marks := who.phrases.get(name):
+        sentences.append(f"Against the whole panel: {'; '.join(marks[:3])}.")
+    return Portrait(name, " ".join(sentences), table.iloc[shown].reset_index(drop=True))

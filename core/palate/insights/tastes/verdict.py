@@ -1,0 +1,184 @@
+"""The verdict and its evidence, in words that a marketer can repeat."""
+
+import numpy as np
+import pandas as pd
+
+from palate.models.fitted import Fitted
+from palate.models.pooled.verdict import FEWEST_PEOPLE, Verdict
+from palate.stats.significance import HIGH, LOW
+
+ERROR = "Error (%)"
+TITLES = {"one_market": "One market", "continuum": "A continuum of tastes", "inconclusive": "Inconclusive"}
+VERDICTS = (
+    "Segments: groups that stand apart. A continuum: tastes differ, but shade into each other. "
+    "One market: one shared taste. Inconclusive: the panel is too small to tell."
+)
+CANDIDATE_NOTE = (
+    "The gain is how much better that many groups fit people left out of the fit than one smooth spread of "
+    "tastes does (log-likelihood a person). Separation is the gap between the two closest groups, over the "
+    "scatter within a group."
+)
+MODEL_NAMES = {
+    "pooled": "Pooled model",
+    "segment": "Segment's taste",
+    "map": "2-D map",
+    "personal": "Own ranker alone",
+    "market": "Market's taste",
+    "means": "Product means",
+}
+
+
+def title(fitted: Fitted) -> str:
+    count = fitted.suite.tree.accepted_count() if fitted.settings.method == "tree" else fitted.evidence.count
+    return TITLES.get(fitted.verdict, f"{count} segments")
+
+
+def headline(fitted: Fitted) -> str:
+    """One sentence, by the chosen method."""
+    if fitted.settings.method == "pooled":
+        return pooled_sentence(fitted.evidence)
+    count = fitted.suite.tree.accepted_count()
+    if count == 1:
+        return "The cluster tree accepts no split, and so leaves the panel as one market."
+    return f"The cluster tree parts the panel into {count} segments."
+
+
+def pooled_sentence(verdict: Verdict) -> str:
+    return {
+        "segments": (
+            f"This market has {verdict.count} segments, which stand apart and like different products."
+        ),
+        "continuum": (
+            "Tastes differ from person to person, but they shade into each other: no groups stand apart."
+        ),
+        "one_market": "This is one market: one shared taste predicts people as well as personal tastes do.",
+        "inconclusive": (
+            "This panel cannot tell whether there are segments: one of its size and design would often miss "
+            "strong ones."
+        ),
+    }[verdict.kind]
+
+
+def reasons(fitted: Fitted) -> list[str]:
+    """The evidence, a sentence for each question asked of the ratings."""
+    verdict, lines = fitted.evidence, []
+    if fitted.settings.method == "tree":
+        lines += [
+            _tree_reason(fitted),
+            f"A second opinion, from the pooled model: {pooled_sentence(verdict)}",
+        ]
+    if verdict.people < FEWEST_PEOPLE:
+        lines.append(
+            f"Segments cannot be sought among fewer than {FEWEST_PEOPLE} people with preferences, and there "
+            f"are {verdict.people}."
+        )
+    else:
+        lines += [_personal_reason(verdict), *_group_reason(verdict), *_power_reason(verdict)]
+    if fitted.segmentation.working:
+        lines.append(working_note(fitted))
+    return lines
+
+
+def working_note(fitted: Fitted) -> str:
+    return (
+        f"The {fitted.n_segments} working groups were asked for. They are a way to talk about the panel, not "
+        "a finding."
+    )
+
+
+def _tree_reason(fitted: Fitted) -> str:
+    confidence = fitted.suite.tree.confidence
+    if confidence is None:
+        return "Too few people have rankers for the tree to test a split."
+    return (
+        f"The first split has a confidence of {confidence:.2f}, and a split needs more than "
+        f"{fitted.settings.threshold:.2f}."
+    )
+
+
+def _personal_reason(verdict: Verdict) -> str:
+    if verdict.tastes_differ:
+        return (
+            "People really differ: allowing for personal tastes predicts people left out of the fit better "
+            "than one shared taste does."
+        )
+    return (
+        "Allowing for personal tastes does not clearly improve the predictions for people left out of the "
+        "fit."
+    )
+
+
+def _group_reason(verdict: Verdict) -> list[str]:
+    if chosen := verdict.chosen:
+        return [
+            f"{chosen.count} groups fit those people better than one smooth spread of tastes, by far more "
+            f"than chance. The closest two lie {chosen.separation:.1f} times further apart than people "
+            "scatter within a group."
+        ]
+    if not verdict.candidates:
+        return []
+    best = max(verdict.candidates, key=lambda candidate: candidate.gain / max(candidate.gain_error, 1e-9))
+    return [
+        f"Of the groupings tried, {best.count} groups came closest, and fell short: "
+        f"{str(verdict.objection(best)).lower()}."
+    ]
+
+
+def _power_reason(verdict: Verdict) -> list[str]:
+    if not verdict.trials:
+        return []
+    found = f"{sum(verdict.trials)} of {len(verdict.trials)} simulated panels"
+    advice = " More people, or more products each, would help." * (verdict.kind == "inconclusive")
+    return [f"Two strong segments, planted in this very design, were found in {found}.{advice}"]
+
+
+def candidate_table(verdict: Verdict) -> pd.DataFrame:
+    """Each number of groups that was tried."""
+    return pd.DataFrame(
+        {
+            "Groups": each.count,
+            "Gain over one spread": each.gain,
+            "Give or take": 1.96 * each.gain_error,
+            "Separation": each.separation,
+            "Smallest group (%)": 100 * each.mixture.shares.min(),
+            "Outcome": (
+                "Chosen" if each.count == verdict.count else verdict.objection(each) or "Fits less well"
+            ),
+        }
+        for each in verdict.candidates
+    )
+
+
+def error_table(fitted: Fitted) -> pd.DataFrame:
+    """Held-out pair error with its 95% interval. It is empty where nothing could be held out."""
+    rows = [
+        {
+            "Model": name,
+            ERROR: errors.percent,
+            LOW: errors.percent - errors.margin,
+            HIGH: errors.percent + errors.margin,
+        }
+        for model, name in MODEL_NAMES.items()
+        if (errors := fitted.accuracy.models[model]).pairs.any()
+        and (model != "segment" or fitted.n_segments > 1)
+    ]
+    table = pd.DataFrame(rows, columns=["Model", ERROR, LOW, HIGH])
+    return table.assign(**{LOW: np.maximum(table[LOW], 0), HIGH: np.minimum(table[HIGH], 100)})
+
+
+def prediction_sentence(fitted: Fitted) -> str:
+    pooled, means = fitted.accuracy.models["pooled"], fitted.accuracy.models["means"]
+    if np.isnan(pooled.margin):
+        return "The panel is too small to test predictions on hidden ratings."
+    gain = means - pooled
+    sentence = f"The model orders {pooled.percent:.0f}% of unseen pairs wrongly"
+    if pooled.percent + pooled.margin >= 50:
+        return f"{sentence}, which is not clearly better than guessing (50%)."
+    judgement = (
+        "better than"
+        if gain.percent > gain.margin
+        else "worse than"
+        if gain.percent < -gain.margin
+        else "about as well as"
+    )
+    return f"{sentence}, and so does {judgement} the product means ({means.percent:.0f}%); guessing gets 50%."

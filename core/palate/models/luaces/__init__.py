@@ -1,0 +1,1 @@
+"""Luaces et al.: people and products embedded in one space."""

@@ -1,0 +1,118 @@
+"""The pooled model without segments: z = b + Φw + noise, over the tasted products."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from palate.arrays import Floats, Ints, Mask
+from palate.models.kernels import unit_scaled
+from palate.models.pooled.product_kernels import (
+    MOST_BY_IDENTITY,
+    Kernels,
+    describe_by_tastes,
+    principal_basis,
+)
+from palate.models.pooled.shared_taste import Panel, SharedTaste, shared_taste
+from palate.models.pooled.spread import Residuals, Spread, blended_spread, tuned_spread
+from palate.study.ratings import Ratings
+from palate.study.scale_use import normalised
+from palate.validation.splits import FOLDS, random_folds
+
+LEARNERS = 1500
+"""In a larger panel, the spread of tastes and the segments are learned from a sample of this many."""
+SCALING_SPREAD = 0.35
+"""In one market, people's weights on the shared taste may vary by this much around 1: almost none turn negative."""
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """Attributes:
+    x: every product's features, as the kernels see them.
+    personal_blend: the weight of each kernel in the prior of personal tastes.
+    learners: the consumers from whom the spread was learned.
+    personal_gain: by learner, the held-out log-likelihood that personal tastes add to one shared taste
+        which people may feel more or less strongly.
+    """
+
+    x: Floats
+    kernels: Kernels
+    basis: Floats
+    shared: SharedTaste
+    market: Floats
+    personal_blend: Floats
+    spread: Spread
+    residuals: Residuals
+    learners: Ints
+    personal_gain: Floats
+
+    def personal_tastes(self) -> tuple[float, float]:
+        """The mean of `personal_gain`, and its standard error."""
+        gain = self.personal_gain
+        return float(gain.mean()), float(gain.std() / np.sqrt(len(gain)))
+
+
+def among_tasted(ratings: Ratings) -> Ratings:
+    """The same ratings with only the tasted products numbered."""
+    number = np.cumsum(ratings.tasted) - 1
+    return replace(ratings, product=number[ratings.product], shape=(ratings.shape[0], int(number[-1]) + 1))
+
+
+def estimate(ratings: Ratings, x: Floats, rng: np.random.Generator) -> Estimate:
+    """Alternate between the shared taste and the spread around it. `x` may have no columns."""
+    fair: Mask = np.ones(ratings.shape[0], bool)
+    if (
+        not x.shape[1]
+        and ratings.tasted.sum() > MOST_BY_IDENTITY
+        and np.count_nonzero(ratings.judgment_counts[1::2])
+    ):
+        x, fair = describe_by_tastes(ratings)
+    x = unit_scaled(x - x[ratings.tasted].mean(axis=0), ratings.tasted)
+    kernels = Kernels.on(x[ratings.tasted])
+    grams = kernels.grams()
+    basis = principal_basis(grams)
+    panel = Panel(among_tasted(ratings), normalised(ratings)[0], basis)
+    learners = np.flatnonzero(fair & (ratings.judgment_counts > 0))
+    learners = np.sort(rng.permutation(learners)[:LEARNERS])
+
+    parts = basis.T @ grams @ basis / len(basis) ** 2
+    traces = np.maximum(np.trace(parts, axis1=1, axis2=2), 1e-9)
+    parts /= traces[:, None, None]
+    start = Spread(0.3 * parts.mean(axis=0), 0.5)
+    shared = shared_taste(grams, *panel.market_evidence(start), blend=np.full(len(grams), 0.1), rounds=5)
+    market = shared.mean(grams)
+
+    learning = panel.residuals(market).among(learners)
+    along = basis.T @ market
+    scaling = np.outer(along, along)[None] / max(float(along @ along), 1e-12)
+    # Tastes often follow only the descriptors' few leading directions, which squaring the kernel favours.
+    leading = parts[:1] @ parts[0] / max(float(np.vdot(parts[0], parts[0])), 1e-12)
+    prior, blend = blended_spread(learning, np.concatenate([parts, leading, scaling]))
+    blend[0] += blend[len(parts)]
+    spread, held_out = tuned_spread(learning, prior, random_folds(len(learners), FOLDS, rng))
+    plain = scaling
+    if interaction_is_confounded(basis, ratings):  # so it is no proof of personal taste
+        plain = np.concatenate([scaling, (np.eye(len(along)) - scaling) / len(along)])
+    ceilings = np.r_[SCALING_SPREAD**2 * np.var(market), np.inf][: len(plain)]
+    gain = held_out - learning.log_likelihood(blended_spread(learning, plain, 4, ceilings)[0])
+
+    shared = shared_taste(grams, *panel.market_evidence(spread), blend=shared.blend, rounds=3)
+    market = shared.mean(grams)
+    return Estimate(
+        x,
+        kernels,
+        basis,
+        shared,
+        market,
+        blend[: len(parts)] / traces,
+        spread,
+        panel.residuals(market),
+        learners,
+        gain,
+    )
+
+
+def interaction_is_confounded(basis: Floats, ratings: Ratings) -> bool:
+    """Where a taste has a coordinate for each product, only replicates can tell the person-by-product
+    interaction from the noise of a rating."""
+    once = len(np.unique(ratings.consumer * ratings.shape[1] + ratings.product)) >= 0.9 * len(ratings)
+    return once and basis.shape[1] == len(basis) - 1

@@ -1,0 +1,84 @@
+"""Mixtures of K segments as rivals to one smooth spread of tastes, judged on held-out consumers."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from palate.arrays import Floats, Ints
+from palate.models.kernels import cosines
+from palate.models.pooled.estimate import Estimate
+from palate.models.pooled.mixture import Evidence, Mixture, Posterior, fit_mixture, refine
+from palate.validation.splits import random_folds
+
+DIRECTIONS = 5
+"""Segments are sought along this many of the directions in which tastes differ most."""
+FOLDS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """Attributes:
+    mixture: over whole tastes, largest segment first.
+    gain, gain_error: held-out log-likelihood per person over one spread, and its standard error.
+    separation: the distance between the two closest centres, over the spread within a segment along that line.
+    likeness: the greatest correlation between two segments' scores for the products.
+    in_line: the centres lie nearly on one line, as the slices of a one-way continuum would.
+    """
+
+    mixture: Mixture
+    gain: float
+    gain_error: float
+    separation: float
+    likeness: float
+    in_line: bool
+
+    @property
+    def count(self) -> int:
+        return len(self.mixture.shares)
+
+
+class Search:
+    """Tastes as w = D t + e: t, of unit covariance, may form segments, and e is plain spread."""
+
+    def __init__(self, estimate: Estimate, rng: np.random.Generator) -> None:
+        values, vectors = np.linalg.eigh(estimate.spread.covariance)
+        scaled = (vectors * np.sqrt(np.maximum(values, 0)))[:, ::-1]
+        self.directions, rest = scaled[:, :DIRECTIONS], scaled[:, DIRECTIONS:]
+        self.rest, self.estimate, self.rng = rest @ rest.T, estimate, rng
+        whole = estimate.residuals.among(estimate.learners).evidence(estimate.spread.noise)
+        self.evidence: Evidence = Posterior(whole, Mixture.single(self.rest)).marginal.along(self.directions)
+        self.fold: Ints = random_folds(len(self.evidence), FOLDS, rng)
+
+    def fit(self, count: int, people: Ints | slice = slice(None), starts: int = 4) -> Mixture:
+        return fit_mixture(self.evidence.among(people), count, self.rng, starts).mixture
+
+    def whole(self, mixture: Mixture) -> Mixture:
+        within = self.directions @ mixture.within @ self.directions.T + self.rest
+        return Mixture(mixture.shares, mixture.centres @ self.directions.T, within)
+
+    def held_out(self, mixture: Mixture) -> Floats:
+        """Each person's log-likelihood under the mixture as refitted without their fold."""
+        scores = np.zeros(len(self.fold))
+        for index in np.unique(self.fold):
+            trained = refine(self.evidence.among(self.fold != index), mixture, rounds=6).mixture
+            scores[self.fold == index] = Posterior(
+                self.evidence.among(self.fold == index), trained
+            ).log_likelihood
+        return scores
+
+    def candidate(self, count: int, smooth: Floats) -> Candidate:
+        """`smooth` is `held_out` for one spread."""
+        mixture = self.fit(count)
+        gains = self.held_out(mixture) - smooth
+        gaps = np.array([first - second for first, second in combinations(mixture.centres, 2)])
+        separation = np.sqrt(np.vecdot(gaps, np.linalg.solve(mixture.within, gaps.T).T).min())
+        whole = self.whole(mixture)
+        scores = self.estimate.market + whole.centres @ self.estimate.basis.T
+        likeness = cosines(scores, scores)[np.triu_indices(count, 1)].max()
+        error = gains.std() / np.sqrt(len(gains))
+        widths = np.r_[np.linalg.svdvals(whole.centres - whole.centres.mean(axis=0)), 0]
+        in_line = bool(widths[1] <= 0.4 * widths[0])
+        return Candidate(
+            whole, float(gains.mean()), float(error), float(separation), float(likeness), in_line
+        )

@@ -1,0 +1,141 @@
+"""One market, a continuum or segments? The thresholds were set on simulated markets (docs/methods.md)."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from palate.arrays import Floats
+from palate.models.pooled.estimate import Estimate, estimate
+from palate.models.pooled.segment_search import Candidate, Search
+from palate.progress import Progress, silent
+from palate.study.ratings import Ratings
+
+MOST_SEGMENTS = 8
+FEWEST_PEOPLE = 16
+PERSONAL_TOTAL = 6.0
+"""Personal tastes must add this much held-out log-likelihood in all, which is odds of 400 to 1;
+`PERSONAL_GAIN` for each degree of freedom; and more than their standard error."""
+PERSONAL_GAIN = 0.006
+SEGMENT_ERRORS = 3.0
+SEGMENT_GAIN = 0.07
+"""Of what personal tastes gain, kept within `GAIN_RANGE`: a large panel makes even a slight skew significant."""
+GAIN_RANGE = (0.1, 0.3)
+SEPARATION = 4.0
+SEPARATION_IN_LINE = 4.8
+SMALLEST_SHARE = 0.05
+PRICE_OF_A_SEGMENT = 0.03
+TRIALS_TO_WIN = 3
+TRIAL_PEOPLE = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """Attributes:
+    kind: `one_market`, `continuum`, `segments` or `inconclusive`.
+    people: how many it was learned from.
+    personal_gain, personal_error: see `Estimate.personal_tastes`.
+    chosen: the segments, where there are any.
+    trials: for each simulated panel of this design with two strong segments, whether they were found.
+    """
+
+    kind: str
+    people: int
+    tastes_differ: bool
+    personal_gain: float
+    personal_error: float
+    candidates: tuple[Candidate, ...] = ()
+    chosen: Candidate | None = None
+    trials: tuple[bool, ...] = ()
+
+    @property
+    def count(self) -> int:
+        return self.chosen.count if self.chosen else 1
+
+    def objection(self, candidate: Candidate) -> str | None:
+        """Why these are not segments, if they are not."""
+        if not self.tastes_differ:
+            return "Tastes do not differ"
+        least = np.clip(SEGMENT_GAIN * self.personal_gain, *GAIN_RANGE)
+        if candidate.gain <= SEGMENT_ERRORS * candidate.gain_error:
+            return "No better than one spread"
+        if candidate.separation < (SEPARATION_IN_LINE if candidate.in_line else SEPARATION):
+            return "The groups overlap"
+        if candidate.gain < least:
+            return "Hardly better than one spread"
+        if candidate.likeness > (0.9 if candidate.count == 2 else 0.75):
+            return "Two groups like the same products"
+        if candidate.mixture.shares.min() < SMALLEST_SHARE:
+            return "A group is under 5% of the panel"
+        return None
+
+
+def weigh(
+    found: Estimate, rng: np.random.Generator, most: int = MOST_SEGMENTS, progress: Progress = silent
+) -> Verdict:
+    """The verdict that the ratings give, before asking whether such a panel could have given another."""
+    people, (gain, error) = len(found.learners), found.personal_tastes()
+    least = max(
+        error, PERSONAL_TOTAL / people, PERSONAL_GAIN * found.residuals.freedom[found.learners].mean()
+    )
+    differ = bool(people >= FEWEST_PEOPLE and gain > least)
+    verdict = Verdict("continuum" if differ else "one_market", people, differ, gain, error)
+    if not differ:
+        return verdict
+    search = Search(found, rng)
+    smooth = search.held_out(search.fit(1))
+    candidates: list[Candidate] = []
+    for count in range(2, min(most, people // 8) + 1):
+        progress(count / most, f"Trying {count} segments")
+        candidates.append(search.candidate(count, smooth))
+        if count >= max(5, max(candidates, key=_merit).count + 2):
+            break
+    chosen = max((each for each in candidates if not verdict.objection(each)), key=_merit, default=None)
+    return replace(
+        verdict, kind="segments" if chosen else "continuum", candidates=tuple(candidates), chosen=chosen
+    )
+
+
+def _merit(candidate: Candidate) -> float:
+    return candidate.gain - PRICE_OF_A_SEGMENT * candidate.count
+
+
+def with_power(
+    verdict: Verdict,
+    ratings: Ratings,
+    x: Floats,
+    ranked: bool,
+    rng: np.random.Generator,
+    progress: Progress = silent,
+) -> Verdict:
+    """Finding no segments means little if this design would miss strong ones: plant some and see."""
+    if verdict.chosen:
+        return verdict
+    if verdict.people < FEWEST_PEOPLE:
+        return replace(verdict, kind="inconclusive")
+    design = ratings.of_consumers(rng.permutation(np.unique(ratings.consumer))[:TRIAL_PEOPLE])
+    trials: list[bool] = []
+    while max(trials.count(True), trials.count(False)) < TRIALS_TO_WIN:
+        progress(len(trials) / (2 * TRIALS_TO_WIN), "Checking whether this panel could show segments")
+        planted = _planted(design, x, ranked, rng)
+        trials.append(
+            bool(len(planted.judgments)) and weigh(estimate(planted, x, rng), rng, most=2).chosen is not None
+        )
+    return replace(verdict, kind=verdict.kind if trials[-1] else "inconclusive", trials=tuple(trials))
+
+
+def _planted(design: Ratings, x: Floats, ranked: bool, rng: np.random.Generator) -> Ratings:
+    """Who tasted what, as it was, with ratings from two strong segments as the simulator defines them."""
+    tasted = design.tasted
+    described = x - x[tasted].mean(axis=0) if x.shape[1] else rng.normal(size=(len(x), 4))
+    _, widths, axes = np.linalg.svd(described[tasted], full_matrices=False)
+    latent = described @ axes[widths > 1e-6 * widths[0]][:4].T
+    latent = latent / np.maximum(latent[tasted].std(axis=0), 1e-9)
+    people, size = design.shape[0], latent.shape[1]
+    tastes = rng.normal(0, 0.3, (people, size))
+    order = rng.permutation(size)
+    tastes[:, order[-1]] += 0.6
+    tastes[:, order[0]] += rng.choice([-1, 1], people)
+    felt = np.vecdot(tastes[design.consumer], latent[design.product]) + rng.normal(0, 0.7, len(design))
+    if ranked:
+        felt = np.argsort(np.lexsort((felt, design.sitting))) - design.sitting_starts[design.sitting]
+    return replace(design, value=np.round(felt if ranked else 1.2 * felt).astype(float))

@@ -1,0 +1,194 @@
+"""The table in a file of curves: its header, and the role that each column plays."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from palate.arrays import Floats
+from palate.errors import InputError, listing
+from palate.reading.files.grid import Grid
+from palate.reading.table.numbers import GAP_MARKS, read_numbers
+
+_NAMES = {
+    "label": "labels?|classe?|clase|klasse|[eé]tiquette|etiqueta|category|[ck]at[eé]gorie|categor[ií]a",
+    "curve": "(curve|record|series|courbe|curva|kurve)( ?(id|name|no))?|id|name",
+    "time": "t|time( ?point)?|seconds?|secs?|minutes?|temps|tiempo|zeit|wave ?(length|number)|position|step",
+    "value": "y|value|intensity|force|absorbance|reading|valeur|valor|wert|intensit(é|e|ät)|intensidad",
+    "product": "(product|sample)( ?(id|name|no))?",
+    "design": "(assessor|panell?ist|judge|subject|expert|consumer|attribute|session|rep(licate)?)( ?id)?",
+    "summary": "(grand )?(mean|average|total|sum(me)?|median?|sd|st ?dev|moyenne|promedio|mittelwert):?",
+}
+_UNLABELLED = (GAP_MARKS | {"unknown"}) - {"none"}  # "None" may well be a class, such as no sweetener
+_NUMBERED = re.compile(r"(\D*?)((?<![^\s(])-)?(\d+(?::\d\d)*(?:[.,]\d+)?(?:[eE][+-]?\d\d?)?)(\D*)")
+
+
+@dataclass(frozen=True)
+class CurveOptions:
+    """Corrections to what `read_curves` would guess. `label`, `curve`, `time` and `value` name columns."""
+
+    layout: str | None = None
+    label: str | None = None
+    curve: Sequence[str] = ()
+    time: str | None = None
+    value: str | None = None
+    sheet: str | None = None
+    decimal: str | None = None
+    missing: Sequence[str] = ()
+    encoding: str | None = None
+    separator: str | None = None
+    label_optional: bool = False
+    """Whether the file may lack the column `label`, as one of unlabelled curves does."""
+
+
+@dataclass
+class CurveTable:
+    """The rows under the header, by line number and column number."""
+
+    name: str
+    headings: pd.Series
+    cells: pd.DataFrame
+    options: CurveOptions
+    notes: list[str] = field(default_factory=list)
+
+    def named(self, *roles: str) -> list[int]:
+        return [column for role in roles for column in self.headings.index[_is_named(self.headings, role)]]
+
+    def identifying(self) -> list[int]:
+        """The columns whose headings say that they tell curves apart."""
+        return sorted(self.named("curve", "product", "design"))
+
+    def find(self, role: str, given: str | None) -> int | None:
+        """The column that the user named, or else the one whose heading says that it has the role."""
+        found = self.named(role)
+        if given:
+            found = list(self.headings.index[self.headings.str.casefold() == given.casefold()])
+        if given and not found:
+            if role == "label" and self.options.label_optional:
+                return self.find(role, None)
+            raise InputError(
+                f'{self.name} has no column "{given}". Choose from {listing(self.headings, 12)}.'
+            )
+        if len(found) > 1:
+            raise self.ask(role, found)
+        return found[0] if found else None
+
+    def ask(self, role: str, columns: list[int]) -> InputError:
+        among = f" among {listing(self.headings[columns])}" if columns else ""
+        return InputError(
+            f"{self.name}: it is not clear which column holds the {role}{among}. Name it (--{role}-column), "
+            'or give one row per curve: "label", then one column per time point.'
+        )
+
+    def is_numeric(self, column: int) -> bool:
+        read = read_numbers(self.cells[column].iloc[:200], ".")
+        return bool(np.isfinite(read.values).sum() > read.text.sum())
+
+    def numbers(self, columns: list[int], missing: Sequence[str]) -> Floats:
+        read = read_numbers(self.cells[columns], self.options.decimal, missing)
+        for row, column in np.argwhere(read.text)[:1]:
+            doubt = "may be a decimal or thousands. Give the decimal mark (--decimal)"
+            fault = (
+                doubt
+                if read.doubtful[row, column]
+                else "is not a number. Correct it, or call it a gap (--missing)"
+            )
+            raise InputError(
+                f'{self.name}, line {self.cells.index[row]}, column "{self.headings[columns[column]]}": '
+                f'"{self.cells[columns[column]].iloc[row][:40]}" {fault}.'
+            )
+        return read.values
+
+    def labels(
+        self, label: int | None, others: list[int], times: ArrayLike = 0
+    ) -> tuple[int | None, pd.Series]:
+        """The label column and its classes. Unless it is named, it is the one that groups the curves."""
+
+        def groups(column: int) -> bool:
+            entries = self.cells[[column]].assign(time=np.broadcast_to(times, len(self.cells)))
+            return bool(entries[entries[column] != ""].duplicated().mean() >= 0.25)
+
+        taken = self.named("curve", "design") + self.given_curves()
+        recurring = [column for column in others if column not in taken and groups(column)]
+        if label is None and len(recurring) > 1:
+            raise self.ask("label", recurring)
+        if label is None and recurring:
+            label = recurring[0]
+            self.notes.append(f'The column "{self.headings[label]}" was taken as the label')
+        if label is None:
+            return None, pd.Series(None, self.cells.index, dtype="str")
+        texts = self.cells[label].astype("str").str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
+        signs = {"-", "--"} if texts.eq("+").any() else set()
+        blank = texts.str.casefold().isin(_UNLABELLED - signs)
+        if marks := sorted(set(texts[blank]) - {""}):
+            self.notes.append(f"Curves marked {listing(marks)} count as unlabelled")
+        return label, texts.mask(blank)
+
+    def given_curves(self) -> list[int]:
+        return [column for name in self.options.curve if (column := self.find("curve", name)) is not None]
+
+    def joined(self, columns: list[int]) -> pd.Series:
+        return pd.Series([" / ".join(row) for row in self.cells[columns].to_numpy()], self.cells.index)
+
+    def leave_out(self, columns: list[int]) -> None:
+        if columns:
+            names = [self.headings[column] or f"column {column + 1}" for column in columns]
+            self.notes.append(f"These columns were not used: {listing(names)}")
+
+
+def _is_named(texts: pd.Series, role: str) -> pd.Series:
+    """A unit in brackets, or after an underscore, does not change a name."""
+    bare = texts.astype("str").str.casefold().str.replace(r"\s*[(\[].*|_(s|ms|sec|min|nm)$", "", regex=True)
+    return bare.str.replace("_", " ").str.fullmatch(f"(?:{_NAMES[role]})")
+
+
+def find_table(grid: Grid, options: CurveOptions) -> CurveTable:
+    """Find the header under any titles, and drop repeated headers and closing summary rows."""
+    cells = grid.cells
+    filled = (cells != "").sum(axis=1)
+    full = filled.index[filled >= max(3, 0.7 * filled.median())]
+    if full.empty or len(filled) < 2:
+        raise InputError(
+            f'{grid.name} holds no curves. Give a header ("label", then the times) and a row per curve.'
+        )
+    named = (
+        line
+        for line in full[:20]
+        if any(_is_named(cells.loc[line], role).any() for role in ("label", "time"))
+    )
+    header = next(named, full[0])
+    headings, body = cells.loc[header], cells[cells.index > header]
+    body = body[(body != headings).any(axis=1) & (filled[body.index] > 1)]
+    notes = [f"The header was found on line {header}"] if header != cells.index[0] else []
+    if len(body) > 1 and not re.search(r"\d", "".join(body.iloc[0])):
+        notes.append(f"Line {body.index[0]} holds units or other text, and was left out")
+        body = body.iloc[1:]
+    first = body.iloc[:, :3].astype("str")
+    summary = first.apply(lambda texts: _is_named(texts, "summary") & ~texts.duplicated(keep=False))
+    closing = summary.any(axis=1)[::-1].cummin()[::-1].astype(bool)
+    if dropped := sorted({*body.index[closing], *filled.index[(filled == 1) & (filled.index > header)]}):
+        notes.append(f"These lines hold a summary or no values, and were left out: {listing(dropped)}")
+    body = body[~closing]
+    if body.empty:
+        raise InputError(f"{grid.name} has no curves under its header on line {header}. Add a row per curve.")
+    used = (headings != "") | (body != "").any()
+    return CurveTable(grid.name, headings[used], body.loc[:, used], options, notes)
+
+
+def time_points(headings: pd.Series) -> pd.Series:
+    """The times in the commonest kind of numbered heading, such as 5, t5, 0.5 s or 0:05, by column."""
+    found = {column: match for column, text in headings.items() if (match := _NUMBERED.fullmatch(text))}
+    kinds = {
+        column: (match[1] + "#" + match[4]).casefold().replace(" ", "") for column, match in found.items()
+    }
+    usual = [kind for kind, _ in Counter(kinds.values()).most_common(1)]
+    times = {c: (-1 if match[2] else 1) * _clock(match[3]) for c, match in found.items() if kinds[c] in usual}
+    return pd.Series(times, dtype=float)
+
+
+def _clock(text: str) -> float:
+    return sum(float(part) * 60**place for place, part in enumerate(text.replace(",", ".").split(":")[::-1]))

@@ -1,0 +1,42 @@
+"""Files of curves: wide (a row per curve) or long (a row per curve and time point)."""
+
+from dataclasses import replace
+
+from palate.errors import InputError, listing
+from palate.intervals.curves import Curves, make_curves
+from palate.reading.curves.columns import CurveOptions, find_table, time_points
+from palate.reading.curves.long import read_long
+from palate.reading.curves.wide import read_wide
+from palate.reading.files.grid import Input, read_grid
+
+__all__ = ["CurveOptions", "curve_columns", "read_curves"]
+
+
+def read_curves(source: Input, options: CurveOptions | None = None) -> Curves:
+    """Read curves and their labels. Whatever was guessed or left out is said in the notes."""
+    options = options or CurveOptions()
+    grid = read_grid(source, options.sheet, options.encoding, options.separator)
+    table = find_table(grid, options)
+    time, label = table.find("time", options.time), table.find("label", options.label)
+    points = time_points(table.headings.drop([c for c in (time, label) if c is not None]))
+    long = time is not None and (label is None or len(points) < 3)
+    if {"long": True, "wide": False}.get(options.layout or "", long):
+        values, classes = read_long(table, time, label)
+    else:
+        values, classes = read_wide(table, points, label)
+    if len(grid.sheets) > 1 and options.sheet is None:
+        table.notes.append(f"The workbook has the sheets {listing(grid.sheets)}, and only this one was read")
+    curves = make_curves(values, classes, grid.name)
+    return replace(curves, notes=(*(f"{grid.name}: {note}." for note in table.notes), *curves.notes))
+
+
+def curve_columns(source: Input, options: CurveOptions) -> tuple[tuple[str, ...], list[str]]:
+    """What corrections can choose from: the sheets, and the headings that are not time points."""
+    grid = read_grid(source, options.sheet, options.encoding, options.separator)
+    try:
+        headings = find_table(grid, options).headings
+    except InputError:  # the curves may be on another sheet
+        return grid.sheets, []
+    points = time_points(headings)
+    others = headings.drop(points.index) if len(points) >= 3 else headings
+    return grid.sheets, [heading for heading in others.unique() if heading]

@@ -1,0 +1,196 @@
+"""A file's bytes as a grid of text cells, with the line numbers that its owner sees."""
+
+import csv
+import io
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import clevercsv
+import numpy as np
+import pandas as pd
+
+from palate import limits
+from palate.errors import InputError, listing
+from palate.reading.files.workbook import check_size, is_workbook, read_sheets
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff\x00\x1a]")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file that is already in memory, such as an upload."""
+
+    name: str
+    data: bytes
+
+    def __repr__(self) -> str:
+        return f"Source({self.name!r}, {len(self.data)} bytes)"
+
+    @cached_property
+    def sheets(self) -> dict[str, pd.DataFrame]:
+        """A workbook is unpacked once, however often its reading is corrected."""
+        return {title: _cells(rows) for title, rows in read_sheets(self.name, self.data).items()}
+
+
+Input = str | PathLike[str] | Source | pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The cells of a text file or a sheet, as typed but for stray spaces.
+
+    Attributes:
+        name: how messages refer to it.
+        cells: text, `""` where empty. The index holds line numbers; the columns count from 0.
+            Empty lines are left out.
+        sheets: the sheets of a workbook that hold anything; `sheet` is the one that was read.
+        encoding, separator: those of a text file.
+    """
+
+    name: str
+    cells: pd.DataFrame
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    encoding: str | None = None
+    separator: str | None = None
+
+
+def read_grid(
+    source: Input, sheet: str | None = None, encoding: str | None = None, separator: str | None = None
+) -> Grid:
+    """The grid of a text file, or of the named sheet, or of the first sheet that holds anything."""
+    grids = read_grids(source, encoding, separator)
+    return grids[0] if sheet is None else named_sheet(grids, sheet)
+
+
+def read_grids(source: Input, encoding: str | None = None, separator: str | None = None) -> list[Grid]:
+    """A grid for each sheet that holds anything; a text file or a DataFrame gives one."""
+    if isinstance(source, pd.DataFrame):
+        return [_frame_grid(source)]
+    source = load(source)
+    if is_workbook(source.data):
+        sheets = source.sheets
+        titles = tuple(title for title, cells in sheets.items() if len(cells))
+        grids = [Grid(f'{source.name}, sheet "{title}"', sheets[title], title, titles) for title in titles]
+    else:
+        grids = [_text_grid(source, encoding, SEPARATORS.get(separator or "", separator))]
+    if not grids or grids[0].cells.empty:
+        raise InputError(f"{source.name} is empty. Choose the file that holds the table.")
+    return grids
+
+
+def named_sheet(grids: list[Grid], sheet: str) -> Grid:
+    """The grid of that sheet, in any case."""
+    for grid in grids:
+        if (grid.sheet or "").strip().casefold() == sheet.strip().casefold():
+            return grid
+    remedy = f"Choose from {listing(grids[0].sheets, 20)}" if grids[0].sheets else "It is not a workbook"
+    raise InputError(f'{grids[0].name.rsplit(", sheet ", 1)[0]} has no sheet "{sheet}". {remedy}.')
+
+
+def load(source: str | PathLike[str] | Source) -> Source:
+    """The file in memory, unless it is too large."""
+    if isinstance(source, Source):
+        limits.check(len(source.data), limits.FILE_BYTES, "bytes", source.name)
+        return source
+    path = Path(source)
+    try:
+        limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes", path.name)
+        return Source(path.name, path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path} cannot be opened: {error.strerror}. Check the file's name.") from None
+
+
+def _text_grid(source: Source, encoding: str | None, separator: str | None) -> Grid:
+    text, encoding = _decode(source, encoding)
+    text = text.lstrip("\ufeff").replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")
+    limits.check(text.rstrip().count("\n"), limits.ROWS, "rows", source.name)
+    if re.match(r"\s*(<(\?xml|!doctype|html|table)|%PDF|[\[{]\s*[\[{\"]\w*\"\s*:)", text, re.IGNORECASE):
+        raise InputError(f"{source.name} is a document, not a table. Open it and save it as xlsx or CSV.")
+    if hint := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text):  # Excel's way to name the separator
+        text, separator = text[hint.end() :], separator or hint[1]
+    separator = separator or _sniff(text)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f'"{separator}" cannot separate cells. Choose from {listing(SEPARATORS)}.')
+    limits.check(text.count(separator), limits.CELLS, "cells", source.name)
+    lines = io.StringIO(text.rstrip("\n"))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    rows, starts, seen = [], [1], dict[str, str]()
+    try:
+        for row in reader:
+            # Equal cells share one string, which keeps a large file small in memory.
+            rows.append(tuple(map(seen.setdefault, row, row)))
+            starts.append(reader.line_num + 1)
+    except csv.Error:
+        raise InputError(
+            f'{source.name}, line {starts[-1]}: a quotation mark (") is not closed where its cell ends, '
+            "or the cell is far too long. Correct that line."
+        ) from None
+    check_size(len(rows), max(map(len, rows), default=0), source.name)
+    return Grid(source.name, _cells(rows, starts[:-1]), encoding=encoding, separator=separator)
+
+
+def _decode(source: Source, encoding: str | None) -> tuple[str, str]:
+    try:
+        if encoding:
+            return source.data.decode(encoding), encoding
+    except (LookupError, ValueError):
+        raise InputError(
+            f'{source.name} is not written in the encoding "{encoding}". Try {listing(ENCODINGS)}.'
+        ) from None
+    match = charset_normalizer.from_bytes(source.data, cp_isolation=ENCODINGS).best()
+    if match is None:
+        raise InputError(
+            f"{source.name} is neither a workbook nor text in a usual encoding. "
+            "Save it as CSV (UTF-8) or xlsx, or name its encoding (--encoding)."
+        )
+    return str(match), match.encoding
+
+
+def _sniff(text: str) -> str:
+    sample = "\n".join(islice(filter(str.strip, text[:20_000].split("\n")), 60))
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
+    return (dialect and dialect.delimiter) or ","
+
+
+def _frame_grid(frame: pd.DataFrame) -> Grid:
+    check_size(*frame.shape, "The table")
+    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        names = [name or "" for name in frame.index.names]
+        frame = frame.reset_index(names=names, allow_duplicates=True)
+    header = [" ".join(map(str, name)) if isinstance(name, tuple) else name for name in frame.columns]
+    cells = _cells([header, *frame.to_numpy(object).tolist()])
+    if cells.empty:
+        raise InputError("The table is empty. Give one with a header and rows.")
+    return Grid("The table", cells)
+
+
+def _cells(rows: list[Any], lines: list[int] | None = None) -> pd.DataFrame:
+    widths = np.array([len(row) for row in rows], int)
+    flat = np.fromiter(chain.from_iterable(rows), object, widths.sum())
+    codes, values = pd.factorize(flat)
+    texts = np.array([*map(_text, values), ""], object)  # NaN and None have the code -1
+    cells = np.full((len(rows), widths.max(initial=0)), "", object)
+    cells[np.arange(cells.shape[1]) < widths[:, None]] = texts[codes]
+    index = np.array(lines or range(1, len(rows) + 1), int)
+    filled = (cells != "").any(axis=1)
+    return pd.DataFrame(cells[filled], index=pd.Index(index[filled], name="line"), dtype=object, copy=False)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool | np.bool_) or (isinstance(value, float) and value.is_integer()):
+        return str(int(value))
+    text = str(value) if isinstance(value, str) else str(value).removesuffix(" 00:00:00")
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    # Exports protect leading zeros from Excel by writing ="007".
+    text = text[2:-1] if text.startswith('="') and text.endswith('"') else text
+    return "\n".join(" ".join(line.split()) for line in text.strip().split("\n"))

@@ -1,0 +1,1 @@
+"""Fourth stage: any layout to a row per serving."""

@@ -1,0 +1,149 @@
+"""Guess how the ratings are laid out, and undo that layout."""
+
+from palate.reading.corrections import LAYOUTS
+from palate.reading.layouts import products_in_cells
+from palate.reading.layouts.matrix import guess_orientation, row_labels, unfold_matrix
+from palate.reading.layouts.products_in_headings import split_headings
+from palate.reading.layouts.stacking import find_attribute, spread_attributes, stack_repeats
+from palate.reading.roles.keys import (
+    ask_about_rivals,
+    context,
+    counts_rows,
+    find_partner,
+    find_person,
+    find_product,
+)
+from palate.reading.roles.plan import Plan
+from palate.reading.table.column import Column, distinct_share
+from palate.reading.table.table import names_of
+from palate.reading.vocabulary import RATING_KINDS
+
+
+def unfold_ratings(plan: Plan) -> None:
+    """Afterwards the plan has a row per serving, and knows its consumer and product."""
+    if len(plan.columns) < 2:
+        raise plan.notes.refusal(
+            "There is only one column. Ratings need a consumer, a product and a score; if they are there, "
+            "say what separates them (--separator).",
+            plan.notes.remedy("Spaces separate them", separator="space"),
+        )
+    plan.layout = plan.options.layout or _guess_layout(plan)
+    if plan.layout != "long" and not plan.options.layout:
+        plan.notes.guess(f"Layout: {LAYOUTS[plan.layout][0].lower()}{LAYOUTS[plan.layout][1:]}.")
+    {
+        "long": _give_keys,
+        "attribute-rows": _give_keys,
+        "consumer-rows": unfold_matrix,
+        "product-rows": unfold_matrix,
+        "servings": products_in_cells.unfold_servings,
+        "best-worst": products_in_cells.unfold_best_worst,
+        "choices": products_in_cells.unfold_choices,
+    }[plan.layout](plan)
+    if (
+        plan.layout == "attribute-rows"
+        or (plan.layout.endswith("-rows") and find_attribute(plan))
+        or plan.having("attribute")
+    ):
+        spread_attributes(plan)
+    plan.check_names()
+
+
+def _guess_layout(plan: Plan) -> str:
+    for layout, fits in (
+        ("best-worst", products_in_cells.has_picks),
+        ("choices", products_in_cells.has_choices),
+        ("servings", products_in_cells.has_servings),
+    ):
+        if fits(plan):
+            return layout
+    person, product = _long_keys(plan)
+    if person and product and _is_long(plan, person, product):
+        return "attribute-rows" if _has_attributes(plan) else "long"
+    if person and (person.kind == "consumer" or person in plan.roles):
+        return "consumer-rows"
+    if (
+        product
+        and not product.scored
+        and plan.free(*RATING_KINDS)
+        and distinct_share([product, *context(plan)]) < 0.75
+    ):
+        return "long"  # and it lacks its consumers
+    named = product if product and (not product.scored or product is plan.columns[0]) else None
+    return guess_orientation(plan, person or named or row_labels(plan))
+
+
+def _has_attributes(plan: Plan) -> bool:
+    """A column of attributes has one column of values beside it."""
+    return find_attribute(plan) is not None and len([c for c in plan.free(*RATING_KINDS) if c.scored]) < 2
+
+
+def _long_keys(plan: Plan) -> tuple[Column | None, Column | None]:
+    person = find_person(plan)
+    product = find_product(plan, person)
+    if person:
+        return person, product or find_partner(plan, person)
+    if product and (person := find_partner(plan, product)):
+        return person, product
+    for key in [
+        c
+        for c in plan.free("", "id", "name", "personal", "part", "code")
+        if not counts_rows(c) and len(c.labels) > 1
+    ][:2]:
+        partner = find_partner(plan, key)
+        # In a matrix of few rows, some two of the many columns of scores tell the rows apart by luck.
+        if partner and not (key.scored and len([c for c in plan.free("") if c.scored]) > 4):
+            people, products = sorted(
+                [key, partner], key=lambda c: (c.kind not in ("name", "personal"), -len(c.labels))
+            )
+            return people, products
+    return None, product
+
+
+def _is_long(plan: Plan, person: Column, product: Column) -> bool:
+    if product in plan.roles:
+        return True
+    scores = [column for column in plan.free() if column.scored and column not in (person, product)]
+    if distinct_share([person]) > 0.9:
+        return any(column.kind in RATING_KINDS for column in scores) and not split_headings(scores)
+    if product.kind == "product":
+        return True
+    if any(column.kind in (*RATING_KINDS, "value") for column in scores):
+        return product.kind != "" or not split_headings(scores)
+    unnamed = [
+        column
+        for column in scores
+        if column.kind in ("", "option") and not column.constant_within(person.codes)
+    ]
+    if len(unnamed) < 2:
+        return True
+    long = len(product.labels) >= len(unnamed) or product.kind == "food"
+    plan.notes.ask(
+        f'The products could be in "{product.name}" or in the headings {names_of(unnamed, 4)}. '
+        f"They were taken from the {'column' if long else 'headings'}.",
+        plan.notes.remedy(
+            f"They are in the {'headings' if long else 'column'}", layout="consumer-rows" if long else "long"
+        ),
+    )
+    return long
+
+
+def _give_keys(plan: Plan) -> None:
+    person, product = _long_keys(plan)
+    if person is None or product is None:
+        key = "product" if product is None else "consumer"
+        raise plan.notes.refusal(
+            f"No column names the {key}. The columns are {names_of(plan.columns, 12)}. "
+            f'Add a column "{key}", or say which it is (--{key}-column).'
+        )
+    guessed = product not in plan.roles
+    if guessed and person not in plan.roles and {person.kind, product.kind} <= {"", "part", "id", "code"}:
+        plan.notes.ask(
+            f'The headings do not say which column is which. "{person.name}" was read as the consumer, '
+            f'as it has more ids, and "{product.name}" as the product.',
+            plan.notes.remedy("Swap them", role={person.name: "product", product.name: "consumer"}),
+        )
+    plan.give("consumer", person)
+    plan.give("product", product)
+    if guessed:
+        ask_about_rivals(plan, person, product)
+    stack_repeats(plan)

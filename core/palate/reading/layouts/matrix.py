@@ -1,0 +1,311 @@
+"""Ratings as a matrix: a row per consumer and a column per product, or the other way round."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from palate.errors import listing
+from palate.reading.layouts.products_in_headings import Heading, split_headings
+from palate.reading.layouts.stacking import stack
+from palate.reading.roles.cell_evidence import mostly
+from palate.reading.roles.keys import counts_rows, find_person, find_product
+from palate.reading.roles.plan import Plan
+from palate.reading.table.column import Column, distinct_share, free_name
+from palate.reading.table.summaries import sums_up
+from palate.reading.table.table import names_of
+from palate.reading.vocabulary import SESSION_KINDS, has, kind, person_label, product_label, rating_words
+
+_PLAIN = ("", "option", "food", "product", "tally", "choice", "best", "worst")
+_NEVER = ("summary", "consumer", "personal", "name", "id", "attribute", "part", "position", *SESSION_KINDS)
+_BACKGROUND = ("demographic", "admin", "result", "code")
+
+
+def row_labels(plan: Plan) -> Column | None:
+    """The first column, if it names the rows. A running number before it does not."""
+    columns = [
+        column
+        for column in plan.free()[:8]
+        if column.kind in ("", "id", "name", "code", "personal", "product", "food")
+    ]
+    if len(columns) > 1 and counts_rows(columns[0]) and not columns[0].heading:
+        second = columns[1]
+        columns = (
+            columns[1:]
+            if not second.scored and distinct_share([second]) == 1 and second.kind != "personal"
+            else columns
+        )
+    for column in columns:
+        whole = (
+            column.kind == "id"
+            or not column.heading
+            or not column.scored
+            or (np.diff(column.numbers) > 0).all()
+        )
+        large = (
+            column.scored
+            and len(column.steps) == len(column)
+            and column.steps.min() >= 100
+            and not (column.steps % 1).any()
+        )
+        unnamed_text = not column.heading and not column.scored
+        if (whole or large) and (
+            distinct_share([column]) > 0.8 or unnamed_text or column.kind in ("personal", "name")
+        ):
+            return column
+        if column.scored and column.kind == "":
+            break
+    texts = [column for column in plan.free() if not column.scored and column.labels]
+    return texts[0] if len(texts) == 1 and not texts[0].heading and distinct_share(texts) == 1 else None
+
+
+def guess_orientation(plan: Plan, corner: Column | None) -> str:
+    """By the labels on either side, or else by there being more people than products."""
+    labels = corner.labels if corner else []
+    across = [
+        column.above or column.heading for column in plan.free() if column is not corner and column.scored
+    ]
+    votes = sum(
+        weight * mostly(test, texts, 0.6)
+        for weight, test, texts in (
+            (2, person_label, labels), (2, product_label, across), (2, rating_words, across),
+            (-2, person_label, across), (-2, product_label, labels),
+        )
+    )  # fmt: skip
+    votes += 2 * (corner is None or corner.kind == "personal" or bool(plan.free("demographic")))
+    named = corner is not None and corner.kind in ("product", "food")
+    votes -= named
+    larger = len(labels) >= len(set(across))
+    people_in_rows = votes > 0 if votes else larger
+    layout, other = ("consumer-rows", "product-rows") if people_in_rows else ("product-rows", "consumer-rows")
+    lopsided = max(len(labels), len(across)) >= max(20, 4 * min(len(labels), len(across)))
+    unsure = (
+        not lopsided
+        if not votes
+        else abs(votes) == 1 and (larger or not mostly(lambda text: has(r"\d+", text), across))
+    )
+    if unsure or (named and people_in_rows):
+        rows, columns = ("consumers", "products") if people_in_rows else ("products", "consumers")
+        plan.notes.ask(
+            f"The table does not make clear which side is which. Its {len(labels):,} rows were read as "
+            f"{rows}, and its {len(across):,} columns as {columns}.",
+            plan.notes.remedy(f"The rows are {columns}", layout=other),
+        )
+    return layout
+
+
+def unfold_matrix(plan: Plan) -> None:
+    down, across = ("consumer", "product") if plan.layout == "consumer-rows" else ("product", "consumer")
+    give_row_key(plan, down)
+    traits = _take_demographic_rows(plan) if down == "product" else None
+    headings = _rating_headings(plan, across)
+    if len({heading.item for heading in headings.values()}) < 2:
+        raise plan.notes.refusal(
+            f"No column names the {across}, and no set of columns looks like one for each {across}. The "
+            f'columns are {names_of(plan.table.columns, 12)}. Add a column "{across}", or say which it is '
+            f"(--{across}-column)."
+        )
+    inherited = {
+        heading.aspect: plan.roles[column]
+        for column, heading in headings.items()
+        if plan.roles.get(column) in ("jar", "cata")
+    }
+    plan.give("rating", *headings)
+    for column in plan.free():
+        if column.kind == "summary" or (
+            not column.heading and column.kind != "part" and column.kind not in (*SESSION_KINDS, "attribute")
+        ):
+            plan.give("ignore", column)
+        elif column.scored and column.kind in ("", "tally") and distinct_share(plan.having(down)) == 1:
+            plan.give("demographic" if down == "consumer" else "descriptor", column)
+    if across == "product":
+        plan.notes.guess(
+            "The products are in the headings: "
+            f"{listing(dict.fromkeys(h.item for h in headings.values()), 30)}."
+        )
+    for column in stack(plan, headings, across):
+        if column.name in inherited:
+            plan.give(inherited[column.name], column)
+    if traits:
+        _add_demographics(plan, headings, traits)
+
+
+def give_row_key(plan: Plan, role: str) -> None:
+    """Without ids, as in an anonymous survey, each row is one consumer."""
+    named = find_person(plan) if role == "consumer" else find_product(plan, None)
+    if key := (
+        named
+        if named and (role == "consumer" or not named.scored or named is plan.columns[0])
+        else row_labels(plan)
+    ):
+        plan.give(role, key)
+    elif role == "consumer":
+        numbers = [str(row + 1) for row in range(plan.rows)]
+        plan.add(
+            key := plan.columns[0].holding(
+                numbers,
+                np.arange(plan.rows),
+                free_name("Row", [c.name for c in plan.columns]),
+                kind=role,
+            )
+        )
+        plan.give(role, key)
+        plan.notes.guess("No column names the consumers, so each row was read as one and numbered.")
+    else:
+        raise plan.notes.refusal("No column names the products. Say which does (--product-column).")
+
+
+def _rating_headings(plan: Plan, across: str) -> dict[Column, Heading]:
+    given = plan.having("rating", "jar", "cata")
+    free = [c for c in plan.free() if c.kind not in _NEVER and (c.heading or c.scored)]
+    asked = [
+        c
+        for c in free
+        if c.kind not in _BACKGROUND
+        or (rating_words(f"{c.above} {c.heading}") and c.scored and c.kind != "admin")
+    ]
+    split = split_headings(sorted([*given, *asked], key=lambda column: column.origins[0]))
+    if split and any(column.scored for column in split):
+        split = {column: heading for column, heading in split.items() if kind(heading.item) != "summary"}
+        if any(heading.item not in f"{column.above} {column.heading}" for column, heading in split.items()):
+            plan.notes.ask(
+                "The same questions come several times and name no product, so the products were numbered in "
+                "turn. That is right only if everyone met them in the same order; otherwise add a product "
+                "column before each set."
+            )
+        aspect = next(iter(split.values())).aspect if split else ""
+        return split | {
+            column: Heading(column.heading or column.name, aspect) for column in given if column not in split
+        }
+    title = plan.table.titles[0]
+    aspect = title if len(plan.table.titles) == 1 and kind(title) in ("aspect", "liking of", "rank") else ""
+    columns = sorted([*given, *_plain_columns(plan, free, across)], key=lambda column: column.origins[0])
+    return {column: Heading(column.heading or column.name, aspect) for column in columns}
+
+
+def _plain_columns(plan: Plan, free: list[Column], across: str) -> list[Column]:
+    """The columns that share one scale. The others describe the rows."""
+    scored = [column for column in free if column.scored and column.kind in _PLAIN]
+    if not scored:
+        return _unknown_wording(free)
+    if sum(bool(column.wording[1]) for column in scored) > len(scored) / 2:
+        scored = [column for column in scored if column.wording[1]]
+    scored = _without_summaries(plan, scored)
+    lows, highs = np.array(
+        [np.nanquantile(c.scores, [0.1, 0.8], method="nearest") if len(c.steps) else [0, 0] for c in scored]
+    ).T
+    low, high = np.quantile(lows, 0.25, method="lower"), np.quantile(highs, 0.5, method="lower")
+    top = np.quantile([column.steps.max(initial=0) for column in scored], 0.5, method="lower")
+    reach = max(top - low, 4)
+
+    def on_scale(column: Column) -> bool:
+        return column.scored and (
+            not len(column.steps)
+            or low - reach <= np.nanmedian(column.scores) <= max(top + reach * 0.6, high)
+        )
+
+    chosen = [column for column in scored if on_scale(column)] or scored
+    first, last = chosen[0].origins[0], chosen[-1].origins[0]
+    described = "demographic" if across == "product" else "descriptor"
+    as_item, as_description = f"It is a {across}", "It describes the rows"
+    for column in [c for c in free if c not in set(chosen) and c not in plan.roles]:
+        inside = first < column.origins[0] < last
+        if not column.scored:
+            # Slips can outnumber the scores of a product that few people tasted.
+            chosen += [column] * bool(inside and column.kind in _PLAIN and len(column.steps))
+        elif on_scale(column) and (inside or (column.kind == "aspect" and " " in column.heading)):
+            chosen.append(column)
+            plan.notes.ask(
+                f'"{column.name}" was read as a {across}, as it stands among them.',
+                plan.offer(as_description, column, described),
+            )
+        elif (
+            column.kind not in _BACKGROUND and (on_scale(column) or column.kind in _PLAIN) and len(chosen) > 1
+        ):
+            plan.give(described, column)
+            plan.notes.ask(
+                f'"{column.name}" was not read as a {across}, as it is unlike the others.',
+                plan.offer(as_item, column, "rating"),
+            )
+    for column in _odd_ones(chosen, top) if across == "product" else []:
+        chosen.remove(column)
+        plan.give(described, column)
+        plan.notes.ask(
+            f'"{column.name}" was not read as a product, as its numbers look like codes.',
+            plan.offer(as_item, column, "rating"),
+        )
+    return chosen
+
+
+def _odd_ones(columns: list[Column], top: float) -> list[Column]:
+    """Columns at either end that keep to the lowest few numbers, as a coded demographic does."""
+
+    def coded(column: Column) -> bool:
+        rows = int(column.filled.sum())
+        most = float(column.steps.max(initial=0))
+        return rows >= 8 and top >= 5 and (most <= 2 or (rows >= 25 and most <= top / 2 + 0.5))
+
+    usual = [place for place, column in enumerate(columns) if not coded(column)]
+    return [*columns[: usual[0]], *columns[usual[-1] + 1 :]] if len(usual) > 1 else []
+
+
+def _without_summaries(plan: Plan, columns: list[Column]) -> list[Column]:
+    """A mean or a total at the side may have any heading, or none."""
+    for column in columns[:-4:-1]:
+        others = [other for other in columns if other is not column]
+        if len(others) > 1 and (column.kind == "tally" or not column.heading or (column.steps % 1).any()):
+            data = np.array(
+                [other.scores for other in others if other.kind != "tally" and other.heading]
+                or [others[0].scores]
+            )
+            if any(sums_up(column.scores, data[skip:]) for skip in range(min(4, len(data) - 1))):
+                plan.give("ignore", column)
+                plan.notes.warn(
+                    f'"{column.name}" was left out as a summary of the other columns.',
+                    plan.offer("Keep as data", column, "rating"),
+                )
+                columns = others
+    return columns
+
+
+def _unknown_wording(free: list[Column]) -> list[Column]:
+    """Columns that share their words are a scale, whose numbers the user will be asked for."""
+    columns = [column for column in free if column.kind in _PLAIN and 1 < len(column.labels) < 12]
+    shared = set(columns[-1].labels) if columns else set()
+    return [column for column in columns if len(shared & set(column.labels)) > 1]
+
+
+def _take_demographic_rows(plan: Plan) -> list[tuple[str, dict[str, str]]]:
+    """Under a column per consumer, rows such as `Age` describe the people."""
+    key = plan.having("product")[0]
+    about = np.isin(
+        key.text,
+        [
+            label
+            for label in key.labels[:3000]
+            if kind(label) in ("demographic", "personal") and not has(r"\d+", label)
+        ],
+    )
+    about &= ~np.isin(plan.table.lines[key.rows], plan.options.keep_line)
+    if not about.any() or about.all():
+        return []
+    plan.notes.warn(
+        f"Read as describing the consumers, not as products: {listing(key.text[about])}.",
+        plan.notes.remedy("They are products", keep_line=plan.table.lines[key.rows[about]].tolist()),
+    )
+    traits = [
+        (key.text[row], {c.heading: c.lexicon.texts[c.codes[row]] for c in plan.columns})
+        for row in np.flatnonzero(about)
+    ]
+    plan.reshape(~about)
+    return traits
+
+
+def _add_demographics(
+    plan: Plan, headings: dict[Column, Heading], traits: list[tuple[str, dict[str, str]]]
+) -> None:
+    person = plan.having("consumer")[-1]
+    typed = {heading.item: column.heading for column, heading in headings.items()}
+    for title, answers in traits:
+        name = free_name(title, [column.name for column in plan.columns])
+        texts = [answers.get(typed.get(item, ""), "") for item in person.lexicon.texts]
+        plan.add(replace(person.holding(texts, person.codes, name, kind(title)), heading=title))

@@ -1,0 +1,243 @@
+"""Layouts whose cells name products: best and worst, first and second choice, and a product before its answers."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from palate.errors import listing
+from palate.reading.layouts.matrix import give_row_key
+from palate.reading.layouts.products_in_headings import Heading
+from palate.reading.layouts.stacking import stack
+from palate.reading.roles.answers import ticks
+from palate.reading.roles.keys import PRODUCT_KINDS, find_product
+from palate.reading.roles.plan import Plan
+from palate.reading.table.column import Column, occurrences, unique_names
+from palate.reading.table.table import names_of
+from palate.reading.vocabulary import fold, kind, words
+
+_PICK = re.compile(
+    r"\b(best|worst|pos|neg|most|least|liked|preferred|meilleure?|pire|mejor|peor|beste[rs]?|schlechteste[rs]?|option|sample|product|variety|le|el)\b"
+)
+_TURN = re.compile(
+    r"(?<![^\W_])(first|second|third|fourth|fifth|sixth|premier|deuxi[eè]me|troisi[eè]me|primer[ao]?|segund[ao]|tercer[ao]?|"
+    r"erste|zweite|dritte|[a-h]$)(?![^\W_])|^Q\d+|\d+(st|nd|rd|th)?",
+    re.IGNORECASE,
+)
+
+
+def has_picks(plan: Plan) -> bool:
+    best, worst = (plan.having(role) or plan.free(role) for role in ("best", "worst"))
+    rated = any(column.scored for column in plan.free("overall", "liking")) or _repeated(plan)
+    return bool(best and worst) and (
+        bool(plan.having("best")) or (not rated and _names_products(plan, best[0], worst[0]))
+    )
+
+
+def _names_products(plan: Plan, best: Column, worst: Column) -> bool:
+    """Beside a column of scores for each product, a favourite is only one more answer."""
+    headings = {fold(column.heading) for column in plan.columns if column.scored and column.kind != "option"}
+    return (best.ticked and worst.ticked) or not headings & set(map(fold, best.labels))
+
+
+def unfold_best_worst(plan: Plan) -> None:
+    """The best scores 3, the worst 1 and the others 2."""
+    bests, worsts = (plan.having(role) or plan.free(role) for role in ("best", "worst"))
+    if not bests or len(bests) != len(worsts):
+        raise plan.notes.refusal(
+            "Each column of best picks needs one of worst picks. Give them the roles best and worst."
+        )
+    plan.give("best", *bests)
+    plan.give("worst", *worsts)
+    give_row_key(plan, "consumer")
+    names = [" ".join(_PICK.sub("", words(column.heading)).split()) for column in bests]
+    names = unique_names(
+        [name if len(names) > 1 and name else "liking" for name in names], [c.name for c in plan.columns]
+    )
+    if bests[0].ticked and (product := find_product(plan, plan.having("consumer")[0])):
+        plan.give("product", product)
+        scores = [
+            2 + np.nan_to_num(ticks(best)) - np.nan_to_num(ticks(worst))
+            for best, worst in zip(bests, worsts, strict=True)
+        ]
+        _add_scores(plan, bests[0], names, scores)
+        return
+    offered = _offered(plan, [*bests, *worsts])
+    scores = []
+    for best, worst in zip(bests, worsts, strict=True):
+        top, bottom = _picked(plan, best, offered), _picked(plan, worst, offered)
+        if (same := (top & bottom).any(axis=1)).any():
+            plan.notes.warn(f"Left out, as the best is also the worst: {plan.table.where(best, same)}.")
+        answered = (top.any(axis=1) | bottom.any(axis=1)) & ~same
+        scores.append(np.where(answered[:, None], 2.0 + top - bottom, np.nan))
+    _lengthen(plan, offered, names, scores, bests[0])
+
+
+def _offered(plan: Plan, picks: list[Column]) -> np.ndarray:
+    """The products on each row."""
+    named = {fold(label) for column in picks for label in column.labels}
+    options = plan.having("option") or plan.free("option")
+    options = options or [
+        c
+        for c in plan.free("", *PRODUCT_KINDS)
+        if len(named & set(map(fold, c.labels))) > 1 or (not c.scored and len(c.heading) == 1)
+    ]
+    if len(options) > 1:
+        plan.give("option", *options)
+        return np.column_stack([column.text for column in options])
+    products = sorted({label for column in picks for label in column.lexicon.texts[column.answers]})
+    if len(products) > 12:
+        raise plan.notes.refusal(
+            "No columns say which products each person was offered. Give them the role option."
+        )
+    plan.notes.ask(
+        "No columns say which products were offered, so everyone was taken to have tasted "
+        f"{listing(products, 12)}. If that is wrong, add a column for each option."
+    )
+    return np.tile(np.array(products, object), (plan.rows, 1))
+
+
+def _picked(plan: Plan, column: Column, offered: np.ndarray) -> np.ndarray:
+    """A pick names its product, or gives its place as a letter, a number or the option's heading."""
+    folded = np.frompyfunc(fold, 1, 1)
+    picks = folded(column.text)[:, None]
+    by_name = (folded(offered) == picks) & (picks != "")
+    headings = [fold(option.heading) for option in plan.having("option")]
+    by_place = np.zeros_like(by_name)
+    for place, heading in enumerate(headings):
+        by_place[:, place] = np.isin(picks[:, 0], [chr(97 + place), str(place + 1), heading]) & (
+            offered[:, place] != ""
+        )
+    found = max(by_name, by_place, key=lambda found: found.any(axis=1).sum())
+    if (unknown := column.filled & ~found.any(axis=1)).any():
+        raise plan.notes.refusal(
+            f'"{column.name}" holds {listing(dict.fromkeys(column.text[unknown]))} on '
+            f"{plan.table.where(column, unknown)}, which is not among the products offered there. "
+            "Correct it.",
+            *plan.table.skipping(column, unknown, plan.notes),
+        )
+    return np.asarray(found)
+
+
+def has_choices(plan: Plan) -> bool:
+    columns = plan.free("choice")
+    return len(columns) > 1 and not any(column.scored for column in plan.free("overall", "liking"))
+
+
+def unfold_choices(plan: Plan) -> None:
+    """The first choice scores most."""
+    columns = plan.having("option") or plan.free("choice")
+    if len(columns) < 2:
+        raise plan.notes.refusal(
+            "No columns hold the first and second choice. Give them the role option, best first."
+        )
+    plan.give("option", *columns)
+    give_row_key(plan, "consumer")
+    if not plan.options.layout and all(c.scored and c.steps.max(initial=0) <= len(columns) for c in columns):
+        plan.notes.ask(
+            f"{names_of(columns)} were read as holding the number of the product in each place.",
+            plan.notes.remedy(
+                "Each is a product, and holds its rank", layout="consumer-rows", scores="ranks"
+            ),
+        )
+    offered = np.column_stack([np.where(column.filled, column.text, "") for column in columns])
+    scores = np.tile(np.arange(len(columns), 0.0, -1), (plan.rows, 1))
+    _lengthen(plan, offered, unique_names(["liking"], [c.name for c in plan.columns]), [scores], columns[0])
+
+
+def _lengthen(
+    plan: Plan, offered: np.ndarray, names: list[str], scores: list[np.ndarray], beside: Column
+) -> None:
+    rows, places = np.nonzero(offered != "")
+    if not len(rows):
+        raise plan.notes.refusal("The columns of options name no products. Choose other columns.")
+    turn = occurrences(plan.groups("consumer"))[rows]
+    several = turn.any() and not plan.having("session")
+    plan.reshape(rows, without=plan.having("option", "best", "worst"))
+    product, session = unique_names(["Option", "Set"], [column.name for column in plan.table.columns])
+    made = {
+        "product": beside.take(rows).holding(offered[rows, places], np.arange(len(rows)), product, "product")
+    }
+    if several:
+        # A pick says nothing about the products of the person's other sets.
+        made["session"] = beside.take(rows).holding(
+            [str(n + 1) for n in range(turn.max() + 1)], turn, session, "session"
+        )
+    for role, column in made.items():
+        plan.add(column)
+        plan.give(role, column)
+    _add_scores(plan, beside.take(rows), names, [score[rows, places] for score in scores])
+
+
+def _add_scores(plan: Plan, beside: Column, names: list[str], scores: list[np.ndarray]) -> None:
+    for name, score in zip(names, scores, strict=True):
+        texts = ["", *map(str, range(1, int(np.nanmax(score, initial=1)) + 1))]
+        plan.add(
+            column := beside.holding(texts, np.nan_to_num(score).astype(int), name, kind(name) or "aspect")
+        )
+        plan.give("rating", column)
+
+
+def has_servings(plan: Plan) -> bool:
+    return bool(_repeated(plan))
+
+
+def _repeated(plan: Plan) -> dict[str, list[Column]]:
+    """Questions that come once for each product column, by their common heading. The products come first."""
+    stems = defaultdict(list)
+    for column in plan.columns:
+        if plan.roles.get(column) != "ignore":
+            stems[" ".join(_TURN.sub(" ", column.heading).replace("_", " ").split()).strip(" .-:#()")].append(
+                column
+            )
+    for stem, columns in sorted(
+        stems.items(), key=lambda entry: (kind(entry[0]) != "product", entry[1][0].scored)
+    ):
+        named = kind(stem) in PRODUCT_KINDS or (
+            not columns[0].scored
+            and not kind(stem)
+            and bool(set(columns[0].labels) & set(columns[-1].labels))
+        )
+        if not named or not 1 < len(columns) < 200:
+            continue
+        cells = np.sort(np.column_stack([column.codes for column in columns]))
+        side_by_side = len(stems.get(plan.columns[0].heading, [])) == len(columns)
+        if not side_by_side and ((np.diff(cells) == 0) & (cells[:, 1:] != 0)).any(axis=1).mean() > 0.1:
+            continue
+        alike = {
+            other: group for other, group in stems.items() if len(group) == len(columns) and other != stem
+        }
+        if not any(group[0].scored for group in alike.values()):
+            alike = _by_place(plan, columns)
+        if alike:
+            return {stem or "product": columns} | alike
+    return {}
+
+
+def _by_place(plan: Plan, products: list[Column]) -> dict[str, list[Column]]:
+    """Answers under headings such as `Q4` belong to the product column before them."""
+    places = np.array([plan.columns.index(column) for column in products])
+    width = int(places[1] - places[0])
+    if (np.diff(places) != width).any() or places[-1] + width > len(plan.columns):
+        return {}
+    groups = [[plan.columns[place] for place in places + offset] for offset in range(1, width)]
+    return {group[0].name: group for group in groups} if any(group[0].scored for group in groups) else {}
+
+
+def unfold_servings(plan: Plan) -> None:
+    if not (groups := _repeated(plan)):
+        raise plan.notes.refusal("No set of columns comes once for each product. Choose another layout.")
+    product = next(iter(groups))
+    keyed = [stem for stem in groups if kind(stem) == "consumer"]
+    if not keyed:
+        give_row_key(plan, "consumer")
+    headings = {
+        column: Heading(str(turn), stem or "liking")
+        for stem, group in groups.items()
+        for turn, column in enumerate(group)
+    }
+    for stem, group in groups.items():
+        plan.give("product" if stem == product else "consumer" if stem in keyed else "rating", *group)
+    stacks = stack(plan, headings, None)
+    plan.give("product", stacks[0])
+    plan.give("consumer", *[column for column in stacks if column.kind == "consumer"][:1])

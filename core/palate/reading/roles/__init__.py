@@ -1,0 +1,1 @@
+"""Third stage: what each column holds."""

@@ -1,0 +1,203 @@
+"""A column's cells as values, with a word on every gap, slip and number far off the scale."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from palate.arrays import Floats, Mask
+from palate.errors import counted, listing
+from palate.reading.roles.plan import Plan
+from palate.reading.table.column import Column
+from palate.reading.table.numbers import number, read_numbers
+from palate.reading.table.worded_scales import TICKS
+from palate.reading.vocabulary import fold
+
+_WITH_UNIT = re.compile(
+    r"([+-]?\d+(?:[.,]\d+)?)"
+    r" ?(°[CF]?|(?:[mkµ]?[glm]|ml|mL|L|kcal|ppm|min|h|days?|years?|ans|años|Jahre)(?:/\w+)?)"
+)
+
+
+def scores(plan: Plan, column: Column) -> Floats:
+    """Numbers and worded answers. Any other text is refused."""
+    if column.ticked and not column.scored and len(column.answers) > 1:
+        return np.where(column.filled, ticks(column), np.nan)
+    _refuse_text(plan, column, column.filled & np.isnan(column.scores))
+    if column.wording[0] in ("liking", "jar") and not any(
+        character.isdigit() for character in "".join(column.wording[1])
+    ):
+        pairs = sorted(column.wording[1].items(), key=lambda pair: pair[1])
+        plan.notes.guess(
+            f'The words in "{column.name}" were read as {", ".join(f"{t} = {n:g}" for t, n in pairs)}.'
+        )
+    return _mended(plan, column.scores)
+
+
+def _mended(plan: Plan, typed: Floats) -> Floats:
+    values = np.where(np.isin(typed, [number(mark) for mark in plan.options.missing]), np.nan, typed)
+    for text, meaning in plan.options.word.items():
+        values[typed == number(text)] = meaning
+    return values
+
+
+def _refuse_text(plan: Plan, column: Column, unread: Mask, category: bool = False) -> None:
+    notes = plan.notes
+    if (doubtful := unread & column.lexicon.doubtful[column.codes]).any():
+        raise notes.refusal(
+            f'"{column.text[doubtful][0]}" on {plan.table.where(column, np.flatnonzero(doubtful)[:1])} '
+            "could be a decimal or a number in thousands. Say which mark is the decimal one.",
+            notes.remedy("The comma", decimal=","),
+            notes.remedy("The point", decimal="."),
+        )
+    if not unread.any():
+        return
+    texts = list(pd.unique(column.text[unread]))
+    remedies = [notes.remedy("Treat as missing", missing=texts)] * (len(texts) <= 12 and column.scored)
+    remedies += plan.table.skipping(column, unread, notes) * bool(
+        notes.table != "ratings" and unread.sum() == 1
+    )
+    remedies += [plan.offer("Read the column as text", column, "category")] * category
+    remedies += [plan.offer("Leave the column out", column, "ignore")] * bool(
+        column.heading and not column.scored
+    )
+    raise notes.refusal(
+        f'"{column.name}" holds {listing(texts, 9)} on {plan.table.where(column, unread)}, where a number '
+        f"should be. Correct the file, {'treat it as missing, ' * column.scored}or give each text a number "
+        f"({notes.flag('word')} TEXT=NUMBER).",
+        *remedies,
+        unread=tuple(texts[:12]),
+    )
+
+
+def note_gaps(plan: Plan, column: Column, values: Floats) -> None:
+    if (gaps := np.isnan(values)).any():
+        plan.notes.warn(
+            f'"{column.name}" has {counted(int(gaps.sum()), "gap")}, on {plan.table.where(column, gaps)}.'
+        )
+
+
+def note_strays(plan: Plan, column: Column, values: Floats, scale: tuple[float, float] | None = None) -> None:
+    """`scale` is the range that the column shares with others. Nothing is changed unasked."""
+    known = values[~np.isnan(values)]
+    low, high = scale or usual_range(known)
+    if (strays := (values < low) | (values > high)).any():
+        found = [f"{value:g}" for value in np.unique(values[strays])]
+        plan.notes.ask(
+            f'"{column.name}" holds {listing(found)} on {plan.table.where(column, strays)}, far off the scale '
+            f"of the other scores ({low:g} to {high:g}). It was kept as typed.",
+            *[plan.notes.remedy("Treat as missing", missing=found)] * (len(found) <= 12),
+        )
+    zeros, ones = (known == 0).sum(), ((known > 0) & (known <= 1)).sum()
+    if scale is None and low == 0 and 4 < high <= 10 and zeros > max(0.12 * len(known), 4 * ones, 3):
+        plan.notes.ask(
+            f'"{column.name}" holds 0 far more often than 1. It was read as the lowest rating, but may mean '
+            '"not tasted".',
+            plan.notes.remedy("It means not tasted", missing=["0"]),
+        )
+
+
+def usual_range(values: Floats) -> tuple[float, float]:
+    """The range that is left without values that lie further from the rest than the rest is wide."""
+    if len(values) < 6:
+        return -np.inf, np.inf
+    steps = np.unique(values)
+    first, last = np.searchsorted(steps, np.quantile(values, [0.25, 0.7], method="nearest"))
+    short = ((values >= 0) & (values <= 10)).mean() >= 0.98
+    grown = True
+    while grown:
+        reach = max(
+            steps[last] - steps[first],
+            3 if steps[last] <= 10 else abs(steps[last]),
+            8 if last - first < 3 else 0,
+        )
+        wider = (
+            np.searchsorted(steps, steps[first] - reach, "right"),
+            np.searchsorted(steps, steps[last] + reach) - 1,
+        )
+        grown = wider != (first, last)
+        first, last = wider
+    usual = steps[first : last + 1]
+    usual = usual[(usual >= 0) & (usual <= 10)] if short else usual
+    return (float(usual[0]), float(usual[-1])) if len(usual) else (-np.inf, np.inf)
+
+
+def ticks(column: Column) -> Floats:
+    """1 where ticked. An empty cell is not ticked, unless the column has its own word for that."""
+    texts, values = column.lexicon.texts[column.answers], column.lexicon.values[column.answers]
+    meanings = np.array(
+        [TICKS.get(text.casefold(), float(value != 0)) for text, value in zip(texts, values, strict=True)]
+    )
+    result = np.full(len(column), np.nan if 0 in meanings else 0.0)
+    result[column.filled] = meanings[np.searchsorted(column.answers, column.codes[column.filled])]
+    return result
+
+
+def terms(column: Column) -> dict[str, Floats]:
+    """A check-all-that-apply question: one term, or the ticked terms in a list."""
+    if column.scored and set(column.steps.tolist()) == {1, 2}:
+        return {column.name: 2 - column.numbers}  # 1 = yes, 2 = no
+    if column.ticked or column.scored:
+        return {column.name: ticks(column)}
+    lists = {
+        code: [term.strip() for term in re.split("[,;|]", column.lexicon.texts[code])]
+        for code in column.answers
+    }
+    found = list(dict.fromkeys(term for listed in lists.values() for term in listed if term))[:200]
+    return {
+        term: np.isin(column.codes, [c for c, listed in lists.items() if term in listed]) * 1.0
+        for term in found
+    }
+
+
+def centred(plan: Plan, column: Column, top: float) -> Floats:
+    """Just-about-right answers around 0. `top` is the highest answer to any such question."""
+    values = scores(plan, column)
+    if column.wording[0] == "jar" or np.nanmin(values, initial=0) < 0:
+        return values
+    if top <= 3 and (values == 3).sum() > (values == 2).sum():
+        top = 5
+    start = 0 if (values == 0).any() else 1
+    end = next(
+        (end for end in ((2, 4, 6, 8, 10, 100), (3, 5, 7, 9, 11, 99))[start] if top <= end), 100 - start
+    )
+    plan.notes.guess(f'In "{column.name}", {(start + end) / 2:g} was read as just right.')
+    return values - (start + end) / 2
+
+
+def facts(plan: Plan, column: Column) -> np.ndarray:
+    """A descriptor or a demographic: numbers if it mostly holds numbers, otherwise text."""
+    role = plan.roles[column]
+    values = _without_unit(column)
+    unread = column.filled & np.isnan(values)
+    numeric = unread.sum() < 0.4 * column.filled.sum() or column.lexicon.doubtful[column.answers].any()
+    if role == "demographic" and numeric and unread.any():
+        # Few numbers beside "5 or more" are categories; many beside "prefer not to say" are not.
+        numeric = len(column.steps) > 7
+        if numeric:
+            plan.notes.warn(
+                f'The text in "{column.name}" on {plan.table.where(column, unread)} was read as a gap.'
+            )
+            return _mended(plan, values)
+    if numeric and role not in ("category", "product"):
+        _refuse_text(plan, column, unread, category=plan.notes.table == "products")
+        return _mended(plan, values)
+    spellings: dict[str, str] = {}
+    texts = np.full(len(column.lexicon.texts), None, object)
+    for code in pd.unique(column.codes):
+        text = column.lexicon.texts[code]
+        if not column.lexicon.gaps[code] or text.casefold() == "none":
+            exact = plan.corrections.keep_spellings or (role != "demographic" and len(text) < 3)
+            texts[code] = text if exact else spellings.setdefault(fold(text), text)
+    return texts[column.codes]
+
+
+def _without_unit(column: Column) -> Floats:
+    """`12 g` is 12, where the column has one unit throughout."""
+    unread = column.answers[np.isnan(column.lexicon.values[column.answers])]
+    found = [_WITH_UNIT.fullmatch(text) for text in column.lexicon.texts[unread]]
+    if len({match and match[2].removesuffix("s") for match in found}) != 1 or not found[0]:
+        return column.numbers
+    values = column.lexicon.values.copy()
+    values[unread] = read_numbers([match[1] for match in found if match]).values
+    return values[column.codes]

@@ -1,0 +1,143 @@
+"""Which end of a scale is liked most. In a study it is always the high end."""
+
+import numpy as np
+import pandas as pd
+
+from palate.arrays import Floats, Ints
+from palate.errors import listing
+from palate.reading.roles.plan import Plan
+from palate.reading.table.column import Column, combine
+from palate.reading.vocabulary import fold, has, says_low_is_best
+
+_RANKS = "rank|ranks|ranked|ranking|classement|rangs?|rangfolge|ordenacion"
+_GERMAN = "prue?fer|probe|produkt|teilnehmer|proband|verbraucher|verkoster|tester|geschmack|sorte"
+
+
+def is_ranking(values: Floats, sittings: Ints) -> bool:
+    """Whether the values could be places within their sittings, ties and unranked products allowed."""
+    known = ~np.isnan(values)
+    within = (values >= 1) & (values <= np.bincount(sittings)[sittings]) & (values % 0.5 == 0)
+    return bool(known.any() and within[known].mean() > 0.9)
+
+
+def _permutes(values: Floats, sittings: Ints) -> bool:
+    """Whether nearly every sitting uses each of 1, 2, 3... once, too often for chance."""
+    known = ~np.isnan(values)
+    values, sittings = values[known], pd.factorize(sittings[known])[0]
+    sizes = np.bincount(sittings)
+    if not len(sizes) or sizes.mean() < 2 or len(values) < 12:
+        return False
+    distinct = combine([sittings, pd.factorize(values)[0]], len(values)).max() + 1
+    return bool(
+        distinct >= 0.97 * len(values)
+        and ((values % 1 == 0) & (values >= 1) & (values <= sizes[sittings])).mean() >= 0.97
+    )
+
+
+def oriented(plan: Plan, ratings: dict[Column, Floats], sittings: Ints) -> tuple[dict[Column, Floats], bool]:
+    """The ratings with the most liked highest, and whether all are ranks. The first is the main one."""
+    given = plan.corrections
+    if unknown := [name for name in given.reverse if fold(name) not in {fold(c.name) for c in ratings}]:
+        raise plan.notes.refusal(
+            f"There is no aspect {listing(unknown)} to reverse. Choose from "
+            f"{listing(c.name for c in ratings)}."
+        )
+    if plan.layout in ("best-worst", "choices"):
+        return ratings, True
+    result: dict[Column, Floats] = {}
+    ranked = []
+    for column, values in ratings.items():
+        ranks, low = _reading(plan, column, values, sittings)
+        turned = fold(column.name) in map(fold, given.reverse)
+        if low != turned and not np.isnan(values).all():
+            values = (np.nanmax(values) + 1 if ranks else sum(_ends(values))) - values
+        if result and not turned:
+            _ask_if_opposed(plan, column, values, next(iter(result.values())))
+        result[column] = values
+        ranked.append(ranks)
+    return result, all(ranked)
+
+
+def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints) -> tuple[bool, bool]:
+    """Whether the column holds ranks, and whether low is best."""
+    given, notes, name = plan.corrections, plan.notes, f'"{column.name}"'
+    unnamed = column.kind in ("value", "", "score")
+    said_ranks = column.kind == "rank" or (
+        unnamed and has(_RANKS, plan.table.caption) and is_ranking(values, sittings)
+    )
+    permutes = not given.scores and not said_ranks and not column.wording[0] and _permutes(values, sittings)
+    ranks = given.scores == "ranks" if given.scores else said_ranks or permutes
+    if given.best:
+        return ranks, given.best == "low"
+    said_low = says_low_is_best(f"{column.above} {column.heading}") or column.wording[0] == "reversed"
+    said_low |= (
+        says_low_is_best(plan.table.caption)
+        and not column.wording[0]
+        and not says_high_is_best(column.heading)
+    )
+    said_high = says_high_is_best(f"{column.heading}\n{plan.table.caption}")
+    low = said_low or (
+        ranks and not said_high and (not permutes or unnamed or has(r"prefer\w*", column.heading))
+    )
+    other = notes.remedy("High is best" if low else "1 is best", best="high" if low else "low")
+    if permutes and not (said_low or said_high):
+        notes.ask(
+            f"Each person uses each number once in {name}, so it was read as a ranking, in which "
+            f"{'rank 1' if low else 'the highest number'} is the best.",
+            other,
+        )
+    elif ranks:
+        notes.warn(
+            f"{name} was read as ranks, where {'rank 1' if low else 'the highest rank'} is the best.", other
+        )
+    elif low:
+        notes.warn(
+            f"The file says that 1 is best in {name}, so its scale was turned round: higher is now liked "
+            "more.",
+            notes.remedy("Keep it as typed", reverse=[column.name]),
+        )
+    elif not said_high and _may_be_school_marks(plan, column, values):
+        notes.ask(
+            f"{name} was read with high as best, but it could hold school marks, where 1 is best.", other
+        )
+    return ranks, low
+
+
+def says_high_is_best(text: str) -> bool:
+    return has(
+        r"1 (is )?(the )?(worst|least|dislike|pire|peor|schlecht\w*)|higher is better|([2-9]|10) (is )?(the"
+        r" )?(best|like extremely)",
+        text,
+    )
+
+
+def _may_be_school_marks(plan: Plan, column: Column, values: Floats) -> bool:
+    german = any(has(_GERMAN, other.heading) for other in plan.table.columns[:10])
+    return bool(
+        german
+        and has(r"\w*note|\w*bewertung", column.heading)
+        and np.nanmin(values, initial=1) >= 1
+        and np.nanmax(values, initial=1) <= 6
+    )
+
+
+def _ends(values: Floats) -> tuple[float, float]:
+    """The ends of the shortest usual scale that holds the scores."""
+    low, high = np.nanquantile(values, [0, 0.98], method="nearest")
+    if low < 0:
+        return 0.0, 0.0
+    end = next((end for end in (3, 4, 5, 6, 7, 9, 10, 15, 20, 100) if high <= end), high)
+    end = np.nanmax(values) if end < np.nanmax(values) <= 10 else end
+    return (0.0 if low < 1 or end > 10 else 1.0), float(end)
+
+
+def _ask_if_opposed(plan: Plan, column: Column, values: Floats, main: Floats) -> None:
+    both = ~np.isnan(values + main)
+    if both.sum() < 20 or not values[both].std() or not main[both].std():
+        return
+    if np.corrcoef(values[both], main[both])[0, 1] < -max(0.3, 3 / np.sqrt(both.sum())):
+        plan.notes.ask(
+            f'"{column.name}" falls as the main rating rises, so its scale may run the other way. It was '
+            "kept as typed.",
+            plan.notes.remedy("Turn it round", reverse=[column.name]),
+        )

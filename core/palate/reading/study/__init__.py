@@ -1,0 +1,1 @@
+"""Last stage: the tables joined into a study."""

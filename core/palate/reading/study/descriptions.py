@@ -1,0 +1,223 @@
+"""Tables of products and of consumers, and such facts where they stand beside other data."""
+
+from collections.abc import Collection
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from palate import limits
+from palate.errors import listing
+from palate.reading.layouts.stacking import find_attribute, spread_attributes, transpose
+from palate.reading.roles import answers
+from palate.reading.roles.cell_evidence import full_names
+from palate.reading.roles.keys import PRODUCT_KINDS, counts_rows
+from palate.reading.roles.plan import Plan
+from palate.reading.study.ids import joined, read_ids
+from palate.reading.table.column import Column, distinct_share, unique_names
+from palate.reading.table.table import names_of
+from palate.reading.vocabulary import fold, has
+
+ROLE_NAMES = {
+    "consumer": "Consumer",
+    "expert": "Expert",
+    "product": "Product",
+    "session": "Session",
+    "replicate": "Replicate",
+    "position": "Serving order",
+    "rating": "Rating",
+    "trait": "Trait",
+    "jar": "Just-about-right",
+    "cata": "Check-all-that-apply",
+    "descriptor": "Describes the product",
+    "demographic": "Describes the consumer",
+    "category": "Describes it, as text",
+    "option": "Product offered",
+    "best": "Best pick",
+    "worst": "Worst pick",
+    "attribute": "Names the attribute",
+    "value": "Holds the values",
+    "personal": "Personal, dropped",
+    "ignore": "Left out",
+}
+_KEY_KINDS = {
+    "product": (*PRODUCT_KINDS, "name", "id"),
+    "consumer": ("consumer", "id", "code", "name", "personal"),
+}
+
+
+def state_roles(plan: Plan) -> None:
+    """Say what each column was taken for, unless its heading says just that."""
+    if personal := plan.having("personal"):
+        plan.notes.warn(
+            f"Names, e-mail addresses and other personal details were dropped: {names_of(personal)}."
+        )
+    by_role: dict[str, list[str]] = {}
+    stacked = plan.layout not in ("long", "attribute-rows") and plan.notes.table != "products"
+    current = {column.name for column in plan.columns}
+    for column, role in plan.shown():
+        hidden = stacked and role in ("rating", "trait", "value") and column.name not in current
+        if (
+            role
+            and role not in (column.name, "personal")
+            and column.name not in plan.options.role
+            and not hidden
+        ):
+            by_role.setdefault(role, []).append(column.name)
+    said = [f"{ROLE_NAMES[role]}: {listing(names, 12)}." for role, names in by_role.items()]
+    if set(by_role) - {
+        "rating",
+        "trait",
+        {"products": "descriptor", "consumers": "demographic"}.get(plan.notes.table),
+    }:
+        plan.notes.guess(" ".join(said))
+
+
+def overlap(texts: Collection[str], known: set[str]) -> float:
+    """The share of the texts, or of the known ids if they are fewer, that are among both. `known` is folded."""
+    return len(known & set(map(fold, texts))) / max(min(len(known), len(texts)), 2)
+
+
+def find_key(plan: Plan, role: str, known: set[str]) -> list[Column]:
+    """The column, or two, with the ids that the ratings use; or else the one whose heading says so."""
+    if given := plan.having(role):
+        return given
+    kinds = _KEY_KINDS[role]
+    free = plan.free()
+    named = [
+        column
+        for column in plan.free(*kinds)
+        if column.labels and (column.kind != "food" or not column.scored)
+    ]
+    if plan.notes.table == "experts":
+        named = [column for column in named if column.kind != "id"]
+    # Measurements and scores can coincide with ids such as 1, 2, 3.
+    others = [
+        c
+        for c in free[:30]
+        if c.kind not in ("consumer", "replicate", "session")
+        and (not c.scored or (c is free[0] and not named))
+    ]
+    fits = {
+        column: overlap(column.labels, known) * min(1, len(column.labels) / max(len(known), 1))
+        for column in (*named, *others)
+    }
+    best = max(fits, key=lambda column: round(fits[column], 1), default=None)
+    if best and fits[best] > 0.3:
+        return [best]
+    parts = [column for column in free[:8] if 1 < len(column.labels) <= len(known)]
+    for pair in permutations(parts if role == "product" else [], 2):
+        if overlap(list(joined(list(pair))[1]), known) > 0.5:
+            return list(pair)
+    named = sorted(
+        named, key=lambda c: (len(c.labels) < 2, c.kind not in kinds[:2], distinct_share([c]) < 0.9, c.scored)
+    )
+    return (
+        named[:1]
+        or [column for column in free[:2] if not column.scored][:1]
+        or [c for c in free[:1] if not (c.steps % 1).any()]
+    )
+
+
+def orient(plan: Plan, role: str, known: set[str], upright: str) -> None:
+    """Settle the layout, and give the ids their role."""
+    key = find_key(plan, role, known)
+    down = overlap(list(joined(key)[1]), known) if key else 0
+    across = overlap([column.heading for column in plan.columns[1:]], known)
+    named = bool(key) and key[0].kind in _KEY_KINDS[role][:2]
+    turned = not plan.having(role) and (
+        across > max(down, 0.3) or (plan.columns[0].kind == "attribute" and not named and not down)
+    )
+    listed = find_attribute(plan) and key and distinct_share(key) < 0.75
+    plan.layout = plan.options.layout or ("transposed" if turned else "attribute-rows" if listed else upright)
+    if plan.layout == "transposed":
+        plan.notes.guess(f"The {role}s are in the headings, with a row for each attribute.")
+        transpose(plan, role)
+    elif not key:
+        raise plan.notes.refusal(
+            f"No column names the {role}. The columns are {names_of(plan.columns, 12)}. "
+            f'Add a column "{role}", or say which it is ({plan.notes.flag("role")} COLUMN={role}).'
+        )
+    else:
+        plan.give(role, *key)
+        plan.columns.sort(key=lambda column: key.index(column) if column in key else len(key))
+
+
+def read_descriptions(
+    plan: Plan, role: str, known: set[str], private: bool = False
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """A table of products or consumers, indexed by its own ids; and the id of each of the plan's rows."""
+    orient(plan, role, known, f"{role}-rows")
+    if plan.layout == "attribute-rows":
+        spread_attributes(plan)
+    plan.check_names()
+    for column in plan.free():
+        plan.give(_role(plan, column, role), column)
+    state_roles(plan)
+    columns = plan.having("descriptor", "demographic", "category")
+    limits.check(len(columns), limits.DESCRIPTORS, "descriptors", plan.notes.source)
+    said = np.any([column.codes != 0 for column in (*plan.having(role), *columns)], axis=0)
+    if not said.any():
+        raise plan.notes.refusal(f"There are no {role}s under the headings. Choose the file that holds them.")
+    if not said.all():
+        plan.reshape(said)
+    ids = read_ids(plan, role, np.zeros(plan.rows, int), private)
+    return by_id(plan, ids, plan.having("descriptor", "demographic", "category")), ids
+
+
+def _role(plan: Plan, column: Column, key: str) -> str:
+    unique = len(column.labels) == len(column) > 2
+    if column.kind == "personal" or (
+        key == "consumer"
+        and (column.kind == "name" or (unique and not column.kind and full_names(column.labels)))
+    ):
+        return "personal"
+    if not len(column.answers) or (
+        not column.heading and column.kind != "part" and (counts_rows(column) or plan.table.header_line)
+    ):
+        return "ignore"
+    if column.kind in ("consumer", "id", "code") or (
+        column.kind == "admin" and not column.scored and len(column.labels) > len(column) / 2
+    ):
+        return "ignore"
+    if key == "consumer":
+        return (
+            "ignore"
+            if not column.scored and len(column.labels) > max(12, 0.7 * len(column))
+            else "demographic"
+        )
+    second_name = column.kind in ("product", "name") and has("name|nom|nombre|id|code", column.heading)
+    if column.kind in ("replicate", "summary") or (second_name and unique):
+        return "ignore"
+    if column.kind in ("overall", "liking") and column.scored:
+        plan.notes.ask(
+            f'"{column.name}" was left out: liking that describes the products would only predict itself.',
+            plan.offer("Keep it as a descriptor", column, "descriptor"),
+        )
+        return "ignore"
+    return "descriptor"
+
+
+def by_id(plan: Plan, ids: np.ndarray, columns: list[Column]) -> pd.DataFrame:
+    """A row for each id. Where its rows disagree, measurements are averaged and anything else is the first."""
+    groups, distinct = pd.factorize(ids)
+    table, differing = {}, dict[Column, np.ndarray]()
+    for name, column in zip(
+        unique_names([c.name for c in columns], ["product", "consumer"]), columns, strict=True
+    ):
+        values = pd.Series(answers.facts(plan, column))
+        grouped = values.groupby(groups)
+        first = grouped.first()
+        differs = (values.notna() & (values != first.to_numpy()[groups])).to_numpy()
+        averaged = differs.any() and values.dtype == float and plan.roles[column] == "descriptor"
+        table[name] = (grouped.mean() if averaged else first).to_numpy()
+        if differs.any():
+            differing[column] = differs
+    if differing:
+        column, differs = next(iter(differing.items()))
+        plan.notes.warn(
+            f"{names_of(list(differing), 5)} can differ between rows of the same id, as on "
+            f"{plan.table.where(column, differs)}. Measurements of a product were averaged; otherwise the "
+            "first was kept."
+        )
+    return pd.DataFrame(table, index=pd.Index(distinct, dtype="str"))

@@ -1,0 +1,159 @@
+"""From a table of ratings in any layout to the clean form, with what stood beside them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from palate.arrays import Mask
+from palate.errors import counted, listing
+from palate.reading.layouts.detection import unfold_ratings
+from palate.reading.roles import answers
+from palate.reading.roles.direction import oriented
+from palate.reading.roles.keys import find_sessions, other_ids, part_repeats
+from palate.reading.roles.other_columns import guess_roles, precedence
+from palate.reading.roles.plan import Plan
+from palate.reading.study.descriptions import by_id, state_roles
+from palate.reading.study.ids import are_private, joined, read_ids
+from palate.reading.table.column import Column, combine, unique_names
+from palate.reading.vocabulary import fold
+from palate.study.study import KEYS
+
+
+@dataclass(frozen=True, eq=False)
+class Rated:
+    """Attributes:
+    products, consumers: what the ratings' own columns say of each, indexed by id.
+    aliases: by key, the id that each second code stands for.
+    private: the consumers' ids are names or addresses.
+    """
+
+    ratings: pd.DataFrame
+    products: pd.DataFrame
+    consumers: pd.DataFrame
+    jar: list[str]
+    cata: list[str]
+    ranked: bool
+    aliases: dict[str, dict[str, str]]
+    private: bool
+
+
+def plan_ratings(plan: Plan) -> None:
+    """Settle the layout and every column's role."""
+    unfold_ratings(plan)
+    find_sessions(plan)
+    part_repeats(plan)
+    guess_roles(plan)
+
+
+def read_ratings(plan: Plan) -> Rated:
+    state_roles(plan)
+    values = {column: answers.scores(plan, column) for column in _aspects(plan)}
+    main = next(iter(values))
+    if np.isnan(values[main]).all():
+        raise plan.notes.refusal(
+            f'There are no ratings in "{main.name}". Choose another column, or another file.'
+        )
+    for column, scores in values.items():
+        answers.note_gaps(plan, column, scores)
+        answers.note_strays(plan, column, scores)
+    values, ranked = oriented(plan, values, plan.groups("consumer", "session"))
+    rated = np.asarray(~np.isnan(list(values.values())).all(axis=0))
+    names = unique_names([column.name for column in values], [*KEYS, "position"])
+    columns = {name: scores[rated] for name, scores in zip(names, values.values(), strict=True)}
+    if not rated.all():
+        plan.reshape(rated)
+    private = are_private(plan, "consumer")
+    consumer = read_ids(plan, "consumer", plan.groups("product", "session", "replicate"), private)
+    session = _sessions(plan)
+    sittings = combine([pd.factorize(consumer)[0], pd.factorize(session)[0]], plan.rows)
+    product = read_ids(plan, "product", sittings)
+    if position := plan.having("position"):
+        columns["position"] = position[0].numbers
+    jar, cata = _other_answers(plan, [*KEYS, "position", *columns])
+    frame = pd.DataFrame(
+        {"consumer": consumer, "session": session, "product": product} | columns | jar | cata
+    )
+    if sittings.max() + 1 == plan.rows > 1:
+        plan.notes.warn(
+            "Nobody rated two products in one session, so no ratings can be compared. Check the consumer and "
+            "session columns."
+        )
+    parts = plan.having("product") if len(plan.having("product")) > 1 else []
+    return Rated(
+        frame[
+            _without_duplicates(
+                plan, combine([sittings, pd.factorize(product)[0], *plan.having("replicate")], plan.rows)
+            )
+        ],
+        by_id(plan, product, [*(part for part in parts if part.heading), *plan.having("descriptor")]),
+        by_id(plan, consumer, plan.having("demographic")),
+        list(jar),
+        list(cata),
+        ranked,
+        {"product": other_ids(plan, "product", product), "consumer": other_ids(plan, "consumer", consumer)},
+        private,
+    )
+
+
+def _aspects(plan: Plan) -> list[Column]:
+    """The default aspect first, then the others as they stand."""
+    columns = plan.having("rating")
+    main = min(columns, key=precedence)
+    if wanted := plan.corrections.aspect:
+        chosen = [column for column in columns if column.name.casefold() == wanted.strip().casefold()]
+        if not chosen:
+            raise plan.notes.refusal(
+                f'There is no aspect "{wanted}". Choose from {listing((c.name for c in columns), 20)}.'
+            )
+        main = chosen[0]
+    elif len(columns) > 1:
+        # Among unknown headings, the guess has already named one.
+        main = next(
+            column for column in plan.roles if column in columns and precedence(column) == precedence(main)
+        )
+        plan.notes.guess(f'"{main.name}" is the main aspect.')
+    return [main, *(column for column in columns if column is not main)]
+
+
+def _sessions(plan: Plan) -> np.ndarray:
+    if not (columns := plan.having("session")):
+        return np.full(plan.rows, "1", object)
+    groups, labels = joined(columns)
+    spellings: dict[str, str] = {}
+    labels = np.array([spellings.setdefault(fold(label), label) or "unknown" for label in labels], object)
+    if "" in spellings:
+        plan.notes.warn(
+            f"There is no session on {plan.table.where(columns[0], (labels == 'unknown')[groups])}. "
+            "Those ratings are compared only with each other."
+        )
+    return labels[groups]
+
+
+def _other_answers(plan: Plan, taken: list[str]) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+    """The just-about-right answers and the check-all-that-apply terms."""
+    columns = plan.having("jar")
+    known = [column.scores[~np.isnan(column.scores)] for column in columns]
+    top = max((np.quantile(scores, 0.995, method="lower") for scores in known if len(scores)), default=5)
+    jar = [(column.name, answers.centred(plan, column, float(top))) for column in columns]
+    cata = [term for column in plan.having("cata") for term in answers.terms(column).items()]
+    names = unique_names([name for name, _ in (*jar, *cata)], taken)
+    named = list(zip(names, [values for _, values in (*jar, *cata)], strict=True))
+    return dict(named[: len(jar)]), dict(named[len(jar) :])
+
+
+def _without_duplicates(plan: Plan, servings: np.ndarray) -> Mask:
+    """Which rows to keep of servings that were rated more than once. A study averages those that stay."""
+    repeated, choice = np.bincount(servings)[servings] > 1, plan.corrections.duplicates
+    if repeated.any() and not choice:
+        plan.notes.ask(
+            "Duplicates: someone rated the same product more than once in a session, on "
+            f"{plan.table.where(plan.having('rating')[0], repeated)}. The "
+            f"{counted(int(repeated.sum()), 'rating')} are averaged by serving.",
+            plan.notes.remedy("Keep the first", duplicates="first"),
+            plan.notes.remedy("Keep the last", duplicates="last"),
+            plan.notes.remedy("Average them", duplicates="average"),
+        )
+    if choice in (None, "average"):
+        return np.ones(len(servings), bool)
+    return ~pd.Series(servings).duplicated("first" if choice == "first" else "last").to_numpy()

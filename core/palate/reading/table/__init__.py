@@ -1,0 +1,1 @@
+"""Second stage: a grid to a table with headings."""

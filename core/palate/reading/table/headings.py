@@ -1,0 +1,175 @@
+"""Find a sheet's headings among titles, second rows of headings and repeats further down."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from palate.arrays import Ints
+from palate.reading.notes import Notes
+from palate.reading.table.column import Lexicon
+from palate.reading.vocabulary import kind, session_label
+
+_SEARCHED = 60
+_KEYS = {"consumer", "product", "food"}
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Rows under one set of headings. A sheet has several where the headings come again.
+
+    Attributes:
+        top, start, stop: the row of the first heading and the rows of the body.
+        headings, above: by column; `above` is the upper of two rows of headings, or empty.
+    """
+
+    top: int
+    start: int
+    stop: int
+    headings: list[str]
+    above: list[str]
+
+
+def find_blocks(
+    codes: Ints, lines: Ints, lexicon: Lexicon, header_line: int | None, notes: Notes
+) -> list[Block]:
+    """`codes` holds a sheet's rows, none of them empty."""
+    blank = [""] * codes.shape[1]
+    if header_line:
+        if header_line not in lines:
+            raise notes.refusal(
+                f"Line {header_line} is empty, so it cannot hold the headings. Choose another."
+            )
+        row = int(np.searchsorted(lines, header_line))
+    else:
+        row = _header_row(codes[: 2 * _SEARCHED], lexicon)
+    if header_line == 0 or (header_line is None and _is_data(codes[row : row + 2000], lexicon)):
+        if header_line is None:
+            notes.ask(
+                f"Line {lines[row]} looks like data, so the table was read as having no headings.",
+                notes.remedy("It holds the headings", header_line=int(lines[row])),
+            )
+        return [Block(row, row, len(codes), blank, blank)]
+    top, row = _two_rows(codes, row, lexicon)
+    if top < row:
+        headings, above = _joined(lexicon.texts[codes[top]], lexicon.texts[codes[row]])
+        if row + 1 < len(codes) and lexicon.texts[codes[row + 1, 0]].startswith('{"ImportId"'):
+            # Qualtrics writes a code, the question, and its own id.
+            return [Block(top, row + 2, len(codes), _qualtrics(headings, above), blank)]
+        return [Block(top, row + 1, len(codes), headings, above)]
+    starts = [row, *_repeats(codes, lines, row, lexicon)]
+    return [
+        Block(start, start + 1, stop, list(lexicon.texts[codes[start]]), blank)
+        for start, stop in zip(starts, [*starts[1:], len(codes)], strict=True)
+    ]
+
+
+def _header_row(codes: Ints, lexicon: Lexicon) -> int:
+    """The first row that has a cell over nearly everything below it, unless a later one names the keys."""
+    filled = codes != 0
+    below = np.cumsum(filled[::-1], axis=0)[::-1] - filled
+    rows = range(min(_SEARCHED, len(codes)))
+    covers = []
+    for row in rows:
+        over = filled[row].copy()
+        over[np.argmax(below[row] > 0)] = True  # a blank corner
+        if row and _has_repeats(codes[row]):
+            over |= filled[row - 1]
+        enough = filled[row].sum() >= min(2, np.count_nonzero(below[row]))
+        label = lexicon.texts[codes[row, np.argmax(filled[row])]].endswith(":")
+        covers.append(below[row, over].sum() / max(below[row].sum(), 1) * enough * (0.7 if label else 1))
+    plausible = [row for row in rows if covers[row] >= 0.5]
+    first = next((row for row in plausible if covers[row] >= 0.8), int(np.argmax(covers)))
+    named = {row: _named_keys(codes[row], lexicon) for row in plausible}
+    if both := [row for row in plausible if len(named[row]) > 1]:
+        return both[0]
+    # Notes beside the table leave the headings a low cover; "Product, Yoghurt" in a title has two cells.
+    one = [row for row in plausible if row < first and named[row] and filled[row].sum() > 2]
+    return one[-1] if one and not named.get(first) and _is_data(codes[first:], lexicon) else first
+
+
+def _named_keys(row: Ints, lexicon: Lexicon) -> set[str]:
+    kinds = {kind(text) for text in lexicon.texts[row[:40]] if not text.endswith(":")} & _KEYS
+    return {"consumer" if name == "consumer" else "product" for name in kinds}
+
+
+def _has_repeats(row: Ints) -> bool:
+    filled = row[row != 0]
+    return len(filled) - len(set(filled.tolist())) >= max(1, len(filled) / 5)
+
+
+def _is_data(codes: Ints, lexicon: Lexicon) -> bool:
+    """Whether the first row is like those under it."""
+    first, body = codes[0, :200], codes[1:, :200]
+    used = (body != 0).any(axis=0)
+    if not used.any() or first[np.argmax(used)] == 0:
+        return False
+    first, body = first[used], body[:, used]
+    recurs, numbers = (body == first).any(axis=0), lexicon.values[first]
+    if any(kind(text) for text in lexicon.texts[first[~recurs]]):
+        return False
+    numeric = ~np.isnan(numbers)
+    if numeric[1:].all() and len(first) > 3 and (np.diff(numbers[1:]) == 1).all():
+        return False  # products or consumers that are numbered in order
+    values = lexicon.values[body]
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    alike = recurs | (np.abs(numbers - (low + high) / 2) <= 1.5 * (high - low) + 1)
+    return bool(alike[1:].mean() >= 0.75 if len(first) > 1 else False)
+
+
+def _two_rows(codes: Ints, row: int, lexicon: Lexicon) -> tuple[int, int]:
+    """The first and last row of the headings."""
+    if row + 2 < len(codes) and _second_headings(codes[row : row + 30], lexicon):
+        return row, row + 1
+    if row and np.count_nonzero(codes[row - 1, 1:]) >= 2:
+        upper = [text for text in lexicon.texts[codes[row - 1, 1:]] if text]
+        if _has_repeats(codes[row]) or all(map(session_label, upper)):
+            return row - 1, row
+    return row, row
+
+
+def _second_headings(codes: Ints, lexicon: Lexicon) -> bool:
+    """Whether the second row holds words where the rows under it hold numbers, or completes the first."""
+    first, second, body = codes[0], codes[1], codes[2:]
+    if lexicon.texts[body[0, 0]].startswith('{"ImportId"'):
+        return True
+    is_number = ~np.isnan(lexicon.values[body])
+    numeric = is_number.sum(axis=0) > 0.8 * (~lexicon.gaps[body]).sum(axis=0)
+    wordy = np.isnan(lexicon.values[second]) & ~lexicon.gaps[second] & ~lexicon.doubtful[second]
+    corner = np.argmax((body != 0).any(axis=0))
+    no_id = second[corner] in (0, first[corner]) or kind(lexicon.texts[second[corner]]) in _KEYS
+    incomplete = _has_repeats(first) or bool(((first == 0) & (second != 0))[corner + 1 :].any())
+    if no_id and incomplete:
+        return True
+    return bool(no_id and numeric.any() and wordy[numeric].mean() > 0.5)
+
+
+def _joined(upper: np.ndarray, lower: np.ndarray) -> tuple[list[str], list[str]]:
+    """A merged cell is saved in its first column only, so it is carried to the right."""
+    headings, above, carried = [], [], ""
+    for top, text in zip(upper, lower, strict=True):
+        if not text or text == top or text in ("Response", "Open-Ended Response") or text.startswith("("):
+            headings.append(f"{top} {text}" if text.startswith("(") else top)
+            above.append(carried := "")
+        else:
+            carried = top or carried
+            headings.append(text)
+            above.append(carried)
+    return headings, above
+
+
+def _qualtrics(questions: list[str], codes: list[str]) -> list[str]:
+    return [code if kind(code) else question for question, code in zip(questions, codes, strict=True)]
+
+
+def _repeats(codes: Ints, lines: Ints, row: int, lexicon: Lexicon) -> list[int]:
+    """Later rows that repeat the headings, or that start with the same key after a break."""
+    header = codes[row]
+    corner = int(np.argmax(header != 0))
+    keyed = kind(lexicon.texts[header[corner]]) in _KEYS
+    numeric = not np.isnan(lexicon.values[header[header != 0]]).any()
+    found = []
+    for later in np.flatnonzero(codes[row + 1 :, corner] == header[corner]) + row + 1:
+        after_break = lines[later] > lines[later - 1] + 1 or np.count_nonzero(codes[later - 1]) == 1
+        if ((codes[later] == header).all() and (corner or not numeric)) or (keyed and after_break):
+            found.append(int(later))
+    return found

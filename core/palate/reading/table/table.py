@@ -1,0 +1,254 @@
+"""One or more grids as a table: named columns, without titles, summaries and footnotes."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from palate.arrays import Ints, Mask
+from palate.errors import listing
+from palate.reading.corrections import Corrections, TableCorrections
+from palate.reading.files.grid import Grid
+from palate.reading.files.workbook import check_size
+from palate.reading.notes import Notes, Remedy
+from palate.reading.table.column import Column, Lexicon, free_name, letter, unique_names
+from palate.reading.table.headings import Block, find_blocks
+from palate.reading.table.numbers import number, read_numbers
+from palate.reading.table.summaries import summary_rows
+from palate.reading.vocabulary import RATING_KINDS, fold, kind, session_label
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Attributes:
+    lines, sheets: where each row stands; `sheets` counts into `titles`.
+    header_line: of the first sheet; 0 where there are no headings.
+    caption: the sheet's name and the text around the table, which may explain the scale.
+    """
+
+    columns: list[Column]
+    lines: Ints
+    sheets: Ints
+    titles: tuple[str, ...]
+    header_line: int
+    decimal: str
+    caption: str
+
+    def where(self, column: Column, cells: Mask | Ints) -> str:
+        """`line 20`, `line 4 (column C)` or `lines 3, 8 and 12 more`."""
+        rows, origins = column.rows[cells], column.origins[cells]
+        spread = column.origins.min() != column.origins.max()
+        places = np.unique(np.column_stack([rows, origins * spread]), axis=0)
+        shown = []
+        for row, origin in places[:8]:
+            details = [f"sheet {self.titles[self.sheets[row]]}"] * (len(self.titles) > 1)
+            details += [f"column {letter(origin)}"] * int(spread)
+            shown.append(f"{self.lines[row]} ({', '.join(details)})" if details else str(self.lines[row]))
+        return name_lines(shown, len(places))
+
+    def skipping(self, column: Column, cells: Mask, notes: Notes) -> list[Remedy]:
+        """The remedy of leaving those lines out, where a line number is enough to name them."""
+        lines = np.unique(self.lines[column.rows[cells]]).tolist()
+        if len(self.titles) > 1 or len(lines) > 30:
+            return []
+        return [notes.remedy("Leave them out" if len(lines) > 1 else "Leave it out", skip_line=lines)]
+
+
+def name_lines(shown: list[str] | Ints, count: int | None = None) -> str:
+    count = len(shown) if count is None else count
+    items = [*map(str, shown[:8]), *[f"{count - 8:,} more"] * (count > 8)]
+    return f"line {items[0]}" if count == 1 else f"lines {', '.join(items[:-1])} and {items[-1]}"
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """A block's body. `label` is its sheet's name, or the title over it."""
+
+    block: Block
+    codes: Ints
+    lines: Ints
+    sheet: int
+    label: str
+
+
+def read_table(grids: list[Grid], corrections: Corrections, notes: Notes, tidy: bool = True) -> Table:
+    """Without `tidy`, every row under the headings is kept."""
+    options = corrections.tables[notes.table]
+    grids = [replace(g, cells=g.cells.drop(index=list(options.skip_line), errors="ignore")) for g in grids]
+    if any(grid.cells.empty for grid in grids):
+        raise notes.refusal("Every line has been left out. Keep the headings and the rows.")
+    sheets, lexicon, decimal = _encode(grids, options)
+    parts, captions, header_lines = [], [grid.sheet or "" for grid in grids], []
+    for index, (grid, codes) in enumerate(zip(grids, sheets, strict=True)):
+        lines, on_sheet = grid.cells.index.to_numpy(), replace(notes, source=grid.name)
+        blocks = find_blocks(codes, lines, lexicon, options.header_line, on_sheet)
+        first = blocks[0]
+        header_lines.append(int(lines[first.top]) if first.start > first.top else 0)
+        if first.top:
+            on_sheet.guess(f"The text on {name_lines(lines[: first.top])} was taken for a title.")
+        keep = (
+            _body(codes, lines, blocks, lexicon, options.keep_line, on_sheet)
+            if tidy
+            else np.ones(len(codes), bool)
+        )
+        around = np.concatenate([codes[: first.top], codes[first.start :][~keep[first.start :]][:20]])
+        captions += list(lexicon.texts[around[around != 0]])
+        for block in blocks:
+            rows = np.flatnonzero(keep[block.start : block.stop]) + block.start
+            title = codes[block.top - 1][codes[block.top - 1] != 0] if block.top and len(blocks) > 1 else []
+            label = [grid.sheet or ""] * (len(grids) > 1) + list(lexicon.texts[title]) * (len(title) == 1)
+            parts.append(_Part(block, codes[rows], lines[rows], index, " ".join(label)))
+    if not any(len(part.lines) for part in parts):
+        what = "ratings" if notes.table == "ratings" else "rows"
+        raise notes.refusal(f"There are no {what} under the headings. Choose the file that holds them.")
+    columns = _columns(parts, lexicon, notes, spills=grids[0].separator == ",")
+    return Table(
+        [*columns, *_label_column(parts, columns, "Sheet" if len(grids) > 1 else "Block")],
+        np.concatenate([part.lines for part in parts]),
+        np.repeat([part.sheet for part in parts], [len(part.lines) for part in parts]),
+        tuple(grid.sheet or "" for grid in grids),
+        header_lines[0],
+        decimal,
+        "\n".join(captions),
+    )
+
+
+def _encode(grids: list[Grid], options: TableCorrections) -> tuple[list[Ints], Lexicon, str]:
+    found = []
+    for grid in grids:
+        cells = grid.cells.to_numpy()
+        filled = cells != ""
+        found.append((filled, cells[filled]))
+    flat, texts = pd.factorize(np.concatenate([np.array([""], object), *(cells for _, cells in found)]))
+    sheets, used = [], 1
+    for filled, cells in found:
+        sheets.append(np.zeros(filled.shape, np.int32))
+        sheets[-1][filled] = flat[used : (used := used + len(cells))]
+    # A number such as 99 is changed only among the answers, since it may also be someone's id or age.
+    numbers = read_numbers(
+        texts, options.decimal, [mark for mark in options.missing if np.isnan(number(mark))]
+    )
+    if meanings := {fold(text): n for text, n in options.word.items() if text and np.isnan(number(text))}:
+        for code, text in enumerate(texts):
+            if fold(text) in meanings:
+                numbers.values[code], numbers.gaps[code], numbers.doubtful[code] = (
+                    meanings[fold(text)],
+                    False,
+                    False,
+                )
+    return sheets, Lexicon(np.asarray(texts), numbers.values, numbers.gaps, numbers.doubtful), numbers.decimal
+
+
+def _body(
+    codes: Ints, lines: Ints, blocks: list[Block], lexicon: Lexicon, kept: tuple[int, ...], notes: Notes
+) -> Mask:
+    """Which rows are data."""
+    summaries, lone = np.zeros((2, len(codes)), bool)
+    for block in blocks:
+        body = codes[block.start : block.stop]
+        summaries[block.start : block.stop] = summary_rows(body, lexicon)
+        filled = body != 0
+        if np.count_nonzero(filled.any(axis=0)) > (2 if notes.table == "ratings" else 1):
+            alone = (filled.sum(axis=1) == 1) & filled[:, np.argmax(filled.any(axis=0))]
+            # A product or a consumer may have nothing but an id; a footnote is a phrase.
+            alone[alone] = [
+                notes.table == "ratings" or _is_phrase(t) for t in lexicon.texts[body[alone].max(axis=1)]
+            ]
+            lone[block.start : block.stop] = alone
+    summaries &= ~np.isin(lines, kept)
+    lone &= ~np.isin(lines, kept) & ~summaries
+    if summaries.any():
+        notes.warn(
+            f"Left out as a summary of other rows: {name_lines(lines[summaries])}.",
+            *[notes.remedy("Keep as data", keep_line=lines[summaries].tolist())] * int(summaries.sum() <= 8),
+        )
+    titles = np.isin(np.arange(len(codes)), [block.top - 1 for block in blocks])
+    if (lone & ~titles).any():
+        notes.warn(f"Left out, as there is only one cell: {name_lines(lines[lone & ~titles])}.")
+    return ~summaries & ~lone
+
+
+def _is_phrase(text: str) -> bool:
+    return ":" in text or text.startswith(("*", "#", "```", "---", "===")) or len(text.split()) > 3
+
+
+def _columns(parts: list[_Part], lexicon: Lexicon, notes: Notes, spills: bool) -> list[Column]:
+    """Columns of the same heading are joined across the parts."""
+    total = sum(len(part.lines) for part in parts)
+    places: dict[tuple[str, str, int], list[tuple[int, _Part, int]]] = {}
+    typed: dict[tuple[str, str, int], tuple[str, str]] = {}
+    start = 0
+    for part in parts:
+        seen = Counter[tuple[str, str]]()
+        headings = _shifted(part, lexicon, notes)
+        used = (part.codes != 0).any(axis=0) | [bool(text) for text in headings]
+        for origin in np.flatnonzero(used).tolist():
+            pair = part.block.above[origin], headings[origin]
+            folded = fold(pair[0]), fold(pair[1])
+            seen[folded] += 1
+            key = (*folded, seen[folded] if pair[1] else origin)
+            typed.setdefault(key, pair)
+            places.setdefault(key, []).append((start, part, origin))
+        start += len(part.lines)
+    check_size(total, len(places), notes.source)
+    repeated = Counter(heading for _, heading in typed.values())
+    names = unique_names(
+        " ".join(f"{above if repeated[heading] > 1 else ''} {heading}".split()) or f"Column {letter(key[2])}"
+        for key, (above, heading) in typed.items()
+    )
+    columns, rows = [], np.arange(total)
+    for name, (key, sources) in zip(names, places.items(), strict=True):
+        codes = np.zeros(total, np.int32)
+        for start, part, origin in sources:
+            codes[start : start + len(part.lines)] = part.codes[:, origin]
+        above, heading = typed[key]
+        origins = np.broadcast_to(sources[0][2], total)
+        columns.append(Column(name, kind(heading), codes, lexicon, rows, origins, heading, above))
+    if spills:
+        _refuse_spill(columns, np.concatenate([part.lines for part in parts]), notes)
+    return columns
+
+
+def _shifted(part: _Part, lexicon: Lexicon, notes: Notes) -> list[str]:
+    """R's `write.table` gives its row names no heading, which leaves every heading one column early."""
+    headings, codes = part.block.headings, part.codes
+    if len(codes) < 2 or headings[-1] or not all(headings[:-1]) or not codes[:, -1].all():
+        return headings
+    counts = np.array_equal(lexicon.values[codes[:, 0]], np.arange(1, len(codes) + 1))
+    keys = {kind(heading) for heading in headings} >= {"consumer", "product"}
+    if not ((counts and keys) or (len(set(codes[:, 0].tolist())) == len(codes) and not kind(headings[0]))):
+        return headings
+    notes.warn("The rows are one cell longer than the headings, so the first cell was taken for a row name.")
+    return ["", *headings[:-1]]
+
+
+def _refuse_spill(columns: list[Column], lines: Ints, notes: Notes) -> None:
+    """An unquoted `6,5` in a file that is separated by commas would otherwise be read as 6."""
+    last = columns[-1]
+    if len(columns) > 2 and columns[-2].heading and not last.heading and all(map(str.isdigit, last.labels)):
+        raise notes.refusal(
+            f"There are more cells than headings on {name_lines(lines[last.codes != 0])}. If a number there "
+            "has a decimal comma, save the file with semicolons or as xlsx; otherwise give the last column "
+            "a heading."
+        )
+
+
+def _label_column(parts: list[_Part], columns: list[Column], name: str) -> list[Column]:
+    """The names of the sheets or blocks, which may be sessions, aspects, products or groups of people."""
+    labels = [part.label for part in parts]
+    if len(set(labels)) < 2 or not all(labels):
+        return []
+    meaning = "part"
+    if all(map(session_label, labels)):
+        meaning = "day"
+    elif len({kind(label) for label in labels} & {*RATING_KINDS, "jar"}) > 1 or all(
+        kind(label) in ("aspect", "liking of") for label in labels
+    ):
+        meaning = "attribute"
+    index = np.repeat(np.arange(len(parts)), [len(part.lines) for part in parts])
+    return [columns[0].holding(labels, index, free_name(name, [c.name for c in columns]), kind=meaning)]
+
+
+def names_of(columns: list[Column], most: int = 8) -> str:
+    return listing([column.name for column in columns], most)

@@ -1,0 +1,77 @@
+"""Choosing a factor, or a numeric descriptor and how to cut it into bands."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from palate.analysis import Analysis
+from palate.errors import InputError
+from palate.insights.drivers.liking_bands import Bands, rated_liking, suggest_bands
+from palate.insights.drivers.typed_cuts import typed_cuts
+from palate.intervals.cuts import SUPERVISED
+from palate.models.segmentation import WHOLE_MARKET
+from ui import show
+from ui.state.workspace import cached
+
+NONE, TYPED = "(none)", "Type the cuts"
+METHODS = {
+    "Equal numbers (EFI)": "efi",
+    "Equal widths (EWI)": "ewi",
+    "Finer where crowded (CUM)": "cum",
+    "By liking (CAIM)": "caim",
+    "By liking (Ameva)": "ameva",
+}
+
+Cuts = tuple[float, ...] | None
+
+
+def choose(analysis: Analysis, label: str, key: str, optional: bool = False) -> tuple[str | None, Cuts]:
+    study = analysis.study
+    described = study.description.dropna(axis=1, how="all")
+    factors = sorted(study.factors, key=lambda name: not 1 < described[name].nunique() < len(described))
+    names = list(dict.fromkeys([*factors, *described.columns]))
+    if not names:
+        return None, None
+    about = "A factor, such as breed, or a measurement to cut into bands."
+    factor = show.pick(label, [NONE] * optional + names, key, help=about)
+    if optional and factor == NONE:
+        return None, None
+    return factor, None if factor in study.factors else _cuts(analysis, described[factor], key)
+
+
+def _cuts(analysis: Analysis, values: pd.Series, key: str) -> Cuts:
+    about = (
+        "Bands by liking look for the thresholds that part a group's liked products from its disliked ones."
+    )
+    way = show.pick("Bands", [*METHODS, TYPED], f"{key}_method", help=about)
+    if way == TYPED:
+        typed = st.text_input(
+            "Cuts",
+            key=f"{key}_typed_{values.name}",
+            placeholder=f"from {values.min():.3g} to {values.max():.3g}",
+            help="One or more numbers, with spaces between them.",
+            persist_state="session",
+        )
+        try:
+            return typed_cuts(typed, values)
+        except InputError as error:
+            show.error(str(error))
+            return None
+    method, group, labels = METHODS[way], WHOLE_MARKET, 3
+    if method not in SUPERVISED:
+        labels = st.slider("How many bands", 2, 9, 3, key=f"{key}_labels", persist_state="session")
+    elif analysis.n_segments > 1 and analysis.groups_are_real:
+        group = show.pick("Whose liking", [*analysis.names, WHOLE_MARKET], f"{key}_group")
+    bands = cached(_suggested, analysis, str(values.name), method, labels, group)
+    if not bands.trusted:
+        show.warning(f"{bands.finding} Bands with equal numbers are shown instead.")
+        return None
+    if method in SUPERVISED:
+        show.info(bands.finding)
+    return bands.cuts
+
+
+def _suggested(analysis: Analysis, name: str, method: str, labels: int, group: str) -> Bands:
+    members = np.asarray((analysis.membership.astype("str") == group) | (group == WHOLE_MARKET))
+    liking = rated_liking(analysis.study, analysis.ratings, members)
+    return suggest_bands(analysis.study.description[name], liking, method, labels, analysis.settings.seed)

@@ -1,0 +1,94 @@
+"""The Curves page's files, settings and results, kept in the workspace, and the jobs that make the results."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from palate.intervals.classification import Classification, classify_curves
+from palate.intervals.classifier import DEFAULTS, Settings
+from palate.intervals.curves import Curves
+from palate.intervals.demo import demo_curves
+from palate.intervals.experiments import Experiments, run_experiments
+from palate.progress import Progress
+from palate.reading.curves.files import CurveOptions, read_curves
+from palate.reading.files.grid import Source
+from ui.state import jobs
+from ui.state.workspace import cached, current
+
+CLASSIFYING, COMPARING = "curves", "curve_experiments"
+REMEMBERED = 4
+
+
+@dataclass(frozen=True)
+class CurveFile:
+    source: Source
+    options: CurveOptions
+
+    def read(self) -> Curves:
+        return cached(read_curves, self.source, self.options)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    train: CurveFile | None = None
+    test: CurveFile | None = None
+    demo: bool = False
+
+    def read(self) -> tuple[Curves, Curves | None]:
+        if self.train is None:
+            return cached(demo_curves)
+        return self.train.read(), self.test.read() if self.test else None
+
+
+@dataclass(eq=False)
+class CurveWork:
+    """Results are filed under what they were made from, so none is ever shown for other files or settings,
+    and taking back a wrong upload brings the earlier ones back."""
+
+    inputs: Inputs = field(default_factory=Inputs)
+    settings: Settings = DEFAULTS
+    results: dict[tuple[Inputs, Settings], Classification] = field(default_factory=dict)
+    comparisons: dict[Inputs, Experiments] = field(default_factory=dict)
+
+    @property
+    def result(self) -> Classification | None:
+        return self.results.get((self.inputs, self.settings))
+
+    @property
+    def experiments(self) -> Experiments | None:
+        return self.comparisons.get(self.inputs)
+
+    def use(self, inputs: Inputs) -> None:
+        jobs.cancel(CLASSIFYING)
+        jobs.cancel(COMPARING)
+        self.inputs = inputs
+
+    def open_demo(self) -> None:
+        self.use(Inputs(demo=True))
+        self.classify()
+
+    def classify(self, settings: Settings | None = None) -> None:
+        jobs.cancel(CLASSIFYING)
+        self.settings = settings or self.settings
+        if self.result is None:
+            task = partial(classify_curves, *self.inputs.read(), self.settings)
+            _start(CLASSIFYING, task, self.results, (self.inputs, self.settings))
+
+    def compare(self, draws: int) -> None:
+        task = partial(run_experiments, *self.inputs.read(), draws, base=self.settings)
+        _start(COMPARING, task, self.comparisons, self.inputs)
+
+
+def curve_work() -> CurveWork:
+    work: CurveWork = current().kept.setdefault("curves", CurveWork())
+    return work
+
+
+def _start(kind: str, task: Callable[..., Any], shelf: dict[Any, Any], key: object) -> None:
+    def work(progress: Progress) -> None:
+        shelf[key] = task(progress=progress)
+        for old in list(shelf)[:-REMEMBERED]:
+            shelf.pop(old, None)
+
+    jobs.start(kind, work)

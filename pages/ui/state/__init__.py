@@ -1,0 +1,1 @@
+"""What outlives a run of a page: the workspace, its jobs and its results."""

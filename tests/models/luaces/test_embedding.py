@@ -1,0 +1,103 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import palate
+from benchmarks.measures import model_errors
+from palate.models.fitted import training_for
+from palate.models.luaces import algorithm1, embedding, voronoi
+from palate.models.luaces.embedding import Inputs, Problem
+from palate.validation.scores import PairErrors
+from tests.panels import study_of
+
+rng = np.random.default_rng(0)
+PEOPLE, PRODUCTS = rng.normal(size=(9, 2)), rng.normal(size=(7, 3))
+RATINGS = study_of(PEOPLE @ PRODUCTS[:, :2].T).coded()
+
+
+def problem(utility, identifiers):
+    return Problem(RATINGS, Inputs(PEOPLE, identifiers), Inputs(PRODUCTS, identifiers), utility)
+
+
+def error(found):
+    return PairErrors.of(RATINGS, found.score(RATINGS.consumer, RATINGS.product)).percent
+
+
+@pytest.mark.parametrize("utility", embedding.UTILITIES)
+@pytest.mark.parametrize("identifiers", [False, True])
+@pytest.mark.parametrize("loss", [embedding.logistic, embedding.hinge, embedding.rounded_hinge])
+def test_gradients_match_finite_differences(utility, identifiers, loss):
+    own = problem(utility, identifiers)
+    theta, direction = np.random.default_rng(1).normal(size=(2, own.rows, 3))
+    above, below = (
+        own.loss(theta + step * direction, RATINGS.judgments, loss, 1.0)[0] for step in (1e-6, -1e-6)
+    )
+    gradient = own.loss(theta, RATINGS.judgments, loss, 1.0)[1]
+    assert np.vdot(gradient, direction) == pytest.approx((above - below) / 2e-6, rel=1e-5)
+
+
+def test_utilities_are_the_papers_with_identifiers_as_one_hot_columns():
+    own = problem("closeness", True)
+    theta = rng.normal(size=(own.rows, 4))
+    c, p = np.c_[np.eye(9), PEOPLE, np.ones(9)][2], np.c_[np.eye(7), PRODUCTS, np.ones(7)][5]
+    wc, vp, pair = c @ theta[:12], p @ theta[12:], (np.array([2]), np.array([5]))
+    assert own.embedding(theta).score(*pair) == pytest.approx(-np.sum((wc - vp) ** 2))
+    assert problem("inner", True).embedding(theta).score(*pair) == pytest.approx(wc @ vp)
+    w = theta[:12, :3]
+    assert problem("tensor", True).embedding(w).score(*pair) == pytest.approx(
+        w.ravel() @ np.kron(c, PRODUCTS[5])
+    )
+
+
+@pytest.mark.parametrize("utility", embedding.UTILITIES)
+def test_each_utility_learns_a_bilinear_truth(utility, small):
+    training = small[1].training
+    found = training.embed(utility, 10)
+    ratings = training.ratings
+    assert PairErrors.of(ratings, found.score(ratings.consumer, ratings.product)).percent < 22
+
+
+def test_algorithm_1_stays_in_its_ball_and_learns():
+    own = problem("inner", False)
+    found = algorithm1.fit(own, 2, np.random.default_rng(0), iterations=40)
+    assert np.linalg.norm(found.projection) <= algorithm1.RADIUS + 1e-9
+    assert error(found) < 15
+
+
+def test_the_map_is_within_9_points_of_the_truth(beef):
+    errors = model_errors(*beef)
+    assert errors["map"] - errors["truth"] < 9
+
+
+@pytest.mark.parametrize("market", [{"segments": 1}, {"distance": 0.6, "spread": 0.2, "seed": 2}])
+def test_people_who_mostly_agree_stay_within_sight_of_the_products(market):
+    study = palate.simulate(**market).study
+    found = training_for(study, study.aspect(), palate.Settings()).embed()
+    gap = np.linalg.norm(found.consumers.mean(axis=0) - found.products.mean(axis=0))
+    assert gap < 4 * np.sqrt(found.products.var(axis=0).sum())
+
+
+def test_the_pose_does_not_depend_on_rotation_or_reflection(beef):
+    found, rated = beef[1].suite.embedding, np.arange(171)
+    turn = np.array([[0.6, 0.8], [0.8, -0.6]])
+    turned = replace(found, consumers=found.consumers @ turn + 3, products=found.products @ turn + 3)
+    assert embedding.oriented(turned, rated).consumers == pytest.approx(found.consumers)
+
+
+def area(corners):
+    x, y = corners.T
+    return abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
+
+
+@given(st.lists(st.tuples(st.integers(-2, 2), st.integers(-2, 2)), min_size=1, max_size=6))
+def test_cells_tile_the_frame_and_lie_nearest_their_seed(seeds):
+    """Few grid points, so that collinear and coincident seeds are common."""
+    seeds = np.array(seeds, float)
+    cells = voronoi.cells(seeds, np.array([-3.0, -3]), np.array([3.0, 3]))
+    assert sum(map(area, cells)) == pytest.approx(36)
+    for seed, corners in zip(seeds, cells, strict=True):
+        for corner in corners:
+            assert np.linalg.norm(corner - seed) <= np.linalg.norm(corner - seeds, axis=1).min() + 1e-9
