@@ -12,6 +12,7 @@ from palate.intervals.classifier import BASELINES
 from palate.intervals.curves import Curves
 
 _UNUSUAL, _TIED = "unlike any training curve", "equally near to several classes"
+_UNANIMOUS = 99.9  # percent of the votes
 _FAR = 1.5  # times the widest gap between a training curve and its nearest other one
 
 
@@ -54,7 +55,7 @@ def prediction_cautions(answers: pd.DataFrame, curves: Floats, training: Mask) -
     reasons = {
         _UNUSUAL: far,
         _TIED: answers["tied"].eq(True),
-        "neighbours disagree": answers["votes"] < 99.9,
+        "neighbours disagree": answers["votes"] < _UNANIMOUS,
         "a baseline disagrees": baselines.ne(answers["predicted"], axis=0).any(axis=1),
     }
     return np.select([np.asarray(flags, dtype=bool) for flags in reasons.values()], list(reasons), "")

@@ -6,7 +6,7 @@ from palate.arrays import Ints, Mask
 
 
 def folds(classes: np.ndarray, count: int, rng: np.random.Generator) -> Ints:
-    """Each curve's fold, dealt class by class like cards."""
+    """Each curve's fold, stratified by class."""
     shuffled = rng.permutation(len(classes))
     return np.argsort(shuffled[np.argsort(classes[shuffled], kind="stable")]) % count
 

@@ -1,7 +1,7 @@
 """People's files to a study.
 
-A file becomes a `grid` of text, then a `table` with headings. Its layout is undone (`matrix`, `picks`,
-`attributes`), its columns get `roles`, and `interpret` joins the tables and keeps a note of every guess.
+A file becomes a grid of text (`files`), then a `table` with headings. Its layout is undone (`layouts`),
+its columns get `roles`, and `study` joins the tables and keeps a note of every guess.
 The names below load on first use, so that the command line can list the corrections without pandas.
 """
 

@@ -6,6 +6,7 @@ The command line builds its flags from these fields, so this module imports noth
 import shlex
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
+from enum import StrEnum
 from typing import Any, Self
 
 from palate.errors import InputError, listing
@@ -23,29 +24,47 @@ LAYOUTS = {
     "transposed": "A column for each, with the attributes in rows",
 }
 TABLE_LAYOUTS = {
-    "ratings": (
-        "long",
-        "attribute-rows",
-        "consumer-rows",
-        "product-rows",
-        "servings",
-        "best-worst",
-        "choices",
-    ),
+    "ratings": tuple(layout for layout in LAYOUTS if layout not in ("expert-rows", "transposed")),
     "products": ("product-rows", "attribute-rows", "transposed"),
     "experts": ("long", "attribute-rows", "expert-rows", "transposed"),
     "consumers": ("consumer-rows", "attribute-rows", "transposed"),
 }
-_ANYWHERE = ("attribute", "value", "personal", "ignore")
-ROLES = {
-    "ratings": (
-        *("consumer", "product", "session", "replicate", "position", "rating", "jar", "cata"),
-        *("descriptor", "demographic", "option", "best", "worst", *_ANYWHERE),
-    ),
-    "products": ("product", "descriptor", "category", *_ANYWHERE),
-    "experts": ("expert", "product", "replicate", "trait", "descriptor", *_ANYWHERE),
-    "consumers": ("consumer", "demographic", "category", *_ANYWHERE),
-}
+
+
+class Role(StrEnum):
+    """What a column holds: its name in a flag, its caption on a page, and the tables that can have it."""
+
+    CONSUMER = "consumer", "Consumer", "ratings", "consumers"
+    EXPERT = "expert", "Expert", "experts"
+    PRODUCT = "product", "Product", "ratings", "products", "experts"
+    SESSION = "session", "Session", "ratings"
+    REPLICATE = "replicate", "Replicate", "ratings", "experts"
+    POSITION = "position", "Serving order", "ratings"
+    RATING = "rating", "Rating", "ratings"
+    TRAIT = "trait", "Trait", "experts"
+    JAR = "jar", "Just-about-right", "ratings"
+    CATA = "cata", "Check-all-that-apply", "ratings"
+    DESCRIPTOR = "descriptor", "Describes the product", "ratings", "products", "experts"
+    DEMOGRAPHIC = "demographic", "Describes the consumer", "ratings", "consumers"
+    CATEGORY = "category", "Describes it, as text", "products", "consumers"
+    OPTION = "option", "Product offered", "ratings"
+    BEST = "best", "Best pick", "ratings"
+    WORST = "worst", "Worst pick", "ratings"
+    ATTRIBUTE = "attribute", "Names the attribute", *TABLES
+    VALUE = "value", "Holds the values", *TABLES
+    PERSONAL = "personal", "Personal, dropped", *TABLES
+    IGNORE = "ignore", "Left out", *TABLES
+
+    caption: str
+    tables: tuple[str, ...]
+
+    def __new__(cls, name: str, caption: str = "", *tables: str) -> Self:
+        role = str.__new__(cls, name)
+        role._value_, role.caption, role.tables = name, caption, tables
+        return role
+
+
+ROLES = {table: tuple(role for role in Role if table in role.tables) for table in TABLES}
 SHORTHANDS = {
     f"{role}_column": role for role in ("consumer", "product", "session", "rating", "jar", "cata", "ignore")
 }
@@ -107,12 +126,8 @@ class Corrections:
     best: str | None = _choice(("high", "low"), "the end of the scale that is liked most")
     reverse: tuple[str, ...] = _several("ASPECT", "turn this one aspect's scale round")
     duplicates: str | None = _choice(("average", "first", "last"), "what to keep of a serving rated twice")
-    explain_only: tuple[str, ...] = _several(
-        "COLUMN", "a product column that labels charts but is not modelled"
-    )
-    map_product: Mapping[str, str] = _pairs(
-        "ID=RATED", "a product of another table is this one of the ratings"
-    )
+    explain_only: tuple[str, ...] = _several("COLUMN", "a product column that is charted, but not modelled")
+    map_product: Mapping[str, str] = _pairs("ID=RATED", "another table's product is this rated one")
     map_consumer: Mapping[str, str] = _pairs("ID=RATED", "the same for a consumer")
     pairs: str | None = _choice(("accept", "reject"), "the suggested pairs of ids, such as P01 and 1")
     rename_product: Mapping[str, str] = _pairs("OLD=NEW", "respell a product in the ratings")
@@ -199,10 +214,9 @@ def _checked(name: str, value: Any, table: str | None, option: Field[Any]) -> An
             value = bool(value) if shape is bool else of(value)
     except (TypeError, ValueError):
         raise InputError(f'{flag(name)} takes {option.metadata["metavar"]}, not "{value}".') from None
-    by_table = {"layout": TABLE_LAYOUTS, "role": ROLES}.get(option.name)
+    by_table: Any = {"layout": TABLE_LAYOUTS, "role": ROLES}.get(option.name)
     choices = by_table[table] if by_table and table else option.metadata.get("choices")
-    if choices and (
-        wrong := [item for item in (value.values() if shape is dict else [value]) if item not in choices]
-    ):
+    items = value.values() if shape is dict else [value]
+    if choices and (wrong := [item for item in items if item not in choices]):
         raise InputError(f"{flag(name)} cannot be {listing(wrong)}. Choose from {listing(choices, 20)}.")
     return value

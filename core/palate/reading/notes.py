@@ -1,7 +1,7 @@
 """What the reader tells its user: guesses, warnings, questions and refusals, each with its remedies."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from palate.errors import InputError
@@ -66,14 +66,17 @@ class Notes:
     def flag(self, name: str) -> str:
         return flag(option_name(self.table, name))
 
-    def guess(self, text: str, *remedies: Remedy) -> None:
-        self.taken.append(Note("guess", self.source, text, remedies, self.table))
+    def guess(self, text: str, *remedies: Remedy | None) -> None:
+        self.taken.append(self._note("guess", text, remedies))
 
-    def warn(self, text: str, *remedies: Remedy) -> None:
-        self.taken.append(Note("warning", self.source, text, remedies, self.table))
+    def warn(self, text: str, *remedies: Remedy | None) -> None:
+        self.taken.append(self._note("warning", text, remedies))
 
-    def ask(self, text: str, *remedies: Remedy) -> None:
-        self.taken.append(Note("question", self.source, text, remedies, self.table))
+    def ask(self, text: str, *remedies: Remedy | None) -> None:
+        self.taken.append(self._note("question", text, remedies))
 
-    def refusal(self, text: str, *remedies: Remedy, unread: tuple[str, ...] = ()) -> Refusal:
-        return Refusal(Note("refusal", self.source, text, remedies, self.table, unread))
+    def refusal(self, text: str, *remedies: Remedy | None, unread: tuple[str, ...] = ()) -> Refusal:
+        return Refusal(replace(self._note("refusal", text, remedies), unread=unread))
+
+    def _note(self, kind: Kind, text: str, remedies: tuple[Remedy | None, ...]) -> Note:
+        return Note(kind, self.source, text, tuple(filter(None, remedies)), self.table)

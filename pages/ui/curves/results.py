@@ -62,9 +62,8 @@ def predictions(result: Classification) -> None:
             table = result.predictions
         curve = picker.selectbox("Curve", table.index)
     predicted, caution = table.loc[[curve], ["predicted", "caution"]].iloc[0]
-    show.finding(
-        f'"{curve}" is most like the class "{predicted}".' + f" Take care: {caution}." * bool(caution)
-    )
+    care = f" Take care: {caution}." if caution else ""
+    show.finding(f'"{curve}" is most like the class "{predicted}".{care}')
     show.chart(charts.neighbours_chart(result, curve), "Nearest neighbours")
     show.caption(
         "Its nearest neighbours are the training curves most like it. Solid ones vote; dotted ones do not."

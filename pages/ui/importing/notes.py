@@ -29,7 +29,7 @@ def urgent(work: Import, reading: Reading) -> None:
             show.warning(f"Please check. {_sentence(note)}")
             _remedies(work, note, str(number))
     for match in reading.matches.values():
-        if match.strangers and match.lacking:
+        if match.unmatched and match.lacking:
             _pairing(work, match)
 
 
@@ -113,11 +113,11 @@ def _pairing(work: Import, match: Match) -> None:
                     placeholder="Not rated",
                     width=200,
                 )
-                for each in match.strangers[:MOST_PAIRED]
+                for each in match.unmatched[:MOST_PAIRED]
             }
-        if len(match.strangers) > MOST_PAIRED:
+        if len(match.unmatched) > MOST_PAIRED:
             show.caption(
-                f"These are the first {MOST_PAIRED} of {len(match.strangers):,}. The rest follow once these "
+                f"These are the first {MOST_PAIRED} of {len(match.unmatched):,}. The rest follow once these "
                 "are paired."
             )
         if st.form_submit_button("Use these pairs", type="primary"):

@@ -8,7 +8,6 @@ import streamlit as st
 from palate.reading.corrections import LAYOUTS, ROLES, TABLE_LAYOUTS, option_name
 from palate.reading.files.grid import ENCODINGS, SEPARATORS, Grid
 from palate.reading.roles.plan import Plan
-from palate.reading.study.descriptions import ROLE_NAMES
 from palate.reading.study.interpreter import Reading
 from palate.reading.table.column import Column, letter
 from palate.study.study import Study
@@ -70,17 +69,8 @@ def _choice(
     work: Import, option: str, label: str, names: Mapping[str, str], now: str | None, width: int = 170
 ) -> None:
     index = list(names).index(now) if now and now in names else None
-    _control(
-        work,
-        option,
-        st.selectbox,
-        label,
-        list(names),
-        index,
-        format_func=names.get,
-        placeholder="As guessed",
-        width=width,
-    )
+    looks: dict[str, Any] = {"format_func": names.get, "placeholder": "As guessed", "width": width}
+    _control(work, option, st.selectbox, label, list(names), index, **looks)
 
 
 def _file_controls(work: Import, table: str, grid: Grid | None, chosen: list[str | None]) -> None:
@@ -104,14 +94,8 @@ def _table_controls(work: Import, table: str, plan: Plan) -> None:
         width=150,
         help="0 if there are no headings.",
     )
-    _choice(
-        work,
-        option_name(table, "decimal"),
-        "Decimal mark",
-        {".": "Point", ",": "Comma"},
-        plan.table.decimal,
-        130,
-    )
+    marks = {".": "Point", ",": "Comma"}
+    _choice(work, option_name(table, "decimal"), "Decimal mark", marks, plan.table.decimal, 130)
     layouts = {name: LAYOUTS[name] for name in TABLE_LAYOUTS[table]}
     _choice(work, option_name(table, "layout"), "Layout", layouts, plan.layout, 380)
 
@@ -141,7 +125,7 @@ def _role(work: Import, table: str, column: Column, role: str) -> None:
         show.text(column.name[:60]),
         roles,
         roles.index(role) if role in roles else None,
-        format_func=ROLE_NAMES.__getitem__,
+        format_func=lambda role: role.caption,
         key=key,
         placeholder="Set by the layout",
         width=190,

@@ -12,8 +12,12 @@ from numpy.typing import ArrayLike
 from palate.arrays import Floats
 from palate.errors import InputError, listing
 from palate.reading.files.grid import Grid
+from palate.reading.table.column import Lexicon
+from palate.reading.table.headings import SEARCHED_COLUMNS, SEARCHED_ROWS, header_row
 from palate.reading.table.numbers import GAP_MARKS, read_numbers
 
+RECURRING_LABELS = 0.25  # the share of curves whose class another has too
+FEWEST_CELLS = 3  # a label and two time points
 _NAMES = {
     "label": "labels?|classe?|clase|klasse|[eé]tiquette|etiqueta|category|[ck]at[eé]gorie|categor[ií]a",
     "curve": "(curve|record|series|courbe|curva|kurve)( ?(id|name|no))?|id|name",
@@ -92,11 +96,8 @@ class CurveTable:
         read = read_numbers(self.cells[columns], self.options.decimal, missing)
         for row, column in np.argwhere(read.text)[:1]:
             doubt = "may be a decimal or thousands. Give the decimal mark (--decimal)"
-            fault = (
-                doubt
-                if read.doubtful[row, column]
-                else "is not a number. Correct it, or call it a gap (--missing)"
-            )
+            text = "is not a number. Correct it, or call it a gap (--missing)"
+            fault = doubt if read.doubtful[row, column] else text
             raise InputError(
                 f'{self.name}, line {self.cells.index[row]}, column "{self.headings[columns[column]]}": '
                 f'"{self.cells[columns[column]].iloc[row][:40]}" {fault}.'
@@ -110,7 +111,7 @@ class CurveTable:
 
         def groups(column: int) -> bool:
             entries = self.cells[[column]].assign(time=np.broadcast_to(times, len(self.cells)))
-            return bool(entries[entries[column] != ""].duplicated().mean() >= 0.25)
+            return bool(entries[entries[column] != ""].duplicated().mean() >= RECURRING_LABELS)
 
         taken = self.named("curve", "design") + self.given_curves()
         recurring = [column for column in others if column not in taken and groups(column)]
@@ -146,21 +147,22 @@ def _is_named(texts: pd.Series, role: str) -> pd.Series:
     return bare.str.replace("_", " ").str.fullmatch(f"(?:{_NAMES[role]})")
 
 
+def _names_label_or_time(texts: np.ndarray) -> bool:
+    row = pd.Series(texts[texts != ""])
+    return len(row) >= FEWEST_CELLS and bool((_is_named(row, "label") | _is_named(row, "time")).any())
+
+
 def find_table(grid: Grid, options: CurveOptions) -> CurveTable:
     """Find the header under any titles, and drop repeated headers and closing summary rows."""
     cells = grid.cells
     filled = (cells != "").sum(axis=1)
-    full = filled.index[filled >= max(3, 0.7 * filled.median())]
-    if full.empty or len(filled) < 2:
+    if filled.max() < FEWEST_CELLS or len(filled) < 2:
         raise InputError(
             f'{grid.name} holds no curves. Give a header ("label", then the times) and a row per curve.'
         )
-    named = (
-        line
-        for line in full[:20]
-        if any(_is_named(cells.loc[line], role).any() for role in ("label", "time"))
-    )
-    header = next(named, full[0])
+    top = cells.iloc[: 2 * SEARCHED_ROWS, :SEARCHED_COLUMNS].to_numpy()
+    codes, texts = pd.factorize(np.append("", top))
+    header = cells.index[header_row(codes[1:].reshape(top.shape), Lexicon.of(texts), _names_label_or_time)]
     headings, body = cells.loc[header], cells[cells.index > header]
     body = body[(body != headings).any(axis=1) & (filled[body.index] > 1)]
     notes = [f"The header was found on line {header}"] if header != cells.index[0] else []

@@ -21,14 +21,11 @@ def read_long(table: CurveTable, time: int | None, label: int | None) -> tuple[p
             raise table.ask("value", numeric)
         value = numeric[0]
     others = [column for column in others if column != value]
-    rows = pd.DataFrame(
-        {"time": _times(table, time), "value": table.numbers([value], table.options.missing)[:, 0]},
-        table.cells.index,
-    )
+    rows = pd.DataFrame({"time": _times(table, time)}, table.cells.index)
+    rows["value"] = table.numbers([value], table.options.missing)[:, 0]
     label, classes = table.labels(label, sorted(others + known), rows["time"])
-    ids = _identifiers(
-        table, rows["time"], known, [c for c in [label, *others] if c is not None and c not in known]
-    )
+    spare = [c for c in [label, *others] if c is not None and c not in known]
+    ids = _identifiers(table, rows["time"], known, spare)
     rows = rows.assign(curve=table.joined(ids), label=classes).drop_duplicates()
     table.notes.append(
         f'Read as one row per point, with the time in "{table.headings[time]}", the value in '
@@ -63,7 +60,7 @@ def _identifiers(table: CurveTable, times: pd.Series, known: list[int], spare: l
     spare = [c for c in dict.fromkeys(spare) if table.cells[c].nunique() <= len(times) / 2]
     ids = known or spare
     for column in [] if table.options.curve else spare:
-        # A stray repeat is a slip to report, not a sign of further curves.
+        # A stray repeat is a typo to report, not a sign of further curves.
         if repeats(ids) - repeats([*dict.fromkeys([*ids, column])]) > 1:
             ids = [*ids, column]
     if not ids:

@@ -30,21 +30,17 @@ def read_wide(table: CurveTable, points: pd.Series, label: int | None) -> tuple[
 
 def _checked_points(table: CurveTable, points: pd.Series, label: int | None) -> pd.Series:
     """The time of each column of values, in order; or its heading, where headings are not numbered."""
-    described = [label, *table.identifying(), *table.given_curves()]
+    taken = {label, *table.identifying(), *table.given_curves(), *points.index}
     numeric = [
-        c
-        for c in table.headings.index
-        if c not in [*described, *points.index] and table.headings[c] and table.is_numeric(c)
+        c for c in table.headings.index if c not in taken and table.headings[c] and table.is_numeric(c)
     ]
     if len(points) < max(2, len(numeric)):
         columns = sorted([*numeric, *points.index])
         # A few numeric columns under plain names are as likely to be a long table.
         if len(columns) < (2 if table.options.layout == "wide" else 6):
             raise table.ask("time", columns)
-        table.notes.append(
-            f"These columns were taken as time points, in order: {listing(table.headings[columns])}"
-        )
         points = table.headings[columns]
+        table.notes.append(f"These columns were taken as time points, in order: {listing(points)}")
     steady = points.is_unique and (points.is_monotonic_increasing or points.is_monotonic_decreasing)
     first = table.headings.index[0]
     heading_is_a_class = first not in points.index and table.cells[first].eq(table.headings[first]).any()

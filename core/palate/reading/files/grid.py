@@ -63,6 +63,10 @@ class Grid:
     encoding: str | None = None
     separator: str | None = None
 
+    @property
+    def file(self) -> str:
+        return self.name.rsplit(", sheet ", 1)[0]
+
 
 def read_grid(
     source: Input, sheet: str | None = None, encoding: str | None = None, separator: str | None = None
@@ -94,7 +98,7 @@ def named_sheet(grids: list[Grid], sheet: str) -> Grid:
         if (grid.sheet or "").strip().casefold() == sheet.strip().casefold():
             return grid
     remedy = f"Choose from {listing(grids[0].sheets, 20)}" if grids[0].sheets else "It is not a workbook"
-    raise InputError(f'{grids[0].name.rsplit(", sheet ", 1)[0]} has no sheet "{sheet}". {remedy}.')
+    raise InputError(f'{grids[0].file} has no sheet "{sheet}". {remedy}.')
 
 
 def load(source: str | PathLike[str] | Source) -> Source:

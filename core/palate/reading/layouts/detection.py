@@ -1,20 +1,13 @@
 """Guess how the ratings are laid out, and undo that layout."""
 
-from palate.reading.corrections import LAYOUTS
+from palate.reading.corrections import LAYOUTS, Role
 from palate.reading.layouts import products_in_cells
 from palate.reading.layouts.matrix import guess_orientation, row_labels, unfold_matrix
 from palate.reading.layouts.products_in_headings import split_headings
 from palate.reading.layouts.stacking import find_attribute, spread_attributes, stack_repeats
-from palate.reading.roles.keys import (
-    ask_about_rivals,
-    context,
-    counts_rows,
-    find_partner,
-    find_person,
-    find_product,
-)
+from palate.reading.roles import keys
 from palate.reading.roles.plan import Plan
-from palate.reading.table.column import Column, distinct_share
+from palate.reading.table.column import NEARLY_UNIQUE, RECURRING, Column, distinct_share
 from palate.reading.table.table import names_of
 from palate.reading.vocabulary import RATING_KINDS
 
@@ -39,18 +32,15 @@ def unfold_ratings(plan: Plan) -> None:
         "best-worst": products_in_cells.unfold_best_worst,
         "choices": products_in_cells.unfold_choices,
     }[plan.layout](plan)
-    if (
-        plan.layout == "attribute-rows"
-        or (plan.layout.endswith("-rows") and find_attribute(plan))
-        or plan.having("attribute")
-    ):
+    listed = plan.layout.endswith("-rows") and find_attribute(plan)
+    if listed or plan.layout == "attribute-rows" or plan.having(Role.ATTRIBUTE):
         spread_attributes(plan)
     plan.check_names()
 
 
 def _guess_layout(plan: Plan) -> str:
     for layout, fits in (
-        ("best-worst", products_in_cells.has_picks),
+        ("best-worst", products_in_cells.has_best_worst),
         ("choices", products_in_cells.has_choices),
         ("servings", products_in_cells.has_servings),
     ):
@@ -61,15 +51,11 @@ def _guess_layout(plan: Plan) -> str:
         return "attribute-rows" if _has_attributes(plan) else "long"
     if person and (person.kind == "consumer" or person in plan.roles):
         return "consumer-rows"
-    if (
-        product
-        and not product.scored
-        and plan.free(*RATING_KINDS)
-        and distinct_share([product, *context(plan)]) < 0.75
-    ):
+    named = product and not product.scored and plan.free(*RATING_KINDS)
+    if product and named and distinct_share(product, *keys.context(plan)) < RECURRING:
         return "long"  # and it lacks its consumers
-    named = product if product and (not product.scored or product is plan.columns[0]) else None
-    return guess_orientation(plan, person or named or row_labels(plan))
+    corner = product if product and (not product.scored or product is plan.columns[0]) else None
+    return guess_orientation(plan, person or corner or row_labels(plan))
 
 
 def _has_attributes(plan: Plan) -> bool:
@@ -78,18 +64,15 @@ def _has_attributes(plan: Plan) -> bool:
 
 
 def _long_keys(plan: Plan) -> tuple[Column | None, Column | None]:
-    person = find_person(plan)
-    product = find_product(plan, person)
+    person = keys.find_assessor(plan)
+    product = keys.find_product(plan, person)
     if person:
-        return person, product or find_partner(plan, person)
-    if product and (person := find_partner(plan, product)):
+        return person, product or keys.find_other_key(plan, person)
+    if product and (person := keys.find_other_key(plan, product)):
         return person, product
-    for key in [
-        c
-        for c in plan.free("", "id", "name", "personal", "part", "code")
-        if not counts_rows(c) and len(c.labels) > 1
-    ][:2]:
-        partner = find_partner(plan, key)
+    unnamed = plan.free("", "id", "name", "personal", "part", "code")
+    for key in [c for c in unnamed if not keys.counts_rows(c) and len(c.labels) > 1][:2]:
+        partner = keys.find_other_key(plan, key)
         # In a matrix of few rows, some two of the many columns of scores tell the rows apart by luck.
         if partner and not (key.scored and len([c for c in plan.free("") if c.scored]) > 4):
             people, products = sorted(
@@ -103,26 +86,21 @@ def _is_long(plan: Plan, person: Column, product: Column) -> bool:
     if product in plan.roles:
         return True
     scores = [column for column in plan.free() if column.scored and column not in (person, product)]
-    if distinct_share([person]) > 0.9:
+    if distinct_share(person) > NEARLY_UNIQUE:
         return any(column.kind in RATING_KINDS for column in scores) and not split_headings(scores)
     if product.kind == "product":
         return True
     if any(column.kind in (*RATING_KINDS, "value") for column in scores):
         return product.kind != "" or not split_headings(scores)
-    unnamed = [
-        column
-        for column in scores
-        if column.kind in ("", "option") and not column.constant_within(person.codes)
-    ]
+    unnamed = [c for c in scores if c.kind in ("", "option") and not c.constant_within(person.codes)]
     if len(unnamed) < 2:
         return True
     long = len(product.labels) >= len(unnamed) or product.kind == "food"
+    taken, other, layout = ("column", "headings", "consumer-rows") if long else ("headings", "column", "long")
     plan.notes.ask(
         f'The products could be in "{product.name}" or in the headings {names_of(unnamed, 4)}. '
-        f"They were taken from the {'column' if long else 'headings'}.",
-        plan.notes.remedy(
-            f"They are in the {'headings' if long else 'column'}", layout="consumer-rows" if long else "long"
-        ),
+        f"They were taken from the {taken}.",
+        plan.notes.remedy(f"They are in the {other}", layout=layout),
     )
     return long
 
@@ -142,8 +120,8 @@ def _give_keys(plan: Plan) -> None:
             f'as it has more ids, and "{product.name}" as the product.',
             plan.notes.remedy("Swap them", role={person.name: "product", product.name: "consumer"}),
         )
-    plan.give("consumer", person)
-    plan.give("product", product)
+    plan.give(Role.CONSUMER, person)
+    plan.give(Role.PRODUCT, product)
     if guessed:
-        ask_about_rivals(plan, person, product)
+        keys.ask_about_rivals(plan, person, product)
     stack_repeats(plan)

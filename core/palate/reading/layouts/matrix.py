@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from palate.errors import listing
+from palate.reading.corrections import Role
 from palate.reading.layouts.products_in_headings import Heading, split_headings
 from palate.reading.layouts.stacking import stack
-from palate.reading.roles.cell_evidence import mostly
-from palate.reading.roles.keys import counts_rows, find_person, find_product
+from palate.reading.roles.cell_evidence import MOST, NEARLY_ALL, mostly
+from palate.reading.roles.keys import counts_rows, find_assessor, find_product
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column, distinct_share, free_name
 from palate.reading.table.summaries import sums_up
@@ -22,55 +23,32 @@ _BACKGROUND = ("demographic", "admin", "result", "code")
 
 def row_labels(plan: Plan) -> Column | None:
     """The first column, if it names the rows. A running number before it does not."""
-    columns = [
-        column
-        for column in plan.free()[:8]
-        if column.kind in ("", "id", "name", "code", "personal", "product", "food")
-    ]
+    kinds = ("", "id", "name", "code", "personal", "product", "food")
+    columns = [column for column in plan.free()[:8] if column.kind in kinds]
     if len(columns) > 1 and counts_rows(columns[0]) and not columns[0].heading:
         second = columns[1]
-        columns = (
-            columns[1:]
-            if not second.scored and distinct_share([second]) == 1 and second.kind != "personal"
-            else columns
-        )
+        if not second.scored and distinct_share(second) == 1 and second.kind != "personal":
+            del columns[0]
     for column in columns:
-        whole = (
-            column.kind == "id"
-            or not column.heading
-            or not column.scored
-            or (np.diff(column.numbers) > 0).all()
-        )
-        large = (
-            column.scored
-            and len(column.steps) == len(column)
-            and column.steps.min() >= 100
-            and not (column.steps % 1).any()
-        )
-        unnamed_text = not column.heading and not column.scored
-        if (whole or large) and (
-            distinct_share([column]) > 0.8 or unnamed_text or column.kind in ("personal", "name")
-        ):
+        rising = (np.diff(column.numbers) > 0).all()
+        blind_codes = len(column.steps) == len(column) and column.steps.min() >= 100 and column.whole
+        labels = column.kind == "id" or not column.heading or not column.scored or rising or blind_codes
+        may_recur = (not column.heading and not column.scored) or column.kind in ("personal", "name")
+        if labels and (may_recur or distinct_share(column) > NEARLY_ALL):
             return column
         if column.scored and column.kind == "":
             break
     texts = [column for column in plan.free() if not column.scored and column.labels]
-    return texts[0] if len(texts) == 1 and not texts[0].heading and distinct_share(texts) == 1 else None
+    return texts[0] if len(texts) == 1 and not texts[0].heading and distinct_share(*texts) == 1 else None
 
 
 def guess_orientation(plan: Plan, corner: Column | None) -> str:
     """By the labels on either side, or else by there being more people than products."""
     labels = corner.labels if corner else []
-    across = [
-        column.above or column.heading for column in plan.free() if column is not corner and column.scored
-    ]
-    votes = sum(
-        weight * mostly(test, texts, 0.6)
-        for weight, test, texts in (
-            (2, person_label, labels), (2, product_label, across), (2, rating_words, across),
-            (-2, person_label, across), (-2, product_label, labels),
-        )
-    )  # fmt: skip
+    across = [c.above or c.heading for c in plan.free() if c is not corner and c.scored]
+    for_rows = [(person_label, labels), (product_label, across), (rating_words, across)]
+    votes = 2 * sum(mostly(test, texts, MOST) for test, texts in for_rows)
+    votes -= 2 * (mostly(person_label, across, MOST) + mostly(product_label, labels, MOST))
     votes += 2 * (corner is None or corner.kind == "personal" or bool(plan.free("demographic")))
     named = corner is not None and corner.kind in ("product", "food")
     votes -= named
@@ -78,11 +56,8 @@ def guess_orientation(plan: Plan, corner: Column | None) -> str:
     people_in_rows = votes > 0 if votes else larger
     layout, other = ("consumer-rows", "product-rows") if people_in_rows else ("product-rows", "consumer-rows")
     lopsided = max(len(labels), len(across)) >= max(20, 4 * min(len(labels), len(across)))
-    unsure = (
-        not lopsided
-        if not votes
-        else abs(votes) == 1 and (larger or not mostly(lambda text: has(r"\d+", text), across))
-    )
+    numbered = mostly(lambda text: has(r"\d+", text), across)
+    unsure = (abs(votes) == 1 and (larger or not numbered)) if votes else not lopsided
     if unsure or (named and people_in_rows):
         rows, columns = ("consumers", "products") if people_in_rows else ("products", "consumers")
         plan.notes.ask(
@@ -94,9 +69,10 @@ def guess_orientation(plan: Plan, corner: Column | None) -> str:
 
 
 def unfold_matrix(plan: Plan) -> None:
-    down, across = ("consumer", "product") if plan.layout == "consumer-rows" else ("product", "consumer")
+    keys = Role.CONSUMER, Role.PRODUCT
+    down, across = keys if plan.layout == "consumer-rows" else keys[::-1]
     give_row_key(plan, down)
-    traits = _take_demographic_rows(plan) if down == "product" else None
+    traits = _take_demographic_rows(plan) if down == Role.PRODUCT else None
     headings = _rating_headings(plan, across)
     if len({heading.item for heading in headings.values()}) < 2:
         raise plan.notes.refusal(
@@ -105,23 +81,18 @@ def unfold_matrix(plan: Plan) -> None:
             f"(--{across}-column)."
         )
     inherited = {
-        heading.aspect: plan.roles[column]
-        for column, heading in headings.items()
-        if plan.roles.get(column) in ("jar", "cata")
+        headings[c].aspect: plan.roles[c] for c in headings if plan.roles.get(c) in (Role.JAR, Role.CATA)
     }
-    plan.give("rating", *headings)
+    plan.give(Role.RATING, *headings)
     for column in plan.free():
-        if column.kind == "summary" or (
-            not column.heading and column.kind != "part" and column.kind not in (*SESSION_KINDS, "attribute")
-        ):
-            plan.give("ignore", column)
-        elif column.scored and column.kind in ("", "tally") and distinct_share(plan.having(down)) == 1:
-            plan.give("demographic" if down == "consumer" else "descriptor", column)
-    if across == "product":
-        plan.notes.guess(
-            "The products are in the headings: "
-            f"{listing(dict.fromkeys(h.item for h in headings.values()), 30)}."
-        )
+        unnamed = not column.heading and column.kind not in (*SESSION_KINDS, "attribute", "part")
+        if column.kind == "summary" or unnamed:
+            plan.give(Role.IGNORE, column)
+        elif column.scored and column.kind in ("", "tally") and distinct_share(*plan.having(down)) == 1:
+            plan.give(Role.DEMOGRAPHIC if down == Role.CONSUMER else Role.DESCRIPTOR, column)
+    if across == Role.PRODUCT:
+        products = dict.fromkeys(heading.item for heading in headings.values())
+        plan.notes.guess(f"The products are in the headings: {listing(products, 30)}.")
     for column in stack(plan, headings, across):
         if column.name in inherited:
             plan.give(inherited[column.name], column)
@@ -129,40 +100,24 @@ def unfold_matrix(plan: Plan) -> None:
         _add_demographics(plan, headings, traits)
 
 
-def give_row_key(plan: Plan, role: str) -> None:
+def give_row_key(plan: Plan, role: Role) -> None:
     """Without ids, as in an anonymous survey, each row is one consumer."""
-    named = find_person(plan) if role == "consumer" else find_product(plan, None)
-    if key := (
-        named
-        if named and (role == "consumer" or not named.scored or named is plan.columns[0])
-        else row_labels(plan)
-    ):
+    named = find_assessor(plan) if role == Role.CONSUMER else find_product(plan, None)
+    usable = named and (role == Role.CONSUMER or not named.scored or named is plan.columns[0])
+    if key := named if usable else row_labels(plan):
         plan.give(role, key)
-    elif role == "consumer":
-        numbers = [str(row + 1) for row in range(plan.rows)]
-        plan.add(
-            key := plan.columns[0].holding(
-                numbers,
-                np.arange(plan.rows),
-                free_name("Row", [c.name for c in plan.columns]),
-                kind=role,
-            )
-        )
-        plan.give(role, key)
+    elif role == Role.CONSUMER:
+        plan.derive(role, "Row", [str(row + 1) for row in range(plan.rows)], np.arange(plan.rows))
         plan.notes.guess("No column names the consumers, so each row was read as one and numbered.")
     else:
         raise plan.notes.refusal("No column names the products. Say which does (--product-column).")
 
 
 def _rating_headings(plan: Plan, across: str) -> dict[Column, Heading]:
-    given = plan.having("rating", "jar", "cata")
+    given = plan.having(Role.RATING, Role.JAR, Role.CATA)
     free = [c for c in plan.free() if c.kind not in _NEVER and (c.heading or c.scored)]
-    asked = [
-        c
-        for c in free
-        if c.kind not in _BACKGROUND
-        or (rating_words(f"{c.above} {c.heading}") and c.scored and c.kind != "admin")
-    ]
+    rates = [c for c in free if rating_words(f"{c.above} {c.heading}") and c.scored and c.kind != "admin"]
+    asked = [c for c in free if c.kind not in _BACKGROUND or c in rates]
     split = split_headings(sorted([*given, *asked], key=lambda column: column.origins[0]))
     if split and any(column.scored for column in split):
         split = {column: heading for column, heading in split.items() if kind(heading.item) != "summary"}
@@ -173,9 +128,7 @@ def _rating_headings(plan: Plan, across: str) -> dict[Column, Heading]:
                 "column before each set."
             )
         aspect = next(iter(split.values())).aspect if split else ""
-        return split | {
-            column: Heading(column.heading or column.name, aspect) for column in given if column not in split
-        }
+        return split | {c: Heading(c.heading or c.name, aspect) for c in given if c not in split}
     title = plan.table.titles[0]
     aspect = title if len(plan.table.titles) == 1 and kind(title) in ("aspect", "liking of", "rank") else ""
     columns = sorted([*given, *_plain_columns(plan, free, across)], key=lambda column: column.origins[0])
@@ -198,20 +151,21 @@ def _plain_columns(plan: Plan, free: list[Column], across: str) -> list[Column]:
     reach = max(top - low, 4)
 
     def on_scale(column: Column) -> bool:
+        ceiling = max(top + reach * 0.6, high)
         return column.scored and (
-            not len(column.steps)
-            or low - reach <= np.nanmedian(column.scores) <= max(top + reach * 0.6, high)
+            not len(column.steps) or low - reach <= np.nanmedian(column.scores) <= ceiling
         )
 
     chosen = [column for column in scored if on_scale(column)] or scored
     first, last = chosen[0].origins[0], chosen[-1].origins[0]
-    described = "demographic" if across == "product" else "descriptor"
+    described = Role.DEMOGRAPHIC if across == Role.PRODUCT else Role.DESCRIPTOR
     as_item, as_description = f"It is a {across}", "It describes the rows"
     for column in [c for c in free if c not in set(chosen) and c not in plan.roles]:
         inside = first < column.origins[0] < last
         if not column.scored:
-            # Slips can outnumber the scores of a product that few people tasted.
-            chosen += [column] * bool(inside and column.kind in _PLAIN and len(column.steps))
+            # Typos can outnumber the scores of a product that few people tasted.
+            if inside and column.kind in _PLAIN and len(column.steps):
+                chosen.append(column)
         elif on_scale(column) and (inside or (column.kind == "aspect" and " " in column.heading)):
             chosen.append(column)
             plan.notes.ask(
@@ -224,19 +178,19 @@ def _plain_columns(plan: Plan, free: list[Column], across: str) -> list[Column]:
             plan.give(described, column)
             plan.notes.ask(
                 f'"{column.name}" was not read as a {across}, as it is unlike the others.',
-                plan.offer(as_item, column, "rating"),
+                plan.offer(as_item, column, Role.RATING),
             )
-    for column in _odd_ones(chosen, top) if across == "product" else []:
+    for column in _coded_demographics(chosen, top) if across == Role.PRODUCT else []:
         chosen.remove(column)
         plan.give(described, column)
         plan.notes.ask(
             f'"{column.name}" was not read as a product, as its numbers look like codes.',
-            plan.offer(as_item, column, "rating"),
+            plan.offer(as_item, column, Role.RATING),
         )
     return chosen
 
 
-def _odd_ones(columns: list[Column], top: float) -> list[Column]:
+def _coded_demographics(columns: list[Column], top: float) -> list[Column]:
     """Columns at either end that keep to the lowest few numbers, as a coded demographic does."""
 
     def coded(column: Column) -> bool:
@@ -252,16 +206,15 @@ def _without_summaries(plan: Plan, columns: list[Column]) -> list[Column]:
     """A mean or a total at the side may have any heading, or none."""
     for column in columns[:-4:-1]:
         others = [other for other in columns if other is not column]
-        if len(others) > 1 and (column.kind == "tally" or not column.heading or (column.steps % 1).any()):
+        if len(others) > 1 and (column.kind == "tally" or not column.heading or not column.whole):
             data = np.array(
-                [other.scores for other in others if other.kind != "tally" and other.heading]
-                or [others[0].scores]
+                [c.scores for c in others if c.kind != "tally" and c.heading] or [others[0].scores]
             )
             if any(sums_up(column.scores, data[skip:]) for skip in range(min(4, len(data) - 1))):
-                plan.give("ignore", column)
+                plan.give(Role.IGNORE, column)
                 plan.notes.warn(
                     f'"{column.name}" was left out as a summary of the other columns.',
-                    plan.offer("Keep as data", column, "rating"),
+                    plan.offer("Keep as data", column, Role.RATING),
                 )
                 columns = others
     return columns
@@ -276,16 +229,9 @@ def _unknown_wording(free: list[Column]) -> list[Column]:
 
 def _take_demographic_rows(plan: Plan) -> list[tuple[str, dict[str, str]]]:
     """Under a column per consumer, rows such as `Age` describe the people."""
-    key = plan.having("product")[0]
-    about = np.isin(
-        key.text,
-        [
-            label
-            for label in key.labels[:3000]
-            if kind(label) in ("demographic", "personal") and not has(r"\d+", label)
-        ],
-    )
-    about &= ~np.isin(plan.table.lines[key.rows], plan.options.keep_line)
+    key = plan.having(Role.PRODUCT)[0]
+    labels = [t for t in key.labels[:3000] if kind(t) in ("demographic", "personal") and not has(r"\d+", t)]
+    about = np.isin(key.text, labels) & ~np.isin(plan.table.lines[key.rows], plan.options.keep_line)
     if not about.any() or about.all():
         return []
     plan.notes.warn(
@@ -303,9 +249,9 @@ def _take_demographic_rows(plan: Plan) -> list[tuple[str, dict[str, str]]]:
 def _add_demographics(
     plan: Plan, headings: dict[Column, Heading], traits: list[tuple[str, dict[str, str]]]
 ) -> None:
-    person = plan.having("consumer")[-1]
+    person = plan.having(Role.CONSUMER)[-1]
     typed = {heading.item: column.heading for column, heading in headings.items()}
     for title, answers in traits:
-        name = free_name(title, [column.name for column in plan.columns])
+        name = free_name(title, plan.names)
         texts = [answers.get(typed.get(item, ""), "") for item in person.lexicon.texts]
         plan.add(replace(person.holding(texts, person.codes, name, kind(title)), heading=title))

@@ -6,6 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from palate.errors import listing
+from palate.reading.corrections import Role
 from palate.reading.layouts.matrix import give_row_key
 from palate.reading.layouts.products_in_headings import Heading
 from palate.reading.layouts.stacking import stack
@@ -16,6 +17,7 @@ from palate.reading.table.column import Column, occurrences, unique_names
 from palate.reading.table.table import names_of
 from palate.reading.vocabulary import fold, kind, words
 
+MOST_OPTIONS = 12  # that everyone can be taken to have tasted
 _PICK = re.compile(
     r"\b(best|worst|pos|neg|most|least|liked|preferred|meilleure?|pire|mejor|peor|beste[rs]?|schlechteste[rs]?|option|sample|product|variety|le|el)\b"
 )
@@ -26,11 +28,15 @@ _TURN = re.compile(
 )
 
 
-def has_picks(plan: Plan) -> bool:
-    best, worst = (plan.having(role) or plan.free(role) for role in ("best", "worst"))
+def _best_and_worst(plan: Plan) -> list[list[Column]]:
+    return [plan.having(role) or plan.free(role) for role in (Role.BEST, Role.WORST)]
+
+
+def has_best_worst(plan: Plan) -> bool:
+    best, worst = _best_and_worst(plan)
     rated = any(column.scored for column in plan.free("overall", "liking")) or _repeated(plan)
     return bool(best and worst) and (
-        bool(plan.having("best")) or (not rated and _names_products(plan, best[0], worst[0]))
+        bool(plan.having(Role.BEST)) or (not rated and _names_products(plan, best[0], worst[0]))
     )
 
 
@@ -42,25 +48,21 @@ def _names_products(plan: Plan, best: Column, worst: Column) -> bool:
 
 def unfold_best_worst(plan: Plan) -> None:
     """The best scores 3, the worst 1 and the others 2."""
-    bests, worsts = (plan.having(role) or plan.free(role) for role in ("best", "worst"))
+    bests, worsts = _best_and_worst(plan)
     if not bests or len(bests) != len(worsts):
         raise plan.notes.refusal(
             "Each column of best picks needs one of worst picks. Give them the roles best and worst."
         )
-    plan.give("best", *bests)
-    plan.give("worst", *worsts)
-    give_row_key(plan, "consumer")
+    plan.give(Role.BEST, *bests)
+    plan.give(Role.WORST, *worsts)
+    give_row_key(plan, Role.CONSUMER)
     names = [" ".join(_PICK.sub("", words(column.heading)).split()) for column in bests]
-    names = unique_names(
-        [name if len(names) > 1 and name else "liking" for name in names], [c.name for c in plan.columns]
-    )
-    if bests[0].ticked and (product := find_product(plan, plan.having("consumer")[0])):
-        plan.give("product", product)
-        scores = [
-            2 + np.nan_to_num(ticks(best)) - np.nan_to_num(ticks(worst))
-            for best, worst in zip(bests, worsts, strict=True)
-        ]
-        _add_scores(plan, bests[0], names, scores)
+    names = unique_names([name if len(names) > 1 and name else "liking" for name in names], plan.names)
+    if bests[0].ticked and (product := find_product(plan, plan.having(Role.CONSUMER)[0])):
+        plan.give(Role.PRODUCT, product)
+        pairs = zip(bests, worsts, strict=True)
+        scores = [2 + np.nan_to_num(ticks(best)) - np.nan_to_num(ticks(worst)) for best, worst in pairs]
+        _add_scores(plan, names, scores)
         return
     offered = _offered(plan, [*bests, *worsts])
     scores = []
@@ -70,29 +72,29 @@ def unfold_best_worst(plan: Plan) -> None:
             plan.notes.warn(f"Left out, as the best is also the worst: {plan.table.where(best, same)}.")
         answered = (top.any(axis=1) | bottom.any(axis=1)) & ~same
         scores.append(np.where(answered[:, None], 2.0 + top - bottom, np.nan))
-    _lengthen(plan, offered, names, scores, bests[0])
+    _lengthen(plan, offered, names, scores)
 
 
 def _offered(plan: Plan, picks: list[Column]) -> np.ndarray:
     """The products on each row."""
     named = {fold(label) for column in picks for label in column.labels}
-    options = plan.having("option") or plan.free("option")
+    options = plan.having(Role.OPTION) or plan.free("option")
     options = options or [
         c
         for c in plan.free("", *PRODUCT_KINDS)
         if len(named & set(map(fold, c.labels))) > 1 or (not c.scored and len(c.heading) == 1)
     ]
     if len(options) > 1:
-        plan.give("option", *options)
+        plan.give(Role.OPTION, *options)
         return np.column_stack([column.text for column in options])
     products = sorted({label for column in picks for label in column.lexicon.texts[column.answers]})
-    if len(products) > 12:
+    if len(products) > MOST_OPTIONS:
         raise plan.notes.refusal(
             "No columns say which products each person was offered. Give them the role option."
         )
     plan.notes.ask(
         "No columns say which products were offered, so everyone was taken to have tasted "
-        f"{listing(products, 12)}. If that is wrong, add a column for each option."
+        f"{listing(products, MOST_OPTIONS)}. If that is wrong, add a column for each option."
     )
     return np.tile(np.array(products, object), (plan.rows, 1))
 
@@ -102,20 +104,15 @@ def _picked(plan: Plan, column: Column, offered: np.ndarray) -> np.ndarray:
     folded = np.frompyfunc(fold, 1, 1)
     picks = folded(column.text)[:, None]
     by_name = (folded(offered) == picks) & (picks != "")
-    headings = [fold(option.heading) for option in plan.having("option")]
+    headings = [fold(option.heading) for option in plan.having(Role.OPTION)]
     by_place = np.zeros_like(by_name)
     for place, heading in enumerate(headings):
-        by_place[:, place] = np.isin(picks[:, 0], [chr(97 + place), str(place + 1), heading]) & (
-            offered[:, place] != ""
-        )
+        by_place[:, place] = np.isin(picks[:, 0], [chr(97 + place), str(place + 1), heading])
+    by_place &= offered != ""
     found = max(by_name, by_place, key=lambda found: found.any(axis=1).sum())
-    if (unknown := column.filled & ~found.any(axis=1)).any():
-        raise plan.notes.refusal(
-            f'"{column.name}" holds {listing(dict.fromkeys(column.text[unknown]))} on '
-            f"{plan.table.where(column, unknown)}, which is not among the products offered there. "
-            "Correct it.",
-            *plan.table.skipping(column, unknown, plan.notes),
-        )
+    unknown = column.filled & ~found.any(axis=1)
+    fault = f'"{column.name}" holds {listing(dict.fromkeys(column.text[unknown]))}'
+    plan.refuse(column, unknown, fault, ", which is not among the products offered there. Correct it.")
     return np.asarray(found)
 
 
@@ -126,13 +123,13 @@ def has_choices(plan: Plan) -> bool:
 
 def unfold_choices(plan: Plan) -> None:
     """The first choice scores most."""
-    columns = plan.having("option") or plan.free("choice")
+    columns = plan.having(Role.OPTION) or plan.free("choice")
     if len(columns) < 2:
         raise plan.notes.refusal(
             "No columns hold the first and second choice. Give them the role option, best first."
         )
-    plan.give("option", *columns)
-    give_row_key(plan, "consumer")
+    plan.give(Role.OPTION, *columns)
+    give_row_key(plan, Role.CONSUMER)
     if not plan.options.layout and all(c.scored and c.steps.max(initial=0) <= len(columns) for c in columns):
         plan.notes.ask(
             f"{names_of(columns)} were read as holding the number of the product in each place.",
@@ -142,40 +139,28 @@ def unfold_choices(plan: Plan) -> None:
         )
     offered = np.column_stack([np.where(column.filled, column.text, "") for column in columns])
     scores = np.tile(np.arange(len(columns), 0.0, -1), (plan.rows, 1))
-    _lengthen(plan, offered, unique_names(["liking"], [c.name for c in plan.columns]), [scores], columns[0])
+    _lengthen(plan, offered, unique_names(["liking"], plan.names), [scores])
 
 
-def _lengthen(
-    plan: Plan, offered: np.ndarray, names: list[str], scores: list[np.ndarray], beside: Column
-) -> None:
+def _lengthen(plan: Plan, offered: np.ndarray, names: list[str], scores: list[np.ndarray]) -> None:
     rows, places = np.nonzero(offered != "")
     if not len(rows):
         raise plan.notes.refusal("The columns of options name no products. Choose other columns.")
-    turn = occurrences(plan.groups("consumer"))[rows]
-    several = turn.any() and not plan.having("session")
-    plan.reshape(rows, without=plan.having("option", "best", "worst"))
-    product, session = unique_names(["Option", "Set"], [column.name for column in plan.table.columns])
-    made = {
-        "product": beside.take(rows).holding(offered[rows, places], np.arange(len(rows)), product, "product")
-    }
-    if several:
-        # A pick says nothing about the products of the person's other sets.
-        made["session"] = beside.take(rows).holding(
-            [str(n + 1) for n in range(turn.max() + 1)], turn, session, "session"
-        )
-    for role, column in made.items():
-        plan.add(column)
-        plan.give(role, column)
-    _add_scores(plan, beside.take(rows), names, [score[rows, places] for score in scores])
+    turn = occurrences(plan.groups(Role.CONSUMER))[rows]
+    several = turn.any() and not plan.having(Role.SESSION)
+    plan.reshape(rows, without=plan.having(Role.OPTION, Role.BEST, Role.WORST))
+    plan.derive(Role.PRODUCT, "Option", offered[rows, places], np.arange(len(rows)))
+    if several:  # a pick says nothing about the products of the person's other sets
+        plan.derive(Role.SESSION, "Set", [str(n + 1) for n in range(turn.max() + 1)], turn)
+    _add_scores(plan, names, [score[rows, places] for score in scores])
 
 
-def _add_scores(plan: Plan, beside: Column, names: list[str], scores: list[np.ndarray]) -> None:
+def _add_scores(plan: Plan, names: list[str], scores: list[np.ndarray]) -> None:
     for name, score in zip(names, scores, strict=True):
         texts = ["", *map(str, range(1, int(np.nanmax(score, initial=1)) + 1))]
-        plan.add(
-            column := beside.holding(texts, np.nan_to_num(score).astype(int), name, kind(name) or "aspect")
-        )
-        plan.give("rating", column)
+        index = np.nan_to_num(score).astype(int)
+        plan.add(column := plan.columns[0].holding(texts, index, name, kind(name) or "aspect"))
+        plan.give(Role.RATING, column)
 
 
 def has_servings(plan: Plan) -> bool:
@@ -186,26 +171,20 @@ def _repeated(plan: Plan) -> dict[str, list[Column]]:
     """Questions that come once for each product column, by their common heading. The products come first."""
     stems = defaultdict(list)
     for column in plan.columns:
-        if plan.roles.get(column) != "ignore":
-            stems[" ".join(_TURN.sub(" ", column.heading).replace("_", " ").split()).strip(" .-:#()")].append(
-                column
-            )
-    for stem, columns in sorted(
-        stems.items(), key=lambda entry: (kind(entry[0]) != "product", entry[1][0].scored)
-    ):
-        named = kind(stem) in PRODUCT_KINDS or (
-            not columns[0].scored
-            and not kind(stem)
-            and bool(set(columns[0].labels) & set(columns[-1].labels))
-        )
-        if not named or not 1 < len(columns) < 200:
+        if plan.roles.get(column) != Role.IGNORE:
+            stem = " ".join(_TURN.sub(" ", column.heading).replace("_", " ").split()).strip(" .-:#()")
+            stems[stem].append(column)
+    for stem in sorted(stems, key=lambda stem: (kind(stem) != "product", stems[stem][0].scored)):
+        columns = stems[stem]
+        shared = not columns[0].scored and not kind(stem) and set(columns[0].labels) & set(columns[-1].labels)
+        if not (kind(stem) in PRODUCT_KINDS or shared) or not 1 < len(columns) < 200:
             continue
         cells = np.sort(np.column_stack([column.codes for column in columns]))
         side_by_side = len(stems.get(plan.columns[0].heading, [])) == len(columns)
         if not side_by_side and ((np.diff(cells) == 0) & (cells[:, 1:] != 0)).any(axis=1).mean() > 0.1:
             continue
         alike = {
-            other: group for other, group in stems.items() if len(group) == len(columns) and other != stem
+            other: stems[other] for other in stems if len(stems[other]) == len(columns) and other != stem
         }
         if not any(group[0].scored for group in alike.values()):
             alike = _by_place(plan, columns)
@@ -230,14 +209,13 @@ def unfold_servings(plan: Plan) -> None:
     product = next(iter(groups))
     keyed = [stem for stem in groups if kind(stem) == "consumer"]
     if not keyed:
-        give_row_key(plan, "consumer")
-    headings = {
-        column: Heading(str(turn), stem or "liking")
-        for stem, group in groups.items()
-        for turn, column in enumerate(group)
-    }
+        give_row_key(plan, Role.CONSUMER)
+    headings: dict[Column, Heading] = {}
     for stem, group in groups.items():
-        plan.give("product" if stem == product else "consumer" if stem in keyed else "rating", *group)
+        headings |= {column: Heading(str(turn), stem or "liking") for turn, column in enumerate(group)}
+        plan.give(
+            Role.PRODUCT if stem == product else Role.CONSUMER if stem in keyed else Role.RATING, *group
+        )
     stacks = stack(plan, headings, None)
-    plan.give("product", stacks[0])
-    plan.give("consumer", *[column for column in stacks if column.kind == "consumer"][:1])
+    plan.give(Role.PRODUCT, stacks[0])
+    plan.give(Role.CONSUMER, *[column for column in stacks if column.kind == "consumer"][:1])

@@ -16,23 +16,8 @@ _REPLICATE = re.compile(
 )
 _TOKEN = re.compile(r"[^\W_]+|[\W_]+")
 _EDGE = " _.:-–—/|,;\n"
-_LINKS = {
-    "of",
-    "for",
-    "the",
-    "you",
-    "de",
-    "du",
-    "del",
-    "pour",
-    "le",
-    "la",
-    "el",
-    "von",
-    "für",
-    "ihnen",
-    "vous",
-}
+_LINK = re.compile("of|for|the|you|de|du|del|pour|le|la|el|von|für|ihnen|vous", re.IGNORECASE)
+_SCALE_ASIDE = re.compile(r"\(\d+ ?[-=–][^)]*\)")
 
 
 class Heading(NamedTuple):
@@ -85,10 +70,8 @@ def _from_pairs(texts: dict[Column, str], known: Sequence[str]) -> dict[Column, 
     sizes = Counter(first for first, _ in pairs.values())
     # Another grid, on habits or opinions, has rows of its own.
     main = min(outer, key=lambda first: (_precedence(first), -sizes[first]))
-    items_rated = {
-        second for first, second in pairs.values() if first == main or kind(first) == kind(main) != ""
-    }
-    return {c: Heading(second, first) for c, (first, second) in pairs.items() if second in items_rated}
+    rated = {second for first, second in pairs.values() if first == main or kind(first) == kind(main) != ""}
+    return {c: Heading(second, first) for c, (first, second) in pairs.items() if second in rated}
 
 
 def _asks(labels: list[str], known: Sequence[str]) -> float:
@@ -116,21 +99,15 @@ def _from_template(texts: dict[Column, str]) -> dict[Column, Heading]:
     (before, after), items = _varying([texts[column] for column in family])
     if not rating_words(f"{before} {after}") or not all(items):
         return {}
-    found = _from_items(
-        texts, [item for item in items if not _extends(item, items, bool(rating_words(before)))]
-    )
+    leading = bool(rating_words(before))
+    found = _from_items(texts, [item for item in items if not _extends(item, items, leading)])
     main = _tidy(f"{before} {after}")
-    aspect = next(
-        (found[c].aspect for c in family if c in found and fold(found[c].aspect) == fold(main)), main
-    )
+    spellings = (found[column].aspect for column in family if column in found)
+    aspect = next((each for each in spellings if fold(each) == fold(main)), main)
     for column, text in texts.items():
         item = text[len(before) : len(text) - len(after)].strip(_EDGE)
-        if (
-            text.startswith(before)
-            and text.endswith(after)
-            and item
-            and (column not in found or found[column].item == item)
-        ):
+        framed = item and text.startswith(before) and text.endswith(after)
+        if framed and (column not in found or found[column].item == item):
             found[column] = Heading(item, aspect)
     plain = sum(not rating_words(text) and column not in found for column, text in texts.items())
     # Among many plain names, "Lemon flavour" and "Mint flavour" are two more products.
@@ -170,9 +147,7 @@ def _from_items(texts: dict[Column, str], items: Sequence[str]) -> dict[Column, 
     )
     pattern, found = re.compile("|".join(edges)), {}
     for column, text in texts.items():
-        if matches := list(
-            pattern.finditer(re.sub(r"\(\d+ ?[-=–][^)]*\)", lambda aside: " " * len(aside[0]), text))
-        ):
+        if matches := list(pattern.finditer(_SCALE_ASIDE.sub(lambda aside: " " * len(aside[0]), text))):
             match = max(reversed(matches), key=lambda match: len(match[0]))
             found[column] = Heading(match[0], _tidy(f"{text[: match.start()]} {text[match.end() :]}"))
     counts = Counter(fold(heading.aspect) for heading in found.values())
@@ -205,12 +180,8 @@ def _question(shared: list[str]) -> list[str]:
     """Shared words next to the item, as in `Liking_Brand_A`, are part of its name."""
     for place in range(len(shared), 0, -1):
         token = shared[place - 1]
-        if (
-            rating_words(token)
-            or token.casefold() in _LINKS
-            or (token.strip() not in ("", "_", ".", "-") and not token.isalnum())
-            or token == " - "
-        ):
+        mark = token.strip() not in ("", "_", ".", "-") and not token.isalnum()
+        if rating_words(token) or _LINK.fullmatch(token) or mark or token == " - ":
             return shared[:place]
     return []
 

@@ -1,4 +1,4 @@
-"""A column's cells as values, with a word on every gap, slip and number far off the scale."""
+"""A column's cells as values, with a word on every gap, typo and number far off the scale."""
 
 import re
 
@@ -7,12 +7,17 @@ import pandas as pd
 
 from palate.arrays import Floats, Mask
 from palate.errors import counted, listing
+from palate.reading.corrections import Role
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column
 from palate.reading.table.numbers import number, read_numbers
 from palate.reading.table.worded_scales import TICKS
 from palate.reading.vocabulary import fold
 
+HEAP_OF_ZEROS = 0.12  # of the ratings, past which 0 may be a mark for a gap
+MOST_OFFERED = 12  # texts that a remedy names
+MOST_TEXT = 0.4  # of the cells of a numeric descriptor
+MOST_LEVELS = 7  # of a demographic that is a category
 _WITH_UNIT = re.compile(
     r"([+-]?\d+(?:[.,]\d+)?)"
     r" ?(°[CF]?|(?:[mkµ]?[glm]|ml|mL|L|kcal|ppm|min|h|days?|years?|ans|años|Jahre)(?:/\w+)?)"
@@ -24,17 +29,14 @@ def scores(plan: Plan, column: Column) -> Floats:
     if column.ticked and not column.scored and len(column.answers) > 1:
         return np.where(column.filled, ticks(column), np.nan)
     _refuse_text(plan, column, column.filled & np.isnan(column.scores))
-    if column.wording[0] in ("liking", "jar") and not any(
-        character.isdigit() for character in "".join(column.wording[1])
-    ):
+    if column.wording[0] in ("liking", "jar") and not re.search(r"\d", "".join(column.wording[1])):
         pairs = sorted(column.wording[1].items(), key=lambda pair: pair[1])
-        plan.notes.guess(
-            f'The words in "{column.name}" were read as {", ".join(f"{t} = {n:g}" for t, n in pairs)}.'
-        )
-    return _mended(plan, column.scores)
+        meanings = ", ".join(f"{text} = {value:g}" for text, value in pairs)
+        plan.notes.guess(f'The words in "{column.name}" were read as {meanings}.')
+    return _recoded(plan, column.scores)
 
 
-def _mended(plan: Plan, typed: Floats) -> Floats:
+def _recoded(plan: Plan, typed: Floats) -> Floats:
     values = np.where(np.isin(typed, [number(mark) for mark in plan.options.missing]), np.nan, typed)
     for text, meaning in plan.options.word.items():
         values[typed == number(text)] = meaning
@@ -53,20 +55,18 @@ def _refuse_text(plan: Plan, column: Column, unread: Mask, category: bool = Fals
     if not unread.any():
         return
     texts = list(pd.unique(column.text[unread]))
-    remedies = [notes.remedy("Treat as missing", missing=texts)] * (len(texts) <= 12 and column.scored)
-    remedies += plan.table.skipping(column, unread, notes) * bool(
-        notes.table != "ratings" and unread.sum() == 1
-    )
-    remedies += [plan.offer("Read the column as text", column, "category")] * category
-    remedies += [plan.offer("Leave the column out", column, "ignore")] * bool(
-        column.heading and not column.scored
-    )
+    or_missing = "treat it as missing, " if column.scored else ""
+    missing = notes.remedy("Treat as missing", missing=texts)
     raise notes.refusal(
         f'"{column.name}" holds {listing(texts, 9)} on {plan.table.where(column, unread)}, where a number '
-        f"should be. Correct the file, {'treat it as missing, ' * column.scored}or give each text a number "
-        f"({notes.flag('word')} TEXT=NUMBER).",
-        *remedies,
-        unread=tuple(texts[:12]),
+        f"should be. Correct the file, {or_missing}or give each text a number ({notes.flag('word')} TEXT=NUMBER).",
+        missing if column.scored and len(texts) <= MOST_OFFERED else None,
+        plan.skipping(column, unread) if notes.table != "ratings" and unread.sum() == 1 else None,
+        plan.offer("Read the column as text", column, Role.CATEGORY) if category else None,
+        plan.offer("Leave the column out", column, Role.IGNORE)
+        if column.heading and not column.scored
+        else None,
+        unread=tuple(texts[:MOST_OFFERED]),
     )
 
 
@@ -77,19 +77,21 @@ def note_gaps(plan: Plan, column: Column, values: Floats) -> None:
         )
 
 
-def note_strays(plan: Plan, column: Column, values: Floats, scale: tuple[float, float] | None = None) -> None:
+def note_outliers(
+    plan: Plan, column: Column, values: Floats, scale: tuple[float, float] | None = None
+) -> None:
     """`scale` is the range that the column shares with others. Nothing is changed unasked."""
     known = values[~np.isnan(values)]
     low, high = scale or usual_range(known)
-    if (strays := (values < low) | (values > high)).any():
-        found = [f"{value:g}" for value in np.unique(values[strays])]
+    if (outliers := (values < low) | (values > high)).any():
+        found = [f"{value:g}" for value in np.unique(values[outliers])]
         plan.notes.ask(
-            f'"{column.name}" holds {listing(found)} on {plan.table.where(column, strays)}, far off the scale '
+            f'"{column.name}" holds {listing(found)} on {plan.table.where(column, outliers)}, far off the scale '
             f"of the other scores ({low:g} to {high:g}). It was kept as typed.",
-            *[plan.notes.remedy("Treat as missing", missing=found)] * (len(found) <= 12),
+            plan.notes.remedy("Treat as missing", missing=found) if len(found) <= MOST_OFFERED else None,
         )
     zeros, ones = (known == 0).sum(), ((known > 0) & (known <= 1)).sum()
-    if scale is None and low == 0 and 4 < high <= 10 and zeros > max(0.12 * len(known), 4 * ones, 3):
+    if scale is None and low == 0 and 4 < high <= 10 and zeros > max(HEAP_OF_ZEROS * len(known), 4 * ones, 3):
         plan.notes.ask(
             f'"{column.name}" holds 0 far more often than 1. It was read as the lowest rating, but may mean '
             '"not tasted".',
@@ -106,17 +108,11 @@ def usual_range(values: Floats) -> tuple[float, float]:
     short = ((values >= 0) & (values <= 10)).mean() >= 0.98
     grown = True
     while grown:
-        reach = max(
-            steps[last] - steps[first],
-            3 if steps[last] <= 10 else abs(steps[last]),
-            8 if last - first < 3 else 0,
-        )
-        wider = (
-            np.searchsorted(steps, steps[first] - reach, "right"),
-            np.searchsorted(steps, steps[last] + reach) - 1,
-        )
-        grown = wider != (first, last)
-        first, last = wider
+        least = 8 if last - first < 3 else 0
+        reach = max(steps[last] - steps[first], 3 if steps[last] <= 10 else abs(steps[last]), least)
+        within = np.flatnonzero((steps > steps[first] - reach) & (steps < steps[last] + reach))
+        grown = (within[0], within[-1]) != (first, last)
+        first, last = within[0], within[-1]
     usual = steps[first : last + 1]
     usual = usual[(usual >= 0) & (usual <= 10)] if short else usual
     return (float(usual[0]), float(usual[-1])) if len(usual) else (-np.inf, np.inf)
@@ -125,9 +121,7 @@ def usual_range(values: Floats) -> tuple[float, float]:
 def ticks(column: Column) -> Floats:
     """1 where ticked. An empty cell is not ticked, unless the column has its own word for that."""
     texts, values = column.lexicon.texts[column.answers], column.lexicon.values[column.answers]
-    meanings = np.array(
-        [TICKS.get(text.casefold(), float(value != 0)) for text, value in zip(texts, values, strict=True)]
-    )
+    meanings = np.array([TICKS.get(t.casefold(), float(v != 0)) for t, v in zip(texts, values, strict=True)])
     result = np.full(len(column), np.nan if 0 in meanings else 0.0)
     result[column.filled] = meanings[np.searchsorted(column.answers, column.codes[column.filled])]
     return result
@@ -139,15 +133,9 @@ def terms(column: Column) -> dict[str, Floats]:
         return {column.name: 2 - column.numbers}  # 1 = yes, 2 = no
     if column.ticked or column.scored:
         return {column.name: ticks(column)}
-    lists = {
-        code: [term.strip() for term in re.split("[,;|]", column.lexicon.texts[code])]
-        for code in column.answers
-    }
+    lists = {c: list(map(str.strip, re.split("[,;|]", column.lexicon.texts[c]))) for c in column.answers}
     found = list(dict.fromkeys(term for listed in lists.values() for term in listed if term))[:200]
-    return {
-        term: np.isin(column.codes, [c for c, listed in lists.items() if term in listed]) * 1.0
-        for term in found
-    }
+    return {term: np.isin(column.codes, [c for c in lists if term in lists[c]]) * 1.0 for term in found}
 
 
 def centred(plan: Plan, column: Column, top: float) -> Floats:
@@ -158,9 +146,8 @@ def centred(plan: Plan, column: Column, top: float) -> Floats:
     if top <= 3 and (values == 3).sum() > (values == 2).sum():
         top = 5
     start = 0 if (values == 0).any() else 1
-    end = next(
-        (end for end in ((2, 4, 6, 8, 10, 100), (3, 5, 7, 9, 11, 99))[start] if top <= end), 100 - start
-    )
+    usual = (3, 5, 7, 9, 11, 99) if start else (2, 4, 6, 8, 10, 100)
+    end = next((end for end in usual if top <= end), usual[-1])
     plan.notes.guess(f'In "{column.name}", {(start + end) / 2:g} was read as just right.')
     return values - (start + end) / 2
 
@@ -170,24 +157,24 @@ def facts(plan: Plan, column: Column) -> np.ndarray:
     role = plan.roles[column]
     values = _without_unit(column)
     unread = column.filled & np.isnan(values)
-    numeric = unread.sum() < 0.4 * column.filled.sum() or column.lexicon.doubtful[column.answers].any()
-    if role == "demographic" and numeric and unread.any():
+    numeric = unread.sum() < MOST_TEXT * column.filled.sum() or column.lexicon.doubtful[column.answers].any()
+    if role == Role.DEMOGRAPHIC and numeric and unread.any():
         # Few numbers beside "5 or more" are categories; many beside "prefer not to say" are not.
-        numeric = len(column.steps) > 7
+        numeric = len(column.steps) > MOST_LEVELS
         if numeric:
             plan.notes.warn(
                 f'The text in "{column.name}" on {plan.table.where(column, unread)} was read as a gap.'
             )
-            return _mended(plan, values)
-    if numeric and role not in ("category", "product"):
+            return _recoded(plan, values)
+    if numeric and role not in (Role.CATEGORY, Role.PRODUCT):
         _refuse_text(plan, column, unread, category=plan.notes.table == "products")
-        return _mended(plan, values)
+        return _recoded(plan, values)
     spellings: dict[str, str] = {}
     texts = np.full(len(column.lexicon.texts), None, object)
     for code in pd.unique(column.codes):
         text = column.lexicon.texts[code]
         if not column.lexicon.gaps[code] or text.casefold() == "none":
-            exact = plan.corrections.keep_spellings or (role != "demographic" and len(text) < 3)
+            exact = plan.corrections.keep_spellings or (role != Role.DEMOGRAPHIC and len(text) < 3)
             texts[code] = text if exact else spellings.setdefault(fold(text), text)
     return texts[column.codes]
 

@@ -18,6 +18,7 @@ from palate.reading.vocabulary import (
     session_label,
 )
 
+SOME, MOST, NEARLY_ALL = 0.3, 0.6, 0.8  # shares of a column's cells
 _EMAIL = re.compile(r"[^\s@]@[^\s@]+\.[^\W\d_]{2}")
 _PHONE = re.compile(r"\+\d[\d ().-]{7,}|\(?0?\d{1,3}\)?([ .-]\d{2,4}){3,4}|\(?\d{3}\)?[ -]\d{3}-\d{4}")
 _FULL_NAME = re.compile(
@@ -27,7 +28,7 @@ _KEYS = ("consumer", "product", "food", "attribute", "name", *SESSION_KINDS)
 _SAMPLED = 200
 
 
-def mostly(test: Callable[[str], object], texts: Sequence[str], share: float = 0.8) -> bool:
+def mostly(test: Callable[[str], object], texts: Sequence[str], share: float = NEARLY_ALL) -> bool:
     sample = texts[:: 1 + len(texts) // _SAMPLED]
     return bool(sample) and sum(bool(test(text)) for text in sample) >= share * len(sample)
 
@@ -38,18 +39,13 @@ def full_names(texts: Sequence[str]) -> bool:
     return varied and mostly(lambda text: text[0].isupper() and _FULL_NAME.fullmatch(text), texts)
 
 
-def with_contents(table: Table, notes: Notes) -> Table:
+def checked_against_cells(table: Table, notes: Notes) -> Table:
     """The table, with each column's kind checked against its cells, and merged cells filled in."""
-    columns = [
-        column if (found := _kind(column)) == column.kind else replace(column, kind=found)
-        for column in table.columns
-    ]
+    columns = [c if (found := _kind(c)) == c.kind else replace(c, kind=found) for c in table.columns]
     merged = [column for column in columns[:6] if _is_merged(column, columns[:12])]
     if merged:
         notes.guess(f"Empty cells under {names_of(merged)} were read as repeating the cell above.")
-    return replace(
-        table, columns=[_filled_down(column) if column in merged else column for column in columns]
-    )
+    return replace(table, columns=[_filled_down(c) if c in merged else c for c in columns])
 
 
 def _kind(column: Column) -> str:
@@ -57,34 +53,27 @@ def _kind(column: Column) -> str:
     if np.isfinite(column.lexicon.values[column.answers]).all():
         # In French, "Aspect" is the appearance.
         return "aspect" if column.heading.casefold() == "aspect" else column.kind
-    if mostly(_EMAIL.search, labels, 0.3) or (column.kind == "" and mostly(_PHONE.fullmatch, labels)):
+    if mostly(_EMAIL.search, labels, SOME) or (column.kind == "" and mostly(_PHONE.fullmatch, labels)):
         return "personal"
     if column.kind not in ("", "part") or len(labels) < 2:
         return column.kind
-    if mostly(person_label, labels, 1):
-        return "consumer"
-    if mostly(product_label, labels, 1):
-        return "product"
-    if mostly(session_label, labels, 1):
-        return "day"
-    if (
-        len(labels) < 100
-        and not column.wording[1]
-        and mostly(lambda text: kind(text) in (*RATING_KINDS, "jar"), labels, 0.6)
-    ):
-        return "attribute" if any(kind(text) in ("overall", "liking") for text in labels) else column.kind
-    return column.kind
+    for name, test in (("consumer", person_label), ("product", product_label), ("day", session_label)):
+        if mostly(test, labels, 1):
+            return name
+    asks = len(labels) < 100 and mostly(lambda text: kind(text) in (*RATING_KINDS, "jar"), labels, MOST)
+    liking = asks and not column.wording[1] and any(kind(text) in ("overall", "liking") for text in labels)
+    return "attribute" if liking else column.kind
 
 
 def _is_merged(column: Column, columns: list[Column]) -> bool:
     """A key that is written once over the rows of another key, as in a pivot table."""
-    if column.kind not in _KEYS or not column.codes[0] or (column.codes == 0).mean() < 0.3:
+    if column.kind not in _KEYS or not column.codes[0] or (column.codes == 0).mean() < SOME:
         return False
     runs = np.cumsum(column.codes != 0)
     inner = [other for other in columns if other.kind != column.kind and other.codes.all()]
     return any(
         (other.kind in _KEYS or not other.scored)
-        and len(other.labels) < 0.6 * len(other)
+        and len(other.labels) < MOST * len(other)
         and not other.constant_within(runs)
         for other in inner
     )

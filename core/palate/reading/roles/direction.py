@@ -9,6 +9,9 @@ from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column, combine
 from palate.reading.vocabulary import fold, has, says_low_is_best
 
+LEAST_OPPOSED, FEWEST_OPPOSED = 0.3, 20  # the correlation, and the ratings, that suggest a reversed scale
+FEWEST_RANKS = 12  # fewer could be a ranking by chance
+NEARLY_ALL = 0.97
 _RANKS = "rank|ranks|ranked|ranking|classement|rangs?|rangfolge|ordenacion"
 _GERMAN = "prue?fer|probe|produkt|teilnehmer|proband|verbraucher|verkoster|tester|geschmack|sorte"
 
@@ -20,18 +23,16 @@ def is_ranking(values: Floats, sittings: Ints) -> bool:
     return bool(known.any() and within[known].mean() > 0.9)
 
 
-def _permutes(values: Floats, sittings: Ints) -> bool:
+def _is_permutation(values: Floats, sittings: Ints) -> bool:
     """Whether nearly every sitting uses each of 1, 2, 3... once, too often for chance."""
     known = ~np.isnan(values)
     values, sittings = values[known], pd.factorize(sittings[known])[0]
     sizes = np.bincount(sittings)
-    if not len(sizes) or sizes.mean() < 2 or len(values) < 12:
+    if not len(sizes) or sizes.mean() < 2 or len(values) < FEWEST_RANKS:
         return False
     distinct = combine([sittings, pd.factorize(values)[0]], len(values)).max() + 1
-    return bool(
-        distinct >= 0.97 * len(values)
-        and ((values % 1 == 0) & (values >= 1) & (values <= sizes[sittings])).mean() >= 0.97
-    )
+    places = (values % 1 == 0) & (values >= 1) & (values <= sizes[sittings])
+    return bool(min(distinct / len(values), places.mean()) >= NEARLY_ALL)
 
 
 def oriented(plan: Plan, ratings: dict[Column, Floats], sittings: Ints) -> tuple[dict[Column, Floats], bool]:
@@ -62,23 +63,20 @@ def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints) -> tupl
     """Whether the column holds ranks, and whether low is best."""
     given, notes, name = plan.corrections, plan.notes, f'"{column.name}"'
     unnamed = column.kind in ("value", "", "score")
-    said_ranks = column.kind == "rank" or (
-        unnamed and has(_RANKS, plan.table.caption) and is_ranking(values, sittings)
+    titled = unnamed and has(_RANKS, plan.table.caption) and is_ranking(values, sittings)
+    said_ranks = column.kind == "rank" or titled
+    permutes = (
+        not given.scores and not said_ranks and not column.wording[0] and _is_permutation(values, sittings)
     )
-    permutes = not given.scores and not said_ranks and not column.wording[0] and _permutes(values, sittings)
     ranks = given.scores == "ranks" if given.scores else said_ranks or permutes
     if given.best:
         return ranks, given.best == "low"
     said_low = says_low_is_best(f"{column.above} {column.heading}") or column.wording[0] == "reversed"
-    said_low |= (
-        says_low_is_best(plan.table.caption)
-        and not column.wording[0]
-        and not says_high_is_best(column.heading)
-    )
+    if not column.wording[0] and not says_high_is_best(column.heading):
+        said_low |= says_low_is_best(plan.table.caption)
     said_high = says_high_is_best(f"{column.heading}\n{plan.table.caption}")
-    low = said_low or (
-        ranks and not said_high and (not permutes or unnamed or has(r"prefer\w*", column.heading))
-    )
+    first_is_best = not permutes or unnamed or has(r"prefer\w*", column.heading)
+    low = said_low or (ranks and not said_high and first_is_best)
     other = notes.remedy("High is best" if low else "1 is best", best="high" if low else "low")
     if permutes and not (said_low or said_high):
         notes.ask(
@@ -104,21 +102,14 @@ def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints) -> tupl
 
 
 def says_high_is_best(text: str) -> bool:
-    return has(
-        r"1 (is )?(the )?(worst|least|dislike|pire|peor|schlecht\w*)|higher is better|([2-9]|10) (is )?(the"
-        r" )?(best|like extremely)",
-        text,
-    )
+    low = r"1 (is )?(the )?(worst|least|dislike|pire|peor|schlecht\w*)"
+    return has(f"{low}|higher is better|([2-9]|10) (is )?(the )?(best|like extremely)", text)
 
 
 def _may_be_school_marks(plan: Plan, column: Column, values: Floats) -> bool:
     german = any(has(_GERMAN, other.heading) for other in plan.table.columns[:10])
-    return bool(
-        german
-        and has(r"\w*note|\w*bewertung", column.heading)
-        and np.nanmin(values, initial=1) >= 1
-        and np.nanmax(values, initial=1) <= 6
-    )
+    marks = np.nanmin(values, initial=1) >= 1 and np.nanmax(values, initial=1) <= 6
+    return bool(german and marks and has(r"\w*note|\w*bewertung", column.heading))
 
 
 def _ends(values: Floats) -> tuple[float, float]:
@@ -133,9 +124,9 @@ def _ends(values: Floats) -> tuple[float, float]:
 
 def _ask_if_opposed(plan: Plan, column: Column, values: Floats, main: Floats) -> None:
     both = ~np.isnan(values + main)
-    if both.sum() < 20 or not values[both].std() or not main[both].std():
+    if both.sum() < FEWEST_OPPOSED or not values[both].std() or not main[both].std():
         return
-    if np.corrcoef(values[both], main[both])[0, 1] < -max(0.3, 3 / np.sqrt(both.sum())):
+    if np.corrcoef(values[both], main[both])[0, 1] < -max(LEAST_OPPOSED, 3 / np.sqrt(both.sum())):
         plan.notes.ask(
             f'"{column.name}" falls as the main rating rises, so its scale may run the other way. It was '
             "kept as typed.",

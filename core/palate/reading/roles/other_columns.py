@@ -4,6 +4,7 @@ import numpy as np
 
 from palate.arrays import Ints
 from palate.errors import listing
+from palate.reading.corrections import Role
 from palate.reading.roles.cell_evidence import full_names
 from palate.reading.roles.direction import is_ranking
 from palate.reading.roles.plan import Plan
@@ -11,6 +12,9 @@ from palate.reading.table.column import Column, combine, determines
 from palate.reading.table.table import names_of
 from palate.reading.vocabulary import RATING_KINDS, fold
 
+LEAST_PEAK = 0.2  # the correlation of liking with nearness to the middle answer
+MOST_SCALE_WORDS = 11
+NEARLY_EVERYONE = 0.7
 _ORDER = (*RATING_KINDS[:3], "value", *RATING_KINDS[3:])
 _NOTHING = ("admin", "result", "summary", "code", "id", "consumer", "position", "attribute", "part")
 
@@ -22,42 +26,53 @@ def precedence(column: Column) -> int:
 
 def guess_roles(plan: Plan) -> None:
     """Give a role to every column that has none yet."""
-    plan.give("position", *[c for c in plan.free("position") if c.scored and not plan.having("position")][:1])
+    plan.give(
+        Role.POSITION, *[c for c in plan.free("position") if c.scored and not plan.having(Role.POSITION)][:1]
+    )
     if wanted := plan.corrections.aspect:
-        plan.give("rating", *[column for column in plan.free() if fold(column.name) == fold(wanted.strip())])
-    people, products = plan.groups("consumer"), plan.groups("product")
+        plan.give(
+            Role.RATING, *[column for column in plan.free() if fold(column.name) == fold(wanted.strip())]
+        )
+    people, products = plan.groups(Role.CONSUMER), plan.groups(Role.PRODUCT)
     main = _main_rating(plan, people, products)
-    batches = combine([products, *plan.having("session"), *_set_aside_sessions(plan)], plan.rows)
+    set_aside = [c for c in plan.having(Role.IGNORE, Role.REPLICATE) if c.kind in ("session", "day")]
+    batches = combine([products, *plan.having(Role.SESSION), *set_aside], plan.rows)
     for column in plan.free():
-        plan.give(_fact(plan, column, people, products, batches) or _answer(plan, column, main), column)
-
-
-def _set_aside_sessions(plan: Plan) -> list[Column]:
-    return [column for column in plan.having("ignore", "replicate") if column.kind in ("session", "day")]
+        plan.give(
+            _description_role(plan, column, people, products, batches) or _answer_role(plan, column, main),
+            column,
+        )
 
 
 def _main_rating(plan: Plan, people: Ints, products: Ints) -> Column:
     """Overall liking, if there is one. It is what the other answers are compared with."""
-    sittings = plan.groups("consumer", "session")
+    sittings = plan.groups(Role.CONSUMER, Role.SESSION)
 
     def order(column: Column) -> tuple[bool, bool, int, bool]:
-        fixed = column.constant_within(people) or column.constant_within(products)
         false_rank = column.kind == "rank" and not is_ranking(column.scores, sittings)
-        worded = not column.scored and (len(column.labels) > 11 or precedence(column) > 1 or fixed)
-        return worded or false_rank, fixed and precedence(column) > 1, precedence(column), fixed
+        worded = not column.scored and (
+            len(column.labels) > MOST_SCALE_WORDS or precedence(column) > 1 or fixed(column)
+        )
+        return (
+            worded or false_rank,
+            fixed(column) and precedence(column) > 1,
+            precedence(column),
+            fixed(column),
+        )
 
-    named = [
-        column for column in plan.free(*_ORDER) if len(column.answers) and "jar" not in column.wording[0]
-    ]
-    given = plan.having("rating")
-    best = min(given or named, key=order, default=None)
+    def answered(*kinds: str) -> list[Column]:
+        return [c for c in plan.free(*kinds) if len(c.answers) and "jar" not in c.wording[0]]
+
+    def fixed(column: Column) -> bool:
+        return column.constant_within(people) or column.constant_within(products)
+
+    given = plan.having(Role.RATING)
+    best = min(given or answered(*_ORDER), key=order, default=None)
     if best and (given or not order(best)[0]):
-        plan.give("rating", best)
+        plan.give(Role.RATING, best)
         return best
-    unnamed = [c for c in plan.free("", "intensity", "tally") if len(c.answers) and "jar" not in c.wording[0]]
-    varying = [
-        c for c in unnamed if not (c.constant_within(people) or c.constant_within(products))
-    ] or unnamed
+    unnamed = answered("", "intensity", "tally")
+    varying = [column for column in unnamed if not fixed(column)] or unnamed
     scored = sorted(
         (c for c in varying if c.scored),
         key=lambda c: (c.wording[0] != "liking", len(c.steps) < 3, len(c.steps) == len(c)),
@@ -68,7 +83,7 @@ def _main_rating(plan: Plan, people: Ints, products: Ints) -> Column:
             f"There are no ratings in the columns {names_of(plan.table.columns, 12)}. "
             'Add a column "liking", or say which column holds them (--rating-column).'
         )
-    plan.give("rating", main)
+    plan.give(Role.RATING, main)
     if len(scored) > 1 and not plan.corrections.aspect:
         plan.notes.ask(
             f'No heading speaks of liking, so "{main.name}" was taken for the main rating.',
@@ -77,83 +92,74 @@ def _main_rating(plan: Plan, people: Ints, products: Ints) -> Column:
     return main
 
 
-def _fact(plan: Plan, column: Column, people: Ints, products: Ints, batches: Ints) -> str | None:
+def _description_role(plan: Plan, column: Column, people: Ints, products: Ints, batches: Ints) -> Role | None:
     """The role of a column that is no answer about a serving."""
     if column.kind == "personal" or (column.kind == "name" and not determines(products, column)):
-        return "personal"
+        return Role.PERSONAL
     if not len(column.answers) or column.kind in _NOTHING or not (column.heading or column.scored):
-        return "demographic" if column.kind == "part" and column.constant_within(people) else "ignore"
+        return Role.DEMOGRAPHIC if column.kind == "part" and column.constant_within(people) else Role.IGNORE
     if len(column.labels) == 1 and column.codes.all():
-        return "cata" if column.kind == "cata" else "ignore"
+        return Role.CATA if column.kind == "cata" else Role.IGNORE
     if column.kind in ("jar", "cata") and not column.constant_within(people):
         return None
-    once = plan.layout == "consumer-rows" and column.name in _typed(plan) and determines(people, column)
+    typed = any(column.name == other.name for other in plan.table.columns)
+    once = plan.layout == "consumer-rows" and typed and determines(people, column)
     if column.constant_within(people) or once:
         return _about_people(column, int(people.max()) + 1)
     if column.constant_within(products):
         alias = column.kind in ("product", "name", "food") and determines(column, products)
-        return "ignore" if alias else "descriptor"
+        return Role.IGNORE if alias else Role.DESCRIPTOR
     if column.kind == "demographic":
-        return "demographic"
+        return Role.DEMOGRAPHIC
     # Measurements of each session's batch. Few people share a batch, so scores could agree by luck.
-    if (
-        column.kind not in _ORDER[:5]
-        and column.scored
-        and len(column) > 3 * (batches.max() + 1)
-        and column.constant_within(batches)
-    ):
-        return "descriptor"
-    return None
+    measured = column.kind not in _ORDER[:5] and column.scored and len(column) > 3 * (batches.max() + 1)
+    return Role.DESCRIPTOR if measured and column.constant_within(batches) else None
 
 
-def _typed(plan: Plan) -> set[str]:
-    return {column.name for column in plan.table.columns}
-
-
-def _about_people(column: Column, people: int) -> str:
+def _about_people(column: Column, people: int) -> Role:
     if column.scored or column.kind == "demographic":
-        return "demographic"
-    if len(column.labels) > 0.7 * people and full_names(column.labels):
-        return "personal"
+        return Role.DEMOGRAPHIC
+    if len(column.labels) > NEARLY_EVERYONE * people and full_names(column.labels):
+        return Role.PERSONAL
     # A text that differs for nearly everyone is a name, an id or a comment.
-    return "ignore" if len(column.labels) > max(7, 0.7 * people) else "demographic"
+    return Role.IGNORE if len(column.labels) > max(7, NEARLY_EVERYONE * people) else Role.DEMOGRAPHIC
 
 
-def _answer(plan: Plan, column: Column, main: Column) -> str:
+def _answer_role(plan: Plan, column: Column, main: Column) -> Role:
     offer = plan.offer
     if column.kind == "cata" or (column.ticked and column.kind not in ("overall", "liking", "intent")):
-        return "cata"
+        return Role.CATA
     if not column.scored:
-        if column.kind in (*_ORDER, "jar") and len(column.labels) < 12:
+        if column.kind in (*_ORDER, "jar") and len(column.labels) <= MOST_SCALE_WORDS:
             plan.notes.warn(
                 f'"{column.name}" was left out, as its answers are not a known scale: '
                 f"{listing(column.labels, 4)}.",
-                offer("Give them numbers", column, "jar" if column.kind == "jar" else "rating"),
+                offer("Give them numbers", column, Role.JAR if column.kind == "jar" else Role.RATING),
             )
-        return "ignore"
+        return Role.IGNORE
     if column.kind == "jar" or "jar" in column.wording[0]:
-        return "jar"
+        return Role.JAR
     if column.kind == "rank":
-        return "rating" if is_ranking(column.scores, plan.groups("consumer", "session")) else "ignore"
-    if column.kind in ("overall", "liking", "liking of", "intent") or column.wording[0] in (
-        "liking",
-        "reversed",
-    ):
-        return "rating"
-    if _peaks_in_the_middle(column, main):
-        return "jar"
-    if column.kind in ("aspect", "score", "", "value") and _same_scale(column, main):
-        return "rating"
-    if column.kind not in ("product", "food", "session", "day", "replicate"):
-        choices = [
-            offer("It is a rating", column, "rating"),
-            offer("It describes the product", column, "descriptor"),
-        ]
-        choices += [offer("It is just-about-right", column, "jar")] * (len(column.steps) <= 7)
-        plan.notes.ask(
-            f'"{column.name}" was left out, as it does not look like a rating of liking.', *choices
+        return (
+            Role.RATING
+            if is_ranking(column.scores, plan.groups(Role.CONSUMER, Role.SESSION))
+            else Role.IGNORE
         )
-    return "ignore"
+    liking = column.kind in ("overall", "liking", "liking of", "intent")
+    if liking or column.wording[0] in ("liking", "reversed"):
+        return Role.RATING
+    if _peaks_in_the_middle(column, main):
+        return Role.JAR
+    if column.kind in ("aspect", "score", "", "value") and _same_scale(column, main):
+        return Role.RATING
+    if column.kind not in ("product", "food", "session", "day", "replicate"):
+        plan.notes.ask(
+            f'"{column.name}" was left out, as it does not look like a rating of liking.',
+            offer("It is a rating", column, Role.RATING),
+            offer("It describes the product", column, Role.DESCRIPTOR),
+            offer("It is just-about-right", column, Role.JAR) if len(column.steps) <= 7 else None,
+        )
+    return Role.IGNORE
 
 
 def _same_scale(column: Column, main: Column) -> bool:
@@ -181,4 +187,4 @@ def _peaks_in_the_middle(column: Column, main: Column) -> bool:
     if np.nanquantile(main.scores, 0.9) > 6:  # the scale alone sets it apart from the ratings
         heaped = (away == 0).mean() > 0.4
         return bool(peak > max(slope, 2 / np.sqrt(len(away))) or (heaped and slope < max(0.3, peak)))
-    return bool(peak > max(slope, 0.2, 3.5 / np.sqrt(len(away))))
+    return bool(peak > max(slope, LEAST_PEAK, 3.5 / np.sqrt(len(away))))

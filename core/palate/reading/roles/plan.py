@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from palate.arrays import Ints, Mask
 from palate.errors import listing
-from palate.reading.corrections import Corrections, TableCorrections
+from palate.reading.corrections import Corrections, Role, TableCorrections
 from palate.reading.notes import Notes, Remedy
-from palate.reading.table.column import Column, combine
+from palate.reading.table.column import Column, Texts, combine, free_name
 from palate.reading.table.table import Table, names_of
 from palate.reading.vocabulary import fold
+
+MOST_SKIPPED = 30  # lines that one remedy offers to leave out
 
 
 @dataclass(eq=False)
@@ -26,7 +30,7 @@ class Plan:
     notes: Notes
     layout: str = ""
     columns: list[Column] = field(default_factory=list)
-    roles: dict[Column, str] = field(default_factory=dict)
+    roles: dict[Column, Role] = field(default_factory=dict)
     _waiting: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -38,6 +42,10 @@ class Plan:
         return self.corrections.tables[self.notes.table]
 
     @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
     def rows(self) -> int:
         return len(self.columns[0])
 
@@ -47,21 +55,28 @@ class Plan:
         for name in list(self._waiting):
             alike = [column for column in columns if fold(column.name) == fold(name)]
             if alike:
-                self.roles[min(alike, key=lambda column: column.name != name)] = self._waiting.pop(name)
+                self.roles[min(alike, key=lambda column: column.name != name)] = Role(self._waiting.pop(name))
 
     def check_names(self) -> None:
-        """Once every column exists, a role that found none is a slip."""
+        """Once every column exists, a role that found none is a typo."""
         if self._waiting:
-            raise self.notes.refusal(
-                f"There is no column {listing(self._waiting)}. Choose from "
-                f"{names_of(self.table.columns, 20)}."
-            )
+            names = names_of(self.table.columns, 20)
+            raise self.notes.refusal(f"There is no column {listing(self._waiting)}. Choose from {names}.")
 
-    def give(self, role: str, *columns: Column) -> None:
+    def give(self, role: Role, *columns: Column | None) -> None:
         for column in columns:
-            self.roles.setdefault(column, role)
+            if column is not None:
+                self.roles.setdefault(column, role)
 
-    def having(self, *roles: str) -> list[Column]:
+    def derive(
+        self, role: Role, title: str, texts: Texts, index: Ints, kind: str = "", beside: Column | None = None
+    ) -> None:
+        """Add a column that the layout implies, whose cells are `texts[index]`."""
+        name = free_name(title, [column.name for column in self.table.columns])
+        self.add(column := (beside or self.columns[0]).holding(texts, index, name, kind or role.value))
+        self.give(role, column)
+
+    def having(self, *roles: Role) -> list[Column]:
         return [column for column in self.columns if self.roles.get(column) in roles]
 
     def free(self, *kinds: str) -> list[Column]:
@@ -69,7 +84,7 @@ class Plan:
         free = [column for column in self.columns if column not in self.roles]
         return [column for kind in kinds for column in free if column.kind == kind] if kinds else free
 
-    def groups(self, *roles: str) -> Ints:
+    def groups(self, *roles: Role) -> Ints:
         """The rows, numbered by what they hold in the columns of these roles."""
         return combine(self.having(*roles), self.rows)
 
@@ -80,7 +95,19 @@ class Plan:
         self.roles |= {new: self.roles[old] for old, new in taken.items() if old in self.roles}
         self.columns = list(taken.values())
 
-    def offer(self, label: str, column: Column, role: str) -> Remedy:
+    def skipping(self, column: Column, cells: Mask) -> Remedy | None:
+        """The remedy of leaving those lines out, where a line number is enough to name them."""
+        lines = np.unique(self.table.lines[column.rows[cells]]).tolist()
+        remedy = self.notes.remedy("Leave them out" if len(lines) > 1 else "Leave it out", skip_line=lines)
+        return remedy if len(self.table.titles) == 1 and len(lines) <= MOST_SKIPPED else None
+
+    def refuse(self, column: Column, cells: Mask, fault: str, remedy: str = ". Fill it in.") -> None:
+        """Refuse the table if there are such cells, and say where they are."""
+        if cells.any():
+            text = f"{fault} on {self.table.where(column, cells)}{remedy}"
+            raise self.notes.refusal(text, self.skipping(column, cells))
+
+    def offer(self, label: str, column: Column, role: Role) -> Remedy:
         return self.notes.remedy(label, role={column.name: role})
 
     def shown(self) -> list[tuple[Column, str]]:

@@ -8,38 +8,18 @@ import pandas as pd
 
 from palate import limits
 from palate.errors import listing
+from palate.reading.corrections import Role
 from palate.reading.layouts.stacking import find_attribute, spread_attributes, transpose
 from palate.reading.roles import answers
 from palate.reading.roles.cell_evidence import full_names
 from palate.reading.roles.keys import PRODUCT_KINDS, counts_rows
 from palate.reading.roles.plan import Plan
 from palate.reading.study.ids import joined, read_ids
-from palate.reading.table.column import Column, distinct_share, unique_names
+from palate.reading.table.column import RECURRING, Column, distinct_share, unique_names
 from palate.reading.table.table import names_of
 from palate.reading.vocabulary import fold, has
 
-ROLE_NAMES = {
-    "consumer": "Consumer",
-    "expert": "Expert",
-    "product": "Product",
-    "session": "Session",
-    "replicate": "Replicate",
-    "position": "Serving order",
-    "rating": "Rating",
-    "trait": "Trait",
-    "jar": "Just-about-right",
-    "cata": "Check-all-that-apply",
-    "descriptor": "Describes the product",
-    "demographic": "Describes the consumer",
-    "category": "Describes it, as text",
-    "option": "Product offered",
-    "best": "Best pick",
-    "worst": "Worst pick",
-    "attribute": "Names the attribute",
-    "value": "Holds the values",
-    "personal": "Personal, dropped",
-    "ignore": "Left out",
-}
+SOME_OVERLAP, CLEAR_OVERLAP = 0.3, 0.5  # the share of two lists of ids that is in both
 _KEY_KINDS = {
     "product": (*PRODUCT_KINDS, "name", "id"),
     "consumer": ("consumer", "id", "code", "name", "personal"),
@@ -48,28 +28,24 @@ _KEY_KINDS = {
 
 def state_roles(plan: Plan) -> None:
     """Say what each column was taken for, unless its heading says just that."""
-    if personal := plan.having("personal"):
+    if personal := plan.having(Role.PERSONAL):
         plan.notes.warn(
             f"Names, e-mail addresses and other personal details were dropped: {names_of(personal)}."
         )
     by_role: dict[str, list[str]] = {}
     stacked = plan.layout not in ("long", "attribute-rows") and plan.notes.table != "products"
-    current = {column.name for column in plan.columns}
+    current = set(plan.names)
     for column, role in plan.shown():
-        hidden = stacked and role in ("rating", "trait", "value") and column.name not in current
+        hidden = stacked and role in (Role.RATING, Role.TRAIT, Role.VALUE) and column.name not in current
         if (
-            role
-            and role not in (column.name, "personal")
+            role not in ("", column.name, Role.PERSONAL)
             and column.name not in plan.options.role
             and not hidden
         ):
             by_role.setdefault(role, []).append(column.name)
-    said = [f"{ROLE_NAMES[role]}: {listing(names, 12)}." for role, names in by_role.items()]
-    if set(by_role) - {
-        "rating",
-        "trait",
-        {"products": "descriptor", "consumers": "demographic"}.get(plan.notes.table),
-    }:
+    said = [f"{Role(role).caption}: {listing(names, 12)}." for role, names in by_role.items()]
+    usual = {"products": Role.DESCRIPTOR, "consumers": Role.DEMOGRAPHIC}.get(plan.notes.table)
+    if set(by_role) - {Role.RATING, Role.TRAIT, usual}:
         plan.notes.guess(" ".join(said))
 
 
@@ -78,57 +54,43 @@ def overlap(texts: Collection[str], known: set[str]) -> float:
     return len(known & set(map(fold, texts))) / max(min(len(known), len(texts)), 2)
 
 
-def find_key(plan: Plan, role: str, known: set[str]) -> list[Column]:
+def find_key(plan: Plan, role: Role, known: set[str]) -> list[Column]:
     """The column, or two, with the ids that the ratings use; or else the one whose heading says so."""
     if given := plan.having(role):
         return given
     kinds = _KEY_KINDS[role]
     free = plan.free()
-    named = [
-        column
-        for column in plan.free(*kinds)
-        if column.labels and (column.kind != "food" or not column.scored)
-    ]
+    named = [c for c in plan.free(*kinds) if c.labels and (c.kind != "food" or not c.scored)]
     if plan.notes.table == "experts":
         named = [column for column in named if column.kind != "id"]
     # Measurements and scores can coincide with ids such as 1, 2, 3.
-    others = [
-        c
-        for c in free[:30]
-        if c.kind not in ("consumer", "replicate", "session")
-        and (not c.scored or (c is free[0] and not named))
-    ]
+    others = [c for c in free[:30] if not c.scored or (c is free[0] and not named)]
+    others = [c for c in others if c.kind not in ("consumer", "replicate", "session")]
     fits = {
         column: overlap(column.labels, known) * min(1, len(column.labels) / max(len(known), 1))
         for column in (*named, *others)
     }
     best = max(fits, key=lambda column: round(fits[column], 1), default=None)
-    if best and fits[best] > 0.3:
+    if best and fits[best] > SOME_OVERLAP:
         return [best]
     parts = [column for column in free[:8] if 1 < len(column.labels) <= len(known)]
-    for pair in permutations(parts if role == "product" else [], 2):
-        if overlap(list(joined(list(pair))[1]), known) > 0.5:
+    for pair in permutations(parts if role == Role.PRODUCT else [], 2):
+        if overlap(list(joined(list(pair))[1]), known) > CLEAR_OVERLAP:
             return list(pair)
-    named = sorted(
-        named, key=lambda c: (len(c.labels) < 2, c.kind not in kinds[:2], distinct_share([c]) < 0.9, c.scored)
-    )
-    return (
-        named[:1]
-        or [column for column in free[:2] if not column.scored][:1]
-        or [c for c in free[:1] if not (c.steps % 1).any()]
-    )
+    named.sort(key=lambda c: (len(c.labels) < 2, c.kind not in kinds[:2], distinct_share(c) < 0.9, c.scored))
+    return named[:1] or [c for c in free[:2] if not c.scored][:1] or [c for c in free[:1] if c.whole]
 
 
-def orient(plan: Plan, role: str, known: set[str], upright: str) -> None:
+def orient(plan: Plan, role: Role, known: set[str], upright: str) -> None:
     """Settle the layout, and give the ids their role."""
     key = find_key(plan, role, known)
     down = overlap(list(joined(key)[1]), known) if key else 0
     across = overlap([column.heading for column in plan.columns[1:]], known)
     named = bool(key) and key[0].kind in _KEY_KINDS[role][:2]
     turned = not plan.having(role) and (
-        across > max(down, 0.3) or (plan.columns[0].kind == "attribute" and not named and not down)
+        across > max(down, SOME_OVERLAP) or (plan.columns[0].kind == "attribute" and not named and not down)
     )
-    listed = find_attribute(plan) and key and distinct_share(key) < 0.75
+    listed = find_attribute(plan) and key and distinct_share(*key) < RECURRING
     plan.layout = plan.options.layout or ("transposed" if turned else "attribute-rows" if listed else upright)
     if plan.layout == "transposed":
         plan.notes.guess(f"The {role}s are in the headings, with a row for each attribute.")
@@ -144,7 +106,7 @@ def orient(plan: Plan, role: str, known: set[str], upright: str) -> None:
 
 
 def read_descriptions(
-    plan: Plan, role: str, known: set[str], private: bool = False
+    plan: Plan, role: Role, known: set[str], private: bool = False
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """A table of products or consumers, indexed by its own ids; and the id of each of the plan's rows."""
     orient(plan, role, known, f"{role}-rows")
@@ -154,7 +116,7 @@ def read_descriptions(
     for column in plan.free():
         plan.give(_role(plan, column, role), column)
     state_roles(plan)
-    columns = plan.having("descriptor", "demographic", "category")
+    columns = plan.having(Role.DESCRIPTOR, Role.DEMOGRAPHIC, Role.CATEGORY)
     limits.check(len(columns), limits.DESCRIPTORS, "descriptors", plan.notes.source)
     said = np.any([column.codes != 0 for column in (*plan.having(role), *columns)], axis=0)
     if not said.any():
@@ -162,40 +124,31 @@ def read_descriptions(
     if not said.all():
         plan.reshape(said)
     ids = read_ids(plan, role, np.zeros(plan.rows, int), private)
-    return by_id(plan, ids, plan.having("descriptor", "demographic", "category")), ids
+    return by_id(plan, ids, plan.having(Role.DESCRIPTOR, Role.DEMOGRAPHIC, Role.CATEGORY)), ids
 
 
-def _role(plan: Plan, column: Column, key: str) -> str:
+def _role(plan: Plan, column: Column, key: Role) -> Role:
     unique = len(column.labels) == len(column) > 2
-    if column.kind == "personal" or (
-        key == "consumer"
-        and (column.kind == "name" or (unique and not column.kind and full_names(column.labels)))
-    ):
-        return "personal"
-    if not len(column.answers) or (
-        not column.heading and column.kind != "part" and (counts_rows(column) or plan.table.header_line)
-    ):
-        return "ignore"
-    if column.kind in ("consumer", "id", "code") or (
-        column.kind == "admin" and not column.scored and len(column.labels) > len(column) / 2
-    ):
-        return "ignore"
+    names = key == "consumer" and unique and not column.kind and full_names(column.labels)
+    if column.kind == "personal" or names or (key == "consumer" and column.kind == "name"):
+        return Role.PERSONAL
+    unnamed = not column.heading and column.kind != "part" and (counts_rows(column) or plan.table.header_line)
+    comments = column.kind == "admin" and not column.scored and len(column.labels) > len(column) / 2
+    if not len(column.answers) or unnamed or comments or column.kind in ("consumer", "id", "code"):
+        return Role.IGNORE
     if key == "consumer":
-        return (
-            "ignore"
-            if not column.scored and len(column.labels) > max(12, 0.7 * len(column))
-            else "demographic"
-        )
+        varied = not column.scored and len(column.labels) > max(12, 0.7 * len(column))
+        return Role.IGNORE if varied else Role.DEMOGRAPHIC
     second_name = column.kind in ("product", "name") and has("name|nom|nombre|id|code", column.heading)
     if column.kind in ("replicate", "summary") or (second_name and unique):
-        return "ignore"
+        return Role.IGNORE
     if column.kind in ("overall", "liking") and column.scored:
         plan.notes.ask(
             f'"{column.name}" was left out: liking that describes the products would only predict itself.',
-            plan.offer("Keep it as a descriptor", column, "descriptor"),
+            plan.offer("Keep it as a descriptor", column, Role.DESCRIPTOR),
         )
-        return "ignore"
-    return "descriptor"
+        return Role.IGNORE
+    return Role.DESCRIPTOR
 
 
 def by_id(plan: Plan, ids: np.ndarray, columns: list[Column]) -> pd.DataFrame:
@@ -209,7 +162,7 @@ def by_id(plan: Plan, ids: np.ndarray, columns: list[Column]) -> pd.DataFrame:
         grouped = values.groupby(groups)
         first = grouped.first()
         differs = (values.notna() & (values != first.to_numpy()[groups])).to_numpy()
-        averaged = differs.any() and values.dtype == float and plan.roles[column] == "descriptor"
+        averaged = differs.any() and values.dtype == float and plan.roles[column] == Role.DESCRIPTOR
         table[name] = (grouped.mean() if averaged else first).to_numpy()
         if differs.any():
             differing[column] = differs

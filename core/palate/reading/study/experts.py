@@ -7,12 +7,13 @@ import pandas as pd
 
 from palate import limits
 from palate.errors import counted
+from palate.reading.corrections import Role
 from palate.reading.layouts.products_in_headings import Heading, split_headings
 from palate.reading.layouts.stacking import find_attribute, spread_attributes, stack, stack_repeats
 from palate.reading.roles import answers
-from palate.reading.roles.keys import counts_rows, find_partner, find_person, part_repeats
+from palate.reading.roles.keys import counts_rows, find_assessor, find_other_key, separate_repeats
 from palate.reading.roles.plan import Plan
-from palate.reading.study.descriptions import by_id, find_key, orient, overlap, state_roles
+from palate.reading.study.descriptions import SOME_OVERLAP, by_id, find_key, orient, overlap, state_roles
 from palate.reading.study.ids import are_private, codes_for, joined, read_ids
 from palate.reading.table.column import Column, combine, determines, occurrences, unique_names
 from palate.reading.vocabulary import SESSION_KINDS, fold
@@ -24,58 +25,53 @@ _NO_TRAITS = ("consumer", "product", "code", "id", "position", "summary", "part"
 def read_experts(plan: Plan, products: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The scores, and what else the table says of each product. `products` are the ids known so far."""
     _unfold(plan, products)
-    plan.give("replicate", *(c for c in plan.free(*SESSION_KINDS) if 1 < len(c.labels) <= len(c) / 2))
-    if plan.having("expert"):
-        part_repeats(plan)
+    plan.give(Role.REPLICATE, *(c for c in plan.free(*SESSION_KINDS) if 1 < len(c.labels) <= len(c) / 2))
+    if plan.having(Role.EXPERT):
+        separate_repeats(plan)
     plan.check_names()
-    groups = plan.groups("product")
+    groups = plan.groups(Role.PRODUCT)
     for column in plan.free():
         plan.give(_role(column, groups), column)
     state_roles(plan)
-    if not (traits := plan.having("trait")):
+    if not (traits := plan.having(Role.TRAIT)):
         raise plan.notes.refusal(
             "There are no columns of scores. Add one for each trait, or give this file as the products."
         )
     limits.check(len(traits), limits.DESCRIPTORS, "traits", plan.notes.source)
     scores = np.array([answers.scores(plan, column) for column in traits])
-    _note_slips(plan, traits, scores)
+    _note_gaps_and_outliers(plan, traits, scores)
     scored = ~np.isnan(scores).all(axis=0)
     if not scored.any():
         raise plan.notes.refusal("There are no scores under the headings. Choose the file that holds them.")
     plan.reshape(scored)
-    product = read_ids(plan, "product", plan.groups("expert", "replicate"))
+    product = read_ids(plan, Role.PRODUCT, plan.groups(Role.EXPERT, Role.REPLICATE))
     expert = _experts(plan)
     keys = {"expert": expert, "replicate": _replicates(plan, expert, product), "product": product}
     names = unique_names([column.name for column in traits], EXPERT_KEYS)
     frame = pd.DataFrame(keys | dict(zip(names, scores[:, scored], strict=True)))
-    return frame, by_id(plan, product, plan.having("descriptor"))
+    return frame, by_id(plan, product, plan.having(Role.DESCRIPTOR))
 
 
 def _unfold(plan: Plan, products: Sequence[str]) -> None:
     known = set(map(fold, products))
-    person = find_person(plan)
-    key = find_key(plan, "product", known)
-    keyed = bool(key) and (key[0].kind == "product" or overlap(list(joined(key)[1]), known) > 0.3)
+    person = find_assessor(plan)
+    key = find_key(plan, Role.PRODUCT, known)
+    keyed = bool(key) and (key[0].kind == "product" or overlap(list(joined(key)[1]), known) > SOME_OVERLAP)
     headings = (
         {} if keyed and plan.options.layout != "expert-rows" else _product_headings(plan, person, products)
     )
     if plan.options.layout in (None, "expert-rows") and headings:
         plan.layout = "expert-rows"
-        plan.give(
-            "expert",
-            *filter(None, [person or next(iter(c for c in plan.free()[:1] if c not in headings), None)]),
-        )
-        plan.give("trait", *headings)
-        stack(plan, headings, "product")
+        plan.give(Role.EXPERT, person or next((c for c in plan.free()[:1] if c not in headings), None))
+        plan.give(Role.TRAIT, *headings)
+        stack(plan, headings, Role.PRODUCT)
     elif plan.options.layout == "expert-rows":
         raise plan.notes.refusal("The headings name none of the rated products. Choose another layout.")
     else:
-        plan.give("expert", *filter(None, [person]))
-        orient(plan, "product", known, "long")
-        partner = (
-            None if person or plan.layout == "transposed" else find_partner(plan, plan.having("product")[0])
-        )
-        plan.give("expert", *filter(None, [partner]))
+        plan.give(Role.EXPERT, person)
+        orient(plan, Role.PRODUCT, known, "long")
+        if not person and plan.layout != "transposed":
+            plan.give(Role.EXPERT, find_other_key(plan, plan.having(Role.PRODUCT)[0]))
         stack_repeats(plan)
     if plan.layout == "attribute-rows" or (plan.layout == "expert-rows" and find_attribute(plan)):
         spread_attributes(plan)
@@ -83,60 +79,49 @@ def _unfold(plan: Plan, products: Sequence[str]) -> None:
 
 def _product_headings(plan: Plan, person: Column | None, products: Sequence[str]) -> dict[Column, Heading]:
     """Products in the headings, with the traits beside them or in a column of their own."""
-    scored = [
-        column
-        for column in plan.free()
-        if column.scored and column is not person and column.kind not in SESSION_KINDS
-    ]
+    scored = [c for c in plan.free() if c.scored and c is not person and c.kind not in SESSION_KINDS]
     if split := split_headings([c for c in scored if c.above or c.kind != "id"], products):
-        return (
-            split
-            if overlap([h.item for h in split.values()], set(map(fold, products))) > 0.3
-            or any(c.above for c in split)
-            else {}
-        )
+        rated = overlap([h.item for h in split.values()], set(map(fold, products))) > SOME_OVERLAP
+        return split if rated or any(column.above for column in split) else {}
     if person and find_attribute(plan) and len(scored) > 1:
         return {column: Heading(column.name) for column in scored if column.kind != "summary"}
     return {}
 
 
-def _role(column: Column, products: np.ndarray) -> str:
+def _role(column: Column, products: np.ndarray) -> Role:
     if column.kind == "personal" or (column.kind == "name" and not determines(products, column)):
-        return "personal"
-    if (
-        column.kind in (*_NO_TRAITS, *SESSION_KINDS)
-        or not len(column.answers)
-        or (counts_rows(column) and len(column) > 20)
-    ):
-        return "ignore"
-    if column.kind == "admin" and (
-        not column.scored or column.heading.casefold() not in ("start", "end", "time")
-    ):
-        return "ignore"
+        return Role.PERSONAL
+    row_numbers = counts_rows(column) and len(column) > 20
+    timed_trait = column.scored and column.heading.casefold() in ("start", "end", "time")
+    admin = column.kind == "admin" and not timed_trait
+    if column.kind in (*_NO_TRAITS, *SESSION_KINDS) or not len(column.answers) or row_numbers or admin:
+        return Role.IGNORE
     if column.scored:
-        return "trait" if column.heading or column.kind == "value" or not counts_rows(column) else "ignore"
-    return "descriptor" if len(column.labels) > 1 and column.constant_within(products) else "ignore"
+        return (
+            Role.TRAIT if column.heading or column.kind == "value" or not counts_rows(column) else Role.IGNORE
+        )
+    return Role.DESCRIPTOR if len(column.labels) > 1 and column.constant_within(products) else Role.IGNORE
 
 
-def _note_slips(plan: Plan, traits: list[Column], scores: np.ndarray) -> None:
+def _note_gaps_and_outliers(plan: Plan, traits: list[Column], scores: np.ndarray) -> None:
     gaps = np.isnan(scores)
     if gaps.any():
         plan.notes.warn(
             f"The scores have {counted(int(gaps.sum()), 'gap')}, on "
             f"{plan.table.where(traits[0], gaps.any(axis=0))}."
         )
-    if plan.having("expert"):  # without experts, the columns are measurements on scales of their own
+    if plan.having(Role.EXPERT):  # without experts, the columns are measurements on scales of their own
         usual = answers.usual_range(scores[~gaps])
         for column, values in zip(traits, scores, strict=True):
-            answers.note_strays(plan, column, values, usual)
+            answers.note_outliers(plan, column, values, usual)
 
 
 def _experts(plan: Plan) -> np.ndarray:
-    if not plan.having("expert"):
+    if not plan.having(Role.EXPERT):
         plan.notes.warn("No column names the expert, so the scores were read as the whole panel's.")
         return np.full(plan.rows, "panel", object)
-    private = are_private(plan, "expert")
-    ids = read_ids(plan, "expert", plan.groups("product", "replicate"), private)
+    private = are_private(plan, Role.EXPERT)
+    ids = read_ids(plan, Role.EXPERT, plan.groups(Role.PRODUCT, Role.REPLICATE), private)
     return pd.Series(ids).map(codes_for(ids, "E")).to_numpy() if private else ids
 
 
@@ -144,13 +129,10 @@ def _replicates(plan: Plan, expert: np.ndarray, product: np.ndarray) -> np.ndarr
     """A replicate is one pass through the products, however many sessions it took."""
     pairs = combine([pd.factorize(expert)[0], pd.factorize(product)[0]], plan.rows)
     turn = occurrences(pairs)
-    columns = plan.having("replicate")
+    columns = plan.having(Role.REPLICATE)
     for column in columns:
-        if (
-            len(column.labels) == turn.max() + 1
-            and column.codes.all()
-            and not occurrences(combine([pairs, column], plan.rows)).any()
-        ):
+        complete = len(column.labels) == turn.max() + 1 and column.codes.all()
+        if complete and not occurrences(combine([pairs, column], plan.rows)).any():
             return column.text
     if columns and (again := occurrences(combine([pairs, *columns], plan.rows)) > 0).any():
         plan.notes.warn(

@@ -1,4 +1,4 @@
-"""Ids stay as typed, but for slips of case, accents and spaces, and for people's names."""
+"""Ids stay as typed, but for typos of case, accents and spaces, and for people's names."""
 
 import re
 from collections import defaultdict
@@ -10,11 +10,14 @@ import pandas as pd
 from palate import limits
 from palate.arrays import Ints
 from palate.errors import listing
+from palate.reading.corrections import Role
 from palate.reading.roles.cell_evidence import full_names, mostly
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column, combine, first_rows
 from palate.reading.vocabulary import fold
 
+TYPO_LIKENESS = 0.8  # difflib's ratio
+MOST_CLASHES = 0.2  # of the sittings in which two spellings of one id may meet
 _MOST = {"product": limits.PRODUCTS, "consumer": limits.CONSUMERS, "expert": limits.CONSUMERS}
 
 
@@ -26,24 +29,20 @@ def joined(columns: list[Column]) -> tuple[Ints, np.ndarray]:
     return groups, np.array([" ".join(filter(None, part)) for part in parts], object)
 
 
-def read_ids(plan: Plan, role: str, within: Ints | None = None, private: bool = False) -> np.ndarray:
+def read_ids(plan: Plan, role: Role, within: Ints | None = None, private: bool = False) -> np.ndarray:
     """An id for each row. Spellings are merged, unless both come in the same groups of `within`."""
     columns = plan.having(role)
     groups, ids = joined(columns)
-    if (blank := (ids == "")[groups]).any():
-        raise plan.notes.refusal(
-            f"There is no {role} on {plan.table.where(columns[0], blank)}. Fill it in.",
-            *plan.table.skipping(columns[0], blank, plan.notes),
-        )
+    plan.refuse(columns[0], (ids == "")[groups], f"There is no {role}")
     counts = np.bincount(groups)
-    renamed = role == "product" and plan.notes.table == "ratings"
+    renamed = role == Role.PRODUCT and plan.notes.table == "ratings"
     if renamed:
         _rename(plan, ids)
     if not plan.corrections.keep_spellings:
         _merge_spellings(plan, ids, counts, groups, within, private)
     limits.check(len(set(ids)), _MOST[role], f"{role}s", plan.notes.source)
     if renamed:
-        _ask_about_slips(plan, columns[0], ids, counts, groups)
+        _ask_about_typos(plan, columns[0], ids, counts, groups)
     return ids[groups]
 
 
@@ -69,15 +68,10 @@ def _merge_spellings(
         # Someone who rated both "a" and "A" in one session was served two products.
         apart = pd.DataFrame({"within": within, "target": target[groups], "id": groups}).drop_duplicates()
         clashes = apart.duplicated(["within", "target"]).groupby(apart["target"]).mean()
-        target = np.where(clashes.reindex(target).to_numpy() > 0.2, np.arange(len(ids)), target)
+        target = np.where(clashes.reindex(target).to_numpy() > MOST_CLASHES, np.arange(len(ids)), target)
     if merged := [(old, new) for old, new in zip(ids, ids[target], strict=True) if old != new]:
-        examples = (
-            ""
-            if private
-            else ": "
-            + "; ".join(f'"{old}" as "{new}"' for old, new in merged[:6])
-            + "; and more" * (len(merged) > 6)
-        )
+        shown = "; ".join(f'"{old}" as "{new}"' for old, new in merged[:6])
+        examples = "" if private else f": {shown}; and more" if len(merged) > 6 else f": {shown}"
         plan.notes.warn(
             f"Spellings that differ only in case, accents or spaces were merged{examples}.",
             plan.notes.remedy("Keep them apart", keep_spellings=True),
@@ -85,7 +79,7 @@ def _merge_spellings(
         ids[:] = ids[target]
 
 
-def _ask_about_slips(plan: Plan, column: Column, ids: np.ndarray, counts: Ints, groups: Ints) -> None:
+def _ask_about_typos(plan: Plan, column: Column, ids: np.ndarray, counts: Ints, groups: Ints) -> None:
     """A product that was served once or twice, and is spelt almost as a common one is."""
     served = pd.Series(counts).groupby(ids).sum()
     rare = served <= max(1, served.max() / 8)
@@ -93,11 +87,8 @@ def _ask_about_slips(plan: Plan, column: Column, ids: np.ndarray, counts: Ints, 
     for name in map(str, served.index[rare][:50]):
         digits = re.findall(r"[1-9]\d*", name)
         same_number = [other for other in common if re.findall(r"[1-9]\d*", other) == digits]
-        close = (
-            same_number
-            if name.replace(".", "").isdigit() and len(same_number) == 1
-            else get_close_matches(fold(name), same_number, 1, 0.8)
-        )
+        numeric = name.replace(".", "").isdigit() and len(same_number) == 1
+        close = same_number if numeric else get_close_matches(fold(name), same_number, 1, TYPO_LIKENESS)
         if close and not _lettered_alike(name, meant := common[close[0]]):
             plan.notes.ask(
                 f'"{name}" comes only on {plan.table.where(column, (ids == name)[groups])}, and may be a slip '
@@ -107,11 +98,11 @@ def _ask_about_slips(plan: Plan, column: Column, ids: np.ndarray, counts: Ints, 
 
 
 def _lettered_alike(name: str, other: str) -> bool:
-    """`Sample D` is no slip for `Sample A`."""
+    """`Sample D` is no typo for `Sample A`."""
     return name.split()[:-1] == other.split()[:-1] and len(other.split()[-1]) == 1
 
 
-def are_private(plan: Plan, role: str) -> bool:
+def are_private(plan: Plan, role: Role) -> bool:
     """Whether the ids are names or addresses, which must give way to codes."""
     columns, notes = plan.having(role), plan.notes
     named = any(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from palate.errors import InputError
-from palate.reading.corrections import TABLES, Corrections
+from palate.reading.corrections import TABLES, Corrections, Role
 from palate.reading.files.grid import Grid, Input, Source, named_sheet, read_grids
 from palate.reading.notes import Note, Notes, Refusal
 from palate.reading.roles.keys import other_ids
@@ -70,21 +70,17 @@ def read_products(source: Input, **options: Any) -> pd.DataFrame:
     """A table of products on its own, indexed by product. Corrections are named as in `products_sheet`."""
     reading = Reading(Corrections.of(**options))
     known = {"product": set[str](), "consumer": set[str]()}
-    plan = _start(
-        reading,
-        "products",
-        sheets.choose_sheets("products", _grids(reading, "products", source), reading.corrections, known),
+    grids = sheets.choose_sheets("products", _grids(reading, "products", source), reading.corrections, known)
+    return read_descriptions(_start(reading, "products", grids), Role.PRODUCT, set())[0].rename_axis(
+        "product"
     )
-    return read_descriptions(plan, "product", set())[0].rename_axis("product")
 
 
 def interpret(sources: Mapping[str, Input | None], corrections: Corrections | None = None) -> Reading:
     """Read the tables, given by their names in `TABLES`. Bad input is told in `refusal`, not raised."""
     reading = Reading(corrections or Corrections())
     try:
-        reading.study = _read(
-            reading, {table: source for table, source in sources.items() if source is not None}
-        )
+        reading.study = _read(reading, {t: source for t, source in sources.items() if source is not None})
     except Refusal as error:
         reading.refusal = error.note
     except InputError as error:
@@ -99,7 +95,7 @@ def _grids(reading: Reading, table: str, source: Input) -> list[Grid]:
 
 def _start(reading: Reading, table: str, grids: list[Grid]) -> Plan:
     reading.grids[table] = grids
-    name = grids[0].name if len(grids) == 1 else grids[0].name.rsplit(", sheet ", 1)[0]
+    name = grids[0].name if len(grids) == 1 else grids[0].file
     notes = Notes(table, name, reading.notes)
     if not reading.corrections.tables[table].sheet:
         sheets.note_sheets(table, grids, notes)
@@ -114,10 +110,7 @@ def _read(reading: Reading, sources: Mapping[str, Input]) -> Study:
     plan = _start(reading, "ratings", sheets.choose_sheets("ratings", book, corrections, {}))
     plan_ratings(plan)
     rated = read_ratings(plan)
-    known = {
-        key: set(map(fold, [*rated.ratings[key].unique(), *rated.aliases[key]]))
-        for key in ("product", "consumer")
-    }
+    known = {key: set(map(fold, [*rated.ratings[key].unique(), *ids])) for key, ids in rated.aliases.items()}
     spare = [grid for grid in book if grid not in reading.grids["ratings"]]
     found = sheets.other_tables(spare, corrections, known)
     chosen = {}
@@ -142,7 +135,7 @@ def _join(reading: Reading, rated: Rated, chosen: Mapping[str, list[Grid]], name
     facts = {"product": [rated.products], "consumer": [rated.consumers]}
     aliases = {key: dict(found) for key, found in rated.aliases.items()}
     for table in [table for table in TABLES[1:] if table in chosen]:
-        key = "consumer" if table == "consumers" else "product"
+        key = Role.CONSUMER if table == "consumers" else Role.PRODUCT
         plan, ids = _start(reading, table, chosen[table]), list(ratings[key].unique())
         private = key == "consumer" and rated.private
         if table == "experts":
@@ -155,14 +148,12 @@ def _join(reading: Reading, rated: Rated, chosen: Mapping[str, list[Grid]], name
         report(match, reading.corrections, plan.notes, private)
         paired = {each: match.pairs.get(each, each) for each in described.index}
         if table == "products":
-            aliases[key] |= {
-                code: paired[each]
-                for code, each in (other_ids(plan, key, rows) | dict(zip(rows, rows, strict=True))).items()
-            }
+            codes = other_ids(plan, key, rows) | dict(zip(rows, rows, strict=True))
+            aliases[key] |= {code: paired[each] for code, each in codes.items()}
         elif experts is not None and table == "experts":
             experts["product"] = experts["product"].map(paired)
         elif private or plan.having(key)[0].kind in ("personal", "name"):
-            described = described.drop(index=match.strangers)
+            described = described.drop(index=match.unmatched)
         facts[key].insert(0, described.rename(index=paired).groupby(level=0, sort=False).first())
     products, consumers = (_merged(facts[key], key) for key in facts)
     if rated.private:

@@ -11,22 +11,25 @@ from palate.reading.corrections import Corrections
 from palate.reading.notes import Notes
 from palate.reading.vocabulary import fold, words
 
+PAIR_LIKENESS = 0.75  # difflib's ratio
 _MOST_COMPARED = 300
 
 
 @dataclass(frozen=True)
 class Match:
-    """Attributes:
-    key: `product` or `consumer`.
-    pairs: the rated id of each of the table's ids that has one.
-    strangers: the table's ids that are in no pair; `lacking` are the rated ids that are in none.
-    suggested: likely pairs of those two, which wait for the user's word.
+    """How the ids of one table pair with those of the ratings.
+
+    Attributes:
+        key: `product` or `consumer`.
+        pairs: the rated id of each of the table's ids that has one.
+        unmatched: the table's ids that are in no pair; `lacking` are the rated ids that are in none.
+        suggested: likely pairs of those two, which wait for the user's word.
     """
 
     table: str
     key: str
     pairs: dict[str, str]
-    strangers: list[str]
+    unmatched: list[str]
     lacking: list[str]
     suggested: dict[str, str]
 
@@ -52,27 +55,23 @@ def match_ids(
 
     if not corrections.keep_spellings:
         pairs |= _alike(*rest(), fold)
-    strangers, lacking = rest()
+    unmatched, lacking = rest()
     wanted = set(lacking)
-    pairs |= {each: aliases[each] for each in strangers if aliases.get(each) in wanted}
+    pairs |= {each: aliases[each] for each in unmatched if aliases.get(each) in wanted}
     suggested = {} if corrections.pairs == "reject" else _suggest(*rest())
     if corrections.pairs == "accept":
         pairs, suggested = pairs | suggested, {}
     return Match(table, key, pairs, *rest(), suggested)
 
 
-def _alike(strangers: list[str], lacking: list[str], form: Callable[[str], str]) -> dict[str, str]:
+def _alike(unmatched: list[str], lacking: list[str], form: Callable[[str], str]) -> dict[str, str]:
     """The pairs that share a form which no other id has."""
-    if not strangers or not lacking:
+    if not unmatched or not lacking:
         return {}
-    mine, theirs = ({each: form(each) for each in ids} for ids in (strangers, lacking))
+    mine, theirs = ({each: form(each) for each in ids} for ids in (unmatched, lacking))
     counts = Counter([*mine.values(), *theirs.values()])
     by_form = {shape: each for each, shape in theirs.items()}
-    return {
-        each: by_form[shape]
-        for each, shape in mine.items()
-        if shape and shape in by_form and counts[shape] == 2
-    }
+    return {each: by_form[s] for each, s in mine.items() if s and s in by_form and counts[s] == 2}
 
 
 def _plain(text: str) -> str:
@@ -86,7 +85,7 @@ def _number(text: str) -> str:
     return " ".join(digits.lstrip("0") or "0" for digits in re.findall(r"\d+", re.sub(r"\.0+$", "", text)))
 
 
-def _suggest(strangers: list[str], lacking: list[str]) -> dict[str, str]:
+def _suggest(unmatched: list[str], lacking: list[str]) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for form in (
         _plain,
@@ -94,26 +93,17 @@ def _suggest(strangers: list[str], lacking: list[str]) -> dict[str, str]:
         lambda text: " ".join(sorted(words(text).split())),
         lambda text: "".join(words(text).split()[-1:]),
     ):
-        pairs |= _alike(strangers, lacking, form)
+        pairs |= _alike(unmatched, lacking, form)
         taken = set(pairs.values())
-        strangers, lacking = (
-            [s for s in strangers if s not in pairs],
-            [each for each in lacking if each not in taken],
-        )
-    if max(len(strangers), len(lacking)) <= _MOST_COMPARED:
-        for each in strangers:
-            options = {
-                _plain(other): other
-                for other in lacking
-                if _number(other) == _number(each) and other not in pairs.values()
-            }
-            plain = _plain(each)
-            close = [
-                form
-                for form in options
-                if min(len(form), len(plain)) > 2 and (form in plain or plain in form)
+        unmatched, lacking = [s for s in unmatched if s not in pairs], [s for s in lacking if s not in taken]
+    if max(len(unmatched), len(lacking)) <= _MOST_COMPARED:
+        for each in unmatched:
+            free = [
+                other for other in lacking if _number(other) == _number(each) and other not in pairs.values()
             ]
-            if len(close := close or get_close_matches(plain, list(options), 2, 0.75)) == 1:
+            options, plain = {_plain(other): other for other in free}, _plain(each)
+            close = [o for o in options if min(len(o), len(plain)) > 2 and (o in plain or plain in o)]
+            if len(close := close or get_close_matches(plain, list(options), 2, PAIR_LIKENESS)) == 1:
                 pairs[each] = options[close[0]]
     return pairs
 
@@ -123,34 +113,35 @@ def report(match: Match, corrections: Corrections, notes: Notes, private: bool) 
     key, flag = match.key, f"--map-{match.key} ID=RATED"
     given = corrections.map_product if key == "product" else corrections.map_consumer
     rated = {*match.pairs.values(), *match.lacking}
-    if wrong := [new for old, new in given.items() if new not in rated and old in match.strangers]:
+    if wrong := [new for old, new in given.items() if new not in rated and old in match.unmatched]:
         raise notes.refusal(
             f"No {key} in the ratings is called {listing(wrong)}. Choose from {listing(match.lacking, 12)}."
         )
-    lists = f"It has {listing(match.strangers, 10)}, and the ratings have {listing(match.lacking, 10)}."
-    examples = ", ".join(f'"{old}" with "{new}"' for old, new in list(match.suggested.items())[:6])
-    likely = f" Likely pairs are {examples}{' and so on' * (len(match.suggested) > 6)}." * bool(examples)
-    remedies = [notes.remedy("Use the suggested pairs", pairs="accept")] * bool(examples)
+    lists = f"It has {listing(match.unmatched, 10)}, and the ratings have {listing(match.lacking, 10)}."
+    examples = _some([f'"{old}" with "{new}"' for old, new in match.suggested.items()], 6)
+    likely = f" Likely pairs are {examples}." if examples else ""
+    accept = notes.remedy("Use the suggested pairs", pairs="accept") if examples else None
     if not match.pairs:
         raise notes.refusal(
             f"None of its {key}s match those of the ratings. {lists}{likely} Use the same ids in both, or "
             f"pair them ({flag}).",
-            *remedies,
+            accept,
         )
-    if match.strangers and match.lacking:
+    if match.unmatched and match.lacking:
         details = "" if private else f" {lists}{likely}"
         tell = notes.ask if examples or corrections.pairs != "reject" else notes.warn
         tell(
             f"Some of its {key}s do not match those of the ratings.{details} Pair any that are the same "
             f"({flag}).",
-            *remedies,
+            accept,
         )
     elif match.lacking:
         which = f"{len(match.lacking):,} of the consumers" if private else listing(match.lacking)
         notes.warn(f"It does not describe {which}, so their descriptions are left as gaps.")
-    guessed = [(old, new) for old, new in match.pairs.items() if old != new and old not in given]
+    guessed = [f"{old} as {new}" for old, new in match.pairs.items() if old != new and old not in given]
     if guessed and not private:
-        notes.guess(
-            "Matched to the ratings: "
-            f"{', '.join(f'{old} as {new}' for old, new in guessed[:8])}{' and so on' * (len(guessed) > 8)}."
-        )
+        notes.guess(f"Matched to the ratings: {_some(guessed, 8)}.")
+
+
+def _some(items: list[str], most: int) -> str:
+    return ", ".join(items[:most]) + (" and so on" if len(items) > most else "")

@@ -7,10 +7,11 @@ import pandas as pd
 
 from palate.arrays import Mask
 from palate.errors import counted, listing
+from palate.reading.corrections import Role
 from palate.reading.layouts.detection import unfold_ratings
 from palate.reading.roles import answers
 from palate.reading.roles.direction import oriented
-from palate.reading.roles.keys import find_sessions, other_ids, part_repeats
+from palate.reading.roles.keys import find_sessions, other_ids, separate_repeats
 from palate.reading.roles.other_columns import guess_roles, precedence
 from palate.reading.roles.plan import Plan
 from palate.reading.study.descriptions import by_id, state_roles
@@ -22,10 +23,12 @@ from palate.study.study import KEYS
 
 @dataclass(frozen=True, eq=False)
 class Rated:
-    """Attributes:
-    products, consumers: what the ratings' own columns say of each, indexed by id.
-    aliases: by key, the id that each second code stands for.
-    private: the consumers' ids are names or addresses.
+    """The ratings in the clean form.
+
+    Attributes:
+        products, consumers: what the ratings' own columns say of each, indexed by id.
+        aliases: by key, the id that each second code stands for.
+        private: the consumers' ids are names or addresses.
     """
 
     ratings: pd.DataFrame
@@ -42,7 +45,7 @@ def plan_ratings(plan: Plan) -> None:
     """Settle the layout and every column's role."""
     unfold_ratings(plan)
     find_sessions(plan)
-    part_repeats(plan)
+    separate_repeats(plan)
     guess_roles(plan)
 
 
@@ -56,19 +59,19 @@ def read_ratings(plan: Plan) -> Rated:
         )
     for column, scores in values.items():
         answers.note_gaps(plan, column, scores)
-        answers.note_strays(plan, column, scores)
-    values, ranked = oriented(plan, values, plan.groups("consumer", "session"))
+        answers.note_outliers(plan, column, scores)
+    values, ranked = oriented(plan, values, plan.groups(Role.CONSUMER, Role.SESSION))
     rated = np.asarray(~np.isnan(list(values.values())).all(axis=0))
     names = unique_names([column.name for column in values], [*KEYS, "position"])
     columns = {name: scores[rated] for name, scores in zip(names, values.values(), strict=True)}
     if not rated.all():
         plan.reshape(rated)
-    private = are_private(plan, "consumer")
-    consumer = read_ids(plan, "consumer", plan.groups("product", "session", "replicate"), private)
+    private = are_private(plan, Role.CONSUMER)
+    consumer = read_ids(plan, Role.CONSUMER, plan.groups(Role.PRODUCT, Role.SESSION, Role.REPLICATE), private)
     session = _sessions(plan)
     sittings = combine([pd.factorize(consumer)[0], pd.factorize(session)[0]], plan.rows)
-    product = read_ids(plan, "product", sittings)
-    if position := plan.having("position"):
+    product = read_ids(plan, Role.PRODUCT, sittings)
+    if position := plan.having(Role.POSITION):
         columns["position"] = position[0].numbers
     jar, cata = _other_answers(plan, [*KEYS, "position", *columns])
     frame = pd.DataFrame(
@@ -79,26 +82,26 @@ def read_ratings(plan: Plan) -> Rated:
             "Nobody rated two products in one session, so no ratings can be compared. Check the consumer and "
             "session columns."
         )
-    parts = plan.having("product") if len(plan.having("product")) > 1 else []
+    parts = plan.having(Role.PRODUCT) if len(plan.having(Role.PRODUCT)) > 1 else []
+    servings = combine([sittings, pd.factorize(product)[0], *plan.having(Role.REPLICATE)], plan.rows)
     return Rated(
-        frame[
-            _without_duplicates(
-                plan, combine([sittings, pd.factorize(product)[0], *plan.having("replicate")], plan.rows)
-            )
-        ],
-        by_id(plan, product, [*(part for part in parts if part.heading), *plan.having("descriptor")]),
-        by_id(plan, consumer, plan.having("demographic")),
+        frame[_without_duplicates(plan, servings)],
+        by_id(plan, product, [*(part for part in parts if part.heading), *plan.having(Role.DESCRIPTOR)]),
+        by_id(plan, consumer, plan.having(Role.DEMOGRAPHIC)),
         list(jar),
         list(cata),
         ranked,
-        {"product": other_ids(plan, "product", product), "consumer": other_ids(plan, "consumer", consumer)},
+        {
+            "product": other_ids(plan, Role.PRODUCT, product),
+            "consumer": other_ids(plan, Role.CONSUMER, consumer),
+        },
         private,
     )
 
 
 def _aspects(plan: Plan) -> list[Column]:
     """The default aspect first, then the others as they stand."""
-    columns = plan.having("rating")
+    columns = plan.having(Role.RATING)
     main = min(columns, key=precedence)
     if wanted := plan.corrections.aspect:
         chosen = [column for column in columns if column.name.casefold() == wanted.strip().casefold()]
@@ -117,7 +120,7 @@ def _aspects(plan: Plan) -> list[Column]:
 
 
 def _sessions(plan: Plan) -> np.ndarray:
-    if not (columns := plan.having("session")):
+    if not (columns := plan.having(Role.SESSION)):
         return np.full(plan.rows, "1", object)
     groups, labels = joined(columns)
     spellings: dict[str, str] = {}
@@ -132,11 +135,11 @@ def _sessions(plan: Plan) -> np.ndarray:
 
 def _other_answers(plan: Plan, taken: list[str]) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
     """The just-about-right answers and the check-all-that-apply terms."""
-    columns = plan.having("jar")
+    columns = plan.having(Role.JAR)
     known = [column.scores[~np.isnan(column.scores)] for column in columns]
     top = max((np.quantile(scores, 0.995, method="lower") for scores in known if len(scores)), default=5)
     jar = [(column.name, answers.centred(plan, column, float(top))) for column in columns]
-    cata = [term for column in plan.having("cata") for term in answers.terms(column).items()]
+    cata = [term for column in plan.having(Role.CATA) for term in answers.terms(column).items()]
     names = unique_names([name for name, _ in (*jar, *cata)], taken)
     named = list(zip(names, [values for _, values in (*jar, *cata)], strict=True))
     return dict(named[: len(jar)]), dict(named[len(jar) :])
@@ -148,7 +151,7 @@ def _without_duplicates(plan: Plan, servings: np.ndarray) -> Mask:
     if repeated.any() and not choice:
         plan.notes.ask(
             "Duplicates: someone rated the same product more than once in a session, on "
-            f"{plan.table.where(plan.having('rating')[0], repeated)}. The "
+            f"{plan.table.where(plan.having(Role.RATING)[0], repeated)}. The "
             f"{counted(int(repeated.sum()), 'rating')} are averaged by serving.",
             plan.notes.remedy("Keep the first", duplicates="first"),
             plan.notes.remedy("Keep the last", duplicates="last"),

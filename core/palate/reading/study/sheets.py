@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 
 from palate.errors import InputError, listing
-from palate.reading.corrections import TABLES, Corrections
+from palate.reading.corrections import TABLES, Corrections, Role
 from palate.reading.files.grid import Grid, named_sheet
 from palate.reading.notes import Notes
-from palate.reading.roles.cell_evidence import with_contents
-from palate.reading.roles.keys import find_person
+from palate.reading.roles.cell_evidence import checked_against_cells
+from palate.reading.roles.keys import find_assessor
 from palate.reading.roles.other_columns import precedence
 from palate.reading.roles.plan import Plan
-from palate.reading.study.descriptions import overlap
+from palate.reading.study.descriptions import CLEAR_OVERLAP, overlap
 from palate.reading.study.ratings import plan_ratings
+from palate.reading.table.column import NEARLY_UNIQUE, RECURRING
 from palate.reading.table.table import read_table
 from palate.reading.vocabulary import fold, has, kind, session_label, sheet_kind
 
@@ -20,7 +21,7 @@ _MOST_TRIED = 30
 
 
 def start_plan(grids: list[Grid], corrections: Corrections, notes: Notes) -> Plan:
-    return Plan(with_contents(read_table(grids, corrections, notes), notes), corrections, notes)
+    return Plan(checked_against_cells(read_table(grids, corrections, notes), notes), corrections, notes)
 
 
 def usable(grids: list[Grid], corrections: Corrections) -> list[Grid]:
@@ -40,12 +41,9 @@ def choose_sheets(
     claimed = {fold(title) for other in TABLES for title in corrections.tables[other].sheet}
     groups = _groups([grid for grid in usable(grids, corrections) if fold(grid.sheet or "") not in claimed])
     if not groups:
-        raise InputError(
-            f"Every sheet of {grids[0].name.rsplit(', sheet ', 1)[0]} is left out. Keep the one with the "
-            f"{table}."
-        )
+        raise InputError(f"Every sheet of {grids[0].file} is left out. Keep the one with the {table}.")
     if table == "ratings":
-        return max(groups[:_MOST_TRIED], key=_promise)
+        return max(groups[:_MOST_TRIED], key=_likeness_to_ratings)
     return max(
         groups,
         key=lambda group: (_title(group) == table, _content(group, known) == table, group[0].cells.size),
@@ -67,16 +65,9 @@ def other_tables(
             and group[0].cells.shape[1] > 1
             and (title, content) != ("consumers", "experts")
         ):
-            found.setdefault(
-                (
-                    "products"
-                    if (title, content) == ("experts", "products")
-                    and "products" not in found
-                    and not any(_title(g) == "products" for g in groups)
-                    else title
-                ),
-                group,
-            )
+            no_products = "products" not in found and not any(_title(g) == "products" for g in groups)
+            trait_means = (title, content) == ("experts", "products") and no_products
+            found.setdefault("products" if trait_means else title, group)
         elif content and not title and not _rates(group, known):
             found.setdefault(content, group)
     return found
@@ -96,9 +87,9 @@ def note_sheets(table: str, chosen: list[Grid], notes: Notes) -> None:
 def note_unused(grids: list[Grid], chosen: list[Grid], notes: Notes) -> None:
     """A sheet that could be ratings is a question; any other is only mentioned."""
     rivals = [
-        grid
-        for grid in grids[:_MOST_TRIED]
-        if sheet_kind(grid.sheet or "") != "summary" and _promise([grid])[0]
+        g
+        for g in grids[:_MOST_TRIED]
+        if sheet_kind(g.sheet or "") != "summary" and _likeness_to_ratings([g])[0]
     ]
     for grid in rivals[:5]:
         notes.ask(
@@ -133,12 +124,7 @@ def _groups(grids: list[Grid]) -> list[list[Grid]]:
             key = "sessions"
         elif plan and sheet_kind(title) in ("", "ratings") and not _is_version(title):
             key = (
-                frozenset(
-                    fold(column.heading)
-                    for column in plan.table.columns
-                    if column.heading and column.kind != "summary"
-                )
-                or title
+                frozenset(fold(c.heading) for c in plan.columns if c.heading and c.kind != "summary") or title
             )
         group = groups.setdefault(key, [])
         if any(grid.cells.equals(other.cells) for other in group):
@@ -151,21 +137,17 @@ def _is_version(title: str) -> bool:
     return has(r"copy|copie|copia|kopie|old|backup|clean\w*|corrected|final|draft|template|sorted", title)
 
 
-def _promise(group: list[Grid]) -> tuple[bool, bool, bool, bool, int]:
+def _likeness_to_ratings(group: list[Grid]) -> tuple[bool, bool, bool, bool, int]:
     """How likely the sheets are to be the consumers' ratings."""
     title, plan, readable, liking = _title(group), _trial(group, "ratings"), False, False
     try:
         if plan:
             plan_ratings(plan)
-            main = min(plan.having("rating"), key=precedence)
-            liking = main.kind in ("overall", "liking", "rank") or kind(group[0].sheet or "") in (
-                "overall",
-                "liking",
-            )
-            readable = main.scored or liking
-            readable &= (
-                len(plan.having("consumer")[0].labels) > 1 and len(plan.having("product")[0].labels) > 1
-            )
+            main = min(plan.having(Role.RATING), key=precedence)
+            titled = kind(group[0].sheet or "") in ("overall", "liking")
+            liking = titled or main.kind in ("overall", "liking", "rank")
+            several = all(len(plan.having(key)[0].labels) > 1 for key in (Role.CONSUMER, Role.PRODUCT))
+            readable = several and (main.scored or liking)
     except InputError:
         pass
     may_rate = title not in ("experts", "products", "summary")
@@ -177,30 +159,26 @@ def _content(group: list[Grid], known: Mapping[str, set[str]]) -> str:
     """The table that the sheets look like, by whose ids they hold."""
     if not (plan := _trial(group, "products")) or len(plan.columns) < 2:
         return ""
-    leading = [
-        column
-        for column in plan.columns[:5]
-        if not column.scored or column.kind in ("product", "consumer", "id", "code")
-    ]
-    products = [c for c in leading if c.kind != "consumer" and overlap(c.labels, known["product"]) > 0.5]
-    if products and len(products[0].labels) < 0.75 * plan.rows and find_person(plan):
+    leading = [c for c in plan.columns[:5] if not c.scored or c.kind in ("product", "consumer", "id", "code")]
+    products = [c for c in leading if c.kind != "consumer" and _among(c.labels, known["product"])]
+    if products and len(products[0].labels) < RECURRING * plan.rows and find_assessor(plan):
         return "experts"
-    if products or (
-        overlap([column.heading for column in plan.columns], known["product"]) > 0.5 and not find_person(plan)
-    ):
+    if products or (_among([c.heading for c in plan.columns], known["product"]) and not find_assessor(plan)):
         return "products"
-    people = [
-        c for c in leading if overlap(c.labels, known["consumer"]) > 0.5 and len(c.labels) > 0.9 * plan.rows
-    ]
-    return "consumers" if people else ""
+    people = [c for c in leading if len(c.labels) > NEARLY_UNIQUE * plan.rows]
+    return "consumers" if any(_among(c.labels, known["consumer"]) for c in people) else ""
 
 
 def _rates(group: list[Grid], known: Mapping[str, set[str]]) -> bool:
     """Whether the sheets hold more ratings, or their means, and so describe nothing."""
-    plan = _trial(group, "products")
-    columns = plan.columns if plan else []
-    headings = [column.heading for column in columns]
-    crossed = overlap(headings, known["consumer"]) > 0.5 or (
-        overlap(headings, known["product"]) > 0.5 and bool(plan and find_person(plan))
+    if not (plan := _trial(group, "products")):
+        return False
+    headings = [column.heading for column in plan.columns]
+    crossed = _among(headings, known["consumer"]) or (
+        _among(headings, known["product"]) and find_assessor(plan)
     )
-    return crossed or any(column.kind in ("overall", "liking", "summary") for column in columns)
+    return bool(crossed or plan.free("overall", "liking", "summary"))
+
+
+def _among(texts: list[str], known: set[str]) -> bool:
+    return overlap(texts, known) > CLEAR_OVERLAP

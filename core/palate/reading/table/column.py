@@ -12,6 +12,12 @@ from palate.arrays import Floats, Ints, Mask
 from palate.reading.table.numbers import read_numbers
 from palate.reading.table.worded_scales import TICKS, worded
 
+RECURRING = 0.75
+"""With fewer distinct values per row than this, a column's values recur, as ids in a long table do."""
+NEARLY_UNIQUE = 0.9
+"""With more, it names the rows."""
+MOSTLY_SCORES = 0.6
+Texts = Sequence[str] | np.ndarray
 MOST_WORDINGS = 60
 """A column with more distinct texts than this is not a worded scale."""
 
@@ -25,14 +31,21 @@ class Lexicon:
     gaps: Mask
     doubtful: Mask
 
+    @classmethod
+    def of(cls, texts: np.ndarray) -> Self:
+        numbers = read_numbers(texts, ".")
+        return cls(np.asarray(texts), numbers.values, numbers.gaps, numbers.doubtful)
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Attributes:
-    name: unique in its table. `heading` is as typed, and `above` is the heading over that one, if any.
-    kind: what the heading says that it holds, see `vocabulary.kind`.
-    codes: each cell's place in `lexicon`; 0 is an empty cell.
-    rows, origins: the table's row and the sheet's column that each cell came from, for messages.
+    """One column's cells, and what its heading says.
+
+    Attributes:
+        name: unique in its table. `heading` is as typed, and `above` is the heading over that one, if any.
+        kind: what the heading says that it holds, see `vocabulary.kind`.
+        codes: each cell's place in `lexicon`; 0 is an empty cell.
+        rows, origins: the table's row and the sheet's column that each cell came from, for messages.
     """
 
     name: str
@@ -44,14 +57,10 @@ class Column:
     heading: str = ""
     above: str = ""
 
-    def holding(self, texts: Sequence[str] | np.ndarray, index: Ints, name: str, kind: str) -> Self:
+    def holding(self, texts: Texts, index: Ints, name: str, kind: str) -> Self:
         """A new column beside this one, whose cells are `texts[index]`. It has no heading of its own."""
         codes, distinct = pd.factorize(np.array(["", *texts], object))
-        numbers = read_numbers(distinct, ".")
-        lexicon = Lexicon(np.asarray(distinct), numbers.values, numbers.gaps, numbers.doubtful)
-        return replace(
-            self, name=name, kind=kind, codes=codes[1:][index], lexicon=lexicon, heading="", above=""
-        )
+        return type(self)(name, kind, codes[1:][index], Lexicon.of(distinct), self.rows, self.origins)
 
     def take(self, index: Ints | Mask) -> Self:
         return replace(self, codes=self.codes[index], rows=self.rows[index], origins=self.origins[index])
@@ -105,24 +114,28 @@ class Column:
     @cached_property
     def _scale(self) -> Floats:
         codes, meanings = self._tally[0], self.wording[1]
-        values = self.lexicon.values[codes]
-        if meanings:
-            values = np.array(
-                [meanings.get(t, v) for t, v in zip(self.lexicon.texts[codes], values, strict=True)]
-            )
-        return values
+        pairs = zip(self.lexicon.texts[codes], self.lexicon.values[codes], strict=True)
+        return np.array([meanings.get(t, v) for t, v in pairs]) if meanings else self.lexicon.values[codes]
 
     @cached_property
     def steps(self) -> Floats:
         """The distinct scores, in order."""
         return np.unique(self._scale[~np.isnan(self._scale)])
 
+    @property
+    def whole(self) -> bool:
+        return not (self.steps % 1).any()
+
+    @property
+    def recurs(self) -> bool:
+        return 1 < len(self.labels) < RECURRING * len(self)
+
     @cached_property
     def scored(self) -> bool:
-        """Whether most answers are scores, so that the rest are slips rather than categories."""
+        """Whether most answers are scores, so that the rest are typos rather than categories."""
         codes, counts = self._tally
         readable = counts[~np.isnan(self._scale) | self.lexicon.doubtful[codes]].sum()
-        return bool(readable > 0.6 * counts[~self.lexicon.gaps[codes]].sum())
+        return bool(readable > MOSTLY_SCORES * counts[~self.lexicon.gaps[codes]].sum())
 
     @cached_property
     def ticked(self) -> bool:
@@ -155,7 +168,7 @@ def combine(keys: Iterable[Column | Ints], rows: int) -> Ints:
     return groups
 
 
-def distinct_share(columns: Sequence[Column]) -> float:
+def distinct_share(*columns: Column) -> float:
     """1 where the columns tell every row apart."""
     rows = len(columns[0])
     return float(combine(columns, rows).max(initial=0) + 1) / max(rows, 1)

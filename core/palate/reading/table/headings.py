@@ -1,5 +1,6 @@
 """Find a sheet's headings among titles, second rows of headings and repeats further down."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,9 @@ from palate.reading.notes import Notes
 from palate.reading.table.column import Lexicon
 from palate.reading.vocabulary import kind, session_label
 
-_SEARCHED = 60
+MOSTLY_ALIKE = 0.75  # of a row's cells, where it is data like the rows under it
+SEARCHED_ROWS, SEARCHED_COLUMNS = 60, 200
+PLAUSIBLE_COVER, FULL_COVER = 0.5, 0.8  # the share of the cells below a row that have one of its cells above
 _KEYS = {"consumer", "product", "food"}
 
 
@@ -41,7 +44,7 @@ def find_blocks(
             )
         row = int(np.searchsorted(lines, header_line))
     else:
-        row = _header_row(codes[: 2 * _SEARCHED], lexicon)
+        row = header_row(codes, lexicon, lambda texts: len(_named_keys(texts)) > 1)
     if header_line == 0 or (header_line is None and _is_data(codes[row : row + 2000], lexicon)):
         if header_line is None:
             notes.ask(
@@ -63,11 +66,12 @@ def find_blocks(
     ]
 
 
-def _header_row(codes: Ints, lexicon: Lexicon) -> int:
+def header_row(codes: Ints, lexicon: Lexicon, names_keys: Callable[[np.ndarray], bool]) -> int:
     """The first row that has a cell over nearly everything below it, unless a later one names the keys."""
+    codes = codes[: 2 * SEARCHED_ROWS]
     filled = codes != 0
     below = np.cumsum(filled[::-1], axis=0)[::-1] - filled
-    rows = range(min(_SEARCHED, len(codes)))
+    rows = range(min(SEARCHED_ROWS, len(codes)))
     covers = []
     for row in rows:
         over = filled[row].copy()
@@ -77,18 +81,18 @@ def _header_row(codes: Ints, lexicon: Lexicon) -> int:
         enough = filled[row].sum() >= min(2, np.count_nonzero(below[row]))
         label = lexicon.texts[codes[row, np.argmax(filled[row])]].endswith(":")
         covers.append(below[row, over].sum() / max(below[row].sum(), 1) * enough * (0.7 if label else 1))
-    plausible = [row for row in rows if covers[row] >= 0.5]
-    first = next((row for row in plausible if covers[row] >= 0.8), int(np.argmax(covers)))
-    named = {row: _named_keys(codes[row], lexicon) for row in plausible}
-    if both := [row for row in plausible if len(named[row]) > 1]:
-        return both[0]
+    plausible = [row for row in rows if covers[row] >= PLAUSIBLE_COVER]
+    first = next((row for row in plausible if covers[row] >= FULL_COVER), int(np.argmax(covers)))
+    named = {row: _named_keys(lexicon.texts[codes[row]]) for row in plausible}
+    if keyed := [row for row in plausible if names_keys(lexicon.texts[codes[row]])]:
+        return keyed[0]
     # Notes beside the table leave the headings a low cover; "Product, Yoghurt" in a title has two cells.
     one = [row for row in plausible if row < first and named[row] and filled[row].sum() > 2]
     return one[-1] if one and not named.get(first) and _is_data(codes[first:], lexicon) else first
 
 
-def _named_keys(row: Ints, lexicon: Lexicon) -> set[str]:
-    kinds = {kind(text) for text in lexicon.texts[row[:40]] if not text.endswith(":")} & _KEYS
+def _named_keys(texts: np.ndarray) -> set[str]:
+    kinds = {kind(text) for text in texts[:40] if not text.endswith(":")} & _KEYS
     return {"consumer" if name == "consumer" else "product" for name in kinds}
 
 
@@ -99,7 +103,7 @@ def _has_repeats(row: Ints) -> bool:
 
 def _is_data(codes: Ints, lexicon: Lexicon) -> bool:
     """Whether the first row is like those under it."""
-    first, body = codes[0, :200], codes[1:, :200]
+    first, body = codes[0, :SEARCHED_COLUMNS], codes[1:, :SEARCHED_COLUMNS]
     used = (body != 0).any(axis=0)
     if not used.any() or first[np.argmax(used)] == 0:
         return False
@@ -113,7 +117,7 @@ def _is_data(codes: Ints, lexicon: Lexicon) -> bool:
     values = lexicon.values[body]
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     alike = recurs | (np.abs(numbers - (low + high) / 2) <= 1.5 * (high - low) + 1)
-    return bool(alike[1:].mean() >= 0.75 if len(first) > 1 else False)
+    return bool(alike[1:].mean() >= MOSTLY_ALIKE if len(first) > 1 else False)
 
 
 def _two_rows(codes: Ints, row: int, lexicon: Lexicon) -> tuple[int, int]:
@@ -138,9 +142,7 @@ def _second_headings(codes: Ints, lexicon: Lexicon) -> bool:
     corner = np.argmax((body != 0).any(axis=0))
     no_id = second[corner] in (0, first[corner]) or kind(lexicon.texts[second[corner]]) in _KEYS
     incomplete = _has_repeats(first) or bool(((first == 0) & (second != 0))[corner + 1 :].any())
-    if no_id and incomplete:
-        return True
-    return bool(no_id and numeric.any() and wordy[numeric].mean() > 0.5)
+    return bool(no_id and (incomplete or (numeric.any() and wordy[numeric].mean() > 0.5)))
 
 
 def _joined(upper: np.ndarray, lower: np.ndarray) -> tuple[list[str], list[str]]:

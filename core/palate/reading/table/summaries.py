@@ -32,9 +32,9 @@ def summary_rows(codes: Ints, lexicon: Lexicon) -> Mask:
 
 
 def _may_be_summary(text: str) -> bool:
-    return not text[-1:].isdigit() and (
-        summary_label(text) or _is_tally(text) or words(text).endswith(" total")
-    )
+    if text[-1:].isdigit():
+        return False
+    return summary_label(text) or _is_tally(text) or words(text).endswith(" total")
 
 
 def _is_tally(text: str) -> bool:

@@ -11,20 +11,24 @@ from palate.errors import listing
 from palate.reading.corrections import Corrections, TableCorrections
 from palate.reading.files.grid import Grid
 from palate.reading.files.workbook import check_size
-from palate.reading.notes import Notes, Remedy
+from palate.reading.notes import Notes
 from palate.reading.table.column import Column, Lexicon, free_name, letter, unique_names
 from palate.reading.table.headings import Block, find_blocks
 from palate.reading.table.numbers import number, read_numbers
 from palate.reading.table.summaries import summary_rows
 from palate.reading.vocabulary import RATING_KINDS, fold, kind, session_label
 
+MOST_NAMED = 8  # lines that a message lists
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Attributes:
-    lines, sheets: where each row stands; `sheets` counts into `titles`.
-    header_line: of the first sheet; 0 where there are no headings.
-    caption: the sheet's name and the text around the table, which may explain the scale.
+    """The rows under the headings, as columns.
+
+    Attributes:
+        lines, sheets: where each row stands; `sheets` counts into `titles`.
+        header_line: of the first sheet; 0 where there are no headings.
+        caption: the sheet's name and the text around the table, which may explain the scale.
     """
 
     columns: list[Column]
@@ -41,23 +45,17 @@ class Table:
         spread = column.origins.min() != column.origins.max()
         places = np.unique(np.column_stack([rows, origins * spread]), axis=0)
         shown = []
-        for row, origin in places[:8]:
-            details = [f"sheet {self.titles[self.sheets[row]]}"] * (len(self.titles) > 1)
-            details += [f"column {letter(origin)}"] * int(spread)
+        for row, origin in places[:MOST_NAMED]:
+            details = [f"sheet {self.titles[self.sheets[row]]}"] if len(self.titles) > 1 else []
+            details += [f"column {letter(origin)}"] if spread else []
             shown.append(f"{self.lines[row]} ({', '.join(details)})" if details else str(self.lines[row]))
         return name_lines(shown, len(places))
-
-    def skipping(self, column: Column, cells: Mask, notes: Notes) -> list[Remedy]:
-        """The remedy of leaving those lines out, where a line number is enough to name them."""
-        lines = np.unique(self.lines[column.rows[cells]]).tolist()
-        if len(self.titles) > 1 or len(lines) > 30:
-            return []
-        return [notes.remedy("Leave them out" if len(lines) > 1 else "Leave it out", skip_line=lines)]
 
 
 def name_lines(shown: list[str] | Ints, count: int | None = None) -> str:
     count = len(shown) if count is None else count
-    items = [*map(str, shown[:8]), *[f"{count - 8:,} more"] * (count > 8)]
+    more = [f"{count - MOST_NAMED:,} more"] if count > MOST_NAMED else []
+    items = [*map(str, shown[:MOST_NAMED]), *more]
     return f"line {items[0]}" if count == 1 else f"lines {', '.join(items[:-1])} and {items[-1]}"
 
 
@@ -87,17 +85,15 @@ def read_table(grids: list[Grid], corrections: Corrections, notes: Notes, tidy: 
         header_lines.append(int(lines[first.top]) if first.start > first.top else 0)
         if first.top:
             on_sheet.guess(f"The text on {name_lines(lines[: first.top])} was taken for a title.")
-        keep = (
-            _body(codes, lines, blocks, lexicon, options.keep_line, on_sheet)
-            if tidy
-            else np.ones(len(codes), bool)
-        )
+        kept = np.isin(lines, options.keep_line) | (not tidy)
+        keep = _body(codes, lines, blocks, lexicon, kept, on_sheet)
         around = np.concatenate([codes[: first.top], codes[first.start :][~keep[first.start :]][:20]])
         captions += list(lexicon.texts[around[around != 0]])
         for block in blocks:
             rows = np.flatnonzero(keep[block.start : block.stop]) + block.start
             title = codes[block.top - 1][codes[block.top - 1] != 0] if block.top and len(blocks) > 1 else []
-            label = [grid.sheet or ""] * (len(grids) > 1) + list(lexicon.texts[title]) * (len(title) == 1)
+            label = [grid.sheet or ""] if len(grids) > 1 else []
+            label += list(lexicon.texts[title]) if len(title) == 1 else []
             parts.append(_Part(block, codes[rows], lines[rows], index, " ".join(label)))
     if not any(len(part.lines) for part in parts):
         what = "ratings" if notes.table == "ratings" else "rows"
@@ -115,34 +111,24 @@ def read_table(grids: list[Grid], corrections: Corrections, notes: Notes, tidy: 
 
 
 def _encode(grids: list[Grid], options: TableCorrections) -> tuple[list[Ints], Lexicon, str]:
-    found = []
-    for grid in grids:
-        cells = grid.cells.to_numpy()
-        filled = cells != ""
-        found.append((filled, cells[filled]))
-    flat, texts = pd.factorize(np.concatenate([np.array([""], object), *(cells for _, cells in found)]))
-    sheets, used = [], 1
-    for filled, cells in found:
-        sheets.append(np.zeros(filled.shape, np.int32))
-        sheets[-1][filled] = flat[used : (used := used + len(cells))]
+    cells = [grid.cells.to_numpy() for grid in grids]
+    masks = [each != "" for each in cells]
+    flat, texts = pd.factorize(np.concatenate([[""], *(c[m] for c, m in zip(cells, masks, strict=True))]))
+    sheets, used = [np.zeros(mask.shape, np.int32) for mask in masks], 1
+    for sheet, mask in zip(sheets, masks, strict=True):
+        sheet[mask] = flat[used : (used := used + mask.sum())]
     # A number such as 99 is changed only among the answers, since it may also be someone's id or age.
-    numbers = read_numbers(
-        texts, options.decimal, [mark for mark in options.missing if np.isnan(number(mark))]
-    )
-    if meanings := {fold(text): n for text, n in options.word.items() if text and np.isnan(number(text))}:
-        for code, text in enumerate(texts):
-            if fold(text) in meanings:
-                numbers.values[code], numbers.gaps[code], numbers.doubtful[code] = (
-                    meanings[fold(text)],
-                    False,
-                    False,
-                )
+    marks = [mark for mark in options.missing if np.isnan(number(mark))]
+    numbers = read_numbers(texts, options.decimal, marks)
+    meanings = {fold(text): n for text, n in options.word.items() if text and np.isnan(number(text))}
+    for code, text in enumerate(texts if meanings else []):
+        if fold(text) in meanings:
+            numbers.values[code] = meanings[fold(text)]
+            numbers.gaps[code] = numbers.doubtful[code] = False
     return sheets, Lexicon(np.asarray(texts), numbers.values, numbers.gaps, numbers.doubtful), numbers.decimal
 
 
-def _body(
-    codes: Ints, lines: Ints, blocks: list[Block], lexicon: Lexicon, kept: tuple[int, ...], notes: Notes
-) -> Mask:
+def _body(codes: Ints, lines: Ints, blocks: list[Block], lexicon: Lexicon, kept: Mask, notes: Notes) -> Mask:
     """Which rows are data."""
     summaries, lone = np.zeros((2, len(codes)), bool)
     for block in blocks:
@@ -152,17 +138,15 @@ def _body(
         if np.count_nonzero(filled.any(axis=0)) > (2 if notes.table == "ratings" else 1):
             alone = (filled.sum(axis=1) == 1) & filled[:, np.argmax(filled.any(axis=0))]
             # A product or a consumer may have nothing but an id; a footnote is a phrase.
-            alone[alone] = [
-                notes.table == "ratings" or _is_phrase(t) for t in lexicon.texts[body[alone].max(axis=1)]
-            ]
+            if notes.table != "ratings":
+                alone[alone] = [_is_phrase(text) for text in lexicon.texts[body[alone].max(axis=1)]]
             lone[block.start : block.stop] = alone
-    summaries &= ~np.isin(lines, kept)
-    lone &= ~np.isin(lines, kept) & ~summaries
+    summaries &= ~kept
+    lone &= ~kept & ~summaries
     if summaries.any():
-        notes.warn(
-            f"Left out as a summary of other rows: {name_lines(lines[summaries])}.",
-            *[notes.remedy("Keep as data", keep_line=lines[summaries].tolist())] * int(summaries.sum() <= 8),
-        )
+        keep = notes.remedy("Keep as data", keep_line=lines[summaries].tolist())
+        text = f"Left out as a summary of other rows: {name_lines(lines[summaries])}."
+        notes.warn(text, keep if summaries.sum() <= MOST_NAMED else None)
     titles = np.isin(np.arange(len(codes)), [block.top - 1 for block in blocks])
     if (lone & ~titles).any():
         notes.warn(f"Left out, as there is only one cell: {name_lines(lines[lone & ~titles])}.")
@@ -206,7 +190,7 @@ def _columns(parts: list[_Part], lexicon: Lexicon, notes: Notes, spills: bool) -
         origins = np.broadcast_to(sources[0][2], total)
         columns.append(Column(name, kind(heading), codes, lexicon, rows, origins, heading, above))
     if spills:
-        _refuse_spill(columns, np.concatenate([part.lines for part in parts]), notes)
+        _refuse_extra_cells(columns, np.concatenate([part.lines for part in parts]), notes)
     return columns
 
 
@@ -223,7 +207,7 @@ def _shifted(part: _Part, lexicon: Lexicon, notes: Notes) -> list[str]:
     return ["", *headings[:-1]]
 
 
-def _refuse_spill(columns: list[Column], lines: Ints, notes: Notes) -> None:
+def _refuse_extra_cells(columns: list[Column], lines: Ints, notes: Notes) -> None:
     """An unquoted `6,5` in a file that is separated by commas would otherwise be read as 6."""
     last = columns[-1]
     if len(columns) > 2 and columns[-2].heading and not last.heading and all(map(str.isdigit, last.labels)):
@@ -239,13 +223,9 @@ def _label_column(parts: list[_Part], columns: list[Column], name: str) -> list[
     labels = [part.label for part in parts]
     if len(set(labels)) < 2 or not all(labels):
         return []
-    meaning = "part"
-    if all(map(session_label, labels)):
-        meaning = "day"
-    elif len({kind(label) for label in labels} & {*RATING_KINDS, "jar"}) > 1 or all(
-        kind(label) in ("aspect", "liking of") for label in labels
-    ):
-        meaning = "attribute"
+    kinds = set(map(kind, labels))
+    aspects = len(kinds & {*RATING_KINDS, "jar"}) > 1 or kinds <= {"aspect", "liking of"}
+    meaning = "day" if all(map(session_label, labels)) else "attribute" if aspects else "part"
     index = np.repeat(np.arange(len(parts)), [len(part.lines) for part in parts])
     return [columns[0].holding(labels, index, free_name(name, [c.name for c in columns]), kind=meaning)]
 

@@ -33,7 +33,7 @@ _STRENGTHS = {
     ),
 }
 _PLAIN_STRENGTH = 2.5
-_LADDERS = [
+_CATEGORY_SCALES = [
     # Purchase intent. The longer, negative wordings come first, since they hold the positive ones.
     {
         1: (
@@ -109,19 +109,15 @@ def _numbered(text: str) -> tuple[float, str] | None:
 
 
 def _meanings(texts: list[str], has_numbers: bool) -> tuple[str, dict[str, float]]:
-    readings = [("liking", _hedonic(texts, has_numbers))]
-    if not has_numbers:
-        readings = [
-            ("jar", _just_right(texts)),
-            *(("liking", _ladder(texts, rungs)) for rungs in _LADDERS),
-            *readings,
-        ]
+    scales = [("liking", _on_scale(texts, labels)) for labels in _CATEGORY_SCALES]
+    readings = [] if has_numbers else [("jar", _just_right(texts)), *scales]
+    readings.append(("liking", _hedonic(texts, has_numbers)))
     kind, numbers = max(readings, key=lambda reading: len(reading[1]))
     return (kind, numbers) if numbers else ("", {})
 
 
-def _ladder(texts: list[str], rungs: Mapping[int, str]) -> dict[str, float]:
-    found = {text: [n for n, rung in rungs.items() if re.fullmatch(rung, words(text))] for text in texts}
+def _on_scale(texts: list[str], labels: Mapping[int, str]) -> dict[str, float]:
+    found = {text: [n for n, label in labels.items() if re.fullmatch(label, words(text))] for text in texts}
     return {text: numbers[0] for text, numbers in found.items() if numbers}
 
 
