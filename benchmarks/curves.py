@@ -43,7 +43,10 @@ def _speed(scale: int) -> list[Row]:
     # DTW costs the same for every test curve, and all of the large set would take minutes.
     share = test[: TEST // scale]
     warping = seconds(lambda: _library_dtw(train, classes, share), 1) * len(test) / len(share)
-    size, timed = f"{len(train):,} by {len(test):,} curves", f", from {len(share)} test curves" * (scale > 1)
+    size, timed = (
+        f"{len(train):,} by {len(test):,} curves",
+        (f", from {len(share)} test curves" if scale > 1 else ""),
+    )
     return [
         (
             f"Fit and predict, {size}, against dtaidistance's DTW in C",

@@ -5,10 +5,10 @@ import streamlit as st
 from palate.analysis import Analysis
 from palate.charts.preference_map import ARROWS, IDEALS, LAYERS, SURFACE, drawn_people, map_chart
 from palate.errors import counted
-from palate.insights.cautions import across_blocks
+from palate.findings.tastes import preference_map
 from palate.insights.tastes import preference_map as reading
 from palate.study.bands import as_levels
-from ui import show
+from ui import findings, show
 from ui.controls import bands
 from ui.state import guard
 from ui.state.workspace import cached
@@ -25,8 +25,9 @@ EXPLANATIONS = {
 }
 
 st.header("Map", anchor=False)
-main = guard.analysis()
-show.finding(reading.accuracy_sentence(main))
+subject = guard.subject()
+main, found = subject.analysis, cached(preference_map, subject)
+findings.head(found)
 picture, controls = st.columns([3, 1], gap="medium")
 with controls:
     demographics = {f"Consumers' {name}": name for name in main.study.consumers.columns}
@@ -69,13 +70,12 @@ with picture:
             lassoed.append(draw(analysis))
     drawn, everyone = len(drawn_people(main)), int(main.suite.usable.sum())
     show.caption(
-        reading.HOW_TO_READ,
+        *found.notes,
         "Drag a loop around some to see their favourites.",
         *(EXPLANATIONS[layer] for layer in layers),
         factor
         and "A cell holds the people who are nearer to that level's average product than to any other's.",
         f"{drawn:,} of the {everyone:,} consumers are drawn, at random." if drawn < everyone else None,
-        across_blocks(main),
     )
 
 for analysis, rows in zip(analyses, lassoed, strict=True):
@@ -84,7 +84,9 @@ for analysis, rows in zip(analyses, lassoed, strict=True):
         liked = reading.favourites(analysis, list(analysis.study.consumers.index[rows]))
         show.table(liked, f"favourites {analysis.aspect}", height=260)
     if factor:
-        show.heading(f"Consumers in each cell of {factor}" + f", for {analysis.aspect}" * (len(analyses) > 1))
+        show.heading(
+            f"Consumers in each cell of {factor}" + (f", for {analysis.aspect}" if len(analyses) > 1 else "")
+        )
         shares = cached(reading.cells, analysis, factor, cuts).table.drop(columns=["x", "y"])
         show.table(shares, f"cells {analysis.aspect}", decimals=0)
 if count:

@@ -5,9 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from palate.charts.prediction_error import comparison_chart
+from palate.findings.comparison import compared_models
+from palate.findings.subject import Subject
 from palate.insights.comparison.cross_validation import (
-    HEADINGS,
     HONEST,
     PROTOCOLS,
     Comparison,
@@ -16,9 +16,9 @@ from palate.insights.comparison.cross_validation import (
 )
 from palate.progress import Progress, part
 from palate.storage import Project
-from ui import show
+from ui import findings, show
 from ui.state import fitting, guard, jobs
-from ui.state.workspace import current
+from ui.state.workspace import cached, current
 
 GLOSSARY = [
     "Product means: the plain average of each product, as a baseline.",
@@ -90,20 +90,12 @@ if asked:
     st.rerun()
 busy = jobs.watch(fitting.COMPARISON)
 if found := done.get(aspect):
-    with top:
-        show.finding(found.finding)
+    frame = findings.Frame()
+    frame.top = top
+    frame.draw(cached(compared_models, Subject(project.study, aspect, once=workspace.cached), found))
     if protocol != HONEST:
-        show.warning(" ".join(found.notes))
-        show.table(paper_layout(list(done.values())), "the papers' table", decimals=1)
-    show.chart(comparison_chart(found), "comparison")
-    show.caption(
-        "Whiskers are 95% intervals, and the dotted line is guessing.", *found.notes * (protocol == HONEST)
-    )
-    show.table(
-        found.table[list(HEADINGS)].dropna(axis=1, how="all").rename(columns=HEADINGS),
-        "comparison",
-        decimals=1,
-    )
+        with frame.picture:
+            show.table(paper_layout(list(done.values())), "the papers' table", decimals=1)
 else:
     with top:
         show.finding("Which method predicts best on your data?")

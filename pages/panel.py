@@ -1,38 +1,32 @@
 """Can I trust my experts and consumers?"""
 
+from functools import partial
+
 import streamlit as st
 
-from palate.insights.panel.overall import check_panel
-from ui import show
+from palate.findings.panel import check_of
+from palate.findings.subject import Subject
+from ui import findings, show
 from ui.panel import checks, exclusions
 from ui.state import guard
-from ui.state.workspace import cached
+from ui.state.workspace import current
 
 project = guard.project()
 st.header("Panel", anchor=False)
-headline, left_out = st.container(), st.container()
-tabs = st.tabs(
-    ["Experts", "Traits", "Sensory map", "Consumers", "Serving order", "Leave out"],
-    default="Experts" if project.study.traits else "Consumers",
-    key="panel_tab",
-    on_change="rerun",
-)
-experts, traits, profiles, consumers, order, leave_out = tabs
-
-with left_out:
-    study = exclusions.remaining(project)
+headline = st.container()
+study = exclusions.remaining(project)
+subject = Subject(study, study.aspect(project.aspect), once=current().cached)
 with headline:
-    check = cached(check_panel, study, study.aspect(project.aspect))
-    show.finding(check.finding)
-
-for tab, draw in (
-    (experts, lambda: checks.experts(check.experts, project)),
-    (traits, lambda: checks.traits(check.experts, project)),
-    (profiles, lambda: checks.profiles(study)),
-    (consumers, lambda: checks.consumers(check.raters, project)),
-    (order, lambda: checks.order(check.order)),
-    (leave_out, lambda: exclusions.form(project)),
-):
-    if tab.open:
-        with tab:
-            draw()
+    show.finding(check_of(subject).finding)
+findings.tabs(
+    "panel",
+    subject,
+    {
+        "Experts": partial(checks.experts, project),
+        "Traits": partial(checks.traits, project),
+        "Sensory map": checks.profiles,
+        "Consumers": partial(checks.consumers, project),
+        "Leave out": lambda _: exclusions.form(project),
+    },
+    "Experts" if project.study.traits else "Consumers",
+)

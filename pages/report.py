@@ -5,9 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from palate.reports import FORMATS, describe
+from palate.reports import FORMATS
+from palate.reports.assembly import report_on
 from ui import show
-from ui.controls.launch import chosen_range
 from ui.state import guard
 from ui.state.workspace import cached
 
@@ -18,14 +18,13 @@ FORMS = {
 }
 
 st.header("Report", anchor=False)
-analysis = guard.analysis()
-project = guard.project()
+subject, project = guard.subject(), guard.project()
+analysis = subject.analysis
 if not project.is_current(analysis):
     show.info("A report is made only from current results. Analyse again to get one.")
     st.stop()
-size, include, exclude = chosen_range(analysis)
 with st.spinner("Gathering the findings"):
-    report = cached(describe, analysis, size, include, exclude, project.comparisons)
+    report = cached(report_on, subject)
 
 show.finding(f'The findings on "{analysis.aspect}" are ready to hand over, in three forms.')
 title = st.text_input(

@@ -19,7 +19,7 @@ MOVED = {
     "insights.demographics": "insights.tastes.demographics",
     "insights.drivers": "insights.drivers.descriptors",
     "insights.experts": "insights.panel.experts",
-    "insights.headline": "insights.tastes.verdict",
+    "insights.headline": "insights.tastes.verdict insights.comparison.prediction_error",
     "insights.launch": "insights.launch.favourites",
     "insights.league": "insights.league.standings",
     "insights.panel_check": "insights.panel.overall",
@@ -45,8 +45,8 @@ MOVED = {
     "reading.curves": "reading.curves.files",
     "reading.grid": "reading.files.grid",
     "reading.interpreter": "reading.study.interpreter",
-    "reports.contents": "reports.assembly",
-    "reports.sketches": "charts.sketches",
+    "reports.contents": "reports.assembly findings.drivers",
+    "reports.sketches": "charts.sketches charts.labels SIDES:LABEL_SIDES",
 }
 """A released module, and the modules that hold its names. `new:old` after them renames one."""
 

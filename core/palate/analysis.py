@@ -136,7 +136,9 @@ def analyze(
     # The matrices are small: more threads would only slow them, and make results depend on the machine.
     with threadpool_limits(1):
         progress(0, "Learning the shared and personal tastes")
-        verdict = weigh(training.estimate, training.rng("segments"), progress=part(progress, 0.1, 0.2))
+        verdict, mixture = weigh(
+            training.estimate, training.rng("segments"), progress=part(progress, 0.1, 0.2)
+        )
         verdict = with_power(
             verdict,
             training.ratings,
@@ -148,14 +150,12 @@ def analyze(
         progress(0.3, "Training a ranker for each person")
         count = settings.segments if settings.method == "tree" else None
         tree = training.splitter().grow(settings.threshold, count, part(progress, 0.35, 0.45))
-        suite = train(
-            training, verdict.chosen.mixture if verdict.chosen else None, tree, part(progress, 0.45, 0.55)
-        )
+        suite = train(training, mixture, tree, part(progress, 0.45, 0.55))
         if len(suite.segment_scores) < (settings.segments or 0):
             raise InputError(
                 f"These ratings cannot be parted into {settings.segments} groups, as too few people differ. "
                 f"Ask for {len(suite.segment_scores)} or fewer."
             )
-        groups = segmentation(training, suite, verdict, part(progress, 0.55, 0.6))
+        groups = segmentation(training, suite, mixture, part(progress, 0.55, 0.6))
         tested = accuracy(training, suite, verdict.count, part(progress, 0.6, 1))
     return Analysis(study, aspect, settings, suite, verdict, groups, tested)

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from palate.charts.style import CONFIG
+from palate.reports.description import decimals, flat
 from palate.reports.tables import to_csv
 from ui.state.workspace import current
 
@@ -98,11 +99,6 @@ def selected(event: Any) -> list[int]:
     )
 
 
-def whole_numbers(*columns: str) -> dict[str, Any]:
-    """A `column_config` for columns that need no decimals."""
-    return {column: st.column_config.NumberColumn(format="%.0f") for column in columns}
-
-
 def chart(figure: go.Figure, name: str, **options: Any) -> Any:
     """`name` is unique on its page, and names the picture that the chart's camera saves."""
     kind = st.session_state.get("picture_format", "PNG").lower()
@@ -112,12 +108,14 @@ def chart(figure: go.Figure, name: str, **options: Any) -> Any:
     )
 
 
-def table(frame: pd.DataFrame, name: str, decimals: int = 2, **options: Any) -> Any:
+def table(frame: pd.DataFrame, name: str, decimals: int | None = None, **options: Any) -> Any:
     """With its download. `name` is unique on its page. A named index is shown; gaps are blank."""
-    frame = frame.reset_index(drop=frame.index.name is None, allow_duplicates=True)
+    frame = flat(frame)
     shown = frame.iloc[:MOST_ROWS, :MOST_COLUMNS]
     formats = {
-        str(column): st.column_config.NumberColumn(format=f"%.{decimals}f")
+        str(column): st.column_config.NumberColumn(
+            format=f"%.{_decimals(values) if decimals is None else decimals}f"
+        )
         for column, values in shown.select_dtypes("float").items()
         if not (values.dropna() % 1 == 0).all()
     }
@@ -131,6 +129,10 @@ def table(frame: pd.DataFrame, name: str, decimals: int = 2, **options: Any) -> 
         caption(f"This shows {' and '.join(parts)}. The download has them all.")
     download(frame, name)
     return event
+
+
+def _decimals(column: pd.Series) -> int:
+    return 4 if "p-value" in str(column.name) else decimals(column)
 
 
 def download(frame: pd.DataFrame, name: str, label: str = "Download table") -> None:

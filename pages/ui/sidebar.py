@@ -11,12 +11,14 @@ from ui.state import fitting, jobs
 from ui.state.workspace import Workspace, current
 
 
-def draw(pages: list[st.Page]) -> None:
+def draw(menu: dict[str, list[st.Page]]) -> None:
     workspace = current()
     with st.sidebar:
-        with st.container(gap="xsmall"):
-            for page in pages:
-                st.page_link(page, query_params=workspace.query)
+        with st.container(gap=None, key="menu"):
+            for group, pages in menu.items():
+                st.caption(group)
+                for page in pages:
+                    st.page_link(page, query_params=workspace.query)
         if workspace.project is not None:
             _study(workspace.project)
         with st.popover("Chart downloads", icon=":material/photo_camera:", type="tertiary"):

@@ -29,7 +29,7 @@ def test_a_public_panel_from_upload_to_deck(new_tab, public_data, name, counts):
         if (path := public_data / "panels" / name / f"{table}.csv").exists():
             tab.upload(table, path)
     assert counts in tab.text
-    assert "Which products lead?" in tab.click("Analyse").text
+    assert "League table" in tab.click("Analyse").text
     visit_every_page(tab)
     assert len(Presentation(io.BytesIO(tab.download("PowerPoint deck"))).slides) >= 10
 

@@ -9,7 +9,7 @@ from ui.state import fitting
 
 TABS = {
     "data": [None],
-    "overview": [None],
+    "overview": ["The market", "League table", "Raw means", "How far to trust it"],
     "rankers": [None],
     "segments": ["Cluster tree", "Evidence", "Overlaps", "Members"],
     "map": [None],

@@ -17,7 +17,7 @@ from tests.storage.files import MANIFEST, assert_same, fixture, npy, opened, use
 
 WHOLE = fixture(storage.FORMAT_VERSION).read_bytes()
 DAMAGED = r"^beef\.palate is damaged, or is not a saved Palate study\. Open another copy of it\.$"
-SUITE = "analyses/0/suite"
+SUITE = "analyses/0"
 ODD_VALUES = [
     None,
     True,
@@ -75,11 +75,11 @@ FAULTS = {
     "an unknown product": lambda: replaced(
         "study/ratings.csv", lambda data: data.replace(b"B001", b"B999", 1)
     ),
-    "a pickle": lambda: with_array("weights", lambda array: array.astype(object)),
-    "a lost consumer": lambda: with_array("weights", lambda array: array[1:]),
-    "a gap": lambda: with_array("node_scores", lambda array: array * np.nan),
-    "an unknown segment": lambda: with_array("labels", lambda array: array - 1),
-    "a vast empty array": lambda: with_array("features", lambda _: np.zeros((10**12, 0))),
+    "a pickle": lambda: with_array("ranker_weights", lambda array: array.astype(object)),
+    "a lost consumer": lambda: with_array("ranker_weights", lambda array: array[1:]),
+    "a gap": lambda: with_array("cluster_scores", lambda array: array * np.nan),
+    "an unknown segment": lambda: with_array("segment_of", lambda array: array - 1),
+    "a vast empty array": lambda: with_array("ranker_features", lambda _: np.zeros((10**12, 0))),
 }
 
 
@@ -191,7 +191,7 @@ def test_small_files_that_swell_to_gigabytes_are_refused_under_a_cap(tmp_path):
         "honest": (swelling(stream, zipfile.ZIP_DEFLATED, 3 * 2**30), "bytes once unpacked"),
         "lying": (swelling(stream, zipfile.ZIP_DEFLATED, 100), "damaged"),
         "bzip2": (zipped(manifest, members, zipfile.ZIP_BZIP2), "damaged"),
-        "array": (zipped(manifest, members | {f"{SUITE}/weights.npy": header.getvalue()}), "damaged"),
+        "array": (zipped(manifest, members | {f"{SUITE}/ranker_weights.npy": header.getvalue()}), "damaged"),
         "padded": (zipped(padded, members | {"study/ratings.csv": b"1\n" * 10**6}), "damaged"),
         "commas": (zipped(manifest, {"a.csv": b"," * (2 * limits.CELLS + 1)}, zipfile.ZIP_DEFLATED), "cells"),
     }

@@ -12,8 +12,8 @@ import palate
 from palate import InputError, limits, storage
 from palate.insights.comparison.cross_validation import compare
 from palate.models import training
-from palate.models.kernels import KERNELS
 from palate.models.luaces import embedding
+from palate.models.settings import KERNELS
 from palate.storage import Project
 from palate.storage.members import read_table, write_table
 from tests.panels import degenerate_studies, long

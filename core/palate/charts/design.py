@@ -32,8 +32,8 @@ def design_chart(study: Study, aspect: str) -> go.Figure:
     )
     axes = [
         {
-            "title": f"{name}{f', the first {len(shown)} of {total:,}' * (len(shown) < total)}",
-            "tickvals": list(range(len(shown))) * (len(shown) <= MOST_NAMED),
+            "title": f"{name}, the first {len(shown)} of {total:,}" if len(shown) < total else name,
+            "tickvals": list(range(len(shown))) if len(shown) <= MOST_NAMED else [],
             "ticktext": [short(each) for each in shown[:MOST_NAMED]],
             "showgrid": False,
             "zeroline": False,

@@ -1,5 +1,7 @@
 """What a range reaches, and where untasted products would rank."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -12,6 +14,10 @@ from palate.insights.launch.what_if import Outlook
 from palate.stats.significance import HIGH, LOW
 
 MOST_CANDIDATES = 15
+
+
+def step_labels(products: Iterable[str]) -> list[str]:
+    return [f"+ {product}" if row else product for row, product in enumerate(products)]
 
 
 def reach_chart(advice: Advice) -> go.Figure:
@@ -41,7 +47,7 @@ def reach_chart(advice: Advice) -> go.Figure:
         )
     for row, (reach, high) in enumerate(steps[[REACH, HIGH]].to_numpy()):
         figure.add_annotation(x=row, y=high, text=f"<b>{reach:.0f}%</b>", yanchor="bottom", showarrow=False)
-    labels = [f"{'+ ' * bool(row)}{short(product)}" for row, product in enumerate(steps["Product"])]
+    labels = step_labels(map(short, steps["Product"]))
     return styled(
         figure,
         380,

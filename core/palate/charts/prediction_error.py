@@ -8,7 +8,7 @@ from plotly.subplots import make_subplots
 from palate.charts.dots import dots, named_rows, nothing_to_draw
 from palate.charts.style import ACCENT, GREY, styled
 from palate.insights.comparison.cross_validation import Comparison
-from palate.insights.tastes.verdict import ERROR
+from palate.insights.comparison.prediction_error import ERROR
 from palate.stats.significance import HIGH, LOW
 
 AXIS = "Pairs in the wrong order (%)"

@@ -72,7 +72,7 @@ def _levels(by: pd.Series) -> list[tuple[str, np.ndarray]]:
     common = counts.index[counts.index.isin(counts[counts > 0].nlargest(MOST_COLOURED).index)]
     levels = [(str(level), (by == level).to_numpy()) for level in common]
     rest = ~by.isin(common).to_numpy()
-    return levels + [("Other, or not given", rest)] * bool(rest.any())
+    return levels + ([("Other, or not given", rest)] if rest.any() else [])
 
 
 def _add_people(figure: go.Figure, fitted: Fitted, by: pd.Series | None, muted: bool) -> None:

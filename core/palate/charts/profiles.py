@@ -55,7 +55,7 @@ def deciles_chart(deciles: Deciles) -> go.Figure:
         annotation={"text": f"{middle:g}"},
         annotation_position="right",
     )
-    partial = f" (the {MOST_LEVELS} commonest levels)" * (len(table) < len(deciles.table))
+    partial = f" (the {MOST_LEVELS} commonest levels)" if len(table) < len(deciles.table) else ""
     return styled(
         figure,
         400,

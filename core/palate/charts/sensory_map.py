@@ -6,15 +6,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from palate.arrays import Floats
 from palate.charts.dots import nothing_to_draw, short
+from palate.charts.labels import SIDES, spaced_labels
 from palate.charts.style import ACCENT, GREY, colour, faded, plain, styled
 from palate.insights.panel.sensory_map import SensoryMap
 
 MOST_NAMED = 20
 MOST_TRAITS = 24
 HEIGHT = 500
-SIDES = {"middle right": (1, 0), "middle left": (-1, 0), "top center": (0, 1), "bottom center": (0, -1)}
 
 
 def biplot(sensory: SensoryMap) -> go.Figure:
@@ -23,11 +22,11 @@ def biplot(sensory: SensoryMap) -> go.Figure:
     tips = traits.to_numpy() * np.abs(places).max()
     few = len(places) <= MOST_NAMED
     names = [short(name) for name in [*(sensory.products.index if few else []), *traits.index]]
-    points = np.vstack([places[: len(places) * few], tips])
+    points = np.vstack([places, tips]) if few else tips
     outlines = list(sensory.outlines.values()) if few else []
     extent = np.ptp(np.vstack([places, tips, *outlines]), axis=0)
     pixels = min(np.array([650, HEIGHT - 150]) / np.maximum(extent, 1e-9))
-    texts, sides = _arranged(points, names, pixels)
+    texts, sides = zip(*spaced_labels(names, points * pixels, 14), strict=True)
     # Plotly leaves no room for text, so unseen points at the names' far ends keep them in the frame.
     ends = (
         points
@@ -86,27 +85,6 @@ def biplot(sensory: SensoryMap) -> go.Figure:
         for name, share in zip(("Main", "Second"), sensory.shown, strict=True)
     )
     return styled(figure, HEIGHT, xaxis=across, yaxis=up | {"scaleanchor": "x"})
-
-
-def _arranged(points: Floats, names: list[str], pixels: float) -> tuple[list[str], list[str]]:
-    """Each name on a free side of its point, outward if it can. One with no room is left to the hover."""
-    taken = [(point, np.array([3.0, 3.0])) for point in points * pixels]
-    texts, sides = [], []
-    for point, name in zip(points * pixels, names, strict=True):
-        half = np.array([3.5 * len(name), 7])
-        free = [
-            side
-            for side in sorted(SIDES, key=lambda side: -point @ SIDES[side])
-            if all(
-                (np.abs(point + (half + 6) * SIDES[side] - centre) >= half + size).any()
-                for centre, size in taken
-            )
-        ]
-        if free:
-            taken.append((point + (half + 6) * SIDES[free[0]], half))
-        texts.append(name if free else "")
-        sides.append(free[0] if free else "top center")
-    return texts, sides
 
 
 def spider(sensory: SensoryMap, products: Sequence[str]) -> go.Figure:

@@ -8,17 +8,19 @@ import pandas as pd
 
 from palate.arrays import Floats
 from palate.charts.groups import group_colours
+from palate.charts.labels import spaced_labels
+from palate.charts.launch import step_labels
 from palate.charts.penalties import leading_answers
 from palate.charts.preference_map import MOST_NAMED, drawn_people
 from palate.charts.profiles import family_labels, shown_levels
 from palate.charts.style import ACCENT, GREY
+from palate.insights.comparison.prediction_error import ERROR
 from palate.insights.drivers.deciles import Deciles
 from palate.insights.drivers.descriptors import SHOWN, Drivers
 from palate.insights.drivers.penalties import CLEAR, SHARE, Effects
 from palate.insights.launch.favourites import REACH, Advice
 from palate.insights.league.standings import LEADER, LEVEL_WITH, MEAN, STANDING, League
 from palate.insights.tastes.preference_map import frame
-from palate.insights.tastes.verdict import ERROR
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW
 
@@ -27,7 +29,6 @@ MOST_DRIVERS = 8
 MOST_POINTS = 1000
 MAP_LINES = (48, 26)
 """A slide's map is about this wide and high, in lines of a label."""
-LABEL_SIDES = {"top center": (0, 1), "bottom center": (0, -1), "middle right": (1, 0), "middle left": (-1, 0)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,11 @@ def _figures(table: pd.DataFrame, *columns: str) -> Floats:
 def league_bars(league: League) -> Bars:
     table = league.table.head(MOST_BARS if len(league.table) <= MOST_BARS else 15)
     level = table[STANDING].isin([LEADER, LEVEL_WITH]).tolist()
-    part = f"These are the best {len(table)} of {len(league.table):,}. " * (len(table) < len(league.table))
+    part = (
+        f"These are the best {len(table)} of {len(league.table):,}. "
+        if len(table) < len(league.table)
+        else ""
+    )
     return Bars(
         list(table.index),
         [Series("Adjusted mean", ACCENT, _figures(table, MEAN, LOW, HIGH), level)],
@@ -136,7 +141,7 @@ def answer_bars(effects: Effects) -> Bars:
 def reach_bars(advice: Advice) -> Bars:
     steps = advice.steps
     return Bars(
-        [f"{'+ ' * bool(row)}{product}" for row, product in enumerate(steps["Product"])],
+        step_labels(steps["Product"]),
         [Series(REACH, ACCENT, _figures(steps, REACH, LOW, HIGH), steps["In the range"].tolist())],
         "Consumers reached (%)",
         "Each bar adds a product to those before it. Pale ones lie beyond the range.",
@@ -159,7 +164,8 @@ def map_points(fitted: Fitted) -> Scatter:
     embedding, ids, colours = fitted.suite.embedding, fitted.study.products.index, group_colours(fitted.names)
     people = fitted.rng("slide").permutation(drawn_people(fitted))[:MOST_POINTS]
     low, high = frame(fitted)
-    labels = _spaced_labels(list(ids), embedding.products, high - low) if len(ids) <= MOST_NAMED else []
+    line = float(((high - low) / MAP_LINES).max())
+    labels = spaced_labels(list(ids), embedding.products, line) if len(ids) <= MOST_NAMED else []
     series = [Points("Products", GREY, embedding.products, square=True, labels=labels)]
     for number, name in enumerate(fitted.names):
         if len(rows := people[fitted.suite.labels[people] == number]):
@@ -167,22 +173,8 @@ def map_points(fitted: Fitted) -> Scatter:
             series.append(Points(label, colours[name], embedding.consumers[rows]))
     # LibreOffice drops a first series that is not the longest.
     series.sort(key=lambda each: -len(each.places))
-    key = [f"{len(people):,} consumers are drawn, at random."] * bool(len(people) < fitted.suite.usable.sum())
-    key += ["Names that would overlap are left off."] * any(not text for text, _ in labels)
-    return Scatter(series, low, high, " ".join(key))
-
-
-def _spaced_labels(names: list[str], places: Floats, extent: Floats) -> list[tuple[str, str]]:
-    """Each name on the first side where it covers no other, or an empty text. Outer products choose first."""
-    line = float((extent / MAP_LINES).max())
-    labels = [("", "top center")] * len(names)
-    taken = [(place, np.full(2, line / 4)) for place in places]
-    for row in np.argsort(-np.linalg.norm(places - places.mean(axis=0), axis=1)):
-        half = line * np.array([len(names[row]) / 4, 0.5])
-        for side, direction in LABEL_SIDES.items():
-            centre = places[row] + (half + line / 2) * direction
-            if all((np.abs(centre - other) > half + size).any() for other, size in taken):
-                labels[row] = (names[row], side)
-                taken.append((centre, half))
-                break
-    return labels
+    keys = {
+        f"{len(people):,} consumers are drawn, at random.": len(people) < fitted.suite.usable.sum(),
+        "Names that would overlap are left off.": any(not text for text, _ in labels),
+    }
+    return Scatter(series, low, high, " ".join(key for key, applies in keys.items() if applies))

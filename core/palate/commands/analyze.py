@@ -11,8 +11,6 @@ from palate.commands.study_options import add_study_options, study_from
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_study_options(parser)
-    parser.add_argument("--method", choices=["pooled", "tree"], help="whose segments to report (pooled)")
-    parser.add_argument("--segments", type=int, metavar="K", help="ask for K groups, whatever the verdict")
     parser.add_argument(
         "--factor",
         action="append",

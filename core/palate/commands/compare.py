@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="also run this protocol of the papers, over pairs",
     )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
-    add_settings_options(parser)
+    add_settings_options(parser, grouping=False)
 
 
 def run(args: Namespace) -> None:

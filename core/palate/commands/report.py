@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--out", type=Path, required=True, metavar="FILE", help="ending in .html, .xlsx or .pptx"
     )
     parser.add_argument(
-        "--range", type=int, default=2, metavar="N", help="how many products to recommend (2)"
+        "--range", type=int, metavar="N", help="how many products to recommend (as last chosen, or 2)"
     )
     parser.add_argument("--title", default="", metavar="TEXT", help="by default the study's name")
     parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
@@ -25,7 +25,9 @@ def run(args: Namespace) -> None:
     if (kind := args.out.suffix.lower().lstrip(".")) not in FORMATS:
         raise InputError(f"{args.out.name} is not a kind of report. End its name in .html, .xlsx or .pptx.")
     project = load(args.study)
+    chosen, analysis = project.choices, project.analysis(args.aspect)
+    size = chosen.size if args.range is None else args.range
     report = describe(
-        project.analysis(args.aspect), args.range, comparisons=project.comparisons, title=args.title
+        analysis, size, chosen.include, chosen.exclude, project.comparisons, args.title or chosen.title
     )
     write_atomically(args.out, FORMATS[kind](report))

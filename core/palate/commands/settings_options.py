@@ -1,46 +1,28 @@
 """The flags for `Settings`, shared by `analyze` and `compare`."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import fields
-from typing import TYPE_CHECKING
+from typing import Any
 
 from palate.errors import InputError
-
-if TYPE_CHECKING:
-    from palate.models.settings import Settings
+from palate.models.settings import SETTINGS, Settings
 
 LEFT_OUT = ("expert", "descriptor", "product", "consumer")
 
 
-def add_settings_options(parser: ArgumentParser) -> None:
+def add_settings_options(parser: ArgumentParser, grouping: bool = True) -> None:
     group = parser.add_argument_group("method settings")
-    group.add_argument(
-        "--seed", type=int, metavar="N", help="the same input and seed give the same output (0)"
-    )
-    group.add_argument(
-        "--kernel", choices=["linear", "polynomial", "rbf", "interval"], help="of the ranking SVMs (linear)"
-    )
-    group.add_argument("--degree", type=int, metavar="D", help="of the polynomial kernel (2)")
-    group.add_argument("--cost", type=float, metavar="C", help="the SVMs' C (1)")
-    group.add_argument(
-        "--fewest-judgments",
-        type=int,
-        metavar="N",
-        help="needed to decide the tree's splits (3; the paper's is 31)",
-    )
-    group.add_argument(
-        "--threshold", type=float, metavar="T", help="the confidence that a split must pass (0.9)"
-    )
-    group.add_argument("--exact-split", action="store_true", help="use Dubnov's iteration as printed")
-    group.add_argument(
-        "--by-expert", action="store_true", help="keep each expert's scores as descriptors of their own"
-    )
-    group.add_argument(
-        "--stand-in",
-        choices=["auto", "identity", "raters"],
-        help="what describes products with no descriptors (auto)",
-    )
-    group.add_argument("--optimiser", choices=["lbfgs", "algorithm1"], help="of the map (lbfgs)")
+    for name, about in SETTINGS.items():
+        if about.grouping and not grouping:
+            continue
+        kind: dict[str, Any] = {"action": "store_true"}
+        if about.choices:
+            kind = {"choices": list(about.choices)}
+        elif about.span:
+            kind = {"type": float if isinstance(about.default, float) else int, "metavar": "N"}
+        default = "" if about.default is None or about.default is False else f" ({about.default})"
+        group.add_argument(
+            f"--{name.replace('_', '-')}", help=f"{about.label}{default}. {about.help}", **kind
+        )
     group.add_argument(
         "--without",
         action="append",
@@ -57,8 +39,7 @@ def add_settings_options(parser: ArgumentParser) -> None:
     )
 
 
-def settings_from(args: Namespace) -> "Settings":
-    from palate.models.settings import Settings
+def settings_from(args: Namespace) -> Settings:
     from palate.study.exclusions import Exclusions
 
     without = _grouped(args.without, "--without product=P3")
@@ -67,9 +48,7 @@ def settings_from(args: Namespace) -> "Settings":
             "--without takes expert, descriptor, product or consumer, as in --without product=P3."
         )
     experts, traits, products, consumers = (without.get(kind, ()) for kind in LEFT_OUT)
-    given = {
-        part.name: value for part in fields(Settings) if (value := getattr(args, part.name, None)) is not None
-    }
+    given = {name: value for name in SETTINGS if (value := getattr(args, name, None)) is not None}
     return Settings(
         **given,
         exclusions=Exclusions(

@@ -70,10 +70,8 @@ def _clusters(training: Training) -> Scorer:
 
 
 def _pooled(training: Training) -> Scorer:
-    chosen = weigh(training.estimate, training.rng("segments")).chosen
-    return pooled_model(
-        training.estimate, training.ratings, chosen.mixture if chosen else None, training.demographics
-    ).score
+    segments = weigh(training.estimate, training.rng("segments"))[1]
+    return pooled_model(training.estimate, training.ratings, segments, training.demographics).score
 
 
 def _embedded(arguments: tuple[str, int, bool], training: Training) -> Scorer:

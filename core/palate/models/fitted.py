@@ -25,9 +25,11 @@ def training_for(study: Study, aspect: str, settings: Settings) -> Training:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """Attributes:
-    source: the study as it was read; `study` is what the settings' exclusions leave of it.
-    evidence: the pooled model's verdict, whichever method was chosen.
+    """An analysis without its labelled tables.
+
+    Attributes:
+        source: the study as it was read; `study` is what the settings' exclusions leave of it.
+        evidence: the pooled model's verdict, whichever method was chosen.
     """
 
     source: Study

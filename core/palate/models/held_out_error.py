@@ -19,10 +19,12 @@ MOST_SCORED = 3000
 
 @dataclass(frozen=True, eq=False)
 class Accuracy:
-    """Attributes:
-    held_out: `ratings`, or `consumers` where people rated too few products for that.
-    models: by each of `MODELS`, and `means` for the plain product means.
-    nodes: of each node's ranker on its own members, in the order of the tree's `walk()`.
+    """The errors on held-out data.
+
+    Attributes:
+        held_out: `ratings`, or `consumers` where people rated too few products for that.
+        models: by each of `MODELS`, and `means` for the plain product means.
+        nodes: of each node's ranker on its own members, in the order of the tree's `walk()`.
     """
 
     held_out: str

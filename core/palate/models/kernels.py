@@ -4,8 +4,6 @@ import numpy as np
 
 from palate.arrays import Floats, Mask
 
-KERNELS = ("linear", "polynomial", "rbf", "interval")
-
 
 def unit_scaled(x: Floats, tasted: Mask) -> Floats:
     """Features shrunk to a mean squared length of 1, so that C means the same for 5 descriptors or 500."""

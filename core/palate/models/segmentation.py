@@ -8,7 +8,6 @@ from palate.arrays import Floats, Ints
 from palate.errors import InputError
 from palate.models.kernels import factorised
 from palate.models.pooled.mixture import Mixture, Posterior
-from palate.models.pooled.verdict import Verdict
 from palate.models.suite import Suite, rated_tastes
 from palate.models.training import Training
 from palate.progress import Progress, silent
@@ -22,11 +21,13 @@ LONGEST_NAME = 40
 
 @dataclass(frozen=True, eq=False)
 class Segmentation:
-    """Attributes:
-    working: the groups were asked for, and the verdict does not back them.
-    probability: consumers by segments; the tree gives none.
-    draws: plausible values of the segments' scores: draws by segments by products.
-    stability: by segment, the mean Jaccard overlap with its likeness in a resampled panel.
+    """A parting of the panel, with how firm it is.
+
+    Attributes:
+        working: the groups were asked for, and the verdict does not back them.
+        probability: consumers by segments; the tree gives none.
+        draws: plausible values of the segments' scores: draws by segments by products.
+        stability: by segment, the mean Jaccard overlap with its likeness in a resampled panel.
     """
 
     given_names: tuple[str, ...]
@@ -56,7 +57,7 @@ class Segmentation:
 
 
 def segmentation(
-    training: Training, suite: Suite, verdict: Verdict, progress: Progress = silent
+    training: Training, suite: Suite, segments: Mixture | None, progress: Progress = silent
 ) -> Segmentation:
     count, rng = len(suite.segment_scores), training.rng("stability")
     if training.settings.method == "tree":
@@ -68,8 +69,8 @@ def segmentation(
     if count == 1:
         return Segmentation((WHOLE_MARKET,), False, np.ones((len(suite.labels), 1)), draws, np.ones(1))
     progress(0, "Resampling the segments")
-    working = count != verdict.count
-    posterior = rated_tastes(training, verdict.chosen.mixture if verdict.chosen else None)
+    working = count != len(suite.pooled.mixture.shares)
+    posterior = rated_tastes(training, segments)
     members = np.eye(count)[suite.labels] * suite.usable[:, None]
     tastes = posterior.draws(RESAMPLES, rng)
     probability = posterior.membership

@@ -1,64 +1,123 @@
-"""Everything that a user can choose about an analysis."""
+"""Everything that a user can choose about an analysis. Flags, widgets and reports all follow from these fields.
 
-from dataclasses import dataclass, field
+It imports no numerical library, so that `palate --help` stays quick.
+"""
+
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any
 
 from palate.errors import InputError, listing
-from palate.models.kernels import KERNELS
-from palate.study.exclusions import Exclusions
 
-METHODS = ("pooled", "tree")
-OPTIMISERS = ("lbfgs", "algorithm1")
-STAND_INS = ("auto", "identity", "raters")
+if TYPE_CHECKING:
+    from palate.study.exclusions import Exclusions
+
 MOST_GROUPS = 12
+KERNELS = {"linear": "Linear", "polynomial": "Polynomial", "rbf": "Radial (RBF)", "interval": "Interval"}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """How one setting is offered: a choice among named values, a number within a span, or else a switch."""
+
+    default: Any
+    label: str
+    help: str
+    choices: dict[str, str] | None = None
+    span: tuple[float, float] | None = None
+    grouping: bool = False
+    """It only picks the groups to report, and does not change what the models predict."""
+
+
+def _setting(*about: Any, **more: Any) -> Any:
+    return field(default=about[0], metadata={"about": Setting(*about, **more)})
+
+
+def _nothing_left_out() -> "Exclusions":
+    from palate.study.exclusions import Exclusions
+
+    return Exclusions()
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Attributes:
-    method: whose segments drive the results: the pooled model's or the cluster tree's.
-    segments: ask for this many groups. Unless the verdict backs them, they are called working groups.
-    kernel, degree, cost: of the ranking SVMs; `cost` is their C.
-    fewest_judgments: people with fewer do not decide the tree's splits. Díez et al. use 31.
-    threshold: a split is accepted when its confidence is above this.
-    exact_split: use eq. 23 as printed, which is slower.
-    by_expert: keep each expert's scores as descriptors of their own, as Luaces et al. do.
-    stand_in: what describes products that have no descriptors to the SVMs and the map: their
-        identity, or the heaviest raters' ratings. `auto` takes identity unless there are many.
-    optimiser: of the map; `algorithm1` is the paper's, with its search.
-    """
+    """The choices behind an analysis. `SETTINGS` describes each but the exclusions."""
 
-    method: str = "pooled"
-    segments: int | None = None
-    seed: int = 0
-    kernel: str = "linear"
-    degree: int = 2
-    cost: float = 1.0
-    fewest_judgments: int = 3
-    threshold: float = 0.9
-    exact_split: bool = False
-    by_expert: bool = False
-    stand_in: str = "auto"
-    optimiser: str = "lbfgs"
-    exclusions: Exclusions = field(default_factory=Exclusions)
+    method: str = _setting(
+        "pooled",
+        "Segments from",
+        "The pooled model learns everyone's taste together, and predicts better. The cluster tree of Díez et "
+        "al. trains each person alone, then splits the panel in two, again and again.",
+        {"pooled": "The pooled model", "tree": "The cluster tree"},
+        grouping=True,
+    )
+    segments: int | None = _setting(
+        None,
+        "Groups asked for",
+        "Groups that the verdict does not back are called working groups, wherever they appear.",
+        span=(1, MOST_GROUPS),
+        grouping=True,
+    )
+    seed: int = _setting(
+        0,
+        "Seed",
+        "The same data and seed give the same results. A finding that changes with the seed is weak.",
+        span=(0, 2**63),
+    )
+    kernel: str = _setting(
+        "linear",
+        "Kernel",
+        "The shapes that a person's ranker can take. Linear has only more or less; the others allow a best middle.",
+        KERNELS,
+    )
+    degree: int = _setting(2, "Polynomial degree", "Of the polynomial kernel.", span=(1, 5))
+    cost: float = _setting(
+        1.0,
+        "Cost of an error",
+        "The rankers' C. A higher cost follows each person's ratings more closely, noise included.",
+        span=(0.0001, 10_000),
+    )
+    fewest_judgments: int = _setting(
+        3,
+        "Fewest judgments",
+        "People with fewer are placed in the tree afterwards. Díez et al. ask for 31.",
+        span=(1, 10**6),
+    )
+    threshold: float = _setting(
+        0.9,
+        "Confidence for a split",
+        "How well a split must recur in other parts of the panel.",
+        span=(0.5, 1),
+    )
+    exact_split: bool = _setting(
+        False, "Exact split", "Dubnov's iteration as printed. It is slower, and nearly always agrees."
+    )
+    by_expert: bool = _setting(
+        False, "Experts kept apart", "As Luaces et al. do. Otherwise a trait is the experts' average."
+    )
+    stand_in: str = _setting(
+        "auto",
+        "Stand-in for descriptors",
+        "What the rankers and the map know products by, where there are no descriptors.",
+        {"auto": "Whichever suits", "identity": "Their identity", "raters": "The heaviest raters' ratings"},
+    )
+    optimiser: str = _setting(
+        "lbfgs",
+        "Map optimiser",
+        "The default is quicker, and predicts better.",
+        {"lbfgs": "Default (L-BFGS)", "algorithm1": "The paper's Algorithm 1 (slow)"},
+    )
+    exclusions: "Exclusions" = field(default_factory=_nothing_left_out)
 
     def __post_init__(self) -> None:
-        for name, choices in {
-            "method": METHODS,
-            "kernel": KERNELS,
-            "stand_in": STAND_INS,
-            "optimiser": OPTIMISERS,
-        }.items():
-            if getattr(self, name) not in choices:
-                raise InputError(
-                    f'There is no {name} "{getattr(self, name)}". Choose from {listing(choices)}.'
-                )
-        for name, (low, high) in {
-            "segments": (1, MOST_GROUPS),
-            "seed": (0, 2**63),
-            "degree": (1, 5),
-            "cost": (0.0001, 10_000),
-            "fewest_judgments": (1, 10**6),
-            "threshold": (0.5, 1),
-        }.items():
-            if (value := getattr(self, name)) is not None and not low <= value <= high:
+        for name, about in SETTINGS.items():
+            value = getattr(self, name)
+            if about.choices and value not in about.choices:
+                raise InputError(f'There is no {name} "{value}". Choose from {listing(about.choices)}.')
+            if about.span and value is not None and not about.span[0] <= value <= about.span[1]:
+                low, high = about.span
                 raise InputError(f'The setting "{name}" is {value}. Give a value from {low:,} to {high:,}.')
+
+
+SETTINGS: dict[str, Setting] = {
+    each.name: each.metadata["about"] for each in fields(Settings) if each.metadata
+}

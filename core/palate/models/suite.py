@@ -22,12 +22,14 @@ MODELS = ("pooled", "personal", "segment", "market", "map")
 
 @dataclass(frozen=True, eq=False)
 class Suite:
-    """Attributes:
-    usable: who preferred anything to anything. Every model gives the others the market's scores.
-    features, weights: the products in the kernel's feature space, and each person's SVM there.
-    eligible: who decided the tree's splits.
-    node_scores: the products' scores under each node's merged ranker, in the order of `tree.walk()`.
-    labels, segment_scores: the chosen segmentation, and each segment's scores for the products.
+    """Every model of an analysis.
+
+    Attributes:
+        usable: who preferred anything to anything. Every model gives the others the market's scores.
+        features, weights: the products in the kernel's feature space, and each person's SVM there.
+        eligible: who decided the tree's splits.
+        node_scores: the products' scores under each node's merged ranker, in the order of `tree.walk()`.
+        labels, segment_scores: the chosen segmentation, and each segment's scores for the products.
     """
 
     usable: Mask

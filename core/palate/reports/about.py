@@ -1,24 +1,11 @@
 """How a report ends: what it was made from, and how."""
 
-from dataclasses import fields
-
 from palate.analysis import Analysis
 from palate.errors import counted
+from palate.models.settings import SETTINGS
 
 SIMULATED = "Simulated data: no real people tasted these products."
-SETTING_NAMES = {
-    "method": "segments from",
-    "segments": "groups asked for",
-    "kernel": "kernel",
-    "degree": "polynomial degree",
-    "cost": "cost of an error",
-    "fewest_judgments": "fewest judgments",
-    "threshold": "confidence for a split",
-    "exact_split": "exact split",
-    "by_expert": "experts kept apart",
-    "stand_in": "stand-in for descriptors",
-    "optimiser": "map optimiser",
-}
+SETTING_NAMES = {name: each.label.lower() for name, each in SETTINGS.items() if name != "seed"}
 SEGMENTS_FROM = {
     "pooled": (
         "Segments are claimed only if they fit people left out of the fit better than one smooth spread of "
@@ -48,12 +35,13 @@ def about(analysis: Analysis) -> dict[str, str]:
         "experts": study.experts["expert"].nunique(),
     }
     data = ", ".join(counted(count, name[:-1]) for name, count in counts.items() if count)
-    chosen = {each.name: getattr(settings, each.name) for each in fields(settings)}
     return {
-        "Data": f"{study.name}: {data}." + f" {SIMULATED}" * study.simulated,
+        "Data": f"{study.name}: {data}. {SIMULATED}" if study.simulated else f"{study.name}: {data}.",
         "Aspect": analysis.aspect,
         "Left out": " ".join(settings.exclusions.describe()) or "Nothing",
-        "Settings": "; ".join(f"{label}: {_worded(chosen[name])}" for name, label in SETTING_NAMES.items()),
+        "Settings": "; ".join(
+            f"{label}: {_worded(getattr(settings, name))}" for name, label in SETTING_NAMES.items()
+        ),
         "Seed": str(settings.seed),
         "Version": f"Palate {analysis.version}",
     }

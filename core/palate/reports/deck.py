@@ -14,8 +14,9 @@ from pptx.oxml.ns import nsdecls
 from pptx.util import Inches, Pt
 
 from palate.charts.sketches import Bars
+from palate.findings.finding import Finding
 from palate.reports.deck_charts import FONT, INK, Box, add_chart, fill
-from palate.reports.description import BRAND, Report, Section, as_text, flat, printable
+from palate.reports.description import BRAND, Report, as_text, flat, printable
 
 WIDTH, HEIGHT, MARGIN = 13.333, 7.5, 0.6
 FULL = WIDTH - 2 * MARGIN
@@ -82,13 +83,13 @@ def _slide(deck: Any, report: Report, topic: str, finding: str) -> Any:
     return slide
 
 
-def _section(slide: Any, section: Section) -> None:
+def _section(slide: Any, section: Finding) -> None:
     points, notes = [(said, INK) for said in section.points], [(said, MUTED) for said in section.notes]
     height = BOTTOM - TOP
     if sketch := section.sketch:
         add_chart(slide, sketch, (MARGIN, TOP, 8.6, height))
-        key = sketch.key + " Whiskers are 95% intervals." * isinstance(sketch, Bars)
-        _write(slide, (9.45, TOP + 0.1, 3.3, height), [*points, *[(key, MUTED)] * bool(key), *notes], 13)
+        key = sketch.key + (" Whiskers are 95% intervals." if isinstance(sketch, Bars) else "")
+        _write(slide, (9.45, TOP + 0.1, 3.3, height), [*points, *([(key, MUTED)] if key else []), *notes], 13)
         return
     top = TOP
     if points:
@@ -100,7 +101,7 @@ def _section(slide: Any, section: Section) -> None:
     for whole in map(flat, list(section.tables.values())[:1]):
         table = whole.iloc[:MOST_ROWS, :MOST_COLUMNS]
         _table(slide, table, (MARGIN, top, FULL, BOTTOM - 0.8 - top))
-        notes += [("The workbook has the whole table.", MUTED)] * (table.shape != whole.shape)
+        notes += [("The workbook has the whole table.", MUTED)] if table.shape != whole.shape else []
     if notes:
         _write(slide, (MARGIN, BOTTOM - 0.65, FULL, 0.7), [(" ".join(said for said, _ in notes), MUTED)], 12)
 
@@ -120,7 +121,7 @@ def _write(
 ) -> None:
     frame = slide.shapes.add_textbox(*map(Inches, box)).text_frame
     _fill_frame(frame, box, paragraphs, size, bold)
-    for paragraph in frame.paragraphs * bullets:
+    for paragraph in frame.paragraphs if bullets else ():
         style = paragraph._p.get_or_add_pPr()
         style.attrib.update({"marL": str(Inches(0.3)), "indent": str(-Inches(0.3))})
         style.insert_element_before(parse_xml(f'<a:buChar {nsdecls("a")} char="•"/>'), "a:defRPr")
@@ -155,7 +156,7 @@ def _pairs(slide: Any, pairs: dict[str, str]) -> None:
 
 
 def _table(slide: Any, table: pd.DataFrame, box: Box, headed: bool = True) -> None:
-    rows = [list(map(str, table.columns))] * headed + as_text(table)
+    rows = ([list(map(str, table.columns))] if headed else []) + as_text(table)
     rows = [[printable(cell, 1200) for cell in row] for row in rows]
     needs = [min(max(map(len, column)), 80) + 4 for column in zip(*rows, strict=True)]
     widths = [box[2] * need / sum(needs) for need in needs]

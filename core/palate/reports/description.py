@@ -1,49 +1,30 @@
-"""What a report says, whatever form it takes. All text here is plain; each form escapes it in its own way."""
+"""What a report says, whatever form it takes, and how every form prints text and tables."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import pandas as pd
-import plotly.graph_objects as go
 
-from palate.charts.sketches import Bars, Scatter
+from palate.findings.finding import Finding
 
+Section = Finding
 BRAND = "#8A2B52"
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
-    """One finding: a slide, or a part of the page.
+class Report:
+    """What is handed over.
 
     Attributes:
-        points: sentences that support the finding. `notes` say how to read it.
-        figure, sketch: its picture as a live chart, and as one that PowerPoint can edit.
-        tables: by name. A slide without a sketch shows the first.
-        headline: the finding also stands in the summary.
-    """
-
-    topic: str
-    finding: str
-    points: Sequence[str] = ()
-    notes: Sequence[str] = ()
-    figure: Callable[[], go.Figure] | None = None
-    sketch: Bars | Scatter | None = None
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    headline: bool = False
-
-
-@dataclass(frozen=True, eq=False)
-class Report:
-    """Attributes:
-    appendix: tables too long to read, which only the workbook holds.
-    about: the data, settings, seed and version, by label. With `methods`, it ends every form.
+        appendix: tables too long to read, which only the workbook holds.
+        about: the data, settings, seed and version, by label. With `methods`, it ends every form.
     """
 
     title: str
     subtitle: str
-    sections: Sequence[Section]
+    sections: Sequence[Finding]
     appendix: dict[str, pd.DataFrame]
     cautions: Sequence[str]
     about: dict[str, str]
@@ -62,7 +43,7 @@ def printable(text: object, most: int = 30_000) -> str:
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
     """A named index becomes the first column."""
-    return table.reset_index(drop=table.index.name is None, allow_duplicates=True)
+    return table.reset_index(drop=not any(table.index.names), allow_duplicates=True)
 
 
 def decimals(column: pd.Series) -> int:

@@ -6,7 +6,8 @@ import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from palate.charts.style import CONFIG
-from palate.reports.description import Report, Section, as_text, flat, printable
+from palate.findings.finding import Finding
+from palate.reports.description import Report, as_text, flat, printable
 
 MOST_ROWS = 500
 POLICY = (
@@ -38,7 +39,7 @@ def to_html(report: Report) -> bytes:
     parts = [
         f"<section><h2>In brief</h2>{_pairs(report.summary)}</section>",
         *(_section(section, number) for number, section in enumerate(report.sections)),
-        *[f"<section><h2>Worth knowing</h2>{_list(list(report.cautions))}</section>"] * bool(report.cautions),
+        f"<section><h2>Worth knowing</h2>{_list(list(report.cautions))}</section>" if report.cautions else "",
         f"<section><h2>Data and methods</h2>{_pairs(report.about | {'Methods': report.methods})}</section>",
     ]
     return (
@@ -61,10 +62,10 @@ def _pairs(pairs: dict[str, str]) -> str:
 
 
 def _list(sentences: list[str]) -> str:
-    return f"<ul>{''.join(f'<li>{_text(sentence)}</li>' for sentence in sentences)}</ul>" * bool(sentences)
+    return f"<ul>{''.join(f'<li>{_text(sentence)}</li>' for sentence in sentences)}</ul>" if sentences else ""
 
 
-def _section(section: Section, number: int) -> str:
+def _section(section: Finding, number: int) -> str:
     tables = [
         _table(name, flat(table), unfolded=place == 0 and section.sketch is None and len(table) <= 12)
         for place, (name, table) in enumerate(section.tables.items())
@@ -83,17 +84,17 @@ def _section(section: Section, number: int) -> str:
 
 
 def _table(name: str, table: pd.DataFrame, unfolded: bool) -> str:
-    kinds = [' class="number"' * (kind.kind in "iuf") for kind in table.dtypes]
+    kinds = [(' class="number"' if kind.kind in "iuf" else "") for kind in table.dtypes]
 
     def row(tag: str, cells: list[str]) -> str:
         items = (f"<{tag}{kind}>{_text(cell)}</{tag}>" for kind, cell in zip(kinds, cells, strict=True))
         return f"<tr>{''.join(items)}</tr>"
 
     rows = "".join(row("td", cells) for cells in as_text(table.head(MOST_ROWS)))
-    part = f" (the first {MOST_ROWS} of {len(table):,} rows; the workbook has them all)" * (
-        len(table) > MOST_ROWS
-    )
+    part = ""
+    if len(table) > MOST_ROWS:
+        part = f" (the first {MOST_ROWS} of {len(table):,} rows; the workbook has them all)"
     return (
-        f"<details{' open' * unfolded}><summary>Table: {_text(name)}{part}</summary>"
+        f"<details{' open' if unfolded else ''}><summary>Table: {_text(name)}{part}</summary>"
         f'<div class="scroll"><table>{row("th", list(table.columns))}{rows}</table></div></details>'
     )

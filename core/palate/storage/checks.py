@@ -1,15 +1,16 @@
 """A file that decodes may still contradict itself. That must show on opening, not later on some page."""
 
+from dataclasses import fields
+
 import numpy as np
 import pandas as pd
 
 from palate import limits
 from palate.analysis import Analysis
 from palate.insights.comparison.cross_validation import COLUMNS, HONEST, PROTOCOLS, Comparison
-from palate.models.pooled.mixture import Mixture
 from palate.models.suite import MODELS
 from palate.storage.project import Project
-from palate.storage.shapes import check_shapes, records
+from palate.storage.results import Results
 from palate.study.build import LARGEST_NUMBER
 from palate.study.study import EXPERT_KEYS, KEYS, Study
 
@@ -21,7 +22,6 @@ def check(project: Project) -> None:
     project.study.aspect(project.aspect)
     for aspect, analysis in project.analyses.items():
         _require(aspect == analysis.aspect and aspect in project.study.aspects, "the aspect of an analysis")
-        _check_analysis(analysis)
     for comparison in project.comparisons:
         _require(comparison.aspect in project.study.aspects, "the aspect of a comparison")
         _check_comparison(comparison)
@@ -56,19 +56,27 @@ def _check_study(study: Study) -> None:
     _require(set(study.explain_only) <= set(study.description), "the explain-only columns")
 
 
-def _check_analysis(analysis: Analysis) -> None:
-    suite, accuracy, tasted = analysis.suite, analysis.accuracy, analysis.ratings.tasted
-    nodes, (consumers, products) = list(suite.tree.walk()), analysis.ratings.shape
-    check_shapes(
-        analysis,
-        consumers=consumers,
-        products=products,
-        tasted=int(tasted.sum()),
-        nodes=len(nodes),
-        segments=analysis.n_segments,
-        kernels=3,
-        plane=2,
-    )
+def check_shapes(results: Results, study: Study) -> None:
+    ratings = results.settings.exclusions.apply(study).coded(results.aspect)
+    lengths = dict(zip(("consumers", "products"), ratings.shape, strict=True))
+    lengths |= {"tasted": int(ratings.tasted.sum()), "segments": len(results.segment_names)}
+    lengths |= {"clusters": len(results.clusters), "kernels": 3, "plane": 2}
+    errors = [*results.errors.values(), *(cluster.errors for cluster in results.clusters)]
+    arrays = [(getattr(results, each.name), each.metadata.get("shape")) for each in fields(Results)]
+    arrays += [(counts, "float consumers") for each in errors for counts in (each.wrong, each.pairs)]
+    arrays += [(each.members, f"int members{number}") for number, each in enumerate(results.clusters)]
+    for array, shape in arrays:
+        if shape and array is not None:
+            kind, *axes = shape.split()
+            _require(array.dtype.name in (kind, f"{kind}32", f"{kind}64"), shape)
+            for axis, length in zip(axes, array.shape, strict=True):
+                _require(lengths.setdefault(axis, length) == length and (length or axis == "inputs"), shape)
+            _require(float(np.abs(array).max(initial=0)) < LARGEST_NUMBER**2, shape)
+
+
+def check_analysis(analysis: Analysis) -> Analysis:
+    suite, accuracy, mixture = analysis.suite, analysis.accuracy, analysis.suite.pooled.mixture
+    nodes, consumers = list(suite.tree.walk()), len(suite.usable)
     _require(np.array_equal(suite.tree.members, np.arange(consumers)), "the tree's root")
     for node in nodes:
         halves = [child.members for child in node.children]
@@ -80,17 +88,15 @@ def _check_analysis(analysis: Analysis) -> None:
         analysis.settings.method != "tree" or np.array_equal(suite.labels, suite.tree.labels()),
         "the clusters",
     )
-    _require(suite.usable.any() and suite.embedding.utility == "closeness", "the map")
     _require(
-        np.array_equal(suite.pooled.own, np.where(tasted, np.cumsum(tasted) - 1, -1)), "the tasted products"
+        suite.usable.any() and suite.pooled.noise > 0 and analysis.evidence.kind in VERDICTS, "the model"
     )
-    _require(suite.pooled.noise > 0 and analysis.evidence.kind in VERDICTS, "the pooled model")
-    for mixture in (record for record in records(analysis) if isinstance(record, Mixture)):
-        spreads = np.linalg.eigvalsh(mixture.within)
-        _require((mixture.shares > 0).all() and spreads[0] >= -1e-6 * spreads[-1], "a spread of tastes")
+    spreads = np.linalg.eigvalsh(mixture.within)
+    _require((mixture.shares > 0).all() and spreads[0] >= -1e-6 * spreads[-1], "the spread of tastes")
     _require({*MODELS, "means"} <= set(accuracy.models) and len(accuracy.nodes) == len(nodes), "the errors")
     for errors in (*accuracy.models.values(), *accuracy.nodes):
         _require(((errors.wrong >= 0) & (errors.wrong <= errors.pairs)).all(), "a count of wrong pairs")
+    return analysis
 
 
 def _check_comparison(comparison: Comparison) -> None:

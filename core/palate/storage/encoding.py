@@ -1,26 +1,30 @@
 """Dataclasses to and from JSON, with their tables and arrays as members of a zip beside it.
 
 Types come from the classes' annotations and never from the file, so a file cannot choose what is built.
-The names of their fields are therefore part of the format: see `versions.py` before changing one.
+An `Analysis` is stored as its `Results`. The names of other fields are part of the format:
+see `versions.py` before changing one.
 """
 
 import dataclasses
 import math
-from functools import cache
+from functools import cache, partial
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 import pandas as pd
 
+from palate.analysis import Analysis
+from palate.models.settings import Settings
 from palate.storage.archive import Members
+from palate.storage.checks import check_analysis, check_shapes
 from palate.storage.members import read_array, read_table, write_array, write_table
+from palate.storage.results import Results, restored, stored
+from palate.study.exclusions import Exclusions
 from palate.study.study import Study
 
 PLAIN = (bool, int, float, str)
-THE_STUDY = "study"
-"""What stands for the study wherever it appears after the first time."""
 
-_hints = cache(get_type_hints)
+_hints = cache(partial(get_type_hints, localns={"Exclusions": Exclusions}))
 
 
 class Encoder:
@@ -28,7 +32,6 @@ class Encoder:
 
     def __init__(self) -> None:
         self.members: Members = {}
-        self.study_written = False
 
     def encode(self, value: Any, kind: Any, path: tuple[str, ...] = ()) -> Any:
         origin, parts = get_origin(kind), get_args(kind)
@@ -51,10 +54,8 @@ class Encoder:
         return self._add(path, "npy", write_array(value))
 
     def _record(self, value: Any, kind: Any, path: tuple[str, ...]) -> Any:
-        if kind is Study:
-            if self.study_written:
-                return THE_STUDY
-            self.study_written = True
+        if kind is Analysis:
+            value, kind = stored(value), Results
         return {
             part.name: self.encode(getattr(value, part.name), _hints(kind)[part.name], (*path, part.name))
             for part in dataclasses.fields(kind)
@@ -90,13 +91,16 @@ class Decoder:
         return read_array(self._take(value, "npy"))
 
     def _record(self, value: Any, kind: Any) -> Any:
-        if kind is Study and self.study is not None:
-            return self.study
-        names = [part.name for part in dataclasses.fields(kind)]
+        if kind is Analysis and self.study:
+            results = self._record(value, Results)
+            check_shapes(results, self.study)
+            return check_analysis(restored(results, self.study))
         # A missing setting must not take today's default, or old results would pass for ones made with it.
-        if set(_checked(value, dict)) != set(names):
-            raise ValueError(f"the fields of a {kind.__name__} are not {names}")
-        record = kind(**{name: self.decode(value[name], _hints(kind)[name]) for name in names})
+        if kind in (Settings, Exclusions) and len(value) != len(dataclasses.fields(kind)):
+            raise ValueError("a setting is missing")
+        hints = _hints(kind)
+        names = sorted(_checked(value, dict), key=list(hints).index)  # the study comes before its analyses
+        record = kind(**{name: self.decode(value[name], hints[name]) for name in names})
         if kind is Study:
             self.study = record
         return record

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from palate.analysis import Analysis
 from palate.errors import InputError
+from palate.insights.choices import Choices
 from palate.insights.comparison.cross_validation import Comparison
 from palate.models.settings import Settings
 from palate.study.study import Study
@@ -11,10 +12,12 @@ from palate.study.study import Study
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    """Attributes:
-    aspect: the one being looked at; None for the study's default.
-    analyses: by aspect. One made from other data or settings is out of date.
-    comparisons: of models, by aspect and protocol.
+    """A study with its settings, results and choices.
+
+    Attributes:
+        aspect: the one being looked at; None for the study's default.
+        analyses: by aspect. One made from other data or settings is out of date.
+        comparisons: of models, by aspect and protocol.
     """
 
     study: Study
@@ -22,6 +25,7 @@ class Project:
     aspect: str | None = None
     analyses: dict[str, Analysis] = field(default_factory=dict)
     comparisons: tuple[Comparison, ...] = ()
+    choices: Choices = field(default_factory=Choices)
 
     def holding(self, analysis: Analysis) -> "Project":
         return replace(self, analyses=self.analyses | {analysis.aspect: analysis})

@@ -9,11 +9,12 @@ from typing import Any
 
 from palate.errors import InputError
 from palate.storage.archive import Members
+from palate.storage.version1 import upgrade_analyses
 
 Upgrade = Callable[[dict[str, Any], Members], None]
 """Rewrites the manifest's `project`, and the members if need be, from one version to the next."""
 
-UPGRADES: list[Upgrade] = []
+UPGRADES: list[Upgrade] = [upgrade_analyses]
 """The first takes version 1 to version 2, and so on."""
 
 

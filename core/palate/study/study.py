@@ -1,6 +1,6 @@
 """The study: ratings, products, experts and consumers, checked against each other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -32,6 +32,7 @@ class Study:
         explain_only: product columns that label charts but stay out of the rankers.
         ranked: the aspects came from ranks or best-worst picks, so only their order means anything.
         warnings: what the user should know about how the tables were read.
+        scales: by aspect, the lowest and highest value of its scale, where those were stated.
     """
 
     ratings: pd.DataFrame
@@ -46,6 +47,7 @@ class Study:
     name: str = "Study"
     simulated: bool = False
     warnings: tuple[str, ...] = ()
+    scales: dict[str, tuple[float, ...]] = field(default_factory=dict)
 
     @property
     def traits(self) -> list[str]:

@@ -33,7 +33,7 @@ def choose(analysis: Analysis, label: str, key: str, optional: bool = False) -> 
     if not names:
         return None, None
     about = "A factor, such as breed, or a measurement to cut into bands."
-    factor = show.pick(label, [NONE] * optional + names, key, help=about)
+    factor = show.pick(label, ([NONE] if optional else []) + names, key, help=about)
     if optional and factor == NONE:
         return None, None
     return factor, None if factor in study.factors else _cuts(analysis, described[factor], key)

@@ -1,24 +1,34 @@
 """Choosing and naming the segmentation that drives every page, and comparing it with others."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from palate.analysis import Analysis
 from palate.charts.groups import group_colours
+from palate.charts.tree import similarity_chart
 from palate.errors import InputError
+from palate.findings.subject import Subject
+from palate.findings.tastes import cluster_tree
 from palate.insights.tastes.portraits import STABILITY, sizes
-from palate.insights.tastes.tree_clusters import overlap, tree_clusters
-from palate.models.kernels import KERNELS
+from palate.insights.tastes.tree_clusters import (
+    member_table,
+    node_sentence,
+    overlap,
+    similarity,
+    similarity_note,
+    tree_clusters,
+)
 from palate.models.segmentation import LONGEST_NAME
-from palate.models.settings import MOST_GROUPS
+from palate.models.settings import KERNELS, MOST_GROUPS, SETTINGS
 from ui import show
-from ui.controls.method import KERNEL_NAMES
+from ui.controls import method
+from ui.findings import Frame
 from ui.state import fitting, guard
 from ui.state.workspace import cached, current
 
-METHODS = {"pooled": "The pooled model", "tree": "The cluster tree"}
 BY_VERDICT = "As the verdict says"
 
 
@@ -26,27 +36,10 @@ def controls(analysis: Analysis) -> None:
     settings = guard.project().settings
     st.session_state["method"], st.session_state["groups"] = settings.method, settings.segments or BY_VERDICT
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.selectbox(
-            "Segments come from",
-            list(METHODS),
-            format_func=METHODS.__getitem__,
-            key="method",
-            on_change=_regroup,
-            width=220,
-            help=(
-                "The pooled model learns everyone's taste together, and predicts better. The cluster tree is "
-                "the method of Díez et al.: it trains each person alone, then splits the panel in two, again "
-                "and again."
-            ),
-        )
-        st.selectbox(
-            "Number of groups",
-            [BY_VERDICT, *range(1, MOST_GROUPS + 1)],
-            key="groups",
-            on_change=_regroup,
-            width=220,
-            help="Groups that the verdict does not back are called working groups, on every page.",
-        )
+        shared: dict[str, Any] = {"on_change": _regroup, "width": 220}
+        method.widget(SETTINGS["method"], SETTINGS["method"].default, key="method", **shared)
+        counts = [BY_VERDICT, *range(1, MOST_GROUPS + 1)]
+        st.selectbox("Number of groups", counts, key="groups", help=SETTINGS["segments"].help, **shared)
         if analysis.n_segments > 1 and guard.project().is_current(analysis):
             with st.popover("Rename", icon=":material/edit:"):
                 _rename(analysis)
@@ -88,7 +81,24 @@ def _rename(analysis: Analysis) -> None:
             st.rerun()
 
 
-def overlaps(analysis: Analysis) -> None:
+def tree(subject: Subject) -> None:
+    analysis, frame, found = subject.analysis, Frame(0.4), cached(cluster_tree, subject)
+    clicked, nodes = (
+        frame.draw(found, on_select="rerun", selection_mode="points"),
+        found.tables["Cluster tree"],
+    )
+    with frame.side:
+        show.chart(cached(similarity_chart, cached(similarity, analysis)), "similarity")
+        show.caption(similarity_note(analysis))
+    for number in [number for number in show.selected(clicked) if number < len(nodes)][:1]:
+        with frame.picture.container(border=True):
+            show.sentence(node_sentence(nodes.iloc[number]))
+            rows = list(analysis.suite.tree.walk())[number].members
+            show.table(cached(member_table, analysis).iloc[rows], "cluster members", height=240)
+
+
+def overlaps(subject: Subject) -> None:
+    analysis = subject.analysis
     tree, own = cached(tree_clusters, analysis), analysis.settings.kernel
     if analysis.settings.method == "pooled":
         show.heading("The pooled model's segments, and the tree's clusters")
@@ -98,10 +108,10 @@ def overlaps(analysis: Analysis) -> None:
         show.heading("The trees of two kernels")
         others = [kernel for kernel in KERNELS if kernel != own]
         kernel = st.selectbox(
-            f"{KERNEL_NAMES[own]}, against",
+            f"{KERNELS[own]}, against",
             others,
             None,
-            format_func=KERNEL_NAMES.__getitem__,
+            format_func=KERNELS.__getitem__,
             placeholder="Another kernel",
         )
         if kernel:

@@ -1,203 +1,44 @@
-"""The tabs of the Launch page."""
+"""The controls of the best range."""
 
-import numpy as np
-import pandas as pd
+from dataclasses import replace
+from typing import Any
+
 import streamlit as st
 
-from palate.analysis import Analysis
-from palate.charts.launch import outlook_chart, reach_chart
-from palate.charts.preference_map import map_chart, with_new_products
 from palate.errors import InputError
-from palate.insights.launch.favourites import best_range
-from palate.insights.launch.posterior_markets import Plausible
-from palate.insights.launch.what_if import Outlook, adjustable, changed, rank_candidates, what_if
-from palate.reading import Source, read_products
+from palate.findings.launch import range_of_products
+from palate.findings.subject import Subject
 from ui import show
+from ui.findings import Frame
 from ui.state.workspace import cached, current
 
 LARGEST_RANGE = 12
-CANDIDATES = "candidates"
-RANGE = "range"
-"""Where the workspace keeps the size and the forced products, so that the report gives the same advice."""
+RIVALS = "These are never recommended, but stay on sale as rivals, as a competitor's product would."
 
 
-def chosen_range(analysis: Analysis) -> tuple[int, tuple[str, ...], tuple[str, ...]]:
-    """The size, and the products forced in and out, as last chosen for this study."""
-    study, choices = current().kept.get(RANGE, (None, ()))
-    return choices if study is analysis.study else (2, (), ())
-
-
-def range_of_products(analysis: Analysis) -> None:
-    ids, top = list(analysis.study.products.index), st.container()
-    picture, controls = st.columns([3, 1], gap="medium")
-    with controls:
-        most, (size, include, exclude) = min(LARGEST_RANGE, len(ids)), chosen_range(analysis)
-        for key, kept in ((f"range_{most}", size), ("include", list(include)), ("exclude", list(exclude))):
-            st.session_state.setdefault(key, kept)  # a refresh starts a new session in the same workspace
-        size = st.number_input("Products in the range", 1, most, key=f"range_{most}", persist_state="session")
-        include = tuple(
-            st.multiselect("Must include", ids, key="include", placeholder="None", persist_state="session")
-        )
-        about = "These are never recommended, but stay on sale as rivals, as a competitor's product would."
-        exclude = tuple(
-            st.multiselect(
-                "Must leave out", ids, key="exclude", help=about, placeholder="None", persist_state="session"
-            )
-        )
-    try:
-        advice = cached(best_range, analysis, size, include, exclude)
-    except InputError as error:
-        with picture:
-            show.error(str(error))
-        return
-    current().kept[RANGE] = (analysis.study, (size, include, exclude))
-    with top:
-        show.finding(advice.finding)
-        for note in advice.notes:
-            show.warning(note)
-    with picture:
-        show.chart(reach_chart(advice), "reach")
-        show.caption(advice.definition)
-    steps, groups = st.columns(2, gap="large")
-    with steps:
-        show.heading("What each product adds")
-        show.table(advice.steps, "range", decimals=0)
-    with groups:
-        show.heading("Whom it reaches, and whom it misses")
-        show.table(advice.groups, "reach by segment", decimals=0)
-        with st.expander("Person by person, least likely first"):
-            show.table(advice.missed, "people missed", decimals=0)
-
-
-def changed_product(analysis: Analysis) -> None:
-    if (known := _descriptors(analysis)) is None:
-        return
-    top = st.container()
-    picture, controls = st.columns([3, 1], gap="medium")
-    with controls:
-        base = show.pick("Start from", known.index, "base")
-        moving = st.multiselect(
-            "Descriptors to change",
-            known.columns,
-            known.columns[:1],
-            key=f"moving_{hash(tuple(known.columns))}",
-            persist_state="session",
-        )
-        values = {name: _control(known[name], base) for name in moving}
-        together = st.checkbox(
-            "Let the others follow",
-            True,
-            help=(
-                "Other descriptors move as they usually do with these. Changing one alone may describe a "
-                "product that cannot be made."
+def best_range(subject: Subject) -> None:
+    ids, frame, kept = list(subject.study.products.index), Frame(0.25), subject.choices
+    most = min(LARGEST_RANGE, len(ids))
+    for key, value in (
+        (f"range_{most}", kept.size),
+        ("include", [*kept.include]),
+        ("exclude", [*kept.exclude]),
+    ):
+        st.session_state.setdefault(key, value)  # a refresh starts a new session in the same workspace
+    shared: dict[str, Any] = {"placeholder": "None", "persist_state": "session"}
+    with frame.side:
+        chosen = replace(
+            kept,
+            size=st.number_input(
+                "Products in the range", 1, most, key=f"range_{most}", persist_state="session"
             ),
+            include=tuple(st.multiselect("Must include", ids, key="include", **shared)),
+            exclude=tuple(st.multiselect("Must leave out", ids, key="exclude", help=RIVALS, **shared)),
         )
-        rivals = _rivals(analysis)
-    changes = tuple((name, value) for name, value in values.items() if value != known.loc[base, name])
-    with picture:
-        if not rivals:
-            show.info("Choose at least one rival.")
-            return
-        outlook = cached(_what_if, analysis, base, changes, together, rivals)
-        with top:
-            show.finding(
-                outlook.finding if changes else "Move a descriptor to see how this product would fare."
-            )
-            if reason := outlook.extrapolation.iloc[-1]:
-                show.warning(f"This is an extrapolation: {reason}. Taste it before you rely on it.")
-        _outlook(analysis, outlook, moved=True)
-
-
-def _what_if(
-    analysis: Analysis,
-    base: str,
-    changes: tuple[tuple[str, float | str], ...],
-    together: bool,
-    rivals: tuple[str, ...],
-) -> Outlook:
-    return what_if(
-        cached(Plausible.of, analysis), base, changed(analysis, base, dict(changes), together), rivals
-    )
-
-
-def _control(values: pd.Series, base: str) -> float | str:
-    label, key, own = show.text(values.name), f"move_{base}_{values.name}", values[base]
-    if not pd.api.types.is_numeric_dtype(values):
-        levels = sorted(values.dropna().unique())
-        return str(st.selectbox(label, levels, levels.index(own) if own in levels else 0, key=key))
-    span = float(values.max() - values.min())
-    step = 10 ** np.floor(np.log10(span / 50))
-    low, high = values.min() - span / 4, values.max() + span / 4
-    low = max(low, 0) if values.min() >= 0 else low
-    start = float(values.mean() if pd.isna(own) else own)
-    ends = (float(np.floor(low / step) * step), float(np.ceil(high / step) * step))
-    return st.slider(label, *ends, start, float(step), f"%.{max(0, -int(np.log10(step)))}f", key=key)
-
-
-def candidates(analysis: Analysis) -> None:
-    if (known := _descriptors(analysis)) is None:
-        return
-    top, kept = st.container(), current().kept
-    picture, controls = st.columns([3, 1], gap="medium")
-    with controls:
-        upload = st.file_uploader(
-            "Candidates", help="A row for each product, with the same descriptors as the study's."
-        )
-        show.download(known.head(3).reset_index(), "candidates template", "Download a template")
-        rivals = _rivals(analysis)
-    with picture:
-        try:
-            if upload is not None:
-                kept[CANDIDATES] = cached(_read, upload.name, upload.getvalue())
-            if CANDIDATES not in kept:
-                show.info(
-                    "Upload a table of products that nobody has tasted, and Palate ranks them from their "
-                    "descriptors."
-                )
-                return
-            outlook = cached(rank_candidates, cached(Plausible.of, analysis), kept[CANDIDATES], rivals)
-        except InputError as error:
-            show.error(str(error))
-            return
-        with top:
-            show.finding(outlook.finding)
-        _outlook(analysis, outlook, moved=False)
-
-
-def _read(name: str, data: bytes) -> pd.DataFrame:
-    return read_products(Source(name, data))
-
-
-def _descriptors(analysis: Analysis) -> pd.DataFrame | None:
     try:
-        return adjustable(analysis)
+        frame.draw(cached(range_of_products, replace(subject, choices=chosen)))
     except InputError as error:
-        show.info(str(error))
-        show.link("data", "Add it on the Data page")
-        return None
-
-
-def _rivals(analysis: Analysis) -> tuple[str, ...]:
-    ids = analysis.study.products.index
-    tasted = analysis.ratings.tasted
-    favourites = list(dict.fromkeys(ids[tasted][analysis.suite.segment_scores[:, tasted].argmax(axis=1)]))
-    about = (
-        "The share of first choices is measured against these. At first they are each segment's favourite."
-    )
-    return tuple(
-        st.multiselect(
-            "Rivals", list(ids), favourites, key=f"rivals_{favourites}", help=about, persist_state="session"
-        )
-    )
-
-
-def _outlook(analysis: Analysis, outlook: Outlook, moved: bool) -> None:
-    ranks, place = st.columns(2)
-    with ranks:
-        show.chart(outlook_chart(outlook, analysis.names, int(analysis.ratings.tasted.sum())), "ranks")
-    with place:
-        show.chart(
-            with_new_products(map_chart(analysis, height=340), outlook.places, moved), "place on the map"
-        )
-    show.caption("First choice is the share of people who would pick it over all the rivals.", *outlook.notes)
-    show.table(outlook.table, "outlook", decimals=0)
+        with frame.picture:
+            show.error(str(error))
+        return
+    current().update(lambda project: replace(project, choices=chosen))

@@ -12,7 +12,7 @@ from ui import show
 from ui.importing.uploads import Import
 from ui.state import fitting
 
-TEMPLATES = Path(__file__).parents[2] / "assets" / "templates"
+TEMPLATES = Path(__file__).parents[3] / "assets" / "templates"
 DEMO_CARDS = {
     "segments": ("Two segments", "workspaces", "Two groups of people want different things."),
     "continuum": ("A continuum", "gradient", "Tastes differ by degrees, with no real groups."),

@@ -5,6 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from palate.analysis import Analysis
+from palate.findings.subject import Subject
+from palate.insights.choices import Choices
 from palate.storage import Project
 from ui import show
 from ui.state import fitting, jobs
@@ -57,6 +59,17 @@ def analysis() -> Analysis:
     if not wanted:
         st.stop()
     return found
+
+
+def subject() -> Subject:
+    return subject_of(analysis())
+
+
+def subject_of(fitted: Analysis) -> Subject:
+    opened, known = project(), set(fitted.study.products.index)
+    fits = known >= {*opened.choices.include, *opened.choices.exclude} and opened.choices.size <= len(known)
+    choices = opened.choices if fits else Choices()
+    return Subject(fitted.study, fitted.aspect, fitted, choices, opened.comparisons, current().cached)
 
 
 def _restore(earlier: Analysis) -> None:

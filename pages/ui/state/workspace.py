@@ -3,18 +3,17 @@
 import secrets
 import threading
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from palate.findings.subject import Memo
 from palate.storage import Project
 from ui.state.background import Job
 
 IDLE_HOURS = 12
-REMEMBERED = 48
 PARAMETER = "w"
 
 T = TypeVar("T")
@@ -22,9 +21,11 @@ T = TypeVar("T")
 
 @dataclass(eq=False)
 class Workspace:
-    """Attributes:
-    jobs: the latest background work of each kind.
-    kept: whatever else a page must not lose, such as uploads, under a key of its own.
+    """What the server holds for one browser tab.
+
+    Attributes:
+        jobs: the latest background work of each kind.
+        kept: whatever else a page must not lose, such as uploads, under a key of its own.
     """
 
     token: str = field(default_factory=lambda: secrets.token_urlsafe(16))
@@ -32,8 +33,8 @@ class Workspace:
     jobs: dict[str, Job] = field(default_factory=dict)
     kept: dict[str, Any] = field(default_factory=dict)
     touched: float = field(default_factory=time.monotonic)
+    cached: Memo = field(default_factory=Memo)
     _lock: threading.Lock = field(default_factory=threading.Lock)
-    _results: OrderedDict[tuple[Any, ...], tuple[Any, Any]] = field(default_factory=OrderedDict)
 
     @property
     def query(self) -> dict[str, str]:
@@ -49,20 +50,7 @@ class Workspace:
     def replace_project(self, project: Project) -> None:
         with self._lock:
             self.project = project
-            self._results.clear()
-
-    def cached(self, work: Callable[..., T], *arguments: Any) -> T:
-        """Call a core function once for these arguments. Tables and other unhashables count by identity."""
-        key = (work, *(id(each) if type(each).__hash__ is None else each for each in arguments))
-        with self._lock:
-            known = self._results.pop(key, None)
-        known = known or (work(*arguments), arguments)  # holding the arguments keeps their ids from reuse
-        with self._lock:
-            self._results[key] = known
-            while len(self._results) > REMEMBERED:
-                self._results.popitem(last=False)
-        result: T = known[0]
-        return result
+            self.cached = Memo()
 
 
 class Registry:

@@ -76,7 +76,7 @@ class Comparison:
         rivals = rows.index[~(rows["behind_low"] > 0)].drop(best.name)
         if self.protocol != HONEST or rivals.empty:
             return f"{lead}."
-        means = ", the plain product means among them" * (BASELINE in rivals)
+        means = ", the plain product means among them" if BASELINE in rivals else ""
         return f"{lead}; {len(rivals)} of the other {len(rows) - 1} cannot be told apart from it{means}."
 
     @property
@@ -101,9 +101,9 @@ def compare(
     whole = training_for(settings.exclusions.apply(study), aspect, settings)
     whole.require_judgments(aspect)
     training, people = sampled(whole, MOST_COMPARED)
-    notes = [f"The models are compared on {len(people):,} consumers, drawn at random."] * (
-        len(people) < len(np.unique(whole.ratings.consumer))
-    )
+    notes = []
+    if len(people) < len(np.unique(whole.ratings.consumer)):
+        notes.append(f"The models are compared on {len(people):,} consumers, drawn at random.")
     tasks = _honest_tasks(training) if protocol == HONEST else _paper_tasks(training, protocol)
     done: dict[str, list[dict[str, PairErrors]]] = {test: [] for test, _ in tasks}
     progress(0, "Training the models")

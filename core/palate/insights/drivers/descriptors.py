@@ -49,9 +49,11 @@ Family = dict[str, int]
 
 @dataclass(frozen=True, eq=False)
 class Drivers:
-    """Attributes:
-    table: `COLUMNS`, by group and family of descriptors, strongest family first.
-    phrases: by group, what it is shown to like, such as `more "tender"`.
+    """The descriptors that go with liking.
+
+    Attributes:
+        table: `COLUMNS`, by group and family of descriptors, strongest family first.
+        phrases: by group, what it is shown to like, such as `more "tender"`.
     """
 
     table: pd.DataFrame
@@ -175,7 +177,7 @@ def _chance(line: Line) -> float:
 
 
 def _listed(others: Family) -> str:
-    return ", ".join(name + " (opposite)" * (sign < 0) for name, sign in others.items())
+    return ", ".join(name + (" (opposite)" if sign < 0 else "") for name, sign in others.items())
 
 
 def _mark_followers(table: pd.DataFrame, group: str, response: Response, wholes: pd.DataFrame) -> None:
@@ -206,7 +208,7 @@ def _phrases(rows: pd.DataFrame, related: dict[str, Family], traits: list[str]) 
         if others:
             second = min(others, key=lambda other: other not in traits)
             partner = f'"{second}"' if reading == MIDDLE else _way(second, sign * others[second])
-            phrase += f" (which goes with {partner}{', among others' * (len(others) > 1)})"
+            phrase += f" (which goes with {partner}{', among others' if len(others) > 1 else ''})"
         phrases.append(phrase)
     return phrases
 

@@ -124,7 +124,11 @@ def lifts(study: Study, aspect: str | None = None, segment: pd.Series | None = N
         finding = "No ticked term goes with a change in liking beyond chance."
     else:
         best, worst = clear.iloc[clear[LIFT].argmax()], clear.iloc[clear[LIFT].argmin()]
-        ends = [(best, "higher")] * bool(best[LIFT] > 0) + [(worst, "lower")] * bool(worst[LIFT] < 0)
+        ends = [
+            (row, word)
+            for row, word, sign in ((best, "higher", 1), (worst, "lower", -1))
+            if sign * row[LIFT] > 0
+        ]
         clauses = [
             f'{_points(row, LIFT, word)} when "{row["Term"]}" is ticked'
             + ("" if row["Group"] == WHOLE_MARKET else f' in "{row["Group"]}"')

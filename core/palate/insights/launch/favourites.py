@@ -25,12 +25,14 @@ NEGLIGIBLE, WORTH_SAYING = 2, 10
 
 @dataclass(frozen=True, eq=False)
 class Advice:
-    """Attributes:
-    reach, interval: in percent of consumers; the interval is 95%.
-    steps: the range product by product, then the next best additions, with what each adds.
-    groups: the range's reach in the market and each segment.
-    missed: each consumer's chance of being reached, least first.
-    definition: what being reached means here.
+    """A range of products, and whom it reaches.
+
+    Attributes:
+        reach, interval: in percent of consumers; the interval is 95%.
+        steps: the range product by product, then the next best additions, with what each adds.
+        groups: the range's reach in the market and each segment.
+        missed: each consumer's chance of being reached, least first.
+        definition: what being reached means here.
     """
 
     products: tuple[str, ...]

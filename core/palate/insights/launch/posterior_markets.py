@@ -53,9 +53,11 @@ class Plausible:
 
     def note(self) -> list[str]:
         everyone = int(self.fitted.suite.usable.sum())
-        return [
-            f"These figures rest on {len(self.people):,} of the {everyone:,} consumers, drawn at random."
-        ] * (len(self.people) < everyone)
+        return (
+            [f"These figures rest on {len(self.people):,} of the {everyone:,} consumers, drawn at random."]
+            if len(self.people) < everyone
+            else []
+        )
 
     def groups(self) -> dict[str, Ints]:
         """Positions in `people`: everyone, then each segment where there are several."""

@@ -23,11 +23,13 @@ SHARE = "First choice (%)"
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
-    """Attributes:
-    table: by product and group, its rank among the tasted products (1 is best) and its share of
-        first choices against the rivals, each with a 95% interval.
-    places: by product, `x` and `y` on the map.
-    extrapolation: by product, why it is unlike anything tasted; empty where it is not.
+    """How untasted products would fare.
+
+    Attributes:
+        table: by product and group, its rank among the tasted products (1 is best) and its share of
+            first choices against the rivals, each with a 95% interval.
+        places: by product, `x` and `y` on the map.
+        extrapolation: by product, why it is unlike anything tasted; empty where it is not.
     """
 
     table: pd.DataFrame
@@ -52,7 +54,9 @@ def changed(
 ) -> pd.DataFrame:
     """One row: `base` with these descriptors. `together` moves other numbers as they usually move with them."""
     table = adjustable(fitted)
-    if unknown := [name for name in changes if name not in table] or [base] * (base not in table.index):
+    if unknown := [name for name in changes if name not in table] or (
+        [base] if base not in table.index else []
+    ):
         raise InputError(f"The study has no product or descriptor {listing(unknown)}.")
     row, numbers = table.loc[[base]].copy(), table[fitted.ratings.tasted].select_dtypes("number")
     if together and (moved := [name for name in changes if name in numbers]):
@@ -115,10 +119,14 @@ def rank_candidates(plausible: Plausible, candidates: pd.DataFrame, rivals: Sequ
     far = _beyond(plausible.fitted, given, FAR).any(axis=1)
     finding = _best_candidate(market, int(plausible.fitted.ratings.tasted.sum()))
     gaps = given.columns[given.isna().any()]
-    notes = [
-        f"Gaps in {listing(gaps)} are filled with the tasted products' average, which the intervals do not "
-        "allow for."
-    ] * (len(gaps) > 0)
+    notes = (
+        [
+            f"Gaps in {listing(gaps)} are filled with the tasted products' average, which the intervals do not "
+            "allow for."
+        ]
+        if len(gaps) > 0
+        else []
+    )
     if far.any():
         notes.append(
             f"The ratings say nothing about {listing(given.index[far])}, far outside what was tasted, which the "
@@ -200,7 +208,7 @@ def extrapolations(fitted: Fitted, products: pd.DataFrame) -> pd.Series:
         (
             f"outside the tasted range of {listing(outside.columns[row], 4)}"
             if row.any()
-            else "a mix of descriptors unlike any tasted" * odd
+            else ("a mix of descriptors unlike any tasted" if odd else "")
         )
         for row, odd in zip(outside.to_numpy(), strange.tolist(), strict=True)
     ]

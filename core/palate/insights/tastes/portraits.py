@@ -87,7 +87,8 @@ def _portrait(fitted: Fitted, number: int, drivers: Drivers, who: Who) -> Portra
             for kind, products in (("favourites", liked), ("least liked", disliked))
             if len(products)
         ]
-        sentences += ["No product clearly stands out for them."] * (not clear.any())
+        if not clear.any():
+            sentences.append("No product clearly stands out for them.")
     if marks := who.phrases.get(name):
         sentences.append(f"Against the whole panel: {'; '.join(marks[:3])}.")
     return Portrait(name, " ".join(sentences), table.iloc[shown].reset_index(drop=True))

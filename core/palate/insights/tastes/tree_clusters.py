@@ -83,18 +83,17 @@ def member_table(fitted: Fitted) -> pd.DataFrame:
 
 
 def tree_note(fitted: Fitted) -> str:
-    beside = " The tree is a second opinion here: the segments come from the pooled model." * (
-        fitted.settings.method == "pooled"
-    )
-    return (
+    note = (
         "Each split shows its confidence: how well it recurs in other parts of the panel. It is accepted "
-        f"above {fitted.settings.threshold:.2f}. Click a cluster to see its members.{beside}"
+        f"above {fitted.settings.threshold:.2f}. Click a cluster to see its members."
     )
+    beside = " The tree is a second opinion here: the segments come from the pooled model."
+    return note + beside if fitted.settings.method == "pooled" else note
 
 
 def similarity_note(fitted: Fitted) -> str:
-    sampled = f" It shows {MOST_SHOWN} people, drawn at random." * bool(
-        fitted.suite.usable.sum() > MOST_SHOWN
+    sampled = (
+        f" It shows {MOST_SHOWN} people, drawn at random." if fitted.suite.usable.sum() > MOST_SHOWN else ""
     )
     return (
         "How alike each two people's rankers are. Real groups show as dark blocks; the order alone makes "
@@ -134,18 +133,14 @@ def tree_clusters(fitted: Fitted, kernel: str | None = None) -> pd.Series:
 
 
 def overlap(rows: pd.Series, columns: pd.Series) -> Overlap:
+    from sklearn.metrics import adjusted_rand_score  # slow to load
+
     table = (
         pd.crosstab(rows, columns, rownames=["Group"])
         .rename(columns=str, index=str)
         .rename_axis(columns=None)
     )
-    counts = table.to_numpy(float)
-    together, first, second, pairs = (
-        (each * (each - 1)).sum() for each in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
-    )
-    expected = first * second / max(pairs, 1)
-    room = (first + second) / 2 - expected
-    agreement = float((together - expected) / room) if room else 1.0
+    agreement = float(adjusted_rand_score(*(pd.factorize(each)[0] for each in rows.align(columns, "inner"))))
     if min(table.shape) == 1:
         return Overlap(
             table,

@@ -1,13 +1,10 @@
 """The verdict and its evidence, in words that a marketer can repeat."""
 
-import numpy as np
 import pandas as pd
 
 from palate.models.fitted import Fitted
 from palate.models.pooled.verdict import FEWEST_PEOPLE, Verdict
-from palate.stats.significance import HIGH, LOW
 
-ERROR = "Error (%)"
 TITLES = {"one_market": "One market", "continuum": "A continuum of tastes", "inconclusive": "Inconclusive"}
 VERDICTS = (
     "Segments: groups that stand apart. A continuum: tastes differ, but shade into each other. "
@@ -18,14 +15,6 @@ CANDIDATE_NOTE = (
     "tastes does (log-likelihood a person). Separation is the gap between the two closest groups, over the "
     "scatter within a group."
 )
-MODEL_NAMES = {
-    "pooled": "Pooled model",
-    "segment": "Segment's taste",
-    "map": "2-D map",
-    "personal": "Own ranker alone",
-    "market": "Market's taste",
-    "means": "Product means",
-}
 
 
 def title(fitted: Fitted) -> str:
@@ -35,8 +24,10 @@ def title(fitted: Fitted) -> str:
 
 def headline(fitted: Fitted) -> str:
     """One sentence, by the chosen method."""
-    if fitted.settings.method == "pooled":
-        return pooled_sentence(fitted.evidence)
+    return pooled_sentence(fitted.evidence) if fitted.settings.method == "pooled" else tree_sentence(fitted)
+
+
+def tree_sentence(fitted: Fitted) -> str:
     count = fitted.suite.tree.accepted_count()
     if count == 1:
         return "The cluster tree accepts no split, and so leaves the panel as one market."
@@ -120,7 +111,7 @@ def _group_reason(verdict: Verdict) -> list[str]:
     best = max(verdict.candidates, key=lambda candidate: candidate.gain / max(candidate.gain_error, 1e-9))
     return [
         f"Of the groupings tried, {best.count} groups came closest, and fell short: "
-        f"{str(verdict.objection(best)).lower()}."
+        f"{str(best.objection).lower()}."
     ]
 
 
@@ -128,7 +119,7 @@ def _power_reason(verdict: Verdict) -> list[str]:
     if not verdict.trials:
         return []
     found = f"{sum(verdict.trials)} of {len(verdict.trials)} simulated panels"
-    advice = " More people, or more products each, would help." * (verdict.kind == "inconclusive")
+    advice = " More people, or more products each, would help." if verdict.kind == "inconclusive" else ""
     return [f"Two strong segments, planted in this very design, were found in {found}.{advice}"]
 
 
@@ -140,45 +131,8 @@ def candidate_table(verdict: Verdict) -> pd.DataFrame:
             "Gain over one spread": each.gain,
             "Give or take": 1.96 * each.gain_error,
             "Separation": each.separation,
-            "Smallest group (%)": 100 * each.mixture.shares.min(),
-            "Outcome": (
-                "Chosen" if each.count == verdict.count else verdict.objection(each) or "Fits less well"
-            ),
+            "Smallest group (%)": 100 * each.smallest_share,
+            "Outcome": ("Chosen" if each.count == verdict.count else each.objection or "Fits less well"),
         }
         for each in verdict.candidates
     )
-
-
-def error_table(fitted: Fitted) -> pd.DataFrame:
-    """Held-out pair error with its 95% interval. It is empty where nothing could be held out."""
-    rows = [
-        {
-            "Model": name,
-            ERROR: errors.percent,
-            LOW: errors.percent - errors.margin,
-            HIGH: errors.percent + errors.margin,
-        }
-        for model, name in MODEL_NAMES.items()
-        if (errors := fitted.accuracy.models[model]).pairs.any()
-        and (model != "segment" or fitted.n_segments > 1)
-    ]
-    table = pd.DataFrame(rows, columns=["Model", ERROR, LOW, HIGH])
-    return table.assign(**{LOW: np.maximum(table[LOW], 0), HIGH: np.minimum(table[HIGH], 100)})
-
-
-def prediction_sentence(fitted: Fitted) -> str:
-    pooled, means = fitted.accuracy.models["pooled"], fitted.accuracy.models["means"]
-    if np.isnan(pooled.margin):
-        return "The panel is too small to test predictions on hidden ratings."
-    gain = means - pooled
-    sentence = f"The model orders {pooled.percent:.0f}% of unseen pairs wrongly"
-    if pooled.percent + pooled.margin >= 50:
-        return f"{sentence}, which is not clearly better than guessing (50%)."
-    judgement = (
-        "better than"
-        if gain.percent > gain.margin
-        else "worse than"
-        if gain.percent < -gain.margin
-        else "about as well as"
-    )
-    return f"{sentence}, and so does {judgement} the product means ({means.percent:.0f}%); guessing gets 50%."

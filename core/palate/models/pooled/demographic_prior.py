@@ -12,7 +12,7 @@ LEAST_EVIDENCE = 2.0
 MOST_ADMITTED = 5
 
 
-def leanings(posterior: Posterior, demographics: Floats) -> Floats:
+def prior_means(posterior: Posterior, demographics: Floats) -> Floats:
     """Each person's expected taste given only their standardised `demographics`, which enter one by one."""
     spread, marginal = posterior.mixture.within, posterior.marginal
     found, size = np.zeros_like(marginal.pull), len(spread)

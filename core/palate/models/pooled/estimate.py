@@ -26,12 +26,14 @@ SCALING_SPREAD = 0.35
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """Attributes:
-    x: every product's features, as the kernels see them.
-    personal_blend: the weight of each kernel in the prior of personal tastes.
-    learners: the consumers from whom the spread was learned.
-    personal_gain: by learner, the held-out log-likelihood that personal tastes add to one shared taste
-        which people may feel more or less strongly.
+    """The shared taste and the spread around it, before any segments.
+
+    Attributes:
+        x: every product's features, as the kernels see them.
+        personal_blend: the weight of each kernel in the prior of personal tastes.
+        learners: the consumers from whom the spread was learned.
+        personal_gain: by learner, the held-out log-likelihood that personal tastes add to one shared taste
+            which people may feel more or less strongly.
     """
 
     x: Floats

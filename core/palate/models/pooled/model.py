@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from palate.arrays import Floats, Ints
+from palate.arrays import Floats, Ints, Mask
 from palate.models.kernels import factorised
-from palate.models.pooled.demographic_prior import leanings
+from palate.models.pooled.demographic_prior import prior_means
 from palate.models.pooled.estimate import Estimate, among_tasted, interaction_is_confounded
 from palate.models.pooled.mixture import Mixture, Posterior
 from palate.models.pooled.product_kernels import Kernels
@@ -82,20 +82,25 @@ class ProductSpace:
 
 @dataclass(frozen=True, eq=False)
 class PooledModel:
-    """Attributes:
-    x, own: the study's products as `ProductSpace` takes them; `products` is where it places them.
-    mixture: of tastes; it has one part unless the verdict is segments.
-    leanings, tastes: by consumer, the prior shift from demographics, and the posterior mean.
+    """Everyone's taste, and the space of products that it weighs.
+
+    Attributes:
+        x, own: the study's products as `ProductSpace` takes them.
+        mixture: of tastes; it has one part unless the verdict is segments.
+        prior_means, tastes: by consumer, the prior shift from demographics, and the posterior mean.
     """
 
     space: ProductSpace
     x: Floats
     own: Ints
-    products: Placed
     mixture: Mixture
     noise: float
-    leanings: Floats
+    prior_means: Floats
     tastes: Floats
+
+    @cached_property
+    def products(self) -> Placed:
+        return self.space.place(self.x, self.own)
 
     def score(self, consumer: Ints, product: Ints) -> Floats:
         return self.products.market[product] + np.vecdot(
@@ -103,13 +108,13 @@ class PooledModel:
         )
 
     def posterior(self, ratings: Ratings, people: Ints) -> Posterior:
-        """Of these people's tastes less their leanings, from the ratings that the model was fitted on.
+        """Of these people's tastes less their prior means, from the ratings that the model was fitted on.
         It is worked out when wanted, as a covariance for everyone would make a large study heavy."""
         z = normalised(ratings)[0][np.isin(ratings.consumer, people)]
         panel = Panel(among_tasted(ratings).of_consumers(people), z, self.space.basis)
         place = np.unique(people, return_inverse=True)[1]
         residuals = (
-            panel.residuals(self.products.market[ratings.tasted]).among(place).less(self.leanings[people])
+            panel.residuals(self.products.market[ratings.tasted]).among(place).less(self.prior_means[people])
         )
         return Posterior(residuals.evidence(self.noise), self.mixture)
 
@@ -132,7 +137,7 @@ class PooledModel:
             else [self]
         )
         draws = [each.posterior(ratings, people).draws(count // len(readings), rng) for each in readings]
-        return np.concatenate(draws) + self.leanings[people]
+        return np.concatenate(draws) + self.prior_means[people]
 
     def _interaction_as_noise(self) -> "PooledModel":
         """It spreads tastes alike in every direction, so the median direction shows its size."""
@@ -143,29 +148,33 @@ class PooledModel:
         return replace(self, mixture=replace(self.mixture, within=within), noise=noise)
 
 
+def tasted_numbers(tasted: Mask) -> Ints:
+    """Each product's number among the tasted ones, or -1."""
+    return np.where(tasted, np.cumsum(tasted) - 1, -1)
+
+
 def pooled_model(
     estimate: Estimate, ratings: Ratings, segments: Mixture | None, demographics: Floats
 ) -> PooledModel:
     """Complete an estimate with its segments or, where it has none, with what demographics foretell."""
     space = ProductSpace(estimate.kernels, estimate.basis, estimate.shared, estimate.personal_blend)
     tasted = ratings.tasted
-    own = np.where(tasted, np.cumsum(tasted) - 1, -1)
+    own = tasted_numbers(tasted)
     residuals, spread = estimate.residuals, estimate.spread
     shifts = np.zeros_like(residuals.cross)
     if segments is None:
-        shifts = leanings(residuals.posterior(spread), demographics) * (residuals.freedom > 0)[:, None]
+        shifts = prior_means(residuals.posterior(spread), demographics) * (residuals.freedom > 0)[:, None]
     if shifts.any():
         residuals = residuals.less(shifts)
         spread = freed_spread(residuals.among(estimate.learners), spread.covariance, 50, spread)
     mixture = segments or Mixture.single(spread.covariance)
     tastes = Posterior(residuals.evidence(spread.noise), mixture).means + shifts
     tastes[residuals.freedom == 0] = 0
-    placed = space.place(estimate.x, own)
     if space.basis.shape[1] < len(space.basis) - 1:
+        placed = space.place(estimate.x, own)
         missed = _missed(ratings, placed, tastes, estimate.learners)
         space = replace(space, correction=missed - float(placed.unexplained[tasted].mean()))
-        placed = space.place(estimate.x, own)
-    return PooledModel(space, estimate.x, own, placed, mixture, spread.noise, shifts, tastes)
+    return PooledModel(space, estimate.x, own, mixture, spread.noise, shifts, tastes)
 
 
 def _missed(ratings: Ratings, placed: Placed, tastes: Floats, people: Ints) -> float:

@@ -17,8 +17,9 @@ FOLDS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
-    """Attributes:
+class Segments:
+    """A mixture, and how it fares against one spread.
+
     mixture: over whole tastes, largest segment first.
     gain, gain_error: held-out log-likelihood per person over one spread, and its standard error.
     separation: the distance between the two closest centres, over the spread within a segment along that line.
@@ -67,7 +68,7 @@ class Search:
             ).log_likelihood
         return scores
 
-    def candidate(self, count: int, smooth: Floats) -> Candidate:
+    def tried(self, count: int, smooth: Floats) -> Segments:
         """`smooth` is `held_out` for one spread."""
         mixture = self.fit(count)
         gains = self.held_out(mixture) - smooth
@@ -79,6 +80,4 @@ class Search:
         error = gains.std() / np.sqrt(len(gains))
         widths = np.r_[np.linalg.svdvals(whole.centres - whole.centres.mean(axis=0)), 0]
         in_line = bool(widths[1] <= 0.4 * widths[0])
-        return Candidate(
-            whole, float(gains.mean()), float(error), float(separation), float(likeness), in_line
-        )
+        return Segments(whole, float(gains.mean()), float(error), float(separation), float(likeness), in_line)

@@ -6,7 +6,8 @@ import numpy as np
 
 from palate.arrays import Floats
 from palate.models.pooled.estimate import Estimate, estimate
-from palate.models.pooled.segment_search import Candidate, Search
+from palate.models.pooled.mixture import Mixture
+from palate.models.pooled.segment_search import Search, Segments
 from palate.progress import Progress, silent
 from palate.study.ratings import Ratings
 
@@ -28,14 +29,28 @@ TRIALS_TO_WIN = 3
 TRIAL_PEOPLE = 600
 
 
+@dataclass(frozen=True)
+class Candidate:
+    """A number of groups that was tried, with the figures of its `Segments`; and why they are none, if so."""
+
+    count: int
+    gain: float
+    gain_error: float
+    separation: float
+    smallest_share: float
+    objection: str | None
+
+
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    """Attributes:
-    kind: `one_market`, `continuum`, `segments` or `inconclusive`.
-    people: how many it was learned from.
-    personal_gain, personal_error: see `Estimate.personal_tastes`.
-    chosen: the segments, where there are any.
-    trials: for each simulated panel of this design with two strong segments, whether they were found.
+    """The verdict and its evidence, as they were given: nothing here is judged again.
+
+    Attributes:
+        kind: `one_market`, `continuum`, `segments` or `inconclusive`.
+        people: how many it was learned from.
+        personal_gain, personal_error: see `Estimate.personal_tastes`.
+        count: of the segments; 1 where there are none.
+        trials: for each simulated panel of this design with two strong segments, whether they were found.
     """
 
     kind: str
@@ -44,35 +59,30 @@ class Verdict:
     personal_gain: float
     personal_error: float
     candidates: tuple[Candidate, ...] = ()
-    chosen: Candidate | None = None
+    count: int = 1
     trials: tuple[bool, ...] = ()
 
     @property
-    def count(self) -> int:
-        return self.chosen.count if self.chosen else 1
+    def chosen(self) -> Candidate | None:
+        return next((each for each in self.candidates if each.count == self.count), None)
 
-    def objection(self, candidate: Candidate) -> str | None:
-        """Why these are not segments, if they are not."""
-        if not self.tastes_differ:
-            return "Tastes do not differ"
-        least = np.clip(SEGMENT_GAIN * self.personal_gain, *GAIN_RANGE)
-        if candidate.gain <= SEGMENT_ERRORS * candidate.gain_error:
-            return "No better than one spread"
-        if candidate.separation < (SEPARATION_IN_LINE if candidate.in_line else SEPARATION):
-            return "The groups overlap"
-        if candidate.gain < least:
-            return "Hardly better than one spread"
-        if candidate.likeness > (0.9 if candidate.count == 2 else 0.75):
-            return "Two groups like the same products"
-        if candidate.mixture.shares.min() < SMALLEST_SHARE:
-            return "A group is under 5% of the panel"
-        return None
+
+def objection(tried: Segments, personal_gain: float) -> str | None:
+    """Why these are not segments, if they are not."""
+    objections = {
+        "No better than one spread": tried.gain <= SEGMENT_ERRORS * tried.gain_error,
+        "The groups overlap": tried.separation < (SEPARATION_IN_LINE if tried.in_line else SEPARATION),
+        "Hardly better than one spread": tried.gain < np.clip(SEGMENT_GAIN * personal_gain, *GAIN_RANGE),
+        "Two groups like the same products": tried.likeness > (0.9 if tried.count == 2 else 0.75),
+        "A group is under 5% of the panel": tried.mixture.shares.min() < SMALLEST_SHARE,
+    }
+    return next((said for said, holds in objections.items() if holds), None)
 
 
 def weigh(
     found: Estimate, rng: np.random.Generator, most: int = MOST_SEGMENTS, progress: Progress = silent
-) -> Verdict:
-    """The verdict that the ratings give, before asking whether such a panel could have given another."""
+) -> tuple[Verdict, Mixture | None]:
+    """The verdict that the ratings give, before asking whether such a panel could give another; and its segments."""
     people, (gain, error) = len(found.learners), found.personal_tastes()
     least = max(
         error, PERSONAL_TOTAL / people, PERSONAL_GAIN * found.residuals.freedom[found.learners].mean()
@@ -80,23 +90,28 @@ def weigh(
     differ = bool(people >= FEWEST_PEOPLE and gain > least)
     verdict = Verdict("continuum" if differ else "one_market", people, differ, gain, error)
     if not differ:
-        return verdict
+        return verdict, None
     search = Search(found, rng)
     smooth = search.held_out(search.fit(1))
-    candidates: list[Candidate] = []
+    tried: list[Segments] = []
     for count in range(2, min(most, people // 8) + 1):
         progress(count / most, f"Trying {count} segments")
-        candidates.append(search.candidate(count, smooth))
-        if count >= max(5, max(candidates, key=_merit).count + 2):
+        tried.append(search.tried(count, smooth))
+        if count >= max(5, max(tried, key=_merit).count + 2):
             break
-    chosen = max((each for each in candidates if not verdict.objection(each)), key=_merit, default=None)
-    return replace(
-        verdict, kind="segments" if chosen else "continuum", candidates=tuple(candidates), chosen=chosen
-    )
+    verdict = replace(verdict, candidates=tuple(_judged(each, gain) for each in tried))
+    if chosen := max((each for each in tried if not objection(each, gain)), key=_merit, default=None):
+        return replace(verdict, kind="segments", count=chosen.count), chosen.mixture
+    return verdict, None
 
 
-def _merit(candidate: Candidate) -> float:
-    return candidate.gain - PRICE_OF_A_SEGMENT * candidate.count
+def _judged(tried: Segments, personal_gain: float) -> Candidate:
+    smallest, against = float(tried.mixture.shares.min()), objection(tried, personal_gain)
+    return Candidate(tried.count, tried.gain, tried.gain_error, tried.separation, smallest, against)
+
+
+def _merit(tried: Segments) -> float:
+    return tried.gain - PRICE_OF_A_SEGMENT * tried.count
 
 
 def with_power(
@@ -118,7 +133,7 @@ def with_power(
         progress(len(trials) / (2 * TRIALS_TO_WIN), "Checking whether this panel could show segments")
         planted = _planted(design, x, ranked, rng)
         trials.append(
-            bool(len(planted.judgments)) and weigh(estimate(planted, x, rng), rng, most=2).chosen is not None
+            bool(len(planted.judgments)) and weigh(estimate(planted, x, rng), rng, most=2)[0].count > 1
         )
     return replace(verdict, kind=verdict.kind if trials[-1] else "inconclusive", trials=tuple(trials))
 

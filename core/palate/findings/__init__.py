@@ -1,0 +1,1 @@
+"""Each finding, described once. Pages and reports render these descriptions; `places` says where."""

@@ -1,0 +1,98 @@
+"""What drives liking?"""
+
+from collections.abc import Sequence
+from functools import partial
+
+from palate.charts import sketches
+from palate.charts.penalties import answers_chart
+from palate.charts.profiles import deciles_chart, drivers_chart
+from palate.findings.finding import Finding, needs, said
+from palate.findings.subject import Subject
+from palate.insights.cautions import across_blocks
+from palate.insights.drivers.deciles import HEADINGS, deciles
+from palate.insights.drivers.descriptors import NOTE, SHOWN, Drivers, drivers
+from palate.insights.drivers.penalties import Effects, lifts, penalties
+
+MOST_FACTORS, MOST_FACTORS_TRIED = 3, 30
+DECILE_NOTE = "Each group orders all the products. Its best tenth scores 10 and its worst 1."
+QUARTILE_NOTE = "Each group orders all the products. Its best quarter scores 4 and its worst 1."
+NO_FACTORS = (
+    "Decile charts sort products by a factor, such as breed or recipe. Add a products table that has one."
+)
+
+
+def drivers_of(subject: Subject) -> Drivers:
+    return subject.once(drivers, subject.analysis)
+
+
+def drivers_of_liking(subject: Subject) -> Finding:
+    driving, names = drivers_of(subject), subject.analysis.names
+    needs(len(driving.table), driving.finding, "data")
+    found = driving.table[driving.table["Reading"].isin(SHOWN)].drop_duplicates("Descriptor").head(2)
+    return Finding(
+        "Drivers of liking",
+        driving.finding,
+        [
+            f'"{name}" moves with {others}.'
+            for name, others in found[["Descriptor", "Moves with"]].to_numpy()
+            if others
+        ],
+        [NOTE],
+        partial(drivers_chart, driving, names),
+        sketches.driver_bars(driving, names),
+        {"Drivers": driving.table.dropna(axis=1, how="all")},
+    )
+
+
+def decile_scores(
+    subject: Subject, factor: str | None, cuts: Sequence[float] | None = None, parts: int = 10
+) -> Finding:
+    needs(factor is not None, NO_FACTORS, "data")
+    scores = subject.once(deciles, subject.analysis, factor, cuts, parts)
+    return Finding(
+        f"Liking by {scores.factor}",
+        scores.finding,
+        notes=said(DECILE_NOTE if parts == 10 else QUARTILE_NOTE, across_blocks(subject.analysis)),
+        figure=partial(deciles_chart, scores),
+        sketch=sketches.decile_bars(scores),
+        tables={f"Deciles, {scores.factor}": scores.table[list(HEADINGS)].rename(columns=HEADINGS)},
+    )
+
+
+def telling_factors(subject: Subject) -> list[str]:
+    """The factors that clearly part the products or, where none does, the leading descriptor."""
+    analysis, described = subject.analysis, subject.study.description
+    factors = [name for name in subject.study.factors if 1 < described[name].nunique() <= len(described) / 2]
+    strengths = {
+        name: subject.once(deciles, analysis, name, None, 10).strength
+        for name in factors[:MOST_FACTORS_TRIED]
+    }
+    ordered = sorted(strengths, key=lambda name: -strengths[name])
+    leading = [name for name in drivers_of(subject).table["Descriptor"] if name in described]
+    return [name for name in ordered if strengths[name] > 2][:MOST_FACTORS] or leading[:1] or ordered[:1]
+
+
+def all_deciles(subject: Subject) -> Finding:
+    table = subject.analysis.deciles().rename(columns=HEADINGS | {"factor": "Factor"})
+    products = subject.study.description.rename_axis("Product")
+    return Finding("Deciles", DECILE_NOTE, tables={"All deciles": table, "Products": products})
+
+
+def just_about_right(subject: Subject) -> Finding:
+    return _answers("Just about right", penalties(subject.study, subject.aspect, subject.analysis.membership))
+
+
+def ticked_terms(subject: Subject) -> Finding:
+    return _answers("Ticked terms", lifts(subject.study, subject.aspect, subject.analysis.membership))
+
+
+def _answers(topic: str, effects: Effects) -> Finding:
+    needs(effects.table[effects.measure].notna().any(), effects.finding)
+    return Finding(
+        topic,
+        effects.finding,
+        notes=[effects.note],
+        figure=partial(answers_chart, effects),
+        sketch=sketches.answer_bars(effects),
+        tables={topic: effects.table},
+    )

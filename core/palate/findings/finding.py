@@ -1,0 +1,52 @@
+"""What a finding says, whatever form it takes. All text here is plain; each form escapes it in its own way."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from palate.charts.sketches import Bars, Scatter
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """One answer: a tab of a page, a slide, or a part of the web report.
+
+    Attributes:
+        finding: the answer, in one sentence.
+        points: sentences that support it. `notes` say how to read it, and `cautions` what could mislead.
+        figure, sketch: its picture as a live chart, and as one that PowerPoint can edit.
+        tables: by name. A slide without a sketch shows the first.
+        headline: it also stands in a report's summary.
+        details: tables too long to read. A page folds them away, and of reports only the workbook has them.
+    """
+
+    topic: str
+    finding: str
+    points: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    figure: Callable[[], go.Figure] | None = None
+    sketch: Bars | Scatter | None = None
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    headline: bool = False
+    cautions: Sequence[str] = ()
+    details: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+
+class Lacking(Exception):
+    """A finding needs something that the study lacks. The message says what, and `page` is where it is given."""
+
+    def __init__(self, message: str, page: str | None = None) -> None:
+        super().__init__(message)
+        self.page = page
+
+
+def needs(present: object, otherwise: str, page: str | None = None) -> None:
+    if not present:
+        raise Lacking(otherwise, page)
+
+
+def said(*sentences: str | None) -> list[str]:
+    """Those that there are."""
+    return [sentence for sentence in sentences if sentence]

@@ -1,0 +1,53 @@
+"""What findings are drawn from, and the statistics that several of them share."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from palate.analysis import Analysis
+from palate.findings.finding import Lacking
+from palate.insights.choices import Choices
+from palate.insights.comparison.cross_validation import Comparison
+from palate.study.study import Study
+
+REMEMBERED = 200
+T = TypeVar("T")
+
+
+class Memo:
+    """Calls a function once for given arguments. Tables and other unhashables count by identity."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._results: OrderedDict[tuple[Any, ...], tuple[Any, Any]] = OrderedDict()
+
+    def __call__(self, work: Callable[..., T], *arguments: Any) -> T:
+        key = (work, *(id(each) if type(each).__hash__ is None else each for each in arguments))
+        with self._lock:
+            known = self._results.pop(key, None)
+        known = known or (work(*arguments), arguments)  # holding the arguments keeps their ids from reuse
+        with self._lock:
+            self._results[key] = known
+            while len(self._results) > REMEMBERED:
+                self._results.popitem(last=False)
+        return known[0]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One aspect of a study, less its exclusions, and the analysis of it where there is one yet."""
+
+    study: Study
+    aspect: str
+    fitted: Analysis | None = None
+    choices: Choices = field(default_factory=Choices)
+    comparisons: tuple[Comparison, ...] = ()
+    once: Memo = field(default_factory=Memo)
+
+    @property
+    def analysis(self) -> Analysis:
+        if self.fitted is None:
+            raise Lacking("This needs the analysis, which has not been made.")
+        return self.fitted

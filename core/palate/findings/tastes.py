@@ -1,0 +1,122 @@
+"""How do tastes differ, and who is in each group?"""
+
+from functools import partial
+
+import pandas as pd
+
+from palate.charts import sketches
+from palate.charts.demographics import demographics_chart
+from palate.charts.preference_map import IDEALS, map_chart
+from palate.charts.tree import tree_chart
+from palate.findings.drivers import drivers_of
+from palate.findings.finding import Finding, needs, said
+from palate.findings.subject import Subject
+from palate.insights.cautions import across_blocks, sampling
+from palate.insights.tastes import people, tree_clusters, verdict
+from palate.insights.tastes.demographics import Who, who_is_in
+from palate.insights.tastes.portraits import STABILITY, Portrait, portraits, sizes
+from palate.insights.tastes.preference_map import HOW_TO_READ, accuracy_sentence
+
+
+def _who(subject: Subject) -> Who:
+    return subject.once(who_is_in, subject.study, subject.analysis.membership)
+
+
+def _portraits(subject: Subject) -> list[Portrait]:
+    return subject.once(portraits, subject.analysis, drivers_of(subject), _who(subject))
+
+
+def market(subject: Subject) -> Finding:
+    analysis = subject.analysis
+    several = analysis.n_segments > 1
+    return Finding(
+        "The market",
+        verdict.headline(analysis),
+        [*verdict.reasons(analysis), subject.once(people.how_far_apart, analysis).finding],
+        said(verdict.VERDICTS, STABILITY if several else None),
+        tables={"Segment sizes": sizes(analysis)} if several else {},
+    )
+
+
+def evidence(subject: Subject) -> Finding:
+    analysis = subject.analysis
+    tried, apart = verdict.candidate_table(analysis.evidence), subject.once(people.how_far_apart, analysis)
+    return Finding(
+        "Evidence",
+        verdict.headline(analysis),
+        [*verdict.reasons(analysis), people.disagreement_note(apart)],
+        [verdict.CANDIDATE_NOTE] if len(tried) else [],
+        tables={"Numbers of groups tried": tried},
+    )
+
+
+def cluster_tree(subject: Subject) -> Finding:
+    analysis = subject.analysis
+    return Finding(
+        "Cluster tree",
+        verdict.tree_sentence(analysis),
+        notes=said(tree_clusters.tree_note(analysis), sampling(analysis), tree_clusters.NODE_NOTE),
+        figure=partial(tree_chart, analysis),
+        tables={"Cluster tree": tree_clusters.node_table(analysis)},
+    )
+
+
+def members(subject: Subject) -> Finding:
+    return Finding(
+        "Members",
+        "This is everyone's group, and how surely they belong to it, given their ratings.",
+        tables={"Members": tree_clusters.member_table(subject.analysis)},
+    )
+
+
+def who_is_who(subject: Subject) -> Finding:
+    analysis, who = subject.analysis, _who(subject)
+    needs(analysis.n_segments > 1, "There is one group. Ask for working groups to compare.", "segments")
+    briefs = [(each.name, each.description) for each in _portraits(subject)]
+    largest = sizes(analysis).set_index("Segment")["People"].idxmax()
+    return Finding(
+        "Who is who",
+        who.finding if len(who.table) else f"The largest group is {largest}.",
+        notes=[verdict.working_note(analysis)] if analysis.segmentation.working else [],
+        figure=partial(demographics_chart, who) if len(who.table) else None,
+        tables={"Groups in brief": pd.DataFrame(briefs, columns=["Group", "In brief"])}
+        | ({"Demographics": who.table} if len(who.table) else {}),
+    )
+
+
+def best_and_worst(subject: Subject) -> Finding:
+    described = _portraits(subject)
+    ranks = pd.concat({each.name: each.products for each in described}, names=["Group"]).droplevel(1)
+    return Finding(
+        "In brief",
+        "These are each group's best and worst products.",
+        [f"{each.name}: {each.description}" for each in described],
+        ["The best and worst rank are a 95% interval."],
+        tables={"Best and worst": ranks},
+    )
+
+
+def preference_map(subject: Subject) -> Finding:
+    analysis = subject.analysis
+    return Finding(
+        "Preference map",
+        accuracy_sentence(analysis),
+        notes=said(HOW_TO_READ, across_blocks(analysis)),
+        figure=partial(map_chart, analysis, layers=[IDEALS]),
+        sketch=sketches.map_points(analysis),
+        details={"Map": analysis.map.rename(columns={"kind": "Kind", "id": "Id"})},
+    )
+
+
+def rankers(subject: Subject) -> Finding:
+    return Finding(
+        "Rankers",
+        people.people_finding(subject.analysis),
+        notes=[
+            "A ranker is one person's order of all the products, learned from their judgments: which they rated "
+            "above which in one session. People with too few do not shape the cluster tree, and are placed in "
+            "it afterwards. Seen pairs are those that the ranker was trained on, so they flatter it; one "
+            "person's unseen error rests on a few pairs, and varies a good deal by luck."
+        ],
+        tables={"Rankers": people.people_table(subject.analysis)},
+    )

@@ -1,0 +1,52 @@
+"""How well an analysis predicts ratings that it was not shown."""
+
+import numpy as np
+import pandas as pd
+
+from palate.models.fitted import Fitted
+from palate.stats.significance import HIGH, LOW
+
+ERROR = "Error (%)"
+MODEL_NAMES = {
+    "pooled": "Pooled model",
+    "segment": "Segment's taste",
+    "map": "2-D map",
+    "personal": "Own ranker alone",
+    "market": "Market's taste",
+    "means": "Product means",
+}
+
+
+def error_table(fitted: Fitted) -> pd.DataFrame:
+    """Held-out pair error with its 95% interval. It is empty where nothing could be held out."""
+    rows = [
+        {
+            "Model": name,
+            ERROR: errors.percent,
+            LOW: errors.percent - errors.margin,
+            HIGH: errors.percent + errors.margin,
+        }
+        for model, name in MODEL_NAMES.items()
+        if (errors := fitted.accuracy.models[model]).pairs.any()
+        and (model != "segment" or fitted.n_segments > 1)
+    ]
+    table = pd.DataFrame(rows, columns=["Model", ERROR, LOW, HIGH])
+    return table.assign(**{LOW: np.maximum(table[LOW], 0), HIGH: np.minimum(table[HIGH], 100)})
+
+
+def prediction_sentence(fitted: Fitted) -> str:
+    pooled, means = fitted.accuracy.models["pooled"], fitted.accuracy.models["means"]
+    if np.isnan(pooled.margin):
+        return "The panel is too small to test predictions on hidden ratings."
+    gain = means - pooled
+    sentence = f"The model orders {pooled.percent:.0f}% of unseen pairs wrongly"
+    if pooled.percent + pooled.margin >= 50:
+        return f"{sentence}, which is not clearly better than guessing (50%)."
+    judgement = (
+        "better than"
+        if gain.percent > gain.margin
+        else "worse than"
+        if gain.percent < -gain.margin
+        else "about as well as"
+    )
+    return f"{sentence}, and so does {judgement} the product means ({means.percent:.0f}%); guessing gets 50%."

@@ -1,0 +1,151 @@
+"""The controls for products that nobody has tasted."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from palate.analysis import Analysis
+from palate.charts.launch import outlook_chart
+from palate.charts.preference_map import map_chart, with_new_products
+from palate.errors import InputError
+from palate.findings.finding import Lacking
+from palate.findings.subject import Subject
+from palate.insights.launch.posterior_markets import Plausible
+from palate.insights.launch.what_if import Outlook, adjustable, changed, rank_candidates, what_if
+from palate.reading import Source, read_products
+from ui import show
+from ui.state.workspace import cached, current
+
+CANDIDATES = "candidates"
+
+
+def changed_product(subject: Subject) -> None:
+    analysis = subject.analysis
+    known = _descriptors(analysis)
+    top = st.container()
+    picture, controls = st.columns([3, 1], gap="medium")
+    with controls:
+        base = show.pick("Start from", known.index, "base")
+        moving = st.multiselect(
+            "Descriptors to change",
+            known.columns,
+            known.columns[:1],
+            key=f"moving_{hash(tuple(known.columns))}",
+            persist_state="session",
+        )
+        values = {name: _control(known[name], base) for name in moving}
+        together = st.checkbox(
+            "Let the others follow",
+            True,
+            help=(
+                "Other descriptors move as they usually do with these. Changing one alone may describe a "
+                "product that cannot be made."
+            ),
+        )
+        rivals = _rivals(analysis)
+    changes = tuple((name, value) for name, value in values.items() if value != known.loc[base, name])
+    with picture:
+        if not rivals:
+            show.info("Choose at least one rival.")
+            return
+        outlook = cached(_what_if, analysis, base, changes, together, rivals)
+        with top:
+            show.finding(
+                outlook.finding if changes else "Move a descriptor to see how this product would fare."
+            )
+            if reason := outlook.extrapolation.iloc[-1]:
+                show.warning(f"This is an extrapolation: {reason}. Taste it before you rely on it.")
+        _outlook(analysis, outlook, moved=True)
+
+
+def _what_if(
+    analysis: Analysis,
+    base: str,
+    changes: tuple[tuple[str, float | str], ...],
+    together: bool,
+    rivals: tuple[str, ...],
+) -> Outlook:
+    return what_if(
+        cached(Plausible.of, analysis), base, changed(analysis, base, dict(changes), together), rivals
+    )
+
+
+def _control(values: pd.Series, base: str) -> float | str:
+    label, key, own = show.text(values.name), f"move_{base}_{values.name}", values[base]
+    if not pd.api.types.is_numeric_dtype(values):
+        levels = sorted(values.dropna().unique())
+        return str(st.selectbox(label, levels, levels.index(own) if own in levels else 0, key=key))
+    span = float(values.max() - values.min())
+    step = 10 ** np.floor(np.log10(span / 50))
+    low, high = values.min() - span / 4, values.max() + span / 4
+    low = max(low, 0) if values.min() >= 0 else low
+    start = float(values.mean() if pd.isna(own) else own)
+    ends = (float(np.floor(low / step) * step), float(np.ceil(high / step) * step))
+    return st.slider(label, *ends, start, float(step), f"%.{max(0, -int(np.log10(step)))}f", key=key)
+
+
+def candidates(subject: Subject) -> None:
+    analysis = subject.analysis
+    known = _descriptors(analysis)
+    top, kept = st.container(), current().kept
+    picture, controls = st.columns([3, 1], gap="medium")
+    with controls:
+        upload = st.file_uploader(
+            "Candidates", help="A row for each product, with the same descriptors as the study's."
+        )
+        show.download(known.head(3).reset_index(), "candidates template", "Download a template")
+        rivals = _rivals(analysis)
+    with picture:
+        try:
+            if upload is not None:
+                kept[CANDIDATES] = cached(_read, upload.name, upload.getvalue())
+            if CANDIDATES not in kept:
+                show.info(
+                    "Upload a table of products that nobody has tasted, and Palate ranks them from their "
+                    "descriptors."
+                )
+                return
+            outlook = cached(rank_candidates, cached(Plausible.of, analysis), kept[CANDIDATES], rivals)
+        except InputError as error:
+            show.error(str(error))
+            return
+        with top:
+            show.finding(outlook.finding)
+        _outlook(analysis, outlook, moved=False)
+
+
+def _read(name: str, data: bytes) -> pd.DataFrame:
+    return read_products(Source(name, data))
+
+
+def _descriptors(analysis: Analysis) -> pd.DataFrame:
+    try:
+        return adjustable(analysis)
+    except InputError as error:
+        raise Lacking(str(error), "data") from error
+
+
+def _rivals(analysis: Analysis) -> tuple[str, ...]:
+    ids = analysis.study.products.index
+    tasted = analysis.ratings.tasted
+    favourites = list(dict.fromkeys(ids[tasted][analysis.suite.segment_scores[:, tasted].argmax(axis=1)]))
+    about = (
+        "The share of first choices is measured against these. At first they are each segment's favourite."
+    )
+    return tuple(
+        st.multiselect(
+            "Rivals", list(ids), favourites, key=f"rivals_{favourites}", help=about, persist_state="session"
+        )
+    )
+
+
+def _outlook(analysis: Analysis, outlook: Outlook, moved: bool) -> None:
+    ranks, place = st.columns(2)
+    with ranks:
+        show.chart(outlook_chart(outlook, analysis.names, int(analysis.ratings.tasted.sum())), "ranks")
+    with place:
+        show.chart(
+            with_new_products(map_chart(analysis, height=340), outlook.places, moved), "place on the map"
+        )
+    show.caption("First choice is the share of people who would pick it over all the rivals.", *outlook.notes)
+    show.table(outlook.table, "outlook", decimals=0)

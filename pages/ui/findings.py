@@ -1,0 +1,88 @@
+"""Findings on a page: the sentence, then the picture, then the tables."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from palate.findings.finding import Finding, Lacking
+from palate.findings.places import PLACES
+from palate.findings.subject import Subject
+from ui import show
+from ui.state.workspace import cached
+
+Drawer = Callable[[Subject], object]
+
+
+class Frame:
+    """The room for one finding. Controls or a second chart go in `side`, which takes that share of the width."""
+
+    def __init__(self, side: float = 0) -> None:
+        self.top = st.container()
+        self.picture, self.side = st.columns([1 - side, side], gap="medium") if side else [st.container()] * 2
+
+    def draw(self, finding: Finding, **chart: Any) -> Any:
+        """Gives what was selected on the chart."""
+        event = None
+        with self.top:
+            head(finding)
+        with self.picture:
+            if finding.figure:
+                event = show.chart(cached(finding.figure), finding.topic, **chart)
+                show.caption(*finding.notes)
+        tables(finding)
+        if not finding.figure:
+            show.caption(*finding.notes)
+        return event
+
+
+def head(finding: Finding) -> None:
+    show.finding(finding.finding)
+    for caution in finding.cautions:
+        show.warning(caution)
+    if finding.points:
+        show.bullets(finding.points)
+
+
+def tables(finding: Finding) -> None:
+    for name, table in finding.tables.items():
+        if len(table):
+            if len(finding.tables) > 1:
+                show.heading(name)
+            show.table(table, name)
+    for name, table in finding.details.items():
+        with st.expander(show.text(name)):
+            show.table(table, name)
+
+
+def draw(describe: Callable[[Subject], Finding], subject: Subject) -> None:
+    Frame().draw(cached(describe, subject))
+
+
+def tabs(
+    page: str, subject: Subject, own: Mapping[str, Drawer] | None = None, first: str | None = None
+) -> None:
+    """A tab for each finding that is placed on the page. `own` draws those with controls, and any further tabs."""
+    drawers: dict[str, Drawer] = {
+        each.tab: partial(draw, each.describe) for each in PLACES if each.page == page
+    }
+    drawers |= own or {}
+    for tab, drawer in zip(
+        st.tabs(list(drawers), default=first, key=f"{page}_tab", on_change="rerun"),
+        drawers.values(),
+        strict=True,
+    ):
+        if tab.open:
+            with tab:
+                attempt(drawer, subject)
+
+
+def attempt(drawer: Drawer, subject: Subject) -> None:
+    """Draw, or say what is lacking and where to give it."""
+    try:
+        drawer(subject)
+    except Lacking as lack:
+        show.info(str(lack))
+        if lack.page:
+            show.link(lack.page, f"Go to the {lack.page.capitalize()} page")
