@@ -15,12 +15,8 @@ from ui.state.workspace import cached
 
 SEGMENT, NEAR_PEOPLE, NEAR_PRODUCTS = "Segment", "Consumers who lie close", "Products that lie close"
 EXPLANATIONS = {
-    SURFACE: (
-        "The shading is the share of consumers who would put a product at that point in their top quarter."
-    ),
-    ARROWS: (
-        "An arrow points to the products that have more of a descriptor; a longer one fits the map better."
-    ),
+    SURFACE: "The shading is the share of consumers who would put a product there in their top quarter.",
+    ARROWS: "An arrow points to the products with more of a descriptor; a longer one fits the map better.",
     IDEALS: "A star is the place that a segment likes best on average.",
 }
 

@@ -22,21 +22,13 @@ from ui.state.workspace import cached, current
 
 GLOSSARY = [
     "Product means: the plain average of each product, as a baseline.",
-    (
-        "An SVM is a ranker trained on judgments: one for the market, one for each person, or one for each "
-        "cluster."
-    ),
+    "An SVM is a ranker trained on judgments: one for the market, for each person, or for each cluster.",
     "The pooled model learns a shared taste, segments and personal tastes together.",
     "g_cl puts people near the products that they like, in k dimensions. The Map is g_cl with k = 2.",
-    (
-        "g_in gives each person a direction in which more is better. The tensor SVM weighs every pairing of a "
-        "person's and a product's features."
-    ),
+    "g_in gives each person a direction in which more is better.",
+    "The tensor SVM weighs every pairing of a person's and a product's features.",
     "With identifiers, a model may learn each person and product individually, beyond what describes them.",
-    (
-        "Unseen ratings, new consumers and new products say what was hidden from the models before they were "
-        "scored."
-    ),
+    "Unseen ratings, new consumers and new products say what was hidden from the models.",
 ]
 
 st.header("Models", anchor=False)

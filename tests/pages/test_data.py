@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from palate.reading.corrections import Role
 from palate.storage import Project
 from tests.pages.conftest import labelled, rerun, said
 
@@ -30,7 +31,7 @@ def test_a_failed_upload_leaves_the_study_and_its_remedy_is_a_button(open_page, 
 def test_a_columns_role_is_changed_in_place(open_page):
     app = upload(open_page("data"), "wide_with_demographics.csv")
     assert list(app.workspace.project.study.consumers) == ["Gender", "Age"]
-    labelled(app.selectbox, "Age").set_value("ignore")
+    labelled(app.selectbox, "Age").set_value(Role.IGNORE)
     assert list(rerun(app).workspace.project.study.consumers) == ["Gender"]
     assert app.code[0].value.endswith("--role Age=ignore")
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from palate.charts.dots import whiskers
 from palate.charts.style import ACCENT, COLOURS, GREY, colour, faded, plain, styled
 from palate.intervals.classification import Classification
 from palate.intervals.experiments import Experiments
@@ -21,15 +22,8 @@ def curves_chart(result: Classification, most: int = 120) -> go.Figure:
     for name, members in classes.groupby(classes):
         for place, curve in enumerate(members.index[:: ceil(len(classes) / most)]):
             line = {"color": faded(colours[name], 0.55), "width": 1.3}
-            _draw(
-                figure,
-                result,
-                curve,
-                name=plain(name),
-                legendgroup=plain(name),
-                showlegend=not place,
-                line=line,
-            )
+            label = plain(name)
+            _draw(figure, result, curve, name=label, legendgroup=label, showlegend=not place, line=line)
     sampled = f"<br>A sample of the {len(classes):,} curves" if len(classes) > most else ""
     return styled(_with_bands(figure, result), height=440, xaxis_title=f"Time point{sampled}")
 
@@ -81,10 +75,7 @@ def confusion_chart(result: Classification) -> go.Figure:
             zmax=100,
             xgap=2,
             ygap=2,
-            colorscale=[
-                [0, "#E8EEF2"],
-                [1, COLOURS[0]],
-            ],  # opaque, so that Plotly can pick a legible text colour
+            colorscale=[[0, "#E8EEF2"], [1, COLOURS[0]]],  # opaque, so that Plotly can pick a legible text
             showscale=False,
             hovertemplate="%{z:.0f}% of %{y} taken for %{x}<extra></extra>",
         )
@@ -102,11 +93,7 @@ def accuracy_chart(result: Classification) -> go.Figure:
             y=[f"{method}: <b>{percent:.0f}%</b> " for method, percent in table["accuracy"].items()],
             orientation="h",
             marker_color=[ACCENT] + [faded(GREY, 0.5)] * (len(table) - 1),
-            error_x={
-                "array": table["high"] - table["accuracy"],
-                "arrayminus": table["accuracy"] - table["low"],
-                "color": GREY,
-            },
+            error_x=whiskers(table["accuracy"], table["low"], table["high"]),
             customdata=table[["low", "high"]],
             hovertemplate="%{x:.1f}% (%{customdata[0]:.0f}% to %{customdata[1]:.0f}%)<extra></extra>",
         )
@@ -146,17 +133,7 @@ def _draw(figure: go.Figure, result: Classification, curve: str, **style: object
 def _with_bands(figure: go.Figure, result: Classification) -> go.Figure:
     for place, (letter, low, high) in enumerate(result.bands.itertuples()):
         fill = faded(GREY, 0.05 if place % 2 else 0.16)
-        figure.add_shape(
-            type="rect",
-            xref="paper",
-            x0=0,
-            x1=1,
-            y0=low,
-            y1=high,
-            fillcolor=fill,
-            line_width=0,
-            layer="below",
-        )
+        figure.add_hrect(low, high, fillcolor=fill, line_width=0, layer="below")
         figure.add_annotation(
             text=f"<b>{letter}</b>", xref="paper", x=1, y=(low + high) / 2, xanchor="right", showarrow=False
         )

@@ -37,13 +37,7 @@ def dots(
             "size": 9,
             "symbol": "circle" if solid is None else ["circle" if on else "circle-open" for on in solid],
         },
-        error_x={
-            "array": np.nan_to_num(high - value),
-            "arrayminus": np.nan_to_num(value - low),
-            "color": colour,
-            "thickness": 1.5,
-            "width": 0,
-        },
+        error_x=whiskers(value, low, high, color=colour, width=0),
         hovertext=[
             f"{plain(label)}: {x:,.2f}{span}" for label, x, span in zip(labels, value, spans, strict=True)
         ],
@@ -52,22 +46,29 @@ def dots(
     )
 
 
+def whiskers(value: Any, low: Any, high: Any, **style: Any) -> dict[str, Any]:
+    lengths = {"array": np.nan_to_num(high - value), "arrayminus": np.nan_to_num(value - low)}
+    return lengths | {"color": GREY, "thickness": 1.5} | style
+
+
+def band(x: Any, low: Any, high: Any, colour: str, **trace: Any) -> go.Scatter:
+    """An interval along a curve."""
+    x, y = np.r_[x, np.asarray(x)[::-1]], np.r_[high, np.asarray(low)[::-1]]
+    return go.Scatter(x=x, y=y, mode="none", fill="toself", fillcolor=colour, hoverinfo="skip", **trace)
+
+
 def keys(names: Sequence[str], colours: Sequence[str]) -> list[go.Scatter]:
     """Legend entries for the legend groups "0", "1", ..., and one that explains hollow dots."""
-    entries = [
-        *zip(names, colours, ["circle"] * len(names), strict=True),
-        ("Hollow: could be chance", GREY, "circle-open"),
+    markers: list[dict[str, Any]] = [
+        *({"color": colour} for colour in colours),
+        {"color": GREY, "symbol": "circle-open"},
     ]
+    labels = [*map(plain, names), "Hollow: could be chance"]
     return [
         go.Scatter(
-            x=[None],
-            y=[None],
-            mode="markers",
-            marker={"color": colour, "size": 9, "symbol": symbol},
-            name=plain(name),
-            legendgroup=str(index),
+            x=[None], y=[None], mode="markers", marker=marker | {"size": 9}, name=name, legendgroup=str(at)
         )
-        for index, (name, colour, symbol) in enumerate(entries)
+        for at, (name, marker) in enumerate(zip(labels, markers, strict=True))
     ]
 
 

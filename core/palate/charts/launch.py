@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from palate.charts.dots import dots, named_rows, offset, short
+from palate.charts.dots import dots, named_rows, offset, short, whiskers
 from palate.charts.groups import group_colours
 from palate.charts.style import ACCENT, GREY, faded, plain, styled
 from palate.insights.launch.favourites import REACH, Advice
@@ -33,12 +33,7 @@ def reach_chart(advice: Advice) -> go.Figure:
             y=rows[REACH],
             name=name,
             marker_color=colour,
-            error_y={
-                "array": rows[HIGH] - rows[REACH],
-                "arrayminus": rows[REACH] - rows[LOW],
-                "color": GREY,
-                "thickness": 1.5,
-            },
+            error_y=whiskers(rows[REACH], rows[LOW], rows[HIGH]),
             hovertext=[
                 f"{reach:.0f}% (95%: {low:.0f} to {high:.0f})"
                 for reach, low, high in rows[[REACH, LOW, HIGH]].to_numpy()
@@ -60,8 +55,7 @@ def reach_chart(advice: Advice) -> go.Figure:
 
 def outlook_chart(outlook: Outlook, segments: list[str], products: int) -> go.Figure:
     """Each product's rank among the study's `products`, by group. Hollow dots are extrapolations."""
-    table = outlook.table.rename(columns={"Best rank": "best", "Worst rank": "worst"})
-    table = table.assign(**{LOW: table["best"], HIGH: table["worst"]})
+    table = outlook.table.assign(**{LOW: outlook.table["Best rank"], HIGH: outlook.table["Worst rank"]})
     names, groups = pd.Index(table["Product"].unique()[:MOST_CANDIDATES]), list(table["Group"].unique())
     figure, colours = go.Figure(), group_colours(segments)
     for index, group in enumerate(groups):

@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from palate.charts.dots import dots, named_rows
+from palate.charts.dots import band, dots, named_rows
 from palate.charts.style import ACCENT, GREY, faded, plain, styled
 from palate.insights.league.standings import BEHIND, LEADER, LEVEL_WITH, MEAN, STANDING, UNKNOWN, League
 from palate.stats.significance import HIGH, LOW
@@ -44,17 +44,9 @@ def league_chart(league: League) -> go.Figure:
 
 def _curve(table: pd.DataFrame) -> list[go.Scatter]:
     rank = table["Rank"].to_numpy()
-    ends = np.concatenate([table[HIGH].fillna(table[MEAN]), table[LOW].fillna(table[MEAN])[::-1]])
+    low, high = (table[end].fillna(table[MEAN]) for end in (LOW, HIGH))
     return [
-        go.Scatter(
-            x=np.concatenate([rank, rank[::-1]]),
-            y=ends,
-            mode="none",
-            fill="toself",
-            fillcolor=faded(GREY, 0.3),
-            hoverinfo="skip",
-            name="95% interval",
-        ),
+        band(rank, low, high, faded(GREY, 0.3), name="95% interval"),
         go.Scatter(
             x=rank,
             y=table[MEAN],

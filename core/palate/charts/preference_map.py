@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from palate.arrays import Floats, Ints
 from palate.charts.dots import short
 from palate.charts.groups import group_colours
+from palate.charts.labels import spaced_labels
 from palate.charts.style import ACCENT, COLOURS, GREY, colour, faded, plain, styled
 from palate.insights.tastes import preference_map as reading
 from palate.insights.tastes.preference_map import Cells
@@ -91,24 +92,17 @@ def _add_people(figure: go.Figure, fitted: Fitted, by: pd.Series | None, muted: 
         }
         x, y = places[drawn[rows]].T.astype(np.float32)
         label = "Consumers" if by is None and len(levels) == 1 else short(name)
-        figure.add_trace(
-            kind(
-                x=x,
-                y=y,
-                mode="markers",
-                marker=marker,
-                name=label,
-                customdata=drawn[rows].tolist(),
-                hovertext=hovers[rows],
-                hoverinfo="text",
-            )
-        )
+        about = {"customdata": drawn[rows].tolist(), "hovertext": hovers[rows], "hoverinfo": "text"}
+        figure.add_trace(kind(x=x, y=y, mode="markers", marker=marker, name=label, **about))
 
 
 def _add_products(figure: go.Figure, fitted: Fitted, by: pd.Series | None) -> None:
     study, places = fitted.study, fitted.suite.embedding.products
     hovers, few = np.array(_hovers(study.description[study.factors[:4]])), len(places) <= MOST_NAMED
-    names = np.array([short(name) for name in study.products.index])
+    line = float(np.ptp(reading.frame(fitted), axis=0).max()) / 30
+    labels = np.array(
+        spaced_labels([short(name) for name in study.products.index], places, line) if few else []
+    )
     for index, (name, rows) in enumerate(
         [("Products", np.ones(len(places), bool))] if by is None else _levels(by)
     ):
@@ -122,8 +116,8 @@ def _add_products(figure: go.Figure, fitted: Fitted, by: pd.Series | None) -> No
                 "color": GREY if by is None else colour(index),
                 "opacity": 1 if few or by is not None else 0.55,
             },
-            text=names[rows] if few else None,
-            textposition=_label_sides(places)[rows] if few else None,
+            text=labels[rows, 0] if few else None,
+            textposition=labels[rows, 1] if few else None,
             name=short(name),
             hovertext=hovers[rows],
             hoverinfo="text",
@@ -131,37 +125,16 @@ def _add_products(figure: go.Figure, fitted: Fitted, by: pd.Series | None) -> No
         )
 
 
-def _label_sides(places: Floats) -> np.ndarray:
-    """Each label goes on the side away from its nearest neighbour."""
-    gaps = places[:, None] - places
-    distances = np.hypot(gaps[..., 0] / 3, gaps[..., 1]) + np.diag(np.full(len(places), np.inf))
-    away = gaps[np.arange(len(places)), distances.argmin(axis=1)]
-    sideways = np.abs(away[:, 0]) > 2 * np.abs(away[:, 1])
-    return np.where(
-        sideways,
-        np.where(away[:, 0] > 0, "middle right", "middle left"),
-        np.where(away[:, 1] > 0, "top center", "bottom center"),
-    )
-
-
 def _hovers(facts: pd.DataFrame, segment: pd.Series | None = None) -> list[str]:
     def line(name: object, value: object) -> str:
         return f"{short(name)}: {short(f'{value:.4g}' if isinstance(value, float) else value)}"
 
-    return [
-        "<br>".join(
-            [
-                f"<b>{short(name)}</b>",
-                *([] if segment is None else [plain(segment.iloc[row])]),
-                *(
-                    line(column, value)
-                    for column, value in zip(facts.columns, values, strict=True)
-                    if pd.notna(value)
-                ),
-            ]
-        )
-        for row, (name, *values) in enumerate(facts.itertuples())
-    ]
+    hovers = []
+    for row, (name, *values) in enumerate(facts.itertuples()):
+        lines = [line(*fact) for fact in zip(facts.columns, values, strict=True) if pd.notna(fact[1])]
+        group = [] if segment is None else [plain(segment.iloc[row])]
+        hovers.append("<br>".join([f"<b>{short(name)}</b>", *group, *lines]))
+    return hovers
 
 
 def _add_surface(figure: go.Figure, surface: pd.DataFrame) -> None:

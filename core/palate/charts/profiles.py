@@ -1,10 +1,12 @@
 """How the segments differ: decile scores, drivers and response curves."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from palate.charts.dots import dots, keys, named_rows, nothing_to_draw, offset, short
+from palate.charts.dots import band, dots, keys, named_rows, nothing_to_draw, offset, short, whiskers
 from palate.charts.groups import group_colours
 from palate.charts.style import GREY, faded, plain, styled
 from palate.insights.drivers.deciles import Deciles
@@ -35,13 +37,7 @@ def deciles_chart(deciles: Deciles) -> go.Figure:
             base=middle,
             name=plain(name),
             marker_color=colours[name],
-            error_y={
-                "array": rows["high"] - rows["score"],
-                "arrayminus": rows["score"] - rows["low"],
-                "color": GREY,
-                "thickness": 1.3,
-                "width": 3,
-            },
+            error_y=whiskers(rows["score"], rows["low"], rows["high"], width=3),
             hovertext=[
                 f"{plain(name)}, {plain(row.level)}: {row.score:.1f} (95%: {row.low:.1f} to "
                 f"{row.high:.1f})<br>{row.n_products} products"
@@ -49,12 +45,7 @@ def deciles_chart(deciles: Deciles) -> go.Figure:
             ],
             hoverinfo="text",
         )
-    figure.add_hline(
-        middle,
-        line={"color": GREY, "width": 1.5},
-        annotation={"text": f"{middle:g}"},
-        annotation_position="right",
-    )
+    figure.add_hline(middle, line_color=GREY, annotation_text=f"{middle:g}", annotation_position="right")
     partial = f" (the {MOST_LEVELS} commonest levels)" if len(table) < len(deciles.table) else ""
     return styled(
         figure,
@@ -120,23 +111,12 @@ def response_chart(curves: pd.DataFrame, descriptor: str, segments: list[str]) -
     figure, colours = go.Figure(), group_colours(segments)
     for group, curve in curves.groupby("Group", sort=False):
         colour, name = colours[str(group)], plain(group)
-        figure.add_scatter(
-            x=np.r_[curve["Value"], curve["Value"][::-1]],
-            y=np.r_[curve[HIGH], curve[LOW][::-1]],
-            mode="none",
-            fill="toself",
-            fillcolor=faded(colour, 0.18),
-            hoverinfo="skip",
-            legendgroup=name,
-            showlegend=False,
+        shared: dict[str, Any] = {"x": curve["Value"], "legendgroup": name}
+        figure.add_trace(
+            band(low=curve[LOW], high=curve[HIGH], colour=faded(colour, 0.18), showlegend=False, **shared)
         )
+        hover = "%{x:.3g}: %{y:+.2f}"
         figure.add_scatter(
-            x=curve["Value"],
-            y=curve["Liking"],
-            mode="lines",
-            line_color=colour,
-            name=name,
-            legendgroup=name,
-            hovertemplate="%{x:.3g}: %{y:+.2f}",
+            y=curve["Liking"], mode="lines", line_color=colour, name=name, hovertemplate=hover, **shared
         )
     return styled(figure, 360, xaxis_title=short(descriptor), yaxis_title="Liking above the average product")

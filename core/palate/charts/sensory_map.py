@@ -138,14 +138,8 @@ def spider(sensory: SensoryMap, products: Sequence[str]) -> go.Figure:
         | {"tickvals": angles.to_numpy(), "ticktext": list(map(short, traits)), "direction": "clockwise"},
         "radialaxis": lines | {"showticklabels": sensory.from_experts, "tickangle": 0, "nticks": 5},
     }
-    return styled(
-        figure,
-        480,
-        polar=polar,
-        showlegend=True,
-        margin={"t": 70, "b": 40, "l": 80, "r": 80},
-        legend={"y": 1.08},
-    )
+    margin = {"t": 70, "b": 40, "l": 80, "r": 80}
+    return styled(figure, 480, polar=polar, showlegend=True, margin=margin, legend={"y": 1.08})
 
 
 def _best_shown(sensory: SensoryMap) -> pd.Index:

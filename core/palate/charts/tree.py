@@ -42,16 +42,8 @@ def tree_chart(fitted: Fitted) -> go.Figure:
         if node.children and node.confidence is not None:
             across, down = places[node]
             words = f"{split_outcome(node)}<br>{node.confidence:.2f}"
-            figure.add_annotation(
-                x=across + 0.5,
-                y=down,
-                text=words,
-                xanchor="left",
-                xshift=4,
-                showarrow=False,
-                align="left",
-                font_size=12,
-            )
+            style = {"xanchor": "left", "xshift": 4, "showarrow": False, "align": "left", "font_size": 12}
+            figure.add_annotation(x=across + 0.5, y=down, text=words, **style)
     return styled(
         figure,
         max(340, 70 + 42 * rows),

@@ -10,12 +10,10 @@ from palate.commands.console import warn
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("study", type=Path, metavar="STUDY", help="a .palate file")
     parser.add_argument("--range", type=int, default=2, metavar="N", help="how many products to launch (2)")
-    parser.add_argument(
-        "--include", action="append", default=[], metavar="PRODUCT", help="force a product in"
-    )
-    parser.add_argument(
-        "--exclude", action="append", default=[], metavar="PRODUCT", help="force a product out"
-    )
+    for flag, way in (("--include", "in"), ("--exclude", "out")):
+        parser.add_argument(
+            flag, action="append", default=[], metavar="PRODUCT", help=f"force a product {way}"
+        )
     parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
     parser.add_argument("--json", action="store_true", help="print the advice as JSON")
 

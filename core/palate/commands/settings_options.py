@@ -1,6 +1,7 @@
 """The flags for `Settings`, shared by `analyze` and `compare`."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from typing import Any
 
 from palate.errors import InputError
@@ -23,20 +24,9 @@ def add_settings_options(parser: ArgumentParser, grouping: bool = True) -> None:
         group.add_argument(
             f"--{name.replace('_', '-')}", help=f"{about.label}{default}. {about.help}", **kind
         )
-    group.add_argument(
-        "--without",
-        action="append",
-        default=[],
-        metavar="KIND=ID",
-        help="leave out an expert, descriptor, product or consumer",
-    )
-    group.add_argument(
-        "--only",
-        action="append",
-        default=[],
-        metavar="COLUMN=LEVEL",
-        help="keep the consumers at this level of a demographic",
-    )
+    repeated = partial(group.add_argument, action="append", default=[])
+    repeated("--without", metavar="KIND=ID", help="leave out an expert, descriptor, product or consumer")
+    repeated("--only", metavar="COLUMN=LEVEL", help="keep the consumers at this level of a demographic")
 
 
 def settings_from(args: Namespace) -> Settings:
@@ -49,12 +39,8 @@ def settings_from(args: Namespace) -> Settings:
         )
     experts, traits, products, consumers = (without.get(kind, ()) for kind in LEFT_OUT)
     given = {name: value for name in SETTINGS if (value := getattr(args, name, None)) is not None}
-    return Settings(
-        **given,
-        exclusions=Exclusions(
-            experts, traits, products, consumers, _grouped(args.only, "--only country=France")
-        ),
-    )
+    only = _grouped(args.only, "--only country=France")
+    return Settings(**given, exclusions=Exclusions(experts, traits, products, consumers, only))
 
 
 def _grouped(pairs: list[str], example: str) -> dict[str, tuple[str, ...]]:

@@ -1,6 +1,7 @@
 """`palate simulate`: a simulated beef panel in the clean form, with its truth beside it."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
 
@@ -9,18 +10,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--segments", type=int, default=2, metavar="K")
     parser.add_argument("--seed", type=int, default=0, metavar="N")
     parser.add_argument("--products", type=int, default=303, metavar="N")
-    parser.add_argument(
-        "--distance", type=float, default=1.0, help="half the gap between segments: 1 is strong, 0.6 weak"
-    )
-    parser.add_argument(
-        "--spread", type=float, help="of tastes within a segment; 0.4 to 0.7 in one segment is a continuum"
-    )
-    parser.add_argument(
-        "--dropout",
-        type=float,
-        default=0.0,
-        help="the share of servings after a person's ninth that are missed",
-    )
+    add = partial(parser.add_argument, type=float)
+    add("--distance", default=1.0, help="half the gap between segments: 1 is strong, 0.6 weak")
+    add("--spread", help="of tastes within a segment; 0.4 to 0.7 in one segment is a continuum")
+    add("--dropout", default=0.0, help="the share of servings after a person's ninth that are missed")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
 
 

@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from palate.errors import listing
 from palate.models.diez.tree import LANDMARKS
 from palate.models.fitted import Fitted
@@ -19,12 +17,15 @@ def reading_warnings(study: Study) -> list[str]:
 
 
 def cautions(fitted: Fitted) -> list[str]:
+    dropped, idle = fitted.training.preparation.dropped, fitted.study.consumers.index[~fitted.suite.usable]
+    constant = f"Descriptors that do not vary among the tasted products are not used: {listing(dropped)}."
+    unusable = "These consumers never rated one product above another, and are given the market's taste"
     notes = [
         *fitted.settings.exclusions.describe(),
         across_blocks(fitted),
         _descriptors(fitted),
-        _constant(fitted),
-        _unusable(fitted),
+        constant if dropped else None,
+        f"{unusable}: {listing(idle)}." if len(idle) else None,
         held_out_note(fitted) if fitted.accuracy.held_out == "consumers" else None,
         sampling(fitted),
     ]
@@ -80,19 +81,3 @@ def _descriptors(fitted: Fitted) -> str | None:
     describers = len(fitted.training.described[1])
     stand_in = f"the ratings of the {describers} heaviest raters" if describers else "their identity alone"
     return f"The products have no descriptors that vary, so the rankers know them by {stand_in}."
-
-
-def _constant(fitted: Fitted) -> str | None:
-    dropped = fitted.training.preparation.dropped
-    return (
-        f"Descriptors that do not vary among the tasted products are not used: {listing(dropped)}."
-        if dropped
-        else None
-    )
-
-
-def _unusable(fitted: Fitted) -> str | None:
-    idle = fitted.study.consumers.index[np.flatnonzero(~fitted.suite.usable)]
-    if idle.empty:
-        return None
-    return f"These consumers never rated one product above another, and are given the market's taste: {listing(idle)}."

@@ -93,18 +93,8 @@ def train(training: Training, segments: Mixture | None, tree: Node, progress: Pr
         centres = members.T @ pooled.tastes[usable] / np.maximum(members.sum(axis=0), 1)[:, None]
         scores = pooled.products.market + (centres * labels.any()) @ pooled.products.coordinates.T
     embedding = oriented(training.embed(progress=part(progress, 0.5, 1)), np.flatnonzero(usable))
-    return Suite(
-        usable,
-        pooled,
-        training.features,
-        training.weights,
-        training.eligible,
-        tree,
-        np.array(node_scores),
-        embedding,
-        labels,
-        scores,
-    )
+    rankers = (training.features, training.weights, training.eligible)
+    return Suite(usable, pooled, *rankers, tree, np.array(node_scores), embedding, labels, scores)
 
 
 def retrain(training: Training, segments: int, tree: Node) -> Suite:

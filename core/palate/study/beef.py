@@ -56,23 +56,14 @@ def beef_products(count: int, rng: np.random.Generator) -> tuple[pd.DataFrame, p
     breed = np.arange(animals) % len(BREEDS)
     breed_fat = _standardised(BREEDS[["intermuscular fat", "subcutaneous fat"]].to_numpy()).mean(axis=1)
     own = rng.normal(size=(animals, LATENT_TRAITS))
-    latent: Floats = own[animal] * [0.5, 0.5, 0.8, 0.8] + rng.normal(size=(count, LATENT_TRAITS)) * [
-        0.4,
-        0.15,
-        0.6,
-        0.6,
-    ]
+    by_sample = rng.normal(size=(count, LATENT_TRAITS)) * [0.4, 0.15, 0.6, 0.6]
+    latent: Floats = own[animal] * [0.5, 0.5, 0.8, 0.8] + by_sample
     latent[:, 0] += ageing
     latent[:, 1] += breed_fat[breed][animal]
     latent = _standardised(latent)
 
-    wobble = own[:, [1]] * [0.12, 0.15, 0, -0.02, 0.15] + rng.normal(size=(animals, 5)) * [
-        0.05,
-        0.08,
-        0.04,
-        0.01,
-        0.06,
-    ]
+    wobble = rng.normal(size=(animals, 5)) * [0.05, 0.08, 0.04, 0.01, 0.06]
+    wobble += own[:, [1]] * [0.12, 0.15, 0, -0.02, 0.15]
     carcass = (BREEDS.to_numpy()[breed] * np.exp(wobble))[animal]
     texture = 5 + latent @ np.array(list(TEXTURE.values())).T + rng.normal(0, 0.5, (count, len(TEXTURE)))
     ids = [f"B{number + 1:03}" for number in range(count)]

@@ -108,11 +108,7 @@ def overlaps(subject: Subject) -> None:
         show.heading("The trees of two kernels")
         others = [kernel for kernel in KERNELS if kernel != own]
         kernel = st.selectbox(
-            f"{KERNELS[own]}, against",
-            others,
-            None,
-            format_func=KERNELS.__getitem__,
-            placeholder="Another kernel",
+            f"{KERNELS[own]}, against", others, None, KERNELS.__getitem__, placeholder="Another"
         )
         if kernel:
             with st.spinner("Growing the other tree"):

@@ -15,6 +15,7 @@ from ui.state import fitting, jobs
 from ui.state.workspace import cached
 
 MOST_CHIPS = 100
+SEARCHED: dict[str, Any] = {"filter_mode": "contains", "select_all": False, "wrap": True}
 
 
 def remaining(project: Project) -> Study:
@@ -70,9 +71,7 @@ def _pick(title: str, ids: list[str], chosen: tuple[str, ...]) -> tuple[str, ...
         [] if bulk else [name for name in chosen if name in options],
         placeholder="Choose or type" if options else "The study has none",
         disabled=not options,
-        filter_mode="contains",
-        select_all=False,
-        wrap=True,
+        **SEARCHED,
     )
     stay_out = bulk and st.checkbox(
         f"Go on leaving out the {len(bulk):,} {title.lower()} chosen before", True
@@ -90,9 +89,7 @@ def _only(study: Study, chosen: dict[str, tuple[str, ...]]) -> dict[str, tuple[s
         lambda pair: ": ".join(pair) + (f" ({sizes[pair]:,})" if pair in sizes else ""),
         placeholder="Everyone" if sizes else "The study has no demographics",
         disabled=not (sizes or now),
-        filter_mode="contains",
-        select_all=False,
-        wrap=True,
+        **SEARCHED,
     )
     if sizes:
         show.caption("Two countries keep the people of both. A country and a sex keep those who match both.")

@@ -29,9 +29,7 @@ def project() -> Project:
 def analysis() -> Analysis:
     """The results for the aspect being looked at. Stops the page while there are none, and shows
     results that are out of date only when asked to, under a warning."""
-    busy = jobs.running(
-        fitting.ANALYSIS
-    )  # before the project is read, or a fit could end unseen between the two
+    busy = jobs.running(fitting.ANALYSIS)  # read first, or a fit could end unseen before the project is
     opened = project()
     aspect = opened.study.aspect(opened.aspect)
     found = opened.analyses.get(aspect)
@@ -94,10 +92,6 @@ def side_by_side(main: Analysis, key: str) -> list[Analysis]:
     ready = [found for aspect in asked if (found := opened.analyses.get(aspect)) and opened.is_current(found)]
     missing = [aspect for aspect in asked if aspect not in [found.aspect for found in ready]]
     if missing and not jobs.watch(fitting.ANALYSIS):
-        st.button(
-            show.text(f"Analyse {' and '.join(missing)}"),
-            on_click=fitting.fit,
-            args=(missing,),
-            key=f"{key}_fit",
-        )
+        label = show.text(f"Analyse {' and '.join(missing)}")
+        st.button(label, f"{key}_fit", on_click=fitting.fit, args=(missing,))
     return [main, *ready]

@@ -26,7 +26,7 @@ def error(found):
     return PairErrors.of(RATINGS, found.score(RATINGS.consumer, RATINGS.product)).percent
 
 
-@pytest.mark.parametrize("utility", embedding.UTILITIES)
+@pytest.mark.parametrize("utility", ["closeness", "inner", "tensor"])
 @pytest.mark.parametrize("identifiers", [False, True])
 @pytest.mark.parametrize("loss", [embedding.logistic, embedding.hinge, embedding.rounded_hinge])
 def test_gradients_match_finite_differences(utility, identifiers, loss):
@@ -52,7 +52,7 @@ def test_utilities_are_the_papers_with_identifiers_as_one_hot_columns():
     )
 
 
-@pytest.mark.parametrize("utility", embedding.UTILITIES)
+@pytest.mark.parametrize("utility", ["closeness", "inner", "tensor"])
 def test_each_utility_learns_a_bilinear_truth(utility, small):
     training = small[1].training
     found = training.embed(utility, 10)

@@ -20,12 +20,7 @@ MODEL_NAMES = {
 def error_table(fitted: Fitted) -> pd.DataFrame:
     """Held-out pair error with its 95% interval. It is empty where nothing could be held out."""
     rows = [
-        {
-            "Model": name,
-            ERROR: errors.percent,
-            LOW: errors.percent - errors.margin,
-            HIGH: errors.percent + errors.margin,
-        }
+        (name, errors.percent, errors.percent - errors.margin, errors.percent + errors.margin)
         for model, name in MODEL_NAMES.items()
         if (errors := fitted.accuracy.models[model]).pairs.any()
         and (model != "segment" or fitted.n_segments > 1)
@@ -42,11 +37,7 @@ def prediction_sentence(fitted: Fitted) -> str:
     sentence = f"The model orders {pooled.percent:.0f}% of unseen pairs wrongly"
     if pooled.percent + pooled.margin >= 50:
         return f"{sentence}, which is not clearly better than guessing (50%)."
-    judgement = (
-        "better than"
-        if gain.percent > gain.margin
-        else "worse than"
-        if gain.percent < -gain.margin
-        else "about as well as"
-    )
+    judgement = "about as well as"
+    if abs(gain.percent) > gain.margin:
+        judgement = "better than" if gain.percent > 0 else "worse than"
     return f"{sentence}, and so does {judgement} the product means ({means.percent:.0f}%); guessing gets 50%."

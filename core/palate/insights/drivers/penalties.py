@@ -64,14 +64,8 @@ class _Servings:
             sign * (self.liking[marked].mean() - self.liking[baseline].mean()) if baseline.any() else np.nan
         )
         chance = float(two_sided(np.array(gap / max(error, 1e-9)), freedom))
-        return [
-            *100 * np.ravel([share.mean, *share.share_interval()]),
-            gap,
-            gap - half,
-            gap + half,
-            plain,
-            chance,
-        ]
+        shares = 100 * np.ravel([share.mean, *share.share_interval()])
+        return [*shares, gap, gap - half, gap + half, plain, chance]
 
 
 def penalties(study: Study, aspect: str | None = None, segment: pd.Series | None = None) -> Effects:

@@ -118,15 +118,11 @@ def rank_candidates(plausible: Plausible, candidates: pd.DataFrame, rivals: Sequ
     market = table[table["Group"] == table["Group"].iloc[0]].sort_values("Rank", kind="stable")
     far = _beyond(plausible.fitted, given, FAR).any(axis=1)
     finding = _best_candidate(market, int(plausible.fitted.ratings.tasted.sum()))
-    gaps = given.columns[given.isna().any()]
-    notes = (
-        [
-            f"Gaps in {listing(gaps)} are filled with the tasted products' average, which the intervals do not "
-            "allow for."
-        ]
-        if len(gaps) > 0
-        else []
-    )
+    notes = []
+    if len(gaps := given.columns[given.isna().any()]):
+        notes.append(
+            f"Gaps in {listing(gaps)} take the tasted products' average, which intervals do not allow for."
+        )
     if far.any():
         notes.append(
             f"The ratings say nothing about {listing(given.index[far])}, far outside what was tasted, which the "
@@ -174,20 +170,14 @@ def _outlook(
     won, extrapolation = np.array(wins), extrapolations(fitted, products)
     rank = np.quantile(ranks, [0.5, 0.025, 0.975], axis=0, method="nearest")
     rows = [
-        (
-            name,
-            group,
-            *rank[:, order, number],
-            *share_with_interval(won[:, members, number]),
-            bool(extrapolation[name]),
-        )
+        (name, group, *rank[:, order, number], *share_with_interval(won[:, members, number]))
         for number, name in enumerate(products.index)
         for order, (group, members) in enumerate(groups.items())
     ]
     table = pd.DataFrame(
-        rows,
-        columns=["Product", "Group", "Rank", "Best rank", "Worst rank", SHARE, LOW, HIGH, "Extrapolation"],
+        rows, columns=["Product", "Group", "Rank", "Best rank", "Worst rank", SHARE, LOW, HIGH]
     )
+    table["Extrapolation"] = (extrapolation != "").to_numpy().repeat(len(groups))
     far = _beyond(fitted, products, FAR).any(axis=1).to_numpy().repeat(len(groups))
     table.loc[far, ["Best rank", LOW, HIGH]] = 1, 0, 100
     table.loc[far, "Worst rank"] = 1 + others.sum(axis=1).repeat(len(groups))[far]
@@ -204,14 +194,10 @@ def extrapolations(fitted: Fitted, products: pd.DataFrame) -> pd.Series:
     precision = np.linalg.inv(known.T @ known + RIDGE * len(known) / known.shape[1] * np.eye(known.shape[1]))
     leverage = np.vecdot(known @ precision, known)
     strange = np.vecdot(x @ precision, x) > (leverage / (1 - leverage)).max()
-    reasons = [
-        (
-            f"outside the tasted range of {listing(outside.columns[row], 4)}"
-            if row.any()
-            else ("a mix of descriptors unlike any tasted" if odd else "")
-        )
-        for row, odd in zip(outside.to_numpy(), strange.tolist(), strict=True)
-    ]
+    reasons = ["a mix of descriptors unlike any tasted" if odd else "" for odd in strange.tolist()]
+    for place, row in enumerate(outside.to_numpy()):
+        if row.any():
+            reasons[place] = f"outside the tasted range of {listing(outside.columns[row], 4)}"
     return pd.Series(reasons, products.index)
 
 

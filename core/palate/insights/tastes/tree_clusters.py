@@ -141,12 +141,6 @@ def overlap(rows: pd.Series, columns: pd.Series) -> Overlap:
         .rename_axis(columns=None)
     )
     agreement = float(adjusted_rand_score(*(pd.factorize(each)[0] for each in rows.align(columns, "inner"))))
-    if min(table.shape) == 1:
-        return Overlap(
-            table,
-            agreement,
-            "Neither parts the panel." if max(table.shape) == 1 else "Only one of the two parts the panel.",
-        )
     word = (
         "almost the same"
         if agreement >= 0.8
@@ -154,8 +148,9 @@ def overlap(rows: pd.Series, columns: pd.Series) -> Overlap:
         if agreement >= 0.3
         else "largely different"
     )
-    return Overlap(
-        table,
-        agreement,
-        f"The two find {word} groups: they agree {agreement:.2f}, where 1 is fully and 0 is by chance.",
-    )
+    finding = f"The two find {word} groups: they agree {agreement:.2f}, where 1 is fully and 0 is by chance."
+    if min(table.shape) == 1:
+        finding = (
+            "Neither parts the panel." if max(table.shape) == 1 else "Only one of the two parts the panel."
+        )
+    return Overlap(table, agreement, finding)

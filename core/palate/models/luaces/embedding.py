@@ -14,7 +14,6 @@ from palate.arrays import Floats, Ints
 from palate.progress import Progress, silent
 from palate.study.ratings import Judgments, Ratings
 
-UTILITIES = ("closeness", "inner", "tensor")
 MOST_ITERATIONS = 150
 
 Loss = Callable[[Floats], tuple[Floats, Floats]]
@@ -189,11 +188,8 @@ def _start(problem: Problem, size: int, judgments: Judgments) -> Floats:
         directions = np.linalg.qr(products.pull_back(liked.T @ (liked @ products.embed(directions))))[0]
     theta = np.zeros((problem.rows, size))
     theta[problem.consumers.size :, : directions.shape[1]] = directions
-    return (
-        0.5
-        * theta
-        / max(float(np.sqrt(np.mean(products.embed(directions) ** 2) * directions.shape[1])), 1e-3)
-    )
+    size_of_products = float(np.sqrt(np.mean(products.embed(directions) ** 2) * directions.shape[1]))
+    return 0.5 * theta / max(size_of_products, 1e-3)
 
 
 def oriented(embedding: Embedding, rated: Ints) -> Embedding:

@@ -62,11 +62,8 @@ def among_tasted(ratings: Ratings) -> Ratings:
 def estimate(ratings: Ratings, x: Floats, rng: np.random.Generator) -> Estimate:
     """Alternate between the shared taste and the spread around it. `x` may have no columns."""
     fair: Mask = np.ones(ratings.shape[0], bool)
-    if (
-        not x.shape[1]
-        and ratings.tasted.sum() > MOST_BY_IDENTITY
-        and np.count_nonzero(ratings.judgment_counts[1::2])
-    ):
+    unknown = not x.shape[1] and ratings.tasted.sum() > MOST_BY_IDENTITY
+    if unknown and ratings.judgment_counts[1::2].any():
         x, fair = describe_by_tastes(ratings)
     x = unit_scaled(x - x[ratings.tasted].mean(axis=0), ratings.tasted)
     kernels = Kernels.on(x[ratings.tasted])
@@ -99,18 +96,8 @@ def estimate(ratings: Ratings, x: Floats, rng: np.random.Generator) -> Estimate:
 
     shared = shared_taste(grams, *panel.market_evidence(spread), blend=shared.blend, rounds=3)
     market = shared.mean(grams)
-    return Estimate(
-        x,
-        kernels,
-        basis,
-        shared,
-        market,
-        blend[: len(parts)] / traces,
-        spread,
-        panel.residuals(market),
-        learners,
-        gain,
-    )
+    weights, residuals = blend[: len(parts)] / traces, panel.residuals(market)
+    return Estimate(x, kernels, basis, shared, market, weights, spread, residuals, learners, gain)
 
 
 def interaction_is_confounded(basis: Floats, ratings: Ratings) -> bool:

@@ -108,18 +108,13 @@ def refine(evidence: Evidence, mixture: Mixture, rounds: int = 40) -> Posterior:
         marginal = evidence.precision - evidence.precision @ before.covariance @ evidence.precision
         pull = evidence.pull - np.matvec(evidence.precision, np.matvec(before.covariance, evidence.pull))
         weight = (before.membership.T @ marginal.reshape(len(evidence), -1)).reshape(-1, size, size)
-        centres = np.linalg.solve(weight + 0.2 * np.eye(size), (before.membership.T @ pull)[..., None])[
-            ..., 0
-        ]
-        within = (before.scatter() + PRIOR_PEOPLE * PRIOR_WITHIN * np.eye(size)) / (
-            len(evidence) + PRIOR_PEOPLE
-        )
+        pulls = (before.membership.T @ pull)[..., None]
+        centres = np.linalg.solve(weight + 0.2 * np.eye(size), pulls)[..., 0]
+        scatter = before.scatter() + PRIOR_PEOPLE * PRIOR_WITHIN * np.eye(size)
+        within = scatter / (len(evidence) + PRIOR_PEOPLE)
         counts = before.membership.sum(axis=0) + 1
         posterior = Posterior(evidence, Mixture(counts / counts.sum(), centres, within))
-        if (
-            max(np.abs(centres - before.mixture.centres).max(), np.abs(within - before.mixture.within).max())
-            < 3e-3
-        ):
+        if np.abs(np.vstack([centres - before.mixture.centres, within - before.mixture.within])).max() < 3e-3:
             break
     return posterior
 
