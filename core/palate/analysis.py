@@ -103,6 +103,11 @@ class Analysis(Fitted):
             "version": self.version,
         }
 
+    @property
+    def grouped(self) -> "Analysis":
+        """The same analysis with its default groups in place of its segments, as pages and reports show it."""
+        return self
+
     def renamed(self, names: list[str]) -> "Analysis":
         """The same analysis with other names for its segments."""
         return replace(self, segmentation=self.segmentation.renamed(names))

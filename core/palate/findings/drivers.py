@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from palate.charts import sketches
-from palate.charts.penalties import answers_chart
 from palate.charts.profiles import deciles_chart, drivers_chart
 from palate.findings.finding import Finding, needs, said
 from palate.findings.subject import Subject
 from palate.insights.cautions import across_blocks
 from palate.insights.drivers.deciles import HEADINGS, deciles
 from palate.insights.drivers.descriptors import NOTE, SHOWN, Drivers, drivers
-from palate.insights.drivers.penalties import Effects, lifts, penalties
 
 MOST_FACTORS, MOST_FACTORS_TRIED = 3, 30
 DECILE_NOTE = "Each group orders all the products. Its best tenth scores 10 and its worst 1."
@@ -76,23 +74,3 @@ def all_deciles(subject: Subject) -> Finding:
     table = subject.analysis.deciles().rename(columns=HEADINGS | {"factor": "Factor"})
     products = subject.study.description.rename_axis("Product")
     return Finding("Deciles", DECILE_NOTE, tables={"All deciles": table, "Products": products})
-
-
-def just_about_right(subject: Subject) -> Finding:
-    return _answers("Just about right", penalties(subject.study, subject.aspect, subject.analysis.membership))
-
-
-def ticked_terms(subject: Subject) -> Finding:
-    return _answers("Ticked terms", lifts(subject.study, subject.aspect, subject.analysis.membership))
-
-
-def _answers(topic: str, effects: Effects) -> Finding:
-    needs(effects.table[effects.measure].notna().any(), effects.finding)
-    return Finding(
-        topic,
-        effects.finding,
-        notes=[effects.note],
-        figure=partial(answers_chart, effects),
-        sketch=sketches.answer_bars(effects),
-        tables={topic: effects.table},
-    )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 
-from palate.findings import comparison, drivers, launch, league, panel, tastes
+from palate.findings import answers, comparison, drivers, launch, league, panel, tastes
 from palate.findings.finding import Finding, Lacking
 from palate.findings.subject import Subject
 
@@ -45,8 +45,8 @@ PLACES = [
     Place(drivers.all_deciles, None, "All deciles", Part.WORKBOOK),
     Place(drivers.drivers_of_liking, "profiles", "Drivers", Part.SUMMARY),
     Place(tastes.best_and_worst, "profiles", "In brief", Part.WORKBOOK),
-    Place(drivers.just_about_right, "profiles", "Just about right", Part.BODY),
-    Place(drivers.ticked_terms, "profiles", "Ticked terms", Part.BODY),
+    Place(answers.just_about_right, "profiles", "Just about right", Part.BODY),
+    Place(answers.ticked_terms, "profiles", "Ticked terms", Part.BODY),
     Place(launch.range_of_products, "launch", "Best range", Part.SUMMARY),
     Place(comparison.trust, "overview", "How far to trust it", Part.SUMMARY),
     Place(panel.experts, "panel", "Experts", Part.WORKBOOK),

@@ -50,4 +50,4 @@ class Subject:
     def analysis(self) -> Analysis:
         if self.fitted is None:
             raise Lacking("This needs the analysis, which has not been made.")
-        return self.fitted
+        return self.fitted.grouped

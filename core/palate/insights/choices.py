@@ -1,13 +1,25 @@
 """What a user has chosen about the advice. Unlike a setting, a choice needs no refit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from palate.insights.launch.recipe_brief import Brief
 
 
 @dataclass(frozen=True)
 class Choices:
-    """The `size` of the range, the products forced in and out of it, and the report's `title`."""
+    """The choices behind the advice and the report.
+
+    Attributes:
+        size, include, exclude: of the range, and the products forced in and out of it.
+        reach: `favourites` or `top-two-boxes`; by default the second, where the scale allows.
+        benchmark, margin: the product that the others are held against, and the gap that counts as equal.
+    """
 
     size: int = 2
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     title: str = ""
+    reach: str | None = None
+    benchmark: str | None = None
+    margin: float | None = None
+    brief: Brief = field(default_factory=Brief)

@@ -34,14 +34,16 @@ class Market:
     segment: Ints
     tastes: Floats
     latent: Floats
+    effects: Floats
+    """By product, what everyone adds to their own weighing of the latent traits."""
 
     def utilities(self) -> Floats:
         """True acceptability, consumers by products."""
-        return self.tastes @ self.latent.T - _extremeness(self.latent)
+        return self.tastes @ self.latent.T + self.effects
 
     def utility(self, consumer: Ints, product: Ints) -> Floats:
         """True acceptability of each product to the consumer beside it."""
-        return _utility(self.tastes[consumer], self.latent[product])
+        return np.vecdot(self.tastes[consumer], self.latent[product]) + self.effects[product]
 
 
 def simulate(
@@ -108,7 +110,7 @@ def simulate(
         name="Simulated beef panel",
         simulated=True,
     )
-    return Market(study, segment, tastes, latent)
+    return Market(study, segment, tastes, latent, -_extremeness(latent))
 
 
 def _centres(segments: int, distance: float) -> Floats:
