@@ -1,0 +1,83 @@
+"""The design behind the products: the columns that the experimenter set, known by how they cross."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from palate.errors import InputError, listing
+from palate.study.study import Study
+
+FEWEST_PRODUCTS = 4
+MOST_CANDIDATES = 40
+"""Among more columns of few values than this, some would cross by chance."""
+
+
+def designed_factors(study: Study, marked: Sequence[str] | None = None) -> list[str]:
+    """The columns that cross others in a full or regular fractional design among the tasted products.
+
+    One product, a control or a centre point, may stand outside the design. Of columns that sort the products
+    alike, the first is taken.
+
+    Args:
+        marked: the user's own list, which replaces the guess.
+    """
+    if marked is not None:
+        if unknown := [name for name in marked if name not in study.description]:
+            known = listing(study.description.columns, 20) if study.description.shape[1] else "none"
+            raise InputError(f"The products have no column {listing(unknown)}. Their columns are: {known}.")
+        return list(dict.fromkeys(marked))
+    table = _tasted(study)[[name for name in study.products if name not in study.traits]]
+    table = table.loc[:, table.nunique().between(2, len(table) // 2 + 1)]
+    if len(table) < FEWEST_PRODUCTS or not 2 <= table.shape[1] <= MOST_CANDIDATES:
+        return []
+    crossed = _crossed(table)
+    # Two properties may cross by chance, so they must tell the products apart, or be most of what is known.
+    if crossed and (not table.duplicated(crossed).any() or 2 * len(crossed) > table.shape[1]):
+        return crossed
+    for odd in _outsiders(table)[: table.shape[1]]:
+        rest = table.drop(odd)
+        if (crossed := _crossed(rest)) and not rest.duplicated(crossed).any():
+            return crossed
+    return []
+
+
+def design_table(study: Study, factors: Sequence[str]) -> pd.DataFrame:
+    """The factors' levels for the tasted products, less any with a gap and one that stands outside the design."""
+    table = _tasted(study)[list(factors)].dropna()
+    outsiders = _outsiders(table)
+    if len(outsiders) == 1 and len(_crossed(table.drop(outsiders))) == len(factors):
+        return table.drop(outsiders)
+    return table
+
+
+def _tasted(study: Study) -> pd.DataFrame:
+    rated = study.ratings[list(study.aspects)].notna().any(axis=1)
+    return study.description[study.description.index.isin(study.ratings["product"][rated])]
+
+
+def _outsiders(table: pd.DataFrame) -> list[str]:
+    """The products that are alone in some value or gap, those alone in most columns first."""
+    alone = pd.DataFrame({name: ~column.duplicated(keep=False) for name, column in table.items()}).sum(axis=1)
+    return list(alone[alone > 0].sort_values(ascending=False, kind="stable").index)
+
+
+def _crossed(table: pd.DataFrame) -> list[str]:
+    """The fullest set of columns in which every two show each pair of levels in proportion; none if no two do."""
+    table = table.loc[:, table.notna().all() & (table.nunique() > 1)]
+    codes = {str(name): pd.factorize(column)[0] for name, column in table.items()}
+
+    def cross(first: str, second: str) -> bool:
+        met = np.zeros((codes[first].max() + 1, codes[second].max() + 1), int)
+        np.add.at(met, (codes[first], codes[second]), 1)
+        return np.array_equal(met * len(table), np.outer(met.sum(axis=1), met.sum(axis=0)))
+
+    sets = []
+    for start in codes:
+        members = [start]
+        for name in codes:
+            if all(cross(name, member) for member in members):
+                members.append(name)
+        if len(members) > 1:
+            sets.append([name for name in codes if name in members])
+    return max(sets, key=lambda names: (len(table.drop_duplicates(names)), len(names)), default=[])
