@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from palate.errors import InputError
+from palate.intervals.demo import demo_curves
 from palate.reading.curves.files import CurveOptions, curve_columns, read_curves
 from palate.reading.files.grid import Source
 
@@ -119,3 +120,12 @@ def test_columns_can_be_named():
 def test_a_fault_is_named_with_its_place(text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+def test_curves_padded_with_zeros_are_named_and_can_be_trimmed():
+    padded = "label,0,1,2,3,4,5\na,0,4,5,6,0,0\na,0,4,5,6,7,8\nb,0,7,6,0,0,0\n"
+    assert "padded with zeros" in read(padded).notes[0] and '"line 2" and "line 4"' in read(padded).notes[0]
+    trimmed = read(padded, trim_zeros=True)
+    assert trimmed.values.count(axis=1).tolist() == [4, 6, 3] and not trimmed.notes
+    assert not read("label,0,1,2,3,4,5,6\na,0,9,5,2,0.5,0,0\nb,0,6,4,2,0,0,0\n").notes
+    assert not [note for curves in demo_curves() for note in curves.notes]

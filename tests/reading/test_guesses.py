@@ -12,7 +12,9 @@ import palate
 from palate import limits
 from palate.cli import parser
 from palate.commands.study_options import command_for, reading_from
+from palate.insights.cautions import reading_warnings
 from palate.reading import Corrections, Source, interpret
+from palate.reading.corrections import CONTROLS, OPTIONS, quoted
 from tests.reading.exports import rows_of, text, workbook
 
 SCORES = np.random.default_rng(1).integers(1, 10, (10, 4))
@@ -215,3 +217,93 @@ def test_wide_digits_a_closing_rule_and_a_recipe_for_each_product():
 def test_a_matrix_may_name_its_rows_at_the_right():
     wide = RATINGS.pivot(index="product", columns="consumer", values="liking").add_prefix("Judge ")
     assert means(wide.assign(**{"": wide.index})) == pytest.approx(MEANS)
+
+
+@pytest.mark.parametrize("heading", ["session", "Session", "SESSION "])
+def test_the_case_of_a_heading_changes_nothing(heading):
+    reading = interpret({"ratings": saved(RATINGS.assign(**{heading: np.tile([1, 2, 3, 4], 10)}))})
+    assert reading.study.counts()["judgments"] == 0
+    across = interpret(
+        {"ratings": saved(RATINGS.assign(**{heading: np.tile([1, 2, 3, 4], 10)}))},
+        Corrections.of(**asked(reading)[0].remedies[0].options),
+    )
+    assert across.study.counts() == palate.read_study(saved(RATINGS)).counts()
+
+
+@pytest.mark.parametrize(
+    ("levels", "merged"),
+    [
+        ("F,female,M,male,female", {"female", "male"}),
+        ("Woman,Female,Man,Female,Man", {"Female", "Man"}),
+        ("M,Mujer,H,Hombre,Mujer", {"Mujer", "Hombre"}),
+        ("N,North,S,South,North", {"North", "South"}),
+        ("Y,yes,N,no,no", {"yes", "no"}),
+        ("non-user,non user,non user,user,user", {"non user", "user"}),
+        ("S,South,Suburb,North,North", None),
+        ("No,None,Not sure,A,AB", None),
+    ],
+)
+def test_levels_that_may_be_one_are_offered_for_merging(levels, merged):
+    people = pd.DataFrame({"consumer": RATINGS["consumer"].unique(), "Kind": levels.split(",") * 2})
+    sources = {"ratings": saved(RATINGS), "consumers": saved(people)}
+    reading = interpret(sources)
+    assert set(reading.study.consumers["Kind"]) == set(levels.split(",")) and len(asked(reading)) == bool(
+        merged
+    )
+    if merged:
+        reading = interpret(sources, Corrections.of(**asked(reading)[0].remedies[0].options))
+        assert set(reading.study.consumers["Kind"]) == merged and not asked(reading)
+
+
+@pytest.mark.parametrize("twin", ["Ｐ０１", "Р01", "p 01"])
+def test_look_alike_spellings_are_merged_with_a_warning(twin):
+    study = palate.read_study(saved(RATINGS.assign(product=[twin, *RATINGS["product"][1:]])))
+    assert study.summary()["product_means"] == pytest.approx(MEANS) and "merged" in study.warnings[0]
+
+
+@pytest.mark.parametrize("column", ["product", "liking"])
+def test_an_empty_column_is_called_empty(column):
+    with pytest.raises(palate.InputError, match=f'"{column}" is empty'):
+        palate.read_study(saved(RATINGS.assign(**{column: ""})))
+    with pytest.raises(palate.InputError, match='"product" is empty'):
+        palate.read_study(saved(RATINGS), saved(PRODUCTS.assign(product="")))
+
+
+def test_one_pair_can_be_changed_or_undone_among_accepted_ones():
+    def fat(products, **pairs):
+        study = palate.read_study(saved(RATINGS), saved(products), pairs="accept", map_product=pairs)
+        return study.products.loc[list(MEANS), "fat"].fillna(0).tolist()
+
+    numbered = PRODUCTS.assign(product=[1, 2, 3, 4])
+    assert fat(numbered, **{"1": "P02"}) == [0, 1.5, 4, 3] and fat(numbered, **{"1": ""}) == [0, 2.5, 4, 3]
+    assert fat(PRODUCTS, P02="P01") == [2.5, 0, 4, 3]
+
+
+def test_flags_stand_only_where_a_report_drops_them():
+    ratings = RATINGS.rename(columns={"liking": "Q1 (a)"}).assign(**{"Q2 (b)": RATINGS["liking"] % 7 + 1})
+    reading = interpret(
+        {"ratings": saved(ratings), "products": saved(PRODUCTS.assign(product=["P01", 2, 3, 4]))}
+    )
+    assert len(asked(reading)) == 2 and all("--" in warning for warning in reading.study.warnings[:2])
+    assert "--" not in " ".join([*reading_warnings(reading.study), *(note.on_page for note in reading.notes)])
+    assert set(CONTROLS) == {option.name for _, option in OPTIONS.values()}
+
+
+@pytest.mark.parametrize(
+    ("word", "both"),
+    [
+        ("a.csv", "a.csv"),
+        (",", "','"),
+        ("@x", "'@x'"),
+        ("5% $", "'5% $'"),
+        ("it's", '"it\'s"'),
+        ("l’eau", '"l’eau"'),
+    ],
+)
+def test_an_argument_is_quoted_alike_for_powershell_and_posix(word, both):
+    assert quoted(word, True) == quoted(word, False) == both and shlex.split(both) == [word]
+
+
+def test_where_the_shells_differ_each_has_its_own_form():
+    assert quoted("it's $5", True) == "'it''s $5'" and shlex.split(quoted("it's $5", False)) == ["it's $5"]
+    assert quoted('6" pie', True) == r"""'6\" pie'"""

@@ -41,13 +41,21 @@ def test_warnings(name, words):
     assert all(word in " ".join(read(name).warnings) for word in words)
 
 
-@pytest.mark.parametrize(("name", "winner"), [("ranks.csv", "Piña"), ("best_worst.csv", "Crème brûlée")])
+@pytest.mark.parametrize(
+    ("name", "winner"),
+    [
+        ("ranks.csv", "Piña"),
+        ("best_worst.csv", "Crème brûlée"),
+        *((f"{name}.csv", "Alder") for name in ("tied_ranks_wide", "rank_zero_unranked", "winner_loser")),
+    ],
+)
 def test_orders_put_the_favourite_highest(name, winner):
     assert pd.Series(read(name).summary()["product_means"]).idxmax() == winner
 
 
 def test_ids_stay_as_typed():
     assert set(read("awkward_ids.csv").products.index) == {"NA", "133E24", "007", "7"}
+    assert set(read("percent_names.xlsx").products.index) == {"5%", "10%", "15%", "20%"}
     assert "001" in read("clean.csv").consumers.index
 
 

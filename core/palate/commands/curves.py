@@ -34,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--test-sheet", metavar="NAME", help="the sheet of TEST")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--missing", action="append", default=[], metavar="TEXT", help="a mark for a gap; repeatable")
+    add("--trim-zeros", action="store_true", help="the zeros that end a curve are padding")
     add("--encoding", help="of text files, such as cp1252")
     add("--separator", help="comma, semicolon, tab, bar or space")
 
@@ -55,6 +56,7 @@ def run(args: Namespace) -> None:
         missing=args.missing,
         encoding=args.encoding,
         separator=args.separator,
+        trim_zeros=args.trim_zeros,
     )
     train = read_curves(args.train, replace(options, sheet=args.train_sheet))
     test = read_curves(args.test, replace(options, sheet=args.test_sheet, label_optional=True))

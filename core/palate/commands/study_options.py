@@ -1,11 +1,11 @@
 """The options that name a study's files and correct how they are read, shared by the commands."""
 
-import shlex
+import os
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from palate.reading.corrections import OPTIONS, SHORTHANDS, TABLES, Corrections, flag, flags
+from palate.reading.corrections import OPTIONS, SHORTHANDS, TABLES, Corrections, flag, flags, quoted
 
 if TYPE_CHECKING:
     from palate.reading.study.interpreter import Reading
@@ -51,12 +51,17 @@ def study_from(args: Namespace) -> "Study":
     return reading_from(args).require()
 
 
-def command_for(files: Mapping[str, str], corrections: Corrections, command: str = "inspect") -> str:
+def command_for(
+    files: Mapping[str, str],
+    corrections: Corrections,
+    command: str = "inspect",
+    powershell: bool = os.name == "nt",
+) -> str:
     """The command that repeats an import. `files` holds file names by table."""
     ratings = files["ratings"]
-    others = flags({table: files[table] for table in TABLES[1:] if table in files})
-    first = shlex.quote(f"./{ratings}" if ratings.startswith("-") else ratings)
-    return " ".join(filter(None, ["palate", command, first, others, flags(corrections.options())]))
+    options = {table: files[table] for table in TABLES[1:] if table in files} | corrections.options()
+    first = quoted(f"./{ratings}" if ratings.startswith("-") else ratings, powershell)
+    return f"palate {command} {first} {flags(options, powershell)}".rstrip()
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -13,6 +13,8 @@ from palate.errors import InputError, listing
 MOST_CURVES = 5_000
 MOST_VALUES = 5_000_000
 MOST_CLASSES = 100
+SHORTEST_PADDING = 2
+PADDED_SHARE = 0.25  # of the curves that end in zeros, which must drop to them at once
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ def make_curves(
         "Gaps were filled from the values on either side in": mended,
         "Curves that never change": filled.index[filled.max(axis=1) == filled.min(axis=1)],
         "Check these curves for a slip, as they hold values far from all others": _outlying(filled),
+        "These curves seem padded with zeros, which count as values unless they are trimmed": _padded(filled),
     }
     notes = tuple(f"{source}: {remark}: {listing(ids)}." for remark, ids in remarks.items() if len(ids))
     return Curves(filled, texts.mask(texts == "")[usable], source, notes)
@@ -146,3 +149,21 @@ def _outlying(table: pd.DataFrame) -> pd.Index:
     lows, highs = table.min(axis=1), table.max(axis=1)
     low, high = lows.quantile(0.25), highs.quantile(0.75)
     return table.index[(lows < low - 4 * (high - low)) | (highs > high + 4 * (high - low))]
+
+
+def closing_zeros(values: Floats) -> Mask:
+    """The zeros that no other value follows."""
+    return (values == 0) & np.logical_and.accumulate(np.nan_to_num(values)[:, ::-1] == 0, axis=1)[:, ::-1]
+
+
+def _padded(table: pd.DataFrame) -> pd.Index:
+    """Curves that end in a run of zeros, where those come at a jump and not as an intensity fades."""
+    values = table.to_numpy()
+    zeros = closing_zeros(values)
+    ending = np.flatnonzero((zeros.sum(axis=1) >= SHORTEST_PADDING) & ~zeros[:, 1])
+    abrupt = 0
+    for row in ending:
+        curve = values[row, : zeros[row].argmax()]
+        jump = abs(curve[-1]) > max(2 * np.median(np.abs(np.diff(curve[-6:]))), np.abs(curve).max() / 10)
+        abrupt += bool(jump or curve.min() < 0 < curve.max())
+    return table.index[ending if abrupt >= PADDED_SHARE * len(ending) else []]

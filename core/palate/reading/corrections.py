@@ -3,6 +3,8 @@
 The command line builds its flags from these fields, so this module imports nothing slow.
 """
 
+import os
+import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
@@ -21,6 +23,9 @@ LAYOUTS = {
     "servings": "A row per consumer, naming each product beside its answers",
     "best-worst": "Products offered, then the best and the worst",
     "choices": "First choice, second choice and so on",
+    "preference": "The product that each person preferred",
+    "winner-loser": "A row per comparison, with its winner and loser",
+    "monadic": "A row per consumer, who tasted one product",
     "transposed": "A column for each, with the attributes in rows",
 }
 TABLE_LAYOUTS = {
@@ -69,6 +74,39 @@ SHORTHANDS = {
     f"{role}_column": role for role in ("consumer", "product", "session", "rating", "jar", "cata", "ignore")
 }
 """`product_column=["Cider", "Temperature"]` is short for giving both columns the role `product`."""
+
+
+CONTROLS = {
+    "sheet": "Sheets",
+    "header_line": "Headings on line",
+    "layout": "Layout",
+    "role": "What each column holds",
+    "skip_line": "Lines to leave out",
+    "keep_line": "Lines to keep as data",
+    "missing": "Marks for a gap",
+    "word": "Numbers for words",
+    "encoding": "Encoding",
+    "separator": "Separator",
+    "decimal": "Decimal mark",
+    "aspect": "Main rating",
+    "skip_sheet": "Sheets to leave out",
+    "scores": "The numbers are",
+    "scale": "Ends of the scale",
+    "no_preference": "Answers that mean no preference",
+    "best": "Liked most",
+    "reverse": "Scales to turn round",
+    "duplicates": "A serving rated twice",
+    "explain_only": "Explain only",
+    "map_product": "Pair the products",
+    "map_consumer": "Pair the consumers",
+    "pairs": "Suggested pairs of ids",
+    "rename_product": "Respell a product",
+    "rename_level": "Merge or respell a level",
+    "keep_spellings": "Keep similar spellings apart",
+    "names": "Ids that are names",
+}
+"""The label of each correction's control on the Data page."""
+_SCALE = re.compile(r"\s*([+-]?\d+(?:\.\d+)?)\s*(?:[-–:,]|\.\.|to)\s*([+-]?\d+(?:\.\d+)?)\s*")
 
 
 def _about(shape: type, metavar: str, text: str, of: type = str) -> dict[str, Any]:
@@ -122,7 +160,9 @@ class Corrections:
     )
     aspect: str | None = _one("NAME", "what was rated, such as flavour (default: overall liking)")
     skip_sheet: tuple[str, ...] = _several("NAME", "leave this sheet out")
-    scores: str | None = _choice(("ratings", "ranks"), "what the numbers are")
+    scores: str | None = _choice(("ratings", "ranks", "ranks-from-0"), "what the numbers are")
+    scale: tuple[str, ...] = _several("[ASPECT=]LOW-HIGH", "the ends of the rating scale, such as 1-9")
+    no_preference: tuple[str, ...] = _several("TEXT", "this answer means that neither product is preferred")
     best: str | None = _choice(("high", "low"), "the end of the scale that is liked most")
     reverse: tuple[str, ...] = _several("ASPECT", "turn this one aspect's scale round")
     duplicates: str | None = _choice(("average", "first", "last"), "what to keep of a serving rated twice")
@@ -131,6 +171,7 @@ class Corrections:
     map_consumer: Mapping[str, str] = _pairs("ID=RATED", "the same for a consumer")
     pairs: str | None = _choice(("accept", "reject"), "the suggested pairs of ids, such as P01 and 1")
     rename_product: Mapping[str, str] = _pairs("OLD=NEW", "respell a product in the ratings")
+    rename_level: Mapping[str, str] = _pairs("COLUMN:OLD=NEW", "respell or merge a level, as in Sex:F=female")
     keep_spellings: bool = _switch("ids that differ in case, accents or spaces stay apart")
     names: str | None = _choice(("keep", "replace"), "ids that may be people's names")
 
@@ -141,6 +182,8 @@ class Corrections:
             if columns := given.pop(name, ()):
                 columns = [columns] if isinstance(columns, str) else columns
                 given["role"] = {**given.get("role", {}), **dict.fromkeys(columns, role)}
+        if isinstance(ends := given.get("scale"), tuple | list) and ends and not isinstance(ends[0], str):
+            given["scale"] = "-".join(map(str, ends))
         if unknown := [name for name in given if name not in OPTIONS]:
             raise InputError(
                 f"There is no correction called {listing(unknown)}. See docs/data.md for the list."
@@ -189,18 +232,45 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def flags(options: Mapping[str, Any]) -> str:
+def flags(options: Mapping[str, Any], powershell: bool = os.name == "nt") -> str:
     """The options as they are typed in a shell."""
     words = []
     for name, value in options.items():
         if value is True:
             words.append(flag(name))
             continue
-        if isinstance(value, Mapping):
-            value = [f"{key}={item}" for key, item in value.items()]
-        for text in map(str, value if isinstance(value, list | tuple) else [value]):
-            words.append(flag(name) + ("=" if text.startswith("-") else " ") + shlex.quote(text))
-    return " ".join(words)
+        for text in typed(value):
+            # A value that starts with a dash would be taken for another flag.
+            words += [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
+    return " ".join(quoted(word, powershell) for word in words)
+
+
+def typed(value: Any) -> list[str]:
+    """An option's value as one text for each time that its flag is given."""
+    if isinstance(value, Mapping):
+        return [f"{key}={item}" for key, item in value.items()]
+    return list(map(str, value if isinstance(value, list | tuple) else [value]))
+
+
+def quoted(word: str, powershell: bool) -> str:
+    """One argument, in a form that a POSIX shell and PowerShell both read, wherever there is such a form."""
+    if re.fullmatch(r"[\w./][\w./=:-]*|--[\w=-]+", word):
+        return word
+    if not re.search("['‘’‚‛\"]", word):
+        return f"'{word}'"
+    if not re.search(r'["“”„$`!\\]', word):
+        return f'"{word}"'
+    # Windows PowerShell hands a double quote to a program only if a backslash precedes it.
+    escaped = re.sub("['‘’‚‛]", r"\g<0>\g<0>", re.sub(r'(\\*)"', r'\1\1\\"', word))
+    return f"'{escaped}'" if powershell else shlex.quote(word)
+
+
+def split_scale(text: str) -> tuple[str, tuple[float, float]]:
+    """The aspect, if one is named, and the ends in `flavour=1-9`."""
+    aspect, _, ends = text.rpartition("=")
+    if not (found := _SCALE.fullmatch(ends)) or float(found[1]) >= float(found[2]):
+        raise InputError(f'"{text}" is not a scale. Give its lowest and highest value, as in 1-9.')
+    return aspect, (float(found[1]), float(found[2]))
 
 
 def _checked(name: str, value: Any, table: str | None, option: Field[Any]) -> Any:

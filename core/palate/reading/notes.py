@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from palate.errors import InputError
-from palate.reading.corrections import OPTIONS, flag, flags, option_name
+from palate.errors import InputError, listing
+from palate.reading.corrections import CONTROLS, OPTIONS, flag, flags, option_name
 
 Kind = Literal["guess", "warning", "question", "refusal"]
 
@@ -19,6 +19,17 @@ class Remedy:
 
 
 @dataclass(frozen=True)
+class Control:
+    """A correction whose value only the user knows: the label of its control, and how its flag is typed."""
+
+    label: str
+    usage: str
+
+
+Offer = Remedy | Control | None
+
+
+@dataclass(frozen=True)
 class Note:
     """A guess is routine; a warning is worth a look; a question had a second plausible answer."""
 
@@ -29,15 +40,25 @@ class Note:
     table: str = "ratings"
     unread: tuple[str, ...] = ()
     """Texts that the user could give numbers to."""
+    controls: tuple[Control, ...] = ()
 
     @property
     def sentence(self) -> str:
         """Without the remedies."""
         return f"{self.source}: {self.text}" if self.source else self.text
 
+    @property
+    def on_page(self) -> str:
+        """With the controls to use, and never a flag."""
+        labels = listing(control.label for control in self.controls)
+        return f"{self.sentence} Use {labels} on this page." if labels else self.sentence
+
     def __str__(self) -> str:
-        offers = [f"{remedy.label}: {flags(remedy.options)}" for remedy in self.remedies]
-        return f"{self.sentence} ({'; '.join(offers)})" if offers else self.sentence
+        """For the command line. The flags stand last and in brackets, so that a report can drop them."""
+        offers = [(remedy.label, flags(remedy.options)) for remedy in self.remedies]
+        offers += [(control.label, control.usage) for control in self.controls]
+        said = "; ".join(f"{label.replace('(', '[').replace(')', ']')}: {usage}" for label, usage in offers)
+        return f"{self.sentence} ({said})" if offers else self.sentence
 
 
 class Refusal(InputError):
@@ -63,20 +84,26 @@ class Notes:
             {option_name(self.table, name) if OPTIONS[name][0] else name: v for name, v in options.items()},
         )
 
-    def flag(self, name: str) -> str:
-        return flag(option_name(self.table, name))
+    def control(self, name: str, value: str = "") -> Control:
+        table, option = OPTIONS[name]
+        usage = (
+            f"{flag(option_name(self.table, name) if table else name)} {value or option.metadata['metavar']}"
+        )
+        return Control(CONTROLS[name], usage)
 
-    def guess(self, text: str, *remedies: Remedy | None) -> None:
+    def guess(self, text: str, *remedies: Offer) -> None:
         self.taken.append(self._note("guess", text, remedies))
 
-    def warn(self, text: str, *remedies: Remedy | None) -> None:
+    def warn(self, text: str, *remedies: Offer) -> None:
         self.taken.append(self._note("warning", text, remedies))
 
-    def ask(self, text: str, *remedies: Remedy | None) -> None:
+    def ask(self, text: str, *remedies: Offer) -> None:
         self.taken.append(self._note("question", text, remedies))
 
-    def refusal(self, text: str, *remedies: Remedy | None, unread: tuple[str, ...] = ()) -> Refusal:
+    def refusal(self, text: str, *remedies: Offer, unread: tuple[str, ...] = ()) -> Refusal:
         return Refusal(replace(self._note("refusal", text, remedies), unread=unread))
 
-    def _note(self, kind: Kind, text: str, remedies: tuple[Remedy | None, ...]) -> Note:
-        return Note(kind, self.source, text, tuple(filter(None, remedies)), self.table)
+    def _note(self, kind: Kind, text: str, remedies: tuple[Offer, ...]) -> Note:
+        buttons = tuple(offer for offer in remedies if isinstance(offer, Remedy))
+        controls = tuple(offer for offer in remedies if isinstance(offer, Control))
+        return Note(kind, self.source, text, buttons, self.table, controls=controls)

@@ -140,6 +140,39 @@ _WORDS = {
     "intensity": r"intensity|intensite|intensidad|\w*intensitae?t|strength",
     "intent": r"purchase|buy|pi|achat|acheter|compra|comprar|kauf\w*|recommend\w*|willingness",
 }
+_LOOK_ALIKES = str.maketrans("‘’“”‐‒–—−авекмнорстух", "''\"\"-----abekmhopctyx")
+_LOSER = (
+    "loser|losing|lost|rejected|worse|(not|non|less) (preferred|chosen|liked)|perdante?|perdedor|verlierer|"
+    "non prefere|no preferid[oa]|^other( (product|sample))?$"
+)
+_WINNER = (
+    r"winner|winning|won|prefer\w*|prefier\w*|prae?fer\w*|\w*bevorzug\w*|favou?rite?[oa]?|chosen|choice|choose|"
+    "picked|pick|selected|better|which .*lik(e|ed) (more|most|best)|choix|choisi|gagnante?|ganador|eleccion|"
+    "elegid[oa]|gewinner|sieger|wahl"
+)
+_NO_PREFERENCE = (
+    r"(.* )?(no|without|pas de|aucune|sans|sin|ninguna|no tengo|keine?n?) (prefer|prae?fer|diff?er|untersch)\w*( .*)?|"
+    r"(.* )?(neither|both|equal|equally|the same|les deux|ambos|ambas|beide[ns]?|gleich|igual(es)?)( .*)?|"
+    "none|same|tied?|draw|either|np|no pref|no choice|no opinion|undecided|not sure|unsure|(i )?(can ?t|cannot|"
+    r"don ?t|do not) (decide|choose|tell|know|prefer.*|have a prefer.*)|indif+erente?|aucune?( des deux)?|egalite|"
+    "ex aequo|ningun[oa]( de l[oa]s dos)?|empate|keine[sr]?|egal|unentschieden|weder noch"
+)
+_DIFFERENCE_TESTS = {
+    "triangle": r"triangle|triangul\w*|dreieck\w*",
+    "duo-trio": "duo ?trio",
+    "tetrad": r"tetrad\w*",
+    "alternative forced choice": "[234] afc",
+    "two-out-of-five": "(two|2) (out )?of (five|5) test|two out of five",
+    "A-not-A": "a not a",
+    "same-different": "same (or )?different",
+    "difference from control": "difference from (the )?control|degree of difference",
+}
+_DIFFERENCE_ANSWER = (
+    "^(is |answered )?(correct|correctly|richtig|acierto|correct[oa]|bonne reponse)"
+    "( (answer|response|y n|yes no|1 0))?$|"
+    r"odd (sample|one|product)|^odd$|(which|quel|cual|welche\w*) .*(different|diferente|anders|differs|abweich\w*)|"
+    r"abweichende probe|(match\w*|same as) (the )?reference|same (or )?different"
+)
 _ASIDE = re.compile(r"\([^)]*\)?|\b\d+\s*=.*")
 _WHOLE_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _WHOLE.items()}
 _WORD_PATTERNS = {kind: re.compile(rf"\b(?:{pattern})\b") for kind, pattern in _WORDS.items()}
@@ -167,20 +200,21 @@ _SHEETS = {
 
 
 def fold(text: str) -> str:
-    """Without case, accents or spaces: spellings that fold alike are taken for one id."""
-    return "".join(unaccented(text).casefold().split())
+    """Without case, accents, spaces or look-alike forms: spellings that fold alike are taken for one id."""
+    folded = "".join(unaccented(text).casefold().split())
+    return folded if folded.isascii() else folded.translate(_LOOK_ALIKES)
 
 
 def unaccented(text: str) -> str:
     if text.isascii():
         return text
     # Only Latin accents go: in other scripts a combining mark makes another letter.
-    return re.sub(r"(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text))
+    return re.sub(r"(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", text))
 
 
 def words(text: str) -> str:
     """Lower-case words with a space between them: `Q1__OverallLiking` gives `q 1 overall liking`."""
-    text = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", unaccented(text[:300]).replace("º", ""))
+    text = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", unaccented(text[:300].replace("º", "")))
     return " ".join(re.findall(r"\d+|[^\W\d_]+", text.casefold()))
 
 
@@ -243,7 +277,7 @@ def says_low_is_best(text: str) -> bool:
 
 def rating_words(text: str) -> tuple[str, ...]:
     """The words of a heading that speak of rating, as `overall` and `liking` do."""
-    return tuple(_RATING_WORD.findall(words(text)))
+    return tuple(found[0] for found in _RATING_WORD.finditer(words(text)))
 
 
 def person_label(text: str) -> bool:
@@ -261,3 +295,22 @@ def sheet_kind(title: str) -> str:
     joined = words(title).replace(" ", "")
     fits = (name for name, stem in _SHEETS.items() if re.fullmatch(_only(stem, _SHEET_FILLER), joined))
     return next(fits, "")
+
+
+def preference_heading(text: str) -> str:
+    """`winner` or `loser`, where a heading asks for the product that was preferred or passed over."""
+    return "loser" if has(_LOSER, text) else "winner" if has(_WINNER, text) else ""
+
+
+def says_no_preference(text: str) -> bool:
+    return text == "=" or re.fullmatch(_NO_PREFERENCE, words(text)) is not None
+
+
+def difference_test(text: str) -> str:
+    """The difference test that the text names, if any."""
+    return next((name for name, pattern in _DIFFERENCE_TESTS.items() if has(pattern, text)), "")
+
+
+def difference_answer(heading: str) -> bool:
+    """Whether a heading asks which sample differs, or whether someone found it."""
+    return has(_DIFFERENCE_ANSWER, heading)

@@ -1,6 +1,6 @@
 """Check clean tables against each other and make a study of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,7 @@ def build_study(
     name: str = "Study",
     simulated: bool = False,
     warnings: Sequence[str] = (),
+    scales: Mapping[str, Sequence[float]] | None = None,
 ) -> Study:
     """A study from tables in the clean form, with their ids as columns. `Study` describes the arguments.
 
@@ -64,6 +65,7 @@ def build_study(
         name=name,
         simulated=simulated,
         warnings=tuple(notes),
+        scales=_scales(scales or {}, answers, aspects),
     )
     limits.check(len(study.products), limits.PRODUCTS, "products", "The study")
     limits.check(len(study.consumers), limits.CONSUMERS, "consumers", "The study")
@@ -76,9 +78,22 @@ def build_study(
     return study
 
 
+def _scales(
+    scales: Mapping[str, Sequence[float]], answers: list[str], aspects: tuple[str, ...]
+) -> dict[str, tuple[float, ...]]:
+    for aspect, ends in scales.items():
+        if aspect not in answers:
+            raise InputError(
+                f'There is no aspect "{aspect}" to give a scale. Choose from {listing(aspects)}.'
+            )
+        if len(ends) != 2 or not -LARGEST_NUMBER < ends[0] < ends[1] < LARGEST_NUMBER:
+            raise InputError(f'The scale of "{aspect}" needs its lowest value and then its highest.')
+    return {aspect: tuple(map(float, scales[aspect])) for aspect in aspects if aspect in scales}
+
+
 def _tidy(table: pd.DataFrame, title: str, keys: list[str], optional: str | None = None) -> pd.DataFrame:
     """Keys first and as text; the other columns as floats or text."""
-    table = table.rename(columns=str).reset_index(drop=True)
+    table = table.rename(columns=str).reset_index(drop=True).copy()
     if table.columns.has_duplicates:
         repeated = table.columns[table.columns.duplicated()]
         raise InputError(f"The {title} table has two columns called {listing(repeated)}. Rename one.")
@@ -99,7 +114,8 @@ def _tidy(table: pd.DataFrame, title: str, keys: list[str], optional: str | None
         raise InputError(
             f"In the {title} table, {listing(huge)} holds an impossibly large number. Correct it."
         )
-    return table[[*keys, *table.columns.drop(keys)]]
+    # Converting leaves a block for each column, and pandas warns of that; a copy joins them.
+    return table[[*keys, *table.columns.drop(keys)]].copy()
 
 
 def _require_numbers(table: pd.DataFrame, title: str) -> None:

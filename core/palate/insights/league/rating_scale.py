@@ -1,4 +1,4 @@
-"""What the ratings reveal of the scale they were given on."""
+"""The top of the scale that the ratings were given on, as it is stated or as they reveal it."""
 
 import numpy as np
 import pandas as pd
@@ -30,13 +30,21 @@ def top_box(study: Study, aspect: str) -> tuple[int | None, str]:
     """The highest box of the scale, or None where top-two-box shares mean nothing; and a note on it."""
     rated = study.rated(aspect)
     value = rated[aspect].to_numpy(float)
-    low, high = value.min(), value.max()
+    stated = study.scales.get(study.aspect(aspect))
+    low, high = stated or (value.min(), value.max())
     if study.ranked:
         reason = "these are ranks, not ratings on a scale"
     elif scale_changes(rated, aspect):
         reason = "the scale changes between sittings, so the raw means also mix different scales"
-    elif np.any(value != np.round(value)) or high - low >= MOST_BOXES:
+    elif np.any(value != np.round(value)) or high % 1 or high - low >= MOST_BOXES:
         reason = "the ratings are not whole numbers on a scale of up to 11 boxes"
+    elif value.min() < low or value.max() > high:
+        reason = f"some ratings lie outside the stated scale of {low:g} to {high:g}"
+    elif stated:
+        return int(high), (
+            f"Top two boxes is the share of ratings of {high - 1:g} or {high:g}, "
+            f"on the stated scale of {low:g} to {high:g}."
+        )
     elif len(value) < FEWEST_RATINGS or not (high in USUAL_TOPS if low >= 0 else high == -low >= 2):
         reason = f"ratings from {low:g} to {high:g} do not show for certain where the scale ends"
     else:

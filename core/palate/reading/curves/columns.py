@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from palate.arrays import Floats
 from palate.errors import InputError, listing
 from palate.reading.files.grid import Grid
+from palate.reading.notes import Control, Note, Refusal
 from palate.reading.table.column import Lexicon
 from palate.reading.table.headings import SEARCHED_COLUMNS, SEARCHED_ROWS, header_row
 from palate.reading.table.numbers import GAP_MARKS, read_numbers
@@ -47,6 +48,8 @@ class CurveOptions:
     separator: str | None = None
     label_optional: bool = False
     """Whether the file may lack the column `label`, as one of unlabelled curves does."""
+    trim_zeros: bool = False
+    """Whether the zeros that end a curve are padding."""
 
 
 @dataclass
@@ -83,9 +86,10 @@ class CurveTable:
 
     def ask(self, role: str, columns: list[int]) -> InputError:
         among = f" among {listing(self.headings[columns])}" if columns else ""
-        return InputError(
-            f"{self.name}: it is not clear which column holds the {role}{among}. Name it (--{role}-column), "
-            'or give one row per curve: "label", then one column per time point.'
+        return refusal(
+            f"{self.name}: it is not clear which column holds the {role}{among}. Name it, "
+            'or give one row per curve: "label", then one column per time point.',
+            Control(f"{role.capitalize()} column", f"--{role}-column NAME"),
         )
 
     def is_numeric(self, column: int) -> bool:
@@ -95,13 +99,14 @@ class CurveTable:
     def numbers(self, columns: list[int], missing: Sequence[str]) -> Floats:
         read = read_numbers(self.cells[columns], self.options.decimal, missing)
         for row, column in np.argwhere(read.text)[:1]:
-            doubt = "may be a decimal or thousands. Give the decimal mark (--decimal)"
-            text = "is not a number. Correct it, or call it a gap (--missing)"
-            fault = doubt if read.doubtful[row, column] else text
-            raise InputError(
-                f'{self.name}, line {self.cells.index[row]}, column "{self.headings[columns[column]]}": '
-                f'"{self.cells[columns[column]].iloc[row][:40]}" {fault}.'
-            )
+            heading, text = self.headings[columns[column]], self.cells[columns[column]].iloc[row][:40]
+            cell = f'{self.name}, line {self.cells.index[row]}, column "{heading}": "{text}"'
+            if read.doubtful[row, column]:
+                raise refusal(
+                    f"{cell} may be a decimal or thousands.", Control("Decimal mark", "--decimal MARK")
+                )
+            gap = Control("Marks for a gap", "--missing TEXT")
+            raise refusal(f"{cell} is not a number. Correct it, or call it a gap.", gap)
         return read.values
 
     def labels(
@@ -139,6 +144,10 @@ class CurveTable:
         if columns:
             names = [self.headings[column] or f"column {column + 1}" for column in columns]
             self.notes.append(f"These columns were not used: {listing(names)}")
+
+
+def refusal(text: str, control: Control) -> Refusal:
+    return Refusal(Note("refusal", "", text, controls=(control,)))
 
 
 def _is_named(texts: pd.Series, role: str) -> pd.Series:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from palate.errors import InputError, listing
-from palate.intervals.curves import Curves, make_curves
+from palate.intervals.curves import Curves, closing_zeros, make_curves
 from palate.reading.curves.columns import CurveOptions, find_table, time_points
 from palate.reading.curves.long import read_long
 from palate.reading.curves.wide import read_wide
@@ -26,6 +26,10 @@ def read_curves(source: Input, options: CurveOptions | None = None) -> Curves:
         values, classes = read_wide(table, points, label)
     if len(grid.sheets) > 1 and options.sheet is None:
         table.notes.append(f"The workbook has the sheets {listing(grid.sheets)}, and only this one was read")
+    if grid.hidden:
+        table.notes.append("This sheet is hidden")
+    if options.trim_zeros:
+        values = values.mask(closing_zeros(values.to_numpy()))
     curves = make_curves(values, classes, grid.name)
     return replace(curves, notes=(*(f"{grid.name}: {note}." for note in table.notes), *curves.notes))
 

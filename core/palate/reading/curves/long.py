@@ -6,7 +6,8 @@ import pandas as pd
 from palate.arrays import Floats
 from palate.errors import InputError, listing
 from palate.intervals.curves import check_size
-from palate.reading.curves.columns import CurveTable, time_points
+from palate.reading.curves.columns import CurveTable, refusal, time_points
+from palate.reading.notes import Control
 
 
 def read_long(table: CurveTable, time: int | None, label: int | None) -> tuple[pd.DataFrame, pd.Series]:
@@ -70,9 +71,10 @@ def _identifiers(table: CurveTable, times: pd.Series, known: list[int], spare: l
 
 def _refuse_clashes(rows: pd.DataFrame, name: str) -> None:
     for line in rows.index[rows.duplicated(["curve", "time"])]:
-        raise InputError(
+        raise refusal(
             f'{name}, line {line}: the curve "{rows["curve"][line]}" already has a value at this time. '
-            "Remove one of them, or add a column that tells the curves apart (--curve-column)."
+            "Remove one of them, or add a column that tells the curves apart.",
+            Control("Curve column", "--curve-column NAME"),
         )
     first = rows.groupby("curve")["label"].transform("first")
     for line in rows.index[rows["label"].notna() & (rows["label"] != first)]:

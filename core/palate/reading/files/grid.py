@@ -1,27 +1,39 @@
 """A file's bytes as a grid of text cells, with the line numbers that its owner sees."""
 
-import csv
 import io
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
-import clevercsv
 import numpy as np
 import pandas as pd
+from bs4 import UnicodeDammit
 
 from palate import limits
 from palate.errors import InputError, listing
+from palate.reading.files.delimited import find_separator, split_rows
 from palate.reading.files.workbook import check_size, is_workbook, read_sheets
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp1252": "Western (Windows)",
+    "mac_roman": "Western (Mac)",
+    "cp850": "Western (DOS)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp932": "Japanese",
+    "gb18030": "Chinese",
+    "cp949": "Korean",
+}
+MOST_CONTROLS = 20  # control characters at the start of a file that is text
+_CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff\x00\x1a]")
 
 
@@ -36,9 +48,9 @@ class Source:
         return f"Source({self.name!r}, {len(self.data)} bytes)"
 
     @cached_property
-    def sheets(self) -> dict[str, pd.DataFrame]:
-        """A workbook is unpacked once, however often its reading is corrected."""
-        return {title: _cells(rows) for title, rows in read_sheets(self.name, self.data).items()}
+    def sheets(self) -> dict[str, tuple[pd.DataFrame, bool]]:
+        """Each sheet's cells and whether it is hidden. A workbook is unpacked once, however often it is read."""
+        return {s.title: (_cells(s.rows, s.lines), s.hidden) for s in read_sheets(self.name, self.data)}
 
 
 Input = str | PathLike[str] | Source | pd.DataFrame
@@ -54,6 +66,7 @@ class Grid:
             Empty lines are left out.
         sheets: the sheets of a workbook that hold anything; `sheet` is the one that was read.
         encoding, separator: those of a text file.
+        tables: what has been parsed from these cells, so that choosing among sheets parses none again.
     """
 
     name: str
@@ -62,6 +75,8 @@ class Grid:
     sheets: tuple[str, ...] = ()
     encoding: str | None = None
     separator: str | None = None
+    hidden: bool = False
+    tables: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def file(self) -> str:
@@ -82,9 +97,11 @@ def read_grids(source: Input, encoding: str | None = None, separator: str | None
         return [_frame_grid(source)]
     source = load(source)
     if is_workbook(source.data):
-        sheets = source.sheets
-        titles = tuple(title for title, cells in sheets.items() if len(cells))
-        grids = [Grid(f'{source.name}, sheet "{title}"', sheets[title], title, titles) for title in titles]
+        sheets = {title: sheet for title, sheet in source.sheets.items() if len(sheet[0])}
+        grids = [
+            Grid(f'{source.name}, sheet "{title}"', cells, title, tuple(sheets), hidden=hidden)
+            for title, (cells, hidden) in sheets.items()
+        ]
     else:
         grids = [_text_grid(source, encoding, SEPARATORS.get(separator or "", separator))]
     if not grids or grids[0].cells.empty:
@@ -117,53 +134,39 @@ def load(source: str | PathLike[str] | Source) -> Source:
 def _text_grid(source: Source, encoding: str | None, separator: str | None) -> Grid:
     text, encoding = _decode(source, encoding)
     text = text.lstrip("\ufeff").replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")
-    limits.check(text.rstrip().count("\n"), limits.ROWS, "rows", source.name)
+    # A sheet with a stray space is saved with rows of nothing but separators.
+    text = text.rstrip(" \n\t\xa0,;|")
+    limits.check(text.count("\n"), limits.ROWS, "rows", source.name)
     if re.match(r"\s*(<(\?xml|!doctype|html|table)|%PDF|[\[{]\s*[\[{\"]\w*\"\s*:)", text, re.IGNORECASE):
         raise InputError(f"{source.name} is a document, not a table. Open it and save it as xlsx or CSV.")
+    if len(_CONTROL.findall(text[:2000])) > MOST_CONTROLS:
+        raise InputError(f"{source.name} is neither a workbook nor text. Save the table as xlsx or CSV.")
     if hint := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text):  # Excel's way to name the separator
         text, separator = text[hint.end() :], separator or hint[1]
-    separator = separator or _sniff(text)
+    lines = io.StringIO(text).readlines()
+    separator = separator or find_separator(lines)
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f'"{separator}" cannot separate cells. Choose from {listing(SEPARATORS)}.')
     limits.check(text.count(separator), limits.CELLS, "cells", source.name)
-    lines = io.StringIO(text.rstrip("\n"))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    rows, starts, seen = [], [1], dict[str, str]()
-    try:
-        for row in reader:
-            # Equal cells share one string, which keeps a large file small in memory.
-            rows.append(tuple(map(seen.setdefault, row, row)))
-            starts.append(reader.line_num + 1)
-    except csv.Error:
-        raise InputError(
-            f'{source.name}, line {starts[-1]}: a quotation mark (") is not closed where its cell ends, '
-            "or the cell is far too long. Correct that line."
-        ) from None
+    rows, starts, seen = [], [], dict[str, str]()
+    for start, row in split_rows(lines, separator, source.name):
+        # Equal cells share one string, which keeps a large file small in memory.
+        rows.append(tuple(map(seen.setdefault, row, row)))
+        starts.append(start)
     check_size(len(rows), max(map(len, rows), default=0), source.name)
-    return Grid(source.name, _cells(rows, starts[:-1]), encoding=encoding, separator=separator)
+    return Grid(source.name, _cells(rows, starts), encoding=encoding, separator=separator)
 
 
-def _decode(source: Source, encoding: str | None) -> tuple[str, str]:
+def _decode(source: Source, encoding: str | None) -> tuple[str, str | None]:
+    if not encoding:
+        decoded = UnicodeDammit(source.data, user_encodings=["utf-8", "windows-1252"])
+        return decoded.unicode_markup or "", decoded.original_encoding
     try:
-        if encoding:
-            return source.data.decode(encoding), encoding
+        return source.data.decode(encoding), encoding
     except (LookupError, ValueError):
         raise InputError(
-            f'{source.name} is not written in the encoding "{encoding}". Try {listing(ENCODINGS)}.'
+            f'{source.name} is not written in the encoding "{encoding}". Choose another.'
         ) from None
-    match = charset_normalizer.from_bytes(source.data, cp_isolation=ENCODINGS).best()
-    if match is None:
-        raise InputError(
-            f"{source.name} is neither a workbook nor text in a usual encoding. "
-            "Save it as CSV (UTF-8) or xlsx, or name its encoding (--encoding)."
-        )
-    return str(match), match.encoding
-
-
-def _sniff(text: str) -> str:
-    sample = "\n".join(islice(filter(str.strip, text[:20_000].split("\n")), 60))
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
-    return (dialect and dialect.delimiter) or ","
 
 
 def _frame_grid(frame: pd.DataFrame) -> Grid:

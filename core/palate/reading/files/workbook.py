@@ -10,18 +10,29 @@ import subprocess
 import sys
 import zipfile
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from palate import limits
 from palate.errors import InputError
+from palate.reading.files.number_formats import UNREADABLE, cell_formats, shown
 
 MEMORY_BYTES = 1536 * 2**20
 SECONDS = 120
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
-Sheets = dict[str, list[list[Any]]]
+
+@dataclass(frozen=True)
+class Sheet:
+    """The rows that hold anything, and their line numbers."""
+
+    title: str
+    hidden: bool
+    lines: list[int]
+    rows: list[list[Any]]
 
 
 def is_workbook(data: bytes) -> bool:
@@ -36,23 +47,24 @@ def check_size(rows: int, columns: int, name: str) -> None:
     limits.check(rows * columns, limits.CELLS, "cells", name)
 
 
-def read_sheets(name: str, data: bytes) -> Sheets:
-    """The rows of each visible sheet, by title."""
+def read_sheets(name: str, data: bytes) -> list[Sheet]:
+    """The sheets that hold anything, the visible ones first."""
     command = [sys.executable, "-P", "-m", __name__, json.dumps(name)]
     try:
         done = subprocess.run(command, input=data, capture_output=True, timeout=SECONDS, check=True)
     except subprocess.SubprocessError:
         raise InputError(
             f"{name} cannot be opened as a workbook: it is damaged, has a password, or spans more than "
-            f"{limits.CELLS:,} cells. Copy the table to a new workbook, or save it as CSV."
+            f"{limits.CELLS:,} cells, as it may with a stray entry far from the table. Copy the table to a new "
+            "workbook, or save it as CSV."
         ) from None
-    answer: Sheets | str = json.loads(done.stdout)
+    answer = json.loads(done.stdout)
     if isinstance(answer, str):
         raise InputError(answer)
-    return answer
+    return [Sheet(**sheet) for sheet in answer]
 
 
-def _unpack(name: str, data: bytes) -> Sheets:
+def _unpack(name: str, data: bytes) -> list[Sheet]:
     if data.startswith(_ZIP):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             size = sum(member.file_size for member in archive.infolist())
@@ -60,16 +72,51 @@ def _unpack(name: str, data: bytes) -> Sheets:
                 raise InputError(f"{name} is a saved study, not a table. Open it as a saved study.")
         limits.check(size, limits.UNPACKED_BYTES, "bytes once unpacked", name)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets, cells = {}, 0
-    for about in book.sheets_metadata:
-        if about.typ != SheetTypeEnum.WorkSheet or about.visible != SheetVisibleEnum.Visible:
+    sheets, cells = list[Sheet](), 0
+    for about in sorted(book.sheets_metadata, key=lambda about: about.visible != SheetVisibleEnum.Visible):
+        if about.typ != SheetTypeEnum.WorkSheet:
             continue
-        sheet = book.get_sheet_by_name(about.name)
-        rows, columns = (last + 1 for last in sheet.end or (-1, -1))
-        check_size(rows, columns, f'{name}, sheet "{about.name}"')
-        limits.check(cells := cells + rows * columns, limits.CELLS, "cells", name)
-        sheets[about.name] = sheet.to_python(skip_empty_area=False)
+        hidden = about.visible != SheetVisibleEnum.Visible
+        try:
+            rows = _filled_rows(book.get_sheet_by_name(about.name), f'{name}, sheet "{about.name}"')
+            size = len(rows) * max(map(len, rows.values()), default=0)
+            limits.check(cells + size, limits.CELLS, "cells", name)
+        except InputError:
+            if hidden and sheets:
+                continue
+            raise
+        if rows:
+            cells += size
+            sheets.append(Sheet(about.name, hidden, list(rows), list(rows.values())))
+    _apply_formats(sheets, data)
     return sheets
+
+
+def _filled_rows(sheet: CalamineSheet, name: str) -> dict[int, list[Any]]:
+    """By line, up to the last cell that is not blank: a stray space far away does not make a table large."""
+    rows: dict[int, list[Any]] = {}
+    if sheet.start is None:
+        return rows
+    margin, width = [""] * sheet.start[1], 0
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        if row.count("") < len(row):
+            while row and isinstance(row[-1], str) and not row[-1].strip():
+                row.pop()
+            if row:
+                rows[line], width = margin + row, max(width, len(margin) + len(row))
+                limits.check(len(rows) * width, limits.CELLS, "cells", name)
+    check_size(len(rows), width, name)
+    return rows
+
+
+def _apply_formats(sheets: list[Sheet], data: bytes) -> None:
+    rows = {sheet.title: dict(zip(sheet.lines, sheet.rows, strict=True)) for sheet in sheets}
+    show = cache(shown)
+    with suppress(*UNREADABLE):  # the values stand without their formats
+        for title, row, column, code in cell_formats(data):
+            cells = rows.get(title, {}).get(row + 1, [])
+            if column < len(cells) and type(cells[column]) in (int, float):
+                cells[column] = show(cells[column], code)
 
 
 def _serve(name: str) -> None:
@@ -79,9 +126,9 @@ def _serve(name: str) -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError, OSError):  # a lower cap is already in force
             resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
-    answer: Sheets | str
+    answer: list[dict[str, Any]] | str
     try:
-        answer = _unpack(name, sys.stdin.buffer.read())
+        answer = [vars(sheet) for sheet in _unpack(name, sys.stdin.buffer.read())]
     except InputError as error:
         answer = str(error)
     sys.stdout.write(json.dumps(answer, default=str))

@@ -1,7 +1,7 @@
 """Guess how the ratings are laid out, and undo that layout."""
 
 from palate.reading.corrections import LAYOUTS, Role
-from palate.reading.layouts import products_in_cells
+from palate.reading.layouts import preferences, products_in_cells, small_tests
 from palate.reading.layouts.matrix import guess_orientation, row_labels, unfold_matrix
 from palate.reading.layouts.products_in_headings import split_headings
 from palate.reading.layouts.stacking import find_attribute, spread_attributes, stack_repeats
@@ -14,10 +14,12 @@ from palate.reading.vocabulary import RATING_KINDS
 
 def unfold_ratings(plan: Plan) -> None:
     """Afterwards the plan has a row per serving, and knows its consumer and product."""
-    if len(plan.columns) < 2:
+    only = plan.columns[0]
+    if len(plan.columns) < 2 and not (only.kind in RATING_KINDS and only.recurs):
         raise plan.notes.refusal(
             "There is only one column. Ratings need a consumer, a product and a score; if they are there, "
-            "say what separates them (--separator).",
+            "say what separates them.",
+            plan.notes.control("separator"),
             plan.notes.remedy("Spaces separate them", separator="space"),
         )
     plan.layout = plan.options.layout or _guess_layout(plan)
@@ -31,6 +33,9 @@ def unfold_ratings(plan: Plan) -> None:
         "servings": products_in_cells.unfold_servings,
         "best-worst": products_in_cells.unfold_best_worst,
         "choices": products_in_cells.unfold_choices,
+        "preference": preferences.unfold_preference,
+        "winner-loser": preferences.unfold_winners,
+        "monadic": small_tests.unfold_monadic,
     }[plan.layout](plan)
     listed = plan.layout.endswith("-rows") and find_attribute(plan)
     if listed or plan.layout == "attribute-rows" or plan.having(Role.ATTRIBUTE):
@@ -39,9 +44,12 @@ def unfold_ratings(plan: Plan) -> None:
 
 
 def _guess_layout(plan: Plan) -> str:
+    small_tests.refuse_difference_test(plan)
     for layout, fits in (
         ("best-worst", products_in_cells.has_best_worst),
         ("choices", products_in_cells.has_choices),
+        ("winner-loser", preferences.has_winners),
+        ("preference", preferences.has_preference),
         ("servings", products_in_cells.has_servings),
     ):
         if fits(plan):
@@ -49,6 +57,8 @@ def _guess_layout(plan: Plan) -> str:
     person, product = _long_keys(plan)
     if person and product and _is_long(plan, person, product):
         return "attribute-rows" if _has_attributes(plan) else "long"
+    if small_tests.is_monadic(plan):
+        return "monadic"
     if person and (person.kind == "consumer" or person in plan.roles):
         return "consumer-rows"
     named = product and not product.scored and plan.free(*RATING_KINDS)
@@ -107,12 +117,10 @@ def _is_long(plan: Plan, person: Column, product: Column) -> bool:
 
 def _give_keys(plan: Plan) -> None:
     person, product = _long_keys(plan)
-    if person is None or product is None:
-        key = "product" if product is None else "consumer"
-        raise plan.notes.refusal(
-            f"No column names the {key}. The columns are {names_of(plan.columns, 12)}. "
-            f'Add a column "{key}", or say which it is (--{key}-column).'
-        )
+    if product is None:
+        raise plan.no_column(Role.PRODUCT)
+    if person is None:
+        raise plan.no_column(Role.CONSUMER, plan.notes.remedy("Each row is another person", layout="monadic"))
     guessed = product not in plan.roles
     if guessed and person not in plan.roles and {person.kind, product.kind} <= {"", "part", "id", "code"}:
         plan.notes.ask(

@@ -9,11 +9,11 @@ from palate.reading.corrections import Role
 from palate.reading.layouts.products_in_headings import Heading, split_headings
 from palate.reading.layouts.stacking import stack
 from palate.reading.roles.cell_evidence import MOST, NEARLY_ALL, mostly
+from palate.reading.roles.direction import rows_are_rankings
 from palate.reading.roles.keys import counts_rows, find_assessor, find_product
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column, distinct_share, free_name
 from palate.reading.table.summaries import sums_up
-from palate.reading.table.table import names_of
 from palate.reading.vocabulary import SESSION_KINDS, has, kind, person_label, product_label, rating_words
 
 _PLAIN = ("", "option", "food", "product", "tally", "choice", "best", "worst")
@@ -75,11 +75,7 @@ def unfold_matrix(plan: Plan) -> None:
     traits = _take_demographic_rows(plan) if down == Role.PRODUCT else None
     headings = _rating_headings(plan, across)
     if len({heading.item for heading in headings.values()}) < 2:
-        raise plan.notes.refusal(
-            f"No column names the {across}, and no set of columns looks like one for each {across}. The "
-            f'columns are {names_of(plan.table.columns, 12)}. Add a column "{across}", or say which it is '
-            f"(--{across}-column)."
-        )
+        raise plan.no_column(across)
     inherited = {
         headings[c].aspect: plan.roles[c] for c in headings if plan.roles.get(c) in (Role.JAR, Role.CATA)
     }
@@ -110,7 +106,7 @@ def give_row_key(plan: Plan, role: Role) -> None:
         plan.derive(role, "Row", [str(row + 1) for row in range(plan.rows)], np.arange(plan.rows))
         plan.notes.guess("No column names the consumers, so each row was read as one and numbered.")
     else:
-        raise plan.notes.refusal("No column names the products. Say which does (--product-column).")
+        raise plan.no_column(role)
 
 
 def _rating_headings(plan: Plan, across: str) -> dict[Column, Heading]:
@@ -140,9 +136,11 @@ def _plain_columns(plan: Plan, free: list[Column], across: str) -> list[Column]:
     scored = [column for column in free if column.scored and column.kind in _PLAIN]
     if not scored:
         return _unknown_wording(free)
-    if sum(bool(column.wording[1]) for column in scored) > len(scored) / 2:
-        scored = [column for column in scored if column.wording[1]]
+    if sum(bool(column.wording.numbers) for column in scored) > len(scored) / 2:
+        scored = [column for column in scored if column.wording.numbers]
     scored = _without_summaries(plan, scored)
+    if rows_are_rankings(scored) and len(scored) == len([c for c in free if c.kind not in _BACKGROUND]):
+        return scored
     lows, highs = np.array(
         [np.nanquantile(c.scores, [0.1, 0.8], method="nearest") if len(c.steps) else [0, 0] for c in scored]
     ).T
@@ -199,7 +197,10 @@ def _coded_demographics(columns: list[Column], top: float) -> list[Column]:
         return rows >= 8 and top >= 5 and (most <= 2 or (rows >= 25 and most <= top / 2 + 0.5))
 
     usual = [place for place, column in enumerate(columns) if not coded(column)]
-    return [*columns[: usual[0]], *columns[usual[-1] + 1 :]] if len(usual) > 1 else []
+    if len(usual) in (0, 1, len(columns)) or rows_are_rankings(columns):
+        return []
+
+    return [*columns[: usual[0]], *columns[usual[-1] + 1 :]]
 
 
 def _without_summaries(plan: Plan, columns: list[Column]) -> list[Column]:

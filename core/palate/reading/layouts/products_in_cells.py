@@ -21,6 +21,7 @@ MOST_OPTIONS = 12  # that everyone can be taken to have tasted
 _PICK = re.compile(
     r"\b(best|worst|pos|neg|most|least|liked|preferred|meilleure?|pire|mejor|peor|beste[rs]?|schlechteste[rs]?|option|sample|product|variety|le|el)\b"
 )
+_SIDES = {0: ("first", "1st", "left"), 1: ("second", "2nd", "right")}
 _TURN = re.compile(
     r"(?<![^\W_])(first|second|third|fourth|fifth|sixth|premier|deuxi[eè]me|troisi[eè]me|primer[ao]?|segund[ao]|tercer[ao]?|"
     r"erste|zweite|dritte|[a-h]$)(?![^\W_])|^Q\d+|\d+(st|nd|rd|th)?",
@@ -62,17 +63,17 @@ def unfold_best_worst(plan: Plan) -> None:
         plan.give(Role.PRODUCT, product)
         pairs = zip(bests, worsts, strict=True)
         scores = [2 + np.nan_to_num(ticks(best)) - np.nan_to_num(ticks(worst)) for best, worst in pairs]
-        _add_scores(plan, names, scores)
+        add_scores(plan, names, scores)
         return
     offered = _offered(plan, [*bests, *worsts])
     scores = []
     for best, worst in zip(bests, worsts, strict=True):
-        top, bottom = _picked(plan, best, offered), _picked(plan, worst, offered)
+        top, bottom = picked(plan, best, offered), picked(plan, worst, offered)
         if (same := (top & bottom).any(axis=1)).any():
             plan.notes.warn(f"Left out, as the best is also the worst: {plan.table.where(best, same)}.")
         answered = (top.any(axis=1) | bottom.any(axis=1)) & ~same
         scores.append(np.where(answered[:, None], 2.0 + top - bottom, np.nan))
-    _lengthen(plan, offered, names, scores)
+    lengthen(plan, offered, names, scores)
 
 
 def _offered(plan: Plan, picks: list[Column]) -> np.ndarray:
@@ -99,7 +100,7 @@ def _offered(plan: Plan, picks: list[Column]) -> np.ndarray:
     return np.tile(np.array(products, object), (plan.rows, 1))
 
 
-def _picked(plan: Plan, column: Column, offered: np.ndarray) -> np.ndarray:
+def picked(plan: Plan, column: Column, offered: np.ndarray) -> np.ndarray:
     """A pick names its product, or gives its place as a letter, a number or the option's heading."""
     folded = np.frompyfunc(fold, 1, 1)
     picks = folded(column.text)[:, None]
@@ -107,7 +108,9 @@ def _picked(plan: Plan, column: Column, offered: np.ndarray) -> np.ndarray:
     headings = [fold(option.heading) for option in plan.having(Role.OPTION)]
     by_place = np.zeros_like(by_name)
     for place, heading in enumerate(headings):
-        by_place[:, place] = np.isin(picks[:, 0], [chr(97 + place), str(place + 1), heading])
+        by_place[:, place] = np.isin(
+            picks[:, 0], [chr(97 + place), str(place + 1), heading, *_SIDES.get(place, ())]
+        )
     by_place &= offered != ""
     found = max(by_name, by_place, key=lambda found: found.any(axis=1).sum())
     unknown = column.filled & ~found.any(axis=1)
@@ -139,26 +142,28 @@ def unfold_choices(plan: Plan) -> None:
         )
     offered = np.column_stack([np.where(column.filled, column.text, "") for column in columns])
     scores = np.tile(np.arange(len(columns), 0.0, -1), (plan.rows, 1))
-    _lengthen(plan, offered, unique_names(["liking"], plan.names), [scores])
+    lengthen(plan, offered, unique_names(["liking"], plan.names), [scores])
 
 
-def _lengthen(plan: Plan, offered: np.ndarray, names: list[str], scores: list[np.ndarray]) -> None:
+def lengthen(plan: Plan, offered: np.ndarray, names: list[str], scores: list[np.ndarray]) -> None:
+    """From a row per set of products to a row per product, with its score on each named aspect."""
     rows, places = np.nonzero(offered != "")
     if not len(rows):
         raise plan.notes.refusal("The columns of options name no products. Choose other columns.")
     turn = occurrences(plan.groups(Role.CONSUMER))[rows]
-    several = turn.any() and not plan.having(Role.SESSION)
+    pairs = plan.layout in ("preference", "winner-loser")
+    several = turn.any() and (pairs or not plan.having(Role.SESSION))
     plan.reshape(rows, without=plan.having(Role.OPTION, Role.BEST, Role.WORST))
     plan.derive(Role.PRODUCT, "Option", offered[rows, places], np.arange(len(rows)))
     if several:  # a pick says nothing about the products of the person's other sets
         plan.derive(Role.SESSION, "Set", [str(n + 1) for n in range(turn.max() + 1)], turn)
-    _add_scores(plan, names, [score[rows, places] for score in scores])
+    add_scores(plan, names, [score[rows, places] for score in scores])
 
 
-def _add_scores(plan: Plan, names: list[str], scores: list[np.ndarray]) -> None:
+def add_scores(plan: Plan, names: list[str], scores: list[np.ndarray]) -> None:
     for name, score in zip(names, scores, strict=True):
-        texts = ["", *map(str, range(1, int(np.nanmax(score, initial=1)) + 1))]
-        index = np.nan_to_num(score).astype(int)
+        steps, index = np.unique(score, return_inverse=True)
+        texts = ["" if np.isnan(step) else f"{step:g}" for step in steps]
         plan.add(column := plan.columns[0].holding(texts, index, name, kind(name) or "aspect"))
         plan.give(Role.RATING, column)
 

@@ -105,8 +105,8 @@ def spread_attributes(plan: Plan) -> None:
     if attribute is None or value is None:
         raise plan.notes.refusal(
             f"Among {names_of(plan.columns)} there is no column of {'values' if attribute else 'attributes'}. "
-            "Give one the role attribute and one the role value (--role COLUMN=value), or choose another "
-            "layout."
+            "Say which column names the attribute and which holds the values, or choose another layout.",
+            plan.notes.control("role", "COLUMN=value"),
         )
     plan.give(Role.ATTRIBUTE, attribute)
     plan.give(Role.VALUE, value)

@@ -1,6 +1,7 @@
 """A column's cells as values, with a word on every gap, typo and number far off the scale."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,11 @@ import pandas as pd
 from palate.arrays import Floats, Mask
 from palate.errors import counted, listing
 from palate.reading.corrections import Role
+from palate.reading.roles.levels import renamed_levels
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column
 from palate.reading.table.numbers import number, read_numbers
-from palate.reading.table.worded_scales import TICKS
+from palate.reading.table.worded_scales import TICKS, Scale
 from palate.reading.vocabulary import fold
 
 HEAP_OF_ZEROS = 0.12  # of the ratings, past which 0 may be a mark for a gap
@@ -24,16 +26,19 @@ _WITH_UNIT = re.compile(
 )
 
 
-def scores(plan: Plan, column: Column) -> Floats:
-    """Numbers and worded answers. Any other text is refused."""
+def scores(plan: Plan, column: Column, points: Mapping[float, float] | None = None) -> Floats:
+    """Numbers and worded answers, which `points` may number anew. Any other text is refused."""
     if column.ticked and not column.scored and len(column.answers) > 1:
         return np.where(column.filled, ticks(column), np.nan)
     _refuse_text(plan, column, column.filled & np.isnan(column.scores))
-    if column.wording[0] in ("liking", "jar") and not re.search(r"\d", "".join(column.wording[1])):
-        pairs = sorted(column.wording[1].items(), key=lambda pair: pair[1])
-        meanings = ", ".join(f"{text} = {value:g}" for text, value in pairs)
+    numbers = {text: points[n] if points else n for text, n in column.wording.numbers.items()}
+    if column.wording.kind in ("liking", "jar") and not re.search(r"\d", "".join(numbers)):
+        meanings = ", ".join(
+            f"{text} = {numbers[text]:g}" for text in sorted(numbers, key=numbers.__getitem__)
+        )
         plan.notes.guess(f'The words in "{column.name}" were read as {meanings}.')
-    return _recoded(plan, column.scores)
+    worded = pd.Series(column.text).map(numbers).to_numpy(float) if points else column.scores
+    return _recoded(plan, np.where(np.isnan(worded), column.scores, worded))
 
 
 def _recoded(plan: Plan, typed: Floats) -> Floats:
@@ -59,7 +64,8 @@ def _refuse_text(plan: Plan, column: Column, unread: Mask, category: bool = Fals
     missing = notes.remedy("Treat as missing", missing=texts)
     raise notes.refusal(
         f'"{column.name}" holds {listing(texts, 9)} on {plan.table.where(column, unread)}, where a number '
-        f"should be. Correct the file, {or_missing}or give each text a number ({notes.flag('word')} TEXT=NUMBER).",
+        f"should be. Correct the file, {or_missing}or give each text a number.",
+        notes.control("word"),
         missing if column.scored and len(texts) <= MOST_OFFERED else None,
         plan.skipping(column, unread) if notes.table != "ratings" and unread.sum() == 1 else None,
         plan.offer("Read the column as text", column, Role.CATEGORY) if category else None,
@@ -78,20 +84,20 @@ def note_gaps(plan: Plan, column: Column, values: Floats) -> None:
 
 
 def note_outliers(
-    plan: Plan, column: Column, values: Floats, scale: tuple[float, float] | None = None
+    plan: Plan, column: Column, values: Floats, scale: Scale | None = None, heaps: bool = True
 ) -> None:
-    """`scale` is the range that the column shares with others. Nothing is changed unasked."""
+    """`scale` is the stated range, or the one that the column shares with others. Nothing is changed unasked."""
     known = values[~np.isnan(values)]
     low, high = scale or usual_range(known)
     if (outliers := (values < low) | (values > high)).any():
         found = [f"{value:g}" for value in np.unique(values[outliers])]
         plan.notes.ask(
-            f'"{column.name}" holds {listing(found)} on {plan.table.where(column, outliers)}, far off the scale '
+            f'"{column.name}" holds {listing(found)} on {plan.table.where(column, outliers)}, off the scale '
             f"of the other scores ({low:g} to {high:g}). It was kept as typed.",
             plan.notes.remedy("Treat as missing", missing=found) if len(found) <= MOST_OFFERED else None,
         )
     zeros, ones = (known == 0).sum(), ((known > 0) & (known <= 1)).sum()
-    if scale is None and low == 0 and 4 < high <= 10 and zeros > max(HEAP_OF_ZEROS * len(known), 4 * ones, 3):
+    if heaps and low == 0 and 4 < high <= 10 and zeros > max(HEAP_OF_ZEROS * len(known), 4 * ones, 3):
         plan.notes.ask(
             f'"{column.name}" holds 0 far more often than 1. It was read as the lowest rating, but may mean '
             '"not tasted".',
@@ -141,7 +147,7 @@ def terms(column: Column) -> dict[str, Floats]:
 def centred(plan: Plan, column: Column, top: float) -> Floats:
     """Just-about-right answers around 0. `top` is the highest answer to any such question."""
     values = scores(plan, column)
-    if column.wording[0] == "jar" or np.nanmin(values, initial=0) < 0:
+    if column.wording.kind == "jar" or np.nanmin(values, initial=0) < 0:
         return values
     if top <= 3 and (values == 3).sum() > (values == 2).sum():
         top = 5
@@ -176,7 +182,7 @@ def facts(plan: Plan, column: Column) -> np.ndarray:
         if not column.lexicon.gaps[code] or text.casefold() == "none":
             exact = plan.corrections.keep_spellings or (role != Role.DEMOGRAPHIC and len(text) < 3)
             texts[code] = text if exact else spellings.setdefault(fold(text), text)
-    return texts[column.codes]
+    return renamed_levels(plan, column, texts[column.codes])
 
 
 def _without_unit(column: Column) -> Floats:

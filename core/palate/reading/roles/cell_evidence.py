@@ -61,7 +61,9 @@ def _kind(column: Column) -> str:
         if mostly(test, labels, 1):
             return name
     asks = len(labels) < 100 and mostly(lambda text: kind(text) in (*RATING_KINDS, "jar"), labels, MOST)
-    liking = asks and not column.wording[1] and any(kind(text) in ("overall", "liking") for text in labels)
+    liking = (
+        asks and not column.wording.numbers and any(kind(text) in ("overall", "liking") for text in labels)
+    )
     return "attribute" if liking else column.kind
 
 

@@ -1,41 +1,83 @@
 """Which end of a scale is liked most. In a study it is always the high end."""
 
+from dataclasses import replace
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Ints
-from palate.errors import listing
+from palate.errors import counted, listing
+from palate.reading.corrections import Role
+from palate.reading.notes import Notes
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column, combine
+from palate.reading.table.worded_scales import Scale
 from palate.reading.vocabulary import fold, has, says_low_is_best
 
 LEAST_OPPOSED, FEWEST_OPPOSED = 0.3, 20  # the correlation, and the ratings, that suggest a reversed scale
 FEWEST_RANKS = 12  # fewer could be a ranking by chance
-NEARLY_ALL = 0.97
+NEARLY_ALL, MANY = 0.85, 0.6  # of the sittings, where the numbers are ranks, and where they may be
+FEWEST_DISTINCT = 0.6  # distinct values per rating in a sitting; with more ties, a short scale is likelier
+UNRANKED_CODES = (9, 88, 98, 99, 999, 9999)
+RANKED_LAYOUTS = ("best-worst", "choices", "preference", "winner-loser")
 _RANKS = "rank|ranks|ranked|ranking|classement|rangs?|rangfolge|ordenacion"
 _GERMAN = "prue?fer|probe|produkt|teilnehmer|proband|verbraucher|verkoster|tester|geschmack|sorte"
 
 
 def is_ranking(values: Floats, sittings: Ints) -> bool:
     """Whether the values could be places within their sittings, ties and unranked products allowed."""
-    known = ~np.isnan(values)
+    known = (values > 0) & ~np.isin(values, UNRANKED_CODES)
     within = (values >= 1) & (values <= np.bincount(sittings)[sittings]) & (values % 0.5 == 0)
     return bool(known.any() and within[known].mean() > 0.9)
 
 
-def _is_permutation(values: Floats, sittings: Ints) -> bool:
-    """Whether nearly every sitting uses each of 1, 2, 3... once, too often for chance."""
+def ranked_share(values: Floats, sittings: Ints) -> float:
+    """The share of sittings whose values are their own ranks: 1 2 3 4, or with ties 1 2 2 4, 1 2.5 2.5 4 or 1 2 2 3."""
     known = ~np.isnan(values)
     values, sittings = values[known], pd.factorize(sittings[known])[0]
-    sizes = np.bincount(sittings)
-    if not len(sizes) or sizes.mean() < 2 or len(values) < FEWEST_RANKS:
-        return False
-    distinct = combine([sittings, pd.factorize(values)[0]], len(values)).max() + 1
-    places = (values % 1 == 0) & (values >= 1) & (values <= sizes[sittings])
-    return bool(min(distinct / len(values), places.mean()) >= NEARLY_ALL)
+    if len(values) < max(FEWEST_RANKS, 2 * (sittings.max(initial=0) + 1)):
+        return 0.0
+    if combine([sittings, pd.factorize(values)[0]], len(values)).max() + 1 < FEWEST_DISTINCT * len(values):
+        return 0.0
+    by_sitting = pd.Series(values).groupby(sittings)
+    ties: tuple[Literal["min", "average", "dense", "max"], ...] = ("min", "average", "dense", "max")
+    fits = [np.bincount(sittings, by_sitting.rank(method).to_numpy() != values) == 0 for method in ties]
+    # People mix the first three ways to write a tie. With all four, most ratings on a short scale would fit.
+    return float(max(np.any(fits[:3], axis=0).mean(), fits[3].mean()))
 
 
-def oriented(plan: Plan, ratings: dict[Column, Floats], sittings: Ints) -> tuple[dict[Column, Floats], bool]:
+def rows_are_rankings(columns: list[Column]) -> bool:
+    """Whether the rows of a matrix may be rankings, in which a favourite's column is unlike the others."""
+    scores = np.column_stack([column.scores for column in columns])
+    ranks = np.where((scores > 0) & (scores <= len(columns)), scores, np.nan)
+    codes = np.unique(scores[np.isnan(ranks) & ~np.isnan(scores)])
+    return len(codes) <= 1 and ranked_share(ranks.ravel(), np.indices(ranks.shape)[0].ravel()) >= MANY
+
+
+def without_unranked(plan: Plan, column: Column, values: Floats, sittings: Ints) -> Floats:
+    """Among ranks, 0 and codes such as 99 stand for a product that was not ranked."""
+    given = plan.corrections
+    if given.scores == "ranks-from-0":
+        return values + 1
+    codes = (values <= 0) | (np.isin(values, UNRANKED_CODES) & (values > plan.groups(Role.PRODUCT).max() + 1))
+    if not codes.any() or plan.layout in RANKED_LAYOUTS or given.best == "high":
+        return values
+    rest = np.where(codes, np.nan, values)
+    if _reading(plan, column, rest, sittings, replace(plan.notes, taken=[])) != (True, True):
+        return values
+    found = [f"{code:g}" for code in np.unique(values[codes])]
+    plan.notes.warn(
+        f'In "{column.name}", {listing(found)} was read as "not ranked", so {counted(int(codes.sum()), "serving")} '
+        "were left out.",
+        plan.notes.remedy("The ranks start at 0", scores="ranks-from-0") if found == ["0"] else None,
+    )
+    return rest
+
+
+def oriented(
+    plan: Plan, ratings: dict[Column, Floats], sittings: Ints, scales: dict[Column, Scale]
+) -> tuple[dict[Column, Floats], bool]:
     """The ratings with the most liked highest, and whether all are ranks. The first is the main one."""
     given = plan.corrections
     if unknown := [name for name in given.reverse if fold(name) not in {fold(c.name) for c in ratings}]:
@@ -43,15 +85,15 @@ def oriented(plan: Plan, ratings: dict[Column, Floats], sittings: Ints) -> tuple
             f"There is no aspect {listing(unknown)} to reverse. Choose from "
             f"{listing(c.name for c in ratings)}."
         )
-    if plan.layout in ("best-worst", "choices"):
+    if plan.layout in RANKED_LAYOUTS:
         return ratings, True
     result: dict[Column, Floats] = {}
     ranked = []
     for column, values in ratings.items():
-        ranks, low = _reading(plan, column, values, sittings)
+        ranks, low = _reading(plan, column, values, sittings, plan.notes)
         turned = fold(column.name) in map(fold, given.reverse)
         if low != turned and not np.isnan(values).all():
-            values = (np.nanmax(values) + 1 if ranks else sum(_ends(values))) - values
+            values = (np.nanmax(values) + 1 if ranks else sum(scales.get(column) or _ends(values))) - values
         if result and not turned:
             _ask_if_opposed(plan, column, values, next(iter(result.values())))
         result[column] = values
@@ -59,20 +101,19 @@ def oriented(plan: Plan, ratings: dict[Column, Floats], sittings: Ints) -> tuple
     return result, all(ranked)
 
 
-def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints) -> tuple[bool, bool]:
+def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints, notes: Notes) -> tuple[bool, bool]:
     """Whether the column holds ranks, and whether low is best."""
-    given, notes, name = plan.corrections, plan.notes, f'"{column.name}"'
+    given, name = plan.corrections, f'"{column.name}"'
     unnamed = column.kind in ("value", "", "score")
     titled = unnamed and has(_RANKS, plan.table.caption) and is_ranking(values, sittings)
     said_ranks = column.kind == "rank" or titled
-    permutes = (
-        not given.scores and not said_ranks and not column.wording[0] and _is_permutation(values, sittings)
-    )
-    ranks = given.scores == "ranks" if given.scores else said_ranks or permutes
+    share = 0.0 if given.scores or said_ranks or column.wording.kind else ranked_share(values, sittings)
+    permutes = share >= NEARLY_ALL
+    ranks = given.scores != "ratings" if given.scores else said_ranks or permutes
     if given.best:
         return ranks, given.best == "low"
-    said_low = says_low_is_best(f"{column.above} {column.heading}") or column.wording[0] == "reversed"
-    if not column.wording[0] and not says_high_is_best(column.heading):
+    said_low = says_low_is_best(f"{column.above} {column.heading}") or column.wording.kind == "reversed"
+    if not column.wording.kind and not says_high_is_best(column.heading):
         said_low |= says_low_is_best(plan.table.caption)
     said_high = says_high_is_best(f"{column.heading}\n{plan.table.caption}")
     first_is_best = not permutes or unnamed or has(r"prefer\w*", column.heading)
@@ -80,9 +121,10 @@ def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints) -> tupl
     other = notes.remedy("High is best" if low else "1 is best", best="high" if low else "low")
     if permutes and not (said_low or said_high):
         notes.ask(
-            f"Each person uses each number once in {name}, so it was read as a ranking, in which "
+            f"Each person's numbers in {name} run 1, 2, 3 and so on, ties apart, so they were read as ranks, where "
             f"{'rank 1' if low else 'the highest number'} is the best.",
             other,
+            notes.remedy("They are ratings", scores="ratings"),
         )
     elif ranks:
         notes.warn(
@@ -93,6 +135,11 @@ def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints) -> tupl
             f"The file says that 1 is best in {name}, so its scale was turned round: higher is now liked "
             "more.",
             notes.remedy("Keep it as typed", reverse=[column.name]),
+        )
+    elif share >= MANY and not said_high:
+        notes.ask(
+            f"{name} was read as ratings, with high as best, but most people's numbers could be ranks.",
+            notes.remedy("They are ranks, and 1 is best", scores="ranks"),
         )
     elif not said_high and _may_be_school_marks(plan, column, values):
         notes.ask(

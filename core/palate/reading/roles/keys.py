@@ -14,7 +14,7 @@ from palate.reading.table.column import (
     first_rows,
 )
 from palate.reading.table.table import names_of
-from palate.reading.vocabulary import RATING_KINDS, SESSION_KINDS, has
+from palate.reading.vocabulary import RATING_KINDS, SESSION_KINDS, fold, has
 
 MOSTLY_FILLED = 0.9
 FEW_ALONE, MOST_ALONE = 0.1, 0.5  # the share of ratings that a session column would leave with no other
@@ -129,15 +129,21 @@ def find_sessions(plan: Plan) -> None:
             plan.give(Role.IGNORE, column)
         elif column.kind == "day" and split.max() == people.max():
             continue  # each person came once, so the day only describes them
-        elif alone > MOST_ALONE and people.max() < split.max() and column.heading != "session":
+        elif alone <= MOST_ALONE or people.max() == split.max():
+            plan.give(Role.SESSION, column)
+        elif fold(column.heading) == "session":  # the clean form's own word is obeyed
+            plan.give(Role.SESSION, column)
+            plan.notes.ask(
+                f'"{column.name}" was read as the session, which leaves most ratings with none to be compared with.',
+                plan.offer("Compare across sessions", column, Role.REPLICATE),
+            )
+        else:
             plan.give(Role.REPLICATE, column)
             plan.notes.ask(
                 f'"{column.name}" was not read as the session, since that would leave most ratings with none '
                 "to be compared with.",
                 plan.offer("It is the session", column, Role.SESSION),
             )
-        else:
-            plan.give(Role.SESSION, column)
 
 
 def find_design_factor(plan: Plan, keys: list[Column]) -> Column | None:
@@ -154,7 +160,7 @@ def find_design_factor(plan: Plan, keys: list[Column]) -> Column | None:
             finer = distinct_share(*keys, column)
             # A design factor parts every repeat, or as many as its levels allow; an answer does so by luck.
             best = min(1, share * len(column.labels))
-            worded = column.wording[0].endswith(("liking", "jar"))
+            worded = column.wording.kind.endswith(("liking", "jar"))
             if column.codes.all() and finer >= NEARLY_ALL * best and not worded:
                 fitting[column] = finer
     return max(fitting, key=lambda column: (not column.scored, round(fitting[column], 1)), default=None)

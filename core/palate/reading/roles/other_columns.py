@@ -61,7 +61,7 @@ def _main_rating(plan: Plan, people: Ints, products: Ints) -> Column:
         )
 
     def answered(*kinds: str) -> list[Column]:
-        return [c for c in plan.free(*kinds) if len(c.answers) and "jar" not in c.wording[0]]
+        return [c for c in plan.free(*kinds) if len(c.answers) and not c.wording.jar]
 
     def fixed(column: Column) -> bool:
         return column.constant_within(people) or column.constant_within(products)
@@ -75,13 +75,16 @@ def _main_rating(plan: Plan, people: Ints, products: Ints) -> Column:
     varying = [column for column in unnamed if not fixed(column)] or unnamed
     scored = sorted(
         (c for c in varying if c.scored),
-        key=lambda c: (c.wording[0] != "liking", len(c.steps) < 3, len(c.steps) == len(c)),
+        key=lambda c: (c.wording.kind != "liking", len(c.steps) < 3, len(c.steps) == len(c)),
     )
     main = next(iter([*scored, *filter(None, [best]), *varying[::-1]]), None)
+    if main is None or not main.kind:
+        plan.refuse_empty("overall", "liking")
     if main is None:
         raise plan.notes.refusal(
             f"There are no ratings in the columns {names_of(plan.table.columns, 12)}. "
-            'Add a column "liking", or say which column holds them (--rating-column).'
+            'Add a column "liking", or say which column holds them.',
+            plan.notes.control("role", "COLUMN=rating"),
         )
     plan.give(Role.RATING, main)
     if len(scored) > 1 and not plan.corrections.aspect:
@@ -104,7 +107,12 @@ def _description_role(plan: Plan, column: Column, people: Ints, products: Ints, 
         return None
     typed = any(column.name == other.name for other in plan.table.columns)
     once = plan.layout == "consumer-rows" and typed and determines(people, column)
-    if column.constant_within(people) or once:
+    monadic = people.max() + 1 == plan.rows and column.kind in ("", "food", "day") and not column.ticked
+    if (
+        column.constant_within(people)
+        or once
+        or (monadic and not column.scored and not column.constant_within(products))
+    ):
         return _about_people(column, int(people.max()) + 1)
     if column.constant_within(products):
         alias = column.kind in ("product", "name", "food") and determines(column, products)
@@ -137,7 +145,7 @@ def _answer_role(plan: Plan, column: Column, main: Column) -> Role:
                 offer("Give them numbers", column, Role.JAR if column.kind == "jar" else Role.RATING),
             )
         return Role.IGNORE
-    if column.kind == "jar" or "jar" in column.wording[0]:
+    if column.kind == "jar" or column.wording.jar:
         return Role.JAR
     if column.kind == "rank":
         return (
@@ -146,7 +154,7 @@ def _answer_role(plan: Plan, column: Column, main: Column) -> Role:
             else Role.IGNORE
         )
     liking = column.kind in ("overall", "liking", "liking of", "intent")
-    if liking or column.wording[0] in ("liking", "reversed"):
+    if liking or column.wording.kind in ("liking", "reversed"):
         return Role.RATING
     if _peaks_in_the_middle(column, main):
         return Role.JAR

@@ -8,7 +8,7 @@ import numpy as np
 from palate.arrays import Ints, Mask
 from palate.errors import listing
 from palate.reading.corrections import Corrections, Role, TableCorrections
-from palate.reading.notes import Notes, Remedy
+from palate.reading.notes import Notes, Offer, Refusal, Remedy
 from palate.reading.table.column import Column, Texts, combine, free_name
 from palate.reading.table.table import Table, names_of
 from palate.reading.vocabulary import fold
@@ -106,6 +106,23 @@ class Plan:
         if cells.any():
             text = f"{fault} on {self.table.where(column, cells)}{remedy}"
             raise self.notes.refusal(text, self.skipping(column, cells))
+
+    def refuse_empty(self, *kinds: str) -> None:
+        """Refuse the table if the column that should be of one of these kinds holds nothing."""
+        columns = [column for column in self.free(*kinds) if fold(column.heading) in kinds] or self.free(
+            *kinds
+        )
+        if columns and not any(column.labels for column in columns):
+            raise self.notes.refusal(f'The column "{columns[0].name}" is empty. Fill it in.')
+
+    def no_column(self, role: Role, *offers: Offer) -> Refusal:
+        self.refuse_empty(role)
+        return self.notes.refusal(
+            f"No column names the {role}. The columns are {names_of(self.table.columns, 12)}. "
+            f'Add a column "{role}", or say which it is.',
+            *offers,
+            self.notes.control("role", f"COLUMN={role}"),
+        )
 
     def offer(self, label: str, column: Column, role: Role) -> Remedy:
         return self.notes.remedy(label, role={column.name: role})

@@ -90,16 +90,15 @@ def orient(plan: Plan, role: Role, known: set[str], upright: str) -> None:
     turned = not plan.having(role) and (
         across > max(down, SOME_OVERLAP) or (plan.columns[0].kind == "attribute" and not named and not down)
     )
+    if not turned and not down:
+        plan.refuse_empty(role)
     listed = find_attribute(plan) and key and distinct_share(*key) < RECURRING
     plan.layout = plan.options.layout or ("transposed" if turned else "attribute-rows" if listed else upright)
     if plan.layout == "transposed":
         plan.notes.guess(f"The {role}s are in the headings, with a row for each attribute.")
         transpose(plan, role)
     elif not key:
-        raise plan.notes.refusal(
-            f"No column names the {role}. The columns are {names_of(plan.columns, 12)}. "
-            f'Add a column "{role}", or say which it is ({plan.notes.flag("role")} COLUMN={role}).'
-        )
+        raise plan.no_column(role)
     else:
         plan.give(role, *key)
         plan.columns.sort(key=lambda column: key.index(column) if column in key else len(key))

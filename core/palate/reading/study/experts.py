@@ -113,7 +113,7 @@ def _note_gaps_and_outliers(plan: Plan, traits: list[Column], scores: np.ndarray
     if plan.having(Role.EXPERT):  # without experts, the columns are measurements on scales of their own
         usual = answers.usual_range(scores[~gaps])
         for column, values in zip(traits, scores, strict=True):
-            answers.note_outliers(plan, column, values, usual)
+            answers.note_outliers(plan, column, values, usual, heaps=False)
 
 
 def _experts(plan: Plan) -> np.ndarray:

@@ -73,7 +73,7 @@ def _merge_spellings(
         shown = "; ".join(f'"{old}" as "{new}"' for old, new in merged[:6])
         examples = "" if private else f": {shown}; and more" if len(merged) > 6 else f": {shown}"
         plan.notes.warn(
-            f"Spellings that differ only in case, accents or spaces were merged{examples}.",
+            f"Spellings that differ only in case, accents, spaces or the form of a letter were merged{examples}.",
             plan.notes.remedy("Keep them apart", keep_spellings=True),
         )
         ids[:] = ids[target]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import PurePath
 from typing import Any
 
@@ -10,7 +11,7 @@ import pandas as pd
 
 from palate.errors import InputError
 from palate.reading.corrections import TABLES, Corrections, Role
-from palate.reading.files.grid import Grid, Input, Source, named_sheet, read_grids
+from palate.reading.files.grid import Grid, Input, Source, load, named_sheet, read_grids
 from palate.reading.notes import Note, Notes, Refusal
 from palate.reading.roles.keys import other_ids
 from palate.reading.roles.plan import Plan
@@ -106,6 +107,10 @@ def _start(reading: Reading, table: str, grids: list[Grid]) -> Plan:
 def _read(reading: Reading, sources: Mapping[str, Input]) -> Study:
     if "ratings" not in sources:
         raise InputError("There are no ratings yet. Add the file of consumers' ratings.")
+    paths = {source for source in sources.values() if isinstance(source, str | PathLike)}
+    name, loaded = _name(sources["ratings"]), {path: load(path) for path in sorted(paths, key=str)}
+    # One workbook may be given for several tables, and is unpacked once.
+    sources = {t: loaded[s] if isinstance(s, str | PathLike) else s for t, s in sources.items()}
     corrections, book = reading.corrections, _grids(reading, "ratings", sources["ratings"])
     plan = _start(reading, "ratings", sheets.choose_sheets("ratings", book, corrections, {}))
     plan_ratings(plan)
@@ -116,9 +121,9 @@ def _read(reading: Reading, sources: Mapping[str, Input]) -> Study:
     chosen = {}
     for table in TABLES[1:]:
         if table in sources:
-            chosen[table] = sheets.choose_sheets(
-                table, _grids(reading, table, sources[table]), corrections, known
-            )
+            same_book = sources[table] is sources["ratings"] and book[0].sheet is not None
+            grids = book if same_book else _grids(reading, table, sources[table])
+            chosen[table] = sheets.choose_sheets(table, grids, corrections, known)
         elif titles := corrections.tables[table].sheet:
             chosen[table] = [named_sheet(book, title) for title in titles]
     taken = {grid.name for grids in chosen.values() for grid in grids}
@@ -127,7 +132,7 @@ def _read(reading: Reading, sources: Mapping[str, Input]) -> Study:
     if not corrections.tables["ratings"].sheet:
         unused = [grid for grid in sheets.usable(spare, corrections) if grid.name not in taken]
         sheets.note_unused(unused, reading.grids["ratings"], plan.notes)
-    return _join(reading, rated, chosen, _name(sources["ratings"]))
+    return _join(reading, rated, chosen, name)
 
 
 def _join(reading: Reading, rated: Rated, chosen: Mapping[str, list[Grid]], name: str) -> Study:
@@ -146,7 +151,10 @@ def _join(reading: Reading, rated: Rated, chosen: Mapping[str, list[Grid]], name
             table, key, list(described.index), ids, aliases[key], reading.corrections
         )
         report(match, reading.corrections, plan.notes, private)
-        paired = {each: match.pairs.get(each, each) for each in described.index}
+        # An id that the user paired otherwise must keep clear of the rated one of its name.
+        taken = {*match.pairs.values(), *match.lacking}
+        unpaired = {each: f"{each} (not rated)" if each in taken else each for each in match.unmatched}
+        paired = unpaired | match.pairs
         if table == "products":
             codes = other_ids(plan, key, rows) | dict(zip(rows, rows, strict=True))
             aliases[key] |= {code: paired[each] for code, each in codes.items()}
@@ -161,7 +169,7 @@ def _join(reading: Reading, rated: Rated, chosen: Mapping[str, list[Grid]], name
         ratings, consumers = (t.assign(consumer=t["consumer"].map(codes)) for t in (ratings, consumers))
     return build_study(
         ratings, products, experts, consumers, jar=rated.jar, cata=rated.cata,
-        explain_only=reading.corrections.explain_only, ranked=rated.ranked, name=name,
+        explain_only=reading.corrections.explain_only, ranked=rated.ranked, name=name, scales=rated.scales,
         warnings=[str(note) for note in reading.notes if note.kind != "guess"],
     )  # fmt: skip
 

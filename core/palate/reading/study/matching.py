@@ -47,6 +47,8 @@ def match_ids(
     known = set(rated)
     pairs = {each: given[each] for each in ids if given.get(each) in known}
     free = known - set(pairs.values())
+    apart = [each for each in ids if given.get(each) == ""]  # the user says that these were not rated
+    ids = [each for each in ids if each not in apart]
     pairs |= {each: each for each in ids if each in free and each not in pairs}
 
     def rest() -> tuple[list[str], list[str]]:
@@ -61,7 +63,8 @@ def match_ids(
     suggested = {} if corrections.pairs == "reject" else _suggest(*rest())
     if corrections.pairs == "accept":
         pairs, suggested = pairs | suggested, {}
-    return Match(table, key, pairs, *rest(), suggested)
+    unmatched, lacking = rest()
+    return Match(table, key, pairs, [*unmatched, *apart], lacking, suggested)
 
 
 def _alike(unmatched: list[str], lacking: list[str], form: Callable[[str], str]) -> dict[str, str]:
@@ -110,10 +113,10 @@ def _suggest(unmatched: list[str], lacking: list[str]) -> dict[str, str]:
 
 def report(match: Match, corrections: Corrections, notes: Notes, private: bool) -> None:
     """Refuse a table that matches nothing, and ask about one that could match more."""
-    key, flag = match.key, f"--map-{match.key} ID=RATED"
+    key, control = match.key, notes.control(f"map_{match.key}")
     given = corrections.map_product if key == "product" else corrections.map_consumer
     rated = {*match.pairs.values(), *match.lacking}
-    if wrong := [new for old, new in given.items() if new not in rated and old in match.unmatched]:
+    if wrong := [new for old, new in given.items() if new and new not in rated and old in match.unmatched]:
         raise notes.refusal(
             f"No {key} in the ratings is called {listing(wrong)}. Choose from {listing(match.lacking, 12)}."
         )
@@ -124,15 +127,16 @@ def report(match: Match, corrections: Corrections, notes: Notes, private: bool) 
     if not match.pairs:
         raise notes.refusal(
             f"None of its {key}s match those of the ratings. {lists}{likely} Use the same ids in both, or "
-            f"pair them ({flag}).",
+            "pair them.",
+            control,
             accept,
         )
     if match.unmatched and match.lacking:
         details = "" if private else f" {lists}{likely}"
         tell = notes.ask if examples or corrections.pairs != "reject" else notes.warn
         tell(
-            f"Some of its {key}s do not match those of the ratings.{details} Pair any that are the same "
-            f"({flag}).",
+            f"Some of its {key}s do not match those of the ratings.{details} Pair any that are the same.",
+            control,
             accept,
         )
     elif match.lacking:

@@ -5,18 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from palate.arrays import Mask
+from palate.arrays import Floats, Mask
 from palate.errors import counted, listing
 from palate.reading.corrections import Role
 from palate.reading.layouts.detection import unfold_ratings
-from palate.reading.roles import answers
-from palate.reading.roles.direction import oriented
+from palate.reading.roles import answers, scales
+from palate.reading.roles.direction import oriented, without_unranked
 from palate.reading.roles.keys import find_sessions, other_ids, separate_repeats
 from palate.reading.roles.other_columns import guess_roles, precedence
 from palate.reading.roles.plan import Plan
 from palate.reading.study.descriptions import by_id, state_roles
 from palate.reading.study.ids import are_private, joined, read_ids
 from palate.reading.table.column import Column, combine, unique_names
+from palate.reading.table.worded_scales import Scale
 from palate.reading.vocabulary import fold
 from palate.study.study import KEYS
 
@@ -37,6 +38,7 @@ class Rated:
     jar: list[str]
     cata: list[str]
     ranked: bool
+    scales: dict[str, Scale]
     aliases: dict[str, dict[str, str]]
     private: bool
 
@@ -51,16 +53,7 @@ def plan_ratings(plan: Plan) -> None:
 
 def read_ratings(plan: Plan) -> Rated:
     state_roles(plan)
-    values = {column: answers.scores(plan, column) for column in _aspects(plan)}
-    main = next(iter(values))
-    if np.isnan(values[main]).all():
-        raise plan.notes.refusal(
-            f'There are no ratings in "{main.name}". Choose another column, or another file.'
-        )
-    for column, scores in values.items():
-        answers.note_gaps(plan, column, scores)
-        answers.note_outliers(plan, column, scores)
-    values, ranked = oriented(plan, values, plan.groups(Role.CONSUMER, Role.SESSION))
+    values, ranked, stated = _scores(plan)
     rated = np.asarray(~np.isnan(list(values.values())).all(axis=0))
     names = unique_names([column.name for column in values], [*KEYS, "position"])
     columns = {name: scores[rated] for name, scores in zip(names, values.values(), strict=True)}
@@ -77,7 +70,7 @@ def read_ratings(plan: Plan) -> Rated:
     frame = pd.DataFrame(
         {"consumer": consumer, "session": session, "product": product} | columns | jar | cata
     )
-    if sittings.max() + 1 == plan.rows > 1:
+    if sittings.max() + 1 == plan.rows > len(set(consumer)):
         plan.notes.warn(
             "Nobody rated two products in one session, so no ratings can be compared. Check the consumer and "
             "session columns."
@@ -91,12 +84,34 @@ def read_ratings(plan: Plan) -> Rated:
         list(jar),
         list(cata),
         ranked,
+        {name: stated[column] for name, column in zip(names, values, strict=True) if column in stated},
         {
             "product": other_ids(plan, Role.PRODUCT, product),
             "consumer": other_ids(plan, Role.CONSUMER, consumer),
         },
         private,
     )
+
+
+def _scores(plan: Plan) -> tuple[dict[Column, Floats], bool, dict[Column, Scale]]:
+    """Each aspect with the most liked highest; whether they are ranks; and the scales that are stated."""
+    columns, sittings = _aspects(plan), plan.groups(Role.CONSUMER, Role.SESSION)
+    stated = scales.stated_scales(plan, columns)
+    points = scales.hedonic_points(plan, columns, stated)
+    values = {column: answers.scores(plan, column, points.get(column)) for column in columns}
+    checked = {}
+    for column in columns:
+        answers.note_gaps(plan, column, values[column])
+        values[column] = without_unranked(plan, column, values[column], sittings)
+        if scale := scales.checked_scale(plan, column, values[column], stated.get(column)):
+            checked[column] = scale
+        answers.note_outliers(plan, column, values[column], scale)
+    if np.isnan(values[columns[0]]).all():
+        raise plan.notes.refusal(
+            f'There are no ratings in "{columns[0].name}". Choose another column, or another file.'
+        )
+    values, ranked = oriented(plan, values, sittings, checked)
+    return values, ranked, {} if ranked else checked
 
 
 def _aspects(plan: Plan) -> list[Column]:

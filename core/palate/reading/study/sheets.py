@@ -16,18 +16,29 @@ from palate.reading.table.column import NEARLY_UNIQUE, RECURRING
 from palate.reading.table.table import read_table
 from palate.reading.vocabulary import fold, has, kind, session_label, sheet_kind
 
-_SAMPLED_ROWS = 3000
 _MOST_TRIED = 30
 
 
 def start_plan(grids: list[Grid], corrections: Corrections, notes: Notes) -> Plan:
-    return Plan(checked_against_cells(read_table(grids, corrections, notes), notes), corrections, notes)
+    """A fresh plan of the sheets. They are parsed once, however many readings are tried."""
+    key = (*(grid.name for grid in grids), repr(corrections.tables[notes.table]))
+    table, taken = grids[0].tables.get(key, (None, []))
+    # A line that was left out of the ratings may be a row of another table.
+    if table is None or any(note.table != notes.table for note in taken):
+        start = len(notes.taken)
+        table = checked_against_cells(read_table(grids, corrections, notes), notes)
+        grids[0].tables[key] = table, notes.taken[start:]
+    else:
+        notes.taken += taken
+    return Plan(table, corrections, notes)
 
 
-def usable(grids: list[Grid], corrections: Corrections) -> list[Grid]:
-    """Without the sheets that the user left out."""
+def usable(grids: list[Grid], corrections: Corrections, hidden: bool = False) -> list[Grid]:
+    """Without the sheets that the user left out, and without hidden ones unless they are asked for."""
     skipped = set(map(fold, corrections.skip_sheet))
-    return [grid for grid in grids if grid.sheet is None or fold(grid.sheet) not in skipped]
+    return [
+        g for g in grids if g.sheet is None or (fold(g.sheet) not in skipped and (hidden or not g.hidden))
+    ]
 
 
 def choose_sheets(
@@ -39,14 +50,16 @@ def choose_sheets(
     if len(grids) == 1:
         return grids
     claimed = {fold(title) for other in TABLES for title in corrections.tables[other].sheet}
-    groups = _groups([grid for grid in usable(grids, corrections) if fold(grid.sheet or "") not in claimed])
+    free = [grid for grid in usable(grids, corrections, hidden=True) if fold(grid.sheet or "") not in claimed]
+    groups = _groups(free)
     if not groups:
         raise InputError(f"Every sheet of {grids[0].file} is left out. Keep the one with the {table}.")
     if table == "ratings":
-        return max(groups[:_MOST_TRIED], key=_likeness_to_ratings)
+        likeness = {group[0]: _likeness_to_ratings(group) for group in groups[:_MOST_TRIED]}
+        return max(groups[:_MOST_TRIED], key=lambda g: (likeness[g[0]][0], not g[0].hidden, likeness[g[0]]))
     return max(
         groups,
-        key=lambda group: (_title(group) == table, _content(group, known) == table, group[0].cells.size),
+        key=lambda g: (_title(g) == table, _content(g, known) == table, not g[0].hidden, g[0].cells.size),
     )
 
 
@@ -75,6 +88,8 @@ def other_tables(
 
 def note_sheets(table: str, chosen: list[Grid], notes: Notes) -> None:
     titles = [grid.sheet or "" for grid in chosen]
+    if chosen[0].hidden:
+        notes.warn(f"This sheet is hidden. It was read as no visible sheet holds the {table}.")
     if len(titles) > 1:
         notes.warn(
             f"The sheets {listing(titles, 12)} were read as one table of {table}.",
@@ -106,10 +121,10 @@ def _title(group: list[Grid]) -> str:
     return sheet_kind(group[0].sheet or "") if len(group) == 1 else ""
 
 
-def _trial(group: list[Grid], table: str) -> Plan | None:
-    sample = [Grid(grid.name, grid.cells.iloc[:_SAMPLED_ROWS], grid.sheet) for grid in group]
+def _trial(group: list[Grid]) -> Plan | None:
     try:
-        return start_plan(sample, Corrections(), Notes(table, ""))
+        name = group[0].name if len(group) == 1 else group[0].file
+        return start_plan(group, Corrections(), Notes("ratings", name))
     except InputError:
         return None
 
@@ -118,7 +133,7 @@ def _groups(grids: list[Grid]) -> list[list[Grid]]:
     """Sheets with the same headings, or named as sessions, are parts of one table. A copy is not."""
     groups: dict[object, list[Grid]] = {}
     for grid in grids:
-        title, plan = grid.sheet or "", _trial([grid], "ratings")
+        title, plan = grid.sheet or "", _trial([grid])
         key: object = title
         if plan and session_label(title):
             key = "sessions"
@@ -126,7 +141,7 @@ def _groups(grids: list[Grid]) -> list[list[Grid]]:
             key = (
                 frozenset(fold(c.heading) for c in plan.columns if c.heading and c.kind != "summary") or title
             )
-        group = groups.setdefault(key, [])
+        group = groups.setdefault((key, grid.hidden), [])
         if any(grid.cells.equals(other.cells) for other in group):
             group = groups.setdefault(title, [])
         group.append(grid)
@@ -137,9 +152,9 @@ def _is_version(title: str) -> bool:
     return has(r"copy|copie|copia|kopie|old|backup|clean\w*|corrected|final|draft|template|sorted", title)
 
 
-def _likeness_to_ratings(group: list[Grid]) -> tuple[bool, bool, bool, bool, int]:
+def _likeness_to_ratings(group: list[Grid]) -> tuple[bool, bool, bool, bool, bool, int]:
     """How likely the sheets are to be the consumers' ratings."""
-    title, plan, readable, liking = _title(group), _trial(group, "ratings"), False, False
+    title, plan, readable, liking = _title(group), _trial(group), False, False
     try:
         if plan:
             plan_ratings(plan)
@@ -147,17 +162,27 @@ def _likeness_to_ratings(group: list[Grid]) -> tuple[bool, bool, bool, bool, int
             titled = kind(group[0].sheet or "") in ("overall", "liking")
             liking = titled or main.kind in ("overall", "liking", "rank")
             several = all(len(plan.having(key)[0].labels) > 1 for key in (Role.CONSUMER, Role.PRODUCT))
+            several |= plan.layout == "monadic" and liking
             readable = several and (main.scored or liking)
     except InputError:
         pass
     may_rate = title not in ("experts", "products", "summary")
     size = sum(grid.cells.size for grid in group)
-    return readable and (liking or may_rate), may_rate, liking, title == "ratings", size
+    # A sheet about people may well name a favourite brand, or hold one question on liking.
+    full = plan is not None and plan.layout not in ("preference", "monadic") and title != "consumers"
+    return (
+        readable and (liking or may_rate),
+        may_rate,
+        full or title == "ratings",
+        liking,
+        title == "ratings",
+        size,
+    )
 
 
 def _content(group: list[Grid], known: Mapping[str, set[str]]) -> str:
     """The table that the sheets look like, by whose ids they hold."""
-    if not (plan := _trial(group, "products")) or len(plan.columns) < 2:
+    if not (plan := _trial(group)) or len(plan.columns) < 2:
         return ""
     leading = [c for c in plan.columns[:5] if not c.scored or c.kind in ("product", "consumer", "id", "code")]
     products = [c for c in leading if c.kind != "consumer" and _among(c.labels, known["product"])]
@@ -171,13 +196,13 @@ def _content(group: list[Grid], known: Mapping[str, set[str]]) -> str:
 
 def _rates(group: list[Grid], known: Mapping[str, set[str]]) -> bool:
     """Whether the sheets hold more ratings, or their means, and so describe nothing."""
-    if not (plan := _trial(group, "products")):
+    if not (plan := _trial(group)):
         return False
     headings = [column.heading for column in plan.columns]
     crossed = _among(headings, known["consumer"]) or (
         _among(headings, known["product"]) and find_assessor(plan)
     )
-    return bool(crossed or plan.free("overall", "liking", "summary"))
+    return bool(crossed or plan.free("summary") or any(c.scored for c in plan.free("overall", "liking")))
 
 
 def _among(texts: list[str], known: set[str]) -> bool:

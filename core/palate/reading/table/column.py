@@ -10,7 +10,7 @@ import pandas as pd
 
 from palate.arrays import Floats, Ints, Mask
 from palate.reading.table.numbers import read_numbers
-from palate.reading.table.worded_scales import TICKS, worded
+from palate.reading.table.worded_scales import TICKS, Wording, worded
 
 RECURRING = 0.75
 """With fewer distinct values per row than this, a column's values recur, as ids in a long table do."""
@@ -92,11 +92,10 @@ class Column:
         return self._tally[0][~self.lexicon.gaps[self._tally[0]]]
 
     @cached_property
-    def wording(self) -> tuple[str, dict[str, float]]:
-        """The kind of worded scale, and its numbers."""
+    def wording(self) -> Wording:
         unread = np.isnan(self.lexicon.values[self.answers])
         if not 0 < unread.sum() <= MOST_WORDINGS:
-            return "", {}
+            return Wording()
         return worded(list(self.lexicon.texts[self.answers[unread]]), has_numbers=not unread.all())
 
     @property
@@ -107,13 +106,13 @@ class Column:
     @property
     def scores(self) -> Floats:
         """Numbers and worded answers; NaN elsewhere."""
-        if not self.wording[1]:
+        if not self.wording.numbers:
             return self.numbers
         return self._scale[np.searchsorted(self._tally[0], self.codes)]
 
     @cached_property
     def _scale(self) -> Floats:
-        codes, meanings = self._tally[0], self.wording[1]
+        codes, meanings = self._tally[0], self.wording.numbers
         pairs = zip(self.lexicon.texts[codes], self.lexicon.values[codes], strict=True)
         return np.array([meanings.get(t, v) for t, v in pairs]) if meanings else self.lexicon.values[codes]
 

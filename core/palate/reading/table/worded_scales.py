@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from palate.reading.vocabulary import has, words
 
 _LEADING = re.compile(r"[(\[]?([+-]?\d{1,3})(?:[)\]]|\s*[-–—=:.]|\s)\s*([^\W\d_]\D*|\(\D+\))")
 _TRAILING = re.compile(r"([^\W\d_]\D*?)\s*(?:[(\[]|[=:]\s*|[-–—]\s)([+-]?\d{1,3})[)\]]?")
-_OUT_OF = re.compile(r"(\d{1,3}(?:[.,]\d)?)\s*(?:/|out of|sur|de|von)\s*(?:5|7|9|10|20|100)")
+_OUT_OF = re.compile(r"(\d{1,3}(?:[.,]\d)?)\s*(?:/|out of|sur|de|von)\s*(5|7|9|10|20|100)")
 _NEUTRAL = "neither|neutral|neutre|indifferente?|indiferente|ni|weder|teils teils"
 _DISLIKE = (
     r"dislike[sd]?|unpleasant|unacceptable|hate|(not|don t) like|desagreable|deplait|deteste|n aime pas|"
@@ -75,25 +76,57 @@ TICKS |= dict.fromkeys(
 )
 
 
-def worded(texts: list[str], has_numbers: bool) -> tuple[str, dict[str, float]]:
-    """The kind of scale that most of a column's texts belong to, and the numbers of those that do.
+Scale = tuple[float, float]
+NINE_POINTS = (1.0, 9.0)
 
-    The kinds are `liking`, `reversed` (numbered from best to worst), `jar` (centred), `numbered` and none.
+
+@dataclass(frozen=True)
+class Wording:
+    """The scale that a column's texts belong to.
+
+    Attributes:
+        kind: `liking`, `reversed` (numbered from best to worst), `jar` (centred), `numbered jar`, `numbered`.
+        numbers: of the texts that belong to it.
+        scale: its ends, where the wording shows them.
+        hedonic: the texts are those of the nine-point scale, and carry no numbers of their own.
     """
-    if numbered := {text: found for text in texts if (found := _numbered(text))}:
-        numbers = {text: number for text, (number, _) in numbered.items()}
-        kind, meanings = _meanings([label for _, label in numbered.values()], has_numbers=False)
-        both = np.array([(n, meanings[label]) for n, label in numbered.values() if label in meanings])
-        if kind == "jar":
-            centres = both[both[:, 1] == 0, 0]
-            if len(centres) and not has_numbers:
-                direction = -1 if ((both[:, 0] - centres[0]) * both[:, 1]).sum() < 0 else 1
-                return kind, {text: direction * (n - centres[0]) for text, n in numbers.items()}
-            return "numbered jar", numbers
-        if len(both) > 1 and np.cov(both.T)[0, 1] < 0:
-            return "reversed", numbers
-        return kind or "numbered", numbers
-    return _meanings(texts, has_numbers)
+
+    kind: str = ""
+    numbers: dict[str, float] = field(default_factory=dict)
+    scale: Scale | None = None
+    hedonic: bool = False
+
+    @property
+    def jar(self) -> bool:
+        return self.kind.endswith("jar")
+
+
+def worded(texts: list[str], has_numbers: bool) -> Wording:
+    """The scale that most of a column's texts belong to."""
+    if not (numbered := {text: found for text in texts if (found := _numbered(text))}):
+        return _meanings(texts, has_numbers)
+    numbers = {text: number for text, (number, _) in numbered.items()}
+    labels = _meanings([label for _, label in numbered.values()], has_numbers=False)
+    both = np.array([(n, labels.numbers[label]) for n, label in numbered.values() if label in labels.numbers])
+    if labels.jar:
+        centres = both[both[:, 1] == 0, 0]
+        if len(centres) and not has_numbers:
+            direction = -1 if ((both[:, 0] - centres[0]) * both[:, 1]).sum() < 0 else 1
+            return Wording("jar", {text: direction * (n - centres[0]) for text, n in numbers.items()})
+        return Wording("numbered jar", numbers)
+    kind = "reversed" if len(both) > 1 and np.cov(both.T)[0, 1] < 0 else labels.kind or "numbered"
+    return Wording(kind, numbers, _numbered_scale(numbered))
+
+
+def _numbered_scale(numbered: dict[str, tuple[float, str]]) -> Scale | None:
+    """`7/9` names its top, and `4 - Neither like nor dislike` the middle of a scale from 1."""
+    tops = {float(found[2]) for text in numbered if (found := _OUT_OF.fullmatch(text))}
+    if len(tops) == 1:
+        return 0.0, tops.pop()
+    tops = {2 * number - 1 for number, label in numbered.values() if has(_NEUTRAL, label)}
+    numbers = [number for number, _ in numbered.values()]
+    fits = len(tops) == 1 and min(numbers) >= 1 and max(numbers) <= max(tops) > 1
+    return (1.0, tops.pop()) if fits else None
 
 
 def _numbered(text: str) -> tuple[float, str] | None:
@@ -108,12 +141,15 @@ def _numbered(text: str) -> tuple[float, str] | None:
     return None
 
 
-def _meanings(texts: list[str], has_numbers: bool) -> tuple[str, dict[str, float]]:
-    scales = [("liking", _on_scale(texts, labels)) for labels in _CATEGORY_SCALES]
-    readings = [] if has_numbers else [("jar", _just_right(texts)), *scales]
-    readings.append(("liking", _hedonic(texts, has_numbers)))
-    kind, numbers = max(readings, key=lambda reading: len(reading[1]))
-    return (kind, numbers) if numbers else ("", {})
+def _meanings(texts: list[str], has_numbers: bool) -> Wording:
+    scales = [Wording("liking", _on_scale(texts, s), (1.0, float(len(s)))) for s in _CATEGORY_SCALES]
+    readings = [] if has_numbers else [Wording("jar", _just_right(texts)), *scales]
+    best = max([*readings, _hedonic(texts, has_numbers)], key=lambda reading: len(reading.numbers))
+    # "Fair" and "good" stand on several scales, whose ends differ.
+    rivals = {reading.scale for reading in readings if len(reading.numbers) == len(best.numbers)}
+    reached = best.scale and max(best.numbers.values(), default=0) == best.scale[1]
+    sure = best.hedonic or reached or len(rivals) <= 1
+    return replace(best, scale=best.scale if sure else None) if best.numbers else Wording()
 
 
 def _on_scale(texts: list[str], labels: Mapping[int, str]) -> dict[str, float]:
@@ -121,16 +157,17 @@ def _on_scale(texts: list[str], labels: Mapping[int, str]) -> dict[str, float]:
     return {text: numbers[0] for text, numbers in found.items() if numbers}
 
 
-def _hedonic(texts: list[str], has_numbers: bool) -> dict[str, float]:
+def _hedonic(texts: list[str], has_numbers: bool) -> Wording:
     """The standard nine points; other wordings get as many steps as they have degrees."""
     signed = {text: strength for text in texts if (strength := _signed_strength(text)) is not None}
     degrees = sorted({abs(strength) for strength in signed.values()} - {0})
     if all(degree.is_integer() for degree in degrees):
-        return {text: 5 + strength for text, strength in signed.items()}
+        return Wording("liking", {text: 5 + strength for text, strength in signed.items()}, NINE_POINTS, True)
     if has_numbers:
-        return {}  # nothing says where these words fall among the numbers
+        return Wording()  # nothing says where these words fall among the numbers
     steps = {degree: step for step, degree in enumerate([0.0, *degrees])}
-    return {text: len(steps) + float(np.sign(s)) * steps[abs(s)] for text, s in signed.items()}
+    numbers = {text: len(steps) + float(np.sign(s)) * steps[abs(s)] for text, s in signed.items()}
+    return Wording("liking", numbers, (1.0, 2.0 * len(steps) - 1))
 
 
 def _signed_strength(text: str) -> float | None:

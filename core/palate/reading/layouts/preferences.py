@@ -1,0 +1,254 @@
+"""Paired preference, and lists of winners and losers. The preferred product scores 2, the other 1, a tie 1.5."""
+
+import re
+
+import numpy as np
+
+from palate.arrays import Floats, Mask
+from palate.errors import counted, listing
+from palate.reading.corrections import Role
+from palate.reading.layouts.matrix import give_row_key
+from palate.reading.layouts.products_in_cells import MOST_OPTIONS, add_scores, lengthen, picked
+from palate.reading.roles.answers import ticks
+from palate.reading.roles.keys import PRODUCT_KINDS
+from palate.reading.roles.plan import Plan
+from palate.reading.table.column import Column, combine, unique_names
+from palate.reading.vocabulary import RATING_KINDS, fold, has, preference_heading, says_no_preference
+
+_PHRASE = re.compile(
+    r"^(i |je |ich |yo )?((strongly|slightly|much|somewhat) )?(prefer(red|s)?|préfère|prefiero|bevorzuge):? (the )?|"
+    r" (is )?(preferred|better)$",
+    re.IGNORECASE,
+)
+_SERVED = (
+    "^((first|second|1 st|2 nd|left|right) ?(sample|product|option|served|tasted)?|"
+    "(sample|product|served|tasted) (first|second|left|right))$"
+)
+_PLACES = {"first", "second", "left", "right"}
+_ASPECT = "preference"
+
+
+def has_winners(plan: Plan) -> bool:
+    winners, losers = _winners_and_losers(plan)
+    return bool(winners and losers and set(map(fold, winners[0].labels)) - {"0", "1"} and not _ratings(plan))
+
+
+def _winners_and_losers(plan: Plan) -> list[list[Column]]:
+    sides = {Role.BEST: "winner", Role.WORST: "loser"}
+    found = [[c for c in plan.free() if preference_heading(c.heading) == side] for side in sides.values()]
+    given = plan.options.layout == "winner-loser"
+    return [(plan.having(role) if given else []) or named for role, named in zip(sides, found, strict=True)]
+
+
+def unfold_winners(plan: Plan) -> None:
+    winners, losers = _winners_and_losers(plan)
+    if not winners or not losers:
+        raise plan.notes.refusal(
+            "No columns name the winner and the loser. Mark them as the best and the worst pick.",
+            plan.notes.control("role"),
+        )
+    winner, loser = winners[0], losers[0]
+    plan.give(Role.BEST, winner)
+    plan.give(Role.WORST, loser)
+    tied = np.zeros(plan.rows, bool)
+    for column in [c for c in plan.free() if c.ticked and says_no_preference(c.heading)]:
+        tied |= ticks(column) == 1
+        plan.give(Role.IGNORE, column)
+    give_row_key(plan, Role.CONSUMER)
+    offered = np.column_stack([winner.text, loser.text])
+    unnamed = _no_preference(plan, winner) | _no_preference(plan, loser) | (offered == "").any(axis=1)
+    if (unusable := unnamed | (_folded(winner.text) == _folded(loser.text))).any():
+        plan.notes.warn(f"Left out, as two products are not named: {plan.table.where(winner, unusable)}.")
+        offered[unusable] = ""
+    lengthen(plan, offered, _names(plan, [winner]), [np.where(tied[:, None], 1.5, [2.0, 1.0])])
+
+
+def has_preference(plan: Plan) -> bool:
+    return bool(_picks(plan) or _ticked_products(plan))
+
+
+def _ratings(plan: Plan) -> list[Column]:
+    """Where there are scores, a preference is only one more answer."""
+    scored = [c for c in plan.free(*RATING_KINDS, "", "value") if c.scored and not _is_pick(plan, c)]
+    scales = [
+        c
+        for c in scored
+        if len(c.steps) > 2 and c.steps[0] < 100 and preference_heading(c.heading) != "loser"
+    ]
+    unnamed = [
+        c for c in scales if c.kind in ("", "value") and c.steps[0] <= 10 and not has(_SERVED, c.heading)
+    ]
+    named = [column for column in scales if column.kind not in ("", "value")]
+    return plan.having(Role.RATING) or named or (unnamed if len(unnamed) > 1 else [])
+
+
+def _is_pick(plan: Plan, column: Column) -> bool:
+    """Whether the heading asks which product is preferred, and the cells are no scale."""
+    if preference_heading(column.heading) != "winner" or not column.labels:
+        return False
+    if not column.scored or column.ticked:
+        return len(column.labels) < len(column) or len(column) < MOST_OPTIONS
+    if column.wording.numbers or not column.whole or not len(column.steps):
+        return bool(column.wording.kind == "numbered")
+    paired = len(_options(plan, column)) > 1 or any(preference_heading(h) == "loser" for h in plan.names)
+    return bool(paired or column.steps[-1] >= 100 or (len(column.steps) <= 3 and not plan.free("product")))
+
+
+def _picks(plan: Plan) -> list[Column]:
+    if plan.having(Role.BEST):
+        return plan.having(Role.BEST)
+    if _ratings(plan):
+        return []
+    named = [c for c in plan.free() if _is_pick(plan, c) and c.kind not in ("admin", "choice")]
+    # "Preferred" over ticks is a question only where a column says which product each row is about.
+    named = [column for column in named if not column.ticked or plan.free(*PRODUCT_KINDS)]
+    if named:
+        first = set(map(fold, named[0].labels))
+        alike = [column for column in named if first & set(map(fold, column.labels))]
+        return alike if len(alike) == 1 or all(c.kind in RATING_KINDS for c in alike) else alike[:1]
+    texts = [c for c in plan.free("", "value") if not c.scored and not c.ticked and c.recurs]
+    pairs = [column for column in texts if len(_products(plan, [column])) == 2]
+    tied = [column for column in pairs if _no_preference(plan, column).any()]
+    bare = len(pairs) == 1 and not any(c.scored for c in plan.free("", "value")) and not plan.free("product")
+    return tied[:1] or (pairs if bare else [])
+
+
+def _ticked_products(plan: Plan) -> list[Column]:
+    """A column for each product, of which each person ticks one."""
+    columns = [c for c in plan.free() if c.ticked and c.kind in ("", "option", "liking", "food")]
+    ranks = [c for c in plan.free("", "option") if c.scored and not c.ticked and c.steps.min(initial=0) <= 10]
+    if _ratings(plan) or len(ranks) > 1 or plan.free("product") or not 1 < len(columns) <= MOST_OPTIONS:
+        return []
+    marks = np.nansum([ticks(column) for column in columns], axis=0)
+    return columns if marks.max() == 1 and marks.mean() > 0.5 else []
+
+
+def unfold_preference(plan: Plan) -> None:
+    if not (picks := _picks(plan)):
+        return _unfold_ticks(plan)
+    plan.give(Role.BEST, *picks)
+    if not plan.options.layout and not preference_heading(picks[0].heading) and not plan.options.role:
+        plan.notes.ask(f'"{picks[0].name}" was read as the product that each person preferred.')
+    options, names = _options(plan, picks[0]), _names(plan, picks)
+    if len(options) == 1 or picks[0].ticked:
+        return _unfold_long(plan, picks, (options or plan.free(*PRODUCT_KINDS) or picks)[0], names)
+    plan.give(Role.OPTION, *options)
+    give_row_key(plan, Role.CONSUMER)
+    offered = np.column_stack([c.text for c in options]) if options else _everything(plan, picks)
+    scores = []
+    for column in picks:
+        tied = _no_preference(plan, column)
+        _note_ties(plan, list(dict.fromkeys(column.text[tied])), tied)
+        scores.append(_scores(picked(plan, _bare(plan, column), offered), tied))
+    return lengthen(plan, offered, names, scores)
+
+
+def _unfold_ticks(plan: Plan) -> None:
+    if not (columns := _ticked_products(plan)):
+        raise plan.notes.refusal(
+            "No column holds the preferred product. Mark it as the best pick.", plan.notes.control("role")
+        )
+    plan.give(Role.OPTION, *columns)
+    give_row_key(plan, Role.CONSUMER)
+    marks = np.column_stack([ticks(column) == 1 for column in columns])
+    neither = np.array([says_no_preference(column.heading) for column in columns])
+    headings = np.array([_PHRASE.sub("", column.name) for column in columns], object)
+    tied = marks[:, neither].sum(axis=1) > 0
+    _note_ties(plan, list(headings[neither]), tied)
+    offered = np.tile(headings[~neither], (plan.rows, 1))
+    lengthen(plan, offered, _names(plan, columns[:1]), [_scores(marks[:, ~neither], tied)])
+
+
+def _unfold_long(plan: Plan, picks: list[Column], product: Column, names: list[str]) -> None:
+    """A row for each product, on which the preferred one is ticked or named."""
+    plan.give(Role.PRODUCT, product)
+    give_row_key(plan, Role.CONSUMER)
+    sittings = combine([*plan.having(Role.CONSUMER), *plan.free("session", "replicate")], plan.rows)
+    scores = []
+    for column in picks:
+        won = (
+            ticks(column) == 1
+            if column.ticked
+            else _folded(_bare(plan, column).text) == _folded(product.text)
+        )
+        wins, sizes = np.bincount(sittings, won)[sittings], np.bincount(sittings)[sittings]
+        answered = np.bincount(sittings, column.filled | _no_preference(plan, column))[sittings] > 0
+        scores.append(np.where(answered, np.where(wins % sizes == 0, 1.5, 1.0 + won), np.nan))
+    plan.reshape(np.arange(plan.rows), without=picks)
+    add_scores(plan, names, scores)
+
+
+def _names(plan: Plan, picks: list[Column]) -> list[str]:
+    others = [column.name for column in plan.columns if column not in picks]
+    return unique_names([column.name for column in picks] if len(picks) > 1 else [_ASPECT], others)
+
+
+def _options(plan: Plan, pick: Column) -> list[Column]:
+    """The columns that name the products which were served."""
+    named = set(map(fold, pick.labels))
+    free = [column for column in plan.free() if not preference_heading(column.heading)]
+    headed = [c for c in free if c.kind == "option" or has(_SERVED, c.heading)]
+    sharing = [c for c in free if c.kind in PRODUCT_KINDS and len(named & set(map(fold, c.labels))) > 1]
+    lettered = [c for c in free if len(c.heading) == 1 and not c.scored]
+    return plan.having(Role.OPTION) or next((g for g in (headed, lettered) if len(g) > 1), sharing[:1])
+
+
+def _everything(plan: Plan, picks: list[Column]) -> np.ndarray:
+    """Without a word on what was served, everyone tasted every product that someone preferred."""
+    products, notes = _products(plan, picks), plan.notes
+    if not 2 <= len(products) <= MOST_OPTIONS:
+        raise notes.refusal(
+            f'"{picks[0].name}" names {counted(len(products), "product")}, and nothing says which were served. '
+            'Add the columns "Sample 1" and "Sample 2".'
+        )
+    if len(products) > 2:
+        notes.ask(
+            f"No columns say which products were served, so everyone was taken to have chosen among "
+            f"{listing(products, MOST_OPTIONS)}.",
+            notes.remedy(f'"{products[-1]}" means no preference', no_preference=products[-1:]),
+            notes.remedy(f'Treat "{products[-1]}" as missing', missing=products[-1:]),
+        )
+    elif set(map(fold, products)) <= _PLACES or (set(products) == {"1", "2"} and plan.free("position")):
+        notes.ask(
+            f"{listing(products)} were read as the products. That is right only if everyone met them in the same "
+            'order; otherwise add the columns "Sample 1" and "Sample 2".'
+        )
+    return np.tile(np.array(sorted(products), object), (plan.rows, 1))
+
+
+def _products(plan: Plan, picks: list[Column]) -> list[str]:
+    """The products that the answers name, the most often chosen first."""
+    texts, counts = np.unique(np.concatenate([_bare(plan, c).text for c in picks]), return_counts=True)
+    spellings: dict[str, str] = {}
+    for text in filter(None, texts[np.argsort(-counts, kind="stable")]):
+        spellings.setdefault(fold(text), text)
+    return list(spellings.values())
+
+
+def _bare(plan: Plan, column: Column) -> Column:
+    """The answers without "I prefer", and empty where they name no product."""
+    codes, index = np.unique(column.codes, return_inverse=True)
+    texts = ["" if t in plan.options.missing else _PHRASE.sub("", t) for t in column.lexicon.texts[codes]]
+    named = column.filled & ~_no_preference(plan, column)
+    return column.holding(["", *texts], np.where(named, index + 1, 0), column.name, column.kind)
+
+
+def _no_preference(plan: Plan, column: Column) -> Mask:
+    given = set(map(fold, plan.corrections.no_preference))
+    if set(column.labels) == {"0", "1", "2"}:
+        given.add("0")
+    return np.isin(column.text, [t for t in column.labels if fold(t) in given or says_no_preference(t)])
+
+
+def _note_ties(plan: Plan, wordings: list[str], tied: Mask) -> None:
+    if tied.any():
+        answers = counted(int(tied.sum()), "answer")
+        plan.notes.warn(f"Read as no preference, which is a tie: {listing(wordings)}, in {answers}.")
+
+
+def _scores(won: Mask, tied: Mask) -> Floats:
+    return np.where(tied[:, None], 1.5, np.where(won.any(axis=1, keepdims=True), 1.0 + won, np.nan))
+
+
+def _folded(texts: np.ndarray) -> np.ndarray:
+    return np.frompyfunc(fold, 1, 1)(texts)

@@ -1,0 +1,87 @@
+"""Tests in which each person tastes one product; and difference tests, which are refused by name."""
+
+import numpy as np
+
+from palate.reading.corrections import Role
+from palate.reading.layouts.matrix import give_row_key
+from palate.reading.roles.keys import PRODUCT_KINDS, find_assessor
+from palate.reading.roles.other_columns import precedence
+from palate.reading.roles.plan import Plan
+from palate.reading.table.column import NEARLY_UNIQUE, Column, distinct_share
+from palate.reading.vocabulary import difference_answer, difference_test, has, rating_words, words
+
+ONLY_PRODUCT = "Test product"
+MOST_CELLS = 12  # of a monadic test: the groups of people who each get one product
+_CELL = "cell|leg|arm|variant|version|condition|concept|blend|cellule|celda|zelle|variante"
+_LIKING = ("overall", "liking", "score", "liking of", "intent")
+_MARKED = {"correct", "incorrect", "wrong", "right", "richtig", "falsch", "correcto", "incorrecto"}
+
+
+def refuse_difference_test(plan: Plan) -> None:
+    if any(column.scored and not column.ticked for column in plan.free("overall", "liking", "rank")):
+        return
+    headings = [column.heading for column in plan.columns]
+    methods = [column.labels[0] for column in plan.columns if len(column.labels) == 1]
+    name = difference_test(" ".join([plan.notes.source, plan.table.caption, *headings[:30], *methods]))
+    marked = any(1 < len(c.labels) < 4 and set(map(words, c.labels)) <= _MARKED for c in plan.columns)
+    scales = [c for c in plan.free("", "score", "value", "aspect") if len(c.steps) > 4 and c.steps[0] < 100]
+    if marked or any(map(difference_answer, headings)) or (name and not scales):
+        raise plan.notes.refusal(
+            f"This looks like a difference test ({name or 'such as the triangle, duo-trio or tetrad'}), which "
+            "asks whether people can tell products apart. Palate analyses liking and preference, not "
+            "difference tests. If the table does hold liking, choose its layout.",
+            plan.notes.control("layout"),
+        )
+
+
+def is_monadic(plan: Plan) -> bool:
+    """Whether each row is another person, with one question on liking and not one for each product."""
+    person = find_assessor(plan) or next(iter(plan.free("id", "personal", "name")), None)
+    if distinct_share(person) <= NEARLY_UNIQUE if person else plan.free(*PRODUCT_KINDS, "attribute"):
+        return False
+    given = plan.having(Role.RATING)
+    ratings = given or [column for column in plan.free(*_LIKING) if column.scored]
+    if not ratings:
+        return False
+    said = rating_words(min(ratings, key=precedence).heading)
+    unnamed = [c for c in plan.free("", "option") if c.scored and not c.ticked and not c.wording.jar]
+    matrix = len(unnamed) > 1 and not given and not plan.free("jar")
+    return sum(rating_words(column.heading) == said for column in ratings) == 1 and not matrix
+
+
+def unfold_monadic(plan: Plan) -> None:
+    plan.refuse_empty("product")
+    cells = [c for c in plan.free() if 1 < len(c.labels) <= min(MOST_CELLS, len(c) / 2) and c.codes.all()]
+    named = [*plan.having(Role.PRODUCT), *plan.free("product")]
+    named += [
+        c for c in cells if (c.kind == "code" or _is_text(c)) and c.kind in PRODUCT_KINDS and _is_served(c)
+    ]
+    named += [c for c in cells if has(f"^(test )?({_CELL})( (id|code|name|no|number))?$", c.heading)]
+    if named:
+        plan.give(Role.PRODUCT, named[0])
+        if not find_assessor(plan) and not plan.options.layout:
+            plan.notes.warn("Each row was read as another person, who tasted one product.")
+    else:
+        plan.derive(Role.PRODUCT, "Product tasted", [ONLY_PRODUCT], np.zeros(plan.rows, int))
+        rivals = [c for c in cells if c.kind in ("", "food", "part") or has("^gr[ou]+p+[eo]?$", c.heading)]
+        rivals = [
+            c for c in rivals if _is_text(c) or c.kind == "demographic" or c.steps.min(initial=999) >= 100
+        ]
+        tell = plan.notes.ask if rivals else plan.notes.warn
+        tell(
+            "No column names the product, so this was read as a test of one product.",
+            *(
+                plan.offer(f'"{column.name}" names the product', column, Role.PRODUCT)
+                for column in rivals[:4]
+            ),
+        )
+    give_row_key(plan, Role.CONSUMER)
+
+
+def _is_text(column: Column) -> bool:
+    return not column.scored and not column.ticked
+
+
+def _is_served(column: Column) -> bool:
+    """`Brand`, beside a person's age, may as well be the one that they usually buy."""
+    return not has("brand|marque|marca|marke", column.heading)
