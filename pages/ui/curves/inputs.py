@@ -9,6 +9,7 @@ from palate.intervals.classifier import MOST_LABELS, NAMES, Settings
 from palate.intervals.demo import demo_curves
 from palate.reading.curves.files import CurveOptions, curve_columns
 from palate.reading.files.grid import ENCODINGS, SEPARATORS, Source
+from palate.reading.notes import Refusal
 from ui import show
 from ui.curves.work import CurveFile, CurveWork
 from ui.state.workspace import cached
@@ -118,7 +119,7 @@ def _summary(file: CurveFile) -> bool:
     try:
         curves = file.read()
     except InputError as error:
-        show.error(str(error))
+        show.error(error.note.on_page if isinstance(error, Refusal) else str(error))
         return False
     count, points = curves.values.shape
     classes, unlabelled = curves.classes.dropna().unique(), curves.classes.isna().sum()
@@ -152,7 +153,7 @@ def _corrections(work: CurveWork, role: str, file: CurveFile) -> None:
             label = choice("Label column", columns, now.label)
             named = [column for column in now.curve if column in columns]
             curve = st.multiselect(
-                "Curve columns", columns, named, placeholder=GUESSED, help="What tells curves apart."
+                "Curve column", columns, named, placeholder=GUESSED, help="What tells curves apart."
             )
             time = choice("Time column", columns, now.time)
             value = choice("Value column", columns, now.value)
@@ -163,10 +164,23 @@ def _corrections(work: CurveWork, role: str, file: CurveFile) -> None:
             sheet = choice("Sheet", list(sheets), now.sheet) if sheets else None
             separator = None if sheets else choice("Separator", list(SEPARATORS), now.separator)
         with left:
-            encoding = None if sheets else choice("Encoding", ENCODINGS, now.encoding)
+            encoding = None if sheets else choice("Encoding", list(ENCODINGS), now.encoding, ENCODINGS)
+        trim = st.checkbox(
+            "Trim closing zeros", now.trim_zeros, help="Where zeros pad the curves to one length."
+        )
         if st.form_submit_button("Read again", key=f"reread_{role}"):
             marks = tuple(filter(None, map(str.strip, missing.split(";"))))
             options = CurveOptions(
-                layout, label, tuple(curve), time, value, sheet, decimal, marks, encoding, separator
+                layout,
+                label,
+                tuple(curve),
+                time,
+                value,
+                sheet,
+                decimal,
+                marks,
+                encoding,
+                separator,
+                trim_zeros=trim,
             )
             _put(work, role, CurveFile(file.source, options))

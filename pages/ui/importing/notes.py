@@ -1,11 +1,9 @@
 """What the reader has to say: refusals, questions, warnings and guesses, each with its remedies as buttons."""
 
-import re
-
 import streamlit as st
 
 from palate.commands.study_options import command_for
-from palate.reading.corrections import flags, option_name
+from palate.reading.corrections import CONTROLS, OPTIONS, option_name, typed
 from palate.reading.notes import Note
 from palate.reading.study.interpreter import Reading
 from palate.reading.study.matching import Match
@@ -13,20 +11,19 @@ from ui import show
 from ui.importing.uploads import Import
 
 MOST_PAIRED = 60
-FLAG = re.compile(r" \(--[a-z][^()]*\)")
-"""A note names the flag that mends it. Here there is a control instead."""
+NOT_RATED = "None: it was not rated"
 
 
 def urgent(work: Import, reading: Reading) -> None:
     """What stops the reading, and what had a second plausible answer."""
     if refusal := reading.refusal:
-        show.error(_sentence(refusal))
+        show.error(refusal.on_page)
         _remedies(work, refusal, "refusal")
         if refusal.unread:
             _numbers_for_words(work, refusal)
     for number, note in enumerate(reading.notes):
         if note.kind == "question":
-            show.warning(f"Please check. {_sentence(note)}")
+            show.warning(f"Please check. {note.on_page}")
             _remedies(work, note, str(number))
     for match in reading.matches.values():
         if match.unmatched and match.lacking:
@@ -40,8 +37,11 @@ def routine(work: Import, reading: Reading) -> None:
             if note.kind == kind:
                 with st.container(horizontal=True, vertical_alignment="center", gap="small"):
                     icon = ":orange[:material/warning:]" if kind == "warning" else ":gray[:material/check:]"
-                    st.markdown(f"{icon} {show.text(_sentence(note))}", width="stretch")
+                    st.markdown(f"{icon} {show.text(note.on_page)}", width="stretch")
                     _buttons(work, note, str(number))
+    for match in reading.matches.values():
+        if any(old != new for old, new in match.pairs.items()):
+            _change_pair(work, match)
 
 
 def corrections_made(work: Import) -> None:
@@ -50,22 +50,25 @@ def corrections_made(work: Import) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Your corrections**", width="content")
             for name, value in options.items():
+                said = f"{name.replace('_', ' ')} {'' if value is True else ', '.join(typed(value))}"
+                undo = f'Undo "{CONTROLS[OPTIONS[name][1].name]}"'
                 st.button(
-                    show.text(flags({name: value}).lstrip("-")[:70]),
+                    show.text(said[:70]),
                     f"undo_{name}",
-                    "Undo this correction",
+                    undo,
                     work.change,
                     ({name: None},),
                     icon=":material/undo:",
                 )
     if "ratings" in work.sources:
-        show.caption("This command repeats the import:")
         names = {table: source.name for table, source in work.sources.items()}
-        st.code(command_for(names, work.corrections), language=None, wrap_lines=True)
-
-
-def _sentence(note: Note) -> str:
-    return FLAG.sub("", note.sentence)
+        posix, windows = (command_for(names, work.corrections, powershell=each) for each in (False, True))
+        shells = (
+            {"": posix} if posix == windows else {" in PowerShell": windows, " on macOS and Linux": posix}
+        )
+        for where, command in shells.items():
+            show.caption(f"This command repeats the import{where}:")
+            st.code(command, language=None, wrap_lines=True)
 
 
 def _remedies(work: Import, note: Note, key: str) -> None:
@@ -97,7 +100,7 @@ def _numbers_for_words(work: Import, note: Note) -> None:
 
 def _pairing(work: Import, match: Match) -> None:
     """Both lists of ids, with the likely pairs filled in."""
-    title = f"Pair the {match.key}s of the {match.table} table with those of the ratings"
+    title = f"{CONTROLS[f'map_{match.key}']} of the {match.table} table with those of the ratings"
     with (
         st.expander(title, expanded=not match.pairs),
         st.form(f"pairs_{match.table}_{work.revision}", border=False),
@@ -122,4 +125,24 @@ def _pairing(work: Import, match: Match) -> None:
             )
         if st.form_submit_button("Use these pairs", type="primary"):
             work.add({f"map_{match.key}": {each: rated for each, rated in chosen.items() if rated}})
+            st.rerun()
+
+
+def _change_pair(work: Import, match: Match) -> None:
+    """One wrong pair among those that are in use. An id that loses its partner waits to be paired again."""
+    option, ids = f"map_{match.key}", [*match.pairs, *match.unmatched][: show.MOST_ROWS]
+    rated = sorted({*match.pairs.values(), *match.lacking})[: show.MOST_ROWS]
+    with (
+        st.expander(f"Change one pair of {match.key}s in the {match.table} table"),
+        st.form(f"change_pair_{match.table}_{work.revision}", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        old = st.selectbox(
+            "The pair", ids, None, lambda each: f"{each} is {match.pairs.get(each, 'not paired')}", width=280
+        )
+        new = st.selectbox("It should be", [*rated, ""], None, lambda each: each or NOT_RATED, width=280)
+        if st.form_submit_button("Change this pair", key=f"repair_{match.table}") and old and new is not None:
+            given = work.corrections.options().get(option, {})
+            kept = {each: to for each, to in given.items() if not (each in match.pairs and to == new)}
+            work.change({option: kept | {old: new}})
             st.rerun()

@@ -1,21 +1,21 @@
 """A sheet as it was saved, beside how it was understood, with every guess as a control."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+import codecs
 
 import streamlit as st
 
-from palate.reading.corrections import LAYOUTS, ROLES, TABLE_LAYOUTS, option_name
+from palate.reading.corrections import CONTROLS, LAYOUTS, ROLES, TABLE_LAYOUTS
 from palate.reading.files.grid import ENCODINGS, SEPARATORS, Grid
 from palate.reading.roles.plan import Plan
 from palate.reading.study.interpreter import Reading
 from palate.reading.table.column import Column, letter
-from palate.study.study import Study
 from ui import show
+from ui.importing import more_corrections
+from ui.importing.controls import Controls
 from ui.importing.uploads import Import
 
 PREVIEW_ROWS, MOST_CONTROLS, HEIGHT = 200, 50, 280
-ENCODING_NAMES = dict(zip(ENCODINGS, ["UTF-8", "UTF-16", "Western (Windows)"], strict=True))
+SCORES = {"ratings": "Ratings", "ranks": "Ranks", "ranks-from-0": "Ranks from 0"}
 
 
 def draw(work: Import, reading: Reading, table: str) -> None:
@@ -34,78 +34,43 @@ def draw(work: Import, reading: Reading, table: str) -> None:
             show.table(getattr(reading.study, table), f"{table} as understood", height=HEIGHT)
         else:
             show.caption("Nothing yet: see the message above.")
+    controls, study = Controls(work, table), reading.study
     with st.container(horizontal=True):
-        _file_controls(work, table, grids[0] if grids else None, [grid.sheet for grid in grids or []])
+        _file_controls(controls, grids or [])
         if plan:
-            _table_controls(work, table, plan)
-        if table == "ratings" and reading.study:
-            _rating_controls(work, reading.study)
-    if table in ("ratings", "products") and reading.study and len(reading.study.description.columns):
-        _control(
-            work,
-            "explain_only",
-            st.multiselect,
-            "Explain only",
-            list(reading.study.description.columns),
-            list(reading.study.explain_only),
-            where=table,
-            placeholder="None",
-            help="These columns label charts, but the models do not learn from them.",
-        )
+            _table_controls(controls, plan)
+        if table == "ratings" and study:
+            controls.one("scores", SCORES, "ranks" if study.ranked else "ratings", 150)
+            controls.one("best", {"high": "The highest", "low": "The lowest"}, width=150)
+    if table in ("ratings", "products") and study and len(study.description.columns):
+        why = "These columns label charts, but the models do not learn from them."
+        controls.several("explain_only", study.description.columns, help=why, width="stretch")
     if plan:
-        show.heading("What each column holds")
+        show.heading(CONTROLS["role"])
         _roles(work, table, plan)
+    if grids:
+        stuck = bool(reading.refusal and reading.refusal.table == table and reading.refusal.controls)
+        with st.expander("More corrections: lines, gaps, words, scales and spellings", stuck):
+            more_corrections.draw(controls, reading)
 
 
-def _control(
-    work: Import, option: str, widget: Callable[..., Any], *arguments: Any, where: str = "", **more: Any
-) -> None:
-    """A widget whose value is one correction."""
-    key = f"correct_{option}_{where}_{work.revision}"
-    widget(*arguments, key=key, on_change=lambda: work.change({option: st.session_state[key]}), **more)
-
-
-def _choice(
-    work: Import, option: str, label: str, names: Mapping[str, str], now: str | None, width: int = 170
-) -> None:
-    index = list(names).index(now) if now and now in names else None
-    looks: dict[str, Any] = {"format_func": names.get, "placeholder": "As guessed", "width": width}
-    _control(work, option, st.selectbox, label, list(names), index, **looks)
-
-
-def _file_controls(work: Import, table: str, grid: Grid | None, chosen: list[str | None]) -> None:
+def _file_controls(controls: Controls, grids: list[Grid]) -> None:
+    grid = grids[0] if grids else None
     if grid and grid.sheet is not None:
-        _control(work, option_name(table, "sheet"), st.multiselect, "Sheets", grid.sheets, chosen, width=300)
+        controls.several("sheet", grid.sheets, [each.sheet or "" for each in grids], width=300)
         return
     separator = next((name for name, mark in SEPARATORS.items() if grid and mark == grid.separator), None)
-    names = {name: name.capitalize() for name in SEPARATORS}
-    _choice(work, option_name(table, "separator"), "Separator", names, separator, 140)
-    _choice(work, option_name(table, "encoding"), "Encoding", ENCODING_NAMES, grid.encoding if grid else None)
+    controls.one("separator", {name: name.capitalize() for name in SEPARATORS}, separator, 140)
+    found = codecs.lookup(grid.encoding).name if grid and grid.encoding else ""
+    encoding = next((name for name in ENCODINGS if found.startswith(codecs.lookup(name).name)), None)
+    controls.one("encoding", ENCODINGS, encoding, 190)
 
 
-def _table_controls(work: Import, table: str, plan: Plan) -> None:
-    _control(
-        work,
-        option_name(table, "header_line"),
-        st.number_input,
-        "Headings on line",
-        0,
-        value=int(plan.table.header_line),
-        width=150,
-        help="0 if there are no headings.",
-    )
-    marks = {".": "Point", ",": "Comma"}
-    _choice(work, option_name(table, "decimal"), "Decimal mark", marks, plan.table.decimal, 130)
-    layouts = {name: LAYOUTS[name] for name in TABLE_LAYOUTS[table]}
-    _choice(work, option_name(table, "layout"), "Layout", layouts, plan.layout, 380)
-
-
-def _rating_controls(work: Import, study: Study) -> None:
-    kinds = {"ratings": "Ratings", "ranks": "Ranks"}
-    _choice(work, "scores", "The numbers are", kinds, "ranks" if study.ranked else "ratings", 140)
-    _choice(
-        work, "best", "Liked most", {"high": "The highest", "low": "The lowest"}, work.corrections.best, 150
-    )
+def _table_controls(controls: Controls, plan: Plan) -> None:
+    line, none = int(plan.table.header_line), "0 if there are no headings."
+    controls.widget("header_line", st.number_input, 0, value=line, width=150, help=none)
+    controls.one("decimal", {".": "Point", ",": "Comma"}, plan.table.decimal, 130)
+    controls.one("layout", {name: LAYOUTS[name] for name in TABLE_LAYOUTS[controls.table]}, plan.layout, 380)
 
 
 def _roles(work: Import, table: str, plan: Plan) -> None:

@@ -1,0 +1,91 @@
+"""The rarer corrections: lines, marks and words, scales, and how ids and levels are spelt."""
+
+import pandas as pd
+import streamlit as st
+
+from palate.reading.corrections import CONTROLS, Role, split_scale
+from palate.reading.roles.levels import MOST_LEVELS
+from palate.reading.roles.plan import Plan
+from palate.reading.study.interpreter import Reading
+from palate.study.study import Study
+from ui.importing.controls import WIDTH, Controls
+
+DUPLICATES = {"average": "Average them", "first": "Keep the first", "last": "Keep the last"}
+NAMES = {"keep": "Keep them", "replace": "Replace them by codes"}
+PAIRS = {"accept": "Use them", "reject": "Do not use them"}
+ANSWER_ROLES = (Role.RATING, Role.JAR, Role.TRAIT, Role.BEST, Role.DESCRIPTOR, Role.DEMOGRAPHIC)
+
+
+def draw(controls: Controls, reading: Reading) -> None:
+    plan, study, ratings = reading.plans.get(controls.table), reading.study, controls.table == "ratings"
+    answers = _answers(plan) if plan else []
+    with st.container(horizontal=True):
+        controls.lines("skip_line")
+        controls.lines("keep_line")
+        controls.several("missing", answers, accept_new_options=True, placeholder="Choose or type")
+        if ratings and (grids := reading.grids.get("ratings")) and len(grids[0].sheets) > 1:
+            controls.several("skip_sheet", grids[0].sheets)
+        if plan and plan.layout in ("preference", "winner-loser"):
+            controls.several("no_preference", answers)
+        if controls.table in reading.matches:
+            controls.one("pairs", PAIRS)
+    controls.pair("word", {text: text for text in answers}, "Stands for", numeric=True)
+    if ratings and plan:
+        _ratings(controls, plan, study)
+    if study and (levels := _levels(study, controls.table)):
+        controls.pair("rename_level", levels, "Becomes the level")
+
+
+def _ratings(controls: Controls, plan: Plan, study: Study | None) -> None:
+    aspects = list(study.aspects) if study else [column.name for column in plan.having(Role.RATING)]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        controls.one("aspect", {aspect: aspect for aspect in aspects}, study.aspect() if study else None)
+        controls.several("reverse", aspects)
+        controls.one("duplicates", DUPLICATES)
+        controls.one("names", NAMES)
+    if aspects and not (study and study.ranked):
+        _scale(controls, aspects, study.scales if study else {})
+    typed = [label for column in plan.having(Role.PRODUCT)[:1] for label in column.labels]
+    joined = study and len(plan.having(Role.PRODUCT)) > 1
+    products = study.ratings["product"].unique() if study and joined else typed
+    controls.pair("rename_product", {product: product for product in products}, "Becomes the product")
+    controls.widget("keep_spellings", st.checkbox, bool(controls.value("keep_spellings")))
+
+
+def _scale(controls: Controls, aspects: list[str], scales: dict[str, tuple[float, ...]]) -> None:
+    def caption(aspect: str) -> str:
+        return "{}: {:g} to {:g}".format(aspect, *scales[aspect]) if aspect in scales else aspect
+
+    with st.form(controls.key("scale"), border=False):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            aspect = st.selectbox(CONTROLS["scale"], aspects, format_func=caption, width=WIDTH)
+            low = st.number_input("Lowest", -1000.0, 1000.0, 1.0, 1.0, "%g", width=107)
+            high = st.number_input("Highest", -1000.0, 1000.0, 9.0, 1.0, "%g", width=107)
+            applied = st.form_submit_button("Apply", key="apply_scale")
+        if applied and low >= high:
+            st.error("The lowest value must be below the highest.")
+        elif applied:
+            others = [text for text in controls.value("scale") or [] if split_scale(text)[0] != aspect]
+            controls.work.change({"scale": [*others, f"{aspect}={low:g}-{high:g}"]})
+            st.rerun()
+
+
+def _answers(plan: Plan) -> list[str]:
+    """The texts of the columns that have few, words before numbers."""
+    columns = [column for column, role in plan.roles.items() if role in ANSWER_ROLES]
+    texts = {text for column in columns if len(column.labels) <= MOST_LEVELS for text in column.labels}
+    return sorted(texts, key=lambda text: (text[0].isdigit(), len(text) if text[0].isdigit() else 0, text))
+
+
+def _levels(study: Study, table: str) -> dict[str, str]:
+    """The levels of the categories that this table can hold, as a correction names them and as a person does."""
+    frames: dict[str, list[pd.DataFrame]] = {
+        "consumers": [study.consumers],
+        "ratings": [study.consumers, study.products],
+    }
+    return {
+        f"{name}:{level}": f"{name}: {level}"
+        for frame in frames.get(table, [study.products])
+        for name, column in frame.select_dtypes(exclude="number").items()
+        for level in sorted(column.dropna().unique())[:MOST_LEVELS]
+    }
