@@ -2,8 +2,6 @@
 
 import json
 import os
-import shutil
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +9,7 @@ from palate import __version__, limits
 from palate.analysis import Analysis
 from palate.errors import InputError
 from palate.storage.archive import MANIFEST, check_limits, pack, unpack
+from palate.storage.atomic import write_atomically
 from palate.storage.checks import check
 from palate.storage.encoding import Decoder, Encoder
 from palate.storage.project import Project
@@ -71,17 +70,3 @@ def load(path: str | os.PathLike[str]) -> Project:
         return from_bytes(path.read_bytes(), path.name)
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}. Check the path.") from error
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    """The file is as it was or wholly new, also after a power cut. It keeps who may read it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".palate-") as folder:
-        draft = Path(folder) / "draft"
-        with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.is_file():
-            shutil.copymode(path, draft)
-        draft.replace(path)

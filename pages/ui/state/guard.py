@@ -8,6 +8,8 @@ from palate.analysis import Analysis
 from palate.findings.subject import Subject
 from palate.insights.choices import Choices
 from palate.storage import Project
+from palate.study.exclusions import Exclusions
+from palate.study.study import Study
 from ui import show
 from ui.state import fitting, jobs
 from ui.state.workspace import current
@@ -27,23 +29,41 @@ def project() -> Project:
 
 
 def analysis() -> Analysis:
-    """The results for the aspect being looked at. Stops the page while there are none, and shows
-    results that are out of date only when asked to, under a warning."""
+    """The results for the aspect being looked at. Stops the page while there are none."""
+    if (found := _results()) is None:
+        st.stop()
+    return found
+
+
+def analysis_if_ready() -> Analysis | None:
+    """The same for a page that has something to show meanwhile. It starts the fit if there has been none of
+    this data, draws its progress here, and reruns the page when it ends."""
+    job = current().jobs.get(fitting.ANALYSIS)
+    under_way_or_stopped = job and (job.running or job.cancelled or job.error)
+    opened = project()
+    found = opened.analyses.get(opened.study.aspect(opened.aspect))
+    if not (under_way_or_stopped or (found and found.source is opened.study)):
+        fitting.fit()
+    return _results()
+
+
+def _results() -> Analysis | None:
+    """Results that are out of date are given only when the user asks, under a warning."""
     busy = jobs.running(fitting.ANALYSIS)  # read first, or a fit could end unseen before the project is
     opened = project()
     aspect = opened.study.aspect(opened.aspect)
     found = opened.analyses.get(aspect)
     if found and opened.is_current(found):
         return found
-    if jobs.watch(fitting.ANALYSIS, until=lambda: current().project is not opened):
+    if jobs.watch(fitting.ANALYSIS, until=lambda: _analysis_of(aspect) is not found):
         show.caption("The analysis goes on if you change page or refresh.")
-        st.stop()
+        return None
     if busy:
         st.rerun()
     if found is None:
         show.info(f'"{aspect}" has not been analysed yet. It usually takes a few seconds.')
         st.button("Analyse", type="primary", icon=":material/play_arrow:", on_click=fitting.fit)
-        st.stop()
+        return None
     same_data = found.source is opened.study
     show.warning(
         f"These results are out of date: the {'settings have' if same_data else 'data has'} changed since "
@@ -53,21 +73,40 @@ def analysis() -> Analysis:
         st.button("Analyse again", type="primary", icon=":material/refresh:", on_click=fitting.fit)
         if same_data:
             st.button("Go back to the earlier settings", on_click=_restore, args=(found,))
-        wanted = st.toggle("Show the out-of-date results")
-    if not wanted:
-        st.stop()
-    return found
+        return found if st.toggle("Show the out-of-date results") else None
+
+
+def _analysis_of(aspect: str) -> Analysis | None:
+    opened = current().project
+    return opened.analyses.get(aspect) if opened else None
 
 
 def subject() -> Subject:
     return subject_of(analysis())
 
 
+def subject_if_ready() -> Subject:
+    """With `analysis_if_ready`: until the fit ends, the subject's `fitted` is None."""
+    fitted = analysis_if_ready()
+    return subject_of(fitted) if fitted else subject_without_fit()
+
+
+def subject_without_fit() -> Subject:
+    """For findings that need only the study."""
+    opened = project()
+    study = current().cached(Exclusions.apply, opened.settings.exclusions, opened.study)
+    return _subject(study, opened.study.aspect(opened.aspect), None)
+
+
 def subject_of(fitted: Analysis) -> Subject:
-    opened, known = project(), set(fitted.study.products.index)
+    return _subject(fitted.study, fitted.aspect, fitted)
+
+
+def _subject(study: Study, aspect: str, fitted: Analysis | None) -> Subject:
+    opened, known = project(), set(study.products.index)
     fits = known >= {*opened.choices.include, *opened.choices.exclude} and opened.choices.size <= len(known)
     choices = opened.choices if fits else Choices()
-    return Subject(fitted.study, fitted.aspect, fitted, choices, opened.comparisons, current().cached)
+    return Subject(study, aspect, fitted, choices, opened.comparisons, current().cached)
 
 
 def _restore(earlier: Analysis) -> None:

@@ -4,12 +4,13 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from palate.findings.subject import Memo
+from palate.insights.choices import Choices
 from palate.storage import Project
 from ui.state.background import Job
 
@@ -46,6 +47,16 @@ class Workspace:
         with self._lock:
             if self.project is not None:
                 self.project = change(self.project)
+
+    @property
+    def choices(self) -> Choices:
+        """As the user made them. A `Subject` has those of them that apply to its study."""
+        return self.project.choices if self.project else Choices()
+
+    def choose(self, **changes: Any) -> None:
+        """Change fields of the choices, as in `choose(size=3)`. It costs nothing where they are as before."""
+        if replace(self.choices, **changes) != self.choices:
+            self.update(lambda project: replace(project, choices=replace(project.choices, **changes)))
 
     def replace_project(self, project: Project) -> None:
         with self._lock:
