@@ -5,7 +5,7 @@ import streamlit as st
 from palate.analysis import Analysis
 from palate.charts.preference_map import ARROWS, IDEALS, LAYERS, SURFACE, drawn_people, map_chart
 from palate.errors import counted
-from palate.findings.tastes import preference_map
+from palate.findings.map import preference_map
 from palate.insights.tastes import preference_map as reading
 from palate.study.bands import as_levels
 from ui import findings, show

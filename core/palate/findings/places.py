@@ -6,6 +6,7 @@ from enum import Enum
 
 from palate.findings import answers, comparison, drivers, launch, league, panel, tastes
 from palate.findings.finding import Finding, Lacking
+from palate.findings.map import preference_map
 from palate.findings.subject import Subject
 
 Part = Enum("Part", "SUMMARY BODY WORKBOOK NOWHERE")
@@ -40,7 +41,7 @@ PLACES = [
     Place(tastes.members, "segments", "Members", Part.WORKBOOK),
     Place(tastes.rankers, "rankers", "Rankers", Part.WORKBOOK),
     Place(tastes.who_is_who, "profiles", "Who they are", Part.BODY),
-    Place(tastes.preference_map, "map", "Map", Part.BODY),
+    Place(preference_map, "map", "Map", Part.BODY),
     Place(drivers.decile_scores, "profiles", "Deciles", Part.BODY, drivers.telling_factors),
     Place(drivers.all_deciles, None, "All deciles", Part.WORKBOOK),
     Place(drivers.drivers_of_liking, "profiles", "Drivers", Part.SUMMARY),

@@ -4,18 +4,15 @@ from functools import partial
 
 import pandas as pd
 
-from palate.charts import sketches
 from palate.charts.demographics import demographics_chart
-from palate.charts.preference_map import IDEALS, map_chart
 from palate.charts.tree import tree_chart
 from palate.findings.drivers import drivers_of
 from palate.findings.finding import Finding, needs, said
 from palate.findings.subject import Subject
-from palate.insights.cautions import across_blocks, sampling
+from palate.insights.cautions import sampling
 from palate.insights.tastes import people, tree_clusters, verdict
 from palate.insights.tastes.demographics import Who, who_is_in
 from palate.insights.tastes.portraits import STABILITY, Portrait, portraits, sizes
-from palate.insights.tastes.preference_map import HOW_TO_READ, accuracy_sentence
 
 
 def _who(subject: Subject) -> Who:
@@ -93,18 +90,6 @@ def best_and_worst(subject: Subject) -> Finding:
         [f"{each.name}: {each.description}" for each in described],
         ["The best and worst rank are a 95% interval."],
         tables={"Best and worst": ranks},
-    )
-
-
-def preference_map(subject: Subject) -> Finding:
-    analysis = subject.analysis
-    return Finding(
-        "Preference map",
-        accuracy_sentence(analysis),
-        notes=said(HOW_TO_READ, across_blocks(analysis)),
-        figure=partial(map_chart, analysis, layers=[IDEALS]),
-        sketch=sketches.map_points(analysis),
-        details={"Map": analysis.map.rename(columns={"kind": "Kind", "id": "Id"})},
     )
 
 
