@@ -93,9 +93,13 @@ else:
         show.finding("Which method predicts best on your data?")
     if any((each.aspect, each.protocol) == (aspect, protocol) for each in project.comparisons) and not busy:
         show.warning("The earlier comparison is out of date: the settings have changed since it was made.")
+    slow = project.settings.optimiser == "algorithm1"
     show.caption(
-        "Every model is trained on the same ratings and scored on the same hidden ones. It takes about half a "
-        "minute on a usual panel, and goes on if you change page."
+        "Every model is trained on the same ratings and scored on the same hidden ones.",
+        "With the paper's Algorithm 1, which the settings ask for, it takes hours."
+        if slow
+        else "It takes about half a minute on a usual panel.",
+        "It goes on if you change page.",
     )
 with st.expander("What the models are", expanded=not found):
     show.bullets(GLOSSARY)

@@ -8,9 +8,13 @@ import numpy as np
 
 from palate.arrays import Floats, Mask
 from palate.models.held_out_error import product_means
+from palate.models.kernels import unit_scaled
+from palate.models.luaces import algorithm1
+from palate.models.luaces.embedding import Embedding, Inputs, Problem
 from palate.models.pooled.model import pooled_model
 from palate.models.pooled.verdict import weigh
 from palate.models.training import Training
+from palate.study.ratings import Judgments
 from palate.validation.held_out import Scorer
 
 BASELINE = "Product means"
@@ -25,7 +29,7 @@ PAPER_MODELS = {
         *((f"g_in k={size}", "inner", size) for size in SIZES),
     ]
 }
-"""The arguments of `Training.embed` for each model of Luaces et al."""
+"""Each model of Luaces et al.: its utility, its number of axes, and whether it has identifiers."""
 
 
 def compared_models() -> dict[str, Callable[[Training], Scorer]]:
@@ -38,7 +42,7 @@ def compared_models() -> dict[str, Callable[[Training], Scorer]]:
         ),
         "Cluster rankers": _clusters,
         DEFAULT: _pooled,
-    } | {name: partial(_embedded, arguments) for name, arguments in PAPER_MODELS.items()}
+    } | {name: partial(_embedded, name) for name in PAPER_MODELS}
 
 
 def _for_everyone(scores: Floats) -> Scorer:
@@ -74,5 +78,15 @@ def _pooled(training: Training) -> Scorer:
     return pooled_model(training.estimate, training.ratings, segments, training.demographics).score
 
 
-def _embedded(arguments: tuple[str, int, bool], training: Training) -> Scorer:
-    return training.embed(*arguments).score
+def paper_model(training: Training, name: str, judgments: Judgments | None = None) -> Embedding:
+    """One of `PAPER_MODELS` by the chosen optimiser, on all judgments or on some."""
+    utility, size, identifiers = PAPER_MODELS[name]
+    if training.settings.optimiser != "algorithm1":
+        return training.embed(utility, size, identifiers, judgments)
+    products = Inputs(unit_scaled(training.described[0], training.ratings.tasted), identifiers)
+    problem = Problem(training.ratings, Inputs(training.demographics, identifiers), products, utility)
+    return algorithm1.fit(problem, size, training.rng("map"), judgments=judgments)
+
+
+def _embedded(name: str, training: Training) -> Scorer:
+    return paper_model(training, name).score

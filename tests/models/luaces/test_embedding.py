@@ -60,11 +60,25 @@ def test_each_utility_learns_a_bilinear_truth(utility, small):
     assert PairErrors.of(ratings, found.score(ratings.consumer, ratings.product)).percent < 22
 
 
-def test_algorithm_1_stays_in_its_ball_and_learns():
-    own = problem("inner", False)
-    found = algorithm1.fit(own, 2, np.random.default_rng(0), iterations=40)
-    assert np.linalg.norm(found.projection) <= algorithm1.RADIUS + 1e-9
-    assert error(found) < 15
+def test_algorithm_1_learns():
+    assert error(algorithm1.fit(problem("inner", False), 2, np.random.default_rng(0), iterations=40)) < 25
+
+
+@pytest.mark.parametrize("rate", [0.01, 1.0], ids=["inside the ball", "projected"])
+def test_a_step_of_algorithm_1_is_the_printed_one(rate):
+    """Eq. 8 for each violated judgment in turn, averaged, and then one projection of W and V together."""
+    c, p, nu = np.c_[PEOPLE, np.ones(9)], 30 * np.c_[PRODUCTS, np.ones(7) / 30], 0.1
+    theta = np.random.default_rng(2).normal(0, 0.2, (7, 2))
+    w, v, updates = theta[:3].T, theta[3:].T, []
+    for better, worse in zip(RATINGS.judgments.better, RATINGS.judgments.worse, strict=True):
+        person, lead = c[RATINGS.consumer[better]], p[RATINGS.product[better]] - p[RATINGS.product[worse]]
+        rise = np.hstack([np.outer(v @ lead, person), np.outer(w @ person, lead)]).T
+        updates.append((rise - nu * 2 * theta) * ((w @ person) @ (v @ lead) < 1))
+    expected = theta + rate * np.mean(updates, axis=0)
+    assert not all(update.any() for update in updates) and (np.linalg.norm(expected) > 1) == (rate == 1)
+    own = Problem(RATINGS, Inputs(PEOPLE, False), Inputs(30 * PRODUCTS, False), "inner")
+    found = algorithm1.step(own, theta, RATINGS.judgments, rate, nu)
+    assert found == pytest.approx(expected / max(np.linalg.norm(expected), 1))
 
 
 def test_the_map_is_within_9_points_of_the_truth(beef):

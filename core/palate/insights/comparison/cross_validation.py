@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 
 from palate.arrays import Mask
 from palate.errors import InputError, listing
-from palate.models.compared_models import BASELINE, PAPER_MODELS, compared_models
+from palate.models.compared_models import BASELINE, PAPER_MODELS, compared_models, paper_model
 from palate.models.fitted import training_for
 from palate.models.held_out_error import sampled
 from palate.models.settings import Settings
@@ -36,6 +36,7 @@ FLATTERY = (
     "These figures flatter. Pairs from one session share their ratings, so a model tested on a pair "
     "has usually been trained on both of its ends."
 )
+BY_ALGORITHM_1 = "The tensor SVM, g_cl and g_in were trained by Algorithm 1 of Luaces et al."
 MOST_COMPARED = 1000
 """A larger panel is compared on a sample of this many people."""
 COLUMNS = ["test", "model", "error", "low", "high", "pairs", "gain", "gain_low", "gain_high", "behind_low"]
@@ -104,6 +105,8 @@ def compare(
     notes = []
     if len(people) < len(np.unique(whole.ratings.consumer)):
         notes.append(f"The models are compared on {len(people):,} consumers, drawn at random.")
+    if settings.optimiser == "algorithm1":
+        notes.append(BY_ALGORITHM_1)
     tasks = _honest_tasks(training) if protocol == HONEST else _paper_tasks(training, protocol)
     done: dict[str, list[dict[str, PairErrors]]] = {test: [] for test, _ in tasks}
     progress(0, "Training the models")
@@ -150,7 +153,7 @@ def _paper_errors(training: Training, held: Mask, name: str) -> dict[str, PairEr
     ratings = training.ratings
     if held.all() or not held.any():
         return {}
-    found = training.embed(*PAPER_MODELS[name], judgments=ratings.judgments.where(~held))
+    found = paper_model(training, name, ratings.judgments.where(~held))
     return {
         name: PairErrors.of(
             ratings, found.score(ratings.consumer, ratings.product), ratings.judgments.where(held)

@@ -1,7 +1,11 @@
-"""Algorithm 1 of Luaces et al. as printed: projected stochastic gradient descent on the hinge loss."""
+"""Algorithm 1 of Luaces et al. as printed: projected stochastic gradient descent on the hinge loss.
+
+The step sizes, mini-batches, stopping rule and search for ν are those of their section 6.1.
+"""
 
 import numpy as np
 
+from palate.arrays import Floats
 from palate.models.luaces.embedding import Embedding, Problem, hinge
 from palate.progress import Progress, silent
 from palate.study.ratings import Judgments
@@ -9,11 +13,28 @@ from palate.validation.scores import PairErrors
 from palate.validation.splits import random_folds
 
 RADIUS = 1.0
+RATE_DECAY = 0.01
 BATCH_SHARE = 0.1
 MOST_ITERATIONS = 5000
 TOLERANCE = 1e-6
 PENALTIES = tuple(10.0**-power for power in range(1, 11))
 SEARCH_REPEATS = 3
+
+
+def _violations(margins: Floats) -> tuple[Floats, Floats]:
+    """A `Loss` with the hinge's slopes, whose value counts the judgments that fall short of the margin."""
+    slopes = hinge(margins)[1]
+    return -slopes, slopes
+
+
+def step(problem: Problem, theta: Floats, batch: Judgments, rate: float, nu: float) -> Floats:
+    """The mean of eq. 8 over a batch, in which only a violated judgment brings the penalty with it.
+
+    Then θ as a whole, W and V together, is projected onto the ball of radius R.
+    """
+    violated, gradient = problem.loss(theta, batch, _violations, 1 / len(batch))
+    theta = theta - rate * (gradient + violated * 2 * nu * theta)
+    return theta * RADIUS / max(float(np.linalg.norm(theta)), RADIUS)
 
 
 def descend(
@@ -24,15 +45,13 @@ def descend(
     rng: np.random.Generator,
     iterations: int = MOST_ITERATIONS,
 ) -> Embedding:
-    """One run at the penalty ν. W and V are each projected onto the ball of radius R after every step."""
-    theta = rng.uniform(-0.01, 0.01, (problem.rows, size))
+    """One run at the penalty ν."""
+    width = problem.products.features.shape[1] if problem.utility == "tensor" else size
+    theta: Floats = rng.uniform(-0.01, 0.01, (problem.rows, width))
     batch = int(np.ceil(BATCH_SHARE * len(judgments)))
     for done in range(iterations if batch else 0):
         some = judgments.where(rng.integers(len(judgments), size=batch))
-        gradient = problem.loss(theta, some, hinge, 1 / batch)[1] + 2 * nu * theta
-        before, theta = theta, theta - gradient / (1 + 0.01 * done)
-        for matrix in np.split(theta, [problem.consumers.size]):
-            matrix *= RADIUS / max(float(np.linalg.norm(matrix)), RADIUS)
+        before, theta = theta, step(problem, theta, some, 1 / (1 + RATE_DECAY * done), nu)
         if np.linalg.norm(theta - before) < TOLERANCE:
             break
     return problem.embedding(theta)
@@ -44,9 +63,11 @@ def fit(
     rng: np.random.Generator,
     progress: Progress = silent,
     iterations: int = MOST_ITERATIONS,
+    judgments: Judgments | None = None,
 ) -> Embedding:
-    """Choose ν by three repeats of two-fold cross-validation over judgments, then train on them all."""
-    ratings, judgments = problem.ratings, problem.ratings.judgments
+    """Choose ν by three repeats of two-fold cross-validation over the judgments, then train on them all."""
+    ratings = problem.ratings
+    judgments = ratings.judgments if judgments is None else judgments
     halves = [random_folds(len(judgments), 2, rng) == 0 for _ in range(SEARCH_REPEATS)]
     trainings = [*halves, *(~half for half in halves)]
     wrong = np.zeros((len(PENALTIES), len(trainings)))
