@@ -1,6 +1,7 @@
-"""The recommended pair of products against the truth, on simulated markets with two strong segments."""
+"""The recommended pair of products against the truth, on simulated markets."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -8,40 +9,74 @@ from joblib import Parallel, delayed
 from benchmarks.markets import BEEF, DESIGNS
 from benchmarks.measures import Table, true_reach
 from palate.analysis import analyze
-from palate.insights.launch.favourites import best_range
+from palate.insights.launch.favourites import Advice, best_range
+from palate.insights.launch.top_boxes import turf
+from palate.study.everyday import NOISE, everyday, on_nine_points
 from palate.study.simulator import simulate
 
 MARKETS = {BEEF: 30, "400 × 6 of 40": 10, "100 × all 12": 10, "250 × all 24": 10}
-FIRST_SEED = 2000
+EVERYDAY = {(100, 10): 100, (100, 5): 40, (400, 10): 20}
+"""By the people and how many of the 10 products each tastes, the number of markets."""
+FIRST_SEED = 5000
+POPULATION = 50_000
+HEADINGS = (
+    "People × products",
+    "Markets",
+    "Share of the best reach: mean, least",
+    "Stated less true reach: mean, furthest",
+    "Interval's width: mean, widest",
+    "Interval holds the truth",
+)
+Scores = tuple[float, float, float, bool]
 
 
 def run() -> Iterator[Table]:
-    table: Table = [
-        (
-            "People × products",
-            "Markets",
-            "Share of the best reach: mean, least",
-            "Stated less true reach: mean, furthest",
-            "Interval holds the truth",
-        )
+    yield [
+        ("Top two boxes: " + HEADINGS[0].lower(), *HEADINGS[1:]),
+        *(
+            row(f"{people} × {tasted} of 10", count, top_boxes_trial, people, tasted)
+            for (people, tasted), count in EVERYDAY.items()
+        ),
+        ("Target, at 100 × 10", "", "95%", "", "22 points", "90%"),
     ]
-    for design, count in MARKETS.items():
-        trials = Parallel(n_jobs=-1)(delayed(trial)(design, FIRST_SEED + number) for number in range(count))
-        share, gap, covered = np.array(trials).T
-        table.append(
-            [
-                design,
-                str(count),
-                f"{share.mean():.0%}, {share.min():.0%}",
-                f"{gap.mean():+.1f}, {max(gap, key=abs):+.1f} points",
-                f"{covered.sum():.0f} of {count}",
-            ]
-        )
-    yield [*table, ("Target", "", "at least 85%", "within 12 points", "")]
+    yield [
+        ("Favourites: " + HEADINGS[0].lower(), *HEADINGS[1:]),
+        *(row(design, count, trial, design) for design, count in MARKETS.items()),
+        ("Target", "", "at least 85%", "within 12 points", "", ""),
+    ]
 
 
-def trial(design: str, seed: int) -> tuple[float, float, bool]:
+def row(name: str, count: int, attempt: Callable[..., Scores], *design: object) -> list[str]:
+    trials = Parallel(n_jobs=-1)(delayed(attempt)(*design, FIRST_SEED + number) for number in range(count))
+    share, gap, width, covered = np.array(trials).T
+    return [
+        name,
+        str(count),
+        f"{share.mean():.0%}, {share.min():.0%}",
+        f"{gap.mean():+.1f}, {max(gap, key=abs):+.1f} points",
+        f"{width.mean():.0f}, {width.max():.0f} points",
+        f"{covered.sum():.0f} of {count}",
+    ]
+
+
+def trial(design: str, seed: int) -> Scores:
     market = simulate(seed=seed, **DESIGNS[design])
     advice = best_range(analyze(market.study))
-    true, best = true_reach(market, advice.products)
-    return true / best, advice.reach - true, advice.interval[0] <= true <= advice.interval[1]
+    return scores(advice, *true_reach(market, advice.products))
+
+
+def top_boxes_trial(people: int, tasted: int, seed: int) -> Scores:
+    """Every other market has two segments. The truth is counted on a large population of the same market."""
+    segments, rng = 1 + seed % 2, np.random.default_rng(seed)
+    study = everyday(people, segments, seed).study
+    served = study.ratings.sample(frac=1, random_state=rng).groupby("consumer").head(tasted)
+    advice = turf(analyze(replace(study, ratings=served.sort_index().reset_index(drop=True))))
+    missed = 1.0 * (on_nine_points(everyday(POPULATION, segments, seed).utilities(), NOISE, rng) < 8)
+    reach = 100 * (1 - missed.T @ missed / POPULATION)
+    first, second = np.flatnonzero(study.products.index.isin(advice.products))
+    return scores(advice, reach[first, second], reach.max())
+
+
+def scores(advice: Advice, true: float, best: float) -> Scores:
+    low, high = advice.interval
+    return true / best, advice.reach - true, high - low, low <= true <= high

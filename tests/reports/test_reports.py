@@ -9,7 +9,7 @@ import pytest
 from pptx import Presentation
 
 import palate
-from palate.insights.launch.favourites import best_range
+from palate.insights.launch.top_boxes import turf
 from palate.insights.league.standings import MEAN, league
 from palate.reports import FORMATS, describe
 from palate.reports.tables import to_csv
@@ -52,7 +52,7 @@ def test_each_slides_title_is_its_finding_and_its_chart_holds_the_figures(report
     deck = slides(report)
     by_title = {slide.shapes.title.text: slide for slide in deck}
     assert {section.finding for section in report.sections} <= set(by_title)
-    ranked, advice = league(small[0].study), best_range(small[1])
+    ranked, advice = league(small[0].study), turf(small[1])
     (bars,) = charts([by_title[ranked.finding]])[0].plots
     assert list(bars.categories) == list(ranked.table.index)
     assert bars.series[0].values == pytest.approx(ranked.table[MEAN].tolist(), abs=1e-3)

@@ -1,19 +1,24 @@
 """What a range reaches, and where untasted products would rank."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.subplots import make_subplots
 
-from palate.charts.dots import dots, named_rows, offset, short, whiskers
+from palate.charts.dots import band, dots, named_rows, offset, short, whiskers
 from palate.charts.groups import group_colours
 from palate.charts.style import ACCENT, GREY, faded, plain, styled
+from palate.errors import counted
 from palate.insights.launch.favourites import REACH, Advice
+from palate.insights.launch.top_boxes import ADDS, ALONE, Turf
 from palate.insights.launch.what_if import Outlook
 from palate.stats.significance import HIGH, LOW
 
 MOST_CANDIDATES = 15
+MOST_CHANGES, NARROW_LABEL = 3, 20
 
 
 def step_labels(products: Iterable[str]) -> list[str]:
@@ -50,6 +55,71 @@ def reach_chart(advice: Advice) -> go.Figure:
         bargap=0.4,
         xaxis={"tickvals": list(range(len(steps))), "ticktext": labels},
         yaxis={"title": "Consumers reached (%)", "range": [0, 109], "tickvals": np.arange(0, 101, 25)},
+    )
+
+
+def range_labels(ranges: Sequence[Sequence[str]]) -> list[list[str]]:
+    """The lines that name each range of a curve: what it adds to the one before, and what it drops."""
+    labels = []
+    for before, held in pairwise([(), *ranges]):
+        new, gone = (
+            [name for name in one if name not in other] for one, other in ((held, before), (before, held))
+        )
+        if len(new) > MOST_CHANGES:
+            labels.append([counted(len(held), "product")])
+        elif len(new) == len(held):
+            labels.append(step_labels(new))
+        else:
+            labels.append([*(f"+ {name}" for name in new), *(f"less {name}" for name in gone)])
+    return labels
+
+
+def _narrow(name: str) -> str:
+    half = NARROW_LABEL // 2
+    return name if len(name) <= NARROW_LABEL else f"{name[:half]}…{name[1 - half :]}"
+
+
+def turf_chart(advice: Turf) -> go.Figure:
+    """The reach of the best range of each size, beside what each product adds to the chosen range."""
+    steps, added = advice.steps, advice.added.head(MOST_CANDIDATES)
+    figure = make_subplots(cols=2, column_widths=[0.62, 0.38], horizontal_spacing=0.2)
+    figure.add_trace(
+        band(steps["Size"], steps[LOW], steps[HIGH], faded(GREY, 0.2), name="95% interval"), 1, 1
+    )
+    curve = go.Scatter(
+        x=steps["Size"],
+        y=steps[REACH],
+        mode="lines+markers+text",
+        text=[f"<b>{reach:.0f}%</b>" for reach in steps[REACH]],
+        textposition="top center",
+        line={"color": GREY},
+        marker={"color": np.where(steps["Chosen"], ACCENT, GREY), "size": np.where(steps["Chosen"], 15, 9)},
+        hovertext=list(map(plain, steps["Products"])),
+        hoverinfo="text",
+    )
+    bars = go.Bar(
+        x=added[ADDS],
+        y=added.index,
+        orientation="h",
+        marker_color=np.where(added["In the range"], ACCENT, faded(GREY, 0.55)),
+        text=[f"{points:.0f}" for points in added[ADDS]],
+        textposition="outside",
+        cliponaxis=False,
+        hovertext=[
+            f"{plain(name)}: {alone:.0f}% alone" for name, alone in added[["Product", ALONE]].to_numpy()
+        ],
+        hoverinfo="text",
+    )
+    figure.add_traces([curve, bars], 1, [1, 2])
+    labels = ["<br>".join(plain(_narrow(line)) for line in lines) for lines in range_labels(advice.ranges)]
+    return styled(
+        figure,
+        400,
+        showlegend=False,
+        xaxis={"title": "The best range of each size", "tickvals": steps["Size"], "ticktext": labels},
+        yaxis={"title": "Consumers reached (%)", "range": [0, 109], "tickvals": np.arange(0, 101, 25)},
+        xaxis2={"title": "Points added to this range", "range": [0, 1.15 * max(added[ADDS].max(), 1)]},
+        yaxis2=named_rows(list(map(_narrow, added["Product"]))),
     )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from palate.arrays import Floats
 from palate.charts.groups import group_colours
 from palate.charts.labels import spaced_labels
-from palate.charts.launch import step_labels
+from palate.charts.launch import range_labels, step_labels
 from palate.charts.penalties import leading_answers
 from palate.charts.preference_map import MOST_NAMED, drawn_people
 from palate.charts.profiles import family_labels, shown_levels
@@ -19,6 +19,7 @@ from palate.insights.drivers.deciles import Deciles
 from palate.insights.drivers.descriptors import SHOWN, Drivers
 from palate.insights.drivers.penalties import CLEAR, SHARE, Effects
 from palate.insights.launch.favourites import REACH, Advice
+from palate.insights.launch.top_boxes import Turf
 from palate.insights.league.standings import LEADER, LEVEL_WITH, MEAN, STANDING, League
 from palate.insights.tastes.preference_map import frame
 from palate.models.fitted import Fitted
@@ -145,6 +146,18 @@ def reach_bars(advice: Advice) -> Bars:
         [Series(REACH, ACCENT, _figures(steps, REACH, LOW, HIGH), steps["In the range"].tolist())],
         "Consumers reached (%)",
         "Each bar adds a product to those before it. Pale ones lie beyond the range.",
+        limits=(0, 100),
+        upright=True,
+    )
+
+
+def turf_bars(advice: Turf) -> Bars:
+    steps = advice.steps
+    return Bars(
+        [" ".join(lines) for lines in range_labels(advice.ranges)],
+        [Series(REACH, ACCENT, _figures(steps, REACH, LOW, HIGH), steps["Chosen"].tolist())],
+        "Consumers reached (%)",
+        "Each bar is the best range with one product more. The solid one is advised.",
         limits=(0, 100),
         upright=True,
     )

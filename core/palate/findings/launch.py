@@ -3,22 +3,32 @@
 from functools import partial
 
 from palate.charts import sketches
-from palate.charts.launch import reach_chart
+from palate.charts.launch import reach_chart, turf_chart
 from palate.findings.finding import Finding
 from palate.findings.subject import Subject
-from palate.insights.launch.favourites import best_range
+from palate.insights.launch.favourites import Advice, best_range
+from palate.insights.launch.top_boxes import TOP_TWO_BOXES, Turf, reach_kinds, turf
+
+
+def advised_range(subject: Subject) -> Advice:
+    """The range for the user's choices. Reach is by top two boxes where the scale allows, unless she chose."""
+    chosen, kinds = subject.choices, subject.once(reach_kinds, subject.study, subject.aspect)
+    advise = turf if (chosen.reach if chosen.reach in kinds else kinds[0]) == TOP_TWO_BOXES else best_range
+    return subject.once(advise, subject.analysis, chosen.size, chosen.include, chosen.exclude)
 
 
 def range_of_products(subject: Subject) -> Finding:
-    chosen = subject.choices
-    advice = subject.once(best_range, subject.analysis, chosen.size, chosen.include, chosen.exclude)
+    advice = advised_range(subject)
+    counted = advice if isinstance(advice, Turf) else None
+    added = {"What each product adds": counted.added} if counted else {}
     return Finding(
         "What to launch",
         advice.finding,
+        counted.points if counted else (),
         cautions=advice.notes,
         notes=[advice.definition],
-        figure=partial(reach_chart, advice),
-        sketch=sketches.reach_bars(advice),
-        tables={"Range": advice.steps, "Reach by group": advice.groups},
+        figure=partial(turf_chart, counted) if counted else partial(reach_chart, advice),
+        sketch=sketches.turf_bars(counted) if counted else sketches.reach_bars(advice),
+        tables={"Range": advice.steps, **added, "Reach by group": advice.groups},
         details={"Chance of being reached": advice.missed},
     )

@@ -43,6 +43,14 @@ def wilson(share: Floats, size: Floats | Ints) -> tuple[Floats, Floats]:
     return np.clip(low, 0, share), np.clip(high, share, 1)
 
 
+def exact_interval(hits: float, size: float) -> tuple[float, float]:
+    """Clopper and Pearson's 95% interval for a share."""
+    misses = size - hits
+    low = special.betaincinv(hits, misses + 1, LEVEL / 2) if hits > 0 else 0
+    high = special.betaincinv(hits + 1, misses, 1 - LEVEL / 2) if misses > 0 else 1
+    return float(low), float(high)
+
+
 def holm(chances: Floats) -> Floats:
     """Holm's corrected p-values, in the same shape. A NaN is a test that was not made."""
     flat = np.ravel(chances)

@@ -8,18 +8,29 @@ import streamlit as st
 from palate.errors import InputError
 from palate.findings.launch import range_of_products
 from palate.findings.subject import Subject
+from palate.insights.launch.top_boxes import FAVOURITES, TOP_TWO_BOXES, reach_kinds
 from ui import show
 from ui.findings import Frame
 from ui.state.workspace import cached, current
 
 LARGEST_RANGE = 12
-RIVALS = "These are never recommended, but stay on sale as rivals, as a competitor's product would."
+RIVALS = (
+    "These are never recommended. Where reach is by favourites they stay on sale as rivals, as a competitor's "
+    "product would."
+)
+REACHED = {TOP_TWO_BOXES: "Rate one in the top two boxes", FAVOURITES: "Find a favourite in it"}
+REACHED_HELP = (
+    "Top two boxes is the usual TURF count, from the ratings as given. Favourites are the model's estimate of "
+    "whose best-liked product is in the range, which is a harder test and less certain."
+)
 
 
 def best_range(subject: Subject) -> None:
     ids, frame, kept = list(subject.study.products.index), Frame(0.25), subject.choices
     most = min(LARGEST_RANGE, len(ids))
+    kinds = cached(reach_kinds, subject.study, subject.aspect)
     for key, value in (
+        ("reach", kept.reach or TOP_TWO_BOXES),
         (f"range_{most}", kept.size),
         ("include", [*kept.include]),
         ("exclude", [*kept.exclude]),
@@ -35,6 +46,16 @@ def best_range(subject: Subject) -> None:
             include=tuple(st.multiselect("Must include", ids, key="include", **shared)),
             exclude=tuple(st.multiselect("Must leave out", ids, key="exclude", help=RIVALS, **shared)),
         )
+        if len(kinds) > 1:
+            reach = st.radio(
+                "People are reached if they",
+                kinds,
+                format_func=REACHED.__getitem__,
+                key="reach",
+                help=REACHED_HELP,
+                persist_state="session",
+            )
+            chosen = replace(chosen, reach=reach)
     try:
         frame.draw(cached(range_of_products, replace(subject, choices=chosen)))
     except InputError as error:

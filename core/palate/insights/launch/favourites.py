@@ -67,7 +67,7 @@ def best_range(
     """The range is chosen on half of the plausible markets and measured on the others, so luck is not counted."""
     ids = fitted.study.products.index
     field = fitted.ratings.tasted | ids.isin(include)
-    forced, allowed = _choices(ids, field, size, include, exclude)
+    forced, allowed = forced_and_allowed(ids, field, size, include, exclude)
     plausible = Plausible.of(fitted)
     search, measuring = _loves(plausible, field)
     chosen = search.best(forced, allowed, size)
@@ -104,7 +104,7 @@ def best_range(
     )
 
 
-def _choices(
+def forced_and_allowed(
     ids: pd.Index, field: Mask, size: int, include: Sequence[str], exclude: Sequence[str]
 ) -> tuple[list[int], Mask]:
     if unknown := [product for product in (*include, *exclude) if product not in ids]:
@@ -158,8 +158,8 @@ def _without_rivals(
     ]
 
 
-def _cautions(fitted: Fitted, field: Mask, chosen: list[int], low: float) -> list[str]:
-    ids, notes, count = fitted.study.products.index, [], int(field.sum())
+def untasted_cautions(fitted: Fitted, field: Mask, chosen: list[int]) -> list[str]:
+    ids, notes = fitted.study.products.index, []
     if not field.all():
         notes.append(
             f"Products that nobody tasted count only if they are forced in. That leaves out {listing(ids[~field])}."
@@ -169,6 +169,11 @@ def _cautions(fitted: Fitted, field: Mask, chosen: list[int], low: float) -> lis
         if fitted.training.preparation.columns:
             reasons = extrapolations(fitted, adjustable(fitted).loc[untasted])
             notes += [f'"{name}" is an extrapolation: {why}.' for name, why in reasons.items() if why]
+    return notes
+
+
+def _cautions(fitted: Fitted, field: Mask, chosen: list[int], low: float) -> list[str]:
+    notes, count = untasted_cautions(fitted, field, chosen), int(field.sum())
     by_luck = 100 * (1 - np.prod(np.maximum(1 - top_count(count) / (count - np.arange(len(chosen))), 0)))
     if low <= by_luck < 100:
         notes.append(

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import betaincinv
 
 from palate.arrays import Floats, Ints
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
+from palate.stats.significance import exact_interval
 
 MOST_PEOPLE = 500
 DRAWS = 120
 MODEL_WORTH = 50
-"""The draws take the model as true. On simulated markets, its errors of shape were as large as the luck
-of a sample of this many people."""
+"""The draws take the model as true. On simulated markets it erred, in what the ratings leave open about each
+person, by as much as a sample of this many people would. What the ratings settle gets no such allowance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,15 +68,18 @@ class Plausible:
         }
 
 
-def share_with_interval(events: Floats) -> tuple[float, float, float]:
-    """The percent of people for whom something holds, given as draws by people, and its 95% interval:
-    for doubt about these people's tastes, for their being a sample, and for the model's own shape.
-    It is Clopper and Pearson's, for the number of people that would leave as much doubt."""
+def people_worth(events: Floats) -> float:
+    """How many people, plainly counted, would leave as much doubt about a share as these draws by people do.
+
+    The doubt comes from the panel being a sample, from the draws' differing, and from the model's own shape.
+    """
     people, share = events.shape[1], float(events.mean())
-    variance = events.mean(axis=1).var() + events.mean(axis=0).var() / people
-    size = min(share * (1 - share) / variance, people) if variance > 0 else people
-    size = 1 / (1 / size + 1 / MODEL_WORTH)
-    hits, misses = share * size, (1 - share) * size
-    low = betaincinv(hits, misses + 1, 0.025) if hits else 0
-    high = betaincinv(hits + 1, misses, 0.975) if misses else 1
-    return 100 * share, round(100 * float(low), 6), 100 * float(high)
+    modelled = events.mean(axis=1).var() + events.var(axis=0).mean() / MODEL_WORTH
+    return 1 / (1 / people + modelled / (share * (1 - share))) if 0 < share < 1 else people
+
+
+def share_with_interval(events: Floats) -> tuple[float, float, float]:
+    """The percent of people for whom something holds, given as draws by people, and its exact 95% interval."""
+    share, size = float(events.mean()), people_worth(events)
+    low, high = exact_interval(share * size, size)
+    return 100 * share, round(100 * low, 6), 100 * high

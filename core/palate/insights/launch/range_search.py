@@ -1,5 +1,6 @@
 """The search for the products that between them are loved by most people."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,8 @@ from scipy import sparse
 from palate.arrays import Floats, Mask
 
 STARTS = 5
+BEAM = 300
+"""Ranges kept at each size. The search is exhaustive for 10 products, and for pairs among 300."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,3 +43,37 @@ class RangeSearch:
         gains = (self.loved[:, held].sum(axis=1) == 0).astype(np.float32) @ self.loved
         order = np.lexsort((-self.liking, -gains))
         return order[allowed[order] & ~np.isin(order, held)].tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class Contenders:
+    """The best ranges of one size, best first. `reached` is people by ranges: the chance that each is reached."""
+
+    ranges: list[tuple[int, ...]]
+    reached: Floats
+
+
+def contenders(chance: Floats, forced: list[int]) -> Iterator[Contenders]:
+    """A beam search, size by size from the forced products up. `chance` is draws by people by products.
+
+    Of ranges that reach as many, the one whose products please more people each comes first.
+    """
+    rows = chance.reshape(-1, chance.shape[2])
+    ranges, missed = [tuple(forced)], np.prod(1 - rows[:, forced], axis=1, keepdims=True)
+    alone = rows.mean(axis=0, dtype=float)
+    while True:
+        if ranges[0]:
+            yield Contenders(ranges, 1 - missed.reshape(*chance.shape[:2], -1).mean(axis=0))
+        if len(ranges[0]) == len(alone):
+            return
+        left = missed.sum(axis=0, dtype=float)[:, None] - missed.T @ rows
+        often = np.array([alone[list(held)].sum() for held in ranges])[:, None] + alone
+        grown: dict[tuple[int, ...], tuple[int, int]] = {}
+        for place in np.lexsort((-often.ravel(), left.ravel())):
+            parent, product = divmod(int(place), len(alone))
+            if product not in ranges[parent]:
+                grown.setdefault(tuple(sorted((*ranges[parent], product))), (parent, product))
+            if len(grown) == BEAM:
+                break
+        parents, products = np.array(list(grown.values())).T
+        ranges, missed = list(grown), missed[:, parents] * (1 - rows[:, products])

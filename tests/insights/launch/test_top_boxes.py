@@ -1,0 +1,107 @@
+import json
+from dataclasses import replace
+from itertools import combinations, islice
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import palate
+from palate.cli import main
+from palate.findings.launch import advised_range
+from palate.findings.subject import Subject
+from palate.insights.choices import Choices
+from palate.insights.launch.box_chances import box_chances
+from palate.insights.launch.favourites import REACH
+from palate.insights.launch.posterior_markets import share_with_interval
+from palate.insights.launch.range_search import contenders
+from palate.insights.launch.top_boxes import ADDS, ALONE, Turf, _luck, turf
+from palate.study.everyday import everyday
+from tests.panels import hard_analysis
+
+
+def top_two(study, aspect, top):
+    return study.ratings.pivot(index="consumer", columns="product", values=aspect) >= top - 1
+
+
+def test_the_count_is_the_plain_one_and_the_stated_reach_a_little_less(small):
+    advice, liked = turf(small[1]), top_two(small[0].study, "acceptability", 10)
+    counts = {pair: 100 * liked[list(pair)].any(axis=1).mean() for pair in combinations(liked, 2)}
+    assert advice.counted == pytest.approx(max(counts.values()))
+    assert counts[tuple(sorted(advice.products))] == pytest.approx(advice.counted)
+    assert 0 < advice.counted - advice.reach < 10 and advice.interval[0] < advice.reach < advice.interval[1]
+    added, (first, second) = advice.added.set_index("Product"), advice.products
+    other = added.index[-1]
+    assert added[ALONE].to_dict() == pytest.approx((100 * liked.mean()).to_dict())
+    assert added[ADDS][first] == pytest.approx(100 * (liked[first] & ~liked[second]).mean())
+    assert added[ADDS][other] == pytest.approx(100 * (liked[other] & ~liked[first] & ~liked[second]).mean())
+    assert list(advice.steps["Size"]) == [1, 2, 3, 4, 5] and advice.steps[REACH].is_monotonic_increasing
+
+
+def test_a_range_that_was_given_is_not_corrected_and_one_left_out_is_never_advised(small):
+    given_range = turf(small[1], include=["B003", "B007"])
+    assert set(given_range.products) == {"B003", "B007"} and given_range.reach == given_range.counted
+    best = turf(small[1]).products[0]
+    assert not any(best in each for each in turf(small[1], 11, exclude=[best]).ranges)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 8), st.booleans())
+def test_the_search_finds_what_trying_every_range_finds(seed, products, forcing):
+    chance = (np.random.default_rng(seed).random((2, 15, products)) < 0.3).astype(np.float32)
+    forced = [0] * forcing
+    for size, found in enumerate(islice(contenders(chance, forced), 10), 1):
+        ranges = [each for each in combinations(range(products), size) if set(forced) <= set(each)]
+        best = max(chance[..., each].max(axis=2).mean() for each in ranges)
+        assert (
+            chance[..., found.ranges[0]].max(axis=2).mean()
+            == best
+            == pytest.approx(found.reached[:, 0].mean())
+        )
+    assert size == products
+
+
+def test_the_correction_takes_most_of_the_luck_from_the_best_of_like_products():
+    rng, plain, corrected = np.random.default_rng(0), [], []
+    for _ in range(30):
+        *_, pairs = islice(contenders((rng.random((1, 100, 10)) < 0.3).astype(np.float32), []), 2)
+        plain.append(pairs.reached[:, 0].mean() - 0.51)
+        corrected.append(plain[-1] - _luck(pairs.reached, rng))
+    assert np.mean(plain) > 0.08 and abs(np.mean(corrected)) < np.mean(plain) / 2
+
+
+def test_the_model_fills_in_only_what_was_not_tasted_and_is_calibrated():
+    study = everyday(120, 2, seed=4).study
+    served = study.ratings[np.random.default_rng(0).random(len(study.ratings)) < 0.6]
+    analysis, liked = palate.analyze(replace(study, ratings=served)), top_two(study, "liking", 9).to_numpy()
+    boxes = box_chances(analysis, 9, np.arange(10))
+    assert (boxes.chance[:, boxes.tasted] == liked[boxes.tasted]).all()
+    guessed, hidden = boxes.chance.mean(axis=0)[~boxes.tasted], liked[~boxes.tasted]
+    assert guessed.mean() == pytest.approx(hidden.mean(), abs=0.04)
+    assert np.mean((guessed - hidden) ** 2) < 0.9 * hidden.var()
+    assert "the model's estimates" in turf(analysis).notes[0]
+
+
+def test_an_interval_keeps_narrowing_with_people_whose_tastes_are_settled():
+    _, low, high = share_with_interval(np.tile(np.arange(2000) % 2, (10, 1)))
+    assert high - low == pytest.approx(2 * 196 * np.sqrt(0.25 / 2000), abs=0.1)
+
+
+def test_findings_count_top_boxes_where_the_scale_allows(small):
+    def advised(analysis, reach=None):
+        return advised_range(Subject(analysis.study, analysis.aspect, analysis, Choices(reach=reach)))
+
+    assert isinstance(advised(small[1]), Turf) and not isinstance(advised(small[1], "favourites"), Turf)
+    assert not isinstance(advised(hard_analysis("ranks"), "top-two-boxes"), Turf)
+    with pytest.raises(palate.InputError, match="ranks"):
+        turf(hard_analysis("ranks"))
+
+
+def test_the_command_counts_favourites_unless_told(small, tmp_path, capsys):
+    palate.save(small[1], tmp_path / "study.palate")
+    printed = []
+    for flags in ([], ["--reach", "top-two-boxes"]):
+        main(["launch", str(tmp_path / "study.palate"), "--json", *flags])
+        printed.append(json.loads(capsys.readouterr().out))
+    assert "curve" not in printed[0] and printed[1]["reach"] == turf(small[1]).reach
+    assert printed[1]["curve"][1] == {key: printed[1][key] for key in ("range", "reach")}
