@@ -1,0 +1,188 @@
+"""The variables of a recipe: which descriptors change, which are held, and whether they make a mixture."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import nnls
+
+from palate.arrays import Floats
+from palate.errors import InputError, listing
+from palate.insights.launch.recipe_brief import Brief
+from palate.study.design import designed_factors
+from palate.study.study import MOST_FACTOR_VALUES, Study
+
+FEWEST_PRODUCTS = 3
+ROUNDING = 0.025
+"""How far a product's ingredients may miss the mixture's total, as a share of it."""
+STEADY = 0.1
+"""An unmarked total is a mixture's if it ranges over less than this share of what its parts do."""
+NO_NUMBERS = (
+    "A recipe needs numbers that differ between the tasted products, such as ingredients or experts' scores. "
+    "Add a products or experts table."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Variables:
+    """The columns that liking is fitted over, for the tasted products that have them all.
+
+    Attributes:
+        table: the `varied` columns, then any designed factors that stay as they are; text has a column a level.
+        total: what the varied ones add up to, in a mixture.
+        by_design: the experimenter set them. `profile`: they are traits, so a recipe is a profile to aim for.
+    """
+
+    table: pd.DataFrame
+    varied: list[str]
+    held: list[str]
+    total: float | None
+    by_design: bool
+    profile: bool
+
+    @cached_property
+    def low(self) -> Floats:
+        return self.table.min().to_numpy(float)
+
+    @cached_property
+    def high(self) -> Floats:
+        return self.table.max().to_numpy(float)
+
+    def among(self, products: pd.Index) -> "Variables":
+        """For a group, which may not have tasted every product."""
+        table = self.table[self.table.index.isin(products)]
+        if len(same := table.columns[table.nunique() < 2]):
+            raise InputError(
+                f"The products that this group tasted do not differ in {listing(same)}. Vary others."
+            )
+        return replace(self, table=table)
+
+    def coded(self, values: Floats) -> Floats:
+        """From -1 for the least that was tasted to 1 for the most."""
+        return 2 * (values - self.low) / (self.high - self.low) - 1
+
+    def natural(self, coded: Floats) -> Floats:
+        return self.low + (coded + 1) / 2 * (self.high - self.low)
+
+    def figure(self, name: str, value: float) -> str:
+        """To about a hundredth of the tasted range."""
+        decimals = max(0, int(np.ceil(-np.log10(np.ptp(self.table[name].to_numpy()) / 50))))
+        return np.format_float_positional(round(value, decimals) + 0.0, trim="-")
+
+
+def changeable(study: Study, aspect: str | None = None) -> pd.DataFrame:
+    """The numbers that differ between the tasted products."""
+    numbers = study.description[study.description.index.isin(study.rated(aspect)["product"])]
+    numbers = numbers.select_dtypes("number")
+    differ = numbers.max() - numbers.min() > 1e-9 * numbers.abs().max()
+    return numbers.loc[:, differ & (numbers.count() >= FEWEST_PRODUCTS)]
+
+
+def set_by_design(study: Study, numbers: pd.DataFrame, designed: Sequence[str] | None = None) -> list[str]:
+    """Those of `numbers` that the experimenter set: designed factors, or else the parts of a mixture."""
+    factors = [name for name in _factors(study, designed) if name in numbers]
+    return factors or mixture_parts(numbers.drop(columns=study.traits, errors="ignore"))
+
+
+def _factors(study: Study, marked: Sequence[str] | None) -> list[str]:
+    """A measurement of many values may cross a factor too, as an animal's weight does its meat's ageing."""
+    found = designed_factors(study, marked)
+    if marked is not None:
+        return found
+    few = [name for name in found if study.description[name].nunique() <= MOST_FACTOR_VALUES]
+    return few if len(few) > 1 else []
+
+
+def mixture_parts(numbers: pd.DataFrame) -> list[str]:
+    """The columns that add up to one total in every product; none if no such set is found."""
+    numbers = numbers.loc[:, (numbers >= 0).all()]
+    if numbers.shape[1] < 2 or len(numbers) <= FEWEST_PRODUCTS:
+        return []
+    # The parts of a mixture give a constant with equal weights, and other columns then get next to none.
+    weights = pd.Series(nnls(numbers.to_numpy(), np.ones(len(numbers)))[0], numbers.columns)
+    for weight in weights[weights > 0]:
+        parts = numbers.loc[:, (weights / weight).between(0.8, 1.25)]
+        if _adds_up(parts):
+            return list(parts.columns)
+    return []
+
+
+def _adds_up(parts: pd.DataFrame) -> bool:
+    totals = parts.sum(axis=1).to_numpy()
+    steady = np.ptp(totals) < STEADY * np.median(np.ptp(parts.to_numpy(), axis=0))
+    return bool(steady and _one_total(parts))
+
+
+def _one_total(parts: pd.DataFrame) -> bool:
+    totals = parts.sum(axis=1)
+    return bool(totals.median() > 0 and (totals / totals.median() - 1).abs().max() <= ROUNDING)
+
+
+def spelled(names: Iterable[str], known: Iterable[str], otherwise: str) -> list[str]:
+    """The names as `known` spells them. `otherwise` completes the message about one that is not there."""
+    known = list(known)
+    spelling = {name.strip().casefold(): name for name in known}
+    found = [name if name in known else spelling.get(name.strip().casefold(), name) for name in names]
+    if unknown := [name for name in found if name not in known]:
+        raise InputError(f"{listing(unknown[:1])} is not {otherwise}. Choose from {listing(known, 20)}.")
+    return found
+
+
+def recipe_variables(
+    study: Study, aspect: str, brief: Brief, designed: Sequence[str] | None = None
+) -> Variables:
+    """Unless the brief names them: what was set by design, else the experts' traits, else every number."""
+    numbers = changeable(study, aspect)
+    if numbers.empty:
+        raise InputError(NO_NUMBERS)
+    by_design = set_by_design(study, numbers, designed)
+    if brief.vary:
+        varied = list(
+            dict.fromkeys(spelled(brief.vary, numbers.columns, "a number that the tasted products differ in"))
+        )
+    elif brief.mixture:
+        if not (varied := mixture_parts(numbers)):
+            raise InputError(
+                "No columns add up to one total in every product. Name the mixture's ingredients."
+            )
+    else:
+        varied = by_design or _measured(study, numbers)
+    table = numbers[varied].dropna()
+    if len(table) < FEWEST_PRODUCTS or (table.nunique() < 2).any():
+        raise InputError(
+            f"Too few tasted products have a value for each of {listing(varied)}. Fill the gaps, or vary fewer."
+        )
+    total = _total(table) if brief.mixture or (len(varied) > 1 and _adds_up(table)) else None
+    if total:
+        table = table.mul(total / table.sum(axis=1), axis=0)
+    factors = _factors(study, designed)
+    others = [name for name in factors if name not in varied] if set(varied) <= set(factors) else []
+    kept = study.description.loc[table.index, others].dropna(axis=1)
+    kept = kept.loc[:, kept.nunique() > 1]
+    if kept.shape[1]:
+        table = pd.concat(
+            [table, pd.get_dummies(kept, prefix_sep=": ", drop_first=True, dtype=float)], axis=1
+        )
+    made = bool(total or set(varied) <= set(by_design))
+    profile = not made and (not brief.vary or set(varied) <= set(study.traits))
+    return Variables(table, varied, list(kept.columns), total, made, profile)
+
+
+def _measured(study: Study, numbers: pd.DataFrame) -> list[str]:
+    """The fullest columns, so that one with gaps does not cost the fit its products."""
+    usable = [name for name in study.descriptors if name in numbers] or list(numbers.columns)
+    counts = numbers[[name for name in usable if name in study.traits] or usable].count()
+    return list(counts.index[counts >= counts.median()])
+
+
+def _total(parts: pd.DataFrame) -> float:
+    totals = parts.sum(axis=1)
+    if parts.shape[1] < 2 or not _one_total(parts):
+        raise InputError(
+            f"A mixture must add up to one total, but {listing(parts.columns)} come to {totals.min():.4g} in "
+            f'"{totals.idxmin()}" and {totals.max():.4g} in "{totals.idxmax()}". Vary all of its ingredients, or '
+            "do not mark it as a mixture."
+        )
+    return float(f"{totals.median():.10g}")
