@@ -6,20 +6,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from palate import __version__
 from palate.errors import InputError, listing
 from palate.insights.cautions import cautions
 from palate.insights.drivers.deciles import deciles
+from palate.insights.tastes.names import liking_names
+from palate.insights.tastes.verdict import groups_gain
 from palate.models.fitted import Fitted, training_for
 from palate.models.held_out_error import accuracy
-from palate.models.pooled.verdict import weigh, with_power
-from palate.models.segmentation import segmentation
+from palate.models.pooled.power import with_power
+from palate.models.pooled.verdict import weigh
+from palate.models.pooled.working_groups import Summaries, summaries
+from palate.models.segmentation import default_grouping, segmentation
 from palate.models.settings import Settings
 from palate.models.suite import MODELS, train
 from palate.progress import Progress, part, silent
 from palate.study.study import Study
+from palate.threads import one_thread
 
 __all__ = ["Analysis", "Settings", "analyze"]
 DECILE_COLUMNS = ["segment", "factor", "level", "score", "n_products", "low", "high"]
@@ -39,6 +43,12 @@ class Analysis(Fitted):
             table["probability"] = probability[np.arange(len(table)), self.suite.labels]
         decided = self.suite.eligible if self.settings.method == "tree" else self.suite.usable
         return table.assign(judgments=self.ratings.judgment_counts, placed_afterwards=~decided)
+
+    @property
+    def groups(self) -> pd.DataFrame:
+        """A row per consumer: their default `group`, and the `probability` that they belong to it."""
+        table = self.grouped.segments.rename(columns={"segment": "group"})
+        return table.reindex(columns=["consumer", "group", "probability"])
 
     @property
     def map(self) -> pd.DataFrame:
@@ -86,13 +96,16 @@ class Analysis(Fitted):
 
     def summary(self) -> dict[str, Any]:
         """What `summary.json` holds."""
-        means = self.accuracy.models["means"]
+        means, shares = self.accuracy.models["means"], self.grouped.membership.value_counts(True, False)
+        gain = groups_gain(self.grouped)
         return self.study.counts(self.aspect) | {
             "aspect": self.aspect,
             "method": self.settings.method,
             "n_segments": self.n_segments,
             "verdict": self.verdict,
             "working_groups": self.segmentation.working,
+            "groups": [{"name": name, "share": share} for name, share in shares.items()],
+            "groups_gain": gain.percent if gain.pairs.any() else 0.0,
             "pair_error": self.pair_error,
             "product_means_error": means.percent if means.pairs.any() else None,
             "held_out": self.accuracy.held_out,
@@ -102,15 +115,6 @@ class Analysis(Fitted):
             "seed": self.settings.seed,
             "version": self.version,
         }
-
-    @property
-    def grouped(self) -> "Analysis":
-        """The same analysis with its default groups in place of its segments, as pages and reports show it."""
-        return self
-
-    def renamed(self, names: list[str]) -> "Analysis":
-        """The same analysis with other names for its segments."""
-        return replace(self, segmentation=self.segmentation.renamed(names))
 
 
 def _positions(ids: pd.Index, asked: pd.Series) -> np.ndarray:
@@ -138,8 +142,7 @@ def analyze(
     settings, aspect = replace(settings or Settings(), **changes), study.aspect(aspect)
     training = training_for(settings.exclusions.apply(study), aspect, settings)
     training.require_judgments(aspect)
-    # The matrices are small: more threads would only slow them, and make results depend on the machine.
-    with threadpool_limits(1):
+    with one_thread():
         progress(0, "Learning the shared and personal tastes")
         verdict, mixture = weigh(
             training.estimate, training.rng("segments"), progress=part(progress, 0.1, 0.2)
@@ -147,7 +150,7 @@ def analyze(
         verdict = with_power(
             verdict,
             training.ratings,
-            training.x,
+            training.estimate,
             study.ranked,
             training.rng("power"),
             part(progress, 0.2, 0.3),
@@ -161,6 +164,18 @@ def analyze(
                 f"These ratings cannot be parted into {settings.segments} groups, as too few people differ. "
                 f"Ask for {len(suite.segment_scores)} or fewer."
             )
-        groups = segmentation(training, suite, mixture, part(progress, 0.55, 0.6))
+        segments = segmentation(training, suite, mixture, part(progress, 0.55, 0.6))
         tested = accuracy(training, suite, verdict.count, part(progress, 0.6, 1))
-    return Analysis(study, aspect, settings, suite, verdict, groups, tested)
+        simple = Summaries()
+        if verdict.tastes_differ:
+            simple = summaries(training.estimate, training.ratings, training.rng("summaries"))
+        groups = default_grouping(training, suite, segments, simple.groups)
+    gain = simple.groups[len(groups.scores)] if groups and groups.about is not segments else None
+    tested = replace(tested, taste_axes=simple.axes, working_gain=gain)
+    analysis = Analysis(study, aspect, settings, suite, verdict, segments, tested, grouping=groups)
+    if groups is None:
+        return analysis
+    names = liking_names(analysis.grouped)
+    return replace(
+        analysis, grouping=replace(groups, about=groups.about.renamed(list(names)), suggested_names=names)
+    )

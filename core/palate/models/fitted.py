@@ -1,14 +1,15 @@
 """A study with everything that was fitted to one of its aspects: what insights are drawn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from palate.models.held_out_error import Accuracy
 from palate.models.pooled.verdict import Verdict
-from palate.models.segmentation import Segmentation
+from palate.models.segmentation import Grouping, Segmentation
 from palate.models.settings import Settings
 from palate.models.suite import Suite
 from palate.models.training import Training
@@ -30,6 +31,7 @@ class Fitted:
     Attributes:
         source: the study as it was read; `study` is what the settings' exclusions leave of it.
         evidence: the pooled model's verdict, whichever method was chosen.
+        grouping: the default groups; None where everyone is one group.
     """
 
     source: Study
@@ -39,6 +41,30 @@ class Fitted:
     evidence: Verdict
     segmentation: Segmentation
     accuracy: Accuracy
+    grouping: Grouping | None = field(default=None, kw_only=True)
+
+    @cached_property
+    def grouped(self) -> Self:
+        """The same with the default groups in place of the segments, as pages and reports show it."""
+        if (groups := self.grouping) is None:
+            return self
+        view = replace(
+            self,
+            suite=replace(self.suite, labels=groups.labels, segment_scores=groups.scores),
+            segmentation=groups.about,
+            grouping=None,
+        )
+        vars(view).update(study=self.study, training=self.training)  # so that nothing is prepared twice
+        return view
+
+    def renamed(self, names: list[str]) -> Self:
+        """The same with other names for its segments or, where it has none, for its working groups."""
+        groups = self.grouping
+        if groups and len(names) == len(groups.scores):
+            groups = replace(groups, about=groups.about.renamed(names))
+            if self.n_segments == 1:
+                return replace(self, grouping=groups)
+        return replace(self, segmentation=self.segmentation.renamed(names), grouping=groups)
 
     @cached_property
     def study(self) -> Study:

@@ -25,11 +25,15 @@ class Accuracy:
         held_out: `ratings`, or `consumers` where people rated too few products for that.
         models: by each of `MODELS`, and `means` for the plain product means.
         nodes: of each node's ranker on its own members, in the order of the tree's `walk()`.
+        taste_axes: how many of the leading axes of taste predict; None where that was not measured.
+        working_gain: the hidden pairs that the default working groups get right, over the market's taste.
     """
 
     held_out: str
     models: dict[str, PairErrors]
     nodes: tuple[PairErrors, ...]
+    taste_axes: int | None = None
+    working_gain: PairErrors | None = None
 
 
 def product_means(ratings: Ratings) -> Floats:

@@ -1,5 +1,6 @@
 """The chosen segments: their names, how surely each person belongs, and how far they would recur."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +9,8 @@ from palate.arrays import Floats, Ints
 from palate.errors import InputError
 from palate.models.kernels import factorised
 from palate.models.pooled.mixture import Mixture, Posterior
-from palate.models.suite import Suite, rated_tastes
+from palate.models.pooled.working_groups import large_enough
+from palate.models.suite import Suite, pooled_groups, rated_tastes
 from palate.models.training import Training
 from palate.progress import Progress, silent
 from palate.stats.k_means import k_means, nearest
@@ -24,7 +26,7 @@ class Segmentation:
     """A parting of the panel, with how firm it is.
 
     Attributes:
-        working: the groups were asked for, and the verdict does not back them.
+        working: the verdict does not back these groups.
         probability: consumers by segments; the tree gives none.
         draws: plausible values of the segments' scores: draws by segments by products.
         stability: by segment, the mean Jaccard overlap with its likeness in a resampled panel.
@@ -56,6 +58,36 @@ class Segmentation:
         return renamed
 
 
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """The default groups: the segments where there are some, else working groups that predict.
+
+    Attributes:
+        labels, scores: each consumer's group, and each group's scores for the products.
+        suggested_names: by what each likes; `about` has any that the user gave instead.
+    """
+
+    labels: Ints
+    scores: Floats
+    about: Segmentation
+    suggested_names: tuple[str, ...] = ()
+
+
+def default_grouping(
+    training: Training, suite: Suite, segments: Segmentation, counts: Iterable[int]
+) -> Grouping | None:
+    """The `segments`, or else the first of these numbers of working groups that leaves none too small."""
+    if len(segments.names) > 1:
+        return Grouping(suite.labels, suite.segment_scores, segments)
+    if training.settings.method == "pooled" and training.settings.segments is None:
+        for count in counts:
+            labels, scores = pooled_groups(training, suite.pooled, None, count)
+            if large_enough(labels[suite.usable], count):
+                grouped = replace(suite, labels=labels, segment_scores=scores)
+                return Grouping(labels, scores, segmentation(training, grouped, None))
+    return None
+
+
 def segmentation(
     training: Training, suite: Suite, segments: Mixture | None, progress: Progress = silent
 ) -> Segmentation:
@@ -76,7 +108,7 @@ def segmentation(
     probability = posterior.membership
     if working:
         centres = members.T @ posterior.means / members.sum(axis=0)[:, None]
-        probability = np.eye(count)[nearest(tastes, centres)].mean(axis=0)
+        probability = (1 / count + np.eye(count)[nearest(tastes, centres)].sum(axis=0)) / (RESAMPLES + 1)
     probability = np.where(suite.usable[:, None], probability, members.sum(axis=0) / members.sum())
     draws += (
         _centre_errors(posterior, members, training.estimate.spread.covariance, rng)

@@ -12,9 +12,9 @@ from palate.models.luaces.embedding import Embedding, oriented
 from palate.models.pooled.mixture import Mixture, Posterior
 from palate.models.pooled.model import PooledModel, pooled_model
 from palate.models.pooled.segment_search import Search
+from palate.models.pooled.working_groups import cut, mean_tastes
 from palate.models.training import Training
 from palate.progress import Progress, part, silent
-from palate.stats.k_means import close_groups
 from palate.validation.held_out import Scorer
 
 MODELS = ("pooled", "personal", "segment", "market", "map")
@@ -88,10 +88,7 @@ def train(training: Training, segments: Mixture | None, tree: Node, progress: Pr
     if training.settings.method == "tree":
         labels, scores = tree.labels(), np.array([node_scores[nodes.index(leaf)] for leaf in tree.clusters()])
     else:
-        labels = _pooled_labels(training, segments, usable)
-        members = np.eye(labels.max() + 1)[labels[usable]]
-        centres = members.T @ pooled.tastes[usable] / np.maximum(members.sum(axis=0), 1)[:, None]
-        scores = pooled.products.market + (centres * labels.any()) @ pooled.products.coordinates.T
+        labels, scores = pooled_groups(training, pooled, segments, training.settings.segments)
     embedding = oriented(training.embed(progress=part(progress, 0.5, 1)), np.flatnonzero(usable))
     rankers = (training.features, training.weights, training.eligible)
     return Suite(usable, pooled, *rankers, tree, np.array(node_scores), embedding, labels, scores)
@@ -113,15 +110,18 @@ def rated_tastes(training: Training, segments: Mixture | None) -> Posterior:
     )
 
 
-def _pooled_labels(training: Training, segments: Mixture | None, usable: Mask) -> Ints:
-    """The verdict's segments or, where another number is asked for, working groups of like tastes."""
-    backed = len(segments.shares) if segments else 1
-    count = training.settings.segments or backed
-    labels = np.zeros(len(usable), int)
-    if count > 1:
-        posterior = rated_tastes(training, segments)
-        if count == backed:
-            labels[usable] = posterior.membership[usable].argmax(axis=1)
-        else:
-            labels[usable] = close_groups(posterior.means[usable], count, training.rng("groups"))[0]
-    return labels
+def pooled_groups(
+    training: Training, pooled: PooledModel, segments: Mixture | None, count: int | None
+) -> tuple[Ints, Floats]:
+    """The members and scores of the verdict's segments or, for another `count`, of working groups."""
+    usable, backed = training.ratings.judgment_counts > 0, len(segments.shares) if segments else 1
+    labels, count = np.zeros(len(usable), int), count or backed
+    if count == 1:
+        return labels, pooled.products.market[None]
+    posterior = rated_tastes(training, segments)
+    if count == backed:
+        labels[usable] = posterior.membership[usable].argmax(axis=1)
+    else:
+        labels = cut(posterior.means, usable, count, training.rng("groups"))
+    centres = mean_tastes(pooled.tastes, labels, usable)
+    return labels, pooled.products.market + centres @ pooled.products.coordinates.T

@@ -23,9 +23,11 @@ def k_means(points: Floats, count: int, rng: np.random.Generator, starts: int = 
     return min(trials, key=lambda centres: np.sum(vq(points, centres)[1] ** 2))
 
 
-def close_groups(points: Floats, count: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
+def close_groups(
+    points: Floats, count: int, rng: np.random.Generator, starts: int = 8
+) -> tuple[Ints, Floats]:
     """Each point's group and the groups' centres, largest first. Coincident points may give fewer groups."""
-    centres = k_means(points, count, rng)
+    centres = k_means(points, count, rng, starts)
     sizes = np.bincount(nearest(points, centres), minlength=count)
     centres = centres[np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]]
     return nearest(points, centres), centres

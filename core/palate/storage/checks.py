@@ -63,6 +63,14 @@ def check_shapes(results: Results, study: Study) -> None:
     lengths |= {"clusters": len(results.clusters), "kernels": 3, "plane": 2}
     errors = [*results.errors.values(), *(cluster.errors for cluster in results.clusters)]
     arrays = [(getattr(results, each.name), each.metadata.get("shape")) for each in fields(Results)]
+    errors += [results.working_gain] if results.working_gain else []
+    if groups := results.groups:
+        lengths["groups"] = len(groups.names)
+        _require(
+            len(set(groups.names)) > 1 and np.isin(groups.group_of, range(len(groups.names))).all(), "groups"
+        )
+        _require(len(set(groups.names)) == len(groups.names), "the groups' names")
+        arrays += [(getattr(groups, each.name), each.metadata["shape"]) for each in fields(groups)]
     arrays += [(counts, "float consumers") for each in errors for counts in (each.wrong, each.pairs)]
     arrays += [(each.members, f"int members{number}") for number, each in enumerate(results.clusters)]
     for array, shape in arrays:

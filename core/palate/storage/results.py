@@ -19,7 +19,7 @@ from palate.models.pooled.model import PooledModel, ProductSpace, tasted_numbers
 from palate.models.pooled.product_kernels import Kernels
 from palate.models.pooled.shared_taste import SharedTaste
 from palate.models.pooled.verdict import Verdict
-from palate.models.segmentation import Segmentation
+from palate.models.segmentation import Grouping, Segmentation
 from palate.models.settings import Settings
 from palate.models.suite import Suite
 from palate.study.study import Study
@@ -44,10 +44,25 @@ class Cluster:
 
 
 @dataclass(frozen=True, eq=False)
+class Groups:
+    """The default groups, from a `Grouping`."""
+
+    names: tuple[str, ...] = _of("about.given_names")
+    suggested_names: tuple[str, ...] = _of("suggested_names")
+    working: bool = _of("about.working")
+    group_of: np.ndarray = _of("labels", "int consumers")
+    probability: np.ndarray | None = _of("about.probability", "float consumers groups")
+    scores: np.ndarray = _of("scores", "float groups products")
+    score_draws: np.ndarray = _of("about.draws", "float group_draws groups products")
+    stability: np.ndarray = _of("about.stability", "float groups")
+
+
+@dataclass(frozen=True, eq=False)
 class Results:
     """One aspect's results. Within them, axes of one name have one length."""
 
     clusters: tuple[Cluster, ...]
+    groups: Groups | None
     aspect: str = _of("aspect")
     settings: Settings = _of("settings")
     fitted_by: str = _of("version")
@@ -82,6 +97,8 @@ class Results:
     taste_priors: np.ndarray = _of("suite.pooled.prior_means", "float consumers basis")
     tastes: np.ndarray = _of("suite.pooled.tastes", "float consumers basis")
     rating_noise: float = _of("suite.pooled.noise")
+    taste_axes: int | None = _of("accuracy.taste_axes")
+    working_gain: PairErrors | None = _of("accuracy.working_gain")
 
 
 def stored(analysis: Analysis) -> Results:
@@ -89,8 +106,12 @@ def stored(analysis: Analysis) -> Results:
         Cluster(node.members, node.confidence, node.accepted, node.cut, bool(node.children), errors)
         for node, errors in zip(analysis.suite.tree.walk(), analysis.accuracy.nodes, strict=True)
     )
-    sources = {each.name: each.metadata["source"] for each in fields(Results) if each.metadata}
-    return Results(**{name: attrgetter(path)(analysis) for name, path in sources.items()}, clusters=clusters)
+    groups = Groups(**_sourced(Groups, analysis.grouping)) if analysis.grouping else None
+    return Results(clusters, groups, **_sourced(Results, analysis))
+
+
+def _sourced(kind: Any, source: object) -> dict[str, Any]:
+    return {each.name: attrgetter(each.metadata["source"])(source) for each in fields(kind) if each.metadata}
 
 
 def restored(kept: Results, study: Study) -> Analysis:
@@ -126,7 +147,19 @@ def restored(kept: Results, study: Study) -> Analysis:
         kept.segment_score_draws,
         kept.segment_stability,
     )
-    accuracy = Accuracy(kept.held_out, kept.errors, tuple(cluster.errors for cluster in kept.clusters))
-    return Analysis(
-        study, kept.aspect, kept.settings, suite, kept.verdict, segmentation, accuracy, kept.fitted_by
+    accuracy = Accuracy(
+        kept.held_out,
+        kept.errors,
+        tuple(each.errors for each in kept.clusters),
+        kept.taste_axes,
+        kept.working_gain,
     )
+    fitted = (suite, kept.verdict, segmentation, accuracy, kept.fitted_by)
+    return Analysis(
+        study, kept.aspect, kept.settings, *fitted, grouping=_grouping(kept.groups) if kept.groups else None
+    )
+
+
+def _grouping(kept: Groups) -> Grouping:
+    about = Segmentation(kept.names, kept.working, kept.probability, kept.score_draws, kept.stability)
+    return Grouping(kept.group_of, kept.scores, about, kept.suggested_names)

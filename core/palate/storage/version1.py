@@ -33,6 +33,9 @@ def upgrade_analyses(project: Json, members: Members) -> None:
             for path, pairs in RENAMED.items()
             for pair in pairs.split()
         } | {
+            "groups": None,
+            "taste_axes": None,
+            "working_gain": None,
             "verdict": _verdict(old["evidence"], members),
             "clusters": list(_clusters(old["suite"]["tree"], iter(errors))),
         }

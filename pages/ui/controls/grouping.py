@@ -40,7 +40,7 @@ def controls(analysis: Analysis) -> None:
         method.widget(SETTINGS["method"], SETTINGS["method"].default, key="method", **shared)
         counts = [BY_VERDICT, *range(1, MOST_GROUPS + 1)]
         st.selectbox("Number of groups", counts, key="groups", help=SETTINGS["segments"].help, **shared)
-        if analysis.n_segments > 1 and guard.project().is_current(analysis):
+        if analysis.n_segments > 1 and guard.project().is_current(guard.analysis()):
             with st.popover("Rename", icon=":material/edit:"):
                 _rename(analysis)
 
@@ -73,7 +73,7 @@ def _rename(analysis: Analysis) -> None:
         ]
         if st.form_submit_button("Use these names", type="primary"):
             try:
-                renamed = analysis.renamed(names)
+                renamed = guard.analysis().renamed(names)
             except InputError as error:
                 show.error(str(error))
                 return

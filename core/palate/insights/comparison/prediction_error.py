@@ -23,7 +23,7 @@ def error_table(fitted: Fitted) -> pd.DataFrame:
         (name, errors.percent, errors.percent - errors.margin, errors.percent + errors.margin)
         for model, name in MODEL_NAMES.items()
         if (errors := fitted.accuracy.models[model]).pairs.any()
-        and (model != "segment" or fitted.n_segments > 1)
+        and (model != "segment" or (fitted.n_segments > 1 and not fitted.accuracy.working_gain))
     ]
     table = pd.DataFrame(rows, columns=["Model", ERROR, LOW, HIGH])
     return table.assign(**{LOW: np.maximum(table[LOW], 0), HIGH: np.minimum(table[HIGH], 100)})

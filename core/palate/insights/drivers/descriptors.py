@@ -5,18 +5,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.cluster import hierarchy
 
 from palate.arrays import Floats
 from palate.errors import InputError, listing
+from palate.insights.drivers.descriptor_families import Family, families, numbers
 from palate.insights.drivers.regression import Line, Response, comparable_liking
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import HIGH, LEVEL, LOW, holm, margin, two_sided
-from palate.study.features import Preparation
 
-TOGETHER = 0.65
-"""Descriptors whose mean correlation, either way, is above this are one family."""
 MOST_FAMILIES = 60
 LEAST_KEPT = 0.4
 """A driver keeps this share of its slope when the other drivers are held fixed."""
@@ -43,9 +40,6 @@ NOTE = (
     "that it causes it."
 )
 
-Family = dict[str, int]
-"""The descriptors that move with one: 1 for the same way, -1 for the opposite."""
-
 
 @dataclass(frozen=True, eq=False)
 class Drivers:
@@ -61,23 +55,6 @@ class Drivers:
     finding: str
 
 
-def numbers(fitted: Fitted) -> pd.DataFrame:
-    """The descriptors in their own units; a category is a column of 0 and 1 for each level, or for the first
-    of two. Gaps are the mean."""
-    table = fitted.study.description[fitted.study.descriptors]
-    preparation = Preparation.fit(table[fitted.ratings.tasted])
-    names = [
-        name if level is None else f"{name}: {level}"
-        for name, level in zip(preparation.columns, preparation.levels, strict=True)
-    ]
-    values = pd.DataFrame(
-        preparation.apply(table) * preparation.scales + preparation.means, table.index, names
-    )
-    owners = pd.Series(preparation.columns)
-    mirror = owners.duplicated() & (owners.map(owners.value_counts()) == 2)
-    return values.loc[:, ~values.columns.duplicated() & ~mirror.to_numpy()]
-
-
 def responses(fitted: Fitted) -> dict[str, Response]:
     """The whole market, then each segment where there are several."""
     liking, labels = comparable_liking(fitted.ratings), fitted.suite.labels
@@ -85,25 +62,6 @@ def responses(fitted: Fitted) -> dict[str, Response]:
         name: labels == number for number, name in enumerate(fitted.names)
     }
     return {name: Response(fitted.ratings, liking, mask) for name, mask in members.items()}
-
-
-def families(tasted: pd.DataFrame) -> dict[str, Family]:
-    """By its most typical descriptor, each family's others. Liking plays no part in the choice."""
-    if tasted.shape[1] < 2:
-        return {name: {} for name in tasted.columns}
-    correlation = np.corrcoef(tasted.to_numpy().T)
-    distances = np.maximum(1 - np.abs(correlation[np.triu_indices(len(correlation), 1)]), 0)
-    family = hierarchy.fcluster(hierarchy.linkage(distances, "average"), 1 - TOGETHER, "distance")
-    found = {}
-    for members in sorted(
-        (np.flatnonzero(family == number) for number in np.unique(family)), key=len, reverse=True
-    ):
-        typical = np.abs(correlation[np.ix_(members, members)]).sum(axis=1).round(9)
-        lead, *others = members[np.argsort(-typical, kind="stable")]
-        found[tasted.columns[lead]] = {
-            tasted.columns[other]: 1 if correlation[lead, other] > 0 else -1 for other in others
-        }
-    return found
 
 
 def drivers(fitted: Fitted) -> Drivers:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from palate.arrays import Floats
 from palate.insights.drivers.deciles import levels_of
-from palate.insights.drivers.descriptors import families, numbers
+from palate.insights.drivers.descriptor_families import families, numbers
 from palate.models.fitted import Fitted
 from palate.models.kernels import squared_distances
 from palate.models.luaces import voronoi
@@ -92,7 +92,7 @@ def surface(fitted: Fitted, beaten: float = 0.75) -> pd.DataFrame:
 def arrows(fitted: Fitted) -> pd.DataFrame:
     """For each family of descriptors, the way that it rises, as long as its correlation with the plane."""
     tasted = numbers(fitted)[fitted.ratings.tasted]
-    leads = tasted[list(families(tasted))]
+    leads = tasted[list(families(tasted, fitted.study))]
     standard = ((leads - leads.mean()) / leads.std(ddof=0)).to_numpy(float)
     places = fitted.suite.embedding.products[fitted.ratings.tasted]
     places = places - places.mean(axis=0)

@@ -4,6 +4,7 @@ import pandas as pd
 
 from palate.models.fitted import Fitted
 from palate.models.pooled.verdict import FEWEST_PEOPLE, Verdict
+from palate.validation.scores import PairErrors
 
 TITLES = {"one_market": "One market", "continuum": "A continuum of tastes", "inconclusive": "Inconclusive"}
 VERDICTS = (
@@ -35,6 +36,15 @@ def tree_sentence(fitted: Fitted) -> str:
 
 
 def pooled_sentence(verdict: Verdict) -> str:
+    if not verdict.told_apart:
+        return (
+            "Nobody tells these products apart: the ratings look like chance, so they say nothing of tastes."
+        )
+    if verdict.kind == "inconclusive" and verdict.tastes_differ:
+        return (
+            "Tastes differ from person to person, but this panel cannot tell whether they fall into segments: "
+            "one of its size and design would often miss strong ones."
+        )
     return {
         "segments": (
             f"This market has {verdict.count} segments, which stand apart and like different products."
@@ -70,10 +80,31 @@ def reasons(fitted: Fitted) -> list[str]:
     return lines
 
 
+def groups_gain(fitted: Fitted) -> PairErrors:
+    """How many fewer held-out pairs the groups' tastes get wrong than one taste for all."""
+    if fitted.n_segments == 1:
+        return PairErrors.none(0)
+    models = fitted.accuracy.models
+    return fitted.accuracy.working_gain or models["market"] - models["segment"]
+
+
 def working_note(fitted: Fitted) -> str:
+    if not fitted.accuracy.working_gain:
+        return (
+            f"The {fitted.n_segments} working groups were asked for. They are a way to talk about the panel, "
+            "not a finding."
+        )
     return (
-        f"The {fitted.n_segments} working groups were asked for. They are a way to talk about the panel, not "
-        "a finding."
+        f"The {fitted.n_segments} working groups cut through tastes that shade into each other, so people near a "
+        f"border could be in either. {gain_sentence(fitted)}"
+    )
+
+
+def gain_sentence(fitted: Fitted) -> str:
+    gain = groups_gain(fitted)
+    return (
+        f"Knowing a person's group puts {gain.percent:.1f} more of every 100 hidden pairs of products in the right "
+        f"order than one taste for all does (give or take {gain.margin:.1f})."
     )
 
 

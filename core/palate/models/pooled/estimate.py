@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import expit
 
 from palate.arrays import Floats, Ints, Mask
 from palate.models.kernels import unit_scaled
@@ -20,6 +21,9 @@ from palate.validation.splits import FOLDS, random_folds
 
 LEARNERS = 1500
 """In a larger panel, the spread of tastes and the segments are learned from a sample of this many."""
+EVEN_ODDS = 2.0
+"""Where personal tastes add this much held-out log-likelihood in all, they are half believed. With less, the
+model falls back on the market's taste."""
 SCALING_SPREAD = 0.35
 """In one market, people's weights on the shared taste may vary by this much around 1: almost none turn negative."""
 
@@ -32,6 +36,7 @@ class Estimate:
         x: every product's features, as the kernels see them.
         personal_blend: the weight of each kernel in the prior of personal tastes.
         learners: the consumers from whom the spread was learned.
+        fold, fold_spreads: each learner's fold, and the spread as learned without each fold.
         personal_gain: by learner, the held-out log-likelihood that personal tastes add to one shared taste
             which people may feel more or less strongly.
     """
@@ -45,6 +50,8 @@ class Estimate:
     spread: Spread
     residuals: Residuals
     learners: Ints
+    fold: Ints
+    fold_spreads: list[Spread]
     personal_gain: Floats
 
     def personal_tastes(self) -> tuple[float, float]:
@@ -87,17 +94,36 @@ def estimate(ratings: Ratings, x: Floats, rng: np.random.Generator) -> Estimate:
     leading = parts[:1] @ parts[0] / max(float(np.vdot(parts[0], parts[0])), 1e-12)
     prior, blend = blended_spread(learning, np.concatenate([parts, leading, scaling]))
     blend[0] += blend[len(parts)]
-    spread, held_out = tuned_spread(learning, prior, random_folds(len(learners), FOLDS, rng))
-    plain = scaling
-    if interaction_is_confounded(basis, ratings):  # so it is no proof of personal taste
-        plain = np.concatenate([scaling, (np.eye(len(along)) - scaling) / len(along)])
-    ceilings = np.r_[SCALING_SPREAD**2 * np.var(market), np.inf][: len(plain)]
-    gain = held_out - learning.log_likelihood(blended_spread(learning, plain, 4, ceilings)[0])
+    fold = random_folds(len(learners), FOLDS, rng)
+    spread, held_out, without = tuned_spread(learning, prior, fold)
+    plain = _one_market(learning, scaling, market, interaction_is_confounded(basis, ratings))
+    gain = held_out - learning.log_likelihood(plain)
+    trust = float(expit(gain.sum() - EVEN_ODDS))
+    spread = Spread(
+        trust * spread.covariance + (1 - trust) * plain.covariance,
+        trust * spread.noise + (1 - trust) * plain.noise,
+    )
 
     shared = shared_taste(grams, *panel.market_evidence(spread), blend=shared.blend, rounds=3)
     market = shared.mean(grams)
     weights, residuals = blend[: len(parts)] / traces, panel.residuals(market)
-    return Estimate(x, kernels, basis, shared, market, weights, spread, residuals, learners, gain)
+    return Estimate(
+        x, kernels, basis, shared, market, weights, spread, residuals, learners, fold, without, gain
+    )
+
+
+def _one_market(learning: Residuals, scaling: Floats, market: Floats, confounded: bool) -> Spread:
+    """The best spread that holds no personal taste: none, or people feeling the shared one more or less."""
+    parts = scaling
+    if confounded:  # an interaction that is alike in every direction is then no proof of personal taste
+        parts = np.concatenate([scaling, (np.eye(scaling.shape[1]) - scaling) / scaling.shape[1]])
+    ceilings = np.r_[SCALING_SPREAD**2 * np.var(market), np.inf][: len(parts)]
+    none = Spread(1e-6 * parts.sum(axis=0), 1)
+    rivals = [
+        blended_spread(learning, parts, 4, ceilings)[0],
+        replace(none, noise=learning.noise(learning.posterior(none))),
+    ]
+    return max(rivals, key=lambda spread: learning.log_likelihood(spread).sum())
 
 
 def interaction_is_confounded(basis: Floats, ratings: Ratings) -> bool:
@@ -105,3 +131,12 @@ def interaction_is_confounded(basis: Floats, ratings: Ratings) -> bool:
     interaction from the noise of a rating."""
     once = len(np.unique(ratings.consumer * ratings.shape[1] + ratings.product)) >= 0.9 * len(ratings)
     return once and basis.shape[1] == len(basis) - 1
+
+
+def uniform_interaction(covariance: Floats) -> float:
+    """That interaction spreads tastes alike in every direction, so the median direction shows its size."""
+    return (
+        float(np.quantile(np.linalg.eigvalsh(covariance), 0.5, method="lower"))
+        if len(covariance) > 2
+        else 0.0
+    )

@@ -11,7 +11,12 @@ import numpy as np
 from palate.arrays import Floats, Ints, Mask
 from palate.models.kernels import factorised
 from palate.models.pooled.demographic_prior import prior_means
-from palate.models.pooled.estimate import Estimate, among_tasted, interaction_is_confounded
+from palate.models.pooled.estimate import (
+    Estimate,
+    among_tasted,
+    interaction_is_confounded,
+    uniform_interaction,
+)
 from palate.models.pooled.mixture import Mixture, Posterior
 from palate.models.pooled.product_kernels import Kernels
 from palate.models.pooled.shared_taste import Panel, SharedTaste
@@ -140,9 +145,8 @@ class PooledModel:
         return np.concatenate(draws) + self.prior_means[people]
 
     def _interaction_as_noise(self) -> "PooledModel":
-        """It spreads tastes alike in every direction, so the median direction shows its size."""
         values, vectors = np.linalg.eigh(self.mixture.within)
-        interaction = float(np.quantile(values, 0.5, method="lower")) * (len(values) > 2)
+        interaction = uniform_interaction(self.mixture.within)
         within = vectors * np.maximum(values - interaction, 0) @ vectors.T
         noise = self.noise + interaction * len(self.space.basis)
         return replace(self, mixture=replace(self.mixture, within=within), noise=noise)

@@ -5,10 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
-from palate.arrays import Floats, Ints
+from palate.arrays import Floats, Ints, Mask
 from palate.models.kernels import cosines
 from palate.models.pooled.estimate import Estimate
-from palate.models.pooled.mixture import Evidence, Mixture, Posterior, fit_mixture, refine
+from palate.models.pooled.mixture import Evidence, Mixture, Posterior, fit_mixture
 from palate.validation.splits import random_folds
 
 DIRECTIONS = 5
@@ -51,27 +51,27 @@ class Search:
         self.evidence: Evidence = Posterior(whole, Mixture.single(self.rest)).marginal.along(self.directions)
         self.fold: Ints = random_folds(len(self.evidence), FOLDS, rng)
 
-    def fit(self, count: int, people: Ints | slice = slice(None), starts: int = 4) -> Mixture:
+    def fit(self, count: int, people: Mask | slice = slice(None), starts: int = 4) -> Mixture:
         return fit_mixture(self.evidence.among(people), count, self.rng, starts).mixture
 
     def whole(self, mixture: Mixture) -> Mixture:
         within = self.directions @ mixture.within @ self.directions.T + self.rest
         return Mixture(mixture.shares, mixture.centres @ self.directions.T, within)
 
-    def held_out(self, mixture: Mixture) -> Floats:
-        """Each person's log-likelihood under the mixture as refitted without their fold."""
+    def held_out(self, count: int) -> Floats:
+        """Each person's log-likelihood under a mixture that was sought afresh without their fold."""
         scores = np.zeros(len(self.fold))
         for index in np.unique(self.fold):
-            trained = refine(self.evidence.among(self.fold != index), mixture, rounds=6).mixture
-            scores[self.fold == index] = Posterior(
-                self.evidence.among(self.fold == index), trained
+            held = self.fold == index
+            scores[held] = Posterior(
+                self.evidence.among(held), self.fit(count, ~held, starts=2)
             ).log_likelihood
         return scores
 
     def tried(self, count: int, smooth: Floats) -> Segments:
         """`smooth` is `held_out` for one spread."""
         mixture = self.fit(count)
-        gains = self.held_out(mixture) - smooth
+        gains = self.held_out(count) - smooth
         gaps = np.array([first - second for first, second in combinations(mixture.centres, 2)])
         separation = np.sqrt(np.vecdot(gaps, np.linalg.solve(mixture.within, gaps.T).T).min())
         whole = self.whole(mixture)

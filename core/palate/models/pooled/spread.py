@@ -93,15 +93,17 @@ def freed_spread(
     return spread
 
 
-def tuned_spread(residuals: Residuals, prior: Spread, fold: Ints) -> tuple[Spread, Floats]:
-    """Σ at the strength that best predicts held-out consumers, and each one's held-out log-likelihood."""
-    held = np.zeros((len(STRENGTHS), len(fold)))
+def tuned_spread(residuals: Residuals, prior: Spread, fold: Ints) -> tuple[Spread, Floats, list[Spread]]:
+    """Σ at the strength that best predicts held-out consumers; each one's held-out log-likelihood; and Σ
+    without each fold."""
+    held, without = np.zeros((len(STRENGTHS), len(fold))), []
     for index in np.unique(fold):
         train, test, spread = residuals.among(fold != index), residuals.among(fold == index), prior
         for row, strength in enumerate(STRENGTHS):
             spread = freed_spread(train, prior.covariance, strength, spread)
             held[row, fold == index] = test.log_likelihood(spread)
+            without.append(spread)
     best, spread = int(held.sum(axis=1).argmax()), prior
     for strength in STRENGTHS[: best + 1]:
         spread = freed_spread(residuals, prior.covariance, strength, spread)
-    return spread, held[best]
+    return spread, held[best], without[best :: len(STRENGTHS)]

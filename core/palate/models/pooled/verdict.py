@@ -4,12 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from palate.arrays import Floats
-from palate.models.pooled.estimate import Estimate, estimate
+from palate.models.pooled.estimate import Estimate
 from palate.models.pooled.mixture import Mixture
 from palate.models.pooled.segment_search import Search, Segments
 from palate.progress import Progress, silent
-from palate.study.ratings import Ratings
 
 MOST_SEGMENTS = 8
 FEWEST_PEOPLE = 16
@@ -17,7 +15,7 @@ PERSONAL_TOTAL = 6.0
 """Personal tastes must add this much held-out log-likelihood in all, which is odds of 400 to 1;
 `PERSONAL_GAIN` for each degree of freedom; and more than their standard error."""
 PERSONAL_GAIN = 0.006
-SEGMENT_ERRORS = 3.0
+SEGMENT_ERRORS = 2.0
 SEGMENT_GAIN = 0.07
 """Of what personal tastes gain, kept within `GAIN_RANGE`: a large panel makes even a slight skew significant."""
 GAIN_RANGE = (0.1, 0.3)
@@ -25,8 +23,6 @@ SEPARATION = 4.0
 SEPARATION_IN_LINE = 4.8
 SMALLEST_SHARE = 0.05
 PRICE_OF_A_SEGMENT = 0.03
-TRIALS_TO_WIN = 3
-TRIAL_PEOPLE = 600
 
 
 @dataclass(frozen=True)
@@ -51,6 +47,7 @@ class Verdict:
         personal_gain, personal_error: see `Estimate.personal_tastes`.
         count: of the segments; 1 where there are none.
         trials: for each simulated panel of this design with two strong segments, whether they were found.
+        told_apart: the ratings tell the products apart, for the market or for single people.
     """
 
     kind: str
@@ -61,6 +58,7 @@ class Verdict:
     candidates: tuple[Candidate, ...] = ()
     count: int = 1
     trials: tuple[bool, ...] = ()
+    told_apart: bool = True
 
     @property
     def chosen(self) -> Candidate | None:
@@ -89,15 +87,15 @@ def weigh(
     )
     differ = bool(people >= FEWEST_PEOPLE and gain > least)
     verdict = Verdict("continuum" if differ else "one_market", people, differ, gain, error)
-    if not differ:
+    if not differ or most < 2:
         return verdict, None
     search = Search(found, rng)
-    smooth = search.held_out(search.fit(1))
+    smooth = search.held_out(1)
     tried: list[Segments] = []
     for count in range(2, min(most, people // 8) + 1):
         progress(count / most, f"Trying {count} segments")
         tried.append(search.tried(count, smooth))
-        if count >= max(5, max(tried, key=_merit).count + 2):
+        if count >= max(4, max(tried, key=_merit).count + 1):
             break
     verdict = replace(verdict, candidates=tuple(_judged(each, gain) for each in tried))
     if chosen := max((each for each in tried if not objection(each, gain)), key=_merit, default=None):
@@ -112,45 +110,3 @@ def _judged(tried: Segments, personal_gain: float) -> Candidate:
 
 def _merit(tried: Segments) -> float:
     return tried.gain - PRICE_OF_A_SEGMENT * tried.count
-
-
-def with_power(
-    verdict: Verdict,
-    ratings: Ratings,
-    x: Floats,
-    ranked: bool,
-    rng: np.random.Generator,
-    progress: Progress = silent,
-) -> Verdict:
-    """Finding no segments means little if this design would miss strong ones: plant some and see."""
-    if verdict.chosen:
-        return verdict
-    if verdict.people < FEWEST_PEOPLE:
-        return replace(verdict, kind="inconclusive")
-    design = ratings.of_consumers(rng.permutation(np.unique(ratings.consumer))[:TRIAL_PEOPLE])
-    trials: list[bool] = []
-    while max(trials.count(True), trials.count(False)) < TRIALS_TO_WIN:
-        progress(len(trials) / (2 * TRIALS_TO_WIN), "Checking whether this panel could show segments")
-        planted = _planted(design, x, ranked, rng)
-        trials.append(
-            bool(len(planted.judgments)) and weigh(estimate(planted, x, rng), rng, most=2)[0].count > 1
-        )
-    return replace(verdict, kind=verdict.kind if trials[-1] else "inconclusive", trials=tuple(trials))
-
-
-def _planted(design: Ratings, x: Floats, ranked: bool, rng: np.random.Generator) -> Ratings:
-    """Who tasted what, as it was, with ratings from two strong segments as the simulator defines them."""
-    tasted = design.tasted
-    described = x - x[tasted].mean(axis=0) if x.shape[1] else rng.normal(size=(len(x), 4))
-    _, widths, axes = np.linalg.svd(described[tasted], full_matrices=False)
-    latent = described @ axes[widths > 1e-6 * widths[0]][:4].T
-    latent = latent / np.maximum(latent[tasted].std(axis=0), 1e-9)
-    people, size = design.shape[0], latent.shape[1]
-    tastes = rng.normal(0, 0.3, (people, size))
-    order = rng.permutation(size)
-    tastes[:, order[-1]] += 0.6
-    tastes[:, order[0]] += rng.choice([-1, 1], people)
-    felt = np.vecdot(tastes[design.consumer], latent[design.product]) + rng.normal(0, 0.7, len(design))
-    if ranked:
-        felt = np.argsort(np.lexsort((felt, design.sitting))) - design.sitting_starts[design.sitting]
-    return replace(design, value=np.round(felt if ranked else 1.2 * felt).astype(float))
