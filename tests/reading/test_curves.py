@@ -129,3 +129,7 @@ def test_curves_padded_with_zeros_are_named_and_can_be_trimmed():
     assert trimmed.values.count(axis=1).tolist() == [4, 6, 3] and not trimmed.notes
     assert not read("label,0,1,2,3,4,5,6\na,0,9,5,2,0.5,0,0\nb,0,6,4,2,0,0,0\n").notes
     assert not [note for curves in demo_curves() for note in curves.notes]
+
+
+def test_a_column_of_values_is_not_taken_for_the_curves_names():
+    assert '"about 0"' in read("label,about 0,1,2,3\na,0.5,1,2,3\nb,1.5,3,2,1\n").notes[0]

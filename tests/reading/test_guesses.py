@@ -307,3 +307,32 @@ def test_an_argument_is_quoted_alike_for_powershell_and_posix(word, both):
 def test_where_the_shells_differ_each_has_its_own_form():
     assert quoted("it's $5", True) == "'it''s $5'" and shlex.split(quoted("it's $5", False)) == ["it's $5"]
     assert quoted('6" pie', True) == r"""'6\" pie'"""
+
+
+@pytest.mark.parametrize("units", [",%,kcal,", "Unit,g/100 g,per serving,", ",-,kJ,"])
+def test_a_row_of_units_leaves_the_headings_as_they_are(units):
+    rows = [f"{product},{n},{300 + n},{'xy'[n % 2]}" for n, product in enumerate(MEANS)]
+    study = palate.read_study(saved(RATINGS), text(["product,fat,energy,kind", units, *rows]))
+    assert list(study.products) == ["fat", "energy", "kind"] and study.products["energy"].max() == 303
+
+
+@pytest.mark.parametrize("row", ['{},"2{},500"', "{};2{}.500"])
+def test_thousands_among_the_demographics_are_a_question(row):
+    rows = [row.format(who, n) for n, who in enumerate(RATINGS["consumer"].unique())]
+    sources = {"ratings": saved(RATINGS), "consumers": text([f"consumer{row[2]}income", *rows])}
+    (question,) = asked(interpret(sources))
+    incomes = {
+        str(interpret(sources, Corrections.of(**remedy.options)).study.consumers["income"].max())
+        for remedy in question.remedies
+    }
+    assert incomes == {"29.5", "29500.0"}
+
+
+def test_a_slip_among_the_experts_products_is_a_question():
+    rows = [f"E{n},{product},{n + 1}" for n in range(6) for product in MEANS]
+    experts = text(["expert,product,sweet", rows[0].replace("P01", "P01."), *rows[1:]])
+    sources = {"ratings": saved(RATINGS), "experts": experts}
+    (question,) = asked(interpret(sources))
+    mended = interpret(sources, Corrections.of(**question.remedies[0].options))
+    assert mended.study.experts["product"].value_counts().to_dict() == dict.fromkeys(MEANS, 6)
+    assert not asked(mended)

@@ -177,3 +177,18 @@ def test_build_study_checks_its_scales():
     for scales in ({"liking": (9, 1)}, {"smell": (1, 9)}):
         with pytest.raises(palate.InputError, match="scale"):
             build_study(ratings, scales=scales)
+
+
+def test_places_as_people_write_them():
+    study = palate.read_study(text(["consumer,A,B,C", "x,1st,2nd,3rd", "y,1,2=,2=", "z,=1,=1,3"]))
+    assert study.ranked and study.ratings["liking"].tolist() == [3, 2, 1, 3, 2, 2, 3, 3, 1]
+
+
+def test_ranks_that_lack_a_product_are_a_question_and_ratings_are_not():
+    assert "could be ranks" in palate.read_study(wide(rankdata(-FELT, "ordinal", axis=1)[:, 1:4])).warnings[0]
+    assert not palate.read_study(wide(np.random.default_rng(0).integers(1, 6, (40, 3)))).warnings
+
+
+@pytest.mark.parametrize("heading", ["Overall Liking (1 9)", "Overall.liking..1.9."])
+def test_a_scale_in_a_heading_that_lost_its_dash(heading):
+    assert stated_in(heading) == (1, 9)

@@ -44,6 +44,19 @@ PAIRED = {
         "ID,Preferred",
         lambda n, p: f"{n},{(p.lower() if n % 5 == 0 else p) if p else 'Neither'}",
     ),
+    "full stops": ("ID,Preferred", lambda n, p: f"{n},{p or 'Neither'}{'.' * (n % 4 == 0)}"),
+    "a key in the heading": (
+        'ID,"Preference (1 = New, 2 = Current, 3 = No preference)"',
+        lambda n, p: f"{n},{['New', 'Current', None].index(p) + 1}",
+    ),
+    "a key from 0": (
+        "ID,Preferred: 0=Current 1=New 9=Neither",
+        lambda n, p: f"{n},{ {'Current': 0, 'New': 1, None: 9}[p] }",
+    ),
+    "after a favourite brand": (
+        "ID,Favourite brand,Which did you prefer?",
+        lambda n, p: f"{n},{'XYZ'[n % 3]},{p or 'Both'}",
+    ),
     "a bare heading": ("Respondent,Q1", lambda n, p: f"{n},{p or 'No preference'}"),
     "with more columns": (
         "Panelist,Age,Gender,Order,Preferred sample,Why do you prefer it?",
@@ -91,6 +104,38 @@ def test_blind_codes_gaps_and_a_labs_own_word_for_no_preference():
     (question,) = [note for note in interpret({"ratings": source}).notes if note.kind == "question"]
     tied, dropped = (palate.read_study(source, **remedy.options) for remedy in question.remedies)
     assert tally(tied) == ({"317": 5, "508": 3}, 2) and tally(dropped) == ({"317": 5, "508": 3}, 0)
+
+
+@pytest.mark.parametrize("header", ["Choice,Count,%", "Product,Preferred by,Share", "Réponse,N,Pourcentage"])
+def test_answers_that_were_counted_up(header):
+    study = palate.read_study(text([header, "New,11,55", "Current,6,30", "No preference,3,15"]))
+    assert tally(study) == ({"New": 11, "Current": 6}, 3) and len(study.consumers) == 20
+
+
+def test_wins_that_were_counted_up():
+    study = palate.read_study(text(["winner,loser,count", "X,Y,5", "Y,X,2", "Z,X,0", "X,Y,1", "Z,Y,3"]))
+    assert tally(study) == ({"X": 6, "Y": 2, "Z": 3}, 0)
+    with pytest.raises(palate.InputError, match="limit"):
+        palate.read_study(text(["winner,loser,count", "X,Y,5000000000", "Y,X,2"]))
+
+
+def test_how_often_someone_eats_the_food_is_no_count():
+    source = table("Preferred,Frequency", lambda n, p: f"{p or 'Both'},{n % 4}", PICKS)
+    assert tally(palate.read_study(source)) == ({"New": 11, "Current": 6}, 3)
+
+
+def test_a_slip_among_the_preferred_products_can_be_respelt():
+    source = table("ID,Preferred", "{},{}".format, ["New"] * 5 + ["Current"] * 3 + ["Curent"])
+    (question,) = [note for note in interpret({"ratings": source}).notes if note.kind == "question"]
+    assert tally(palate.read_study(source, **question.remedies[0].options)) == ({"New": 5, "Current": 4}, 0)
+
+
+@pytest.mark.parametrize(("scores", "kind"), [("Q1,Q2", "question"), ("Liking New,Liking Current", "guess")])
+def test_the_choice_beside_scores_can_be_analysed_instead(scores, kind):
+    source = table(f"ID,{scores},Preferred", lambda n, p: f"{n},{LIKING[n]},{n % 5 + 1},{p or 'Both'}", PICKS)
+    (note,) = [note for note in interpret({"ratings": source}).notes if "not the choice" in note.text]
+    assert note.kind == kind
+    assert tally(palate.read_study(source, **note.remedies[0].options)) == ({"New": 11, "Current": 6}, 3)
 
 
 def test_several_questions_are_aspects():
@@ -212,12 +257,16 @@ def test_a_sheet_about_people_is_not_taken_for_a_preference_test():
         ("Duo-trio test\nPanelist,Sample chosen", "{0},31{1}", r"\(duo-trio\)"),
         ("Judge,Test,Result", "{0},Tetrad,{1}", r"\(tetrad\)"),
         ("ID,Which sample is different?", "{0},31{1}", "triangle"),
+        ("Assessor,Order,Answer", "{0},A{2}B,{2}", r"\(triangle\)"),
+        ("Assessor,Sample 1,Sample 2,Sample 3,Selected", "{0},A,{2},B,{2}", r"\(triangle\)"),
+        ("Assessor,Reference,Sample A,Sample B,Chosen", "{0},Control,310,311,31{1}", r"\(duo-trio\)"),
+        ("Assessor,Which is sweeter?", "{0},{2}", "forced choice"),
         ("Dreieckstest\nPrüfer,Antwort", "{0},{1}", r"\(triangle\)"),
     ],
 )
 def test_a_difference_test_is_refused_by_name(header, row, name):
     with pytest.raises(palate.InputError, match=f"difference test.*{name}"):
-        palate.read_study(table(header, lambda n, x: row.format(n, x % 2), LIKING))
+        palate.read_study(table(header, lambda n, x: row.format(n, x % 2, "AB"[x % 2]), LIKING))
 
 
 def test_a_product_may_be_a_triangle():

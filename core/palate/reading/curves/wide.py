@@ -19,7 +19,8 @@ def read_wide(table: CurveTable, points: pd.Series, label: int | None) -> tuple[
     label, classes = table.labels(label, others)
     others = [column for column in others if column != label]
     ids = table.given_curves() or [c for c in others if c in table.identifying()]
-    ids = ids or [c for c in others if c < points.index.min() and table.cells[c].is_unique][:1]
+    leading = [c for c in others if c < points.index.min() and table.cells[c].is_unique]
+    ids = ids or [c for c in leading if not table.cells[c].str.fullmatch(r"-?\d*[.,]\d+").any()][:1]
     table.leave_out([column for column in others if column not in ids])
     lines = "line " + table.cells.index.astype("str")
     names = pd.Index(table.joined(ids)) if ids else lines

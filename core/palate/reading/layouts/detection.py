@@ -1,7 +1,8 @@
 """Guess how the ratings are laid out, and undo that layout."""
 
 from palate.reading.corrections import LAYOUTS, Role
-from palate.reading.layouts import preferences, products_in_cells, small_tests
+from palate.reading.layouts import monadic, preferences, products_in_cells
+from palate.reading.layouts.difference_tests import refuse_difference_test
 from palate.reading.layouts.matrix import guess_orientation, row_labels, unfold_matrix
 from palate.reading.layouts.products_in_headings import split_headings
 from palate.reading.layouts.stacking import find_attribute, spread_attributes, stack_repeats
@@ -25,6 +26,8 @@ def unfold_ratings(plan: Plan) -> None:
     plan.layout = plan.options.layout or _guess_layout(plan)
     if plan.layout != "long" and not plan.options.layout:
         plan.notes.guess(f"Layout: {LAYOUTS[plan.layout][0].lower()}{LAYOUTS[plan.layout][1:]}.")
+    if plan.layout == "consumer-rows" and not plan.options.layout:
+        preferences.offer_preference(plan)
     {
         "long": _give_keys,
         "attribute-rows": _give_keys,
@@ -35,7 +38,7 @@ def unfold_ratings(plan: Plan) -> None:
         "choices": products_in_cells.unfold_choices,
         "preference": preferences.unfold_preference,
         "winner-loser": preferences.unfold_winners,
-        "monadic": small_tests.unfold_monadic,
+        "monadic": monadic.unfold_monadic,
     }[plan.layout](plan)
     listed = plan.layout.endswith("-rows") and find_attribute(plan)
     if listed or plan.layout == "attribute-rows" or plan.having(Role.ATTRIBUTE):
@@ -44,7 +47,7 @@ def unfold_ratings(plan: Plan) -> None:
 
 
 def _guess_layout(plan: Plan) -> str:
-    small_tests.refuse_difference_test(plan)
+    refuse_difference_test(plan)
     for layout, fits in (
         ("best-worst", products_in_cells.has_best_worst),
         ("choices", products_in_cells.has_choices),
@@ -57,7 +60,7 @@ def _guess_layout(plan: Plan) -> str:
     person, product = _long_keys(plan)
     if person and product and _is_long(plan, person, product):
         return "attribute-rows" if _has_attributes(plan) else "long"
-    if small_tests.is_monadic(plan):
+    if monadic.is_monadic(plan):
         return "monadic"
     if person and (person.kind == "consumer" or person in plan.roles):
         return "consumer-rows"

@@ -75,7 +75,8 @@ def unfold_matrix(plan: Plan) -> None:
     traits = _take_demographic_rows(plan) if down == Role.PRODUCT else None
     headings = _rating_headings(plan, across)
     if len({heading.item for heading in headings.values()}) < 2:
-        raise plan.no_column(across)
+        named = [column for column in plan.columns if column.kind == across and column.labels]
+        raise plan.no_ratings() if named else plan.no_column(across)
     inherited = {
         headings[c].aspect: plan.roles[c] for c in headings if plan.roles.get(c) in (Role.JAR, Role.CATA)
     }
@@ -199,7 +200,6 @@ def _coded_demographics(columns: list[Column], top: float) -> list[Column]:
     usual = [place for place, column in enumerate(columns) if not coded(column)]
     if len(usual) in (0, 1, len(columns)) or rows_are_rankings(columns):
         return []
-
     return [*columns[: usual[0]], *columns[usual[-1] + 1 :]]
 
 

@@ -1,6 +1,6 @@
 """Paired preference, and lists of winners and losers. The preferred product scores 2, the other 1, a tie 1.5."""
 
-import re
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -8,24 +8,30 @@ from palate.arrays import Floats, Mask
 from palate.errors import counted, listing
 from palate.reading.corrections import Role
 from palate.reading.layouts.matrix import give_row_key
+from palate.reading.layouts.preference_answers import (
+    answer_key,
+    chosen_products,
+    decoded,
+    named_products,
+    no_preference,
+    without_phrase,
+)
 from palate.reading.layouts.products_in_cells import MOST_OPTIONS, add_scores, lengthen, picked
+from palate.reading.layouts.tallies import count_column, is_tally, repeat_counted
 from palate.reading.roles.answers import ticks
 from palate.reading.roles.keys import PRODUCT_KINDS
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column, combine, unique_names
 from palate.reading.vocabulary import RATING_KINDS, fold, has, preference_heading, says_no_preference
 
-_PHRASE = re.compile(
-    r"^(i |je |ich |yo )?((strongly|slightly|much|somewhat) )?(prefer(red|s)?|préfère|prefiero|bevorzuge):? (the )?|"
-    r" (is )?(preferred|better)$",
-    re.IGNORECASE,
-)
 _SERVED = (
     "^((first|second|1 st|2 nd|left|right) ?(sample|product|option|served|tasted)?|"
     "(sample|product|served|tasted) (first|second|left|right))$"
 )
 _PLACES = {"first", "second", "left", "right"}
+_HABIT = r"brands?|marques?|marcas?|marken?|usual\w*|normally|at home"
 _ASPECT = "preference"
+TYPO_LIKENESS = 0.65  # difflib's ratio
 
 
 def has_winners(plan: Plan) -> bool:
@@ -41,6 +47,7 @@ def _winners_and_losers(plan: Plan) -> list[list[Column]]:
 
 
 def unfold_winners(plan: Plan) -> None:
+    repeat_counted(plan)
     winners, losers = _winners_and_losers(plan)
     if not winners or not losers:
         raise plan.notes.refusal(
@@ -56,7 +63,7 @@ def unfold_winners(plan: Plan) -> None:
         plan.give(Role.IGNORE, column)
     give_row_key(plan, Role.CONSUMER)
     offered = np.column_stack([winner.text, loser.text])
-    unnamed = _no_preference(plan, winner) | _no_preference(plan, loser) | (offered == "").any(axis=1)
+    unnamed = no_preference(plan, winner) | no_preference(plan, loser) | (offered == "").any(axis=1)
     if (unusable := unnamed | (_folded(winner.text) == _folded(loser.text))).any():
         plan.notes.warn(f"Left out, as two products are not named: {plan.table.where(winner, unusable)}.")
         offered[unusable] = ""
@@ -69,7 +76,9 @@ def has_preference(plan: Plan) -> bool:
 
 def _ratings(plan: Plan) -> list[Column]:
     """Where there are scores, a preference is only one more answer."""
-    scored = [c for c in plan.free(*RATING_KINDS, "", "value") if c.scored and not _is_pick(plan, c)]
+    counts = count_column(plan)
+    scored = [c for c in plan.free(*RATING_KINDS, "", "value") if c.scored and c is not counts]
+    scored = [column for column in scored if not _is_pick(plan, column)]
     scales = [
         c
         for c in scored
@@ -89,9 +98,30 @@ def _is_pick(plan: Plan, column: Column) -> bool:
     if not column.scored or column.ticked:
         return len(column.labels) < len(column) or len(column) < MOST_OPTIONS
     if column.wording.numbers or not column.whole or not len(column.steps):
-        return bool(column.wording.kind == "numbered")
+        return column.wording.kind in ("numbered", "places")
     paired = len(_options(plan, column)) > 1 or any(preference_heading(h) == "loser" for h in plan.names)
     return bool(paired or column.steps[-1] >= 100 or (len(column.steps) <= 3 and not plan.free("product")))
+
+
+def _questions(plan: Plan) -> list[Column]:
+    """The columns that ask for a preference. A favourite brand is the least likely to be about the tasting."""
+    named = [c for c in plan.free() if _is_pick(plan, c) and c.kind not in ("admin", "choice")]
+    # "Preferred" over ticks is a question only where a column says which product each row is about.
+    named = [c for c in named if not c.ticked or answer_key(c) or plan.free(*PRODUCT_KINDS)]
+    return sorted(named, key=lambda column: has(_HABIT, column.heading))
+
+
+def offer_preference(plan: Plan) -> None:
+    """Beside a column of scores for each product, a preference may be the answer that matters."""
+    for column in [c for c in _questions(plan) if not has(_HABIT, c.heading)][:1]:
+        products = chosen_products(plan, [decoded(column)])
+        if len(products) == 2:
+            headings = fold(" ".join(f"{c.above} {c.heading}" for c in plan.columns if c is not column))
+            tell = plan.notes.guess if all(fold(each) in headings for each in products) else plan.notes.ask
+            tell(
+                f'The scores were analysed, and not the choice between {listing(products)} in "{column.name}".',
+                plan.notes.remedy("Analyse the choice", layout="preference", role={column.name: Role.BEST}),
+            )
 
 
 def _picks(plan: Plan) -> list[Column]:
@@ -99,16 +129,15 @@ def _picks(plan: Plan) -> list[Column]:
         return plan.having(Role.BEST)
     if _ratings(plan):
         return []
-    named = [c for c in plan.free() if _is_pick(plan, c) and c.kind not in ("admin", "choice")]
-    # "Preferred" over ticks is a question only where a column says which product each row is about.
-    named = [column for column in named if not column.ticked or plan.free(*PRODUCT_KINDS)]
-    if named:
+    if is_tally(plan):
+        return plan.columns[:1]
+    if named := _questions(plan):
         first = set(map(fold, named[0].labels))
         alike = [column for column in named if first & set(map(fold, column.labels))]
         return alike if len(alike) == 1 or all(c.kind in RATING_KINDS for c in alike) else alike[:1]
     texts = [c for c in plan.free("", "value") if not c.scored and not c.ticked and c.recurs]
-    pairs = [column for column in texts if len(_products(plan, [column])) == 2]
-    tied = [column for column in pairs if _no_preference(plan, column).any()]
+    pairs = [column for column in texts if len(chosen_products(plan, [column])) == 2]
+    tied = [column for column in pairs if no_preference(plan, column).any()]
     bare = len(pairs) == 1 and not any(c.scored for c in plan.free("", "value")) and not plan.free("product")
     return tied[:1] or (pairs if bare else [])
 
@@ -116,7 +145,7 @@ def _picks(plan: Plan) -> list[Column]:
 def _ticked_products(plan: Plan) -> list[Column]:
     """A column for each product, of which each person ticks one."""
     columns = [c for c in plan.free() if c.ticked and c.kind in ("", "option", "liking", "food")]
-    ranks = [c for c in plan.free("", "option") if c.scored and not c.ticked and c.steps.min(initial=0) <= 10]
+    ranks = [c for c in plan.free("", "option") if c.scored and not c.ticked and (c.steps <= 10).any()]
     if _ratings(plan) or len(ranks) > 1 or plan.free("product") or not 1 < len(columns) <= MOST_OPTIONS:
         return []
     marks = np.nansum([ticks(column) for column in columns], axis=0)
@@ -127,6 +156,8 @@ def unfold_preference(plan: Plan) -> None:
     if not (picks := _picks(plan)):
         return _unfold_ticks(plan)
     plan.give(Role.BEST, *picks)
+    repeat_counted(plan)
+    picks = [decoded(column) for column in plan.having(Role.BEST)]
     if not plan.options.layout and not preference_heading(picks[0].heading) and not plan.options.role:
         plan.notes.ask(f'"{picks[0].name}" was read as the product that each person preferred.')
     options, names = _options(plan, picks[0]), _names(plan, picks)
@@ -137,9 +168,9 @@ def unfold_preference(plan: Plan) -> None:
     offered = np.column_stack([c.text for c in options]) if options else _everything(plan, picks)
     scores = []
     for column in picks:
-        tied = _no_preference(plan, column)
+        tied = no_preference(plan, column)
         _note_ties(plan, list(dict.fromkeys(column.text[tied])), tied)
-        scores.append(_scores(picked(plan, _bare(plan, column), offered), tied))
+        scores.append(_scores(picked(plan, named_products(plan, column), offered), tied))
     return lengthen(plan, offered, names, scores)
 
 
@@ -152,7 +183,7 @@ def _unfold_ticks(plan: Plan) -> None:
     give_row_key(plan, Role.CONSUMER)
     marks = np.column_stack([ticks(column) == 1 for column in columns])
     neither = np.array([says_no_preference(column.heading) for column in columns])
-    headings = np.array([_PHRASE.sub("", column.name) for column in columns], object)
+    headings = np.array([without_phrase(column.name) for column in columns], object)
     tied = marks[:, neither].sum(axis=1) > 0
     _note_ties(plan, list(headings[neither]), tied)
     offered = np.tile(headings[~neither], (plan.rows, 1))
@@ -169,17 +200,18 @@ def _unfold_long(plan: Plan, picks: list[Column], product: Column, names: list[s
         won = (
             ticks(column) == 1
             if column.ticked
-            else _folded(_bare(plan, column).text) == _folded(product.text)
+            else _folded(named_products(plan, column).text) == _folded(product.text)
         )
         wins, sizes = np.bincount(sittings, won)[sittings], np.bincount(sittings)[sittings]
-        answered = np.bincount(sittings, column.filled | _no_preference(plan, column))[sittings] > 0
+        answered = np.bincount(sittings, column.filled | no_preference(plan, column))[sittings] > 0
         scores.append(np.where(answered, np.where(wins % sizes == 0, 1.5, 1.0 + won), np.nan))
-    plan.reshape(np.arange(plan.rows), without=picks)
+    plan.reshape(np.arange(plan.rows), without=plan.having(Role.BEST))
     add_scores(plan, names, scores)
 
 
 def _names(plan: Plan, picks: list[Column]) -> list[str]:
-    others = [column.name for column in plan.columns if column not in picks]
+    own = {column.name for column in picks}
+    others = [name for name in plan.names if name not in own]
     return unique_names([column.name for column in picks] if len(picks) > 1 else [_ASPECT], others)
 
 
@@ -195,18 +227,23 @@ def _options(plan: Plan, pick: Column) -> list[Column]:
 
 def _everything(plan: Plan, picks: list[Column]) -> np.ndarray:
     """Without a word on what was served, everyone tasted every product that someone preferred."""
-    products, notes = _products(plan, picks), plan.notes
+    products, notes = chosen_products(plan, picks), plan.notes
     if not 2 <= len(products) <= MOST_OPTIONS:
         raise notes.refusal(
             f'"{picks[0].name}" names {counted(len(products), "product")}, and nothing says which were served. '
             'Add the columns "Sample 1" and "Sample 2".'
         )
     if len(products) > 2:
+        rarest = products[-1]
+        meant = get_close_matches(rarest, products[:-1], 1, TYPO_LIKENESS)
+        # Among the codes 1, 2 and 3, the last is the likely one for no preference, however often it is given.
+        odd = "3" if set(products) == {"1", "2", "3"} else rarest
         notes.ask(
             f"No columns say which products were served, so everyone was taken to have chosen among "
             f"{listing(products, MOST_OPTIONS)}.",
-            notes.remedy(f'"{products[-1]}" means no preference', no_preference=products[-1:]),
-            notes.remedy(f'Treat "{products[-1]}" as missing', missing=products[-1:]),
+            *(notes.remedy(f'"{rarest}" is "{each}"', rename_product={rarest: each}) for each in meant),
+            notes.remedy(f'"{odd}" means no preference', no_preference=[odd]),
+            notes.remedy(f'Treat "{odd}" as missing', missing=[odd]),
         )
     elif set(map(fold, products)) <= _PLACES or (set(products) == {"1", "2"} and plan.free("position")):
         notes.ask(
@@ -214,30 +251,6 @@ def _everything(plan: Plan, picks: list[Column]) -> np.ndarray:
             'order; otherwise add the columns "Sample 1" and "Sample 2".'
         )
     return np.tile(np.array(sorted(products), object), (plan.rows, 1))
-
-
-def _products(plan: Plan, picks: list[Column]) -> list[str]:
-    """The products that the answers name, the most often chosen first."""
-    texts, counts = np.unique(np.concatenate([_bare(plan, c).text for c in picks]), return_counts=True)
-    spellings: dict[str, str] = {}
-    for text in filter(None, texts[np.argsort(-counts, kind="stable")]):
-        spellings.setdefault(fold(text), text)
-    return list(spellings.values())
-
-
-def _bare(plan: Plan, column: Column) -> Column:
-    """The answers without "I prefer", and empty where they name no product."""
-    codes, index = np.unique(column.codes, return_inverse=True)
-    texts = ["" if t in plan.options.missing else _PHRASE.sub("", t) for t in column.lexicon.texts[codes]]
-    named = column.filled & ~_no_preference(plan, column)
-    return column.holding(["", *texts], np.where(named, index + 1, 0), column.name, column.kind)
-
-
-def _no_preference(plan: Plan, column: Column) -> Mask:
-    given = set(map(fold, plan.corrections.no_preference))
-    if set(column.labels) == {"0", "1", "2"}:
-        given.add("0")
-    return np.isin(column.text, [t for t in column.labels if fold(t) in given or says_no_preference(t)])
 
 
 def _note_ties(plan: Plan, wordings: list[str], tied: Mask) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 from palate.arrays import Floats, Mask
 from palate.errors import counted, listing
 from palate.reading.corrections import Role
+from palate.reading.notes import Remedy
 from palate.reading.roles.levels import renamed_levels
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column
@@ -48,14 +49,17 @@ def _recoded(plan: Plan, typed: Floats) -> Floats:
     return values
 
 
+def _decimal_marks(plan: Plan) -> list[Remedy]:
+    return [plan.notes.remedy("The comma", decimal=","), plan.notes.remedy("The point", decimal=".")]
+
+
 def _refuse_text(plan: Plan, column: Column, unread: Mask, category: bool = False) -> None:
     notes = plan.notes
     if (doubtful := unread & column.lexicon.doubtful[column.codes]).any():
         raise notes.refusal(
             f'"{column.text[doubtful][0]}" on {plan.table.where(column, np.flatnonzero(doubtful)[:1])} '
             "could be a decimal or a number in thousands. Say which mark is the decimal one.",
-            notes.remedy("The comma", decimal=","),
-            notes.remedy("The point", decimal="."),
+            *_decimal_marks(plan),
         )
     if not unread.any():
         return
@@ -164,7 +168,14 @@ def facts(plan: Plan, column: Column) -> np.ndarray:
     values = _without_unit(column)
     unread = column.filled & np.isnan(values)
     numeric = unread.sum() < MOST_TEXT * column.filled.sum() or column.lexicon.doubtful[column.answers].any()
-    if role == Role.DEMOGRAPHIC and numeric and unread.any():
+    if role == Role.DEMOGRAPHIC and (doubtful := column.lexicon.doubtful[column.codes]).any():
+        numeric = False
+        plan.notes.ask(
+            f'"{column.name}" was read as text, since "{column.text[doubtful][0]}" could be a decimal or a number '
+            "in thousands. Say which mark is the decimal one.",
+            *_decimal_marks(plan),
+        )
+    elif role == Role.DEMOGRAPHIC and numeric and unread.any():
         # Few numbers beside "5 or more" are categories; many beside "prefer not to say" are not.
         numeric = len(column.steps) > MOST_LEVELS
         if numeric:

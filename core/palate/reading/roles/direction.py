@@ -19,6 +19,7 @@ LEAST_OPPOSED, FEWEST_OPPOSED = 0.3, 20  # the correlation, and the ratings, tha
 FEWEST_RANKS = 12  # fewer could be a ranking by chance
 NEARLY_ALL, MANY = 0.85, 0.6  # of the sittings, where the numbers are ranks, and where they may be
 FEWEST_DISTINCT = 0.6  # distinct values per rating in a sitting; with more ties, a short scale is likelier
+FEWEST_MISSED_TIES = 6  # that chance would have given; none then comes once in 400 panels
 UNRANKED_CODES = (9, 88, 98, 99, 999, 9999)
 RANKED_LAYOUTS = ("best-worst", "choices", "preference", "winner-loser")
 _RANKS = "rank|ranks|ranked|ranking|classement|rangs?|rangfolge|ordenacion"
@@ -45,6 +46,21 @@ def ranked_share(values: Floats, sittings: Ints) -> float:
     fits = [np.bincount(sittings, by_sitting.rank(method).to_numpy() != values) == 0 for method in ties]
     # People mix the first three ways to write a tie. With all four, most ratings on a short scale would fit.
     return float(max(np.any(fits[:3], axis=0).mean(), fits[3].mean()))
+
+
+def _never_tied(values: Floats, sittings: Ints, products: Ints) -> bool:
+    """Whether nobody gave one number twice, though ratings often would: as in ranks that lack a product."""
+    known = ~np.isnan(values)
+    values, sittings, products = values[known], sittings[known], pd.factorize(products[known])[0]
+    sizes, steps = np.bincount(sittings), pd.factorize(values)[0]
+    places = len(values) and not (values % 1).any() and 1 <= values.min() <= values.max() <= 2 * sizes.max()
+    if not places or products.max() == 0:
+        return False
+    shares = pd.crosstab(products, steps, normalize="index").to_numpy()
+    count = len(shares)
+    chance = ((shares.sum(axis=0) ** 2).sum() - (shares**2).sum()) / (count * (count - 1))
+    untied = combine([sittings, steps], len(values)).max() + 1 == len(values)
+    return bool(untied and chance * (sizes * (sizes - 1) / 2).sum() >= FEWEST_MISSED_TIES)
 
 
 def rows_are_rankings(columns: list[Column]) -> bool:
@@ -106,8 +122,9 @@ def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints, notes: 
     given, name = plan.corrections, f'"{column.name}"'
     unnamed = column.kind in ("value", "", "score")
     titled = unnamed and has(_RANKS, plan.table.caption) and is_ranking(values, sittings)
-    said_ranks = column.kind == "rank" or titled
-    share = 0.0 if given.scores or said_ranks or column.wording.kind else ranked_share(values, sittings)
+    said_ranks = column.kind == "rank" or column.wording.kind == "places" or titled
+    guessing = not (given.scores or said_ranks or column.wording.kind)
+    share = ranked_share(values, sittings) if guessing else 0.0
     permutes = share >= NEARLY_ALL
     ranks = given.scores != "ratings" if given.scores else said_ranks or permutes
     if given.best:
@@ -136,7 +153,9 @@ def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints, notes: 
             "more.",
             notes.remedy("Keep it as typed", reverse=[column.name]),
         )
-    elif share >= MANY and not said_high:
+    elif not said_high and (
+        share >= MANY or (guessing and _never_tied(values, sittings, plan.groups(Role.PRODUCT)))
+    ):
         notes.ask(
             f"{name} was read as ratings, with high as best, but most people's numbers could be ranks.",
             notes.remedy("They are ranks, and 1 is best", scores="ranks"),

@@ -9,7 +9,6 @@ from palate.reading.roles.cell_evidence import full_names
 from palate.reading.roles.direction import is_ranking
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column, combine, determines
-from palate.reading.table.table import names_of
 from palate.reading.vocabulary import RATING_KINDS, fold
 
 LEAST_PEAK = 0.2  # the correlation of liking with nearness to the middle answer
@@ -81,11 +80,7 @@ def _main_rating(plan: Plan, people: Ints, products: Ints) -> Column:
     if main is None or not main.kind:
         plan.refuse_empty("overall", "liking")
     if main is None:
-        raise plan.notes.refusal(
-            f"There are no ratings in the columns {names_of(plan.table.columns, 12)}. "
-            'Add a column "liking", or say which column holds them.',
-            plan.notes.control("role", "COLUMN=rating"),
-        )
+        raise plan.no_ratings()
     plan.give(Role.RATING, main)
     if len(scored) > 1 and not plan.corrections.aspect:
         plan.notes.ask(

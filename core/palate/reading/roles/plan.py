@@ -109,9 +109,8 @@ class Plan:
 
     def refuse_empty(self, *kinds: str) -> None:
         """Refuse the table if the column that should be of one of these kinds holds nothing."""
-        columns = [column for column in self.free(*kinds) if fold(column.heading) in kinds] or self.free(
-            *kinds
-        )
+        columns = self.free(*kinds)
+        columns = [column for column in columns if fold(column.heading) in kinds] or columns
         if columns and not any(column.labels for column in columns):
             raise self.notes.refusal(f'The column "{columns[0].name}" is empty. Fill it in.')
 
@@ -122,6 +121,13 @@ class Plan:
             f'Add a column "{role}", or say which it is.',
             *offers,
             self.notes.control("role", f"COLUMN={role}"),
+        )
+
+    def no_ratings(self) -> Refusal:
+        return self.notes.refusal(
+            f"There are no ratings in the columns {names_of(self.table.columns, 12)}. "
+            'Add a column "liking", or say which column holds them.',
+            self.notes.control("role", "COLUMN=rating"),
         )
 
     def offer(self, label: str, column: Column, role: Role) -> Remedy:

@@ -19,6 +19,7 @@ LONGEST_SCALE = 150
 _RANGE = re.compile(
     r"(?<![^\s(\[_:])([+-]?\d{1,3})\s*(?:-|\.\.+|…|_|to|a|al|bis)\s*([+-]?\d{1,3})(?![\d.,-]?\d)"
 )
+_STRIPPED_RANGE = re.compile(r"(?:\(|\.\.)([01])[ .](\d{1,3})[).]")  # R writes "(1-9)" as "..1.9."
 _ANCHOR = re.compile(r"(?<![\w.])([+-]?\d{1,3})\s*(?:=|:|-|is|being)\s*[^\W\d_]")
 _POINTS = re.compile(r"(?<![\d.,])(\d{1,2})[ _-]?(?:points?|pts?|puntos|punkte?|stufig\w*|box)(?![a-z])")
 _OUT_OF = re.compile(r"(?:(?<!\d)/|\b(?:out of|sur|sobre))\s*(5|7|9|10|15|20|100)\b")
@@ -28,6 +29,7 @@ _SPEAKS_OF_SCALE = r"scale|echelle|escala|\w*skala|hedoni\w*|liking|rated|rating
 def stated_in(text: str) -> Scale | None:
     """The scale in `Liking (1-9)`, `9-point`, `Note /10` or `1 = dislike, 7 = like`."""
     text = re.sub("[–—−]", "-", unaccented(text).casefold())
+    text = _STRIPPED_RANGE.sub(r" \1-\2 ", text)
     anchors = [float(anchor) for anchor in _ANCHOR.findall(text)]
     found = [(float(low), float(high)) for low, high in _RANGE.findall(text)]
     # "1 = dislike, 5 = neither" names no top.

@@ -41,14 +41,16 @@ def read_ids(plan: Plan, role: Role, within: Ints | None = None, private: bool =
     if not plan.corrections.keep_spellings:
         _merge_spellings(plan, ids, counts, groups, within, private)
     limits.check(len(set(ids)), _MOST[role], f"{role}s", plan.notes.source)
-    if renamed:
+    if role == Role.PRODUCT and plan.notes.table in ("ratings", "experts"):
         _ask_about_typos(plan, columns[0], ids, counts, groups)
     return ids[groups]
 
 
 def _rename(plan: Plan, ids: np.ndarray) -> None:
     renames = plan.corrections.rename_product
-    if unknown := [old for old in renames if old not in ids]:
+    # A slip among the preferred products is respelt as the layout is undone, and so is no longer an id.
+    typed = {*ids, *(label for column in plan.table.columns for label in column.labels)} if renames else ()
+    if unknown := [old for old in renames if old not in typed]:
         raise plan.notes.refusal(
             f"There is no product {listing(unknown)} to rename. The products are {listing(ids, 12)}."
         )
@@ -89,12 +91,17 @@ def _ask_about_typos(plan: Plan, column: Column, ids: np.ndarray, counts: Ints, 
         same_number = [other for other in common if re.findall(r"[1-9]\d*", other) == digits]
         numeric = name.replace(".", "").isdigit() and len(same_number) == 1
         close = same_number if numeric else get_close_matches(fold(name), same_number, 1, TYPO_LIKENESS)
-        if close and not _lettered_alike(name, meant := common[close[0]]):
-            plan.notes.ask(
-                f'"{name}" comes only on {plan.table.where(column, (ids == name)[groups])}, and may be a slip '
-                f'for "{meant}". It was kept as a product of its own.',
-                plan.notes.remedy(f'It is "{meant}"', rename_product={name: meant}),
-            )
+        if not close or _lettered_alike(name, meant := common[close[0]]):
+            continue
+        if plan.notes.table != "ratings" and plan.corrections.map_product.get(name) == meant:
+            ids[ids == name] = meant
+            continue
+        option = "rename_product" if plan.notes.table == "ratings" else "map_product"
+        plan.notes.ask(
+            f'"{name}" comes only on {plan.table.where(column, (ids == name)[groups])}, and may be a slip '
+            f'for "{meant}". It was kept as a product of its own.',
+            plan.notes.remedy(f'It is "{meant}"', **{option: {name: meant}}),
+        )
 
 
 def _lettered_alike(name: str, other: str) -> bool:

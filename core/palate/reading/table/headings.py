@@ -1,5 +1,6 @@
 """Find a sheet's headings among titles, second rows of headings and repeats further down."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,11 +9,15 @@ import numpy as np
 from palate.arrays import Ints
 from palate.reading.notes import Notes
 from palate.reading.table.column import Lexicon
-from palate.reading.vocabulary import kind, session_label
+from palate.reading.vocabulary import has, kind, session_label
 
 MOSTLY_ALIKE = 0.75  # of a row's cells, where it is data like the rows under it
 SEARCHED_ROWS, SEARCHED_COLUMNS = 60, 200
 PLAUSIBLE_COVER, FULL_COVER = 0.5, 0.8  # the share of the cells below a row that have one of its cells above
+_UNITS_LABEL = "^(units?|unites?|unidad(es)?|einheit(en)?)$"
+_UNIT = re.compile(
+    r"[%€$£°‰].{0,6}|([kmcµμd]?[glmLN]|kcal|kJ|ppm|ppb|s|min|h|days?|years?|[km]?Pa\S*|cP|mmol|Brix|EUR|USD)(\s*/.{1,8})?"
+)
 _KEYS = {"consumer", "product", "food"}
 
 
@@ -52,6 +57,9 @@ def find_blocks(
                 notes.remedy("It holds the headings", header_line=int(lines[row])),
             )
         return [Block(row, row, len(codes), blank, blank)]
+    if _are_units(codes[row : row + 30], lexicon):
+        notes.guess(f"Line {lines[row + 1]} was taken for units, and left out.")
+        return [Block(row, row + 2, len(codes), list(lexicon.texts[codes[row]]), blank)]
     top, row = _two_rows(codes, row, lexicon)
     if top < row:
         headings, above = _joined(lexicon.texts[codes[top]], lexicon.texts[codes[row]])
@@ -118,6 +126,20 @@ def _is_data(codes: Ints, lexicon: Lexicon) -> bool:
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     alike = recurs | (np.abs(numbers - (low + high) / 2) <= 1.5 * (high - low) + 1)
     return bool(alike[1:].mean() >= MOSTLY_ALIKE if len(first) > 1 else False)
+
+
+def _are_units(codes: Ints, lexicon: Lexicon) -> bool:
+    """Whether the second row has no id, and holds units under headings that are complete without it."""
+    if len(codes) < 3 or _has_repeats(codes[0]):
+        return False
+    first, second = codes[0], codes[1]
+    corner = int(np.argmax((codes[2:] != 0).any(axis=0)))
+    label, cells = lexicon.texts[second[corner]], second[corner + 1 :]
+    if not first[corner + 1 :][cells != 0].all() or not np.isnan(lexicon.values[cells]).all():
+        return False
+    said = list(lexicon.texts[cells[~lexicon.gaps[cells]]])
+    units = sum(_UNIT.fullmatch(text) is not None for text in said)
+    return has(_UNITS_LABEL, label) or (not label and units >= len(said) / 2)
 
 
 def _two_rows(codes: Ints, row: int, lexicon: Lexicon) -> tuple[int, int]:

@@ -30,12 +30,14 @@ class Numbers:
         doubtful: cells such as `1,234`, where the other cells do not say whether the mark is decimal.
             They are NaN in `values`: ask the user.
         decimal: the decimal mark, given or guessed.
+        assumed: a cell such as `1.234` whose point was taken as decimal with no other cell to show it; or empty.
     """
 
     values: np.ndarray
     gaps: np.ndarray
     doubtful: np.ndarray
     decimal: str
+    assumed: str = ""
 
     @property
     def text(self) -> np.ndarray:
@@ -53,6 +55,8 @@ def read_numbers(cells: ArrayLike, decimal: str | None = None, missing: Iterable
     shown = {mark for _, mark, doubt in parsed if mark and not doubt}
     in_doubt = {mark for _, mark, doubt in parsed if doubt}
     settled = decimal is not None or _settles(shown, in_doubt)
+    unshown = settled and decimal is None and not shown
+    assumed = next((text for text, (_, _, doubt) in zip(texts, parsed, strict=True) if doubt and unshown), "")
     decimal = decimal or ("," if shown == {","} else ".")
     values = np.array(
         [round(x * 1000) if doubt and mark != decimal else x for x, mark, doubt in parsed], float
@@ -62,7 +66,7 @@ def read_numbers(cells: ArrayLike, decimal: str | None = None, missing: Iterable
     gaps = np.array([text.casefold() in marks for text in texts], bool)
     gaps |= np.isin(values, [number(mark) for mark in extra])
     values[gaps | doubtful] = np.nan
-    return Numbers(values[codes], gaps[codes], (doubtful & ~gaps)[codes], decimal)
+    return Numbers(values[codes], gaps[codes], (doubtful & ~gaps)[codes], decimal, assumed)
 
 
 def number(text: str) -> float:

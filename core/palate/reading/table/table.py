@@ -76,7 +76,7 @@ def read_table(grids: list[Grid], corrections: Corrections, notes: Notes, tidy: 
     grids = [replace(g, cells=g.cells.drop(index=list(options.skip_line), errors="ignore")) for g in grids]
     if any(grid.cells.empty for grid in grids):
         raise notes.refusal("Every line has been left out. Keep the headings and the rows.")
-    sheets, lexicon, decimal = _encode(grids, options)
+    sheets, lexicon, decimal = _encode(grids, options, notes)
     parts, captions, header_lines = [], [grid.sheet or "" for grid in grids], []
     for index, (grid, codes) in enumerate(zip(grids, sheets, strict=True)):
         lines, on_sheet = grid.cells.index.to_numpy(), replace(notes, source=grid.name)
@@ -110,7 +110,7 @@ def read_table(grids: list[Grid], corrections: Corrections, notes: Notes, tidy: 
     )
 
 
-def _encode(grids: list[Grid], options: TableCorrections) -> tuple[list[Ints], Lexicon, str]:
+def _encode(grids: list[Grid], options: TableCorrections, notes: Notes) -> tuple[list[Ints], Lexicon, str]:
     cells = [grid.cells.to_numpy() for grid in grids]
     masks = [each != "" for each in cells]
     flat, texts = pd.factorize(np.concatenate([[""], *(c[m] for c, m in zip(cells, masks, strict=True))]))
@@ -120,6 +120,14 @@ def _encode(grids: list[Grid], options: TableCorrections) -> tuple[list[Ints], L
     # A number such as 99 is changed only among the answers, since it may also be someone's id or age.
     marks = [mark for mark in options.missing if np.isnan(number(mark))]
     numbers = read_numbers(texts, options.decimal, marks)
+    if (
+        numbers.assumed and grids[0].separator == ";"
+    ):  # where semicolons separate, a point often groups thousands
+        notes.ask(
+            f'"{numbers.assumed}" was read as a decimal, but its point may stand between thousands.',
+            notes.remedy("It is thousands", decimal=","),
+            notes.remedy("It is a decimal", decimal="."),
+        )
     meanings = {fold(text): n for text, n in options.word.items() if text and np.isnan(number(text))}
     for code, text in enumerate(texts if meanings else []):
         if fold(text) in meanings:

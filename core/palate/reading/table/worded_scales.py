@@ -11,6 +11,7 @@ from palate.reading.vocabulary import has, words
 _LEADING = re.compile(r"[(\[]?([+-]?\d{1,3})(?:[)\]]|\s*[-–—=:.]|\s)\s*([^\W\d_]\D*|\(\D+\))")
 _TRAILING = re.compile(r"([^\W\d_]\D*?)\s*(?:[(\[]|[=:]\s*|[-–—]\s)([+-]?\d{1,3})[)\]]?")
 _OUT_OF = re.compile(r"(\d{1,3}(?:[.,]\d)?)\s*(?:/|out of|sur|de|von)\s*(5|7|9|10|20|100)")
+_PLACE = re.compile(r"=?(\d{1,2})(?:st|nd|rd|th|er|ère|ème|e|º|ª)? ?=?", re.IGNORECASE)
 _NEUTRAL = "neither|neutral|neutre|indifferente?|indiferente|ni|weder|teils teils"
 _DISLIKE = (
     r"dislike[sd]?|unpleasant|unacceptable|hate|(not|don t) like|desagreable|deplait|deteste|n aime pas|"
@@ -85,7 +86,8 @@ class Wording:
     """The scale that a column's texts belong to.
 
     Attributes:
-        kind: `liking`, `reversed` (numbered from best to worst), `jar` (centred), `numbered jar`, `numbered`.
+        kind: `liking`, `reversed` (numbered from best to worst), `jar` (centred), `numbered jar`, `numbered`,
+            or `places` (`1st`, `2=`).
         numbers: of the texts that belong to it.
         scale: its ends, where the wording shows them.
         hedonic: the texts are those of the nine-point scale, and carry no numbers of their own.
@@ -103,6 +105,8 @@ class Wording:
 
 def worded(texts: list[str], has_numbers: bool) -> Wording:
     """The scale that most of a column's texts belong to."""
+    if all(places := [_PLACE.fullmatch(text) for text in texts]):
+        return Wording("places", {found[0]: float(found[1]) for found in places if found})
     if not (numbered := {text: found for text in texts if (found := _numbered(text))}):
         return _meanings(texts, has_numbers)
     numbers = {text: number for text, (number, _) in numbered.items()}

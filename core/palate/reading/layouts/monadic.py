@@ -1,4 +1,4 @@
-"""Tests in which each person tastes one product; and difference tests, which are refused by name."""
+"""Tests in which each person tastes one product."""
 
 import numpy as np
 
@@ -8,30 +8,12 @@ from palate.reading.roles.keys import PRODUCT_KINDS, find_assessor
 from palate.reading.roles.other_columns import precedence
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import NEARLY_UNIQUE, Column, distinct_share
-from palate.reading.vocabulary import difference_answer, difference_test, has, rating_words, words
+from palate.reading.vocabulary import has, rating_words
 
 ONLY_PRODUCT = "Test product"
 MOST_CELLS = 12  # of a monadic test: the groups of people who each get one product
 _CELL = "cell|leg|arm|variant|version|condition|concept|blend|cellule|celda|zelle|variante"
 _LIKING = ("overall", "liking", "score", "liking of", "intent")
-_MARKED = {"correct", "incorrect", "wrong", "right", "richtig", "falsch", "correcto", "incorrecto"}
-
-
-def refuse_difference_test(plan: Plan) -> None:
-    if any(column.scored and not column.ticked for column in plan.free("overall", "liking", "rank")):
-        return
-    headings = [column.heading for column in plan.columns]
-    methods = [column.labels[0] for column in plan.columns if len(column.labels) == 1]
-    name = difference_test(" ".join([plan.notes.source, plan.table.caption, *headings[:30], *methods]))
-    marked = any(1 < len(c.labels) < 4 and set(map(words, c.labels)) <= _MARKED for c in plan.columns)
-    scales = [c for c in plan.free("", "score", "value", "aspect") if len(c.steps) > 4 and c.steps[0] < 100]
-    if marked or any(map(difference_answer, headings)) or (name and not scales):
-        raise plan.notes.refusal(
-            f"This looks like a difference test ({name or 'such as the triangle, duo-trio or tetrad'}), which "
-            "asks whether people can tell products apart. Palate analyses liking and preference, not "
-            "difference tests. If the table does hold liking, choose its layout.",
-            plan.notes.control("layout"),
-        )
 
 
 def is_monadic(plan: Plan) -> bool:
