@@ -11,7 +11,7 @@ from palate.reading.corrections import CONTROLS, OPTIONS, option_name
 from ui import show
 from ui.importing.uploads import Import
 
-WIDTH = 230
+WIDTH = 220
 MOST_LINES = 10_000  # in one range
 
 

@@ -1,5 +1,7 @@
 """The rarer corrections: lines, marks and words, scales, and how ids and levels are spelt."""
 
+from collections.abc import Mapping, Sequence
+
 import pandas as pd
 import streamlit as st
 
@@ -7,13 +9,22 @@ from palate.reading.corrections import CONTROLS, Role, split_scale
 from palate.reading.roles.levels import MOST_LEVELS
 from palate.reading.roles.plan import Plan
 from palate.reading.study.interpreter import Reading
+from palate.reading.table.worded_scales import NINE_POINTS
 from palate.study.study import Study
 from ui.importing.controls import WIDTH, Controls
 
+TITLE = "More corrections: lines, gaps, words, scales and spellings"
 DUPLICATES = {"average": "Average them", "first": "Keep the first", "last": "Keep the last"}
 NAMES = {"keep": "Keep them", "replace": "Replace them by codes"}
 PAIRS = {"accept": "Use them", "reject": "Do not use them"}
+END_WIDTH = WIDTH // 2 - 8  # two, and the gap between them, are as wide as one control
 ANSWER_ROLES = (Role.RATING, Role.JAR, Role.TRAIT, Role.BEST, Role.DESCRIPTOR, Role.DEMOGRAPHIC)
+
+
+def is_named(reading: Reading, table: str) -> bool:
+    """Whether a message sends the user to a control that is only here."""
+    notes = [note for note in (reading.refusal, *reading.notes) if note and note.table == table]
+    return any(control.label == CONTROLS["scale"] for note in notes for control in note.controls)
 
 
 def draw(controls: Controls, reading: Reading) -> None:
@@ -52,15 +63,20 @@ def _ratings(controls: Controls, plan: Plan, study: Study | None) -> None:
     controls.widget("keep_spellings", st.checkbox, bool(controls.value("keep_spellings")))
 
 
-def _scale(controls: Controls, aspects: list[str], scales: dict[str, tuple[float, ...]]) -> None:
+def _scale(controls: Controls, aspects: list[str], scales: Mapping[str, Sequence[float]]) -> None:
     def caption(aspect: str) -> str:
-        return "{}: {:g} to {:g}".format(aspect, *scales[aspect]) if aspect in scales else aspect
+        return (
+            "{1:g} to {2:g}: {0}".format(aspect, *scales[aspect])
+            if aspect in scales
+            else f"Not stated: {aspect}"
+        )
 
+    lowest, highest = scales.get(aspects[0], NINE_POINTS)
     with st.form(controls.key("scale"), border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             aspect = st.selectbox(CONTROLS["scale"], aspects, format_func=caption, width=WIDTH)
-            low = st.number_input("Lowest", -1000.0, 1000.0, 1.0, 1.0, "%g", width=107)
-            high = st.number_input("Highest", -1000.0, 1000.0, 9.0, 1.0, "%g", width=107)
+            low = st.number_input("Lowest", value=float(lowest), step=1.0, format="%g", width=END_WIDTH)
+            high = st.number_input("Highest", value=float(highest), step=1.0, format="%g", width=END_WIDTH)
             applied = st.form_submit_button("Apply", key="apply_scale")
         if applied and low >= high:
             st.error("The lowest value must be below the highest.")

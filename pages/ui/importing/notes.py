@@ -85,7 +85,7 @@ def _buttons(work: Import, note: Note, key: str) -> None:
 
 
 def _numbers_for_words(work: Import, note: Note) -> None:
-    with st.expander("Give each text a number"), st.form(f"words_{work.revision}", border=False):
+    with st.expander(CONTROLS["word"]), st.form(f"words_{work.revision}", border=False):
         with st.container(horizontal=True):
             given = {
                 text: st.number_input(show.text(text), value=None, format="%g", width=170)

@@ -49,8 +49,7 @@ def draw(work: Import, reading: Reading, table: str) -> None:
         show.heading(CONTROLS["role"])
         _roles(work, table, plan)
     if grids:
-        stuck = bool(reading.refusal and reading.refusal.table == table and reading.refusal.controls)
-        with st.expander("More corrections: lines, gaps, words, scales and spellings", stuck):
+        with st.expander(more_corrections.TITLE, more_corrections.is_named(reading, table)):
             more_corrections.draw(controls, reading)
 
 

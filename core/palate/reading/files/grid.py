@@ -103,7 +103,8 @@ def read_grids(source: Input, encoding: str | None = None, separator: str | None
             for title, (cells, hidden) in sheets.items()
         ]
     else:
-        grids = [_text_grid(source, encoding, SEPARATORS.get(separator or "", separator))]
+        separator = SEPARATORS.get(separator or "", separator)
+        grids = [_text_grid(source, encoding, separator)] if source.data else []
     if not grids or grids[0].cells.empty:
         raise InputError(f"{source.name} is empty. Choose the file that holds the table.")
     return grids
