@@ -11,6 +11,7 @@ from palate import __version__
 from palate.errors import InputError, listing
 from palate.insights.cautions import cautions
 from palate.insights.drivers.deciles import deciles
+from palate.insights.drivers.graded import graded_drivers
 from palate.insights.tastes.names import liking_names
 from palate.insights.tastes.verdict import groups_gain
 from palate.models.fitted import Fitted, training_for
@@ -49,6 +50,12 @@ class Analysis(Fitted):
         """A row per consumer: their default `group`, and the `probability` that they belong to it."""
         table = self.grouped.segments.rename(columns={"segment": "group"})
         return table.reindex(columns=["consumer", "group", "probability"])
+
+    @property
+    def drivers(self) -> pd.DataFrame:
+        """For the market and each default group, every numeric descriptor's `family`, `direction`, `effect` in
+        rating points across its range, and `grade`: `shown`, `likely` or `unclear`."""
+        return graded_drivers(self.grouped).table
 
     @property
     def map(self) -> pd.DataFrame:

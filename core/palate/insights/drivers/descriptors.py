@@ -1,22 +1,21 @@
 """Drivers of liking: which descriptors matter to the market and to each segment, and which way."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
-from palate.arrays import Floats
 from palate.errors import InputError, listing
-from palate.insights.drivers.descriptor_families import Family, families, numbers
-from palate.insights.drivers.regression import Line, Response, comparable_liking
+from palate.insights.drivers.descriptor_families import Family, numbers
+from palate.insights.drivers.driver_search import LINE, Grade
+from palate.insights.drivers.graded import MARKET, Graded, graded_drivers
+from palate.insights.drivers.regression import Response, comparable_liking
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
-from palate.stats.significance import HIGH, LEVEL, LOW, holm, margin, two_sided
+from palate.stats.significance import HIGH, LEVEL, LOW, margin
 
-MOST_FAMILIES = 60
-LEAST_KEPT = 0.4
-"""A driver keeps this share of its slope when the other drivers are held fixed."""
 MORE, LESS, MIDDLE, CHANCE = "More is liked", "Less is liked", "Best in the middle", "Could be chance"
 SHOWN = (MORE, LESS, MIDDLE)
 """The readings that are findings."""
@@ -33,12 +32,16 @@ COLUMNS = [
     "Moves with",
 ]
 NOTE = (
-    "The effect is the change in liking, in rating points, when a descriptor rises by its usual variation "
-    "between products (one standard deviation). Descriptors that move together are tested as one, since the "
-    "ratings cannot say which of them acts. The risk that anything here is called a driver by chance is 5%, "
-    "which takes more than an interval clear of zero. A driver goes with liking; only an experiment shows "
-    "that it causes it."
+    "The effect is the change in liking, in rating points, from the least of a descriptor among these products to "
+    "the most. Descriptors that rise and fall together are one family, since the ratings cannot say which of them "
+    "acts. Shown: only 5% of panels would show any driver by chance. Likely: right at least four times in five. "
+    "A driver goes with liking; only an experiment shows that it causes it."
 )
+NONE_FOUND = "No descriptor is shown or likely to drive liking: each link seen here could be chance."
+GRADES = [grade.name for grade in Grade]
+FOLLOWS = 0.4
+"""A slope that is clear by itself, but not graded, is credited to a driver that it follows this closely."""
+MOST_WORTH_TASTING = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +49,29 @@ class Drivers:
     """The descriptors that go with liking.
 
     Attributes:
-        table: `COLUMNS`, by group and family of descriptors, strongest family first.
-        phrases: by group, what it is shown to like, such as `more "tender"`.
+        table: `COLUMNS`, by group and family of descriptors, surest family first. `Effect` and its interval are
+            for one standard deviation. After them come `Grade`, and `Widths`: the range in such deviations.
+        phrases: by group, what it is shown or likely to like, such as `more "tender"`.
+        advice: what these products cannot settle, and what would.
     """
 
     table: pd.DataFrame
     phrases: dict[str, list[str]]
     finding: str
+    advice: tuple[str, ...] = ()
+    graded: Graded | None = None
+
+    @property
+    def found(self) -> pd.DataFrame:
+        """The rows that are shown or likely."""
+        return self.table[self.table["Grade"] != "unclear"]
+
+    @property
+    def in_points(self) -> pd.DataFrame:
+        """The table as people read it: the effect and its interval across each descriptor's range."""
+        table = self.table
+        scaled = table[["Effect", LOW, HIGH]].mul(table["Widths"], axis=0)
+        return table.assign(**scaled)[[*COLUMNS[:2], "Grade", *COLUMNS[2:]]]
 
 
 def responses(fitted: Fitted) -> dict[str, Response]:
@@ -65,123 +84,123 @@ def responses(fitted: Fitted) -> dict[str, Response]:
 
 
 def drivers(fitted: Fitted) -> Drivers:
-    values = numbers(fitted)
-    tasted = values[fitted.ratings.tasted]
-    related = dict(list(families(tasted).items())[:MOST_FAMILIES])
-    standard = (values - tasted.mean()) / tasted.std(ddof=0)
-    groups, rows = responses(fitted), []
-    for group, response in groups.items():
-        for name, others in related.items():
-            if figures := _figures(response, standard[name].to_numpy(), tasted[name]):
-                rows.append({"Group": group, "Descriptor": name, "Moves with": _listed(others)} | figures)
-    if not rows:
-        cause = "there are too few products or consumers" if related else "the products have no descriptors"
-        return Drivers(
-            pd.DataFrame(columns=COLUMNS),
-            {group: [] for group in groups},
-            f"No drivers can be sought, as {cause}.",
+    graded = graded_drivers(fitted)
+    rows, groups = graded.by_family, list(dict.fromkeys([WHOLE_MARKET, *fitted.names]))
+    if rows.empty:
+        cause = (
+            "there are too few products or consumers"
+            if graded.families
+            else "the products have no descriptors"
         )
-    table = pd.DataFrame(rows)
-    table.loc[(table["Group"] != WHOLE_MARKET) & (not fitted.groups_are_real), ["slope", "bend"]] = np.nan
-    slope, bend = (holm(table[["slope", "bend"]].to_numpy()) < LEVEL).T
-    table["Reading"] = np.select([bend, slope & (table["Effect"] > 0), slope], [MIDDLE, MORE, LESS], CHANCE)
-    table.loc[~bend, ["Optimum", "Optimum from", "Optimum to"]] = np.nan
-    wholes = pd.DataFrame(
-        {
-            name: standard[name] + standard[list(others)] @ list(others.values())
-            for name, others in related.items()
-        }
-    )
-    wholes = wholes / wholes.std()
-    for group, response in groups.items():
-        _mark_followers(table, group, response, wholes)
-    weight = table["Effect"].abs() + 100 * table["Reading"].isin(SHOWN)
-    table = table.loc[
-        weight.groupby(table["Descriptor"]).transform("max").sort_values(ascending=False, kind="stable").index
+        empty = pd.DataFrame(columns=[*COLUMNS, "Grade", "Widths"])
+        return Drivers(empty, {group: [] for group in groups}, f"No drivers can be sought, as {cause}.")
+    effect, give = rows["rise"] / rows["widths"], rows["margin"] / rows["widths"]
+    optimum = [rows[name] for name in ("optimum", "optimum_low", "optimum_high")]
+    others = [_listed(graded.families[lead]) for lead in rows["family"]]
+    group = rows["group"].replace(MARKET, WHOLE_MARKET)
+    columns = [
+        group,
+        rows["family"],
+        effect,
+        effect - give,
+        effect + give,
+        _readings(graded),
+        *optimum,
+        others,
     ]
-    phrases = {
-        group: _phrases(table[table["Group"] == group], related, fitted.study.traits) for group in groups
-    }
-    return Drivers(table[COLUMNS].reset_index(drop=True), phrases, _finding(phrases))
+    table = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))).assign(
+        Grade=rows["grade"], Widths=rows["widths"]
+    )
+    weight = effect.abs() / max(effect.abs().max(), 1e-9) + 2 * rows["grade"].map(GRADES.index)
+    order = weight.groupby(rows["family"]).transform("max").sort_values(ascending=False, kind="stable").index
+    found = rows.assign(group=group).loc[weight.sort_values(ascending=False, kind="stable").index]
+    found = found[found["grade"] != "unclear"]
+    phrases = {name: _phrases(found[found["group"] == name], graded, fitted.study.traits) for name in groups}
+    advice = tuple(_advice(graded, list(found["family"].unique())))
+    return Drivers(
+        table.loc[order].reset_index(drop=True), phrases, _finding(phrases, found, graded), advice, graded
+    )
 
 
-def _figures(response: Response, standard: Floats, tasted: pd.Series) -> dict[str, Any]:
-    """The slope and its p-value; and, where liking peaks inside the tasted range, the peak and that of the bend."""
-    if (line := response.fit(standard[:, None])) is None:
-        return {}
-    effect, give = line.slopes[0], float(margin(np.sqrt(line.covariance[0, 0]), line.freedom))
-    figures = {"Effect": effect, LOW: effect - give, HIGH: effect + give, "slope": _chance(line)}
-    figures |= dict.fromkeys(["bend", "Optimum", "Optimum from", "Optimum to"], np.nan)
-    if (curve := response.fit(np.c_[standard, standard**2])) is not None:
-        rise, bend = curve.slopes
-        figures["bend"] = 1.0
-        if bend < -1e-9:
-            gradient = np.array([-1 / (2 * bend), rise / (2 * bend**2)])
-            give = float(margin(np.sqrt(abs(gradient @ curve.covariance @ gradient)), curve.freedom))
-            peak = tasted.mean() + tasted.std(ddof=0) * (-rise / (2 * bend) + np.array([0, -give, give]))
-            if tasted.quantile(0.1) < peak[0] < tasted.quantile(0.9):
-                ends = np.clip(peak, tasted.min(), tasted.max())
-                figures |= {
-                    "bend": _chance(curve),
-                    "Optimum": ends[0],
-                    "Optimum from": ends[1],
-                    "Optimum to": ends[2],
-                }
-    return figures
-
-
-def _chance(line: Line) -> float:
-    return float(two_sided(line.scores(), line.freedom)[-1])
+def _readings(graded: Graded) -> list[str]:
+    rows, readings = graded.by_family, []
+    for group, lead, direction, grade, chance in rows[
+        ["group", "family", "direction", "grade", "chance"]
+    ].to_numpy():
+        reading = {"more": MORE, "less": LESS, "middle": MIDDLE}[direction]
+        if grade == "unclear":
+            found = (
+                rows["family"][(rows["group"] == group) & (rows["grade"] != "unclear")]
+                if chance < LEVEL
+                else []
+            )
+            links = (
+                graded.values[list(found)].corrwith(graded.values[lead]).abs() if len(found) else pd.Series()
+            )
+            reading = f"Follows {links.idxmax()}" if (links > FOLLOWS).any() else CHANCE
+        readings.append(f"Likely: {reading.lower()}" if grade == "likely" else reading)
+    return readings
 
 
 def _listed(others: Family) -> str:
     return ", ".join(name + (" (opposite)" if sign < 0 else "") for name, sign in others.items())
 
 
-def _mark_followers(table: pd.DataFrame, group: str, response: Response, wholes: pd.DataFrame) -> None:
-    """A slope that vanishes once the other drivers are held fixed is credited to them. Each is held by its
-    whole family: one noisy member would leave some of its effect for a bystander to claim."""
-    sloped = table[(table["Group"] == group) & table["Reading"].isin([MORE, LESS])].sort_values("slope")
-    leaders = sloped
-    while len(leaders) > 1:
-        weakest = len(leaders) - 1
-        if line := response.fit(wholes[list(leaders["Descriptor"])].to_numpy()):
-            kept = line.slopes / leaders["Effect"].to_numpy()
-            holds = (kept > LEAST_KEPT) & (two_sided(line.scores(), line.freedom) < LEVEL / len(sloped))
-            if holds.all():
-                break
-            weakest = int(np.where(holds, np.inf, np.abs(line.scores()) * np.sign(kept)).argmin())
-        leaders = leaders.drop(leaders.index[weakest])
-    for row, name in sloped["Descriptor"].drop(leaders.index).items():
-        closest = wholes[list(leaders["Descriptor"])].corrwith(wholes[name]).abs().idxmax()
-        table.loc[row, "Reading"] = f"Follows {closest}"
-
-
-def _phrases(rows: pd.DataFrame, related: dict[str, Family], traits: list[str]) -> list[str]:
-    """A family is never spoken of by one member alone. Its second is one that people can taste, if it has any."""
-    rows, phrases = rows[rows["Reading"].isin(SHOWN)].sort_values("Effect", key=abs, ascending=False), []
-    for name, reading, optimum in zip(rows["Descriptor"], rows["Reading"], rows["Optimum"], strict=True):
-        others, sign = related[name], 1 if reading == MORE else -1
-        phrase = f'"{name}" near {optimum:.3g}' if reading == MIDDLE else _way(name, sign)
+def _phrases(found: pd.DataFrame, graded: Graded, traits: list[str]) -> list[str]:
+    """A measured family is never spoken of by one member alone. Its second is one that people can taste, if any."""
+    phrases = []
+    for name, direction, grade, optimum in found[["family", "direction", "grade", "optimum"]].to_numpy():
+        others, sign = (
+            {} if name in graded.designed else graded.families[name],
+            1 if direction == "more" else -1,
+        )
+        phrase = f'"{name}" near {optimum:.3g}' if direction == "middle" else _way(name, sign)
+        asides = ["likely"] if grade == "likely" else []
         if others:
             second = min(others, key=lambda other: other not in traits)
-            partner = f'"{second}"' if reading == MIDDLE else _way(second, sign * others[second])
-            phrase += f" (which goes with {partner}{', among others' if len(others) > 1 else ''})"
-        phrases.append(phrase)
+            partner = f'"{second}"' if direction == "middle" else _way(second, sign * others[second])
+            asides.append(f"it goes with {partner}{', among others' if len(others) > 1 else ''}")
+        phrases.append(f"{phrase} ({'; '.join(asides)})" if asides else phrase)
     return phrases
 
 
 def _way(name: str, sign: int) -> str:
+    if ": " in name:  # one level of a category
+        return f'"{name}"' if sign > 0 else f'products other than "{name}"'
     return f'{"more" if sign > 0 else "less"} "{name}"'
 
 
-def _finding(phrases: dict[str, list[str]]) -> str:
-    segments = {group: liked for group, liked in phrases.items() if liked and group != WHOLE_MARKET}
-    if segments:
-        return "; ".join(f"{group} likes {liked[0]}" for group, liked in segments.items()) + "."
-    if liked := phrases[WHOLE_MARKET]:
-        return f"The market likes {' and '.join(liked[:2])}."
-    return "No descriptor is shown to drive liking: each link seen here could be chance."
+def _finding(phrases: dict[str, list[str]], found: pd.DataFrame, graded: Graded) -> str:
+    sentences = [f"The market likes {' and '.join(liked[:2])}." for liked in [phrases[WHOLE_MARKET]] if liked]
+    if dividing := [lead for lead in graded.dividing if lead in set(found["family"])]:
+        named = " and ".join(f'"{lead}"' for lead in dividing[:2])
+        sure = (found["grade"][found["family"] == dividing[0]] == "shown").any()
+        sentences.append(f"The groups {'part' if sure else 'likely part'} over {named}.")
+    own = [f'"{group}" likes {liked[0]}.' for group, liked in phrases.items() if liked]
+    return " ".join(sentences or own[:1]) or NONE_FOUND
+
+
+def _advice(graded: Graded, found: list[str]) -> Iterator[str]:
+    for lead in found[:2]:
+        if (others := graded.families[lead]) and lead not in graded.designed:
+            rival = graded.values[list(others)].corrwith(graded.values[lead]).abs().idxmin()
+            yield (
+                f'These products cannot tell "{lead}" from {listing(others)}. A product with more "{lead}" but '
+                f'{"less" if others[str(rival)] > 0 else "more"} "{rival}" would start to part them.'
+            )
+    market = graded.by_family[
+        (graded.by_family["group"] == MARKET) & ~graded.by_family["family"].isin(graded.designed)
+    ]
+    if not found and len(market):
+        best, products = market.nsmallest(1, "chance").iloc[0], len(graded.values)
+        # Evidence grows with the root of the products, until a link of this strength is shown four times in five.
+        needed = ndtri(1 - LINE.shown / 2 / len(market)) + ndtri(0.8)
+        more = 3 + (products - 3) * (needed / max(ndtri(1 - best["chance"] / 2), 1e-3)) ** 2
+        would = f"about {more:.0f}" if more <= MOST_WORTH_TASTING else f"more than {MOST_WORTH_TASTING}"
+        yield (
+            f"The nearest thing to a driver is {_way(best['family'], np.sign(best['rise']))}. A driver is judged on "
+            f"products, not people: if it is as strong as it looks in these {products}, {would} products would show it."
+        )
 
 
 def response_curves(fitted: Fitted, descriptor: str, points: int = 40) -> pd.DataFrame:

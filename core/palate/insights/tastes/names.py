@@ -1,19 +1,17 @@
 """What groups are called: by what they like, unless the user has named them."""
 
 import re
+from collections.abc import Iterator
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from palate.errors import listing
-from palate.insights.drivers.descriptor_families import families, numbers
+from palate.insights.drivers.graded import MARKET, Graded, graded_drivers
 from palate.models.fitted import Fitted
 from palate.models.segmentation import LONGEST_NAME, WHOLE_MARKET
-from palate.stats.significance import two_sided
 
-CLEAR_LINK = 0.02
-"""A descriptor names a group only if it follows the group's leaning this surely, allowing for their number."""
 SAME_GROUP = 0.5
 """The Jaccard overlap above which a group of a refit takes an earlier one's name."""
 NUMBERED = re.compile(rf"(Segment|Working group) \d+|{WHOLE_MARKET}")
@@ -21,42 +19,35 @@ F = TypeVar("F", bound=Fitted)
 
 
 def liking_names(fitted: Fitted) -> tuple[str, ...]:
-    """By the descriptors that clearly follow what sets a group apart, or else by its own favourite."""
-    tasted, scores = (
-        numbers(fitted)[fitted.ratings.tasted],
-        fitted.suite.segment_scores[:, fitted.ratings.tasted],
-    )
-    leads = tasted[list(families(tasted, fitted.study))]
+    """By a graded driver that sets a group apart, or else by its own favourite."""
+    graded, tasted = graded_drivers(fitted), fitted.ratings.tasted
+    scores = fitted.suite.segment_scores[:, tasted]
     names: list[str] = []
-    for own in scores:
-        leaning = pd.Series(own - scores.mean(axis=0), tasted.index)
-        liked = leaning.index[np.lexsort((-own, leaning <= 0))]
-        traits = _traits(leads, leaning)
-        products = [f"product {each}" if each.isdigit() else each for each in liked]
-        offers = [*traits[:1], *(f"{traits[0]}, {each}" for each in traits[1:]), *products]
-        free = (name for offer in offers if (name := _short(f"Likes {offer}")) not in names)
-        names.append(next(free, f"Group {len(names) + 1}"))
+    for group, own in zip(fitted.names, scores, strict=True):
+        liked = graded.values.index[np.lexsort((-own, own <= scores.mean(axis=0)))]
+        products = [f"Likes product {each}" if each.isdigit() else f"Likes {each}" for each in liked]
+        offers = map(_short, [*_wishes(graded, group, fitted.study.traits), *products])
+        names.append(next((name for name in offers if name not in names), f"Group {len(names) + 1}"))
     return tuple(names)
 
 
-def _traits(leads: pd.DataFrame, leaning: pd.Series) -> list[str]:
-    """Each next one is judged on what those before it leave unexplained."""
-    found: list[str] = []
-    left = (leaning - leaning.mean()).to_numpy()
-    standard = ((leads - leads.mean()) / leads.std(ddof=0)).to_numpy(float)
-    while len(found) < min(2, leads.shape[1], len(left) - 3) and left.std() > 1e-9:
-        links = np.clip(left @ standard / len(left) / left.std(), -0.9999, 0.9999)
-        best, freedom = np.abs(links).argmax(), len(left) - 2 - len(found)
-        chance = two_sided(links[best] * np.sqrt(freedom / (1 - links[best] ** 2)), freedom)
-        if chance * leads.shape[1] > CLEAR_LINK:
-            break
-        name, more = str(leads.columns[best]), links[best] > 0
+def _wishes(graded: Graded, group: str, traits: list[str]) -> Iterator[str]:
+    """For each dividing family in which this group goes furthest, a name from a member that people can taste."""
+    rows = graded.by_family[graded.by_family["group"] != MARKET].set_index("group")
+    for lead in graded.dividing:
+        theirs = rows[rows["family"] == lead]
+        if group not in theirs.index or theirs["grade"][group] == "unclear":
+            continue
+        sign = np.sign(theirs["rise"][group])
+        if (sign * theirs["rise"]).idxmax() != group:
+            continue
+        members = {lead: 1} | graded.families[lead]
+        name = lead if lead in graded.designed else min(members, key=lambda member: member not in traits)
+        more = sign * members[name] > 0
         if ": " in name:  # one level of a category
-            found.append(name.replace(": ", " " if more else " other than ", 1))
+            yield f"{'Likes' if more else 'Dislikes'} {name.replace(': ', ' ', 1)}"
         else:
-            found.append(f"{'more' if more else 'less'} {name}")
-        left = left - standard[:, best] * links[best] * left.std()
-    return found
+            yield f"Likes {'more' if more else 'less'} {name}"
 
 
 def _short(name: str) -> str:

@@ -21,15 +21,14 @@ class Segments:
     """A mixture, and how it fares against one spread.
 
     mixture: over whole tastes, largest segment first.
-    gain, gain_error: held-out log-likelihood per person over one spread, and its standard error.
+    gains: each person's held-out log-likelihood over one spread.
     separation: the distance between the two closest centres, over the spread within a segment along that line.
     likeness: the greatest correlation between two segments' scores for the products.
     in_line: the centres lie nearly on one line, as the slices of a one-way continuum would.
     """
 
     mixture: Mixture
-    gain: float
-    gain_error: float
+    gains: Floats
     separation: float
     likeness: float
     in_line: bool
@@ -37,6 +36,19 @@ class Segments:
     @property
     def count(self) -> int:
         return len(self.mixture.shares)
+
+    @property
+    def gain(self) -> float:
+        return float(self.gains.mean())
+
+    @property
+    def gain_error(self) -> float:
+        return float(self.gains.std() / np.sqrt(len(self.gains)))
+
+    def beats(self, other: "Segments") -> bool:
+        """By more than the standard error of the difference."""
+        lead = self.gains - other.gains
+        return bool(lead.mean() > lead.std() / np.sqrt(len(lead)))
 
 
 class Search:
@@ -77,7 +89,6 @@ class Search:
         whole = self.whole(mixture)
         scores = self.estimate.market + whole.centres @ self.estimate.basis.T
         likeness = cosines(scores, scores)[np.triu_indices(count, 1)].max()
-        error = gains.std() / np.sqrt(len(gains))
         widths = np.r_[np.linalg.svdvals(whole.centres - whole.centres.mean(axis=0)), 0]
         in_line = bool(widths[1] <= 0.4 * widths[0])
-        return Segments(whole, float(gains.mean()), float(error), float(separation), float(likeness), in_line)
+        return Segments(whole, gains, float(separation), float(likeness), in_line)

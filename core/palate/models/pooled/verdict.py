@@ -1,5 +1,6 @@
 """One market, a continuum or segments? The thresholds were set on simulated markets (docs/methods.md)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -65,14 +66,15 @@ class Verdict:
         return next((each for each in self.candidates if each.count == self.count), None)
 
 
-def objection(tried: Segments, personal_gain: float) -> str | None:
-    """Why these are not segments, if they are not."""
+def objection(tried: Segments, personal_gain: float, fewer: Sequence[Segments] = ()) -> str | None:
+    """Why these are not segments, if they are not. `fewer` are the smaller numbers that were tried."""
     objections = {
         "No better than one spread": tried.gain <= SEGMENT_ERRORS * tried.gain_error,
         "The groups overlap": tried.separation < (SEPARATION_IN_LINE if tried.in_line else SEPARATION),
         "Hardly better than one spread": tried.gain < np.clip(SEGMENT_GAIN * personal_gain, *GAIN_RANGE),
         "Two groups like the same products": tried.likeness > (0.9 if tried.count == 2 else 0.75),
         "A group is under 5% of the panel": tried.mixture.shares.min() < SMALLEST_SHARE,
+        "No better than fewer groups": not all(tried.beats(each) for each in fewer),
     }
     return next((said for said, holds in objections.items() if holds), None)
 
@@ -97,14 +99,15 @@ def weigh(
         tried.append(search.tried(count, smooth))
         if count >= max(4, max(tried, key=_merit).count + 1):
             break
-    verdict = replace(verdict, candidates=tuple(_judged(each, gain) for each in tried))
-    if chosen := max((each for each in tried if not objection(each, gain)), key=_merit, default=None):
+    judged = {each: _judged(each, objection(each, gain, tried[:place])) for place, each in enumerate(tried)}
+    verdict = replace(verdict, candidates=tuple(judged.values()))
+    if chosen := max((each for each in tried if not judged[each].objection), key=_merit, default=None):
         return replace(verdict, kind="segments", count=chosen.count), chosen.mixture
     return verdict, None
 
 
-def _judged(tried: Segments, personal_gain: float) -> Candidate:
-    smallest, against = float(tried.mixture.shares.min()), objection(tried, personal_gain)
+def _judged(tried: Segments, against: str | None) -> Candidate:
+    smallest = float(tried.mixture.shares.min())
     return Candidate(tried.count, tried.gain, tried.gain_error, tried.separation, smallest, against)
 
 

@@ -1,0 +1,154 @@
+"""Which families of descriptors go with liking, with the risk of a false finding shared out among the searches.
+
+A measured family is tested across products, against the best that any family does when the products are shuffled.
+A designed factor was set by the experimenter, and is tested within people.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from scipy.special import chdtrc, stdtrit
+
+from palate.arrays import Floats, Mask
+from palate.insights.drivers.regression import Response
+from palate.stats.significance import holm
+
+SHUFFLES = 2000
+MOST_STEPS = 4
+INSIDE = 0.1
+"""A best level counts only with this share of the products on each side of it."""
+
+
+class Grade(IntEnum):
+    unclear, likely, shown = range(3)
+
+
+@dataclass(frozen=True)
+class Risk:
+    """The p-values below which a finding is shown, and likely."""
+
+    shown: float
+    likely: float
+
+    def grade(self, chance: float) -> Grade:
+        return Grade(int(chance < self.shown) + int(chance < self.likely))
+
+
+LINE, BEND, CONTRAST = Risk(0.03, 0.10), Risk(0.005, 0.02), Risk(0.01, 0.04)
+"""Of a panel's 5% and 20%: for the market's straight lines, its best levels, and what sets groups apart."""
+
+
+@dataclass(frozen=True)
+class Link:
+    """A family that the search found. `dividing` where it sets groups apart, and `bent` where the middle is best."""
+
+    family: int
+    grade: Grade
+    dividing: bool = False
+    bent: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """Products by families, standardised over the `tasted` ones, and which families are `designed`."""
+
+    values: Floats
+    designed: Mask
+    tasted: Mask
+
+    def of(self, families: Sequence[int], bent: Sequence[int] = ()) -> Floats:
+        return np.c_[self.values[:, list(families)], self.values[:, list(bent)] ** 2]
+
+    def peak(self, family: int, rise: float, bend: float) -> float | None:
+        """Where a parabola is highest, if that is well inside the tasted range."""
+        low, high = np.quantile(self.values[self.tasted, family], [INSIDE, 1 - INSIDE])
+        return -rise / (2 * bend) if bend < -1e-9 and low < -rise / (2 * bend) < high else None
+
+
+def links(market: Response, groups: Sequence[Mask], terms: Terms, rng: np.random.Generator) -> list[Link]:
+    """Everything found, the surest first. `groups` are the members of each, where people really differ."""
+    kinds = len(np.unique(terms.designed))
+    designed, measured = np.flatnonzero(terms.designed).tolist(), np.flatnonzero(~terms.designed).tolist()
+    alone = [market.fit(terms.of([family]), within_people=True) for family in designed]
+    chances = holm(np.array([line.chances()[0] if line else np.nan for line in alone]))
+    found = [Link(family, LINE.grade(chance)) for family, chance in zip(designed, chances, strict=True)]
+    held = [link.family for link in found if link.grade]
+    found += [Link(*each) for each in _forward(market, terms, measured, held, LINE, kinds**2, rng)]
+    found += _bends(market, terms, [link.family for link in found if link.grade])
+    if groups:
+        chances = holm(np.array([_divides(market, terms.of([family])) for family in designed]))
+        found += [Link(family, CONTRAST.grade(p), True) for family, p in zip(designed, chances, strict=True)]
+        contrasts = groups[:1] if len(groups) == 2 else groups
+        for members in contrasts:
+            steps = _forward(market.contrast(members), terms, measured, [], CONTRAST, len(contrasts), rng)
+            found += [Link(*each, dividing=True) for each in steps]
+    return sorted((link for link in found if link.grade), key=lambda link: -link.grade)
+
+
+def _forward(
+    response: Response,
+    terms: Terms,
+    families: list[int],
+    held: list[int],
+    risk: Risk,
+    searches: int,
+    rng: np.random.Generator,
+) -> Iterator[tuple[int, Grade]]:
+    """The best family, then the best with that one held fixed, and so on. Each is no surer than the one before."""
+    grade, held = Grade.shown, list(held)
+    rows = response.times > 0
+    root = np.sqrt(response.weights[rows])
+    design = response.design(terms.values)[rows] * root[:, None]
+    for step in range(MOST_STEPS):
+        left = [family for family in families if family not in held]
+        if not left:
+            return
+        known = np.linalg.qr(np.c_[root, design[:, held]])[0]
+        candidates, liking = (
+            _beyond(design[:, left], known),
+            _beyond((response.means[rows] * root)[:, None], known),
+        )
+        best = left[int(np.abs(liking.T @ candidates).argmax())]
+        if (line := response.fit(terms.of([*held, best]))) is None:
+            return
+        # As a correlation, the link is as strong as its p-value allows, which also counts the luck of who was asked.
+        freedom = response.freedom - len(held) - 1
+        score = -stdtrit(freedom, max(line.chances()[-1] / 2, 1e-30))
+        shuffled = _beyond(rng.permuted(np.repeat(liking, SHUFFLES, axis=1), axis=0), known)
+        rivals = (
+            np.abs(shuffled.T @ candidates).max(axis=1) >= score / np.hypot(score, np.sqrt(freedom)) - 1e-9
+        )
+        chance = (rivals.sum() + 1) / (SHUFFLES + 1) * searches * (2 if step else 1)
+        if not (grade := min(grade, risk.grade(chance))):
+            return
+        yield best, grade
+        held.append(best)
+
+
+def _beyond(columns: Floats, known: Floats) -> Floats:
+    """What the orthonormal `known` leave of each column, at unit length."""
+    left = columns - known @ (known.T @ columns)
+    return left / np.maximum(np.linalg.norm(left, axis=0), 1e-6)
+
+
+def _bends(market: Response, terms: Terms, held: list[int]) -> list[Link]:
+    chances = np.full(terms.values.shape[1], np.nan)
+    for family, designed in enumerate(terms.designed):
+        others = [other for other in held if other != family]
+        if line := market.fit(terms.of([*others, family], [family]), within_people=designed):
+            peaked = terms.peak(family, *line.slopes[-2:]) is not None
+            chances[family] = line.chances()[-1] if peaked else 1
+    return [Link(family, BEND.grade(chance), bent=True) for family, chance in enumerate(holm(chances))]
+
+
+def _divides(market: Response, term: Floats) -> float:
+    """The p-value that people's slopes on a term vary more than their ratings do in the average direction.
+    Groups play no part: they were cut from these ratings, and would differ by that alone."""
+    ratings, personal = market.ratings, market.personal()
+    served = ratings.centred(term[ratings.product, 0])
+    reach = np.bincount(ratings.consumer, served**2)
+    squares = np.bincount(ratings.consumer, served * personal)[reach > 1e-9] ** 2 / reach[reach > 1e-9]
+    noise = personal @ personal / (len(ratings) - len(ratings.sitting_sizes))
+    return float(chdtrc(len(squares), squares.sum() / max(noise, 1e-9)))
