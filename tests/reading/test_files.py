@@ -163,6 +163,11 @@ def test_a_hidden_sheet_is_read_where_no_other_holds_ratings(cover):
     assert study.ratings["liking"].tolist() == LIKING and "hidden" in study.warnings[0]
 
 
+def test_the_escape_that_excel_writes_for_a_line_end_is_no_part_of_an_id():
+    book = filled([HEADER, *([who, f"{what}_x000D_", score] for who, what, score in ROWS)])
+    assert list(palate.read_study(as_source(book)).products.index) == ["A", "B"]
+
+
 def test_a_hidden_sheet_gives_way_to_a_visible_one():
     book = filled([HEADER, *ROWS, *([f"old {who}", what, 1] for who, what, _ in ROWS)])
     book.active.sheet_state = "hidden"
