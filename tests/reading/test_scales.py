@@ -192,3 +192,10 @@ def test_ranks_that_lack_a_product_are_a_question_and_ratings_are_not():
 @pytest.mark.parametrize("heading", ["Overall Liking (1 9)", "Overall.liking..1.9."])
 def test_a_scale_in_a_heading_that_lost_its_dash(heading):
     assert stated_in(heading) == (1, 9)
+
+
+@pytest.mark.parametrize("ties", ["min", "average", "dense"])
+def test_ranks_of_many_products_with_many_ties(ties):
+    ranks = rankdata(np.random.default_rng(0).integers(0, 5, (30, 10)), ties, axis=1)
+    study = palate.read_study(pd.DataFrame(ranks, columns=list("ABCDEFGHIJ")).reset_index(names="consumer"))
+    assert "could be ranks" in study.warnings[0] if ties == "dense" else study.ranked

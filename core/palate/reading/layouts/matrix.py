@@ -139,9 +139,9 @@ def _plain_columns(plan: Plan, free: list[Column], across: str) -> list[Column]:
         return _unknown_wording(free)
     if sum(bool(column.wording.numbers) for column in scored) > len(scored) / 2:
         scored = [column for column in scored if column.wording.numbers]
-    scored = _without_summaries(plan, scored)
     if rows_are_rankings(scored) and len(scored) == len([c for c in free if c.kind not in _BACKGROUND]):
         return scored
+    scored = _without_summaries(plan, scored)
     lows, highs = np.array(
         [np.nanquantile(c.scores, [0.1, 0.8], method="nearest") if len(c.steps) else [0, 0] for c in scored]
     ).T

@@ -39,13 +39,19 @@ def ranked_share(values: Floats, sittings: Ints) -> float:
     values, sittings = values[known], pd.factorize(sittings[known])[0]
     if len(values) < max(FEWEST_RANKS, 2 * (sittings.max(initial=0) + 1)):
         return 0.0
-    if combine([sittings, pd.factorize(values)[0]], len(values)).max() + 1 < FEWEST_DISTINCT * len(values):
-        return 0.0
+    distinct = combine([sittings, pd.factorize(values)[0]], len(values)).max() + 1
     by_sitting = pd.Series(values).groupby(sittings)
     ties: tuple[Literal["min", "average", "dense", "max"], ...] = ("min", "average", "dense", "max")
-    fits = [np.bincount(sittings, by_sitting.rank(method).to_numpy() != values) == 0 for method in ties]
-    # People mix the first three ways to write a tie. With all four, most ratings on a short scale would fit.
-    return float(max(np.any(fits[:3], axis=0).mean(), fits[3].mean()))
+    lowest, middle, dense, highest = (
+        np.bincount(sittings, by_sitting.rank(method).to_numpy() != values) == 0 for method in ties
+    )
+    if distinct >= FEWEST_DISTINCT * len(values):
+        # People mix the first three ways to write a tie. With all four, most ratings on a short scale would fit.
+        return float(max((lowest | middle | dense).mean(), highest.mean()))
+    # Among many ties, 1 1 2 3 3 is as likely a short scale, but 1 1 3 4 4 leaves the gaps that only ranks do.
+    levels = distinct / len(dense)
+    gapped = max((lowest | middle).mean(), highest.mean()) if levels > 2 else 0.0
+    return float(max(gapped, MANY if levels > 3 and dense.all() else 0.0))
 
 
 def _never_tied(values: Floats, sittings: Ints, products: Ints) -> bool:
