@@ -3,6 +3,7 @@ import shlex
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -286,7 +287,12 @@ def test_flags_stand_only_where_a_report_drops_them():
     )
     assert len(asked(reading)) == 2 and all("--" in warning for warning in reading.study.warnings[:2])
     assert "--" not in " ".join([*reading_warnings(reading.study), *(note.on_page for note in reading.notes)])
+
+
+def test_every_correction_has_a_control_that_the_manual_names():
+    manual = (Path(__file__).parents[2] / "docs" / "data.md").read_text()
     assert set(CONTROLS) == {option.name for _, option in OPTIONS.values()}
+    assert not [label for label in CONTROLS.values() if label not in manual]
 
 
 @pytest.mark.parametrize(

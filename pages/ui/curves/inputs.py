@@ -127,8 +127,9 @@ def _summary(file: CurveFile) -> bool:
         f"Curves: {count:,}, of up to {points:,} points.",
         f"Classes: {listing(classes)}." if len(classes) else None,
         f"Unlabelled: {unlabelled:,}." if unlabelled else None,
-        *curves.notes,
     )
+    for note in curves.notes:
+        st.markdown(f":orange[:material/warning:] {show.text(note)}")
     return True
 
 

@@ -152,6 +152,10 @@ def lengthen(plan: Plan, offered: np.ndarray, names: list[str], scores: list[np.
         raise plan.notes.refusal("The columns of options name no products. Choose other columns.")
     turn = occurrences(plan.groups(Role.CONSUMER))[rows]
     pairs = plan.layout in ("preference", "winner-loser")
+    if pairs:
+        plan.notes.guess(
+            "The preferred product scores 2 and any other 1. With no preference, each scores 1.5."
+        )
     several = turn.any() and (pairs or not plan.having(Role.SESSION))
     plan.reshape(rows, without=plan.having(Role.OPTION, Role.BEST, Role.WORST))
     plan.derive(Role.PRODUCT, "Option", offered[rows, places], np.arange(len(rows)))
