@@ -3,90 +3,91 @@
 import streamlit as st
 
 from palate.analysis import Analysis
-from palate.charts.preference_map import ARROWS, IDEALS, LAYERS, SURFACE, drawn_people, map_chart
-from palate.errors import counted
-from palate.findings.map import preference_map
+from palate.charts.preference_map import drawn_people, map_chart
+from palate.charts.solid_map import solid_chart
+from palate.findings.map import preference_map, selection
 from palate.insights.tastes import preference_map as reading
-from palate.study.bands import as_levels
-from ui import findings, show
-from ui.controls import bands
+from ui import show
+from ui.controls import map as controls
 from ui.state import guard
 from ui.state.workspace import cached
 
-SEGMENT, NEAR_PEOPLE, NEAR_PRODUCTS = "Segment", "Consumers who lie close", "Products that lie close"
-EXPLANATIONS = {
-    SURFACE: "The shading is the share of consumers who would put a product there in their top quarter.",
-    ARROWS: "An arrow points to the products with more of a descriptor; a longer one fits the map better.",
-    IDEALS: "A star is the place that a segment likes best on average.",
-}
+# Labels are laid out for these pixels: of one map on a small projector, and of several on a laptop.
+LEAST_WIDTH, LEAST_HEIGHT, SHARED_WIDTH = 640, 520, 960
 
-st.header("Map", anchor=False)
+title = st.empty()
+title.header("Map", anchor=False)
 subject = guard.subject()
-main, found = subject.analysis, cached(preference_map, subject)
-findings.head(found)
-picture, controls = st.columns([3, 1], gap="medium")
-with controls:
-    demographics = {f"Consumers' {name}": name for name in main.study.consumers.columns}
-    colouring = show.pick("Colour by", [SEGMENT, *demographics, NEAR_PEOPLE, NEAR_PRODUCTS], "colour_by")
-    count = st.slider("How many groups", 2, 8, 3) if colouring in (NEAR_PEOPLE, NEAR_PRODUCTS) else 0
-    factor, cuts = bands.choose(main, "Cells for", "cells", optional=True)
-    layers = [
-        layer
-        for layer in LAYERS
-        if st.checkbox(layer, layer == IDEALS, key=layer, help=EXPLANATIONS[layer], persist_state="session")
-    ]
-    analyses = guard.side_by_side(main, "map_aspects")
+main = subject.analysis
+title.empty()
+screen = st.container(key="screen", height=LEAST_HEIGHT, border=False, gap="xxsmall")
+with screen, st.container(horizontal=True, vertical_alignment="center"):
+    st.header("Map", anchor=False, width="stretch")
+    solid = reading.third_axis_pays(main) and st.toggle("Third axis", help=reading.third_axis_sentence(main))
+    with st.popover("Cells, colours and layers", icon=":material/tune:", disabled=solid):
+        view = controls.view(main)
+        analyses = [main, *(other.grouped for other in guard.side_by_side(main, "map_aspects")[1:])]
+found = cached(preference_map, subject, view.cells(main))
+with screen:
+    show.finding(found.finding)
+    show.caption(found.points[0], *found.cautions)
 
 
-def draw(analysis: Analysis) -> list[int]:
-    """One aspect's map. Gives the consumers in the lasso."""
-    people = products = None
-    if colouring in demographics:
-        people = as_levels(analysis.study.consumers[demographics[colouring]])
-    elif colouring == NEAR_PEOPLE:
-        people = cached(reading.neighbours, analysis, "consumer", count)
-    elif colouring == NEAR_PRODUCTS:
-        products = cached(reading.neighbours, analysis, "product", count)
+def draw(analysis: Analysis) -> tuple[int, ...]:
+    """One aspect's map. Gives the points that were clicked or lassoed."""
+    width = LEAST_WIDTH if len(analyses) == 1 else SHARED_WIDTH // len(analyses)
     if len(analyses) > 1:
         show.heading(analysis.aspect)
-    cells = cached(reading.cells, analysis, factor, cuts) if factor else None
-    figure = map_chart(analysis, people, products, cells, layers, 500 if len(analyses) == 1 else 400)
-    event = show.chart(
-        figure, f"map {analysis.aspect}", on_select="rerun", selection_mode=("lasso", "box", "points")
+    figure = map_chart(
+        analysis, *view.colours(analysis), view.cells(analysis), view.layers, LEAST_HEIGHT, width
     )
-    if len(analyses) > 1:
-        show.caption(reading.accuracy_sentence(analysis))
-    return show.selected(event)
-
-
-with picture:
-    lassoed = []
-    for column, analysis in zip(st.columns(len(analyses)), analyses, strict=True):
-        with column:
-            lassoed.append(draw(analysis))
-    drawn, everyone = len(drawn_people(main)), int(main.suite.usable.sum())
-    show.caption(
-        *found.notes,
-        "Drag a loop around some to see their favourites.",
-        *(EXPLANATIONS[layer] for layer in layers),
-        factor
-        and "A cell holds the people who are nearer to that level's average product than to any other's.",
-        f"{drawn:,} of the {everyone:,} consumers are drawn, at random." if drawn < everyone else None,
+    name = f"map {analysis.aspect}" + " " * controls.selections_closed()
+    modes = ("lasso", "box", "points")
+    return tuple(
+        show.selected(show.chart(figure, name, height="stretch", on_select="rerun", selection_mode=modes))
     )
 
-for analysis, rows in zip(analyses, lassoed, strict=True):
-    if rows:
-        st.subheader(f"What the {counted(len(rows), 'selected consumer')} like", anchor=False)
-        liked = reading.favourites(analysis, list(analysis.study.consumers.index[rows]))
-        show.table(liked, f"favourites {analysis.aspect}", height=260)
-    if factor:
-        show.heading(
-            f"Consumers in each cell of {factor}" + (f", for {analysis.aspect}" if len(analyses) > 1 else "")
+
+selected = None
+with screen, st.container(key="stage", height="stretch"):
+    if solid:
+        show.chart(
+            solid_chart(main, cached(reading.three_axes, main)), "map with three axes", height="stretch"
         )
-        shares = cached(reading.cells, analysis, factor, cuts).table.drop(columns=["x", "y"])
-        show.table(shares, f"cells {analysis.aspect}", decimals=0)
-if count:
-    groups = cached(reading.neighbours, main, "consumer" if colouring == NEAR_PEOPLE else "product", count)
+    else:
+        with st.container(horizontal=True, height="stretch", wrap=False):
+            for analysis in analyses:
+                with st.container(height="stretch", gap=None):
+                    if chosen := draw(analysis):
+                        selected = cached(selection, guard.subject_of(analysis), chosen)
+    if selected:
+        controls.card(selected)
+st.html(controls.STAGE, unsafe_allow_javascript=True)
+
+drawn, everyone = len(drawn_people(main)), int(main.suite.usable.sum())
+show.caption(
+    "Drag to turn the map. The shares above are those of the flat map."
+    if solid
+    else "Click a person or a product to see who or what it is, or drag a loop around some people.",
+    *found.notes,
+    *(controls.EXPLANATIONS[layer] for layer in view.layers),
+    f"{drawn:,} of the {everyone:,} consumers are drawn, at random." if drawn < everyone else None,
+)
+show.bullets(
+    [*found.points[1:], *(f"{each.aspect}: {reading.accuracy_sentence(each)}" for each in analyses[1:])]
+)
+for name, table in selected.tables.items() if selected else ():
+    show.heading(name)
+    show.table(table, name, height=260)
+for analysis in analyses if view.cells(main) else ():
+    for name, table in cached(
+        preference_map, guard.subject_of(analysis), view.cells(analysis)
+    ).tables.items():
+        show.heading(name + (f", for {analysis.aspect}" if len(analyses) > 1 else ""))
+        show.table(table, f"cells {analysis.aspect}", decimals=0)
+if view.neighbours:
+    people, products = view.colours(main)
     show.caption("Groups of neighbours are a way to read the map, not a finding of segments.")
-    show.download(groups.reset_index(), "neighbours", "Download the groups")
+    if (groups := products if people is None else people) is not None:
+        show.download(groups.reset_index(), "neighbours", "Download the groups")
 show.download(main.map, "map", "Download everyone's place")

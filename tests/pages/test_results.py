@@ -52,7 +52,8 @@ def test_a_page_without_a_study_gives_the_next_step(open_page, page):
 def test_display_controls_never_refit(open_page, small, monkeypatch):
     monkeypatch.setattr(fitting, "analyze", None)
     app = open_page("map", holding(small[1]))
-    labelled(app.selectbox, "Cells for").set_value("shear force")
+    labelled(app.radio, "Cells").set_value("By factor")
+    labelled(rerun(app).selectbox, "Cells for").set_value("shear force")
     labelled(app.selectbox, "Colour by").set_value("Consumers' sex")
     labelled(app.checkbox, "Preference surface").check()
     assert "Consumers in each cell of shear force" in said(rerun(app))

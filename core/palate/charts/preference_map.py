@@ -10,23 +10,27 @@ import plotly.graph_objects as go
 from palate.arrays import Floats, Ints
 from palate.charts.dots import short
 from palate.charts.groups import group_colours
-from palate.charts.labels import spaced_labels
+from palate.charts.map_labels import LABEL_ROOM, Lettering
 from palate.charts.style import ACCENT, COLOURS, GREY, colour, faded, plain, styled
 from palate.insights.tastes import preference_map as reading
 from palate.insights.tastes.preference_map import Cells
 from palate.models.fitted import Fitted
+from palate.models.luaces import voronoi
 
+__all__ = ["LABEL_ROOM", "LAYERS", "drawn_people", "map_chart", "with_new_products"]
 SURFACE, ARROWS, IDEALS = LAYERS = ("Preference surface", "Descriptor arrows", "Ideal points")
 MOST_DRAWN = 4000
 MOST_WITHOUT_WEBGL = 1000
 MOST_NAMED = 30
 MOST_LABELLED_CELLS = 10
 MOST_COLOURED = 12
-LABEL_ROOM = (0.3, 0.05)
-"""The share of the frame's width and height that a cell's label takes."""
 SYMBOLS = ("circle", "triangle-up")
 LABEL = {"bgcolor": "rgba(255,255,255,0.82)", "font": {"color": "#26202A", "size": 12}, "showarrow": False}
 """Dark on a pale plate, which reads on a light or dark page and over points."""
+MARGIN = {"l": 0, "r": 0, "t": 30, "b": 0}
+BEYOND = 20
+"""Cells are drawn this many frames beyond the frame, so that they fill a plot of any shape."""
+DEEPEST_TINT = 0.18
 
 
 def drawn_people(fitted: Fitted) -> Ints:
@@ -41,30 +45,78 @@ def map_chart(
     cells: Cells | None = None,
     layers: Collection[str] = (),
     height: int = 520,
+    width: int = 680,
 ) -> go.Figure:
-    """`people` and `products` are categoricals to colour by: by default the segments, and none.
-    A consumer's `customdata` is their row in the study."""
-    figure, (low, high) = go.Figure(), reading.frame(fitted)
+    """`people` and `products` are categoricals to colour by: by default the groups, and none.
+
+    Labels are clear of each other at `width` by `height` pixels, or more. A consumer's `customdata` is their row in
+    the study, and a product's is -1 less its row.
+    """
+    figure, embedding = go.Figure(), fitted.suite.embedding
+    low, high = reading.frame(fitted)
+    if cells:
+        _add_cells(figure, cells, low, high, tinted=SURFACE not in layers)
     if SURFACE in layers:
         _add_surface(figure, reading.surface(fitted))
-    if cells:
-        _add_cells(figure, cells)
-    _add_products(figure, fitted, products)
     _add_people(figure, fitted, people, muted=products is not None)
-    if ARROWS in layers:
-        _add_arrows(figure, reading.arrows(fitted), low, high)
+    _add_products(figure, fitted, products)
     if IDEALS in layers:
         _add_ideal_points(figure, fitted)
-    axis = {"showticklabels": False, "showgrid": False, "zeroline": False, "constrain": "domain"}
+    size = np.array([width, height - MARGIN["t"]], float)
+    lettering = Lettering(figure, low, high, size, embedding.consumers[drawn_people(fitted)])
+    if len(embedding.products) <= MOST_NAMED:
+        lettering.keep_clear(embedding.products)
+    if cells:
+        lettering.keep_clear(cells.seeds)
+    if ARROWS in layers:
+        lettering.arrows(reading.directions(fitted))
+    if people is None and products is None:
+        _name_groups(lettering, fitted)
+    _name_cells_and_products(lettering, fitted, cells)
+    lettering.finish()
+    axis = {"visible": False}
     return styled(
         figure,
         height,
-        xaxis=axis | {"range": [low[0], high[0]]},
-        yaxis=axis | {"range": [low[1], high[1]], "scaleanchor": "x"},
+        margin=MARGIN,
+        legend={"y": 1},
+        xaxis=axis,
+        yaxis=axis | {"scaleanchor": "x"},
         dragmode="lasso",
         showlegend=True,
         hovermode="closest",
     )
+
+
+def _name_groups(lettering: Lettering, fitted: Fitted) -> None:
+    colours = group_colours(fitted.names)
+    given = dict(zip(fitted.names, fitted.segmentation.given_names, strict=True))
+    for name, x, y, share in reading.group_places(fitted).itertuples() if fitted.n_segments > 1 else ():
+        lettering.group(np.array([x, y]), given[name], f"{share:.0f}%", colours[name])
+
+
+def _name_cells_and_products(lettering: Lettering, fitted: Fitted, cells: Cells | None) -> None:
+    """The largest cells choose first. A factor's seeds huddle, so its levels are named out in their cells."""
+    embedding, ids = fitted.suite.embedding, fitted.study.products.index
+    unnamed = np.full(len(ids), len(ids) <= MOST_NAMED)
+    if cells:
+        shares = cells.table[reading.SHARE]
+        every = cells.by_product and len(ids) <= MOST_NAMED
+        for row in shares.nlargest(len(shares) if every else MOST_LABELLED_CELLS).index:
+            level, share = cells.table["Level"][row], reading.percent(shares[row])
+            if cells.by_product:
+                lettering.name(cells.seeds, row, level, share)
+                unnamed[ids == level] = False
+            else:
+                lettering.name(cells.seeds, row, cells.name(row), share, _heart(cells, row))
+    for row in np.flatnonzero(unnamed).tolist():
+        lettering.name(embedding.products, row, ids[row])
+
+
+def _heart(cells: Cells, row: int) -> Floats:
+    """A point well within a cell, on its outer side."""
+    corners = cells.polygons[row]
+    return corners.mean(axis=0) if len(corners) else cells.seeds[row]
 
 
 def _levels(by: pd.Series) -> list[tuple[str, np.ndarray]]:
@@ -93,36 +145,38 @@ def _add_people(figure: go.Figure, fitted: Fitted, by: pd.Series | None, muted: 
         x, y = places[drawn[rows]].T.astype(np.float32)
         label = "Consumers" if by is None and len(levels) == 1 else short(name)
         about = {"customdata": drawn[rows].tolist(), "hovertext": hovers[rows], "hoverinfo": "text"}
-        figure.add_trace(kind(x=x, y=y, mode="markers", marker=marker, name=label, **about))
+        listed = by is not None or len(levels) == 1 or muted  # groups are named on the map itself
+        figure.add_trace(
+            kind(x=x, y=y, mode="markers", marker=marker, name=label, showlegend=listed, **about)
+        )
+    if not listed:
+        key = f"Consumers, coloured by {'working group' if fitted.segmentation.working else 'segment'}"
+        figure.add_scatter(x=[None], y=[None], mode="markers", marker={"color": GREY, "size": 8}, name=key)
 
 
 def _add_products(figure: go.Figure, fitted: Fitted, by: pd.Series | None) -> None:
-    study, places = fitted.study, fitted.suite.embedding.products
+    study, places, tasted = fitted.study, fitted.suite.embedding.products, fitted.ratings.tasted
     hovers, few = np.array(_hovers(study.description[study.factors[:4]])), len(places) <= MOST_NAMED
-    line = float(np.ptp(reading.frame(fitted), axis=0).max()) / 30
-    labels = np.array(
-        spaced_labels([short(name) for name in study.products.index], places, line) if few else []
-    )
-    for index, (name, rows) in enumerate(
-        [("Products", np.ones(len(places), bool))] if by is None else _levels(by)
-    ):
-        figure.add_scatter(
-            x=places[rows, 0],
-            y=places[rows, 1],
-            mode="markers+text" if few else "markers",
-            marker={
-                "symbol": "square",
-                "size": 9 if few else 5,
+    levels = [("Products", tasted), ("Untasted products", ~tasted)] if by is None else _levels(by)
+    for index, (name, rows) in enumerate(levels):
+        if rows.any():
+            marker = {
+                "symbol": np.where(tasted[rows], "square", "square-open"),
+                "size": 11 if few else 5,
                 "color": GREY if by is None else colour(index),
                 "opacity": 1 if few or by is not None else 0.55,
-            },
-            text=labels[rows, 0] if few else None,
-            textposition=labels[rows, 1] if few else None,
-            name=short(name),
-            hovertext=hovers[rows],
-            hoverinfo="text",
-            cliponaxis=False,
-        )
+            }
+            _add_on_top(
+                figure,
+                x=places[rows, 0],
+                y=places[rows, 1],
+                mode="markers",
+                marker=marker,
+                name=short(name),
+                customdata=(-1 - np.flatnonzero(rows)).tolist(),
+                hovertext=hovers[rows],
+                hoverinfo="text",
+            )
 
 
 def _hovers(facts: pd.DataFrame, segment: pd.Series | None = None) -> list[str]:
@@ -152,58 +206,29 @@ def _add_surface(figure: go.Figure, surface: pd.DataFrame) -> None:
     )
 
 
-def _add_cells(figure: go.Figure, cells: Cells) -> None:
-    table = cells.table
-    labelled = table["Consumers (%)"].nlargest(MOST_LABELLED_CELLS).index
-    outlines = [
-        np.vstack([corners, corners[:1], [np.nan, np.nan]]) for corners in cells.polygons if len(corners)
-    ]
-    x, y = np.vstack(outlines).T
-    figure.add_scatter(
-        x=x, y=y, mode="lines", line={"color": GREY, "width": 1.2}, hoverinfo="skip", showlegend=False
-    )
-    texts = [
-        f"{short(level)}: {share:.0f}%"
-        for level, share in zip(table["Level"], table["Consumers (%)"], strict=True)
-    ]
-    figure.add_scatter(
-        x=table["x"],
-        y=table["y"],
-        mode="markers",
-        marker={"symbol": "diamond", "size": 11, "color": ACCENT, "line": {"color": "white", "width": 1}},
-        name=f"Average product by {short(cells.factor)}",
-        hovertext=[f"{text} of consumers" for text in texts],
-        hoverinfo="text",
-        zorder=1,
-    )
-    span = np.nanmax([x, y], axis=1) - np.nanmin([x, y], axis=1)
-    placed: list[Floats] = []
-    for row in labelled:
-        if len(corners := cells.polygons[row]):
-            # Narrow cells lie side by side, so a label slides towards a corner until it is clear of the others.
-            middle = corners.mean(axis=0)
-            spots = [
-                middle + share * (corner - middle) for share in (0, 0.25, 0.5, 0.75) for corner in corners
-            ]
-            clear = (
-                spot
-                for spot in spots
-                if all((abs(spot - other) > span * LABEL_ROOM).any() for other in placed)
-            )
-            placed.append(next(clear, middle))
-            figure.add_annotation(x=placed[-1][0], y=placed[-1][1], text=texts[row], **LABEL)
-
-
-def _add_arrows(figure: go.Figure, arrows: pd.DataFrame, low: Floats, high: Floats) -> None:
-    """From the average product, on one scale that leaves each label inside the frame."""
-    tips = arrows[["x", "y"]].to_numpy()
-    length = 0.82 / np.maximum(tips / high, tips / low).max(initial=0.1)
-    for name, x, y in zip(arrows.index, length * arrows["x"], length * arrows["y"], strict=True):
-        figure.add_annotation(
-            x=x, y=y, ax=0, ay=0, axref="x", ayref="y", text="", arrowhead=2, arrowwidth=1.6, arrowcolor=GREY
-        )
-        figure.add_annotation(
-            x=x, y=y, text=f"<i>{short(name)}</i>", yanchor="bottom" if y > 0 else "top", **LABEL
+def _add_cells(figure: go.Figure, cells: Cells, low: Floats, high: Floats, tinted: bool) -> None:
+    """The more people a cell holds, the deeper its tint."""
+    beyond, shares = BEYOND * (high - low).max(), cells.table[reading.SHARE]
+    shapes = []
+    for corners, share in zip(voronoi.cells(cells.seeds, low - beyond, high + beyond), shares, strict=True):
+        if len(corners):
+            path = "M" + "L".join(f"{x:f},{y:f}" for x, y in corners) + "Z"
+            fill = faded(ACCENT, round(tinted * DEEPEST_TINT * share / shares.max(), 3))
+            line = {"color": faded(GREY, 0.55), "width": 1}
+            shapes.append({"type": "path", "path": path, "fillcolor": fill, "line": line, "layer": "below"})
+    figure.update_layout(shapes=shapes)
+    if not cells.by_product:
+        figure.add_scatter(
+            x=cells.table["x"],
+            y=cells.table["y"],
+            mode="markers",
+            marker={"symbol": "diamond", "size": 11, "color": ACCENT, "line": {"color": "white", "width": 1}},
+            name=f"Average product by {short(cells.factor)}",
+            hovertext=[
+                f"{plain(cells.name(row))}: {share:.0f}% of consumers" for row, share in enumerate(shares)
+            ],
+            hoverinfo="text",
+            zorder=3,
         )
 
 

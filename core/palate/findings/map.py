@@ -3,20 +3,60 @@
 from functools import partial
 
 from palate.charts import sketches
-from palate.charts.preference_map import IDEALS, map_chart
+from palate.charts.preference_map import ARROWS, map_chart
+from palate.errors import counted
 from palate.findings.finding import Finding, said
 from palate.findings.subject import Subject
 from palate.insights.cautions import across_blocks
-from palate.insights.tastes.preference_map import HOW_TO_READ, accuracy_sentence
+from palate.insights.tastes import map_summary as summary
+from palate.insights.tastes import preference_map as reading
+from palate.insights.tastes.preference_map import Cells
+
+BEST_BET = (
+    "That is the best bet for them, and may not be their favourite: the model draws people of whom it knows little "
+    "towards the crowd, so favourites are spread more evenly than these shares."
+)
 
 
-def preference_map(subject: Subject) -> Finding:
+def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
+    """By default with the cells that tell most."""
     analysis = subject.analysis
+    cells = cells or subject.once(reading.first_cells, analysis)
+    shares = cells.table.drop(columns=["x", "y"]).sort_values(reading.SHARE, ascending=False, kind="stable")
+    if cells.by_product:
+        shares = shares.drop(columns="Products").rename(columns={"Level": "Product"})
+    seed = "its product" if cells.by_product else "its level's average product"
     return Finding(
         "Preference map",
-        accuracy_sentence(analysis),
-        notes=said(HOW_TO_READ, across_blocks(analysis)),
-        figure=partial(map_chart, analysis, layers=[IDEALS]),
-        sketch=sketches.map_points(analysis),
+        summary.headline(analysis, cells),
+        said(
+            reading.accuracy_sentence(analysis),
+            reading.third_axis_sentence(analysis),
+        ),
+        said(
+            reading.HOW_TO_READ,
+            f"A cell holds the people who are nearer to {seed} than to any other.",
+            BEST_BET,
+            across_blocks(analysis),
+        ),
+        partial(map_chart, analysis, cells=cells, layers=[ARROWS]),
+        sketches.map_points(analysis),
+        {f"Consumers in each cell of {cells.factor}": shares},
+        cautions=said(summary.flattening_caution(analysis, cells)),
         details={"Map": analysis.map.rename(columns={"kind": "Kind", "id": "Id"})},
     )
+
+
+def selection(subject: Subject, points: tuple[int, ...]) -> Finding:
+    """Who or what was clicked or lassoed. `points` are the map's `customdata`; people come before products."""
+    analysis = subject.analysis
+    study, people = analysis.study, [point for point in points if point >= 0]
+    if not people:
+        row = -1 - max(points)
+        return Finding("Selection", f'Product "{study.products.index[row]}"', summary.product(analysis, row))
+    ids = list(study.consumers.index[people])
+    liked = {"Their order of the products": reading.favourites(analysis, ids)}
+    if len(people) == 1:
+        return Finding("Selection", f'Consumer "{ids[0]}"', summary.person(analysis, people[0]), tables=liked)
+    title = f"What the {counted(len(people), 'selected consumer')} like"
+    return Finding("Selection", title, summary.liked_by(analysis, people), tables=liked)

@@ -1,11 +1,12 @@
 """How well an analysis predicts ratings that it has not seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from palate.arrays import Floats, Ints
-from palate.models.suite import MODELS, Suite, retrain
+from palate.models.luaces.unfolding import SOLID
+from palate.models.suite import MODELS, Suite, pooled_map, retrain
 from palate.models.training import Training
 from palate.progress import Progress, silent
 from palate.study.ratings import Ratings
@@ -13,6 +14,7 @@ from palate.validation.held_out import Scorer, fold_errors, summed
 from palate.validation.scores import PairErrors
 from palate.validation.splits import can_hold_out_ratings, consumer_folds, rating_folds
 
+THREE_AXES = "map with three axes"
 MOST_SCORED = 3000
 """A larger panel is validated on a sample of this many people."""
 
@@ -23,7 +25,7 @@ class Accuracy:
 
     Attributes:
         held_out: `ratings`, or `consumers` where people rated too few products for that.
-        models: by each of `MODELS`, and `means` for the plain product means.
+        models: by each of `MODELS`, `means` for the plain product means, and `THREE_AXES` where it was tried.
         nodes: of each node's ranker on its own members, in the order of the tree's `walk()`.
         taste_axes: how many of the leading axes of taste predict; None where that was not measured.
         working_gain: the hidden pairs that the default working groups get right, over the market's taste.
@@ -59,7 +61,11 @@ def accuracy(training: Training, suite: Suite, segments: int, progress: Progress
     def scorers(seen: Ratings) -> dict[str, Scorer]:
         again, means = retrain(some.on(seen), segments, tree), product_means(seen)
         by_node = {str(number): scorer for number, scorer in enumerate(again.node_scorers())}
-        return again.scorers() | by_node | {"means": lambda _, product: means[product]}
+        others: dict[str, Scorer] = {"means": lambda _, product: means[product]}
+        if by_rating and training.settings.optimiser == "pooled":
+            solid = replace(again, embedding=pooled_map(again.pooled, again.usable, SOLID))
+            others[THREE_AXES] = solid.scorers()["map"]
+        return again.scorers() | by_node | others
 
     by_rating = can_hold_out_ratings(some.ratings)
     folds = (rating_folds if by_rating else consumer_folds)(some.ratings, training.rng("folds"))
@@ -77,6 +83,6 @@ def accuracy(training: Training, suite: Suite, segments: int, progress: Progress
 
     return Accuracy(
         "ratings" if by_rating else "consumers",
-        {name: by_consumer(name) for name in (*MODELS, "means")},
+        {name: by_consumer(name) for name in (*MODELS, "means", THREE_AXES)},
         tuple(by_consumer(str(number)) for number in range(len(suite.node_scores))),
     )

@@ -101,10 +101,14 @@ class Settings:
         {"auto": "Whichever suits", "identity": "Their identity", "raters": "The heaviest raters' ratings"},
     )
     optimiser: str = _setting(
-        "lbfgs",
+        "pooled",
         "Map optimiser",
-        "The default is quicker, and predicts better.",
-        {"lbfgs": "Default (L-BFGS)", "algorithm1": "The paper's Algorithm 1 (slow)"},
+        "The default maps the pooled model's tastes, and predicts best. The others fit the judgments themselves.",
+        {
+            "pooled": "Default (from the pooled model)",
+            "lbfgs": "From the judgments (L-BFGS)",
+            "algorithm1": "The paper's Algorithm 1 (slow)",
+        },
     )
     exclusions: "Exclusions" = field(default_factory=_nothing_left_out)
 

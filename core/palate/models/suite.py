@@ -9,6 +9,7 @@ from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError, listing
 from palate.models.diez.tree import Node
 from palate.models.luaces.embedding import Embedding, oriented
+from palate.models.luaces.unfolding import PLANE, unfolded
 from palate.models.pooled.mixture import Mixture, Posterior
 from palate.models.pooled.model import PooledModel, pooled_model
 from palate.models.pooled.segment_search import Search
@@ -89,9 +90,22 @@ def train(training: Training, segments: Mixture | None, tree: Node, progress: Pr
         labels, scores = tree.labels(), np.array([node_scores[nodes.index(leaf)] for leaf in tree.clusters()])
     else:
         labels, scores = pooled_groups(training, pooled, segments, training.settings.segments)
-    embedding = oriented(training.embed(progress=part(progress, 0.5, 1)), np.flatnonzero(usable))
+    if training.settings.optimiser == "pooled":
+        embedding = pooled_map(pooled, usable)
+    else:
+        embedding = oriented(training.embed(progress=part(progress, 0.5, 1)), np.flatnonzero(usable))
     rankers = (training.features, training.weights, training.eligible)
     return Suite(usable, pooled, *rankers, tree, np.array(node_scores), embedding, labels, scores)
+
+
+def utility_factors(pooled: PooledModel) -> tuple[Floats, Floats]:
+    """Rows for people and rows for products, whose inner products are the pooled model's scores."""
+    people = np.column_stack([np.ones(len(pooled.tastes)), pooled.tastes])
+    return people, np.column_stack([pooled.products.market, pooled.products.coordinates])
+
+
+def pooled_map(pooled: PooledModel, usable: Mask, size: int = PLANE) -> Embedding:
+    return unfolded(*utility_factors(pooled), pooled.x, usable, pooled.own >= 0, size)
 
 
 def retrain(training: Training, segments: int, tree: Node) -> Suite:

@@ -1,7 +1,7 @@
 """What is read off the g_cl map: Voronoi cells, the preference surface, arrows and ideal points."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,15 @@ from palate.arrays import Floats
 from palate.insights.drivers.deciles import levels_of
 from palate.insights.drivers.descriptor_families import families, numbers
 from palate.models.fitted import Fitted
+from palate.models.held_out_error import THREE_AXES
 from palate.models.kernels import squared_distances
 from palate.models.luaces import voronoi
+from palate.models.luaces.embedding import Embedding
+from palate.models.luaces.unfolding import SOLID
+from palate.models.suite import pooled_map, utility_factors
 from palate.stats.k_means import close_groups, nearest
 from palate.stats.significance import HIGH, LOW, wilson
+from palate.validation.scores import PairErrors
 
 HOW_TO_READ = "People lie near the products that they like; only distances mean anything."
 GRID = 60
@@ -21,15 +26,77 @@ SURFACE_PEOPLE = 1000
 MOST_ARROWS = 6
 LEAST_FIT = 0.5
 """A descriptor gets an arrow when its correlation with the plane is at least this."""
+MOST_PRODUCT_CELLS = 16
+"""More products than this are parted by a factor, where there is one."""
+MOST_LEVELS = 8
+SHORT_LEVEL = 4
+LEAST_GAIN = 1.0
+"""A third axis is offered when it gets this many more pairs in 100 right, beyond doubt."""
+SHARE, FULL_SHARE = "Consumers (%)", "In the full model (%)"
+OVERALL = "better liked overall"
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """`table` has each level's seed (`x`, `y`) and its share of consumers; `polygons` follow its rows."""
+    """`table` has each level's seed (`x`, `y`) and its share of consumers; `polygons` follow its rows.
+
+    Beside that share is the one whose best level it is in the pooled model, which no plane flattens.
+    """
 
     factor: str
     table: pd.DataFrame
     polygons: list[Floats]
+    by_product: bool = False
+
+    @property
+    def seeds(self) -> Floats:
+        return self.table[["x", "y"]].to_numpy()
+
+    def name(self, row: int) -> str:
+        """A level that is a number or a code says little without its factor."""
+        level = self.table["Level"][row]
+        return (
+            level
+            if self.by_product or (level[:1].isalpha() and len(level) > SHORT_LEVEL)
+            else f"{self.factor} {level}"
+        )
+
+
+def percent(share: float) -> str:
+    return "under 1%" if 0 < share < 0.5 else f"{share:.0f}%"
+
+
+def is_a_guess(fitted: Fitted) -> bool:
+    """Whether the map was tested, and did not clearly beat guessing."""
+    own = fitted.accuracy.models["map"]
+    return own.percent + own.margin >= 50
+
+
+def third_axis_gain(fitted: Fitted) -> PairErrors:
+    """On the same hidden pairs. It has no pairs where a third axis was not tried."""
+    models = fitted.accuracy.models
+    solid = models.get(THREE_AXES)
+    return models["map"] - solid if solid and solid.pairs.any() else PairErrors.none(0)
+
+
+def third_axis_pays(fitted: Fitted) -> bool:
+    gain = third_axis_gain(fitted)
+    return gain.percent >= LEAST_GAIN and gain.percent > gain.margin
+
+
+def third_axis_sentence(fitted: Fitted) -> str | None:
+    gain = third_axis_gain(fitted)
+    if third_axis_pays(fitted):
+        return (
+            f"Tastes differ in more ways than a flat map can show: a third axis cuts its error by {gain.percent:.1f} "
+            f"points (± {gain.margin:.1f})."
+        )
+    return None if np.isnan(gain.margin) else "A third axis would not clearly predict better."
+
+
+def three_axes(fitted: Fitted) -> Embedding:
+    """The pooled model's map with a third axis."""
+    return pooled_map(fitted.suite.pooled, fitted.suite.usable, SOLID)
 
 
 def accuracy_sentence(fitted: Fitted) -> str:
@@ -44,7 +111,7 @@ def accuracy_sentence(fitted: Fitted) -> str:
     sentence = (
         f"This map orders {own.percent:.0f}% (± {own.margin:.{int(own.margin < 1)}f}) of unseen pairs wrongly"
     )
-    if own.percent + own.margin >= 50:
+    if is_a_guess(fitted):
         return f"{sentence}: no better than guessing, so read little into it."
     return f"{sentence}, against {full.percent:.0f}% for the full model and 50% for guessing."
 
@@ -52,28 +119,61 @@ def accuracy_sentence(fitted: Fitted) -> str:
 def frame(fitted: Fitted) -> tuple[Floats, Floats]:
     """The lower and upper corner of a box around everyone and everything."""
     places = np.vstack([fitted.suite.embedding.consumers, fitted.suite.embedding.products])
-    room = 0.08 * max(float(np.ptp(places, axis=0).max()), 1e-3)
+    room = 0.04 * max(float(np.ptp(places, axis=0).max()), 1e-3)
     return places.min(axis=0) - room, places.max(axis=0) + room
 
 
 def cells(fitted: Fitted, factor: str, cuts: Sequence[float] | None = None) -> Cells:
     """A consumer in a level's cell is nearer to its average product than to any other level's."""
-    levels, embedding = levels_of(fitted.study, factor, cuts), fitted.suite.embedding
-    places = pd.DataFrame(embedding.products, levels.index, ["x", "y"]).groupby(levels, observed=True)
-    seeds, people = places.mean(), embedding.consumers[fitted.suite.usable]
-    share = np.bincount(nearest(people, seeds.to_numpy()), minlength=len(seeds)) / len(people)
+    levels = levels_of(fitted.study, factor, cuts)
+    return _cells(fitted, str(levels.name), levels)
+
+
+def product_cells(fitted: Fitted) -> Cells:
+    """A consumer in a tasted product's cell is nearer to it than to any other."""
+    ids = fitted.study.products.index
+    levels = pd.Series(pd.Categorical(ids.where(fitted.ratings.tasted), ids), ids)
+    return replace(_cells(fitted, "product", levels), by_product=True)
+
+
+def _cells(fitted: Fitted, factor: str, levels: pd.Series) -> Cells:
+    suite = fitted.suite
+    places = pd.DataFrame(suite.embedding.products, levels.index, ["x", "y"]).groupby(levels, observed=True)
+    seeds, people = places.mean(), suite.embedding.consumers[suite.usable]
+    weights, values = utility_factors(suite.pooled)
+    by_level = pd.DataFrame(values, levels.index).groupby(levels, observed=True).mean().to_numpy()
+    share, full_share = (
+        np.bincount(best, minlength=len(seeds)) / len(people)
+        for best in (nearest(people, seeds.to_numpy()), (weights[suite.usable] @ by_level.T).argmax(axis=1))
+    )
     low, high = wilson(share, np.full(len(share), len(people)))
-    table = pd.DataFrame(
-        {
-            "Level": seeds.index.astype("str"),
-            "Products": places.size().to_numpy(),
-            "Consumers (%)": 100 * share,
-        }
-    )
-    table = table.assign(
-        **{LOW: 100 * low, HIGH: 100 * high}, x=seeds["x"].to_numpy(), y=seeds["y"].to_numpy()
-    )
-    return Cells(str(levels.name), table, voronoi.cells(seeds.to_numpy(), *frame(fitted)))
+    table = pd.DataFrame({"Level": seeds.index.astype("str"), "Products": places.size().to_numpy()})
+    table[[SHARE, LOW, HIGH, FULL_SHARE]] = 100 * np.column_stack([share, low, high, full_share])
+    table[["x", "y"]] = seeds.to_numpy()
+    return Cells(factor, table, voronoi.cells(seeds.to_numpy(), *frame(fitted)))
+
+
+def telling_factor(fitted: Fitted) -> str | None:
+    """What to draw cells for at first: None for the products themselves, where they are few. Otherwise, the factor
+    that best accounts for the products' places or, failing that, the descriptor."""
+    study, places = fitted.study, fitted.suite.embedding.products
+    if fitted.ratings.tasted.sum() <= MOST_PRODUCT_CELLS:
+        return None
+
+    def unexplained(name: str) -> float:
+        levels = levels_of(study, name)
+        means = pd.DataFrame(places, levels.index).groupby(levels, observed=True).transform("mean")
+        return float(np.sum((places - means.to_numpy()) ** 2)) / max(len(places) - levels.nunique(), 1)
+
+    counts = study.description.nunique()
+    factors = [name for name in study.factors if 1 < counts[name] <= MOST_LEVELS]
+    numeric = [name for name in study.descriptors if name not in study.factors and counts[name] > 1]
+    return min(factors or numeric, key=unexplained, default=None)
+
+
+def first_cells(fitted: Fitted) -> Cells:
+    factor = telling_factor(fitted)
+    return product_cells(fitted) if factor is None else cells(fitted, factor)
 
 
 def surface(fitted: Fitted, beaten: float = 0.75) -> pd.DataFrame:
@@ -93,15 +193,35 @@ def arrows(fitted: Fitted) -> pd.DataFrame:
     """For each family of descriptors, the way that it rises, as long as its correlation with the plane."""
     tasted = numbers(fitted)[fitted.ratings.tasted]
     leads = tasted[list(families(tasted, fitted.study))]
-    standard = ((leads - leads.mean()) / leads.std(ddof=0)).to_numpy(float)
+    return _rises(fitted, leads).nlargest(MOST_ARROWS, "fit")
+
+
+def directions(fitted: Fitted) -> pd.DataFrame:
+    """The `arrows`, and the way that the whole market's liking rises, each by what it means."""
+    liking = pd.DataFrame({OVERALL: fitted.suite.market[fitted.ratings.tasted]})
+    described = arrows(fitted).rename(lambda name: name if ": " in name else f"more {name}")
+    return pd.concat([_rises(fitted, liking), described])
+
+
+def _rises(fitted: Fitted, tasted: pd.DataFrame) -> pd.DataFrame:
+    """For those columns that fit the plane."""
+    standard = ((tasted - tasted.mean()) / tasted.std(ddof=0)).fillna(0).to_numpy(float)
     places = fitted.suite.embedding.products[fitted.ratings.tasted]
     places = places - places.mean(axis=0)
     fit = (places @ np.linalg.lstsq(places, standard)[0]).std(axis=0)
     # A regression's gradient would swing towards the thinner axis.
     towards = standard.T @ places
     towards *= (fit / np.maximum(np.linalg.norm(towards, axis=1), 1e-12))[:, None]
-    table = pd.DataFrame(towards, leads.columns, ["x", "y"]).assign(fit=fit)
-    return table[table["fit"] >= LEAST_FIT].nlargest(MOST_ARROWS, "fit")
+    table = pd.DataFrame(towards, tasted.columns, ["x", "y"]).assign(fit=fit)
+    return table[table["fit"] >= LEAST_FIT]
+
+
+def group_places(fitted: Fitted) -> pd.DataFrame:
+    """By group: the middle of its people (`x`, `y`), and its `share` of all consumers, in percent."""
+    usable = fitted.suite.usable
+    people = pd.DataFrame(fitted.suite.embedding.consumers[usable], columns=["x", "y"])
+    places = people.groupby(fitted.membership.array[usable], observed=True).median()
+    return places.assign(share=100 * fitted.membership.value_counts(normalize=True))
 
 
 def ideal_points(fitted: Fitted) -> pd.DataFrame:

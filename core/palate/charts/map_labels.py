@@ -1,0 +1,122 @@
+"""The map's writing: the names of groups, products and cells, and the arrows at its rim."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from palate.arrays import Floats, Mask
+from palate.charts.labels import GAPS, Board, text_size
+from palate.charts.style import GREY, faded, plain
+from palate.stats.k_means import nearest
+
+LABEL_ROOM = (0.08, 0.1)
+"""The share of the plot's width and height that is kept free at each edge."""
+FONT = 13
+LONGEST = 28
+MARK = 6.0
+"""Half the width of the room that a product's mark takes, in pixels."""
+ARROW = 30.0
+"""The length in pixels of an arrow that fits the map perfectly."""
+SAME_WAY = np.cos(np.radians(18))
+"""Directions as close as this share an arrow."""
+
+
+def clipped(name: object, longest: int = LONGEST) -> str:
+    """The middle of a long name goes, as names tend to differ at their ends."""
+    text, half = str(name), longest // 2
+    return text if len(text) <= longest else f"{text[:half]}…{text[1 - half :]}"
+
+
+class Lettering:
+    """Writes on a figure whose plot has at least `size` pixels, so that nothing written covers anything else."""
+
+    def __init__(self, figure: go.Figure, low: Floats, high: Floats, size: Floats, people: Floats) -> None:
+        self.figure, self.size, self.middle = figure, size, (low + high) / 2
+        self.scale = float((size * (1 - 2 * np.array(LABEL_ROOM)) / (high - low)).min())
+        self.board = Board(size, self.pixels(people))
+        self.frame = self.pixels(np.array([low, high]))
+        self.notes: list[dict[str, Any]] = []
+
+    def pixels(self, places: Floats) -> Floats:
+        return (places - self.middle) * self.scale + self.size / 2
+
+    def places(self, pixels: Floats) -> Floats:
+        return (pixels - self.size / 2) / self.scale + self.middle
+
+    def keep_clear(self, places: Floats) -> None:
+        self.board.reserve(self.pixels(places), MARK)
+
+    def group(self, place: Floats, name: str, share: str, colour: str) -> None:
+        """On its people, in their colour."""
+        name = clipped(name, 2 * LONGEST)
+        plate = {"bgcolor": faded(colour, 0.3), "bordercolor": colour, "borderwidth": 1.5, "borderpad": 2}
+        size = text_size(f"{name} · {share}", FONT, 4)
+        self._write(place, f"<b>{plain(name)}</b> · {share}", size, plate, over=True, line=colour)
+
+    def name(self, places: Floats, row: int, name: str, share: str = "", at: Floats | None = None) -> None:
+        """Of one of `places`, within its Voronoi cell if there is room: beside it, or `at` another point."""
+        name = clipped(name)
+        figure = share if share == "0%" else f"<b>{share}</b>"
+        self._write(
+            places[row] if at is None else at,
+            f"{plain(name)} · {figure}" if share else plain(name),
+            text_size(f"{name} · {share}" if share else name, FONT),
+            over=at is not None,
+            home=lambda pixels: nearest(self.places(pixels), places) == row,
+        )
+
+    def arrows(self, directions: pd.DataFrame) -> None:
+        """At the rim, pointing outward, so that they leave the middle to people and products."""
+        ways = directions[["x", "y"]].to_numpy() / directions[["fit"]].to_numpy()
+        leads: dict[int, list[str]] = {}
+        for row, name in enumerate(directions.index):
+            lead = next((lead for lead in leads if ways[lead] @ ways[row] > SAME_WAY), row)
+            leads.setdefault(lead, []).append(clipped(name))
+        rim = np.minimum(np.ptp(self.frame, axis=0) / 2 + ARROW, self.size / 2 - [MARK, 1.8 * FONT])
+        tips = {row: self.size / 2 + ways[row] / np.abs(ways[row] / rim).max() for row in leads}
+        for row, tip in tips.items():
+            shaft = ARROW * directions["fit"].iloc[row] * ways[row]
+            self.board.reserve(tip - np.outer([0.2, 0.5, 0.8], shaft), MARK / 2)
+            head = {"arrowhead": 2, "arrowwidth": 2, "arrowcolor": GREY, "ax": -shaft[0], "ay": shaft[1]}
+            self.notes.append(dict(zip("xy", self.places(tip), strict=True), text="", **head))
+        for row, names in leads.items():
+            size = text_size(max(names, key=len), FONT) * [1, len(names)]
+            text = "<br>".join(f"<i>{plain(name)}</i>" for name in names)
+            beyond = partial(_beyond, tips[row], ways[row])
+            self._write(self.places(tips[row]), text, size, {"opacity": 0.75}, home=beyond)
+
+    def finish(self) -> None:
+        """The axes hug what is drawn, so that it grows to fill a plot of any shape."""
+        self.board.reserve(self.frame, 0)
+        low, high = map(self.places, self.board.used)
+        self.figure.update_layout(
+            annotations=self.notes, xaxis_range=[low[0], high[0]], yaxis_range=[low[1], high[1]]
+        )
+
+    def _write(
+        self,
+        place: Floats,
+        text: str,
+        size: Floats,
+        style: dict[str, Any] | None = None,
+        over: bool = False,
+        home: Callable[[Floats], Mask] | None = None,
+        line: str = GREY,
+    ) -> None:
+        """A label that stands off from its point is tied to it by a line. One without room is left off."""
+        if (spot := self.board.place(self.pixels(place), size, over, home)) is None:
+            return
+        x, y = self.places(spot.anchor)
+        plain_text = {"font": {"size": FONT}, "borderpad": 0, "showarrow": False}
+        self.notes.append({"x": x, "y": y, "text": text} | spot.alignment | plain_text | (style or {}))
+        if spot.gap > GAPS[0]:
+            tie = {"arrowhead": 0, "arrowwidth": 1, "arrowcolor": line, "axref": "x", "ayref": "y"}
+            self.notes.append({"x": place[0], "y": place[1], "ax": x, "ay": y, "text": ""} | tie)
+
+
+def _beyond(tip: Floats, way: Floats, pixels: Floats) -> Mask:
+    return (pixels - tip) @ way > 0
