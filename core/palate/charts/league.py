@@ -5,13 +5,15 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from palate.charts.dots import band, dots, named_rows
-from palate.charts.style import ACCENT, GREY, faded, plain, styled
+from palate.charts.dots import band, dots, named_rows, short
+from palate.charts.style import ACCENT, GREY, colour, faded, plain, styled
+from palate.insights.league.parity import BETTER, EQUAL, GAP, UNSURE, VERDICT, WORSE, Parity
 from palate.insights.league.standings import BEHIND, LEADER, LEVEL_WITH, MEAN, STANDING, UNKNOWN, League
 from palate.stats.significance import HIGH, LOW
 
 MOST_NAMED = 30
 TOP = 15
+VERDICT_COLOURS = {BETTER: colour(2), EQUAL: colour(0), UNSURE: GREY, WORSE: colour(5)}
 STANDINGS = {
     "Leader, or too close to call": ([LEADER, LEVEL_WITH], ACCENT),
     "Clearly behind the leader": ([BEHIND], GREY),
@@ -28,10 +30,10 @@ def league_chart(league: League) -> go.Figure:
     if "Block" in table and table["Block"].duplicated().any():
         labels = (named.index + " · block " + named["Block"].astype(str)).to_numpy()
     figure = make_subplots(cols=2 if many else 1, horizontal_spacing=0.1)
-    for name, (standings, colour) in STANDINGS.items():
+    for name, (standings, shade) in STANDINGS.items():
         if len(rows := np.flatnonzero(named[STANDING].isin(standings))):
             solid = [UNKNOWN not in standings] * len(rows)
-            figure.add_trace(dots(named.iloc[rows], MEAN, rows, labels[rows], colour, solid, name=name), 1, 1)
+            figure.add_trace(dots(named.iloc[rows], MEAN, rows, labels[rows], shade, solid, name=name), 1, 1)
     title = f"Adjusted mean {plain(league.aspect)}"
     figure.update_xaxes(title=f"Top {TOP}: {title.lower()}" if many else f"{title}, with 95% interval", col=1)
     figure.update_yaxes(named_rows(list(labels)), col=1)
@@ -57,3 +59,21 @@ def _curve(table: pd.DataFrame) -> list[go.Scatter]:
             showlegend=False,
         ),
     ]
+
+
+def parity_chart(parity: Parity) -> go.Figure:
+    """Each product's difference from the benchmark, over the band that counts as equal."""
+    table, figure = parity.table.head(MOST_NAMED), go.Figure()
+    for verdict, shade in VERDICT_COLOURS.items():
+        if len(rows := np.flatnonzero(table[VERDICT] == verdict)):
+            figure.add_trace(dots(table.iloc[rows], GAP, rows, table.index[rows], shade, name=verdict))
+    figure.add_vrect(-parity.margin, parity.margin, fillcolor=faded(GREY, 0.15), line_width=0, layer="below")
+    figure.add_vline(0, line={"color": GREY, "width": 1})
+    title = f"Difference from {short(parity.benchmark)}, with 95% interval; the margin is shaded"
+    return styled(
+        figure,
+        130 + 26 * max(len(table), 4),
+        showlegend=True,
+        xaxis={"title": title},
+        yaxis=named_rows(list(table.index)),
+    )

@@ -3,22 +3,26 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from palate.charts.dots import dots, keys, named_rows, nothing_to_draw, offset
+from palate.charts.dots import dots, keys, named_rows, nothing_to_draw, offset, short
 from palate.charts.groups import group_colours
-from palate.charts.style import GREY, styled
+from palate.charts.style import GREY, colour, faded, styled
 from palate.insights.drivers.penalties import CLEAR, COST, DROP, LIFT, SHARE, Effects
+from palate.insights.drivers.product_penalties import WEIGHT, ByProduct
 from palate.models.segmentation import WHOLE_MARKET
 
 MOST_ROWS = 20
+MOST_PRODUCTS, MOST_ANSWERS = 30, 12
 AXES = {DROP: "Drop in liking against just right", LIFT: "Change in liking when ticked"}
 
 
+def answer_labels(table: pd.DataFrame) -> pd.Series:
+    if "Term" in table:
+        return table["Term"]
+    return table["Attribute"].astype(str) + ": " + table["Answer"].astype(str).str.lower()
+
+
 def _labelled(effects: Effects) -> pd.DataFrame:
-    table = effects.table
-    if effects.measure == LIFT:
-        return table.assign(label=table["Term"]).dropna(subset=LIFT)
-    labels = table["Attribute"].astype(str) + ": " + table["Answer"].astype(str).str.lower()
-    return table.assign(label=labels).dropna(subset=DROP)
+    return effects.table.assign(label=answer_labels(effects.table)).dropna(subset=effects.measure)
 
 
 def leading_answers(effects: Effects) -> pd.DataFrame:
@@ -51,4 +55,46 @@ def answers_chart(effects: Effects) -> go.Figure:
         130 + max(len(shown), 4) * (14 + 7 * len(effects.groups)),
         xaxis={"title": f"{AXES[effects.measure]}, with 95% interval"},
         yaxis=axis | {"title": "Answer (share of all answers)"},
+    )
+
+
+def by_product_chart(effects: ByProduct) -> go.Figure:
+    """Products by answers: the share who gave each, coloured by its effect on the mean where beyond chance."""
+    table = effects.table.assign(label=answer_labels(effects.table))
+    table["shown"] = table[WEIGHT].where(table[CLEAR], 0)
+    weights = table[WEIGHT].abs().fillna(0)
+    products = weights.groupby(table["Product"]).max().nlargest(MOST_PRODUCTS).index
+    labels = weights.groupby(table["label"]).sum().nlargest(MOST_ANSWERS).index
+    shown, shares, effect = (
+        table.pivot(index="Product", columns="label", values=column).reindex(index=products, columns=labels)
+        for column in ("shown", SHARE, WEIGHT)
+    )
+    reach = max(table["shown"].abs().max(), 0.1)
+    cells = go.Heatmap(
+        z=shown.fillna(0),
+        zmin=-reach,
+        zmax=reach,
+        colorscale=[[0, faded(colour(5), 0.9)], [0.5, faded(GREY, 0.08)], [1, faded(colour(0), 0.9)]],
+        colorbar={"title": {"text": "Effect on the mean, in points", "side": "right"}, "thickness": 12},
+        text=shares.fillna(0).map("{:.0f}%".format),
+        texttemplate="%{text}",
+        textfont={"size": 12},
+        hovertext=effect.map("{:+.2f} points on the mean".format, na_action="ignore").fillna(""),
+        hoverinfo="text",
+        xgap=2,
+        ygap=2,
+    )
+    columns = [short(label).replace(": ", "<br>") for label in labels]
+    named_columns = {
+        "tickvals": list(range(len(labels))),
+        "ticktext": columns,
+        "side": "top",
+        "zeroline": False,
+    }
+    return styled(
+        go.Figure(cells),
+        130 + 24 * max(len(products), 5),
+        xaxis=named_columns
+        | {"title": "Share who gave each answer; coloured where its effect is beyond chance"},
+        yaxis=named_rows(list(products)) | {"showgrid": False},
     )

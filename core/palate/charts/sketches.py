@@ -10,16 +10,24 @@ from palate.arrays import Floats
 from palate.charts.groups import group_colours
 from palate.charts.labels import spaced_labels
 from palate.charts.launch import range_labels, step_labels
-from palate.charts.penalties import leading_answers
+from palate.charts.part_worths import labelled_worths
+from palate.charts.penalties import answer_labels, leading_answers
 from palate.charts.preference_map import MOST_NAMED, drawn_people
 from palate.charts.profiles import family_labels, shown_levels
+from palate.charts.small_tests import lettered
 from palate.charts.style import ACCENT, GREY
 from palate.insights.comparison.prediction_error import ERROR
 from palate.insights.drivers.deciles import Deciles
 from palate.insights.drivers.descriptors import SHOWN, Drivers
+from palate.insights.drivers.part_worths import WORTH, Conjoint
 from palate.insights.drivers.penalties import CLEAR, SHARE, Effects
+from palate.insights.drivers.product_penalties import ByProduct
 from palate.insights.launch.favourites import REACH, Advice
 from palate.insights.launch.top_boxes import Turf
+from palate.insights.league import small_tests
+from palate.insights.league.parity import GAP, IN_BRIEF, UNSURE, VERDICT, Parity
+from palate.insights.league.plain_means import TUKEY
+from palate.insights.league.small_tests import Outcome, SmallTest
 from palate.insights.league.standings import LEADER, LEVEL_WITH, MEAN, STANDING, League
 from palate.insights.tastes.preference_map import frame
 from palate.models.fitted import Fitted
@@ -27,6 +35,7 @@ from palate.stats.significance import HIGH, LOW
 
 MOST_BARS = 20
 MOST_DRIVERS = 8
+MOST_PRODUCTS = 12
 MOST_POINTS = 1000
 MAP_LINES = (48, 26)
 """A slide's map is about this wide and high, in lines of a label."""
@@ -136,6 +145,61 @@ def answer_bars(effects: Effects) -> Bars:
         [Series(effects.measure, ACCENT, _figures(shown, effects.measure, LOW, HIGH), shown[CLEAR].tolist())],
         f"{effects.measure} (rating points)",
         "In brackets is the share of all answers. Pale bars could be chance.",
+    )
+
+
+def product_answer_bars(effects: ByProduct) -> Bars:
+    """Each product's weightiest penalty or lift."""
+    table = effects.leading.head(MOST_PRODUCTS)
+    labels = zip(table["Product"], answer_labels(table), table[SHARE], strict=True)
+    return Bars(
+        [f"{product} · {label} ({share:.0f}%)" for product, label, share in labels],
+        [Series(effects.measure, ACCENT, _figures(table, effects.measure, LOW, HIGH))],
+        f"{effects.measure} (rating points)",
+        "Each bar is a product's weightiest answer, with the share who gave it.",
+    )
+
+
+def worth_bars(design: Conjoint) -> Bars:
+    table, colours = labelled_worths(design), group_colours(list(design.groups[1:] or design.groups))
+    labels = list(table["label"].unique()[:MOST_BARS])
+    own = {
+        group: table[table["Group"] == group].set_index("label").reindex(labels) for group in design.groups
+    }
+    return Bars(
+        labels,
+        [Series(group, colours[group], _figures(rows, WORTH, LOW, HIGH)) for group, rows in own.items()],
+        "Part-worth: liking against the average level",
+        "",
+    )
+
+
+def parity_bars(parity: Parity) -> Bars:
+    table = parity.table.head(MOST_BARS)
+    return Bars(
+        list(table.index + ": " + table[VERDICT].map(IN_BRIEF)),
+        [Series(GAP, ACCENT, _figures(table, GAP, LOW, HIGH), (table[VERDICT] != UNSURE).tolist())],
+        f"Difference from {parity.benchmark} (rating points)",
+        "For pale bars the panel cannot tell.",
+    )
+
+
+def outcome_bars(found: Outcome, aspect: str) -> Bars:
+    if found.spread is not None:
+        shares = _figures(
+            found.spread.reindex(columns=[small_tests.SHARE, LOW, HIGH]), small_tests.SHARE, LOW, HIGH
+        )
+        series = [Series("Ratings", ACCENT, shares)]
+        return Bars(list(found.spread.index), series, "Share of ratings (%)", "", upright=True)
+    table = found.table.head(MOST_BARS)
+    series = [
+        Series(found.measure, ACCENT, _figures(table, found.measure, LOW, HIGH), found.leading[:MOST_BARS])
+    ]
+    if found.kind is SmallTest.PAIRED:
+        return Bars(list(table.index), series, "People who prefer it (%)", "", limits=(0, 100), upright=True)
+    key = "Bars start at the average product."
+    return Bars(
+        lettered(table, TUKEY), series, f"Mean {aspect}", key, round(float(found.table["Mean"].mean()), 2)
     )
 
 

@@ -4,6 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from palate.commands.choice_options import add_choice_options, choices_from
 from palate.commands.console import reporter, warn
 from palate.commands.settings_options import add_settings_options, settings_from
 from palate.commands.study_options import add_study_options, study_from
@@ -18,29 +19,41 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a factor or numeric descriptor for the decile scores (every factor)",
     )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    add_choice_options(parser)
     add_settings_options(parser)
 
 
 def run(args: Namespace) -> None:
     from palate.analysis import analyze
+    from palate.insights.choices import Choices
     from palate.insights.drivers.deciles import levels_of
+    from palate.insights.league.small_tests import outcome
     from palate.insights.tastes.verdict import headline
+    from palate.reports import outputs
     from palate.reports.tables import to_csv
-    from palate.storage import to_bytes, write_atomically
+    from palate.storage import Project, to_bytes, write_atomically
 
-    study, settings = study_from(args), settings_from(args)
+    source, settings = study_from(args), settings_from(args)
+    study, aspect = settings.exclusions.apply(source), source.aspect(args.aspect)
     for factor in args.factor or []:
         levels_of(study, factor)  # a misspelt name is refused before the wait
-    analysis = analyze(study, args.aspect, settings, progress=reporter())
-    summary = analysis.summary()
-    outputs = {
-        "summary.json": json.dumps(summary, indent=2).encode(),
-        "segments.csv": to_csv(analysis.segments),
-        "map.csv": to_csv(analysis.map),
-        "deciles.csv": to_csv(analysis.deciles(args.factor)),
-        "study.palate": to_bytes(analysis),
-    }
-    for name, data in outputs.items():
+    project = Project(source, settings, aspect, choices=choices_from(args, study, aspect, Choices()))
+    small = outcome(study, aspect)
+    if small and not len(study.coded(aspect).judgments):
+        summary, tables = outputs.unfitted_summary(study, aspect, settings), outputs.unfitted_tables(study)
+        sentence, groups = small.finding, None
+    else:
+        analysis = analyze(source, aspect, settings, progress=reporter())
+        summary, tables = analysis.summary(), outputs.fitted_tables(analysis, args.factor)
+        sentence, groups = small.finding if small else headline(analysis), analysis.grouped.membership
+        project = project.holding(analysis)
+    if small:
+        summary |= {"test": small.kind.value, "finding": small.finding}
+        summary["warnings"] = [*study.warnings, *settings.exclusions.describe()]
+    tables |= outputs.classical_tables(study, aspect, project.choices, groups)
+    files = {f"{name}.csv": to_csv(table) for name, table in tables.items()}
+    files |= {"summary.json": json.dumps(summary, indent=2).encode(), "study.palate": to_bytes(project)}
+    for name, data in files.items():
         write_atomically(args.out / name, data)
     warn(summary["warnings"])
-    print(headline(analysis))
+    print(sentence)

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from palate.commands.console import warn
+from palate.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,10 +28,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from palate.insights.launch.favourites import REACH, best_range
     from palate.insights.launch.top_boxes import ADDS, TOP_TWO_BOXES, Turf, turf
+    from palate.insights.league.small_tests import small_test
     from palate.storage import load
 
+    project = load(args.study)
+    study, aspect = project.settings.exclusions.apply(project.study), args.aspect or project.aspect
+    if not project.analyses and (kind := small_test(study, aspect)):
+        raise InputError(f"{kind.reason} There is no range to advise: see its report instead.")
     advise = turf if args.reach == TOP_TWO_BOXES else best_range
-    advice = advise(load(args.study).analysis(args.aspect).grouped, args.range, args.include, args.exclude)
+    advice = advise(project.analysis(aspect).grouped, args.range, args.include, args.exclude)
     warn(advice.notes)
     if args.json:
         figures: dict[str, object] = {

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from palate.commands.choice_options import add_choice_options, choices_from
 from palate.errors import InputError
 
 
@@ -22,19 +23,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--title", default="", metavar="TEXT", help="by default the study's name")
     parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
+    add_choice_options(parser)
 
 
 def run(args: Namespace) -> None:
-    from palate.findings.subject import Subject
     from palate.reports import FORMATS
-    from palate.reports.assembly import report_on
+    from palate.reports.assembly import report_on, subject_of
     from palate.storage import load, write_atomically
 
     if (kind := args.out.suffix.lower().lstrip(".")) not in FORMATS:
         raise InputError(f"{args.out.name} is not a kind of report. End its name in .html, .xlsx or .pptx.")
     project = load(args.study)
-    analysis = project.analysis(args.aspect)
-    given = {"size": args.range, "reach": args.reach, "title": args.title or None}
-    chosen = replace(project.choices, **{name: value for name, value in given.items() if value is not None})
-    report = report_on(Subject(analysis.study, analysis.aspect, analysis, chosen, project.comparisons))
+    subject = subject_of(project, args.aspect)
+    chosen = choices_from(args, subject.study, subject.aspect, project.choices)
+    report = report_on(replace(subject, choices=chosen), project.settings.exclusions)
     write_atomically(args.out, FORMATS[kind](report))

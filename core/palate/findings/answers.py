@@ -1,20 +1,50 @@
 """Which just-about-right answers and ticked terms go with liking?"""
 
+from collections.abc import Callable
 from functools import partial
 
+import pandas as pd
+
 from palate.charts import sketches
-from palate.charts.penalties import answers_chart
+from palate.charts.penalties import answers_chart, by_product_chart
 from palate.findings.finding import Finding, needs
+from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject
-from palate.insights.drivers.penalties import Effects, lifts, penalties
+from palate.insights.drivers.penalties import CLEAR, COST, SHARES, Effects, lifts, penalties
+from palate.insights.drivers.product_penalties import ByProduct, lifts_by_product, penalties_by_product
+from palate.stats.significance import CORRECTED
+from palate.study.study import Study
 
 
-def just_about_right(subject: Subject) -> Finding:
-    return _answers("Just about right", penalties(subject.study, subject.aspect, subject.analysis.membership))
+def just_about_right(subject: Subject, product: str | None = None) -> Finding:
+    """Over all products, or for one."""
+    if product is not None:
+        return _answers("Just about right", _by_product(subject, penalties_by_product).of(product))
+    return _answers("Just about right", penalties(subject.study, subject.aspect, _groups(subject)))
 
 
-def ticked_terms(subject: Subject) -> Finding:
-    return _answers("Ticked terms", lifts(subject.study, subject.aspect, subject.analysis.membership))
+def ticked_terms(subject: Subject, product: str | None = None) -> Finding:
+    if product is not None:
+        return _answers("Ticked terms", _by_product(subject, lifts_by_product).of(product))
+    return _answers("Ticked terms", lifts(subject.study, subject.aspect, _groups(subject)))
+
+
+def penalties_of_each(subject: Subject) -> Finding:
+    needs(subject.study.jar, "The study has no just-about-right questions.")
+    return _each("Penalties by product", _by_product(subject, penalties_by_product))
+
+
+def lifts_of_each(subject: Subject) -> Finding:
+    needs(subject.study.cata, "The study has no check-all-that-apply terms.")
+    return _each("Lifts by product", _by_product(subject, lifts_by_product))
+
+
+def _groups(subject: Subject) -> pd.Series | None:
+    return subject.analysis.membership if subject.fitted and not kind_of(subject) else None
+
+
+def _by_product(subject: Subject, work: Callable[[Study, str], ByProduct]) -> ByProduct:
+    return subject.once(work, subject.study, subject.aspect)
 
 
 def _answers(topic: str, effects: Effects) -> Finding:
@@ -25,5 +55,20 @@ def _answers(topic: str, effects: Effects) -> Finding:
         notes=[effects.note],
         figure=partial(answers_chart, effects),
         sketch=sketches.answer_bars(effects),
-        tables={topic: effects.table},
+        tables={topic: effects.table if len(effects.groups) > 1 else effects.table.drop(columns="Group")},
+    )
+
+
+def _each(topic: str, effects: ByProduct) -> Finding:
+    needs(effects.table["Product"].nunique() > 1, "These answers were given for one product at most.")
+    needs(effects.table[CORRECTED].notna().any(), effects.finding)
+    leading = effects.leading.drop(columns=[*SHARES[1:], COST, CORRECTED, CLEAR], errors="ignore")
+    return Finding(
+        topic,
+        effects.finding,
+        notes=[effects.note],
+        figure=partial(by_product_chart, effects),
+        sketch=sketches.product_answer_bars(effects) if len(leading) else None,
+        tables={f"{topic}, in brief": leading} if len(leading) else {},
+        details={topic: effects.table.drop(columns=COST, errors="ignore")},
     )

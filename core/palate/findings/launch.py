@@ -29,6 +29,6 @@ def range_of_products(subject: Subject) -> Finding:
         notes=[advice.definition],
         figure=partial(turf_chart, counted) if counted else partial(reach_chart, advice),
         sketch=sketches.turf_bars(counted) if counted else sketches.reach_bars(advice),
-        tables={"Range": advice.steps, **added, "Reach by group": advice.groups},
+        tables={"Range": advice.steps, "Reach by group": advice.groups, **added},
         details={"Chance of being reached": advice.missed},
     )

@@ -2,11 +2,16 @@
 
 from functools import partial
 
+import pandas as pd
+
 from palate.charts import sketches
-from palate.charts.league import league_chart
-from palate.findings.finding import Finding, said
+from palate.charts.league import league_chart, parity_chart
+from palate.findings.finding import Finding, Lacking, said
 from palate.findings.subject import Subject
+from palate.insights.league.overall_test import f_words, product_test, ranking_test
+from palate.insights.league.parity import Parity, named_benchmark, parity, tasted_products, why_no_parity
 from palate.insights.league.standings import league
+from palate.stats.anova import FTest
 
 
 def league_table(subject: Subject) -> Finding:
@@ -24,7 +29,55 @@ def league_table(subject: Subject) -> Finding:
 
 def raw_means(subject: Subject) -> Finding:
     ranked = subject.once(league, subject.study, subject.aspect)
-    sentence = "These are the plain figures that other sensory software reports."
+    test = product_test(subject.study, subject.aspect)
+    anova = (
+        f"The ANOVA of the products gives {f_words(test)}."
+        if test.p >= 0 and not subject.study.ranked
+        else None
+    )
     return Finding(
-        "Raw means", sentence, notes=[*ranked.raw_notes, *ranked.notes[2:]], tables={"Raw means": ranked.raw}
+        "Raw means",
+        "These are the plain figures that other sensory software reports.",
+        said(anova),
+        [*ranked.raw_notes, *ranked.notes[2:]],
+        tables={"Raw means": ranked.raw, "ANOVA": _anova(test)} if anova else {"Raw means": ranked.raw},
+    )
+
+
+def _anova(test: FTest) -> pd.DataFrame:
+    figures = {"F": test.f, "df": test.df, "df of error": test.df_error, "p-value": test.p}
+    return pd.DataFrame(figures, pd.Index(["Product"], name="Term"))
+
+
+def rank_test(subject: Subject) -> Finding:
+    ranks = subject.once(ranking_test, subject.study, subject.aspect)
+    return Finding("Rank test", ranks.finding, notes=ranks.notes, tables={"Rank test": ranks.table})
+
+
+def parity_of(subject: Subject, benchmark: str | None = None) -> Parity:
+    """Against the chosen benchmark, else one that is named as such, else the leader."""
+    study, aspect = subject.study, subject.aspect
+    if reason := why_no_parity(study, aspect):
+        raise Lacking(reason)
+    benchmark = benchmark or next(iter(benchmarks(subject)), None)
+    return subject.once(parity, study, aspect, benchmark, subject.choices.margin)
+
+
+def benchmarks(subject: Subject) -> list[str]:
+    """The one that was chosen or is named as such. Without one, a report has the league table alone."""
+    tasted, chosen = tasted_products(subject.study, subject.aspect), subject.choices.benchmark
+    return [chosen] if chosen is not None and chosen in tasted else said(named_benchmark(tasted))
+
+
+def against_benchmark(subject: Subject, benchmark: str | None = None) -> Finding:
+    found = parity_of(subject, benchmark)
+    return Finding(
+        "Against the benchmark",
+        found.finding,
+        found.points,
+        found.notes,
+        partial(parity_chart, found),
+        sketches.parity_bars(found),
+        {"Against the benchmark": found.table},
+        cautions=found.cautions,
     )

@@ -1,27 +1,56 @@
-"""Where each finding stands: on which page, and in which part of a report. Both follow this order."""
+"""Where each finding stands: on which page, and in which part of a report. Both follow this order.
+
+A page draws a tab for each of `on_page(page, subject)`. For a small test (`small_tests.kind_of(subject)`) that
+is the whole Overview, with its result first, and none of it needs a fit. Any other page first asks
+`why_not(page, subject)`, and shows that one line instead of its tabs.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 
-from palate.findings import answers, comparison, drivers, launch, league, panel, tastes
+from palate.findings import answers, comparison, design, drivers, launch, league, panel, small_tests, tastes
 from palate.findings.finding import Finding, Lacking
 from palate.findings.map import preference_map
 from palate.findings.subject import Subject
+from palate.insights.league.parity import why_no_parity
 
 Part = Enum("Part", "SUMMARY BODY WORKBOOK NOWHERE")
 """Of a report. What is in the summary is in the body too, and the workbook has every table."""
 
 
+FOR_PANELS = ("segments", "map", "profiles", "rankers", "launch", "models")
+"""The pages that rest on people's tastes."""
+
+
+def always(subject: Subject) -> bool:
+    return True
+
+
+def ranked(subject: Subject) -> bool:
+    return subject.study.ranked
+
+
+def comparable(subject: Subject) -> bool:
+    return why_no_parity(subject.study, subject.aspect) is None
+
+
+def having(part: str) -> Callable[[Subject], bool]:
+    """Whether the study has any of its `jar`, `cata` or `factors`."""
+    return lambda subject: bool(getattr(subject.study, part))
+
+
 @dataclass(frozen=True)
 class Place:
-    """`describe` takes a subject and, where there is `each`, one of the values that it gives for a report."""
+    """`describe` takes a subject and, where there is `each`, one of the values that it gives for a report.
+    `applies` says whether the study is of a kind that has this finding at all."""
 
     describe: Callable[..., Finding]
     page: str | None
     tab: str
     part: Part
     each: Callable[[Subject], Iterable[object]] | None = None
+    applies: Callable[[Subject], bool] = always
 
     def findings(self, subject: Subject) -> list[Finding]:
         """None where the study lacks what they need."""
@@ -32,10 +61,15 @@ class Place:
             return []
 
 
+BENCHMARK = Place(
+    league.against_benchmark, "overview", "Against a benchmark", Part.SUMMARY, league.benchmarks, comparable
+)
 PLACES = [
     Place(tastes.market, "overview", "The market", Part.SUMMARY),
     Place(league.league_table, "overview", "League table", Part.SUMMARY),
     Place(league.raw_means, "overview", "Raw means", Part.WORKBOOK),
+    Place(league.rank_test, "overview", "Rank test", Part.BODY, applies=ranked),
+    BENCHMARK,
     Place(tastes.cluster_tree, "segments", "Cluster tree", Part.WORKBOOK),
     Place(tastes.evidence, "segments", "Evidence", Part.WORKBOOK),
     Place(tastes.members, "segments", "Members", Part.WORKBOOK),
@@ -46,8 +80,11 @@ PLACES = [
     Place(drivers.all_deciles, None, "All deciles", Part.WORKBOOK),
     Place(drivers.drivers_of_liking, "profiles", "Drivers", Part.SUMMARY),
     Place(tastes.best_and_worst, "profiles", "In brief", Part.WORKBOOK),
+    Place(design.designed_factors, "profiles", "Designed factors", Part.BODY),
     Place(answers.just_about_right, "profiles", "Just about right", Part.BODY),
+    Place(answers.penalties_of_each, None, "Penalties by product", Part.BODY),
     Place(answers.ticked_terms, "profiles", "Ticked terms", Part.BODY),
+    Place(answers.lifts_of_each, None, "Lifts by product", Part.BODY),
     Place(launch.range_of_products, "launch", "Best range", Part.SUMMARY),
     Place(comparison.trust, "overview", "How far to trust it", Part.SUMMARY),
     Place(panel.experts, "panel", "Experts", Part.WORKBOOK),
@@ -57,3 +94,32 @@ PLACES = [
     Place(panel.serving_order, "panel", "Serving order", Part.WORKBOOK),
     Place(comparison.compared_models, "models", "Models", Part.WORKBOOK, comparison.current_comparisons),
 ]
+SMALL_TEST_PLACES = [
+    Place(small_tests.result, "overview", "Result", Part.SUMMARY),
+    BENCHMARK,
+    Place(design.designed_factors, "overview", "Designed factors", Part.SUMMARY, applies=having("factors")),
+    Place(answers.just_about_right, "overview", "Just about right", Part.SUMMARY, applies=having("jar")),
+    Place(answers.penalties_of_each, None, "Penalties by product", Part.BODY),
+    Place(answers.ticked_terms, "overview", "Ticked terms", Part.SUMMARY, applies=having("cata")),
+    Place(answers.lifts_of_each, None, "Lifts by product", Part.BODY),
+    *(place for place in PLACES if place.page == "panel"),
+]
+
+
+def places_of(subject: Subject) -> list[Place]:
+    """Those that apply to this study."""
+    return [
+        place
+        for place in (SMALL_TEST_PLACES if small_tests.kind_of(subject) else PLACES)
+        if place.applies(subject)
+    ]
+
+
+def on_page(page: str, subject: Subject) -> list[Place]:
+    return [place for place in places_of(subject) if place.page == page]
+
+
+def why_not(page: str, subject: Subject) -> str | None:
+    """Why a page does not apply to this study; None where it does."""
+    kind = small_tests.kind_of(subject)
+    return kind.reason if kind and page in FOR_PANELS else None

@@ -2,7 +2,11 @@
 
 from palate.analysis import Analysis
 from palate.errors import counted
+from palate.findings.subject import Subject
+from palate.insights.league.small_tests import SmallTest
 from palate.models.settings import SETTINGS
+from palate.study.exclusions import Exclusions
+from palate.study.study import Study
 
 SIMULATED = "Simulated data: no real people tasted these products."
 SETTING_NAMES = {name: each.label.lower() for name, each in SETTINGS.items() if name != "seed"}
@@ -19,26 +23,47 @@ SEGMENTS_FROM = {
 }
 
 
-def subtitle(analysis: Analysis) -> str:
+SMALL_METHODS = {
+    SmallTest.PAIRED: (
+        "Each person counts once. Those with a preference are tested against an even split by the exact two-sided "
+        "binomial test. Intervals are Clopper and Pearson's, at 95%."
+    ),
+    SmallTest.ONE_PRODUCT: (
+        "The mean has Student's interval, and the top-two-box share Wilson's, at 95%. A penalty compares the people "
+        "who gave an answer with those who said just right; its test is corrected for the number of answers."
+    ),
+    SmallTest.MONADIC: (
+        "Products are compared between people, by a one-way analysis of variance and Tukey's test at the 5% level. "
+        "Intervals are 95%."
+    ),
+}
+
+
+def subtitle(analysis: Analysis | Subject) -> str:
     counts = analysis.study.counts(analysis.aspect)
     said = (
-        f"{counted(counts['consumers'], 'consumer')} rated {counted(counts['products'], 'product')} for "
-        f'"{analysis.aspect}".'
+        f"{counted(counts['consumers'], 'consumer')} {'compared' if analysis.study.ranked else 'rated'} "
+        f'{counted(counts["products"], "product")} for "{analysis.aspect}".'
     )
     return f"{said} {SIMULATED}" if analysis.study.simulated else said
 
 
-def about(analysis: Analysis) -> dict[str, str]:
-    study, settings = analysis.study, analysis.settings
-    counts = study.counts(analysis.aspect) | {
+def about_data(study: Study, aspect: str, exclusions: Exclusions | None) -> dict[str, str]:
+    """Nothing is said of exclusions that are not known."""
+    counts = study.counts(aspect) | {
         "descriptors": len(study.descriptors),
         "experts": study.experts["expert"].nunique(),
     }
     data = ", ".join(counted(count, name[:-1]) for name, count in counts.items() if count)
     return {
         "Data": f"{study.name}: {data}. {SIMULATED}" if study.simulated else f"{study.name}: {data}.",
-        "Aspect": analysis.aspect,
-        "Left out": " ".join(settings.exclusions.describe()) or "Nothing",
+        "Aspect": aspect,
+    } | ({} if exclusions is None else {"Left out": " ".join(exclusions.describe()) or "Nothing"})
+
+
+def about(analysis: Analysis) -> dict[str, str]:
+    settings = analysis.settings
+    return about_data(analysis.study, analysis.aspect, settings.exclusions) | {
         "Settings": "; ".join(
             f"{label}: {_worded(getattr(settings, name))}" for name, label in SETTING_NAMES.items()
         ),
@@ -59,7 +84,8 @@ def methods(analysis: Analysis) -> str:
         "alike. A pooled model learns one shared taste and each person's departure from it, without filling "
         f"in any rating. {SEGMENTS_FROM[analysis.settings.method]} The map places people and products so "
         "that nearer means liked more (Luaces et al.). Decile scores say where each level of a factor "
-        "stands in a group's order of the products. Reach is worked out over many tastes that each person's "
-        f"ratings leave plausible. Errors are measured on {analysis.accuracy.held_out} hidden from the "
+        "stands in a group's order of the products. Reach by top two boxes is counted from the ratings; "
+        "favourites, and what a person did not taste, are worked out over many tastes that their ratings leave "
+        f"plausible. Errors are measured on {analysis.accuracy.held_out} hidden from the "
         "models. Intervals are 95%, and tests are corrected for their number."
     )

@@ -2,36 +2,80 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
+from palate import __version__
 from palate.analysis import Analysis
-from palate.findings.places import PLACES, Part
+from palate.errors import InputError
+from palate.findings.places import Part, places_of
+from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject
 from palate.insights.cautions import cautions, reading_warnings
 from palate.insights.choices import Choices
 from palate.insights.comparison.cross_validation import Comparison
-from palate.reports.about import about, methods, subtitle
+from palate.insights.league.small_tests import small_test
+from palate.reports.about import SMALL_METHODS, about, about_data, methods, subtitle
 from palate.reports.description import Report
+from palate.reports.outputs import check_choices
+from palate.storage import Project
+from palate.study.exclusions import Exclusions
+from palate.study.study import Study
 
 
 def describe(
-    analysis: Analysis,
+    analysis: Analysis | Study,
     size: int = 2,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     comparisons: Sequence[Comparison] = (),
     title: str = "",
+    **choices: Any,
 ) -> Report:
-    """`size`, `include` and `exclude` are those of `best_range`. Comparisons of models join the workbook."""
-    choices = Choices(size, tuple(include), tuple(exclude), title)
-    return report_on(Subject(analysis.study, analysis.aspect, analysis, choices, tuple(comparisons)))
+    """The report on an analysis or, for a small test, on the study itself.
+
+    `size`, `include` and `exclude` are those of the range. `choices` are further fields of `Choices`, such as
+    `benchmark="Control"`. Comparisons of models join the workbook.
+    """
+    if choices.get("designed") is not None:
+        choices["designed"] = tuple(choices["designed"])
+    chosen = Choices(size, tuple(include), tuple(exclude), title, **choices)
+    if isinstance(analysis, Study):
+        subject = Subject(analysis, analysis.aspect(), None, chosen)
+    else:
+        subject = Subject(analysis.study, analysis.aspect, analysis, chosen, tuple(comparisons))
+    check_choices(subject.study, subject.aspect, chosen)
+    return report_on(subject)
 
 
-def report_on(subject: Subject) -> Report:
-    sections, analysis = [], subject.analysis
+def subject_of(project: Project, aspect: str | None = None) -> Subject:
+    """Of a saved study. A small test needs no results; any other study is refused without current ones."""
+    aspect, study = (
+        project.study.aspect(aspect or project.aspect),
+        project.settings.exclusions.apply(project.study),
+    )
+    if small_test(study, aspect):
+        return Subject(study, aspect, None, project.choices)
+    analysis = project.analysis(aspect)
+    return Subject(analysis.study, aspect, analysis, project.choices, project.comparisons)
+
+
+def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
+    """`exclusions` are stated for a small test, which has no analysis to take them from."""
+    warnings = reading_warnings(subject.study)
+    if kind := kind_of(subject):
+        exclusions = subject.fitted.settings.exclusions if subject.fitted else exclusions
+        made = about_data(subject.study, subject.aspect, exclusions) | {"Version": f"Palate {__version__}"}
+        how = SMALL_METHODS[kind]
+    elif subject.fitted is None:
+        raise InputError("A report on a full panel needs its analysis. Analyse the study first.")
+    else:
+        analysis = subject.analysis
+        warnings, made, how = [*cautions(analysis), *warnings], about(analysis), methods(analysis)
+    sections = []
     appendix: dict[str, pd.DataFrame] = {}
-    for place in PLACES:
+    for place in places_of(subject):
         for found in place.findings(subject) if place.part != Part.NOWHERE else ():
             if place.part == Part.WORKBOOK:
                 appendix |= found.tables
@@ -43,12 +87,12 @@ def report_on(subject: Subject) -> Report:
             appendix |= found.details
     return Report(
         subject.choices.title.strip() or default_title(subject.study.name),
-        subtitle(analysis),
+        subtitle(subject),
         sections,
         {name: table for name, table in appendix.items() if len(table)},
-        [*cautions(analysis), *reading_warnings(subject.study)],
-        about(analysis),
-        methods(analysis),
+        warnings,
+        made,
+        how,
     )
 
 

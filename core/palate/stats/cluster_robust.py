@@ -43,19 +43,32 @@ def means(item: Ints, person: Ints, value: Floats) -> Means:
 
 def difference(marked: Mask, value: Floats, group: Ints, person: Ints) -> tuple[float, float, float]:
     """Marked rows less the others within groups; its standard error; and its degrees of freedom."""
+    gap, error, freedom = differences(np.zeros_like(group), 1, marked, value, group, person)[:, 0]
+    return float(gap), float(error), float(freedom)
+
+
+def differences(item: Ints, items: int, marked: Mask, value: Floats, group: Ints, person: Ints) -> Floats:
+    """The same for each item at once, as three rows by `items`. A group holds rows of one item only."""
     contrast, value = centred(group, marked.astype(float)), centred(group, value)
-    information = contrast @ contrast
-    if information == 0:
-        return np.nan, np.nan, np.nan
-    gap = float(contrast @ value / information)
-    if (
-        min(np.count_nonzero(np.bincount(person[side])) for side in (contrast > 0, contrast < 0))
-        < FEWEST_PEOPLE
-    ):
-        return gap, np.nan, np.nan
-    residuals = value - gap * contrast
-    leverage = np.bincount(person, contrast**2) / information
-    robust = (np.bincount(person, contrast * residuals) ** 2 / (1 - leverage)).sum() / information**2
+    _, first, cell = np.unique(
+        item * (person.max(initial=0) + 1) + person, return_index=True, return_inverse=True
+    )
+    owner = item[first]
+
+    def by_item(values: Floats | Mask, of: Ints = item) -> Floats:
+        return np.bincount(of, values, items).astype(float)
+
+    information = by_item(contrast**2)
+    gap = ratio(by_item(contrast * value), information)
+    residuals = value - gap[item] * contrast
+    leverage = ratio(np.bincount(cell, contrast**2), information[owner])
+    scatter = by_item(ratio(np.bincount(cell, contrast * residuals) ** 2, 1 - leverage), owner)
     # A few people can agree by luck, so the error is never taken below that of independent rows.
-    plain = residuals @ residuals / (len(value) - np.count_nonzero(np.bincount(group)) - 1) / information
-    return gap, np.sqrt(max(robust, plain)), max(1 / float(leverage @ leverage) - 1, 1)
+    left = by_item(1 - 1 / np.bincount(group)[group]) - 1
+    plain = ratio(by_item(residuals**2), left * information)
+    error = np.sqrt(np.maximum(ratio(scatter, information**2), plain))
+    freedom = np.maximum(ratio(1, by_item(leverage**2, owner)) - 1, 1)
+    people = np.minimum(
+        *(by_item(np.bincount(cell, side) > 0, owner) for side in (contrast > 0, contrast < 0))
+    )
+    return np.vstack([gap, np.where(people < FEWEST_PEOPLE, np.nan, [error, freedom])])

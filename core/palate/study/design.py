@@ -9,6 +9,7 @@ from palate.errors import InputError, listing
 from palate.study.study import Study
 
 FEWEST_PRODUCTS = 4
+MOST_LEVELS = 30
 MOST_CANDIDATES = 40
 """Among more columns of few values than this, some would cross by chance."""
 
@@ -40,6 +41,12 @@ def designed_factors(study: Study, marked: Sequence[str] | None = None) -> list[
         if (crossed := _crossed(rest)) and not rest.duplicated(crossed).any():
             return crossed
     return []
+
+
+def possible_factors(study: Study) -> list[str]:
+    """The columns that a user could mark as designed."""
+    levels = _tasted(study).nunique()
+    return list(levels.index[levels.between(2, MOST_LEVELS)])
 
 
 def design_table(study: Study, factors: Sequence[str]) -> pd.DataFrame:

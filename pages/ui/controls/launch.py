@@ -62,4 +62,4 @@ def best_range(subject: Subject) -> None:
         with frame.picture:
             show.error(str(error))
         return
-    current().update(lambda project: replace(project, choices=chosen))
+    current().choose(size=chosen.size, include=chosen.include, exclude=chosen.exclude, reach=chosen.reach)

@@ -68,17 +68,20 @@ class _Servings:
         return [*shares, gap, gap - half, gap + half, plain, chance]
 
 
+def sides(answer: Floats) -> dict[str, Mask]:
+    return {"Too little": answer < 0, "Too much": answer > 0}
+
+
 def penalties(study: Study, aspect: str | None = None, segment: pd.Series | None = None) -> Effects:
     """How much less a product is liked when an attribute is too little or too much than when just right."""
     groups, basis = _groups(study, study.aspect(aspect), segment, study.jar)
     rows = [
         [group, name, side, *servings.compare(marked, answer == 0, ~np.isnan(answer), -1)]
         for group, servings, name, answer in _questions(groups)
-        for side, marked in (("Too little", answer < 0), ("Too much", answer > 0))
+        for side, marked in sides(answer).items()
         if marked.any()
     ]
-    table = _table(rows, ["Attribute", "Answer"], DROP)
-    table.insert(table.columns.get_loc(PLAIN), COST, table[DROP] * table[SHARE] / 100)  # type: ignore[arg-type]
+    table = effects_table(rows, ["Group", "Attribute", "Answer"], DROP)
     clear = _market_first(table[table[CLEAR] & (table[DROP] > 0)])
     if not study.jar:
         finding = "The study has no just-about-right questions."
@@ -91,7 +94,7 @@ def penalties(study: Study, aspect: str | None = None, segment: pd.Series | None
         finding = (
             f"{_opening(worst)} largest measured penalty is for {str(worst['Answer']).lower()} "
             f'"{worst["Attribute"]}": {worst[SHARE]:.0f}% of answers say so, '
-            f"and liking is then {_points(worst, DROP, 'lower')}."
+            f"and liking is then {points_words(worst, DROP, 'lower')}."
         )
     note = (
         f"The drop compares ratings that came with this answer and with just right, {basis}. "
@@ -108,7 +111,7 @@ def lifts(study: Study, aspect: str | None = None, segment: pd.Series | None = N
         for group, servings, name, answer in _questions(groups)
         if (answer > 0).any()
     ]
-    table = _table(rows, ["Term"], LIFT)
+    table = effects_table(rows, ["Group", "Term"], LIFT)
     clear = _market_first(table[table[CLEAR]])
     if not study.cata:
         finding = "The study has no check-all-that-apply terms."
@@ -124,7 +127,7 @@ def lifts(study: Study, aspect: str | None = None, segment: pd.Series | None = N
             if sign * row[LIFT] > 0
         ]
         clauses = [
-            f'{_points(row, LIFT, word)} when "{row["Term"]}" is ticked'
+            f'{points_words(row, LIFT, word)} when "{row["Term"]}" is ticked'
             + ("" if row["Group"] == WHOLE_MARKET else f' in "{row["Group"]}"')
             for row, word in ends
         ]
@@ -162,10 +165,13 @@ def _questions(groups: list[tuple[str, _Servings]]) -> Iterator[tuple[str, _Serv
             yield group, servings, str(name), answer.to_numpy(float)
 
 
-def _table(rows: list[list[object]], labels: list[str], effect: str) -> pd.DataFrame:
+def effects_table(rows: list[list[object]], labels: list[str], effect: str) -> pd.DataFrame:
+    """From rows of labels and figures, whose p-values are corrected together."""
     figures = [*SHARES, effect, LOW, HIGH, PLAIN, CORRECTED]
-    table = pd.DataFrame(rows, columns=["Group", *labels, *figures]).astype(dict.fromkeys(figures, float))
+    table = pd.DataFrame(rows, columns=[*labels, *figures]).astype(dict.fromkeys(figures, float))
     table[CORRECTED] = holm(table[CORRECTED].to_numpy())
+    if effect == DROP:
+        table.insert(list(table).index(PLAIN), COST, table[DROP] * table[SHARE] / 100)
     return table.assign(**{CLEAR: table[CORRECTED] < LEVEL})
 
 
@@ -178,7 +184,7 @@ def _opening(row: pd.Series) -> str:
     return "The" if row["Group"] == WHOLE_MARKET else f'In "{row["Group"]}", the'
 
 
-def _points(row: pd.Series, effect: str, direction: str) -> str:
+def points_words(row: pd.Series, effect: str, direction: str) -> str:
     low, high = sorted([abs(row[LOW]), abs(row[HIGH])])
     decimals = 1 if low >= 0.1 else 2
     size, start, end = (f"{figure:.{decimals}f}" for figure in (abs(row[effect]), low, high))

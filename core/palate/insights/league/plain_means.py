@@ -10,6 +10,8 @@ from palate.stats.significance import HIGH, LOW, letters, told_apart
 from palate.stats.two_way import two_way
 from palate.study.study import Study
 
+TOP_TWO, TUKEY = "Top two boxes (%)", "Tukey letters"
+
 
 def raw_means(study: Study, aspect: str) -> tuple[pd.DataFrame, list[str]]:
     """A row per tasted product, highest mean first, and notes on how to read the columns."""
@@ -25,7 +27,7 @@ def raw_means(study: Study, aspect: str) -> tuple[pd.DataFrame, list[str]]:
     top, top_note = top_box(study, aspect)
     if top is not None:
         liked = cluster_robust.means(product, consumer, (value >= top - 1).astype(float))
-        names = ["Top two boxes (%)", f"Top two, {LOW}", f"Top two, {HIGH}"]
+        names = [TOP_TWO, f"Top two, {LOW}", f"Top two, {HIGH}"]
         columns |= dict(zip(names, 100 * np.array([liked.mean, *liked.share_interval()]), strict=True))
     table = pd.DataFrame(columns, index=study.products.index[tasted].rename("Product"))
     return table.sort_values("Mean", ascending=False, kind="stable"), [tukey_note, top_note]
@@ -48,7 +50,7 @@ def _tukey(consumer: Ints, product: Ints, value: Floats, raw: Floats) -> tuple[d
     groups = letters(apart[np.ix_(order, order)])
     if groups is None:
         return {}, "There are no Tukey letters: this many products would need more than the alphabet has."
-    columns: dict[str, np.ndarray] = {"Tukey letters": np.array(groups)[np.argsort(order)]}
+    columns: dict[str, np.ndarray] = {TUKEY: np.array(groups)[np.argsort(order)]}
     note = f"Products that share a Tukey letter do not differ at the 5% level in an ANOVA by {model}."
     if np.abs(means - raw).max() > 1e-9 * np.abs(value).max():
         columns = {"Least-squares mean": means} | columns

@@ -1,0 +1,32 @@
+"""What does a small test say: new against current, one product, or one product for each person?"""
+
+from functools import partial
+
+from palate.charts import sketches
+from palate.charts.small_tests import outcome_chart
+from palate.findings.finding import Finding, Lacking
+from palate.findings.subject import Subject
+from palate.insights.league.small_tests import SmallTest, outcome, small_test
+
+TOPICS = {SmallTest.PAIRED: "Preference", SmallTest.ONE_PRODUCT: "Liking", SmallTest.MONADIC: "League table"}
+
+
+def kind_of(subject: Subject) -> SmallTest | None:
+    """None for a panel. Of a small test, `.reason` says in one line why the other pages do not apply."""
+    return subject.once(small_test, subject.study, subject.aspect)
+
+
+def result(subject: Subject) -> Finding:
+    if (found := subject.once(outcome, subject.study, subject.aspect)) is None:
+        raise Lacking("This is a full panel, not a small test.")
+    bars, topic = sketches.outcome_bars(found, subject.aspect), TOPICS[found.kind]
+    tables = {topic: found.table} | ({} if found.spread is None else {"Ratings given": found.spread})
+    return Finding(
+        topic,
+        found.finding,
+        found.points,
+        found.notes,
+        partial(outcome_chart, found, subject.aspect),
+        bars,
+        tables,
+    )

@@ -1,0 +1,205 @@
+"""The tables that `palate analyze` writes, under the column names that scripts rely on."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from palate import __version__
+from palate.analysis import DECILE_COLUMNS, Analysis
+from palate.errors import InputError, listing
+from palate.insights.choices import Choices
+from palate.insights.drivers.part_worths import IMPORTANCE, SLOPE, TREND, WORTH, Conjoint, conjoint
+from palate.insights.drivers.penalties import DROP, LIFT, PLAIN, SHARE, Effects, lifts, penalties
+from palate.insights.drivers.product_penalties import ByProduct, lifts_by_product, penalties_by_product
+from palate.insights.launch.top_boxes import reach_kinds
+from palate.insights.league import small_tests
+from palate.insights.league.overall_test import LETTERS, product_test, ranking_test
+from palate.insights.league.parity import (
+    GAP,
+    IN_BRIEF,
+    VERDICT,
+    Parity,
+    named_benchmark,
+    parity,
+    tasted_products,
+    why_no_parity,
+)
+from palate.insights.league.plain_means import TOP_TWO, TUKEY, raw_means
+from palate.insights.league.small_tests import Outcome, SmallTest, outcome, small_test
+from palate.models.segmentation import WHOLE_MARKET
+from palate.models.settings import Settings
+from palate.models.suite import MODELS
+from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW
+from palate.study.study import Study
+
+EFFECT_COLUMNS = ["term", "F", "df", "df_error", "p"]
+DRIVER_COLUMNS = ["group", "descriptor", "family", "direction", "effect", "grade"]
+INTERVAL = {LOW: "low", HIGH: "high"}
+
+
+def check_choices(study: Study, aspect: str, choices: Choices) -> None:
+    """Refuse a choice that was asked for in so many words and cannot be met. Findings would pass over it."""
+    if choices.benchmark is not None or choices.margin is not None:
+        parity(study, aspect, choices.benchmark, choices.margin)
+    if choices.designed:
+        conjoint(study, aspect, choices.designed)
+    if choices.reach is not None and choices.reach not in (kinds := reach_kinds(study, aspect)):
+        raise InputError(
+            f'Reach cannot be counted as "{choices.reach}" on this scale. Choose {listing(kinds)}.'
+        )
+
+
+def fitted_tables(analysis: Analysis, factors: Sequence[str] | None = None) -> dict[str, pd.DataFrame]:
+    """By the name of their file. `factors` are those of the decile scores."""
+    return {
+        "segments": analysis.segments,
+        "groups": analysis.groups,
+        "map": analysis.map,
+        "deciles": analysis.deciles(factors),
+        "drivers": analysis.drivers,
+    }
+
+
+def classical_tables(
+    study: Study, aspect: str | None = None, choices: Choices | None = None, groups: pd.Series | None = None
+) -> dict[str, pd.DataFrame]:
+    """Those that need no fit. A table that the study gives no grounds for has its headings and no rows,
+    so that none is left over from an earlier run."""
+    aspect, choices = study.aspect(aspect), choices or Choices()
+    design = conjoint(study, aspect, choices.designed, groups)
+    benchmark = choices.benchmark or named_benchmark(tasted_products(study, aspect))
+    held = (benchmark or choices.margin) and not why_no_parity(study, aspect)
+    return {
+        "effects": effects_table(study, aspect, design),
+        "league": league_table(study, aspect),
+        "penalties": penalties_table(study, aspect),
+        "lifts": lifts_table(study, aspect),
+        "part_worths": _part_worths_table(design),
+        "parity": _parity_table(parity(study, aspect, benchmark, choices.margin) if held else None),
+    }
+
+
+def _named(table: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
+    """These columns, blank where the table lacks one."""
+    return table.reindex(columns=list(names)).rename(columns=names)
+
+
+def _paired(study: Study, aspect: str) -> Outcome | None:
+    return outcome(study, aspect) if small_test(study, aspect) is SmallTest.PAIRED else None
+
+
+def effects_table(study: Study, aspect: str, design: Conjoint | None = None) -> pd.DataFrame:
+    """The test of the products, then those of the designed factors. No p-value is corrected."""
+    row: dict[str, object]
+    if paired := _paired(study, aspect):
+        row = {"p": paired.p}
+    elif study.ranked:
+        ranks = ranking_test(study, aspect)
+        row = {"df": ranks.df, "p": ranks.p, "chi_square": ranks.statistic}
+    else:
+        test = product_test(study, aspect)
+        row = {"F": test.f, "df": test.df, "df_error": test.df_error, "p": test.p}
+    rows = [dict.fromkeys(EFFECT_COLUMNS, np.nan) | {"term": "product"} | row]
+    if design:
+        tests = design.tests.sort_values("Kind", key=lambda kind: kind == TREND, kind="stable")
+        terms = tests["Term"] + np.where(tests["Kind"] == TREND, " (trend)", "")
+        names = {"F": "F", "df": "df", "df of error": "df_error", "p-value": "p", SLOPE: "slope"}
+        rows += _named(tests, names).assign(term=terms).to_dict("records")  # type: ignore[arg-type]
+    return pd.DataFrame(rows).astype({"df": "Int64", "df_error": "Int64"})
+
+
+def league_table(study: Study, aspect: str) -> pd.DataFrame:
+    """Plain means, best first. The letters are Tukey's or, for ranks, those of the rank test."""
+    raw = raw_means(study, aspect)[0]
+    table = _named(raw, {"Mean": "mean", TOP_TWO: "top_two_boxes", TUKEY: "letters"} | INTERVAL)
+    if paired := _paired(study, aspect):
+        choices = paired.table.iloc[:2]
+        table = _named(choices, {small_tests.SHARE: "share", LOW: "share_low", HIGH: "share_high"})
+        table = (
+            _named(raw, {"Mean": "mean", TOP_TWO: "top_two_boxes"})
+            .loc[choices.index]
+            .assign(letters=["A", "B" if paired.p < LEVEL else "A"], **table)
+        )
+    elif study.ranked:
+        table["letters"] = ranking_test(study, aspect).table.get(LETTERS)
+    elif len(table) == 1:
+        table["letters"] = "A"
+    return table.rename_axis("product").reset_index()
+
+
+def penalties_table(study: Study, aspect: str) -> pd.DataFrame:
+    """The pooled rows, whose product is `all`, then each product's."""
+    names = {"Attribute": "question", "Answer": "side", SHARE: "share", DROP: "drop"}
+    table = _answers(
+        (penalties(study, aspect), penalties_by_product(study, aspect)) if study.jar else None, names
+    )
+    return table.assign(side=table["side"].astype(str).str.lower())
+
+
+def lifts_table(study: Study, aspect: str) -> pd.DataFrame:
+    names = {"Term": "term", SHARE: "share", LIFT: "lift"}
+    return _answers((lifts(study, aspect), lifts_by_product(study, aspect)) if study.cata else None, names)
+
+
+def _answers(found: tuple[Effects, ByProduct] | None, names: dict[str, str]) -> pd.DataFrame:
+    table = pd.DataFrame()
+    if found:
+        pooled, each = found
+        table = pd.concat(
+            [pooled.table.assign(Product="all"), each.table.assign(**{PLAIN: each.table[each.measure]})]
+        )
+    more = INTERVAL | {PLAIN: "plain_difference", CORRECTED: "p_corrected"}
+    return _named(table, {"Product": "product"} | names | more)
+
+
+def _part_worths_table(design: Conjoint | None) -> pd.DataFrame:
+    table = design.worths.merge(design.importance, "left") if design else pd.DataFrame()
+    names = {"Group": "group", "Factor": "factor", "Level": "level", WORTH: "part_worth"}
+    return _named(table, names | INTERVAL | {IMPORTANCE: "importance"}).replace(
+        {"group": {WHOLE_MARKET: "market"}}
+    )
+
+
+def _parity_table(found: Parity | None) -> pd.DataFrame:
+    table = pd.DataFrame()
+    if found:
+        verdicts = found.table[VERDICT].map(IN_BRIEF)
+        table = found.table.assign(
+            verdict=verdicts, benchmark=found.benchmark, margin=found.margin
+        ).reset_index()
+    same = {name: name for name in ("verdict", "benchmark", "margin")}
+    return _named(table, {"Product": "product", GAP: "difference"} | INTERVAL | same)
+
+
+def unfitted_tables(study: Study) -> dict[str, pd.DataFrame]:
+    """For a small test with nothing to fit: everyone is one group, and there is no map and no driver."""
+    everyone, numeric = (
+        study.consumers.index,
+        study.description[study.descriptors].select_dtypes("number").columns,
+    )
+    drivers = {"group": "market", "descriptor": numeric, "family": numeric, "grade": "unclear"}
+    return {
+        "segments": pd.DataFrame({"consumer": everyone, "segment": WHOLE_MARKET, "probability": 1.0}),
+        "groups": pd.DataFrame({"consumer": everyone, "group": WHOLE_MARKET, "probability": 1.0}),
+        "map": pd.DataFrame(columns=["kind", "id", "x", "y"]),
+        "deciles": pd.DataFrame(columns=DECILE_COLUMNS),
+        "drivers": pd.DataFrame(drivers, columns=DRIVER_COLUMNS),
+    }
+
+
+def unfitted_summary(study: Study, aspect: str, settings: Settings) -> dict[str, Any]:
+    return study.counts(aspect) | {
+        "aspect": aspect,
+        "method": settings.method,
+        "n_segments": 1,
+        "verdict": "inconclusive",
+        "working_groups": False,
+        "groups": [{"name": WHOLE_MARKET, "share": 1.0}],
+        "groups_gain": 0.0,
+        "pair_error": dict.fromkeys(MODELS),
+        "simulated": study.simulated,
+        "seed": settings.seed,
+        "version": __version__,
+    }

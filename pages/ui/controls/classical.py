@@ -1,0 +1,108 @@
+"""The controls of the classical findings: a benchmark, the designed factors, and one product's answers."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from palate.findings import answers
+from palate.findings.design import designed_factors
+from palate.findings.finding import Finding, Lacking, needs
+from palate.findings.league import against_benchmark, parity_of
+from palate.findings.places import on_page
+from palate.findings.subject import Subject
+from palate.insights.choices import Choices
+from palate.insights.league.parity import tasted_products
+from palate.study import design
+from ui import show
+from ui.findings import Drawer, Frame
+from ui.state.workspace import cached, current
+
+POOLED, SIDE_BY_SIDE, ONE = "All products together", "Product by product", "One product"
+MARGIN_HELP = "The largest gap, in rating points, that you would still call equal. Settle it before you look."
+DESIGNED_HELP = (
+    "The columns that you set on purpose, rather than measured. Their effects are tested within people."
+)
+
+
+def _choosing(subject: Subject, **changes: Any) -> Subject:
+    current().choose(**changes)
+    return replace(subject, choices=replace(subject.choices, **changes))
+
+
+def benchmark(subject: Subject) -> None:
+    default, frame, kept = parity_of(replace(subject, choices=Choices())), Frame(0.25), subject.choices
+    products = cached(tasted_products, subject.study, subject.aspect)
+    st.session_state.setdefault("benchmark", kept.benchmark if kept.benchmark in products else None)
+    st.session_state.setdefault("margin", kept.margin)
+    with frame.side:
+        chosen = st.selectbox("Benchmark", products, None, key="benchmark", placeholder=default.benchmark)
+        margin = st.number_input(
+            "Margin",
+            min_value=0.01,
+            value=None,
+            step=0.1,
+            key="margin",
+            placeholder=f"{default.margin:g}",
+            help=MARGIN_HELP,
+        )
+    frame.draw(cached(against_benchmark, _choosing(subject, benchmark=chosen, margin=margin)))
+
+
+def designed(subject: Subject) -> None:
+    study, kept = subject.study, subject.choices.designed
+    crossed, offered = cached(design.designed_factors, study), cached(design.possible_factors, study)
+    needs(
+        offered,
+        "Designed factors, such as the sugar level or the label, need a products table with them.",
+        "data",
+    )
+    frame = Frame(0.25)
+    st.session_state.setdefault(
+        "designed", [name for name in (crossed if kept is None else kept) if name in offered]
+    )
+    with frame.side:
+        marked = st.multiselect(
+            "Designed factors", offered, key="designed", placeholder="None", help=DESIGNED_HELP
+        )
+    subject = _choosing(subject, designed=None if marked == crossed else tuple(marked))
+    try:
+        frame.draw(cached(designed_factors, subject))
+    except Lacking as lack:
+        with frame.picture:
+            show.info(str(lack))
+
+
+def _answers(describe: Callable[..., Finding], each: Callable[[Subject], Finding], subject: Subject) -> None:
+    pooled, products = cached(describe, subject), cached(tasted_products, subject.study, subject.aspect)
+    if len(products) < 2:
+        Frame().draw(pooled)
+        return
+    key = describe.__name__
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = st.radio(
+            "Show", [POOLED, SIDE_BY_SIDE, ONE], horizontal=True, key=key, label_visibility="collapsed"
+        )
+        if view == ONE:
+            product = st.selectbox(
+                "Product", products, key=f"{key}_of", label_visibility="collapsed", width=260
+            )
+    if view == ONE:
+        Frame().draw(cached(describe, subject, product))
+    else:
+        Frame().draw(cached(each, subject) if view == SIDE_BY_SIDE else pooled)
+
+
+DRAWERS: dict[str, Drawer] = {
+    "Against a benchmark": benchmark,
+    "Designed factors": designed,
+    "Just about right": partial(_answers, answers.just_about_right, answers.penalties_of_each),
+    "Ticked terms": partial(_answers, answers.ticked_terms, answers.lifts_of_each),
+}
+"""By tab. Which page has which of them depends on the study: `drawers` picks those."""
+
+
+def drawers(page: str, subject: Subject) -> dict[str, Drawer]:
+    return {place.tab: DRAWERS[place.tab] for place in on_page(page, subject) if place.tab in DRAWERS}
