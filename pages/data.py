@@ -6,14 +6,17 @@ from palate.charts.design import design_chart
 from palate.errors import counted
 from palate.reading.corrections import TABLES
 from palate.storage import Project
+from palate.storage.later_sessions import LATER
 from ui import show
-from ui.importing import files, notes, tables
+from ui.importing import files, my_studies, notes, tables
 from ui.importing.uploads import current_import
-from ui.state import fitting
+from ui.state import fitting, studies
 from ui.state.workspace import cached, current
 
+OTHER_FILES = "The files of another session cannot be read. Choose that session below."
+
 work, project = current_import(), current().project
-reading = work.reading
+reading, entries = work.reading, studies.listed()
 
 
 def summary(project: Project) -> None:
@@ -46,26 +49,43 @@ if project is None and reading is None:
         "segments, maps people and products, and advises what to launch, always with how far you can "
         "trust it."
     )
-    show.heading("Try a simulated beef panel")
-    files.demos(work)
+    if entries:
+        show.heading("My studies")
+        my_studies.draw(entries)
+    show.heading("Try a simulated panel")
+    files.demos()
     show.heading("Or drop in your own files, as your software or spreadsheet saved them")
     files.uploads(work)
-    files.saved_study(work)
+    files.saved_study()
     st.stop()
 
-st.header("Data", anchor=False)
-if reading and reading.refusal:
-    show.finding("These files cannot be read yet." if "ratings" in work.sources else "Add the ratings next.")
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.header("Data", anchor=False)
+    st.button(
+        "Open or start another study",
+        on_click=studies.start,
+        icon=":material/folder_open:",
+        help="This one stays among your studies." if project else None,
+    )
+rated = "ratings" in work.batch.sources
+if work.fault:
+    show.finding("These files cannot be read yet." if rated else "Add the ratings next.")
     if project:
-        show.caption(f'The study "{project.study.name}" stays open, unchanged.')
+        show.caption(f'The study "{project.study.name}" stays as it was until they can.')
+    if reading and not reading.refusal:
+        show.error(work.fault if all(each.reading.study for each in work.batches) else OTHER_FILES)
 elif project:
     summary(project)
-if reading and "ratings" in work.sources:
+    if work.number:
+        show.bullets(w for w in project.study.warnings if w.startswith(LATER))
+if reading and rated:
     notes.urgent(work, reading)
 files.uploads(work)
+if project:
+    files.sessions(work)
 
-if reading and "ratings" in work.sources:
-    given = [table for table in TABLES if table in work.sources or table in reading.grids]
+if reading and rated:
+    given = [table for table in TABLES if table in work.batch.sources or table in reading.grids]
     st.subheader("How it was read", anchor=False)
     notes.routine(work, reading)
     tabs = st.tabs([table.capitalize() for table in given], key="data_tab", on_change="rerun")
@@ -74,20 +94,10 @@ if reading and "ratings" in work.sources:
             with tab:
                 tables.draw(work, reading, table)
     notes.corrections_made(work)
-elif project and not reading:
-    held = {table: frame for table in TABLES if (frame := getattr(project.study, table)).size}
-    for (table, frame), tab in zip(
-        held.items(), st.tabs([table.capitalize() for table in held]), strict=True
-    ):
-        with tab:
-            show.table(frame, table, height=280)
-if project and not (reading and reading.refusal):
+if project and not work.fault:
     st.subheader("Who tasted what", anchor=False)
     show.chart(cached(design_chart, project.study, project.study.aspect(project.aspect)), "who tasted what")
 
-st.subheader("Start afresh", anchor=False)
-show.caption(
-    "A demo or a saved study takes the place of the open one. Save that first if you want to keep it."
-)
-files.demos(work)
-files.saved_study(work)
+if entries:
+    st.subheader("My studies", anchor=False)
+    my_studies.draw(entries)

@@ -7,9 +7,10 @@ import streamlit as st
 
 from palate.reports import FORMATS
 from palate.reports.assembly import report_on
+from palate.storage.revision import applicable
 from ui import show
 from ui.state import guard
-from ui.state.workspace import cached
+from ui.state.workspace import cached, current
 
 FORMS = {
     "pptx": ("PowerPoint deck", "slideshow", "A slide for each finding, with charts that you can edit."),
@@ -24,13 +25,16 @@ if not project.is_current(analysis):
     show.info("A report is made only from current results. Analyse again to get one.")
     st.stop()
 with st.spinner("Gathering the findings"):
-    report = cached(report_on, subject)
+    report = cached(report_on, replace(subject, choices=replace(subject.choices, title="")))
 
 show.finding(f'The findings on "{analysis.aspect}" are ready to hand over, in three forms.')
-title = st.text_input(
-    "Title", placeholder=report.title, key="report_title", max_chars=120, width=500, persist_state="session"
-)
-report = replace(report, title=(title or "").strip() or report.title)
+for lapsed in applicable(project.choices, subject.study, analysis)[1]:
+    if lapsed not in project.notices:
+        show.warning(lapsed)
+st.session_state.setdefault("report_title", project.choices.title)
+title = st.text_input("Title", placeholder=report.title, key="report_title", max_chars=120, width=500).strip()
+current().choose(title=title)
+report = replace(report, title=title or report.title)
 for (kind, (name, icon, about)), column in zip(FORMS.items(), st.columns(3, border=True), strict=True):
     with column:
         st.download_button(

@@ -4,6 +4,7 @@ from palate.errors import InputError
 
 FILE_BYTES = 100 * 2**20
 UNPACKED_BYTES = 400 * 2**20
+KEPT_FILE_BYTES = 25 * 2**20
 MANIFEST_BYTES = 16 * 2**20
 ROWS = 1_000_000
 COLUMNS = 25_000

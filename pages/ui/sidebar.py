@@ -5,22 +5,24 @@ from functools import partial
 
 import streamlit as st
 
-from palate.storage import Project, to_bytes
+from palate.storage import Work
 from ui import show
-from ui.state import fitting, jobs
+from ui.state import fitting, jobs, saving, studies
 from ui.state.workspace import Workspace, current
 
 
 def draw(menu: dict[str, list[st.Page]]) -> None:
     workspace = current()
+    behind = saving.catch_up(workspace)
+    saving.messages(workspace)
     with st.sidebar:
         with st.container(gap=None, key="menu"):
             for group, pages in menu.items():
                 st.caption(group)
                 for page in pages:
                     st.page_link(page, query_params=workspace.query)
-        if workspace.project is not None:
-            _study(workspace.project)
+        if workspace.work != Work():
+            _study(workspace)
         with st.popover("Chart downloads", icon=":material/photo_camera:", type="tertiary"):
             st.radio(
                 "The camera above each chart saves it as",
@@ -29,36 +31,35 @@ def draw(menu: dict[str, list[st.Page]]) -> None:
                 key="picture_format",
                 persist_state="session",
             )
+    if behind:
+        saving.stop_behind()
 
 
-def _study(project: Project) -> None:
-    study = project.study
+def _study(workspace: Workspace) -> None:
+    project, name = workspace.project, workspace.work.name
     with st.container(border=True, gap="small"):
-        st.markdown(f"**{show.text(study.name[:60])}**")
-        if len(study.aspects) > 1:
-            st.session_state["aspect"] = study.aspect(project.aspect)
+        with st.container(gap=None):
+            st.markdown(f"**{show.text(name[:60])}**")
+            saving.status(workspace)
+        if project and len(project.study.aspects) > 1:
+            st.session_state["aspect"] = project.study.aspect(project.aspect)
             st.selectbox(
                 "Aspect",
-                study.aspects,
+                project.study.aspects,
                 key="aspect",
                 on_change=_look_at,
                 help="What was rated. Each aspect has results of its own.",
             )
         st.download_button(
-            "Save study",
-            partial(_saved, current()),
-            f"{show.file_name(study.name)}.palate",
+            "Save study as a file",
+            partial(studies.exported, workspace.token, workspace),
+            f"{show.file_name(name)}.palate",
             "application/zip",
             on_click="ignore",
             icon=":material/save:",
             width="stretch",
-            help="One file with the data, settings and results. Open it again on the Data page.",
+            help="One file with the data, settings and results, to send or to archive. The Data page opens it.",
         )
-
-
-def _saved(workspace: Workspace) -> bytes:
-    """The project as it is at the click, which may hold fits that ended since the page was drawn."""
-    return to_bytes(workspace.project) if workspace.project else b""
 
 
 def _look_at() -> None:

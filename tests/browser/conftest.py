@@ -82,33 +82,42 @@ class Tab:
         return self.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
 
 
+class Server:
+    """`palate app` on a free port, started from a folder of its own, which also holds its library."""
+
+    def __init__(self, folder, *flags):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.folder, self.flags, self.address = folder, flags, f"http://127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        command = [sys.executable, "-m", "palate.cli", "app", "--port", str(self.port), *self.flags]
+        with (self.folder / "log").open("w") as log:
+            self.process = subprocess.Popen(
+                [*command, "--library", "my studies"],
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"},
+            )
+        while True:
+            assert self.process.poll() is None, (self.folder / "log").read_text()
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return self
+            time.sleep(0.1)
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait()
+
+
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """The address of `palate app`, started from a folder of its own."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    folder = tmp_path_factory.mktemp("server")
-    command = [sys.executable, "-m", "palate.cli", "app", "--port", str(port)]
-    with (folder / "log").open("w") as log:
-        process = subprocess.Popen(
-            command,
-            cwd=folder,
-            stdout=log,
-            stderr=log,
-            env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"},
-        )
-    try:
-        while True:
-            assert process.poll() is None, (folder / "log").read_text()
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        process.terminate()
-        process.wait()
+    """The address of a shared server, so that no test sees another's studies."""
+    with Server(tmp_path_factory.mktemp("server"), "--shared") as running:
+        yield running.address
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from palate.storage.autosave import finish_all
+from palate.storage.library import Library
 from ui.state.workspace import REGISTRY
 
 MAIN = Path(__file__).parents[2] / "pages" / "main.py"
@@ -27,6 +29,7 @@ def rerun(app, **tabs):
             app.session_state[key] = tab
         app.run()
         assert not app.exception, app.exception[0].stack_trace
+        app.workspace = shown(app)
         waiting = [job for job in app.workspace.jobs.values() if job.running]
         assert all(job.finished.wait(200) for job in waiting)
         if not waiting:
@@ -34,12 +37,45 @@ def rerun(app, **tabs):
     return app
 
 
+@pytest.fixture(autouse=True)
+def no_library(monkeypatch):
+    """No test reaches the user's own data folder, and only those that ask for a `library` take time to save."""
+    monkeypatch.setenv("PALATE_LIBRARY", "none")
+    REGISTRY._workspaces.clear()
+
+
+@pytest.fixture
+def library(no_library, monkeypatch, tmp_path):
+    monkeypatch.setenv("PALATE_LIBRARY", str(tmp_path / "library"))
+    yield Library(tmp_path / "library")
+    finish_all()
+
+
+def at_address(token, page="data"):
+    """A new browser tab on a study's address."""
+    app = AppTest.from_file(str(MAIN), default_timeout=120)
+    app.query_params["w"] = token
+    app.run()
+    app.workspace = shown(app)
+    return rerun(app if page == "data" else app.switch_page(f"{page}.py"))
+
+
+def shown(app):
+    return REGISTRY.get(app.session_state["workspace_token"], time.monotonic())
+
+
+def restart():
+    """The server forgets all that it has not saved."""
+    finish_all()
+    REGISTRY._workspaces.clear()
+
+
 @pytest.fixture
 def open_page():
     """Runs a page, such as "map", in a new workspace that holds the project. The result has `.workspace`."""
 
     def run(name, project=None):
-        workspace = REGISTRY.find(None, time.monotonic())
+        workspace = REGISTRY.new()
         workspace.project = project
         app = AppTest.from_file(str(MAIN), default_timeout=120)
         app.session_state["workspace_token"] = workspace.token

@@ -1,8 +1,10 @@
 from pathlib import Path
 
+import palate
 from palate.reading.corrections import Role
 from palate.storage import Project
 from tests.pages.conftest import labelled, rerun, said
+from ui.state.workspace import REGISTRY
 
 INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
 
@@ -18,9 +20,16 @@ def test_the_first_screen_offers_demos_and_uploads(open_page):
     assert len(app.file_uploader) == 5
 
 
+def replace_file(app, table, name, data=None):
+    labelled(app.file_uploader, f"Other {table}").set_value(
+        (name, data or (INPUTS / name).read_bytes(), "text/csv")
+    )
+    return rerun(app)
+
+
 def test_a_failed_upload_leaves_the_study_and_its_remedy_is_a_button(open_page, small):
-    project = Project(small[0].study).holding(small[1])
-    app = upload(open_page("data", project), "text_in_rating.csv")
+    project = Project(palate.build_study(small[0].study.ratings))
+    app = replace_file(open_page("data", project), "ratings", "text_in_rating.csv")
     assert "line 11" in said(app) and app.workspace.project is project
     labelled(app.button, "Treat as missing").click()
     assert "31 ratings" in said(rerun(app)) and app.code[0].value.endswith("--missing spilled")
@@ -48,5 +57,6 @@ def test_ids_are_paired_from_both_lists(open_page):
 
 def test_new_data_puts_the_results_out_of_date(open_page, small):
     app = open_page("data", Project(small[0].study).holding(small[1]))
-    upload(app, "r.csv", data=small[0].study.ratings.head(200).to_csv(index=False).encode())
-    assert "out of date" in said(rerun(app.switch_page("overview.py"))) and not app.metric
+    replace_file(app, "ratings", "r.csv", small[0].study.ratings.head(200).to_csv(index=False).encode())
+    assert "as it was is kept" in said(app) and len(REGISTRY.on_shelf(app.workspace.shelf)) == 2
+    assert "out of date" in said(rerun(app.switch_page("segments.py")))

@@ -9,11 +9,12 @@ from ui.state.workspace import IDLE_HOURS, Registry
 
 def test_a_token_finds_only_its_own_workspace_until_it_has_been_idle_too_long():
     registry, nearly = Registry(), IDLE_HOURS * 3600 - 1
-    mine, yours = registry.find(None, 0), registry.find("guess", 0)
-    assert mine is not yours and yours.token != "guess"
-    assert registry.find(mine.token, nearly) is mine
-    assert registry.find(mine.token, 2 * nearly) is mine
-    assert registry.find(yours.token, 2 * nearly) is not yours
+    mine, yours = registry.new(), registry.new()
+    assert registry.get(mine.token, 0) is mine and registry.get(yours.token, 0) is yours
+    assert registry.get("guess", 0) is None
+    assert registry.get(mine.token, nearly) is mine
+    assert registry.get(mine.token, 2 * nearly) is mine
+    assert registry.get(yours.token, 2 * nearly) is None
 
 
 def endless(progress):

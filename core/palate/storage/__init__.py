@@ -11,11 +11,24 @@ from palate.errors import InputError
 from palate.storage.archive import MANIFEST, check_limits, pack, unpack
 from palate.storage.atomic import write_atomically
 from palate.storage.checks import check
+from palate.storage.curves import KeptCurves
 from palate.storage.encoding import Decoder, Encoder
-from palate.storage.project import Project
+from palate.storage.named_groups import NamedGroups
+from palate.storage.project import Project, Work
 from palate.storage.versions import current_version, upgraded
 
-__all__ = ["FORMAT_VERSION", "Project", "from_bytes", "load", "save", "to_bytes", "write_atomically"]
+__all__ = [
+    "FORMAT_VERSION",
+    "Project",
+    "Work",
+    "from_bytes",
+    "load",
+    "save",
+    "to_bytes",
+    "work_from_bytes",
+    "work_to_bytes",
+    "write_atomically",
+]
 FORMAT_VERSION = current_version()
 
 
@@ -24,15 +37,17 @@ def to_bytes(work: Project | Analysis) -> bytes:
     project = (
         work if isinstance(work, Project) else Project(work.source, work.settings, work.aspect).holding(work)
     )
-    kept = {
-        aspect: analysis for aspect, analysis in project.analyses.items() if analysis.source is project.study
-    }
+    return work_to_bytes(Work(project))
+
+
+def work_to_bytes(work: Work) -> bytes:
     encoder = Encoder()
     manifest = {
         "format": "palate",
         "format_version": current_version(),
         "written_by": __version__,
-        "project": encoder.encode(replace(project, analyses=kept), Project),
+        "project": work.project and encoder.encode(_without_earlier_data(work.project), Project),
+        "curves": work.curves and encoder.encode(work.curves, KeptCurves, ("curves",)),
     }
     members = {MANIFEST: json.dumps(manifest, indent=1).encode()} | encoder.members
     # A refusal now is better than a file that turns out not to open.
@@ -40,21 +55,37 @@ def to_bytes(work: Project | Analysis) -> bytes:
     return pack(members)
 
 
+def _without_earlier_data(project: Project) -> Project:
+    kept = {aspect: each for aspect, each in project.analyses.items() if each.source is project.study}
+    named = {aspect: NamedGroups.of(each) for aspect, each in project.analyses.items() if aspect not in kept}
+    return replace(project, analyses=kept, earlier_groups=project.earlier_groups | named)
+
+
 def from_bytes(data: bytes, name: str = "The file") -> Project:
+    if (project := work_from_bytes(data, name).project) is None:
+        raise InputError(f"{name} holds curves and no ratings. Open it on the dashboard's Data page.")
+    return project
+
+
+def work_from_bytes(data: bytes, name: str = "The file") -> Work:
     damaged = InputError(f"{name} is damaged, or is not a saved Palate study. Open another copy of it.")
     try:
         members = unpack(data, name)
-        contents = upgraded(json.loads(members[MANIFEST]), members, name)
+        manifest = json.loads(members[MANIFEST])
+        contents = {"project": upgraded(manifest, members, name), "curves": manifest.get("curves")}
     except InputError:
         raise
     except Exception as error:  # a damaged archive can fail in any library, in any way
         raise damaged from error
     try:
-        project: Project = Decoder(members).decode(contents, Project)
-        check(project)
+        work: Work = Decoder(members).decode(contents, Work)
+        if work.project:
+            check(work.project)
     except Exception as error:  # an InputError from here would blame a setting that the user never chose
         raise damaged from error
-    return project
+    if work == Work():
+        raise damaged
+    return work
 
 
 def save(work: Project | Analysis, path: str | os.PathLike[str]) -> None:

@@ -9,6 +9,7 @@ from palate import limits
 from palate.analysis import Analysis
 from palate.insights.comparison.cross_validation import COLUMNS, HONEST, PROTOCOLS, Comparison
 from palate.models.suite import MODELS
+from palate.reading.corrections import TABLES
 from palate.storage.project import Project
 from palate.storage.results import Results
 from palate.study.build import LARGEST_NUMBER
@@ -20,6 +21,13 @@ VERDICTS = ("one_market", "continuum", "segments", "inconclusive")
 def check(project: Project) -> None:
     _check_study(project.study)
     project.study.aspect(project.aspect)
+    for groups in project.earlier_groups.values():
+        members = groups.members["group"]
+        _require(
+            members.index.is_unique and members.isin(range(len(groups.given_names))).all(), "earlier groups"
+        )
+    for batch in project.batches:
+        _require("ratings" in batch.sources and set(batch.sources) <= set(TABLES), "the files")
     for aspect, analysis in project.analyses.items():
         _require(aspect == analysis.aspect and aspect in project.study.aspects, "the aspect of an analysis")
     for comparison in project.comparisons:

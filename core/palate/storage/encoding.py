@@ -1,8 +1,8 @@
 """Dataclasses to and from JSON, with their tables and arrays as members of a zip beside it.
 
 Types come from the classes' annotations and never from the file, so a file cannot choose what is built.
-An `Analysis` is stored as its `Results`. The names of other fields are part of the format:
-see `versions.py` before changing one.
+An `Analysis` is stored as its `Results`, and a `Batch` only once it is redacted. The names of other fields
+are part of the format: see `versions.py` before changing one.
 """
 
 import dataclasses
@@ -15,9 +15,12 @@ import pandas as pd
 
 from palate.analysis import Analysis
 from palate.models.settings import Settings
+from palate.reading.corrections import Corrections
 from palate.storage.archive import Members
+from palate.storage.batch import Batch
 from palate.storage.checks import check_analysis, check_shapes
 from palate.storage.members import read_array, read_table, write_array, write_table
+from palate.storage.redaction import mark_redacted, redacted
 from palate.storage.results import Results, restored, stored
 from palate.study.exclusions import Exclusions
 from palate.study.study import Study
@@ -46,6 +49,8 @@ class Encoder:
             }
         if kind in PLAIN:
             return kind(value)
+        if kind is bytes:
+            return self._add(path, "bin", value)
         if kind is pd.DataFrame:
             data, description = write_table(value)
             return {"file": self._add(path, "csv", data), **description}
@@ -54,6 +59,10 @@ class Encoder:
         return self._add(path, "npy", write_array(value))
 
     def _record(self, value: Any, kind: Any, path: tuple[str, ...]) -> Any:
+        if kind is Corrections:
+            return value.options()
+        if kind is Batch:
+            value = redacted(value)
         if kind is Analysis:
             value, kind = stored(value), Results
         return {
@@ -84,6 +93,8 @@ class Decoder:
             return {key: self.decode(item, parts[1]) for key, item in _checked(value, dict).items()}
         if kind in PLAIN:
             return _plain(value, kind)
+        if kind is bytes:
+            return self._take(value, "bin")
         if kind is pd.DataFrame:
             return read_table(self._take(value["file"], "csv"), value)
         if dataclasses.is_dataclass(kind):
@@ -91,6 +102,8 @@ class Decoder:
         return read_array(self._take(value, "npy"))
 
     def _record(self, value: Any, kind: Any) -> Any:
+        if kind is Corrections:
+            return Corrections.of(**_checked(value, dict))
         if kind is Analysis and self.study:
             results = self._record(value, Results)
             check_shapes(results, self.study)
@@ -103,6 +116,8 @@ class Decoder:
         record = kind(**{name: self.decode(value[name], hints[name]) for name in names})
         if kind is Study:
             self.study = record
+        if kind is Batch:
+            mark_redacted(record)
         return record
 
     def _take(self, name: str, suffix: str) -> bytes:

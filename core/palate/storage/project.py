@@ -2,12 +2,35 @@
 
 from dataclasses import dataclass, field, replace
 
+import pandas as pd
+
 from palate.analysis import Analysis
 from palate.errors import InputError
 from palate.insights.choices import Choices
 from palate.insights.comparison.cross_validation import Comparison
 from palate.models.settings import Settings
+from palate.storage.batch import Batch
+from palate.storage.curves import KeptCurves
+from palate.storage.named_groups import NamedGroups
 from palate.study.study import Study
+
+CURVES_ONLY = "Curves"
+"""The name of work that has curves and no study."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The what-if: a product to start from, and the values that its descriptors were moved to.
+
+    None stands for the page's own suggestion.
+    """
+
+    base: str | None = None
+    moving: tuple[str, ...] | None = None
+    numbers: dict[str, float] = field(default_factory=dict)
+    levels: dict[str, str] = field(default_factory=dict)
+    together: bool = True
+    rivals: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +41,10 @@ class Project:
         aspect: the one being looked at; None for the study's default.
         analyses: by aspect. One made from other data or settings is out of date.
         comparisons: of models, by aspect and protocol.
+        batches: the files that the study was read from; none if it came without them.
+        candidates: products that nobody has tasted, by their descriptors.
+        earlier_groups: by aspect, those of results for earlier data, whose names the next fit takes over.
+        notices: what no longer applies after a change, until the user has seen it.
     """
 
     study: Study
@@ -26,9 +53,40 @@ class Project:
     analyses: dict[str, Analysis] = field(default_factory=dict)
     comparisons: tuple[Comparison, ...] = ()
     choices: Choices = field(default_factory=Choices)
+    batches: tuple[Batch, ...] = ()
+    what_if: Trial = field(default_factory=Trial)
+    candidates: pd.DataFrame | None = None
+    earlier_groups: dict[str, NamedGroups] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
+
+    def noting(self, *notices: str) -> "Project":
+        return replace(self, notices=tuple(dict.fromkeys([*self.notices, *notices])))
+
+    def is_as(self, other: "Project") -> bool:
+        """Whether nothing differs, so that there is nothing to save."""
+        if self.candidates is not other.candidates or self.comparisons is not other.comparisons:
+            return False
+        return vars(self) == vars(other)  # tables that are the very same are not compared
+
+    def named(self, name: str) -> "Project":
+        return self.describing(replace(self.study, name=name))
+
+    def describing(self, study: Study) -> "Project":
+        """With the same data under another name or other warnings. Its results stay current."""
+        analyses = {
+            aspect: replace(each, source=study) if each.source is self.study else each
+            for aspect, each in self.analyses.items()
+        }
+        return replace(self, study=study, analyses=analyses)
 
     def holding(self, analysis: Analysis) -> "Project":
-        return replace(self, analyses=self.analyses | {analysis.aspect: analysis})
+        """A recipe for one group follows that group when it is renamed."""
+        earlier, choices = self.analyses.get(analysis.aspect), self.choices
+        if earlier and earlier.suite is analysis.suite:
+            renamed = dict(zip(earlier.grouped.names, analysis.grouped.names, strict=True))
+            if choices.brief.group in renamed:
+                choices = replace(choices, brief=replace(choices.brief, group=renamed[choices.brief.group]))
+        return replace(self, analyses=self.analyses | {analysis.aspect: analysis}, choices=choices)
 
     def is_current(self, analysis: Analysis) -> bool:
         return analysis.source is self.study and analysis.settings == self.settings
@@ -44,3 +102,18 @@ class Project:
                 "it again."
             )
         return self.analyses[aspect]
+
+
+@dataclass(frozen=True)
+class Work:
+    """What one study file holds: a project, the work of the Curves page, or both."""
+
+    project: Project | None = None
+    curves: KeptCurves | None = None
+
+    @property
+    def name(self) -> str:
+        return self.project.study.name if self.project else CURVES_ONLY
+
+    def named(self, name: str) -> "Work":
+        return replace(self, project=self.project and self.project.named(name))

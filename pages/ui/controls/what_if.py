@@ -1,5 +1,8 @@
 """The controls for products that nobody has tasted."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -14,9 +17,8 @@ from palate.insights.launch.posterior_markets import Plausible
 from palate.insights.launch.what_if import Outlook, adjustable, changed, rank_candidates, what_if
 from palate.reading import Source, read_products
 from ui import show
+from ui.state import guard
 from ui.state.workspace import cached, current
-
-CANDIDATES = "candidates"
 
 
 def changed_product(subject: Subject) -> None:
@@ -25,18 +27,17 @@ def changed_product(subject: Subject) -> None:
     top = st.container()
     picture, controls = st.columns([3, 1], gap="medium")
     with controls:
+        trial = guard.project().what_if
+        _start_at("base", trial.base if trial.base in known.index else known.index[0])
         base = show.pick("Start from", known.index, "base")
-        moving = st.multiselect(
-            "Descriptors to change",
-            known.columns,
-            known.columns[:1],
-            key=f"moving_{hash(tuple(known.columns))}",
-            persist_state="session",
-        )
-        values = {name: _control(known[name], base) for name in moving}
+        _start_at("moving", [each for each in trial.moving or known.columns[:1] if each in known])
+        moving = st.multiselect("Descriptors to change", known.columns, key="moving")
+        earlier = trial.numbers | trial.levels if base == trial.base else {}
+        values = {name: _control(known[name], base, earlier.get(name)) for name in moving}
+        _start_at("together", trial.together)
         together = st.checkbox(
             "Let the others follow",
-            True,
+            key="together",
             help=(
                 "Other descriptors move as they usually do with these. Changing one alone may describe a "
                 "product that cannot be made."
@@ -44,6 +45,13 @@ def changed_product(subject: Subject) -> None:
         )
         rivals = _rivals(analysis)
     changes = tuple((name, value) for name, value in values.items() if value != known.loc[base, name])
+    _keep(
+        base=base,
+        moving=tuple(moving),
+        numbers={name: value for name, value in changes if not isinstance(value, str)},
+        levels={name: value for name, value in changes if isinstance(value, str)},
+        together=together,
+    )
     with picture:
         if not rivals:
             show.info("Choose at least one rival.")
@@ -58,6 +66,15 @@ def changed_product(subject: Subject) -> None:
         _outlook(analysis, outlook, moved=True)
 
 
+def _start_at(key: str, kept: object) -> None:
+    """A widget's value in a tab that has not drawn it yet."""
+    st.session_state.setdefault(key, kept)
+
+
+def _keep(**changes: Any) -> None:
+    current().update(lambda project: replace(project, what_if=replace(project.what_if, **changes)))
+
+
 def _what_if(
     analysis: Analysis,
     base: str,
@@ -70,24 +87,26 @@ def _what_if(
     )
 
 
-def _control(values: pd.Series, base: str) -> float | str:
+def _control(values: pd.Series, base: str, earlier: float | str | None) -> float | str:
     label, key, own = show.text(values.name), f"move_{base}_{values.name}", values[base]
     if not pd.api.types.is_numeric_dtype(values):
         levels = sorted(values.dropna().unique())
-        return str(st.selectbox(label, levels, levels.index(own) if own in levels else 0, key=key))
+        _start_at(key, next(each for each in (earlier, own, levels[0]) if each in levels))
+        return str(st.selectbox(label, levels, key=key))
     span = float(values.max() - values.min())
     step = 10 ** np.floor(np.log10(span / 50))
     low, high = values.min() - span / 4, values.max() + span / 4
     low = max(low, 0) if values.min() >= 0 else low
     start = float(values.mean() if pd.isna(own) else own)
     ends = (float(np.floor(low / step) * step), float(np.ceil(high / step) * step))
-    return st.slider(label, *ends, start, float(step), f"%.{max(0, -int(np.log10(step)))}f", key=key)
+    _start_at(key, earlier if isinstance(earlier, float) and ends[0] <= earlier <= ends[1] else start)
+    return st.slider(label, *ends, step=float(step), format=f"%.{max(0, -int(np.log10(step)))}f", key=key)
 
 
 def candidates(subject: Subject) -> None:
     analysis = subject.analysis
     known = _descriptors(analysis)
-    top, kept = st.container(), current().kept
+    top = st.container()
     picture, controls = st.columns([3, 1], gap="medium")
     with controls:
         upload = st.file_uploader(
@@ -98,14 +117,15 @@ def candidates(subject: Subject) -> None:
     with picture:
         try:
             if upload is not None:
-                kept[CANDIDATES] = cached(_read, upload.name, upload.getvalue())
-            if CANDIDATES not in kept:
+                read = cached(_read, upload.name, upload.getvalue())
+                current().update(lambda project: replace(project, candidates=read))
+            if (untasted := guard.project().candidates) is None:
                 show.info(
                     "Upload a table of products that nobody has tasted, and Palate ranks them from their "
                     "descriptors."
                 )
                 return
-            outlook = cached(rank_candidates, cached(Plausible.of, analysis), kept[CANDIDATES], rivals)
+            outlook = cached(rank_candidates, cached(Plausible.of, analysis), untasted, rivals)
         except InputError as error:
             show.error(str(error))
             return
@@ -132,11 +152,13 @@ def _rivals(analysis: Analysis) -> tuple[str, ...]:
     about = (
         "The share of first choices is measured against these. At first they are each segment's favourite."
     )
-    return tuple(
-        st.multiselect(
-            "Rivals", list(ids), favourites, key=f"rivals_{favourites}", help=about, persist_state="session"
-        )
-    )
+    chosen, key = guard.project().what_if.rivals, f"rivals_{favourites}"
+    _start_at(key, favourites if chosen is None else [each for each in chosen if each in ids])
+
+    def keep() -> None:
+        _keep(rivals=tuple(st.session_state[key]))
+
+    return tuple(st.multiselect("Rivals", list(ids), key=key, help=about, on_change=keep))
 
 
 def _outlook(analysis: Analysis, outlook: Outlook, moved: bool) -> None:

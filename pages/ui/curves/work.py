@@ -1,10 +1,12 @@
 """The Curves page's files, settings and results, kept in the workspace, and the jobs that make the results."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from palate.errors import InputError
 from palate.intervals.classification import Classification, classify_curves
 from palate.intervals.classifier import DEFAULTS, Settings
 from palate.intervals.curves import Curves
@@ -13,6 +15,7 @@ from palate.intervals.experiments import Experiments, run_experiments
 from palate.progress import Progress
 from palate.reading.curves.files import CurveOptions, read_curves
 from palate.reading.files.grid import Source
+from palate.storage.curves import AS_KEPT, KeptCurves, kept_file
 from ui.state import jobs
 from ui.state.workspace import cached, current
 
@@ -27,6 +30,9 @@ class CurveFile:
 
     def read(self) -> Curves:
         return cached(read_curves, self.source, self.options)
+
+    def kept(self) -> Source:
+        return kept_file(self.read(), self.source, self.options)
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,17 @@ class CurveWork:
     results: dict[tuple[Inputs, Settings], Classification] = field(default_factory=dict)
     comparisons: dict[Inputs, Experiments] = field(default_factory=dict)
 
+    @classmethod
+    def restored(cls, kept: KeptCurves) -> "CurveWork":
+        """Its results are worked out again, in the background."""
+        train, test = (CurveFile(each, AS_KEPT) if each else None for each in (kept.train, kept.test))
+        work = cls(Inputs(train, test, kept.demo), kept.settings)
+        if kept.classified:
+            work._classify()
+        if kept.draws:
+            work._compare(kept.draws, kept.compared_with)
+        return work
+
     @property
     def result(self) -> Classification | None:
         return self.results.get((self.inputs, self.settings))
@@ -63,6 +80,13 @@ class CurveWork:
         jobs.cancel(CLASSIFYING)
         jobs.cancel(COMPARING)
         self.inputs = inputs
+        with suppress(
+            InputError
+        ):  # the page says why a file cannot be read, and the last good one stays kept
+            train, test = (each.kept() if each else None for each in (inputs.train, inputs.test))
+            current().keep_curves(
+                KeptCurves(train, test, inputs.demo, self.settings, self.result is not None)
+            )
 
     def open_demo(self) -> None:
         self.use(Inputs(demo=True))
@@ -71,18 +95,36 @@ class CurveWork:
     def classify(self, settings: Settings | None = None) -> None:
         jobs.cancel(CLASSIFYING)
         self.settings = settings or self.settings
+        _keep(settings=self.settings, classified=True)
+        self._classify()
+
+    def compare(self, draws: int) -> None:
+        _keep(draws=draws, compared_with=self.settings)
+        self._compare(draws, self.settings)
+
+    def _classify(self) -> None:
         if self.result is None:
             task = partial(classify_curves, *self.inputs.read(), self.settings)
             _start(CLASSIFYING, task, self.results, (self.inputs, self.settings))
 
-    def compare(self, draws: int) -> None:
-        task = partial(run_experiments, *self.inputs.read(), draws, base=self.settings)
+    def _compare(self, draws: int, base: Settings) -> None:
+        task = partial(run_experiments, *self.inputs.read(), draws, base=base)
         _start(COMPARING, task, self.comparisons, self.inputs)
 
 
 def curve_work() -> CurveWork:
-    work: CurveWork = current().kept.setdefault("curves", CurveWork())
+    workspace = current()
+    if "curves" not in workspace.kept:
+        workspace.kept["curves"] = CurveWork()  # stands, should the kept curves be refused
+        if workspace.curves:
+            workspace.kept["curves"] = CurveWork.restored(workspace.curves)
+    work: CurveWork = workspace.kept["curves"]
     return work
+
+
+def _keep(**changes: Any) -> None:
+    if kept := current().curves:
+        current().keep_curves(replace(kept, **changes))
 
 
 def _start(kind: str, task: Callable[..., Any], shelf: dict[Any, Any], key: object) -> None:

@@ -1,16 +1,19 @@
 """The ways in: a simulated demo, the four tables, or a saved study."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from palate.errors import InputError
 from palate.reading.files.grid import Source
-from palate.storage import from_bytes
+from palate.storage import work_from_bytes
 from palate.study.simulator import DEMOS
 from ui import show
 from ui.importing.uploads import Import
-from ui.state import fitting
+from ui.state import fitting, studies
+from ui.state.workspace import current
 
 TEMPLATES = Path(__file__).parents[3] / "assets" / "templates"
 DEMO_CARDS = {
@@ -26,7 +29,7 @@ TABLE_CARDS = {
 }
 
 
-def demos(work: Import) -> None:
+def demos() -> None:
     for name, place in zip(DEMOS, st.columns(len(DEMOS)), strict=True):
         title, icon, story = DEMO_CARDS[name]
         with place.container(gap="xsmall"):
@@ -39,7 +42,6 @@ def demos(work: Import) -> None:
             )
             st.caption(story, text_alignment="center")
         if clicked:
-            work.clear()
             fitting.open_demo(name)
             show.go_to("overview")
 
@@ -48,26 +50,11 @@ def uploads(work: Import) -> None:
     for (table, purpose), place in zip(TABLE_CARDS.items(), st.columns(4, border=True), strict=True):
         with place.container(gap="xsmall", key=f"upload_{table}"):
             st.markdown(f"**{table.capitalize()}**")
-            if source := work.sources.get(table):
-                with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                    st.markdown(f":material/description: {show.text(source.name)}", width="stretch")
-                    st.button(
-                        "Remove",
-                        f"remove_{table}",
-                        on_click=work.set_file,
-                        args=(table, None),
-                        type="tertiary",
-                    )
+            if table in work.batch.sources:
+                _held(work, table)
                 continue
             st.caption(purpose)
-            key = f"file_{table}"
-            st.file_uploader(
-                table.capitalize(),
-                key=key,
-                on_change=_take,
-                args=(work, table, key),
-                label_visibility="collapsed",
-            )
+            _uploader(table.capitalize(), f"file_{table}", partial(work.set_file, table))
             st.download_button(
                 "Blank template",
                 (TEMPLATES / f"{table}.csv").read_bytes(),
@@ -80,25 +67,71 @@ def uploads(work: Import) -> None:
             )
 
 
-def _take(work: Import, table: str, key: str) -> None:
-    if upload := st.session_state.get(key):
-        work.set_file(table, Source(upload.name, upload.getvalue()))
+def _held(work: Import, table: str) -> None:
+    source, has_study = work.sources.get(table), current().project is not None
+    st.markdown(f":material/description: {show.text(source.name) if source else 'As the study holds them'}")
+    with st.container(horizontal=True, gap="small"):
+        with st.popover("Replace", type="tertiary", key=f"replacing_{table}_{work.revision}"):
+            if table == "ratings" and has_study and not work.number:
+                st.caption("For a corrected file of the same test. The study as it is now is kept too.")
+            _uploader(f"Other {table}", f"replace_{table}_{work.revision}", partial(work.set_file, table))
+        if table != "ratings" or not has_study:
+            st.button(
+                "Remove", f"remove_{table}", on_click=work.set_file, args=(table, None), type="tertiary"
+            )
 
 
-def saved_study(work: Import) -> None:
+def sessions(work: Import) -> None:
+    """Adding a later session, and choosing whose files the page shows."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if len(work.batches) > 1:
+            key = f"batch_{work.revision}"
+            st.segmented_control(
+                "Files of",
+                range(len(work.batches)),
+                default=work.number,
+                format_func=lambda number: f"Later session {number}" if number else "First files",
+                key=key,
+                required=True,
+                on_change=lambda: work.look_at(st.session_state[key]),
+                label_visibility="collapsed",
+            )
+        if work.number:
+            same = f"same_people_{work.revision}"
+            st.checkbox(
+                "The same id is the same person",
+                work.batch.same_people,
+                same,
+                "Untick it if these are other people, who were numbered from 1 again.",
+                lambda: work.set_same_people(st.session_state[same]),
+            )
+            st.button("Remove this session", on_click=work.remove_session, type="tertiary")
+        if not work.fault:
+            with st.popover("Add a later session", icon=":material/add:", key=f"adding_{work.revision}"):
+                st.caption("More ratings, in any layout. They join the study as sessions of their own.")
+                _uploader("Later ratings", f"later_{work.revision}", work.add_session)
+        if work.fault or work.before:
+            label = "Discard this change" if work.fault else "Undo the last change of files"
+            st.button(label, on_click=work.go_back, icon=":material/undo:", type="tertiary")
+
+
+def _uploader(label: str, key: str, take: Callable[[Source], None]) -> None:
+    def taken() -> None:
+        if upload := st.session_state.get(key):
+            take(Source(upload.name, upload.getvalue()))
+
+    st.file_uploader(label, key=key, on_change=taken, label_visibility="collapsed")
+
+
+def saved_study() -> None:
     with st.container(key="upload_study"):
-        upload = st.file_uploader(
-            "Or open a study that you saved",
-            type="palate",
-            key="file_study",
-        )
+        upload = st.file_uploader("Or open a study that was saved as a file", type="palate", key="file_study")
     if upload is None:
         return
     try:
-        project = from_bytes(upload.getvalue(), upload.name)
+        work = work_from_bytes(upload.getvalue(), upload.name)
     except InputError as error:
         show.error(str(error))
         return
-    work.clear()
-    fitting.open_project(project)
-    show.go_to("overview")
+    studies.open_as_new(work)
+    show.go_to("overview" if work.project else "curves")

@@ -1,63 +1,140 @@
-"""The uploads and their corrections. They live in the workspace, so a refresh loses nothing."""
+"""The uploads and their corrections, as the Data page changes them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
-from palate.reading.corrections import OPTIONS, Corrections, option_name
+from palate.errors import InputError
+from palate.reading.corrections import Corrections, option_name
 from palate.reading.files.grid import Source
-from palate.reading.study.interpreter import Reading, interpret
-from ui.state import fitting
+from palate.reading.study.interpreter import Reading
+from palate.storage import Project, Work
+from palate.storage.batch import Batch
+from palate.storage.later_sessions import study_of
+from palate.storage.revision import with_data
+from ui.state import fitting, jobs, studies, tab
 from ui.state.workspace import current
 
 KEY = "import"
+_REVISIONS = count()
 
 
 @dataclass(eq=False)
 class Import:
-    """`revision` is part of each control's key, so that after any change they all show the new reading."""
+    """The files in hand. They become the study's, and are saved, once they can be read.
 
-    sources: dict[str, Source] = field(default_factory=dict)
-    corrections: Corrections = field(default_factory=Corrections)
-    reading: Reading | None = None
-    revision: int = 0
+    Attributes:
+        number: of the batch whose files and corrections the page shows.
+        fault: why the batches are not the study's.
+        revision: part of each control's key, so that after any change they all show the new reading.
+        before: what the last change of a file took the place of.
+    """
+
+    batches: list[Batch]
+    number: int = 0
+    fault: str | None = None
+    revision: int = field(default_factory=_REVISIONS.__next__)
+    before: Project | None = None
+    _notices: list[str] = field(default_factory=list)
+
+    @property
+    def batch(self) -> Batch:
+        return self.batches[self.number]
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        """The files that were uploaded."""
+        return {
+            table: each for table, each in self.batch.sources.items() if table not in self.batch.rewritten
+        }
+
+    @property
+    def corrections(self) -> Corrections:
+        return self.batch.corrections
+
+    @property
+    def reading(self) -> Reading | None:
+        return self.batch.reading if self.batch.sources else None
+
+    def look_at(self, number: int) -> None:
+        self.number, self.revision = number, next(_REVISIONS)
 
     def set_file(self, table: str, source: Source | None) -> None:
-        """Corrections belong to the file that they were made for, and go with it."""
-        self.sources.pop(table, None)
-        if source:
-            self.sources[table] = source
-        paired = (
-            ("pairs", "map_consumer") if table == "consumers" else ("pairs", "map_product", "explain_only")
-        )
-        stale = [
-            name for name, (owner, _) in OPTIONS.items() if table in (owner, "ratings") or name in paired
-        ]
-        self._read(self.corrections.changed(**dict.fromkeys(stale)))
+        project, replaced = current().project, table in self.batch.sources and not self.fault
+        batch, said = self.batch.with_file(table, source)
+        self._use(batch, said if project else [])
+        self.before = project if replaced else None
+
+    def add_session(self, source: Source) -> None:
+        self._read([*self.batches, Batch({"ratings": source})], len(self.batches))
+
+    def remove_session(self) -> None:
+        project = None if self.fault else current().project
+        self._read([each for each in self.batches if each is not self.batch], 0)
+        self.before = project
+
+    def set_same_people(self, same: bool) -> None:
+        self._use(replace(self.batch, same_people=same))
 
     def change(self, options: Mapping[str, Any]) -> None:
-        self._read(self.corrections.changed(**options))
+        self._use(replace(self.batch, corrections=self.corrections.changed(**options)))
 
     def add(self, options: Mapping[str, Any]) -> None:
-        self._read(self.corrections.plus(**options))
+        self._use(replace(self.batch, corrections=self.corrections.plus(**options)))
 
     def set_role(self, table: str, column: str, role: str | None) -> None:
         """None goes back to the guess."""
         roles = {**self.corrections.tables[table].role, column: role}
         self.change({option_name(table, "role"): {name: given for name, given in roles.items() if given}})
 
-    def clear(self) -> None:
-        self.sources.clear()
-        self._read(Corrections())
+    def go_back(self) -> None:
+        """To the study's own files, and before that to those that the last change replaced."""
+        workspace = current()
+        if (earlier := self.before) and not self.fault:
+            jobs.cancel(fitting.ANALYSIS)
+            workspace.update(lambda _: earlier)
+        workspace.kept.pop(KEY, None)
 
-    def _read(self, corrections: Corrections) -> None:
+    def _use(self, batch: Batch, notices: Sequence[str] = ()) -> None:
+        self._notices += notices
+        self._read([batch if each is self.batch else each for each in self.batches], self.number)
+
+    def _read(self, batches: list[Batch], number: int) -> None:
         """A refusal leaves the open study as it is."""
-        self.corrections, self.revision = corrections, self.revision + 1
-        self.reading = interpret(self.sources, corrections) if self.sources else None
-        if self.reading and self.reading.study:
-            fitting.use_study(self.reading.study)
+        workspace = current()
+        if tab.is_behind(workspace.token, workspace.edits):
+            return
+        self.batches, self.fault, self.before = batches, None, None
+        self.look_at(number)
+        try:
+            study = study_of(batches)
+        except InputError as error:
+            self.fault = str(error)
+            return
+        said, self._notices = self._notices, []
+        if (old := workspace.project) is None:
+            workspace.put(Work(Project(study, batches=tuple(batches)), workspace.curves))
+            return
+        if _has_other_ratings(old, batches[0]):
+            name = studies.keep_copy(workspace.work, "earlier ratings")
+            said.insert(0, f'The study as it was is kept among your studies, as "{name}".')
+        workspace.update(lambda now: with_data(now, study, tuple(batches)).noting(*said))
+        fitting.stop_if_outdated(old)
+
+
+def _has_other_ratings(project: Project, first: Batch) -> bool:
+    if project.batches:
+        return project.batches[0].sources["ratings"] != first.sources["ratings"]
+    return "ratings" not in first.rewritten
 
 
 def current_import() -> Import:
-    work: Import = current().kept.setdefault(KEY, Import())
+    workspace = current()
+    if KEY not in workspace.kept:
+        project = workspace.project
+        workspace.kept[KEY] = Import(
+            list(project.batches or [Batch.of(project.study)]) if project else [Batch()]
+        )
+    work: Import = workspace.kept[KEY]
     return work

@@ -1,44 +1,33 @@
-"""What pages do to the project: take in a study, change settings, and fit in the background."""
+"""What pages do to the project: open a demo, change settings, and fit in the background."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
-from palate.analysis import Analysis, analyze
+from palate.analysis import analyze
 from palate.models.settings import Settings
 from palate.progress import Progress, part
-from palate.storage import Project
-from palate.study.exclusions import Exclusions
+from palate.storage import Project, Work
+from palate.storage.batch import same_data
+from palate.storage.revision import with_results, with_settings
 from palate.study.simulator import DEMOS, simulate
-from palate.study.study import Study
-from ui.state import jobs
+from ui.state import jobs, studies, tab
 from ui.state.workspace import current
 
 ANALYSIS = "analysis"
 COMPARISON = "comparison"
 
 
-def open_project(project: Project) -> None:
-    """Replace everything, as on opening a saved study."""
-    jobs.cancel(ANALYSIS)
-    jobs.cancel(COMPARISON)
-    current().replace_project(project)
-
-
-def use_study(study: Study) -> None:
-    """New or corrected data. Results for the old data stay, marked as out of date, until the next fit."""
-    old = current().project
-    if old is None:
-        open_project(Project(study))
-        return
-    settings = replace(old.settings, exclusions=Exclusions()) if study.name == old.study.name else Settings()
-    open_project(Project(study, settings, analyses=old.analyses))
+def stop_if_outdated(earlier: Project) -> None:
+    """Cancel the work on an earlier state of the project, if the data has changed since."""
+    if (project := current().project) and not same_data(project.study, earlier.study):
+        jobs.cancel(ANALYSIS)
+        jobs.cancel(COMPARISON)
 
 
 def open_demo(name: str) -> None:
     """One of the simulator's `DEMOS`, with every aspect fitted."""
     study = simulate(**DEMOS[name]).study
-    open_project(Project(study))
+    studies.open_as_new(Work(Project(study)))
     current().kept["tour"] = True
     fit(study.aspects)
 
@@ -47,8 +36,8 @@ def fit(aspects: Sequence[str] = (), settings: Settings | None = None) -> None:
     """Analyse the aspects, by default the one being looked at. New `settings` put older results out of date."""
     workspace = current()
     if settings is not None:
-        workspace.update(lambda project: replace(project, settings=settings))
-    if (project := workspace.project) is None:
+        workspace.update(lambda project: with_settings(project, settings))
+    if (project := workspace.project) is None or tab.is_behind(workspace.token, workspace.edits):
         return
     study, chosen = project.study, project.settings
     wanted = list(aspects) or [study.aspect(project.aspect)]
@@ -58,10 +47,6 @@ def fit(aspects: Sequence[str] = (), settings: Settings | None = None) -> None:
             share = part(progress, number / len(wanted), (number + 1) / len(wanted))
             analysis = analyze(study, aspect, chosen, progress=share)
             share(1, "Finishing")  # a fit that was cancelled at the last moment is not kept
-            workspace.update(partial(_keeping, analysis))
+            workspace.update(partial(with_results, analysis=analysis))
 
     jobs.start(ANALYSIS, work)
-
-
-def _keeping(analysis: Analysis, project: Project) -> Project:
-    return project.holding(analysis) if project.is_current(analysis) else project

@@ -6,8 +6,8 @@ import streamlit as st
 
 from palate.analysis import Analysis
 from palate.findings.subject import Subject
-from palate.insights.choices import Choices
 from palate.storage import Project
+from palate.storage.revision import applicable
 from palate.study.exclusions import Exclusions
 from palate.study.study import Study
 from ui import show
@@ -23,7 +23,7 @@ def project() -> Project:
             st.button(
                 "Open the simulated demo", type="primary", on_click=fitting.open_demo, args=("segments",)
             )
-            show.link("data", "Upload on the Data page")
+            show.link("data", "Upload, or open one of your studies, on the Data page")
         st.stop()
     return opened
 
@@ -103,9 +103,8 @@ def subject_of(fitted: Analysis) -> Subject:
 
 
 def _subject(study: Study, aspect: str, fitted: Analysis | None) -> Subject:
-    opened, known = project(), set(study.products.index)
-    fits = known >= {*opened.choices.include, *opened.choices.exclude} and opened.choices.size <= len(known)
-    choices = opened.choices if fits else Choices()
+    opened = project()
+    choices = applicable(opened.choices, study, fitted)[0]
     return Subject(study, aspect, fitted, choices, opened.comparisons, current().cached)
 
 

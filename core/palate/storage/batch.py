@@ -1,0 +1,174 @@
+"""The files behind a study, with their corrections, so that the study can be changed later."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from palate.errors import listing
+from palate.reading.corrections import CONTROLS, OPTIONS, TABLES, Corrections, Role, option_name
+from palate.reading.files.grid import Source
+from palate.reading.roles.cell_evidence import full_names
+from palate.reading.study.interpreter import Reading, interpret
+from palate.reading.vocabulary import fold
+from palate.study.study import Study
+
+OF_THE_STUDY = ("map_product", "map_consumer", "pairs", "explain_only", "names", "keep_spellings")
+"""These corrections outlive any one file. The rest were made for one, and go with it."""
+CLEAN = {"header_line": 1, "separator": "comma", "decimal": ".", "encoding": "utf_8"}
+LAYOUTS = {"ratings": "long", "products": "product-rows", "experts": "long", "consumers": "consumer-rows"}
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Up to four tables that are read together: a study's first ratings, or those of a later session.
+
+    Attributes:
+        sources: by table, as they were uploaded. Only `redaction.redacted` may take them to a disk.
+        implied: how to read the tables that `of` wrote from a study. `warnings` are that study's.
+        same_people: in a later session, an id that was met before is the same person.
+    """
+
+    sources: dict[str, Source] = field(default_factory=dict)
+    corrections: Corrections = field(default_factory=Corrections)
+    implied: Corrections = field(default_factory=Corrections)
+    warnings: tuple[str, ...] = ()
+    same_people: bool = True
+
+    @classmethod
+    def of(cls, study: Study) -> "Batch":
+        """The study's own tables in place of its files, for one that came without them."""
+        sources, implied = {}, _implied(study)
+        for table, (frame, roles) in _clean_tables(study).items():
+            text = frame.to_csv(index=False, lineterminator="\n")
+            sources[table] = Source(f"{table} of this study.csv", text.encode(errors="replace"))
+            how = CLEAN | {"layout": LAYOUTS[table], "role": roles}
+            implied |= {option_name(table, name): value for name, value in how.items()}
+        given = Corrections.of(explain_only=study.explain_only)
+        return cls(sources, given, Corrections.of(**implied), study.warnings)
+
+    @property
+    def rewritten(self) -> list[str]:
+        """The tables that are the study's own, and not as they were uploaded."""
+        return [table for table in TABLES if self.implied.tables[table].layout]
+
+    @cached_property
+    def reading(self) -> Reading:
+        reading = interpret(self.sources, self.implied.plus(**self.corrections.options()))
+        if (study := reading.study) and self.rewritten:
+            again = {str(note) for note in reading.notes if note.table in self.rewritten}
+            warnings = dict.fromkeys([*self.warnings, *(w for w in study.warnings if w not in again)])
+            reading.notes = [n for n in reading.notes if n.kind != "guess" or n.table not in self.rewritten]
+            study = replace(study, warnings=tuple(warnings))
+            reading.study = _still_centred(study, reading) if "ratings" in self.rewritten else study
+        return reading
+
+    def with_file(self, table: str, source: Source | None) -> tuple["Batch", list[str]]:
+        """With this file added, replaced or removed; and a sentence on any corrections that went with it."""
+        sources = {name: each for name, each in self.sources.items() if name != table}
+        stale = [
+            name
+            for name, (owner, _) in OPTIONS.items()
+            if (owner or "ratings") == table and name not in OF_THE_STUDY
+        ]
+        gone = dict.fromkeys(stale)
+        changed = replace(
+            self,
+            sources=sources | ({table: source} if source else {}),
+            corrections=self.corrections.changed(**gone),
+            implied=self.implied.changed(**gone),
+            warnings=() if table == "ratings" else self.warnings,
+        )
+        lost = [CONTROLS[OPTIONS[name][1].name] for name in self.corrections.options() if name in stale]
+        said = [f"These corrections were for the earlier {table}, and no longer apply: {listing(lost, 20)}."]
+        changed, unmarked = changed._with_known_columns()
+        return changed, (said if lost else []) + unmarked
+
+    def _with_known_columns(self) -> tuple["Batch", list[str]]:
+        """Without the marks "explain only" of columns that are gone, which would stop the reading."""
+        marked = self.corrections.explain_only
+        if not marked or self.reading.study:
+            return self, []
+        study = replace(self, corrections=self.corrections.changed(explain_only=None)).reading.study
+        if study is None:
+            return self, []
+        left = [name for name in marked if name in study.description]
+        gone = listing(name for name in marked if name not in left)
+        said = f'There is no longer a column {gone} to be "{CONTROLS["explain_only"]}".'
+        return replace(self, corrections=self.corrections.changed(explain_only=left)), [said]
+
+
+def same_data(one: Study, other: Study) -> bool:
+    """Whether the results of one hold for the other."""
+    return (
+        one.ratings.sort_index(axis=1).equals(other.ratings.sort_index(axis=1))
+        and one.products.equals(other.products)
+        and (one.experts.equals(other.experts) or (one.experts.empty and other.experts.empty))
+        and one.consumers.equals(other.consumers)
+        and _facts(one) == _facts(other)
+    )
+
+
+def _facts(study: Study) -> tuple[object, ...]:
+    return study.aspects, study.jar, study.cata, study.explain_only, study.ranked, study.scales
+
+
+def _implied(study: Study) -> dict[str, Any]:
+    people = [list(study.consumers.index), list(study.experts["expert"].unique())]
+    named = any(ids and (full_names(ids) or any("@" in each for each in ids)) for ids in people)
+    return {
+        "aspect": study.aspects[0],
+        "scores": "ranks" if study.ranked else "ratings",
+        "best": "high",
+        "duplicates": "average",
+        "scale": [f"{aspect}={low:g}-{high:g}" for aspect, (low, high) in study.scales.items()],
+        # These two would also hold for a table that is added, so they are set only where the study needs them.
+        "names": "keep" if named else None,
+        "keep_spellings": any(
+            len(set(map(fold, ids))) < len(ids) for ids in (*people, list(study.products.index))
+        ),
+    }
+
+
+def _clean_tables(study: Study) -> dict[str, tuple[pd.DataFrame, Mapping[str, str]]]:
+    """Each table that holds anything, with the role of each of its columns."""
+    answers = {
+        **dict.fromkeys(study.aspects, Role.RATING),
+        **dict.fromkeys(study.jar, Role.JAR),
+        **dict.fromkeys(study.cata, Role.CATA),
+    }
+    tables: dict[str, Any] = {
+        "ratings": (study.ratings, {name: answers.get(name, name) for name in study.ratings.columns})
+    }
+    untasted = len(study.products) > study.ratings["product"].nunique()
+    for table, key, usual in (
+        ("products", "product", Role.DESCRIPTOR),
+        ("consumers", "consumer", Role.DEMOGRAPHIC),
+    ):
+        frame = getattr(study, table)
+        if frame.size or (table == "products" and untasted and study.experts.empty):
+            roles = {name: Role.CATEGORY if kind == "str" else usual for name, kind in frame.dtypes.items()}
+            tables[table] = frame.reset_index(), {key: key} | roles
+    if len(study.experts):
+        tables["experts"] = (
+            study.experts,
+            {n: Role.TRAIT if n in study.traits else n for n in study.experts.columns},
+        )
+    return {table: tables[table] for table in TABLES if table in tables}
+
+
+def _still_centred(study: Study, reading: Reading) -> Study:
+    """A study's just-about-right answers are centred. Where none is below 0, the reader centres them again."""
+    shifts = {
+        column.name: np.nanmin(column.numbers) - study.ratings[column.name].min()
+        for column in reading.plans["ratings"].having(Role.JAR)
+        if reading.corrections.tables["ratings"].role.get(column.name) == Role.JAR
+        and column.name in study.jar
+        and np.nanmin(column.numbers, initial=1) == 0
+    }
+    return replace(
+        study, ratings=study.ratings.assign(**{n: study.ratings[n] + s for n, s in shifts.items()})
+    )

@@ -1,0 +1,155 @@
+"""Changing a project's data or settings. What the user chose is carried over, and what cannot be is said."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import Any, cast
+
+from palate.analysis import Analysis
+from palate.errors import InputError, counted, listing
+from palate.insights.choices import Choices
+from palate.insights.launch.recipe_brief import Brief
+from palate.insights.tastes.names import carried_names
+from palate.models.settings import Settings
+from palate.storage.batch import Batch, same_data
+from palate.storage.project import Project
+from palate.study.bands import as_levels
+from palate.study.exclusions import Exclusions
+from palate.study.study import Study
+
+FOR_RECIPE = "chosen for the recipe"
+
+
+def with_data(project: Project, study: Study, batches: tuple[Batch, ...]) -> Project:
+    """Results for other data stay, as out of date, until the next fit."""
+    old = project.study
+    study = replace(study, name=old.name, simulated=old.simulated)
+    if same_data(old, study):
+        return replace(project.describing(study), batches=batches)
+    exclusions, said = _exclusions(project.settings.exclusions, study)
+    if project.aspect is not None and project.aspect not in study.aspects:
+        said.append(f'The study no longer rates "{project.aspect}", so it shows "{study.aspect()}".')
+    if project.comparisons:
+        said.append("The comparison on the Models page was of the earlier data. Run it again.")
+    changed = replace(
+        project,
+        study=study,
+        batches=batches,
+        settings=replace(project.settings, exclusions=exclusions),
+        aspect=project.aspect if project.aspect in study.aspects else None,
+        comparisons=(),
+    )
+    return changed.noting(*said, *_newly_lapsed(project, changed))
+
+
+def with_settings(project: Project, settings: Settings) -> Project:
+    changed = replace(project, settings=settings)
+    if settings.exclusions == project.settings.exclusions:
+        return changed
+    return changed.noting(*_newly_lapsed(project, changed))
+
+
+def with_results(project: Project, analysis: Analysis) -> Project:
+    """A new fit, with the names that the user gave to the last one's groups. One that is outdated is dropped."""
+    if analysis.source is not project.study and same_data(analysis.source, project.study):
+        analysis = replace(analysis, source=project.study)  # it was renamed during the fit
+    if not project.is_current(analysis):
+        return project
+    waiting = dict(project.earlier_groups)
+    named = cast(Analysis | None, waiting.pop(analysis.aspect, None))
+    said: list[str] = []
+    if earlier := project.analyses.get(analysis.aspect, named):
+        analysis, said = carried_names(earlier, analysis)
+        if (group := project.choices.brief.group) and analysis.aspect == project.study.aspect(project.aspect):
+            said += [] if group in analysis.grouped.names else [_gone([group], FOR_RECIPE)]
+    return replace(project.holding(analysis), earlier_groups=waiting).noting(*said)
+
+
+def applicable(choices: Choices, study: Study, fitted: Analysis | None = None) -> tuple[Choices, list[str]]:
+    """The choices that this study can follow, and a sentence on each of the others."""
+    products, columns = study.products.index, study.description.columns
+    changes: dict[str, Any] = {}
+    said = []
+    for name, known, purpose in (
+        ("include", products, "forced into the range"),
+        ("exclude", products, "kept out of the range"),
+        ("designed", columns, "a designed factor"),
+    ):
+        if gone := _absent(chosen := getattr(choices, name) or (), known):
+            changes[name] = tuple(each for each in chosen if each not in gone)
+            said.append(_gone(gone, purpose))
+    if changes.get("designed") == ():
+        changes["designed"] = None
+    if choices.size > len(products):
+        changes["size"] = len(products)
+        said.append(f"The range was of {choices.size}, but only {counted(len(products), 'product')} remain.")
+    if choices.benchmark is not None and choices.benchmark not in products:
+        changes["benchmark"] = None
+        said.append(_gone([choices.benchmark], "the benchmark"))
+    brief, gone = _brief(choices.brief, study, fitted)
+    if gone:
+        changes["brief"] = brief
+        said.append(_gone(gone, FOR_RECIPE))
+    return replace(choices, **changes) if changes else choices, said
+
+
+def _brief(brief: Brief, study: Study, fitted: Analysis | None) -> tuple[Brief, list[str]]:
+    """What is left of it, and the names that are not."""
+    named = [*brief.vary, *(each.name for each in brief.limits), *(each.name for each in brief.costs)]
+    columns = _absent(named, study.description.columns)
+    start = _absent(filter(None, [brief.start]), study.products.index)
+    group = _absent(filter(None, [brief.group]), fitted.grouped.names) if fitted else []
+    left = replace(
+        brief,
+        vary=tuple(each for each in brief.vary if each not in columns),
+        limits=tuple(each for each in brief.limits if each.name not in columns),
+        costs=tuple(each for each in brief.costs if each.name not in columns),
+        start=None if start else brief.start,
+        group=None if group else brief.group,
+    )
+    return left, columns + start + group
+
+
+def _newly_lapsed(before: Project, after: Project) -> list[str]:
+    known = _lapsed(before)
+    return [sentence for sentence in _lapsed(after) if sentence not in known]
+
+
+def _lapsed(project: Project) -> list[str]:
+    try:
+        study = project.settings.exclusions.apply(project.study)
+    except InputError:  # the fit says why
+        return []
+    said, trial = applicable(project.choices, study)[1], project.what_if
+    named = [*filter(None, [trial.base]), *(trial.rivals or ())]
+    gone = _absent(named, study.products.index) + _absent(trial.moving or (), study.description.columns)
+    return said + ([_gone(gone, "part of the what-if")] if gone else [])
+
+
+def _exclusions(old: Exclusions, study: Study) -> tuple[Exclusions, list[str]]:
+    kept: dict[str, Any] = {"only": {}}
+    said = []
+    for name, known in (
+        ("experts", set(study.experts["expert"])),
+        ("traits", study.description.columns),
+        ("products", study.products.index),
+        ("consumers", study.consumers.index),
+    ):
+        kept[name] = tuple(each for each in getattr(old, name) if each in known)
+        if gone := _absent(getattr(old, name), known):
+            said.append(_gone(gone, f"among the {name} that are left out"))
+    for column, levels in old.only.items():
+        present = as_levels(study.consumers[column]).cat.categories if column in study.consumers else ()
+        if left := tuple(level for level in levels if level in present):
+            kept["only"][column] = left
+        if gone := _absent(levels, present):
+            now = f"only those with {listing(left)} are kept" if left else "nobody is left out by it"
+            said.append(f'No consumer\'s "{column}" is {listing(gone)} any more, so {now}.')
+    return Exclusions(**kept), said
+
+
+def _absent(chosen: Iterable[str], known: Collection[str]) -> list[str]:
+    return [each for each in dict.fromkeys(chosen) if each not in known]
+
+
+def _gone(names: list[str], purpose: str) -> str:
+    return f"The analysis no longer has {listing(names)}, which had been {purpose}. Your other choices stand."

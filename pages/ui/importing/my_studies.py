@@ -1,0 +1,112 @@
+"""The list of the visitor's studies, each to open, rename, duplicate, export or delete."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+
+import streamlit as st
+
+from palate.errors import InputError, counted
+from palate.storage.library import Entry
+from palate.storage.project import CURVES_ONLY
+from ui import show
+from ui.state import hosting, studies, tab
+from ui.state.workspace import current, switch_to
+
+LATEST = 5
+LONGEST_NAME = 80
+ACTIONS = "_library_actions"
+
+
+def draw(entries: list[Entry]) -> None:
+    with st.container(border=True, gap="xsmall", key="my_studies"):
+        for entry in entries if st.session_state.get("all_studies") else entries[:LATEST]:
+            _row(entry)
+        if len(entries) > LATEST:
+            st.toggle(f"Show all {len(entries):,}", key="all_studies")
+    library = hosting.library()
+    if library is None:
+        show.caption("This server keeps studies in memory only. Export one to keep it.")
+    elif hosting.shared():
+        show.caption("Every change is saved on this server. Only you see this list.")
+    else:
+        show.caption(f"Every change is saved by itself, in {library.folder}.")
+
+
+def _row(entry: Entry) -> None:
+    is_open, when = entry.key == current().token, entry.changed
+    day = "Today" if when.date() == date.today() else f"{when.day} {when:%b %Y}"
+    with st.container(horizontal=True, vertical_alignment="center", key=f"study_{entry.key}"):
+        badge = " :primary-badge[Open now]" if is_open else ""
+        st.markdown(f"**{show.text(entry.name[:LONGEST_NAME])}**{badge}", width="stretch")
+        if entry.size:
+            st.caption(
+                f"{counted(entry.size[0], 'consumer')}, {counted(entry.size[1], 'product')}", width=220
+            )
+        st.caption(f"{day}, {when:%H:%M}", width=130)
+        if st.button("Open", f"open_{entry.key}", disabled=is_open):
+            _open(entry.key)
+        # A new key closes the menu once it has changed something.
+        with st.popover(
+            "More", type="tertiary", key=f"more_{entry.key}_{entry.name}_{st.session_state.get(ACTIONS)}"
+        ):
+            _menu(entry)
+
+
+def _open(key: str) -> None:
+    try:
+        project = switch_to(studies.find(key)).project
+    except InputError as error:
+        tab.say(str(error))
+        st.rerun()
+    show.go_to("curves" if project is None else "overview" if project.analyses else "data")
+
+
+def _menu(entry: Entry) -> None:
+    key = entry.key
+    if not entry.damaged:
+        if entry.name != CURVES_ONLY:
+            with (
+                st.form(f"naming_{key}", border=False),
+                st.container(horizontal=True, vertical_alignment="bottom"),
+            ):
+                st.text_input("Name", entry.name, LONGEST_NAME, f"name_{key}", width=240)
+                st.form_submit_button("Rename", key=f"rename_{key}", on_click=_attempt, args=(_rename, key))
+        with st.container(horizontal=True):
+            st.button(
+                "Duplicate",
+                f"copy_{key}",
+                on_click=_attempt,
+                args=(_duplicate, key),
+                icon=":material/content_copy:",
+            )
+            st.download_button(
+                "Export",
+                partial(studies.exported, key, current()),
+                f"{show.file_name(entry.name)}.palate",
+                "application/zip",
+                f"export_{key}",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+    with st.expander("Delete", icon=":material/delete:"):
+        st.caption("This cannot be undone. A file that you exported stays.")
+        st.button(
+            "Delete for good", f"delete_{key}", on_click=_attempt, args=(studies.delete, key), type="primary"
+        )
+
+
+def _rename(key: str) -> None:
+    studies.rename(key, st.session_state[f"name_{key}"])
+
+
+def _duplicate(key: str) -> None:
+    studies.keep_copy(studies.find(key).work, "copy")
+
+
+def _attempt(action: Callable[[str], None], key: str) -> None:
+    st.session_state[ACTIONS] = st.session_state.get(ACTIONS, 0) + 1
+    try:
+        action(key)
+    except InputError as error:
+        tab.say(str(error))

@@ -1,0 +1,50 @@
+"""What one browser tab has seen of its study, so that its widgets never speak for another study or an older state."""
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+TOKEN = "workspace_token"
+LASTING = (TOKEN, "picture_format")
+"""These keys outlast a change of study, as do those that start with an underscore."""
+_SEEN, _VIEW, _SAID = "_seen", "_view", "_said"
+
+
+def is_running() -> bool:
+    """False on the thread of a background job."""
+    return get_script_run_ctx(suppress_warning=True) is not None
+
+
+def is_behind(token: str, edits: int) -> bool:
+    """Whether the study has been edited elsewhere since this tab drew it."""
+    seen = st.session_state.get(_SEEN) if is_running() else None
+    return bool(seen and seen[0] == token and seen[1] != edits)
+
+
+def caught_up(token: str, edits: int) -> None:
+    if st.session_state.get(TOKEN) == token:
+        st.session_state[_SEEN] = token, edits
+
+
+def enter(token: str, generation: int, edits: int) -> bool:
+    """At the start of a run, clear every widget if the study or its data is not the one last drawn.
+
+    True if the browser still shows this page's widgets with values that another tab has changed.
+    """
+    behind, view = is_behind(token, edits), (token, generation, st.context.url)
+    before = st.session_state.get(_VIEW, view)
+    if behind or before[:2] != view[:2]:
+        for key in map(str, list(st.session_state)):
+            if not (key in LASTING or key.startswith("_") or (before[0] == token and key.endswith("_tab"))):
+                del st.session_state[key]
+    st.session_state[_VIEW] = view
+    caught_up(token, edits)
+    return behind and before[2] == view[2]
+
+
+def say(message: str) -> None:
+    """Once, at the top of the next page."""
+    st.session_state[_SAID] = message
+
+
+def message() -> str | None:
+    return st.session_state.pop(_SAID, None)
