@@ -46,6 +46,7 @@ MOVED = {
     "reading.grid": "reading.files.grid",
     "reading.interpreter": "reading.study.interpreter",
     "reports.contents": "reports.assembly findings.drivers",
+    "reports.deck": "reports.deck_template reports.deck_text",
     "reports.sketches": "charts.sketches charts.labels SIDES:LABEL_SIDES",
 }
 """A released module, and the modules that hold its names. `new:old` after them renames one."""

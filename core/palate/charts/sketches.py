@@ -19,7 +19,7 @@ from palate.charts.style import ACCENT, GREY
 from palate.insights.comparison.prediction_error import ERROR
 from palate.insights.drivers.deciles import Deciles
 from palate.insights.drivers.descriptors import SHOWN, Drivers
-from palate.insights.drivers.part_worths import WORTH, Conjoint
+from palate.insights.drivers.part_worths import WORTH, Conjoint, clear_factors
 from palate.insights.drivers.penalties import CLEAR, SHARE, Effects
 from palate.insights.drivers.product_penalties import ByProduct
 from palate.insights.launch.favourites import REACH, Advice
@@ -36,6 +36,7 @@ from palate.stats.significance import HIGH, LOW
 MOST_BARS = 20
 MOST_DRIVERS = 8
 MOST_PRODUCTS = 12
+LONGEST_RANGE = 100
 MOST_POINTS = 1000
 MAP_LINES = (48, 26)
 """A slide's map is about this wide and high, in lines of a label."""
@@ -62,6 +63,8 @@ class Bars:
     baseline: float = 0
     limits: tuple[float, float] | None = None
     upright: bool = False
+    percents: bool = False
+    """Each bar is labelled with its figure, as a percent."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,11 +169,16 @@ def worth_bars(design: Conjoint) -> Bars:
     own = {
         group: table[table["Group"] == group].set_index("label").reindex(labels) for group in design.groups
     }
+    solid = (
+        None if len(own) > 1 else own[design.groups[0]]["Factor"].isin(clear_factors(design.tests)).tolist()
+    )
     return Bars(
         labels,
-        [Series(group, colours[group], _figures(rows, WORTH, LOW, HIGH)) for group, rows in own.items()],
+        [Series(name, colours[name], _figures(rows, WORTH, LOW, HIGH), solid) for name, rows in own.items()],
         "Part-worth: liking against the average level",
-        "",
+        "The groups' bars describe them, and are not tested."
+        if solid is None
+        else "Pale bars could be chance.",
     )
 
 
@@ -190,13 +198,21 @@ def outcome_bars(found: Outcome, aspect: str) -> Bars:
             found.spread.reindex(columns=[small_tests.SHARE, LOW, HIGH]), small_tests.SHARE, LOW, HIGH
         )
         series = [Series("Ratings", ACCENT, shares)]
-        return Bars(list(found.spread.index), series, "Share of ratings (%)", "", upright=True)
+        return Bars(list(found.spread.index), series, "Share of ratings (%)", "", upright=True, percents=True)
     table = found.table.head(MOST_BARS)
     series = [
         Series(found.measure, ACCENT, _figures(table, found.measure, LOW, HIGH), found.leading[:MOST_BARS])
     ]
     if found.kind is SmallTest.PAIRED:
-        return Bars(list(table.index), series, "People who prefer it (%)", "", limits=(0, 100), upright=True)
+        return Bars(
+            list(table.index),
+            series,
+            "People who prefer it (%)",
+            "",
+            limits=(0, 100),
+            upright=True,
+            percents=True,
+        )
     key = "Bars start at the average product."
     return Bars(
         lettered(table, TUKEY), series, f"Mean {aspect}", key, round(float(found.table["Mean"].mean()), 2)
@@ -212,18 +228,22 @@ def reach_bars(advice: Advice) -> Bars:
         "Each bar adds a product to those before it. Pale ones lie beyond the range.",
         limits=(0, 100),
         upright=True,
+        percents=True,
     )
 
 
 def turf_bars(advice: Turf) -> Bars:
-    steps = advice.steps
+    """Ranges are named in full where they fit, and otherwise by what each changes in the one before."""
+    steps, labels = advice.steps, list(advice.steps["Products"])
+    if max(map(len, labels)) > LONGEST_RANGE:
+        labels = [" ".join(lines) for lines in range_labels(advice.ranges)]
     return Bars(
-        [" ".join(lines) for lines in range_labels(advice.ranges)],
+        labels,
         [Series(REACH, ACCENT, _figures(steps, REACH, LOW, HIGH), steps["Chosen"].tolist())],
         "Consumers reached (%)",
         "Each bar is the best range with one product more. The solid one is advised.",
         limits=(0, 100),
-        upright=True,
+        percents=True,
     )
 
 

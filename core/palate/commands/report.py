@@ -22,19 +22,26 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="who counts as reached (as last chosen, or top two boxes where the scale allows)",
     )
     parser.add_argument("--title", default="", metavar="TEXT", help="by default the study's name")
+    parser.add_argument(
+        "--template", type=Path, metavar="FILE", help="a .pptx or .potx file whose look the deck takes"
+    )
     parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
     add_choice_options(parser)
 
 
 def run(args: Namespace) -> None:
-    from palate.reports import FORMATS
+    from palate.reports import FORMATS, to_pptx
     from palate.reports.assembly import report_on, subject_of
     from palate.storage import load, write_atomically
 
     if (kind := args.out.suffix.lower().lstrip(".")) not in FORMATS:
         raise InputError(f"{args.out.name} is not a kind of report. End its name in .html, .xlsx or .pptx.")
+    if args.template and kind != "pptx":
+        raise InputError(f"A template is for a deck, and {args.out.name} is none. End its name in .pptx.")
+    if args.template and args.template.resolve() == args.out.resolve():
+        raise InputError(f"The deck would replace its template, {args.out.name}. Give --out another name.")
     project = load(args.study)
     subject = subject_of(project, args.aspect)
     chosen = choices_from(args, subject.study, subject.aspect, project.choices)
     report = report_on(replace(subject, choices=chosen), project.settings.exclusions)
-    write_atomically(args.out, FORMATS[kind](report))
+    write_atomically(args.out, to_pptx(report, args.template) if args.template else FORMATS[kind](report))

@@ -13,18 +13,31 @@ from pptx.enum.chart import (
     XL_TICK_LABEL_POSITION,
     XL_TICK_MARK,
 )
+from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 from pptx.util import Inches, Pt
 
 from palate.charts.sketches import Bars, Points, Scatter, Series
+from palate.charts.style import ACCENT
 from palate.reports.description import printable
 from palate.reports.workbook import plain_sheet
 
 Box = tuple[float, float, float, float]
 """Left, top, width and height, in inches."""
 FONT, INK, RULE = "Arial", "#26202A", "#E6DFDD"
-LONGEST_LABEL = 48
+MUTED, PALE = "#6B646F", "#F7F3F1"
+THEMED = {
+    ACCENT: (MSO_THEME_COLOR.ACCENT_1, 1.0),
+    INK: (MSO_THEME_COLOR.TEXT_1, 1.0),
+    MUTED: (MSO_THEME_COLOR.TEXT_1, 0.7),
+    RULE: (MSO_THEME_COLOR.TEXT_1, 0.15),
+    PALE: (MSO_THEME_COLOR.TEXT_1, 0.05),
+}
+"""The colours that follow the deck's theme, with their opacity, so that they suit a light or a dark template.
+A group keeps the colour that it has everywhere."""
+PALE_OPACITY = 0.3
+LONGEST_LABEL = 100
 PLOT = {"x": 0.01, "y": 0.08, "w": 0.98, "h": 0.9}
 """The share of a map's frame that its plot takes. Fixing it is what keeps the two scales equal."""
 SIDES = {
@@ -35,16 +48,27 @@ SIDES = {
 }
 
 
+def paint(target: Any, colour: str, pale: bool = False) -> None:
+    if colour in THEMED:
+        target.theme_color, opacity = THEMED[colour]
+    else:
+        target.rgb, opacity = RGBColor.from_string(colour[1:]), 1.0
+    if (opacity := opacity * (PALE_OPACITY if pale else 1)) < 1:
+        target._color._xClr.append(parse_xml(f'<a:alpha {nsdecls("a")} val="{round(100_000 * opacity)}"/>'))
+
+
 def fill(area: Any, colour: str, pale: bool = False) -> None:
     area.solid()
-    area.fore_color.rgb = RGBColor(
-        *(round(255 - (255 - part) * (0.3 if pale else 1)) for part in bytes.fromhex(colour[1:]))
-    )
+    paint(area.fore_color, colour, pale)
 
 
-def add_chart(slide: Any, sketch: Bars | Scatter, box: Box) -> None:
+def add_chart(slide: Any, sketch: Bars | Scatter, box: Box, scale: float = 1) -> None:
+    """`scale` is that of the type."""
     chart = _bars(slide, sketch, box) if isinstance(sketch, Bars) else _scatter(slide, sketch, box)
-    chart.font.name, chart.font.size, chart.font.color.rgb = FONT, Pt(12), RGBColor.from_string(INK[1:])
+    chart.font.size = Pt(12)
+    paint(chart.font.color, INK)
+    for sized in chart._chartSpace.xpath(".//*[@sz]"):
+        sized.set("sz", str(100 * round(scale * int(sized.get("sz")) / 100)))
     chart.has_title, chart.has_legend = False, len(sketch.series) > 1
     if chart.has_legend:
         chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
@@ -77,6 +101,14 @@ def _bars(slide: Any, bars: Bars, box: Box) -> Any:
     plot.gap_width, plot.vary_by_categories = 60, False
     for drawn, each in zip(plot.series, bars.series, strict=True):
         _style_bars(drawn, each)
+    if bars.percents:
+        plot.has_data_labels = True
+        labels = plot.data_labels
+        labels.show_value, labels.position = True, XL_LABEL_POSITION.INSIDE_BASE
+        labels.number_format, labels.number_format_is_linked = '0"%"', False
+        labels.font.size, labels.font.bold = Pt(16), True
+        backing = f'<c:spPr {nsdecls("c", "a")}><a:solidFill><a:schemeClr val="bg1"/></a:solidFill></c:spPr>'
+        labels._element.find(qn("c:txPr")).addprevious(parse_xml(backing))  # legible on solid and pale bars
     _style_axes(chart, bars)
     return chart
 
@@ -90,6 +122,8 @@ def _style_bars(drawn: Any, series: Series) -> None:
     for point in drawn._element.findall(qn("c:dPt")):  # or PowerPoint draws a pale negative bar in white
         point[0].addnext(parse_xml(f'<c:invertIfNegative {nsdecls("c")} val="0"/>'))
     value, low, high = series.figures.T
+    if np.isnan(low).all():
+        return
     ends = "".join(
         f'<c:{end}><c:numLit><c:ptCount val="{len(value)}"/>'
         + "".join(
@@ -101,8 +135,8 @@ def _style_bars(drawn: Any, series: Series) -> None:
     )
     whiskers = (
         f'<c:errBars {nsdecls("c", "a")}><c:errBarType val="both"/><c:errValType val="cust"/><c:noEndCap '
-        f'val="1"/>{ends}<c:spPr><a:ln w="12700"><a:solidFill><a:srgbClr '
-        f'val="{INK[1:]}"/></a:solidFill></a:ln></c:spPr></c:errBars>'
+        f'val="1"/>{ends}<c:spPr><a:ln w="12700"><a:solidFill><a:schemeClr '
+        'val="tx1"/></a:solidFill></a:ln></c:spPr></c:errBars>'
     )
     drawn._element.find(qn("c:cat")).addprevious(parse_xml(whiskers))
 
@@ -125,7 +159,9 @@ def _style_axes(chart: Any, bars: Bars) -> None:
     values.major_unit, values.crosses_at = float(step), bars.baseline
     if not bars.upright:  # a reversed list of names takes the other axis to the top
         values.tick_label_position = XL_TICK_LABEL_POSITION.HIGH
-    values.major_gridlines.format.line.color.rgb = RGBColor.from_string(RULE[1:])
+    values.tick_labels.number_format = f"0.{'0' * max(-int(np.floor(np.log10(step))), 0)}".rstrip(".")
+    values.tick_labels.number_format_is_linked = False
+    paint(values.major_gridlines.format.line.color, RULE)
     values.format.line.fill.background()
     title = values.axis_title.text_frame
     title.text = printable(bars.axis, 80)
@@ -170,7 +206,9 @@ def _style_points(drawn: Any, points: Points, pale: bool) -> None:
     marker = drawn.marker
     marker.style = XL_MARKER_STYLE.SQUARE if points.square else XL_MARKER_STYLE.CIRCLE
     marker.size = 8 if points.labels else 4 if points.square or len(points.places) > 300 else 6
-    fill(marker.format.fill, INK if points.labels else points.colour, pale)
+    fill(marker.format.fill, INK if points.labels else points.colour)
+    if pale:  # LibreOffice draws a marker opaque
+        marker.format.fill.fore_color.brightness = 1 - PALE_OPACITY
     marker.format.line.fill.background()
     for place, (text, side) in enumerate(points.labels):
         if not text:

@@ -1,5 +1,6 @@
 """What a report says, whatever form it takes, and how every form prints text and tables."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,18 @@ from palate.findings.finding import Finding
 
 Section = Finding
 BRAND = "#8A2B52"
+MOST_DECIMALS, SMALL_P = 4, 0.001
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Line:
+    """One answer of a report's summary. `trust` is its grade, where it has one."""
+
+    question: str
+    sentence: str
+    trust: str | None = None
+    points: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +32,7 @@ class Report:
     Attributes:
         appendix: tables too long to read, which only the workbook holds.
         about: the data, settings, seed and version, by label. With `methods`, it ends every form.
+        answers: what every form opens with, the recommendation first. `grades` says what their trust means.
     """
 
     title: str
@@ -29,6 +42,19 @@ class Report:
     cautions: Sequence[str]
     about: dict[str, str]
     methods: str
+    answers: Sequence[Line] = ()
+    grades: str = ""
+
+    @property
+    def in_brief(self) -> Sequence[Line]:
+        """The answers or, without any, the findings that are headlines."""
+        return self.answers or [
+            Line(each.topic, each.finding, None, each.points) for each in self.sections if each.headline
+        ]
+
+    @property
+    def recommendation(self) -> str:
+        return self.in_brief[0].sentence if self.in_brief else self.title
 
     @property
     def summary(self) -> dict[str, str]:
@@ -51,7 +77,12 @@ def decimals(column: pd.Series) -> int:
     known = column.dropna().astype(float)
     if (known % 1 == 0).all():
         return 0
-    return 2 if known.abs().max() < 10 else 1
+    largest = known.abs().max()
+    return 1 if largest >= 10 else min(max(2, 1 - math.floor(math.log10(largest))), MOST_DECIMALS)
+
+
+def holds_p_values(column: pd.Series) -> bool:
+    return "p-value" in str(column.name) and column.dtype.kind in "iuf"
 
 
 def as_text(table: pd.DataFrame) -> list[list[str]]:
@@ -60,6 +91,8 @@ def as_text(table: pd.DataFrame) -> list[list[str]]:
     def cells(column: pd.Series) -> list[str]:
         if pd.api.types.is_bool_dtype(column):
             return ["Yes" if value else "No" for value in column]
+        if holds_p_values(column):
+            return ["" if pd.isna(p) else f"< {SMALL_P}" if p < SMALL_P else f"{p:.3f}" for p in column]
         form = f"z,.{decimals(column)}f" if pd.api.types.is_numeric_dtype(column) else ""
         return ["" if pd.isna(value) else printable(format(value, form)) for value in column]
 

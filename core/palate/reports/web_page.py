@@ -25,6 +25,10 @@ section { padding: 2rem 0; border-bottom: 1px solid #E6DFDD; break-inside: avoid
 .note { color: #6B646F; font-size: .875rem }
 dl { display: grid; grid-template-columns: 11rem 1fr; gap: .6rem 1rem }
 dt { font-weight: 600 } dd { margin: 0 }
+.brief dl { grid-template-columns: 13rem 1fr; row-gap: 1.1rem }
+.brief dd:first-of-type { font-size: 1.15rem; font-weight: 600 }
+.brief ul { color: #6B646F; font-size: .9rem; font-weight: 400; margin: .2rem 0 0; padding-left: 1.1rem }
+.grade { background: #F3E3EA; border-radius: 1rem; color: #8A2B52; font-size: .8rem; padding: .1rem .6rem }
 summary { color: #8A2B52; cursor: pointer; margin: .4rem 0 }
 .scroll { max-height: 28rem; overflow: auto }
 table { border-collapse: collapse; font-size: .875rem; width: 100%; overflow-wrap: normal }
@@ -37,7 +41,7 @@ th { background: #F7F3F1; position: sticky; top: 0 }
 
 def to_html(report: Report) -> bytes:
     parts = [
-        f"<section><h2>In brief</h2>{_pairs(report.summary)}</section>",
+        _in_brief(report) if len(report.in_brief) > 1 else "",
         *(_section(section, number) for number, section in enumerate(report.sections)),
         f"<section><h2>Worth knowing</h2>{_list(list(report.cautions))}</section>" if report.cautions else "",
         f"<section><h2>Data and methods</h2>{_pairs(report.about | {'Methods': report.methods})}</section>",
@@ -59,6 +63,18 @@ def _text(text: object) -> str:
 def _pairs(pairs: dict[str, str]) -> str:
     items = (f"<dt>{_text(label)}</dt><dd>{_text(said)}</dd>" for label, said in pairs.items())
     return f"<dl>{''.join(items)}</dl>"
+
+
+def _in_brief(report: Report) -> str:
+    items = (
+        f"<dt>{_text(line.question)}{f'<br><span class=grade>{_text(line.trust)}</span>' if line.trust else ''}</dt>"
+        f"<dd>{_text(line.sentence)}{_list(list(line.points))}</dd>"
+        for line in report.in_brief
+    )
+    return (
+        f'<section class="brief"><h2>In brief</h2><dl>{"".join(items)}</dl>'
+        f'<p class="note">{_text(report.grades)}</p></section>\n'
+    )
 
 
 def _list(sentences: list[str]) -> str:

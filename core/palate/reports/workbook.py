@@ -11,7 +11,16 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 
-from palate.reports.description import BRAND, Report, as_text, decimals, flat, printable
+from palate.reports.description import (
+    BRAND,
+    SMALL_P,
+    Report,
+    as_text,
+    decimals,
+    flat,
+    holds_p_values,
+    printable,
+)
 
 FIRST, LAST = "Findings", "Data and methods"
 WIDEST = 60
@@ -26,10 +35,18 @@ def to_xlsx(report: Report) -> bytes:
         for section in report.sections
         for place, sentence in enumerate([section.finding, *section.points, *section.notes])
     ]
+    answers = [
+        ("" if place else line.question, sentence)
+        for line in report.answers
+        for place, sentence in enumerate(
+            [f"{line.sentence} ({line.trust.capitalize()})" if line.trust else line.sentence, *line.points]
+        )
+    ]
+    answers += [("The grades", report.grades), ("", "")] if report.grades else []
     cautions = [("Worth knowing" if place == 0 else "", said) for place, said in enumerate(report.cautions)]
     file = io.BytesIO()
     with _new_book(file) as book:
-        _prose(book, FIRST, report.title, [("Study", report.subtitle), *findings, *cautions])
+        _prose(book, FIRST, report.title, [("Study", report.subtitle), *answers, *findings, *cautions])
         for title, table in zip(_sheet_titles(tables), tables.values(), strict=True):
             _table(book, title, flat(table))
         _prose(book, LAST, LAST, [*report.about.items(), ("Methods", report.methods)])
@@ -95,7 +112,9 @@ def _table(book: Any, title: str, table: pd.DataFrame) -> None:
     for place, (name, column) in enumerate(table.items()):
         longest = max([len(str(name)) + 3, *(len(row[place]) for row in sample)])
         style: dict[str, Any] = {"text_wrap": longest > WIDEST, "valign": "top"}
-        if column.dtype.kind in "iuf":
+        if holds_p_values(column):
+            style["num_format"] = f"[<{SMALL_P}]0.0E+00;0.000"
+        elif column.dtype.kind in "iuf":
             style["num_format"] = f"0.{'0' * decimals(column)}".rstrip(".")
         sheet.set_column(place, place, min(longest + 2, WIDEST), book.add_format(style))
         _write(sheet, 0, place, str(name), heading)
