@@ -61,12 +61,13 @@ if project is None and reading is None:
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.header("Data", anchor=False)
-    st.button(
+    if st.button(
         "Open or start another study",
-        on_click=studies.start,
         icon=":material/folder_open:",
         help="This one stays among your studies." if project else None,
-    )
+    ):
+        studies.start()
+        st.rerun()
 rated = "ratings" in work.batch.sources
 if work.fault:
     show.finding("These files cannot be read yet." if rated else "Add the ratings next.")

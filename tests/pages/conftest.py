@@ -32,7 +32,7 @@ def rerun(app, **tabs):
         app.workspace = shown(app)
         waiting = [job for job in app.workspace.jobs.values() if job.running]
         assert all(job.finished.wait(200) for job in waiting)
-        if not waiting:
+        if not (waiting or app.get("progress")):  # a job may have ended since its bar was drawn
             break
     return app
 
@@ -55,9 +55,7 @@ def at_address(token, page="data"):
     """A new browser tab on a study's address."""
     app = AppTest.from_file(str(MAIN), default_timeout=120)
     app.query_params["w"] = token
-    app.run()
-    app.workspace = shown(app)
-    return rerun(app if page == "data" else app.switch_page(f"{page}.py"))
+    return rerun(app) if page == "data" else rerun(rerun(app).switch_page(f"{page}.py"))
 
 
 def shown(app):
