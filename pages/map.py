@@ -3,24 +3,25 @@
 import streamlit as st
 
 from palate.analysis import Analysis
-from palate.charts.preference_map import drawn_people, map_chart
+from palate.charts.preference_map import drawn_people
 from palate.charts.solid_map import solid_chart
 from palate.findings.map import preference_map, selection
 from palate.insights.tastes import preference_map as reading
 from ui import show
 from ui.controls import map as controls
+from ui.controls import map_stage as stage
 from ui.state import guard
 from ui.state.workspace import cached
 
-# Labels are laid out for these pixels: of one map on a small projector, and of several on a laptop.
-LEAST_WIDTH, LEAST_HEIGHT, SHARED_WIDTH = 640, 520, 960
+HEADING_HEIGHT = 30
 
 title = st.empty()
 title.header("Map", anchor=False)
 subject = guard.subject()
 main = subject.analysis
 title.empty()
-screen = st.container(key="screen", height=LEAST_HEIGHT, border=False, gap="xxsmall")
+stage.style()
+screen = st.container(key="screen", height=stage.FIRST_SIZE[1], border=False, gap="xxsmall")
 with screen, st.container(horizontal=True, vertical_alignment="center"):
     st.header("Map", anchor=False, width="stretch")
     solid = reading.third_axis_pays(main) and st.toggle("Third axis", help=reading.third_axis_sentence(main))
@@ -35,13 +36,13 @@ with screen:
 
 def draw(analysis: Analysis) -> tuple[int, ...]:
     """One aspect's map. Gives the points that were clicked or lassoed."""
-    width = LEAST_WIDTH if len(analyses) == 1 else SHARED_WIDTH // len(analyses)
-    if len(analyses) > 1:
+    (width, height), beside = stage.size(), len(analyses) > 1
+    if beside:
         show.heading(analysis.aspect)
-    figure = map_chart(
-        analysis, *view.colours(analysis), view.cells(analysis), view.layers, LEAST_HEIGHT, width
+    figure = cached(
+        controls.View.chart, view, analysis, width // len(analyses), height - HEADING_HEIGHT * beside
     )
-    name = f"map {analysis.aspect}" + " " * controls.selections_closed()
+    name = stage.chart_name(analysis.aspect)
     modes = ("lasso", "box", "points")
     return tuple(
         show.selected(show.chart(figure, name, height="stretch", on_select="rerun", selection_mode=modes))
@@ -61,8 +62,7 @@ with screen, st.container(key="stage", height="stretch"):
                     if chosen := draw(analysis):
                         selected = cached(selection, guard.subject_of(analysis), chosen)
     if selected:
-        controls.card(selected)
-st.html(controls.STAGE, unsafe_allow_javascript=True)
+        stage.card(selected)
 
 drawn, everyone = len(drawn_people(main)), int(main.suite.usable.sum())
 show.caption(
@@ -91,3 +91,4 @@ if view.neighbours:
     if (groups := products if people is None else people) is not None:
         show.download(groups.reset_index(), "neighbours", "Download the groups")
 show.download(main.map, "map", "Download everyone's place")
+stage.fit_to_window()

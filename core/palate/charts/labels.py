@@ -11,11 +11,15 @@ SIDES = {"top center": (0, 1), "bottom center": (0, -1), "middle right": (1, 0),
 LETTER = 0.55
 """The mean width of a letter, as a share of the font's size."""
 LINE = 1.35
-GAPS = (7.0, 16.0, 30.0, 48.0, 72.0, 100.0)
+GAPS = (7.0, 18.0, 30.0, 45.0, 65.0, 90.0)
 """How far from its point a label may stand, in pixels."""
 BEARINGS = np.array([(0, 1), (1, 0), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
-DOTS_COST, ASTRAY_COST = 250.0, 14.0
-"""Of covering all the dots, and of leaving the label's own region, in pixels of distance from its point."""
+DOTS_COST, ASTRAY_COST, CROSSING_COST = 200.0, 10.0, 40.0
+"""As pixels of distance from its point: a label's cost of covering all the dots, of leaving its own region, and of a
+line to its point that crosses something."""
+OFF_CENTRE_COST = 0.15
+TIE_STOPS = np.array([0.5, 0.7, 0.9])
+"""Where along a label's line to its point it is checked for what it crosses."""
 FEW_DOTS = 50
 
 
@@ -44,14 +48,14 @@ def text_size(text: str, font: float, padding: float = 1) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Spot:
-    """Where a label is fixed: by its corner or edge nearest the point, from which it stands `gap` pixels away.
+    """Where a label is fixed: by its corner or edge nearest the point, to which it is `tied` if far.
 
     Fixed so, labels that are clear of each other stay clear when the chart is drawn larger.
     """
 
     anchor: Floats
     bearing: Floats
-    gap: float
+    tied: bool
 
     @property
     def alignment(self) -> dict[str, str]:
@@ -83,7 +87,7 @@ class Board:
         """Take the best free room for a label of this size; None where there is none.
 
         Args:
-            over: it may lie on the point itself.
+            over: it names a region around the point rather than the point, and may lie on it.
             home: which of some places are in the region that the label belongs to.
         """
         bearings = np.vstack([np.zeros((int(over), 2)), np.tile(BEARINGS, (len(GAPS), 1))])
@@ -91,17 +95,26 @@ class Board:
         anchors = point + gaps[:, None] * bearings / np.maximum(np.linalg.norm(bearings, axis=1), 1)[:, None]
         centres = anchors + bearings * size / 2
         inside = (np.abs(centres - self.size / 2) <= (self.size - size) / 2).all(axis=1)
-        clear = (np.abs(centres[:, None] - self._centres) >= size / 2 + self._halves).any(axis=2).all(axis=1)
-        if not (inside & clear).any():
+        if not (free := inside & ~self._taken(centres, size / 2)).any():
             return None
+        astray = ~home(centres) if home else np.zeros(len(centres), bool)
+        tied = (gaps > GAPS[0]) & (astray | (not over))
+        ties = point + TIE_STOPS[:, None, None] * (anchors - point)
+        crossing = tied & self._taken(ties.reshape(-1, 2), 0).reshape(len(ties), -1).any(axis=0)
         covered = (np.abs(centres[:, None] - self.dots) < size / 2).all(axis=2).sum(axis=1)
         cost = (
             gaps
-            + 2 * np.count_nonzero(bearings, axis=1)
+            + OFF_CENTRE_COST * np.linalg.norm(centres - anchors, axis=1)
             + DOTS_COST * covered / max(len(self.dots), FEW_DOTS)
+            + CROSSING_COST * crossing
+            + (max(GAPS) if over else ASTRAY_COST) * astray
         )
-        if home:
-            cost += ASTRAY_COST * ~home(centres)
-        best = np.where(inside & clear, cost, np.inf).argmin()
+        best = np.where(free, cost, np.inf).argmin()
         self.reserve(centres[best], size / 2)
-        return Spot(anchors[best], bearings[best], float(gaps[best]))
+        if tied[best]:
+            self.reserve(ties[:, best], 1)
+        return Spot(anchors[best], bearings[best], bool(tied[best]))
+
+    def _taken(self, centres: Floats, half: Floats | float) -> Mask:
+        meets = np.all(np.abs(centres[:, None] - self._centres) < half + self._halves, axis=2)
+        return np.count_nonzero(meets, axis=1) > 0

@@ -9,18 +9,23 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from palate.arrays import Floats, Mask
-from palate.charts.labels import GAPS, Board, text_size
+from palate.charts.labels import Board, text_size
 from palate.charts.style import GREY, faded, plain
+from palate.insights.tastes.preference_map import Cells
 from palate.stats.k_means import nearest
 
 LABEL_ROOM = (0.08, 0.1)
 """The share of the plot's width and height that is kept free at each edge."""
-FONT = 13
+FONT, LARGEST_FONT = 13, 17
+LINES = 46
+"""A tall plot gets larger letters, so as to be about this many font sizes high."""
 LONGEST = 28
 MARK = 6.0
 """Half the width of the room that a product's mark takes, in pixels."""
 ARROW = 30.0
 """The length in pixels of an arrow that fits the map perfectly."""
+OUTWARD = 0.55
+"""How far from its cell's middle towards the rim a level is named."""
 SAME_WAY = np.cos(np.radians(18))
 """Directions as close as this share an arrow."""
 
@@ -39,6 +44,7 @@ class Lettering:
         self.scale = float((size * (1 - 2 * np.array(LABEL_ROOM)) / (high - low)).min())
         self.board = Board(size, self.pixels(people))
         self.frame = self.pixels(np.array([low, high]))
+        self.font = int(np.clip(size[1] // LINES, FONT, LARGEST_FONT))
         self.notes: list[dict[str, Any]] = []
 
     def pixels(self, places: Floats) -> Floats:
@@ -50,24 +56,36 @@ class Lettering:
     def keep_clear(self, places: Floats) -> None:
         self.board.reserve(self.pixels(places), MARK)
 
-    def group(self, place: Floats, name: str, share: str, colour: str) -> None:
-        """On its people, in their colour."""
+    def group(self, places: Floats, row: int, name: str, share: str, colour: str) -> None:
+        """Of the group whose middle is one of `places`: on its people, in their colour."""
         name = clipped(name, 2 * LONGEST)
         plate = {"bgcolor": faded(colour, 0.3), "bordercolor": colour, "borderwidth": 1.5, "borderpad": 2}
-        size = text_size(f"{name} · {share}", FONT, 4)
-        self._write(place, f"<b>{plain(name)}</b> · {share}", size, plate, over=True, line=colour)
+        text, size = f"<b>{plain(name)}</b> · {share}", text_size(f"{name} · {share}", self.font, 4)
+        self._write(places[row], text, size, plate, True, self._nearest_to(places, row), colour)
 
-    def name(self, places: Floats, row: int, name: str, share: str = "", at: Floats | None = None) -> None:
-        """Of one of `places`, within its Voronoi cell if there is room: beside it, or `at` another point."""
-        name = clipped(name)
-        figure = share if share == "0%" else f"<b>{share}</b>"
+    def product(self, places: Floats, row: int, name: str, share: str = "") -> None:
+        """Beside one of `places`, within its Voronoi cell if there is room."""
+        name, figure = clipped(name), share if share == "0%" else f"<b>{share}</b>"
+        text = f"{plain(name)} · {figure}" if share else plain(name)
+        size = text_size(f"{name} · {share}" if share else name, self.font)
+        self._write(places[row], text, size, home=self._nearest_to(places, row))
+
+    def level(self, cells: Cells, row: int, share: str) -> None:
+        """Out in its cell, as a factor's seeds huddle in the middle."""
+        place, corners, text = cells.seeds[row], cells.polygons[row], f"{clipped(cells.name(row))} · {share}"
+        if len(corners):
+            outermost = corners[np.argsort(np.linalg.norm(corners - cells.seeds.mean(axis=0), axis=1))[-2:]]
+            place = OUTWARD * outermost.mean(axis=0) + (1 - OUTWARD) * corners.mean(axis=0)
         self._write(
-            places[row] if at is None else at,
-            f"{plain(name)} · {figure}" if share else plain(name),
-            text_size(f"{name} · {share}" if share else name, FONT),
-            over=at is not None,
-            home=lambda pixels: nearest(self.places(pixels), places) == row,
+            place,
+            plain(text) if share == "0%" else f"<b>{plain(text)}</b>",
+            text_size(text, self.font),
+            over=len(corners) > 0,
+            home=lambda pixels: cells.holding(self.places(pixels)) == row,
         )
+
+    def _nearest_to(self, places: Floats, row: int) -> Callable[[Floats], Mask]:
+        return lambda pixels: nearest(self.places(pixels), places) == row
 
     def arrows(self, directions: pd.DataFrame) -> None:
         """At the rim, pointing outward, so that they leave the middle to people and products."""
@@ -76,7 +94,7 @@ class Lettering:
         for row, name in enumerate(directions.index):
             lead = next((lead for lead in leads if ways[lead] @ ways[row] > SAME_WAY), row)
             leads.setdefault(lead, []).append(clipped(name))
-        rim = np.minimum(np.ptp(self.frame, axis=0) / 2 + ARROW, self.size / 2 - [MARK, 1.8 * FONT])
+        rim = np.minimum(np.ptp(self.frame, axis=0) / 2 + ARROW, self.size / 2 - [MARK, 1.8 * self.font])
         tips = {row: self.size / 2 + ways[row] / np.abs(ways[row] / rim).max() for row in leads}
         for row, tip in tips.items():
             shaft = ARROW * directions["fit"].iloc[row] * ways[row]
@@ -84,15 +102,17 @@ class Lettering:
             head = {"arrowhead": 2, "arrowwidth": 2, "arrowcolor": GREY, "ax": -shaft[0], "ay": shaft[1]}
             self.notes.append(dict(zip("xy", self.places(tip), strict=True), text="", **head))
         for row, names in leads.items():
-            size = text_size(max(names, key=len), FONT) * [1, len(names)]
+            size = text_size(max(names, key=len), self.font) * [1, len(names)]
             text = "<br>".join(f"<i>{plain(name)}</i>" for name in names)
             beyond = partial(_beyond, tips[row], ways[row])
             self._write(self.places(tips[row]), text, size, {"opacity": 0.75}, home=beyond)
 
     def finish(self) -> None:
-        """The axes hug what is drawn, so that it grows to fill a plot of any shape."""
+        """The axes take the plot's shape, and hug what is drawn."""
         self.board.reserve(self.frame, 0)
-        low, high = map(self.places, self.board.used)
+        first, last = self.board.used
+        half = self.size / 2 * ((last - first) / self.size).max()
+        low, high = self.places((first + last) / 2 - half), self.places((first + last) / 2 + half)
         self.figure.update_layout(
             annotations=self.notes, xaxis_range=[low[0], high[0]], yaxis_range=[low[1], high[1]]
         )
@@ -111,9 +131,9 @@ class Lettering:
         if (spot := self.board.place(self.pixels(place), size, over, home)) is None:
             return
         x, y = self.places(spot.anchor)
-        plain_text = {"font": {"size": FONT}, "borderpad": 0, "showarrow": False}
+        plain_text = {"font": {"size": self.font}, "borderpad": 0, "showarrow": False}
         self.notes.append({"x": x, "y": y, "text": text} | spot.alignment | plain_text | (style or {}))
-        if spot.gap > GAPS[0]:
+        if spot.tied:
             tie = {"arrowhead": 0, "arrowwidth": 1, "arrowcolor": line, "axref": "x", "ayref": "y"}
             self.notes.append({"x": place[0], "y": place[1], "ax": x, "ay": y, "text": ""} | tie)
 

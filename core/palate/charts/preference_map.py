@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from palate.arrays import Floats, Ints
 from palate.charts.dots import short
 from palate.charts.groups import group_colours
-from palate.charts.map_labels import LABEL_ROOM, Lettering
+from palate.charts.map_labels import LABEL_ROOM, MARK, Lettering
 from palate.charts.style import ACCENT, COLOURS, GREY, colour, faded, plain, styled
 from palate.insights.tastes import preference_map as reading
 from palate.insights.tastes.preference_map import Cells
@@ -30,7 +30,7 @@ LABEL = {"bgcolor": "rgba(255,255,255,0.82)", "font": {"color": "#26202A", "size
 MARGIN = {"l": 0, "r": 0, "t": 30, "b": 0}
 BEYOND = 20
 """Cells are drawn this many frames beyond the frame, so that they fill a plot of any shape."""
-DEEPEST_TINT = 0.18
+DEEPEST_TINT = 0.14
 
 
 def drawn_people(fitted: Fitted) -> Ints:
@@ -70,11 +70,18 @@ def map_chart(
         lettering.keep_clear(cells.seeds)
     if ARROWS in layers:
         lettering.arrows(reading.directions(fitted))
-    if people is None and products is None:
+    if fitted.n_segments > 1 and people is None and products is None:
         _name_groups(lettering, fitted)
-    _name_cells_and_products(lettering, fitted, cells)
+    elif np.ptp(lettering.board.dots, axis=0).max() < MARK:
+        lettering.group(embedding.consumers[drawn_people(fitted)[:1]], 0, "Everyone", "one taste", ACCENT)
+    if cells:
+        _name_cells(lettering, cells)
+    if len(ids := fitted.study.products.index) <= MOST_NAMED:
+        named = ids.isin(cells.table["Level"] if cells and cells.by_product else [])
+        for row in np.flatnonzero(~named).tolist():
+            lettering.product(embedding.products, row, ids[row])
     lettering.finish()
-    axis = {"visible": False}
+    axis = {"visible": False, "constrain": "domain"}
     return styled(
         figure,
         height,
@@ -89,34 +96,23 @@ def map_chart(
 
 
 def _name_groups(lettering: Lettering, fitted: Fitted) -> None:
-    colours = group_colours(fitted.names)
+    colours, groups = group_colours(fitted.names), reading.group_places(fitted)
     given = dict(zip(fitted.names, fitted.segmentation.given_names, strict=True))
-    for name, x, y, share in reading.group_places(fitted).itertuples() if fitted.n_segments > 1 else ():
-        lettering.group(np.array([x, y]), given[name], f"{share:.0f}%", colours[name])
+    for row, name in enumerate(groups.index):
+        share = reading.percent(groups["share"][name])
+        lettering.group(groups[["x", "y"]].to_numpy(), row, given[name], share, colours[name])
 
 
-def _name_cells_and_products(lettering: Lettering, fitted: Fitted, cells: Cells | None) -> None:
-    """The largest cells choose first. A factor's seeds huddle, so its levels are named out in their cells."""
-    embedding, ids = fitted.suite.embedding, fitted.study.products.index
-    unnamed = np.full(len(ids), len(ids) <= MOST_NAMED)
-    if cells:
-        shares = cells.table[reading.SHARE]
-        every = cells.by_product and len(ids) <= MOST_NAMED
-        for row in shares.nlargest(len(shares) if every else MOST_LABELLED_CELLS).index:
-            level, share = cells.table["Level"][row], reading.percent(shares[row])
-            if cells.by_product:
-                lettering.name(cells.seeds, row, level, share)
-                unnamed[ids == level] = False
-            else:
-                lettering.name(cells.seeds, row, cells.name(row), share, _heart(cells, row))
-    for row in np.flatnonzero(unnamed).tolist():
-        lettering.name(embedding.products, row, ids[row])
-
-
-def _heart(cells: Cells, row: int) -> Floats:
-    """A point well within a cell, on its outer side."""
-    corners = cells.polygons[row]
-    return corners.mean(axis=0) if len(corners) else cells.seeds[row]
+def _name_cells(lettering: Lettering, cells: Cells) -> None:
+    """The fullest choose first."""
+    shares = cells.table[reading.SHARE]
+    every = cells.by_product and len(shares) <= MOST_NAMED
+    for row in shares.nlargest(len(shares) if every else MOST_LABELLED_CELLS).index:
+        share = reading.percent(shares[row])
+        if cells.by_product:
+            lettering.product(cells.seeds, row, cells.name(row), share)
+        else:
+            lettering.level(cells, row, share)
 
 
 def _levels(by: pd.Series) -> list[tuple[str, np.ndarray]]:
@@ -210,7 +206,9 @@ def _add_cells(figure: go.Figure, cells: Cells, low: Floats, high: Floats, tinte
     """The more people a cell holds, the deeper its tint."""
     beyond, shares = BEYOND * (high - low).max(), cells.table[reading.SHARE]
     shapes = []
-    for corners, share in zip(voronoi.cells(cells.seeds, low - beyond, high + beyond), shares, strict=True):
+    for corners, share in zip(
+        voronoi.cells(cells.seeds, low - beyond, high + beyond, cells.handicaps), shares, strict=True
+    ):
         if len(corners):
             path = "M" + "L".join(f"{x:f},{y:f}" for x, y in corners) + "Z"
             fill = faded(ACCENT, round(tinted * DEEPEST_TINT * share / shares.max(), 3))

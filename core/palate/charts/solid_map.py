@@ -9,6 +9,8 @@ from palate.charts.style import GREY, faded, plain, styled
 from palate.models.fitted import Fitted
 from palate.models.luaces.embedding import Embedding
 
+EYE = {"x": 0.4, "y": -1.1, "z": 0.7}
+
 
 def solid_chart(fitted: Fitted, solid: Embedding) -> go.Figure:
     figure, study, drawn = go.Figure(), fitted.study, drawn_people(fitted)
@@ -33,5 +35,5 @@ def solid_chart(fitted: Fitted, solid: Embedding) -> go.Figure:
         hoverinfo="text",
     )
     axis = {"showticklabels": False, "title": "", "showspikes": False, "gridcolor": faded(GREY, 0.3)}
-    scene = {"xaxis": axis, "yaxis": axis, "zaxis": axis, "aspectmode": "data"}
+    scene = {"xaxis": axis, "yaxis": axis, "zaxis": axis, "aspectmode": "data", "camera": {"eye": EYE}}
     return styled(figure, 520, scene=scene, showlegend=True)

@@ -25,7 +25,7 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
     shares = cells.table.drop(columns=["x", "y"]).sort_values(reading.SHARE, ascending=False, kind="stable")
     if cells.by_product:
         shares = shares.drop(columns="Products").rename(columns={"Level": "Product"})
-    seed = "its product" if cells.by_product else "its level's average product"
+    seed = "its product" if cells.by_product else "its level's products, on average,"
     return Finding(
         "Preference map",
         summary.headline(analysis, cells),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,14 +11,16 @@ from palate.models.held_out_error import product_means
 from palate.models.kernels import unit_scaled
 from palate.models.luaces import algorithm1
 from palate.models.luaces.embedding import Embedding, Inputs, Problem
-from palate.models.pooled.model import pooled_model
+from palate.models.pooled.model import PooledModel, pooled_model
 from palate.models.pooled.verdict import weigh
+from palate.models.suite import pooled_map
 from palate.models.training import Training
 from palate.study.ratings import Judgments
 from palate.validation.held_out import Scorer
 
 BASELINE = "Product means"
 DEFAULT = "Pooled model"
+MAP = "Map of the pooled model"
 SIZES = (2, 10, 100)
 PAPER_MODELS = {
     f"{name}, {'with' if identifiers else 'no'} ids": (utility, size, identifiers)
@@ -33,6 +35,8 @@ PAPER_MODELS = {
 
 
 def compared_models() -> dict[str, Callable[[Training], Scorer]]:
+    """Given one `Training`, `DEFAULT` and `MAP` share a fit."""
+    pooled = cache(_pooled)
     return {
         BASELINE: lambda training: _for_everyone(product_means(training.ratings)),
         "One market ranker": lambda training: _for_everyone(_market(training)),
@@ -41,7 +45,8 @@ def compared_models() -> dict[str, Callable[[Training], Scorer]]:
             replace(training, settings=replace(training.settings, kernel="interval"))
         ),
         "Cluster rankers": _clusters,
-        DEFAULT: _pooled,
+        DEFAULT: lambda training: pooled(training).score,
+        MAP: lambda training: pooled_map(pooled(training), training.ratings.judgment_counts > 0).score,
     } | {name: partial(_embedded, name) for name in PAPER_MODELS}
 
 
@@ -73,9 +78,9 @@ def _clusters(training: Training) -> Scorer:
     return _or_market(training, lambda who, what: scores[labels[who], what])
 
 
-def _pooled(training: Training) -> Scorer:
+def _pooled(training: Training) -> PooledModel:
     segments = weigh(training.estimate, training.rng("segments"))[1]
-    return pooled_model(training.estimate, training.ratings, segments, training.demographics).score
+    return pooled_model(training.estimate, training.ratings, segments, training.demographics)
 
 
 def paper_model(training: Training, name: str, judgments: Judgments | None = None) -> Embedding:

@@ -1,13 +1,13 @@
-"""The map's controls, and the room that it is drawn in."""
+"""The map's controls."""
 
 from dataclasses import dataclass
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from palate.analysis import Analysis
-from palate.charts.preference_map import ARROWS, IDEALS, LAYERS, SURFACE
-from palate.findings.finding import Finding
+from palate.charts.preference_map import ARROWS, IDEALS, LAYERS, SURFACE, map_chart
 from palate.insights.tastes import preference_map as reading
 from palate.insights.tastes.preference_map import Cells
 from palate.study.bands import as_levels
@@ -23,29 +23,6 @@ EXPLANATIONS = {
     ARROWS: "An arrow shows the way that something rises among these products; a longer one fits the map better.",
     IDEALS: "A star is the place that a group likes best on average.",
 }
-# Streamlit has no height in terms of the window, and nothing that floats. With the lasso in hand it also drops
-# clicks, so the script passes each on as a selection of one point.
-STAGE = """<style>
-[data-testid=stMainBlockContainer]{max-width:none!important}
-[data-testid=stLayoutWrapper]:has(>.st-key-screen){flex:none;height:max(560px,calc(100vh - 4.6rem))}
-.st-key-screen{height:100%!important}
-.st-key-screen h2{padding:0}
-.st-key-stage{position:relative}
-.st-key-stage .annotation-text{fill:currentColor!important;stroke:Canvas;stroke-opacity:.7;stroke-width:3px;
-  paint-order:stroke}
-.st-key-stage [data-testid=stLayoutWrapper]:has(>.st-key-card){position:absolute;top:2.4rem;right:.5rem;width:17rem;
-  max-height:85%;overflow:auto;z-index:5;border-radius:.6rem;background:Canvas;box-shadow:0 2px 12px #0003}
-.st-key-card li{font-size:.875rem;margin-block:0}
-</style><script>
-window.palateClicks ??= document.addEventListener("pointerover", ({target}) => {
-  const plot = target.closest?.(".st-key-stage .js-plotly-plot");
-  if (!plot?.on || plot.dataset.clicks) return;
-  plot.dataset.clicks = "on";
-  plot.on("plotly_click", ({points: [{customdata, data}]}) => {
-    if (plot.layout.clickmode === "event") plot.emit("plotly_selected", {points: [{customdata, data}]});
-  });
-}) ?? true;
-</script>"""
 
 
 @dataclass(frozen=True)
@@ -62,7 +39,10 @@ class View:
     def cells(self, analysis: Analysis) -> Cells | None:
         if self.parted == BY_PRODUCT:
             return cached(reading.product_cells, analysis)
-        return cached(reading.cells, analysis, self.factor, self.cuts) if self.factor else None
+        return cached(reading.cells, analysis, self.factor, self.cuts, True) if self.factor else None
+
+    def chart(self, analysis: Analysis, width: int, height: int) -> go.Figure:
+        return map_chart(analysis, *self.colours(analysis), self.cells(analysis), self.layers, height, width)
 
     def colours(self, analysis: Analysis) -> tuple[pd.Series | None, pd.Series | None]:
         """What people, and what products, are coloured by."""
@@ -114,18 +94,3 @@ def view(analysis: Analysis) -> View:
         if st.checkbox(layer, layer == ARROWS, key=layer, help=EXPLANATIONS[layer], persist_state="session")
     )
     return View(cells, factor, cuts, colouring, count, layers)
-
-
-def selections_closed() -> int:
-    """It is part of a chart's name, so that closing the card gives a chart with nothing selected."""
-    return int(st.session_state.get("map_closed", 0))
-
-
-def card(selected: Finding) -> None:
-    """Floats over the stage's corner."""
-    with st.container(key="card", border=True, gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.markdown(f"**{show.text(selected.finding)}**", width="stretch")
-            closed = {"map_closed": selections_closed() + 1}
-            st.button("Close", type="tertiary", on_click=st.session_state.update, args=(closed,))
-        show.bullets(selected.points)

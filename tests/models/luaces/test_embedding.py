@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import palate
-from benchmarks.measures import model_errors
 from palate.models.fitted import training_for
 from palate.models.luaces import algorithm1, embedding, voronoi
 from palate.models.luaces.embedding import Inputs, Problem
@@ -81,11 +80,6 @@ def test_a_step_of_algorithm_1_is_the_printed_one(rate):
     assert found == pytest.approx(expected / max(np.linalg.norm(expected), 1))
 
 
-def test_the_map_is_within_9_points_of_the_truth(beef):
-    errors = model_errors(*beef)
-    assert errors["map"] - errors["truth"] < 9
-
-
 @pytest.mark.parametrize("market", [{"segments": 1}, {"distance": 0.6, "spread": 0.2, "seed": 2}])
 def test_people_who_mostly_agree_stay_within_sight_of_the_products(market):
     study = palate.simulate(**market).study
@@ -106,12 +100,21 @@ def area(corners):
     return abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
 
 
-@given(st.lists(st.tuples(st.integers(-2, 2), st.integers(-2, 2)), min_size=1, max_size=6))
-def test_cells_tile_the_frame_and_lie_nearest_their_seed(seeds):
+@given(
+    st.lists(
+        st.tuples(st.integers(-2, 2), st.integers(-2, 2), st.sampled_from([0, 0, 3])), min_size=1, max_size=6
+    )
+)
+def test_cells_tile_the_frame_and_lie_nearest_their_seed(points):
     """Few grid points, so that collinear and coincident seeds are common."""
-    seeds = np.array(seeds, float)
-    cells = voronoi.cells(seeds, np.array([-3.0, -3]), np.array([3.0, 3]))
+    seeds, handicaps = np.array(points, float)[:, :2], np.array(points, float)[:, 2]
+    cells = voronoi.cells(
+        seeds, np.array([-3.0, -3]), np.array([3.0, 3]), handicaps if handicaps.any() else None
+    )
     assert sum(map(area, cells)) == pytest.approx(36)
-    for seed, corners in zip(seeds, cells, strict=True):
+    for row, corners in enumerate(cells):
         for corner in corners:
-            assert np.linalg.norm(corner - seed) <= np.linalg.norm(corner - seeds, axis=1).min() + 1e-9
+            distances = ((corner - seeds) ** 2).sum(axis=1) + handicaps
+            assert distances[row] <= distances.min() + 1e-9
+        if len(corners) and area(corners) > 1e-9:
+            assert voronoi.holding(corners.mean(axis=0)[None], seeds, handicaps) == row

@@ -10,15 +10,16 @@ from joblib import Parallel, delayed
 
 from palate.arrays import Mask
 from palate.errors import InputError, listing
-from palate.models.compared_models import BASELINE, PAPER_MODELS, compared_models, paper_model
+from palate.models.compared_models import BASELINE, DEFAULT, MAP, PAPER_MODELS, compared_models, paper_model
 from palate.models.fitted import training_for
 from palate.models.held_out_error import sampled
 from palate.models.settings import Settings
 from palate.models.training import Training
 from palate.progress import Progress, silent
 from palate.stats.significance import HIGH, LOW
+from palate.study.ratings import Ratings
 from palate.study.study import Study
-from palate.validation.held_out import fold_errors, summed
+from palate.validation.held_out import Scorer, fold_errors, summed
 from palate.validation.scores import PairErrors
 from palate.validation.splits import (
     can_hold_out_ratings,
@@ -127,19 +128,22 @@ def compare(
 
 def _honest_tasks(training: Training) -> list[Task]:
     ratings = training.ratings
+    together = [[name, MAP] if name == DEFAULT else [name] for name in compared_models() if name != MAP]
     return [
-        (test, partial(_honest_errors, training, held, name))
+        (test, partial(_honest_errors, training, held, names))
         for test, folds in TESTS.items()
         if folds is not rating_folds or can_hold_out_ratings(ratings)
         for held in folds(ratings, training.rng("folds"))
-        for name in compared_models()
+        for names in together
     ]
 
 
-def _honest_errors(training: Training, held: Mask, name: str) -> dict[str, PairErrors]:
-    return fold_errors(
-        training.ratings, held, lambda seen: {name: compared_models()[name](training.on(seen))}
-    )
+def _honest_errors(training: Training, held: Mask, names: list[str]) -> dict[str, PairErrors]:
+    def scorers(seen: Ratings) -> dict[str, Scorer]:
+        models, fold = compared_models(), training.on(seen)
+        return {name: models[name](fold) for name in names}
+
+    return fold_errors(training.ratings, held, scorers)
 
 
 def _paper_tasks(training: Training, protocol: str) -> list[Task]:

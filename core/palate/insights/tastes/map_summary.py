@@ -16,10 +16,11 @@ LEAST_LISTED = 5
 
 
 def headline(fitted: Fitted, cells: Cells) -> str:
-    """A person's nearest product is the best bet for them, which need not be their favourite."""
+    """A person's nearest product is the best bet for them, which need not be their favourite. Where the plane
+    misleads, the shares are the full model's."""
     if is_a_guess(fitted):
         return "These ratings do not show who likes which product, so take this map as chance."
-    shares = cells.table[SHARE].nlargest(MOST_LISTED)
+    shares = cells.table[SHARE if _understated(cells) is None else FULL_SHARE].nlargest(MOST_LISTED)
     first, *others = [f'"{level}"' for level in cells.table["Level"][shares.index]]
     lead = f"Product {first} is" if cells.by_product else f"Products with {cells.factor} {first} are"
     if shares.iloc[0] >= NEARLY_ALL:
@@ -35,15 +36,19 @@ def headline(fitted: Fitted, cells: Cells) -> str:
     return f"{', '.join(parts)} and {last}." if parts else f"{last}."
 
 
-def flattening_caution(fitted: Fitted, cells: Cells) -> str | None:
-    """Where the pooled model has another leader than the plane, with a share outside the plane's interval."""
+def _understated(cells: Cells) -> int | None:
+    """The pooled model's leader, if the plane has another and gives this one clearly fewer people."""
     shares, full = cells.table[SHARE].to_numpy(), cells.table[FULL_SHARE].to_numpy()
     row = int(full.argmax())
-    if is_a_guess(fitted) or shares[row] == shares.max() or full[row] <= cells.table[HIGH][row]:
+    return row if shares[row] < shares.max() and full[row] > cells.table[HIGH][row] else None
+
+
+def flattening_caution(fitted: Fitted, cells: Cells) -> str | None:
+    if is_a_guess(fitted) or (row := _understated(cells)) is None:
         return None
     return (
-        f'A flat map understates "{cells.name(row)}", which leads in the full model: it is the best bet for '
-        f"{percent(full[row])} there, against {percent(shares[row])} here."
+        f'The headline gives the full model\'s shares, as a flat map understates "{cells.name(row)}": its cell holds '
+        f"{percent(cells.table[SHARE][row])}."
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from palate.arrays import Floats
+from palate.arrays import Floats, Ints
 from palate.insights.drivers.deciles import levels_of
 from palate.insights.drivers.descriptor_families import families, numbers
 from palate.models.fitted import Fitted
@@ -16,7 +16,7 @@ from palate.models.luaces import voronoi
 from palate.models.luaces.embedding import Embedding
 from palate.models.luaces.unfolding import SOLID
 from palate.models.suite import pooled_map, utility_factors
-from palate.stats.k_means import close_groups, nearest
+from palate.stats.k_means import close_groups
 from palate.stats.significance import HIGH, LOW, wilson
 from palate.validation.scores import PairErrors
 
@@ -47,19 +47,20 @@ class Cells:
     table: pd.DataFrame
     polygons: list[Floats]
     by_product: bool = False
+    handicaps: Floats | None = None
 
     @property
     def seeds(self) -> Floats:
         return self.table[["x", "y"]].to_numpy()
 
+    def holding(self, places: Floats) -> Ints:
+        return voronoi.holding(places, self.seeds, self.handicaps)
+
     def name(self, row: int) -> str:
         """A level that is a number or a code says little without its factor."""
         level = self.table["Level"][row]
-        return (
-            level
-            if self.by_product or (level[:1].isalpha() and len(level) > SHORT_LEVEL)
-            else f"{self.factor} {level}"
-        )
+        is_word = level[:1].isalpha() and len(level) > SHORT_LEVEL
+        return level if self.by_product or is_word else f"{self.factor} {level}"
 
 
 def percent(share: float) -> str:
@@ -123,34 +124,42 @@ def frame(fitted: Fitted) -> tuple[Floats, Floats]:
     return places.min(axis=0) - room, places.max(axis=0) + room
 
 
-def cells(fitted: Fitted, factor: str, cuts: Sequence[float] | None = None) -> Cells:
-    """A consumer in a level's cell is nearer to its average product than to any other level's."""
+def cells(fitted: Fitted, factor: str, cuts: Sequence[float] | None = None, scatter: bool = False) -> Cells:
+    """A consumer in a level's cell is nearer to its average product than to any other level's (Luaces et al.).
+
+    That flatters a level whose products lie all around people, and none among them. With `scatter`, each level is
+    handicapped by its products' variance, so that its cell holds those who like its products best on average.
+    """
     levels = levels_of(fitted.study, factor, cuts)
-    return _cells(fitted, str(levels.name), levels)
+    return _cells(fitted, str(levels.name), levels, scatter)
 
 
 def product_cells(fitted: Fitted) -> Cells:
     """A consumer in a tasted product's cell is nearer to it than to any other."""
     ids = fitted.study.products.index
     levels = pd.Series(pd.Categorical(ids.where(fitted.ratings.tasted), ids), ids)
-    return replace(_cells(fitted, "product", levels), by_product=True)
+    return replace(_cells(fitted, "product", levels, False), by_product=True)
 
 
-def _cells(fitted: Fitted, factor: str, levels: pd.Series) -> Cells:
+def _cells(fitted: Fitted, factor: str, levels: pd.Series, scatter: bool) -> Cells:
     suite = fitted.suite
-    places = pd.DataFrame(suite.embedding.products, levels.index, ["x", "y"]).groupby(levels, observed=True)
-    seeds, people = places.mean(), suite.embedding.consumers[suite.usable]
+    places = pd.DataFrame(suite.embedding.products, levels.index).groupby(levels, observed=True)
+    seeds, people, sizes = places.mean().to_numpy(), suite.embedding.consumers[suite.usable], places.size()
+    handicaps = places.var(ddof=0).sum(axis=1).to_numpy() if scatter else None
     weights, values = utility_factors(suite.pooled)
     by_level = pd.DataFrame(values, levels.index).groupby(levels, observed=True).mean().to_numpy()
+    on_the_map, in_full = (
+        voronoi.holding(people, seeds, handicaps),
+        (weights[suite.usable] @ by_level.T).argmax(axis=1),
+    )
     share, full_share = (
-        np.bincount(best, minlength=len(seeds)) / len(people)
-        for best in (nearest(people, seeds.to_numpy()), (weights[suite.usable] @ by_level.T).argmax(axis=1))
+        np.bincount(best, minlength=len(seeds)) / len(people) for best in (on_the_map, in_full)
     )
     low, high = wilson(share, np.full(len(share), len(people)))
-    table = pd.DataFrame({"Level": seeds.index.astype("str"), "Products": places.size().to_numpy()})
+    table = pd.DataFrame({"Level": sizes.index.astype("str"), "Products": sizes.to_numpy()})
     table[[SHARE, LOW, HIGH, FULL_SHARE]] = 100 * np.column_stack([share, low, high, full_share])
-    table[["x", "y"]] = seeds.to_numpy()
-    return Cells(factor, table, voronoi.cells(seeds.to_numpy(), *frame(fitted)))
+    table[["x", "y"]] = seeds
+    return Cells(factor, table, voronoi.cells(seeds, *frame(fitted), handicaps), handicaps=handicaps)
 
 
 def telling_factor(fitted: Fitted) -> str | None:
@@ -173,7 +182,7 @@ def telling_factor(fitted: Fitted) -> str | None:
 
 def first_cells(fitted: Fitted) -> Cells:
     factor = telling_factor(fitted)
-    return product_cells(fitted) if factor is None else cells(fitted, factor)
+    return product_cells(fitted) if factor is None else cells(fitted, factor, scatter=True)
 
 
 def surface(fitted: Fitted, beaten: float = 0.75) -> pd.DataFrame:

@@ -1,0 +1,112 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from palate.findings.map import preference_map, selection
+from palate.findings.subject import Subject
+from palate.insights.tastes import map_summary
+from palate.insights.tastes import preference_map as reading
+from palate.models.held_out_error import THREE_AXES
+from palate.validation.scores import PairErrors
+
+
+def subject_of(analysis):
+    return Subject(analysis.study, analysis.aspect, analysis)
+
+
+def with_errors(analysis, **wrong_of_ten):
+    people = len(analysis.study.consumers)
+    errors = {
+        THREE_AXES if name == "solid" else name: PairErrors(
+            np.resize(wrong, people) * 1.0, np.full(people, 10.0)
+        )
+        for name, wrong in wrong_of_ten.items()
+    }
+    return replace(analysis, accuracy=replace(analysis.accuracy, models=analysis.accuracy.models | errors))
+
+
+def scores(analysis):
+    return analysis.suite.embedding.score(*np.indices(analysis.ratings.shape))
+
+
+def test_few_products_get_a_cell_each_and_the_headline_names_the_fullest(small):
+    analysis = small[1]
+    nearest = pd.Series(analysis.study.products.index[scores(analysis).argmax(axis=1)])
+    shares, table = 100 * nearest.value_counts(normalize=True), reading.first_cells(analysis).table
+    assert table[reading.SHARE].to_numpy() == pytest.approx(shares.reindex(table["Level"], fill_value=0))
+    found = preference_map(subject_of(analysis))
+    assert found.finding.startswith(
+        f'Product "{shares.index[0]}" is the best bet for {shares.iloc[0]:.0f}% of people'
+    )
+    assert "unseen pairs" in found.points[0]
+
+
+def test_many_products_are_parted_by_a_factor_whose_cells_hold_who_likes_its_levels_best(beef):
+    analysis = beef[1]
+    cells = reading.first_cells(analysis)
+    liking = (
+        pd.DataFrame(scores(analysis).T).groupby(analysis.study.description[cells.factor].to_numpy()).mean()
+    )
+    held = cells.table["Level"].to_numpy()[cells.holding(analysis.suite.embedding.consumers)]
+    assert cells.factor in analysis.study.factors and list(held) == list(map(str, liking.idxmax()))
+
+
+def test_a_level_scattered_around_everyone_wins_only_the_papers_cells(beef):
+    analysis, embedding = beef[1], beef[1].suite.embedding
+    aged = analysis.study.description["ageing"].to_numpy()
+    ring = 5 * np.column_stack([np.cos(np.arange(len(aged))), np.sin(np.arange(len(aged)))])
+    products = np.where((aged == 1)[:, None], ring, np.column_stack([aged / 7, 0 * aged]))
+    moved = replace(embedding, products=products, consumers=0 * embedding.consumers)
+    analysis = replace(analysis, suite=replace(analysis.suite, embedding=moved))
+    for scatter, expected in ((False, [100, 0, 0]), (True, [0, 100, 0])):
+        assert reading.cells(analysis, "ageing", None, scatter).table[reading.SHARE].tolist() == expected
+
+
+def test_where_the_plane_misleads_the_headline_is_the_full_models(small):
+    analysis, embedding = small[1], small[1].suite.embedding
+    full = reading.product_cells(analysis).table.set_index("Level")[reading.FULL_SHARE]
+    huddled = np.broadcast_to(embedding.products[full.argmin()], embedding.consumers.shape)
+    analysis = replace(
+        analysis, suite=replace(analysis.suite, embedding=replace(embedding, consumers=huddled))
+    )
+    cells = reading.product_cells(analysis)
+    assert map_summary.headline(analysis, cells).startswith(f'Product "{full.idxmax()}"')
+    assert f'understates "{full.idxmax()}"' in map_summary.flattening_caution(analysis, cells)
+
+
+def test_a_map_no_better_than_guessing_names_no_product(small):
+    analysis = with_errors(small[1], map=[2, 7])
+    assert "chance" in map_summary.headline(analysis, reading.first_cells(analysis))
+
+
+@pytest.mark.parametrize(
+    ("solid", "pays"),
+    [([2, 3], True), ([2.95], False), ([0, 5.5], False), ([4], False)],
+    ids=["clear", "slight", "unsure", "worse"],
+)
+def test_a_third_axis_is_offered_only_for_a_clear_gain(small, solid, pays):
+    assert reading.third_axis_pays(with_errors(small[1], map=[3], solid=solid)) == pays
+
+
+def test_arrows_point_to_products_with_more(beef):
+    analysis = beef[1]
+    arrows, places = reading.directions(analysis), analysis.suite.embedding.products
+    values = analysis.study.description.add_prefix("more ").assign(**{reading.OVERALL: analysis.suite.market})
+    named = arrows.index.intersection(values.columns)
+    assert reading.OVERALL in named and len(named) > 1
+    for name in named:
+        assert values[name].corr(pd.Series(places @ arrows.loc[name, ["x", "y"]], values.index)) > 0.45
+
+
+def test_a_selection_says_who_or_what_it_is(small):
+    subject, study = subject_of(small[1]), small[1].study
+    best = int(small[1].suite.market.argmax())
+    product, person, several = (selection(subject, points) for points in ((-1 - best,), (4,), (-1, 2, 4)))
+    assert study.products.index[best] in product.finding and "Rank 1 of 12 for everyone" in product.points
+    own = study.ratings[study.ratings["consumer"] == "C005"]
+    top = own["product"][own["acceptability"] == own["acceptability"].max()].min()
+    assert "C005" in person.finding and f"sex: {study.consumers['sex']['C005']}" in person.points
+    assert any(point.startswith(f'Rated highest: "{top}"') for point in person.points)
+    assert several.finding == "What the 2 selected consumers like"
