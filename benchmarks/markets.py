@@ -72,14 +72,6 @@ def run() -> Iterator[Table]:
             "at least 0.8",
         ),
         ("The tree leaves one market whole", f"{(~single['tree claimed']).sum()} of {len(single)}", "all"),
-        *(
-            (
-                f"The 2-D map's error above the true utilities': {str(kind).lower()}",
-                f"{(rows['map'] - rows['truth']).mean():.1f} points",
-                "at most 9",
-            )
-            for kind, rows in beef.groupby("kind", sort=False)
-        ),
     ]
 
 

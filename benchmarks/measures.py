@@ -90,10 +90,9 @@ def objectives(ratings: Ratings, features: Floats, weights: Floats, cost: float 
 
 
 def model_errors(market: Market, analysis: Analysis) -> dict[str, float]:
-    """On new sessions, for the true utilities, the pooled model and the map."""
+    """On new sessions, for the true utilities and the pooled model."""
     scorers = {
         "truth": market.utility,
         "pooled": analysis.suite.pooled.score,
-        "map": analysis.suite.embedding.score,
     }
     return {name: new_session_error(market, scorer) for name, scorer in scorers.items()}

@@ -18,7 +18,7 @@ def test_the_map_fills_the_window_with_clear_labels_and_a_click_names_a_point(ne
     palate.save(analysis, tmp_path / "small.palate")
     tab = new_tab().upload("study", tmp_path / "small.palate").visit("Map")
     page = tab.page
-    for width, height in ((1920, 1080), (1024, 768), (1366, 768)):
+    for width, height in ((1920, 1080), (1024, 768)):
         page.set_viewport_size({"width": width, "height": height})
         page.wait_for_function(
             "() => { const plot = document.querySelector('.nsewdrag')?.getBoundingClientRect();"

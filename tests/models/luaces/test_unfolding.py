@@ -43,7 +43,7 @@ def test_peoples_places_are_those_of_a_general_optimiser():
     rng = np.random.default_rng(1)
     problem, products = (
         Unfolding.of(rng.normal(size=(6, 4)), rng.normal(size=(9, 4))),
-        rng.normal(size=(9, 2)) / 4,
+        rng.normal(size=(9, 2)) / 2,
     )
 
     def loss(own, utilities):
