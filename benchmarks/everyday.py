@@ -104,7 +104,7 @@ def trial(kind: str, seed: int) -> dict[str, Any]:
     }
 
 
-def _drivers(market: Market, analysis: Analysis) -> dict[str, float]:
+def _drivers(market: Market, analysis: Analysis) -> dict[str, Any]:
     """A graded family is true if the group does weigh one of its members' traits, and that way."""
     table, grouped = analysis.drivers, analysis.grouped
     weights = {MARKET: market.tastes.mean(axis=0)} | {
@@ -118,7 +118,7 @@ def _drivers(market: Market, analysis: Analysis) -> dict[str, float]:
         way * [weights[group][each] for group, each in rows[["group", "trait"]].to_numpy()] > SLIGHT
     )
     families = rows.groupby(["group", "family", "grade"], as_index=False)["true"].any()
-    counted = {
+    counted: dict[str, Any] = {
         "market": families[families["group"] == MARKET],
         "any": families,
         "likely": families[families["grade"] == "likely"],

@@ -2,20 +2,52 @@
 
 import streamlit as st
 
+from palate.findings import overview
+from palate.findings.finding import Lacking
+from palate.findings.places import full_panel
+from palate.findings.subject import Subject
 from palate.insights.cautions import cautions, reading_warnings
-from palate.insights.tastes import verdict
 from ui import findings, show
 from ui.state import guard
 from ui.state.workspace import cached
 
-st.header("Overview", anchor=False)
-subject = guard.subject()
-analysis, counts = subject.analysis, cached(subject.study.counts, subject.aspect)
-with st.container(horizontal=True):
-    st.metric("Verdict", verdict.title(analysis), border=True, help=verdict.VERDICTS, width="content")
-    for name in ("consumers", "products", "ratings"):
-        st.metric(name.capitalize(), f"{counts[name]:,}", border=True, width=150)
-if notes := [*reading_warnings(subject.study), *cautions(analysis)]:
+COLOURS = {"shown": "green", "likely": "orange", "unclear": "gray"}
+
+
+def card(question: str, subject: Subject) -> None:
+    try:
+        answer = cached(overview.QUESTIONS[question], subject)
+    except Lacking:
+        st.markdown(f"**{question}**")
+        show.caption("This fills in when the analysis is ready.")
+        return
+    badge = f" :{COLOURS[answer.trust]}-badge[{answer.trust.capitalize()}]" if answer.trust else ""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{question}**{badge}", help=overview.TRUST if badge else None, width="stretch")
+        if answer.page == "overview":
+            st.markdown("[League table ↓](#details)", width="content")
+        else:
+            show.link(answer.page, answer.page.capitalize())
+    show.finding(answer.sentence)
+    if answer.points:
+        st.caption("  \n".join(map(show.text, answer.points)))
+
+
+subject = guard.subject_without_fit()
+counts = cached(subject.study.counts, subject.aspect)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.header("Overview", anchor=False, width="content")
+    show.caption(" · ".join(f"{counts[name]:,} {name}" for name in ("consumers", "products", "ratings")))
+if full_panel(subject):
+    subject = guard.subject_if_ready()
+    questions = list(overview.QUESTIONS)
+    for pair in (questions[:2], questions[2:]):
+        for place, question in zip(st.columns(2, border=True), pair, strict=True):
+            with place:
+                card(question, subject)
+if notes := [*reading_warnings(subject.study), *(cached(cautions, subject.analysis) if subject.fitted else [])]:
     with st.expander(f"Worth knowing about this analysis ({len(notes)})", icon=":material/info:"):
         show.bullets(notes)
+if full_panel(subject):
+    st.subheader("In detail", anchor="details")
 findings.tabs("overview", subject)

@@ -5,6 +5,7 @@ import streamlit as st
 from palate.charts.people import ranking_chart
 from palate.findings.tastes import rankers
 from palate.insights.tastes.people import person_sentence, ranking
+from palate.models.settings import KERNELS
 from ui import findings, show
 from ui.controls import method
 from ui.state import guard
@@ -19,7 +20,10 @@ with frame.side:
     show.sentence(person_sentence(everyone.tables["Rankers"], consumer))
 theirs = cached(ranking, subject.analysis, consumer)
 with frame.picture:
-    show.chart(ranking_chart(theirs), "ranking")
+    show.chart(
+        ranking_chart(theirs, f"Their own ranker: {KERNELS[subject.analysis.settings.kernel]} kernel"),
+        "ranking",
+    )
     with st.expander("This person's whole ranking"):
         show.table(theirs, "one ranking")
 method.settings_form()

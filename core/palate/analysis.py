@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from palate import __version__
+from palate.convergence import watching
 from palate.errors import InputError, listing
 from palate.insights.cautions import cautions
 from palate.insights.drivers.deciles import deciles
@@ -149,7 +150,7 @@ def analyze(
     settings, aspect = replace(settings or Settings(), **changes), study.aspect(aspect)
     training = training_for(settings.exclusions.apply(study), aspect, settings)
     training.require_judgments(aspect)
-    with one_thread():
+    with one_thread(), watching() as unsettled:
         progress(0, "Learning the shared and personal tastes")
         verdict, mixture = weigh(
             training.estimate, training.rng("segments"), progress=part(progress, 0.1, 0.2)
@@ -179,7 +180,17 @@ def analyze(
         groups = default_grouping(training, suite, segments, simple.groups)
     gain = simple.groups[len(groups.scores)] if groups and groups.about is not segments else None
     tested = replace(tested, taste_axes=simple.axes, working_gain=gain)
-    analysis = Analysis(study, aspect, settings, suite, verdict, segments, tested, grouping=groups)
+    analysis = Analysis(
+        study,
+        aspect,
+        settings,
+        suite,
+        verdict,
+        segments,
+        tested,
+        grouping=groups,
+        unsettled=tuple(sorted(unsettled)),
+    )
     if groups is None:
         return analysis
     names = liking_names(analysis.grouped)

@@ -10,11 +10,13 @@ from palate.charts.dots import band, dots, keys, named_rows, nothing_to_draw, of
 from palate.charts.groups import group_colours
 from palate.charts.style import GREY, faded, plain, styled
 from palate.insights.drivers.deciles import Deciles
-from palate.insights.drivers.descriptors import SHOWN, Drivers
+from palate.insights.drivers.descriptors import Drivers
 from palate.stats.significance import HIGH, LOW
 
 MOST_LEVELS = 20
 MOST_DRIVERS = 12
+SYMBOLS = {"shown": "circle", "likely": "diamond", "unclear": "circle-open"}
+ACROSS_RANGE = "Change in liking from its lowest to its highest (rating points)"
 
 
 def shown_levels(deciles: Deciles) -> pd.DataFrame:
@@ -76,7 +78,7 @@ def family_labels(families: pd.DataFrame) -> list[str]:
 
 def drivers_chart(drivers: Drivers, segments: list[str]) -> go.Figure:
     """The strongest families of descriptors, by group."""
-    table = drivers.table
+    table = drivers.in_points
     if table.empty:
         return nothing_to_draw(drivers.finding)
     families = table.drop_duplicates("Descriptor").head(MOST_DRIVERS)
@@ -84,7 +86,10 @@ def drivers_chart(drivers: Drivers, segments: list[str]) -> go.Figure:
     colours = {
         group: colour for group, colour in group_colours(segments).items() if group in set(table["Group"])
     }
-    figure = go.Figure(keys(list(colours), list(colours.values())))
+    figure = go.Figure(keys(list(colours), list(colours.values()))[:-1])
+    for grade, symbol in SYMBOLS.items():
+        marker = {"color": GREY, "symbol": symbol, "size": 9}
+        figure.add_scatter(x=[None], y=[None], mode="markers", marker=marker, name=grade.capitalize())
     for index, (group, colour) in enumerate(colours.items()):
         own = table[(table["Group"] == group) & table["Descriptor"].isin(names)]
         rows = names.get_indexer(pd.Index(own["Descriptor"])) + offset(index, len(colours))
@@ -92,14 +97,14 @@ def drivers_chart(drivers: Drivers, segments: list[str]) -> go.Figure:
             f"{group}, {name} ({said.lower()})"
             for name, said in zip(own["Descriptor"], own["Reading"], strict=True)
         ]
-        trace = dots(own, "Effect", rows, labels, colour, own["Reading"].isin(SHOWN))
+        trace = dots(own, "Effect", rows, labels, colour)
+        trace.marker.symbol = own["Grade"].map(SYMBOLS).to_list()
         figure.add_trace(trace.update(legendgroup=str(index), showlegend=False))
-    figure.data[len(colours)].name = "Hollow: not shown to drive liking"
     figure.add_vline(0, line={"color": GREY, "width": 1})
     return styled(
         figure,
         190 + max(len(names), 3) * (16 + 9 * len(colours)),
-        xaxis_title="Change in liking as it rises (rating points)",
+        xaxis_title=ACROSS_RANGE,
         yaxis=named_rows(family_labels(families)),
     )
 

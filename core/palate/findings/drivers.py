@@ -5,11 +5,14 @@ from functools import partial
 
 from palate.charts import sketches
 from palate.charts.profiles import deciles_chart, drivers_chart
-from palate.findings.finding import Finding, needs, said
+from palate.charts.tastes import circle_chart
+from palate.findings.finding import Finding, Lacking, needs, said
 from palate.findings.subject import Subject
 from palate.insights.cautions import across_blocks
+from palate.insights.drivers import pls
 from palate.insights.drivers.deciles import HEADINGS, deciles
-from palate.insights.drivers.descriptors import NOTE, SHOWN, Drivers, drivers
+from palate.insights.drivers.descriptors import NOTE, Drivers, drivers
+from palate.models.segmentation import WHOLE_MARKET
 
 MOST_FACTORS, MOST_FACTORS_TRIED = 3, 30
 DECILE_NOTE = "Each group orders all the products. Its best tenth scores 10 and its worst 1."
@@ -26,19 +29,34 @@ def drivers_of(subject: Subject) -> Drivers:
 def drivers_of_liking(subject: Subject) -> Finding:
     driving, names = drivers_of(subject), subject.analysis.names
     needs(len(driving.table), driving.finding, "data")
-    found = driving.table[driving.table["Reading"].isin(SHOWN)].drop_duplicates("Descriptor").head(2)
+    points = [
+        f'"{group}" likes {" and ".join(liked[:2])}.'
+        for group, liked in driving.phrases.items()
+        if liked and group != WHOLE_MARKET
+    ]
     return Finding(
         "Drivers of liking",
         driving.finding,
-        [
-            f'"{name}" moves with {others}.'
-            for name, others in found[["Descriptor", "Moves with"]].to_numpy()
-            if others
-        ],
+        [*(point for point in points if point != driving.finding), *driving.advice],
         [NOTE],
         partial(drivers_chart, driving, names),
         sketches.driver_bars(driving, names),
-        {"Drivers": driving.table.dropna(axis=1, how="all")},
+        {"Drivers": driving.in_points.dropna(axis=1, how="all")},
+        details={"Every descriptor": driving.graded.table.rename(columns=str.capitalize)}
+        if driving.graded
+        else {},
+    )
+
+
+def pls_circle(subject: Subject) -> Finding:
+    if (circle := subject.once(pls.correlation_circle, subject.analysis)) is None:
+        raise Lacking("PLS needs at least four products and two descriptors that vary.", "data")
+    return Finding(
+        "PLS correlation circle",
+        circle.finding,
+        notes=[pls.NOTE],
+        figure=partial(circle_chart, circle, subject.analysis.names),
+        tables={"PLS": circle.descriptors.sort_values("VIP", ascending=False)},
     )
 
 

@@ -5,14 +5,23 @@ from functools import partial
 import pandas as pd
 
 from palate.charts.demographics import demographics_chart
+from palate.charts.tastes import axes_chart, axis_bars, group_bars, groups_chart
 from palate.charts.tree import tree_chart
 from palate.findings.drivers import drivers_of
 from palate.findings.finding import Finding, needs, said
 from palate.findings.subject import Subject
 from palate.insights.cautions import sampling
-from palate.insights.tastes import people, tree_clusters, verdict
+from palate.insights.tastes import axes, people, tree_clusters, verdict
 from palate.insights.tastes.demographics import Who, who_is_in
-from palate.insights.tastes.portraits import STABILITY, Portrait, portraits, sizes
+from palate.insights.tastes.portraits import (
+    STABILITY,
+    Portrait,
+    at_a_glance,
+    group_liking,
+    groups_sentence,
+    portraits,
+    sizes,
+)
 
 
 def _who(subject: Subject) -> Who:
@@ -35,6 +44,43 @@ def market(subject: Subject) -> Finding:
     )
 
 
+def glance(subject: Subject) -> pd.DataFrame:
+    return subject.once(at_a_glance, subject.analysis, _who(subject))
+
+
+def groups(subject: Subject) -> Finding:
+    analysis = subject.analysis
+    needs(analysis.n_segments > 1, verdict.why_no_groups(analysis))
+    liking, table = group_liking(analysis), glance(subject)
+    backed = not analysis.segmentation.working and verdict.groups_gain(analysis).pairs.any()
+    return Finding(
+        "Groups",
+        groups_sentence(analysis),
+        said(
+            verdict.working_note(analysis) if analysis.segmentation.working else None,
+            verdict.gain_sentence(analysis) if backed else None,
+        ),
+        figure=partial(groups_chart, liking),
+        sketch=group_bars(liking),
+        tables={"Groups": table if table["Who"].any() else table.drop(columns="Who")},
+        details={"Liking by group": liking},
+    )
+
+
+def taste_axes(subject: Subject) -> Finding:
+    found = subject.once(axes.leading_axes, subject.analysis)
+    needs(found, verdict.why_no_axes(subject.analysis))
+    return Finding(
+        "How tastes differ",
+        axes.axes_sentence(found),
+        [f"They also differ on {axis}." for axis in found[1:]],
+        [axes.NOTE],
+        partial(axes_chart, found),
+        axis_bars(found[0]),
+        {"Axes of taste": axes.axes_table(found)},
+    )
+
+
 def evidence(subject: Subject) -> Finding:
     analysis = subject.analysis
     tried, apart = verdict.candidate_table(analysis.evidence), subject.once(people.how_far_apart, analysis)
@@ -52,6 +98,7 @@ def cluster_tree(subject: Subject) -> Finding:
     return Finding(
         "Cluster tree",
         verdict.tree_sentence(analysis),
+        said(verdict.tree_against_verdict(analysis)),
         notes=said(tree_clusters.tree_note(analysis), sampling(analysis), tree_clusters.NODE_NOTE),
         figure=partial(tree_chart, analysis),
         tables={"Cluster tree": tree_clusters.node_table(analysis)},
@@ -73,8 +120,7 @@ def who_is_who(subject: Subject) -> Finding:
     largest = sizes(analysis).set_index("Segment")["People"].idxmax()
     return Finding(
         "Who is who",
-        who.finding if len(who.table) else f"The largest group is {largest}.",
-        notes=[verdict.working_note(analysis)] if analysis.segmentation.working else [],
+        who.finding if len(who.table) else f'The largest group is "{largest}".',
         figure=partial(demographics_chart, who) if len(who.table) else None,
         tables={"Groups in brief": pd.DataFrame(briefs, columns=["Group", "In brief"])}
         | ({"Demographics": who.table} if len(who.table) else {}),

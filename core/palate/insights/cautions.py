@@ -28,6 +28,11 @@ def cautions(fitted: Fitted) -> list[str]:
         f"{unusable}: {listing(idle)}." if len(idle) else None,
         held_out_note(fitted) if fitted.accuracy.held_out == "consumers" else None,
         sampling(fitted),
+        *(
+            f"The fit of {what} stopped before it had settled, so treat that part as rough. Another seed shows how "
+            "far it can move."
+            for what in fitted.unsettled
+        ),
     ]
     return [note for note in notes if note]
 

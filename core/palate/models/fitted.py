@@ -32,6 +32,7 @@ class Fitted:
         source: the study as it was read; `study` is what the settings' exclusions leave of it.
         evidence: the pooled model's verdict, whichever method was chosen.
         grouping: the default groups; None where everyone is one group.
+        unsettled: the parts whose fit stopped at its limit of steps.
     """
 
     source: Study
@@ -42,6 +43,7 @@ class Fitted:
     segmentation: Segmentation
     accuracy: Accuracy
     grouping: Grouping | None = field(default=None, kw_only=True)
+    unsettled: tuple[str, ...] = field(default=(), kw_only=True)
 
     @cached_property
     def grouped(self) -> Self:

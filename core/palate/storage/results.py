@@ -99,6 +99,7 @@ class Results:
     rating_noise: float = _of("suite.pooled.noise")
     taste_axes: int | None = _of("accuracy.taste_axes")
     working_gain: PairErrors | None = _of("accuracy.working_gain")
+    unsettled: tuple[str, ...] = _of("unsettled")
 
 
 def stored(analysis: Analysis) -> Results:
@@ -156,7 +157,12 @@ def restored(kept: Results, study: Study) -> Analysis:
     )
     fitted = (suite, kept.verdict, segmentation, accuracy, kept.fitted_by)
     return Analysis(
-        study, kept.aspect, kept.settings, *fitted, grouping=_grouping(kept.groups) if kept.groups else None
+        study,
+        kept.aspect,
+        kept.settings,
+        *fitted,
+        grouping=_grouping(kept.groups) if kept.groups else None,
+        unsettled=kept.unsettled,
     )
 
 

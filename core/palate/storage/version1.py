@@ -35,6 +35,7 @@ def upgrade_analyses(project: Json, members: Members) -> None:
         } | {
             "groups": None,
             "taste_axes": None,
+            "unsettled": [],
             "working_gain": None,
             "verdict": _verdict(old["evidence"], members),
             "clusters": list(_clusters(old["suite"]["tree"], iter(errors))),

@@ -70,7 +70,7 @@ class Drivers:
     def in_points(self) -> pd.DataFrame:
         """The table as people read it: the effect and its interval across each descriptor's range."""
         table = self.table
-        scaled = table[["Effect", LOW, HIGH]].mul(table["Widths"], axis=0)
+        scaled = table[["Effect", LOW, HIGH]].astype(float).mul(table["Widths"], axis=0)
         return table.assign(**scaled)[[*COLUMNS[:2], "Grade", *COLUMNS[2:]]]
 
 

@@ -12,7 +12,7 @@ from palate.stats.significance import HIGH, LOW, ratio
 from palate.validation.scores import PairErrors, disagreement
 
 CHUNK = 2000
-LIKING = "Liking"
+LIKING, OWN = "Liking", "Own ranker's score"
 POOLED = "Pooled, unseen (% wrong)"
 UNSEEN = "Own ranker, unseen (% wrong)"
 SEEN = "Own ranker, seen pairs (% wrong)"
@@ -88,7 +88,7 @@ def person_sentence(people: pd.DataFrame, consumer: str) -> str:
 
 
 def ranking(fitted: Fitted, consumer: str) -> pd.DataFrame:
-    """One person's products, best first: pooled liking with its interval, own SVM's rank, and ratings."""
+    """One person's products, best first: pooled liking with its interval, own SVM's score and rank, and ratings."""
     study, suite = fitted.study, fitted.suite
     person, products = study.consumers.index.get_indexer(pd.Index([consumer])), np.arange(len(study.products))
     tastes = suite.pooled.taste_draws(fitted.ratings, person, 400, fitted.rng("person"))
@@ -106,6 +106,8 @@ def ranking(fitted: Fitted, consumer: str) -> pd.DataFrame:
             HIGH: liking + 1.96 * spread,
         }
     )
+    table[OWN] = own / max(float(own[fitted.ratings.tasted].std()), 1e-9)
+    table[OWN] -= table[OWN][fitted.ratings.tasted].mean()
     table["Rank by own ranker"] = pd.Series(own).rank(ascending=False, method="min").astype(int)
     table["Their rating"] = given.reindex(study.products.index).to_numpy()
     return table.sort_values(LIKING, ascending=False, kind="stable").reset_index(drop=True)

@@ -11,8 +11,9 @@ from palate.insights.drivers.descriptors import Drivers
 from palate.insights.tastes.demographics import Who
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LEVEL, LOW, wilson
+from palate.study.scale_use import normalised
 
-SHOWN = 5
+SHOWN, ENDS = 5, 2
 STABILITY = (
     "Stability is how much of a group stays together when the panel is resampled: 1 is perfect, "
     "above 0.85 is firm, and below 0.6 the group would not recur."
@@ -92,3 +93,35 @@ def _portrait(fitted: Fitted, number: int, drivers: Drivers, who: Who) -> Portra
     if marks := who.phrases.get(name):
         sentences.append(f"Against the whole panel: {'; '.join(marks[:3])}.")
     return Portrait(name, " ".join(sentences), table.iloc[shown].reset_index(drop=True))
+
+
+def group_liking(fitted: Fitted) -> pd.DataFrame:
+    """Tasted products by groups, in rating points above the group's average product."""
+    tasted, scale = fitted.ratings.tasted, np.median(normalised(fitted.ratings)[1])
+    liking = pd.DataFrame(fitted.suite.segment_scores.T, fitted.study.products.index, fitted.names)[tasted]
+    return (scale * (liking - liking.mean())).rename_axis("Product")
+
+
+def at_a_glance(fitted: Fitted, who: Who) -> pd.DataFrame:
+    """A row per group: its size, the products that it likes most and least, and who is in it."""
+    liking = group_liking(fitted)
+    ends = min(ENDS, len(liking) // 2)
+    return (
+        sizes(fitted)[["Segment", "People", "Share (%)"]]
+        .rename(columns={"Segment": "Group"})
+        .assign(
+            Favourites=[", ".join(own.nlargest(ends).index) for _, own in liking.items()],
+            Dislikes=[", ".join(own.nsmallest(ends).index) for _, own in liking.items()],
+            Who=["; ".join(who.phrases.get(name, [])[:2]) for name in fitted.names],
+        )
+    )
+
+
+def groups_sentence(fitted: Fitted) -> str:
+    """Each group's share and favourite."""
+    kind, liking = "working groups" if fitted.segmentation.working else "segments", group_liking(fitted)
+    shares, best = sizes(fitted)["Share (%)"], list(liking.idxmax())
+    if len(set(best)) == 1:
+        return f'All {fitted.n_segments} {kind} put "{best[0]}" first, and differ further down.'
+    parts = [f'{share:.0f}% put "{product}" first' for share, product in zip(shares, best, strict=True)]
+    return f"The panel falls into {fitted.n_segments} {kind}: {', '.join(parts[:-1])} and {parts[-1]}."

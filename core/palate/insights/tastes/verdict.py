@@ -35,6 +35,24 @@ def tree_sentence(fitted: Fitted) -> str:
     return f"The cluster tree parts the panel into {count} segments."
 
 
+def tree_against_verdict(fitted: Fitted) -> str | None:
+    """Why the tree's count of segments is not the pooled model's, and which to believe."""
+    tree, pooled = fitted.suite.tree.accepted_count(), fitted.evidence.count
+    if tree == pooled:
+        return None
+    if tree < pooled:
+        return (
+            f"The tree accepts fewer clusters than the pooled model's {pooled} segments. It works from each person's "
+            "ranker alone, which a few ratings leave noisy, and it only ever splits in two. Believe the pooled model."
+        )
+    return (
+        f"The tree accepts {tree} clusters, where the pooled model finds {pooled if pooled > 1 else 'no'} segments. "
+        "The tree asks only whether a split recurs in other parts of the panel, and a smooth spread of tastes splits "
+        "the same way each time too. The pooled model asks whether there is a gap between the groups. Believe it on "
+        "whether segments exist, and take the tree's clusters as one more way to cut the panel."
+    )
+
+
 def pooled_sentence(verdict: Verdict) -> str:
     if not verdict.told_apart:
         return (
@@ -98,6 +116,25 @@ def working_note(fitted: Fitted) -> str:
         f"The {fitted.n_segments} working groups cut through tastes that shade into each other, so people near a "
         f"border could be in either. {gain_sentence(fitted)}"
     )
+
+
+def why_no_groups(fitted: Fitted) -> str:
+    if fitted.settings.segments == 1 or fitted.settings.method == "tree":
+        return "With these settings everyone is one group."
+    if fitted.accuracy.taste_axes is None:
+        return "This analysis was saved before Palate sought working groups. Analyse the study again to seek them."
+    if not fitted.evidence.tastes_differ:
+        return "Tastes are not shown to differ, so there are no groups: go by the market's own order."
+    return (
+        "Tastes differ, but no cut into groups predicts people's other ratings better than one taste for all. "
+        "More products for each person would place people more surely."
+    )
+
+
+def why_no_axes(fitted: Fitted) -> str:
+    if not fitted.evidence.tastes_differ:
+        return "Tastes are not shown to differ, so they have no axes."
+    return "People differ over single products, in no pattern that carries from one product to another."
 
 
 def gain_sentence(fitted: Fitted) -> str:

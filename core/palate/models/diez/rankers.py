@@ -10,11 +10,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from palate.arrays import Floats, Ints
+from palate.convergence import unsettled
 from palate.progress import Progress, silent
 from palate.study.ratings import Judgments, Ratings
 
 GAP = 2e-3
 """Stop when every objective is within this share of its optimum."""
+MOST_STEPS = 100
 BATCH_CELLS = 2_000_000
 MOST_MERGED_PAIRS = 20_000
 """A group with more distinct product pairs trains on a weighted sample of this many."""
@@ -74,7 +76,7 @@ def _duals(pairs: Floats, costs: Floats) -> Floats:
     """
     alpha, surplus, hinge = costs / 2, np.ones_like(costs), np.ones_like(costs)
     identity = np.eye(pairs.shape[2])
-    for _ in range(100):
+    for _ in range(MOST_STEPS):
         weights = np.vecmat(alpha, pairs)
         excess = np.matvec(pairs, weights) - 1
         length = np.vecdot(weights, weights)
@@ -96,6 +98,8 @@ def _duals(pairs: Floats, costs: Floats) -> Floats:
         )
         step = (unsolved * 0.99 / np.maximum(steepest.max(axis=1), 0.99))[:, None]
         alpha, surplus, hinge = alpha + step * move, surplus + step * move_surplus, hinge + step * move_hinge
+    else:
+        unsettled("the rankers")
     return alpha
 
 

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from palate.arrays import Floats, Ints, Mask
+from palate.convergence import unsettled
 from palate.stats.k_means import k_means, nearest
 
 PRIOR_PEOPLE = 3.0
@@ -45,6 +46,10 @@ class Mixture:
     @classmethod
     def single(cls, covariance: Floats) -> "Mixture":
         return cls(np.ones(1), np.zeros((1, len(covariance))), covariance)
+
+    def largest_first(self) -> "Mixture":
+        order = np.argsort(-self.shares, kind="stable")
+        return Mixture(self.shares[order], self.centres[order], self.within)
 
 
 class Posterior:
@@ -98,8 +103,11 @@ class Posterior:
         return self.mixture.centres[segment] + self.shifts[np.arange(people), :, segment] + scatter
 
 
-def refine(evidence: Evidence, mixture: Mixture, rounds: int = 40) -> Posterior:
-    """EM, for tastes scaled to a total covariance of about I. A few imaginary people keep Σ from collapsing."""
+def refine(evidence: Evidence, mixture: Mixture, rounds: int = 40, final: bool = False) -> Posterior:
+    """EM, for tastes scaled to a total covariance of about I. A few imaginary people keep Σ from collapsing.
+
+    Trials may stop early, but a `final` fit that does is reported.
+    """
     size = evidence.pull.shape[1]
     posterior = Posterior(evidence, mixture)
     for _ in range(rounds):
@@ -115,7 +123,9 @@ def refine(evidence: Evidence, mixture: Mixture, rounds: int = 40) -> Posterior:
         counts = before.membership.sum(axis=0) + 1
         posterior = Posterior(evidence, Mixture(counts / counts.sum(), centres, within))
         if np.abs(np.vstack([centres - before.mixture.centres, within - before.mixture.within])).max() < 3e-3:
-            break
+            return posterior
+    if final:
+        unsettled("the segments")
     return posterior
 
 
@@ -135,5 +145,4 @@ def fit_mixture(evidence: Evidence, count: int, rng: np.random.Generator, starts
         within = vectors * np.maximum(values, 0.1) @ vectors.T
         trials.append(refine(evidence, Mixture(np.full(count, 1 / count), centres, within), rounds=4))
     best = refine(evidence, max(trials, key=lambda trial: trial.log_likelihood.sum()).mixture).mixture
-    order = np.argsort(-best.shares, kind="stable")
-    return Posterior(evidence, Mixture(best.shares[order], best.centres[order], best.within))
+    return Posterior(evidence, best.largest_first())

@@ -8,19 +8,20 @@ import numpy as np
 from palate.arrays import Floats, Ints, Mask
 from palate.models.kernels import cosines
 from palate.models.pooled.estimate import Estimate
-from palate.models.pooled.mixture import Evidence, Mixture, Posterior, fit_mixture
+from palate.models.pooled.mixture import Evidence, Mixture, Posterior, fit_mixture, refine
 from palate.validation.splits import random_folds
 
 DIRECTIONS = 5
 """Segments are sought along this many of the directions in which tastes differ most."""
 FOLDS = 4
+FINAL_ROUNDS = 400
 
 
 @dataclass(frozen=True, eq=False)
 class Segments:
     """A mixture, and how it fares against one spread.
 
-    mixture: over whole tastes, largest segment first.
+    mixture: along the search's directions, largest segment first.
     gains: each person's held-out log-likelihood over one spread.
     separation: the distance between the two closest centres, over the spread within a segment along that line.
     likeness: the greatest correlation between two segments' scores for the products.
@@ -70,6 +71,10 @@ class Search:
         within = self.directions @ mixture.within @ self.directions.T + self.rest
         return Mixture(mixture.shares, mixture.centres @ self.directions.T, within)
 
+    def finished(self, mixture: Mixture) -> Mixture:
+        """Over whole tastes, once it has settled."""
+        return self.whole(refine(self.evidence, mixture, FINAL_ROUNDS, final=True).mixture.largest_first())
+
     def held_out(self, count: int) -> Floats:
         """Each person's log-likelihood under a mixture that was sought afresh without their fold."""
         scores = np.zeros(len(self.fold))
@@ -91,4 +96,4 @@ class Search:
         likeness = cosines(scores, scores)[np.triu_indices(count, 1)].max()
         widths = np.r_[np.linalg.svdvals(whole.centres - whole.centres.mean(axis=0)), 0]
         in_line = bool(widths[1] <= 0.4 * widths[0])
-        return Segments(whole, gains, float(separation), float(likeness), in_line)
+        return Segments(mixture, gains, float(separation), float(likeness), in_line)

@@ -102,7 +102,7 @@ def weigh(
     judged = {each: _judged(each, objection(each, gain, tried[:place])) for place, each in enumerate(tried)}
     verdict = replace(verdict, candidates=tuple(judged.values()))
     if chosen := max((each for each in tried if not judged[each].objection), key=_merit, default=None):
-        return replace(verdict, kind="segments", count=chosen.count), chosen.mixture
+        return replace(verdict, kind="segments", count=chosen.count), search.finished(chosen.mixture)
     return verdict, None
 
 

@@ -1,0 +1,73 @@
+"""Partial least squares of the groups' liking on the descriptors, for its correlation circle. It tests nothing."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from palate.insights.drivers.descriptor_families import numbers
+from palate.insights.drivers.descriptors import responses
+from palate.models.fitted import Fitted
+
+FEWEST_PRODUCTS = 4
+AXES = ["Component 1", "Component 2"]
+NOTE = (
+    "This is the correlation circle of a PLS regression. A descriptor that points the way of a group's liking is "
+    "higher in the products that they like; one near the centre is badly shown here. With few products, chance alone "
+    "lines some up, and lifts their VIP above 1: go by the grades under Drivers."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Circle:
+    """Correlations with the first two components, under `AXES`.
+
+    Attributes:
+        descriptors: also has `VIP`, the variable's importance in the projection.
+        products: their scores, scaled to fit the circle.
+        explained: the percent of the variance in liking that each component carries.
+    """
+
+    descriptors: pd.DataFrame
+    liking: pd.DataFrame
+    products: pd.DataFrame
+    explained: tuple[float, ...]
+
+    @property
+    def finding(self) -> str:
+        along = self.descriptors[AXES] @ self.liking.iloc[0]
+        return (
+            f'Among these products, the market\'s liking runs most with "{along.idxmax()}" and most against '
+            f'"{along.idxmin()}".'
+            if along.min() < 0 < along.max()
+            else f'Among these products, the market\'s liking is most closely tied to "{along.abs().idxmax()}".'
+        )
+
+
+def correlation_circle(fitted: Fitted) -> Circle | None:
+    """None where the descriptors do not span a plane, or liking does not vary."""
+    from sklearn.cross_decomposition import PLSRegression  # slow to import, and wanted only here
+
+    tasted = fitted.ratings.tasted
+    x = numbers(fitted)[tasted]
+    y = pd.DataFrame({name: each.means[tasted] for name, each in responses(fitted).items()}, x.index)
+    standard = (x - x.mean()) / x.std()
+    if (
+        len(x) < FEWEST_PRODUCTS
+        or x.shape[1] < 2
+        or np.linalg.matrix_rank(standard) < 2
+        or y.std().min() < 1e-9
+    ):
+        return None
+    with warnings.catch_warnings(action="ignore"):  # of liking that one component explains in full
+        model = PLSRegression(2).fit(x.to_numpy(), y.to_numpy())
+    scores = pd.DataFrame(model.x_scores_, x.index, AXES)
+    if scores.std().min() < 1e-9:
+        return None
+    descriptors, liking = (scores.apply(table.corrwith) for table in (x, y))
+    explained = (liking**2).mean()
+    descriptors["VIP"] = np.sqrt(x.shape[1] * model.x_weights_**2 @ explained / explained.sum())
+    places = scores / scores.std()
+    places *= 0.95 / np.linalg.norm(places, axis=1).max()
+    return Circle(descriptors.rename_axis("Descriptor"), liking, places, tuple(100 * explained))
