@@ -45,7 +45,10 @@ if full_panel(subject):
         for place, question in zip(st.columns(2, border=True), pair, strict=True):
             with place:
                 card(question, subject)
-if notes := [*reading_warnings(subject.study), *(cached(cautions, subject.analysis) if subject.fitted else [])]:
+if notes := [
+    *reading_warnings(subject.study),
+    *(cached(cautions, subject.analysis) if subject.fitted else []),
+]:
     with st.expander(f"Worth knowing about this analysis ({len(notes)})", icon=":material/info:"):
         show.bullets(notes)
 if full_panel(subject):

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 import palate
+from palate.study.everyday import everyday
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the workers already fill the cores
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
@@ -31,4 +32,11 @@ def beef():
 def small():
     """The same with few people and products, for tests that need only some analysis."""
     market = palate.simulate(60, seed=1, products=12, sessions=1, per_session=12)
+    return market, palate.analyze(market.study)
+
+
+@pytest.fixture(scope="session")
+def everyday_panel():
+    """100 people and 10 products, with two segments too close to be proved, and their analysis."""
+    market = everyday(segments=2, seed=14)
     return market, palate.analyze(market.study)

@@ -62,7 +62,9 @@ def winner(subject: Subject) -> Answer:
     ranked = subject.once(league, subject.study, subject.aspect)
     table = ranked.table
     means, behind = table[MEAN].to_numpy(), (table[STANDING].iloc[1:] == BEHIND).to_numpy()
-    draws = np.random.default_rng(0).normal(means, np.nan_to_num((table[HIGH] - means) / 1.96), (2000, len(means)))
+    draws = np.random.default_rng(0).normal(
+        means, np.nan_to_num((table[HIGH] - means) / 1.96), (2000, len(means))
+    )
     likely = behind.any() and (draws.argmax(axis=1) == 0).mean() >= FOUR_IN_FIVE
     trust = _grade(behind.any() and behind.all() and not ranked.caution, likely and not ranked.caution)
     return Answer(WINNER, ranked.finding, trust, "overview", said(ranked.caution))
@@ -82,7 +84,9 @@ def who_likes_what(subject: Subject) -> Answer:
     ]
     gain = verdict.groups_gain(analysis)
     predicts = analysis.groups_are_real and gain.percent > gain.margin / 2
-    trust = _grade(analysis.evidence.count == analysis.n_segments and analysis.settings.method == "pooled", predicts)
+    trust = _grade(
+        analysis.evidence.count == analysis.n_segments and analysis.settings.method == "pooled", predicts
+    )
     return Answer(WHO, groups_sentence(analysis), trust, "segments", lines)
 
 
@@ -108,10 +112,17 @@ def what_to_make(subject: Subject) -> Answer:
             pass
         else:
             if recipe.promised:
-                return Answer(WHAT, recipe.headline, Grade.shown.name, "launch", [f"Of those tasted, {advice.finding}"])
+                return Answer(
+                    WHAT, recipe.headline, Grade.shown.name, "launch", [f"Of those tasted, {advice.finding}"]
+                )
             return Answer(WHAT, advice.finding, trust, "launch", [reached, recipe.headline])
     return Answer(WHAT, advice.finding, trust, "launch", [reached])
 
 
 WINNER, WHO, WHY, WHAT = "Which product wins?", "Who likes what?", "Why?", "What should we make?"
-QUESTIONS: dict[str, Callable[[Subject], Answer]] = {WINNER: winner, WHO: who_likes_what, WHY: why, WHAT: what_to_make}
+QUESTIONS: dict[str, Callable[[Subject], Answer]] = {
+    WINNER: winner,
+    WHO: who_likes_what,
+    WHY: why,
+    WHAT: what_to_make,
+}

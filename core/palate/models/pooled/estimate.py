@@ -21,9 +21,6 @@ from palate.validation.splits import FOLDS, random_folds
 
 LEARNERS = 1500
 """In a larger panel, the spread of tastes and the segments are learned from a sample of this many."""
-EVEN_ODDS = 2.0
-"""Where personal tastes add this much held-out log-likelihood in all, they are half believed. With less, the
-model falls back on the market's taste."""
 SCALING_SPREAD = 0.35
 """In one market, people's weights on the shared taste may vary by this much around 1: almost none turn negative."""
 
@@ -98,7 +95,8 @@ def estimate(ratings: Ratings, x: Floats, rng: np.random.Generator) -> Estimate:
     spread, held_out, without = tuned_spread(learning, prior, fold)
     plain = _one_market(learning, scaling, market, interaction_is_confounded(basis, ratings))
     gain = held_out - learning.log_likelihood(plain)
-    trust = float(expit(gain.sum() - EVEN_ODDS))
+    # Personal tastes are believed by their held-out odds, so that without them the model is the market's.
+    trust = float(expit(gain.sum()))
     spread = Spread(
         trust * spread.covariance + (1 - trust) * plain.covariance,
         trust * spread.noise + (1 - trust) * plain.noise,

@@ -1,0 +1,31 @@
+import numpy as np
+
+from palate.findings import tastes
+from palate.findings.overview import answers
+from palate.findings.subject import Subject
+from palate.insights.tastes.axes import leading_axes
+from palate.study.everyday import TRAITS
+
+
+def test_the_main_axis_is_the_trait_that_people_weigh_most_differently(everyday_panel):
+    market, analysis = everyday_panel
+    main = leading_axes(analysis)[0]
+    truth = np.linalg.svd(market.utilities() - market.utilities().mean(axis=0), full_matrices=False)
+    assert abs(np.corrcoef(main.places, truth.Vh[0])[0, 1]) > 0.9
+    assert 0.7 < np.linalg.norm(main.places) / (truth.S[0] / 10) < 1.3
+    assert (main.high.products[0], main.low.products[0]) == (main.places.idxmax(), main.places.idxmin())
+    assert {main.high.traits[0][5:], main.low.traits[0][5:]} <= set(TRAITS["sour"])
+
+
+def test_the_overview_answers_what_it_can_before_the_fit_and_all_four_after(everyday_panel):
+    market, analysis = everyday_panel
+    (early,) = answers(Subject(market.study, "liking"))
+    subject = Subject(market.study, "liking", analysis)
+    winner, who, why, what = answers(subject)
+    assert winner == early
+    assert (who.trust, why.trust, what.page) == ("likely", "shown", "launch")
+    assert "working groups" in who.sentence and len(who.points) == 2
+    favourites = tastes.groups(subject).tables["Groups"]["Favourites"]
+    for group, named in enumerate(favourites):
+        best = market.utilities()[market.segment == group].mean(axis=0).argmax()
+        assert market.study.products.index[best] in named

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import adjusted_rand_score
+
+import palate
+from palate.insights.tastes.names import carried_names
+from palate.models.fitted import training_for
+from palate.models.pooled import hidden_pairs as module
+from palate.study.everyday import TRAITS
+from palate.study.scale_use import normalised
+from tests.panels import study_of
+
+
+@given(st.integers(0, 1000), st.integers(2, 5))
+def test_hiding_a_pair_in_closed_form_is_refitting_without_it(seed, size):
+    rng = np.random.default_rng(seed)
+    values = np.full((8, 2, 6), np.nan)
+    for sitting in values.reshape(-1, 6):
+        sitting[rng.permutation(6)[:size]] = rng.normal(size=size)
+    training = training_for(study_of(values, ("consumer", "session", "product")), "liking", palate.Settings())
+    ratings, found = training.ratings, training.estimate
+    spread, product = found.spread, np.cumsum(ratings.tasted)[ratings.product] - 1
+    pairs = module.hidden_pairs(found, ratings, spread, np.random.default_rng(0))
+    rows = module._pairs(ratings, found.learners, np.random.default_rng(0))
+    assert len({tuple(pair) for pair in rows}) == 16 * size * (size - 1) // 2
+    for pair, taste in zip(rows[:3], pairs.tastes, strict=False):
+        keep = (ratings.consumer == ratings.consumer[pair[0]]) & ~np.isin(np.arange(len(ratings)), pair)
+        rest = ratings.where(keep)
+        x = rest.centred(found.basis[product[keep]])
+        y = rest.centred(normalised(ratings)[0][keep] - found.market[product[keep]])
+        dual = np.linalg.solve(x @ spread.covariance @ x.T + spread.noise * np.eye(len(y)), y)
+        assert taste == pytest.approx(spread.covariance @ x.T @ dual, abs=1e-7)
+
+
+def test_close_segments_get_working_groups_that_are_named_and_labelled(everyday_panel):
+    market, analysis = everyday_panel
+    summary, groups = analysis.summary(), analysis.groups
+    assert (analysis.verdict, summary["n_segments"], analysis.segments["segment"].nunique()) == (
+        "continuum",
+        1,
+        1,
+    )
+    assert adjusted_rand_score(market.segment, groups["group"]) > 0.6
+    assert summary["groups_gain"] > 3 and groups["probability"].between(0.3, 1).all()
+    larger, smaller = (group["name"] for group in summary["groups"])
+    assert larger in [f"Likes more {name} (working group)" for name in TRAITS["sour"]]
+    assert smaller == larger.replace("more", "less")
+
+
+def test_groups_and_their_new_names_are_saved(everyday_panel, tmp_path):
+    analysis = everyday_panel[1].renamed(["Sharp", "Mild"])
+    palate.save(analysis, tmp_path / "study.palate")
+    (opened,) = palate.load(tmp_path / "study.palate").analyses.values()
+    assert opened.groups.equals(analysis.groups) and opened.summary() == analysis.summary()
+    assert opened.grouped.names == ["Sharp (working group)", "Mild (working group)"]
+    assert opened.names == ["Whole market"]
+
+
+def test_given_names_follow_their_people_or_are_said_to_be_gone(everyday_panel):
+    market, analysis = everyday_panel
+    named = analysis.renamed(["Sharp", "Mild"])
+    carried, said = carried_names(named, analysis)
+    assert (carried.grouped.names, said) == (named.grouped.names, [])
+    carried, said = carried_names(named, palate.analyze(market.study, segments=1))
+    assert carried.grouped.names == ["Whole market"] and '"Sharp"' in said[0]
