@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from palate.errors import InputError
-from ui import show, sidebar, tour
+from ui import findings, show, sidebar, tour
 from ui.state.workspace import IDLE_HOURS, current
 
 ASSETS = Path(__file__).parents[1] / "assets"
@@ -51,6 +51,7 @@ if st.session_state.pop("workspace_expired", False):
     )
 tour.draw(page.title.lower())
 try:
-    page.run()
+    if findings.applies(page.title.lower()):
+        page.run()
 except InputError as error:
     show.error(str(error))

@@ -4,10 +4,11 @@ import streamlit as st
 
 from palate.findings import overview
 from palate.findings.finding import Lacking
-from palate.findings.places import full_panel
+from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject
 from palate.insights.cautions import cautions, reading_warnings
 from ui import findings, show
+from ui.controls import classical
 from ui.state import guard
 from ui.state.workspace import cached
 
@@ -38,7 +39,7 @@ counts = cached(subject.study.counts, subject.aspect)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.header("Overview", anchor=False, width="content")
     show.caption(" · ".join(f"{counts[name]:,} {name}" for name in ("consumers", "products", "ratings")))
-if full_panel(subject):
+if not kind_of(subject):
     subject = guard.subject_if_ready()
     questions = list(overview.QUESTIONS)
     for pair in (questions[:2], questions[2:]):
@@ -51,6 +52,6 @@ if notes := [
 ]:
     with st.expander(f"Worth knowing about this analysis ({len(notes)})", icon=":material/info:"):
         show.bullets(notes)
-if full_panel(subject):
+if not kind_of(subject):
     st.subheader("In detail", anchor="details")
-findings.tabs("overview", subject)
+findings.tabs("overview", subject, classical.drawers("overview", subject))

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from ui import findings
-from ui.controls import profiles
+from ui.controls import classical, profiles
 from ui.state import guard
 
 st.header("Profiles", anchor=False)
-findings.tabs(
-    "profiles", guard.subject(), {"Deciles": profiles.deciles, "Drivers": profiles.drivers}, "Drivers"
-)
+subject = guard.subject()
+own = {"Deciles": profiles.deciles, "Drivers": profiles.drivers}
+findings.tabs("profiles", subject, own | classical.drawers("profiles", subject), "Drivers")

@@ -12,9 +12,15 @@ subject = guard.subject()
 analysis = subject.analysis
 show.finding(verdict.headline(analysis))
 grouping.controls(analysis)
-if analysis.segmentation.working:
-    show.warning(verdict.working_note(analysis))
 if analysis.n_segments > 1:
     grouping.sizes_at_a_glance(analysis)
-findings.tabs("segments", subject, {"Cluster tree": grouping.tree, "Overlaps": grouping.overlaps})
+first = (
+    "Groups"
+    if analysis.n_segments > 1
+    else "How tastes differ"
+    if analysis.accuracy.taste_axes
+    else "Evidence"
+)
+own = {"Cluster tree": grouping.tree, "Overlaps": grouping.overlaps}
+findings.tabs("segments", subject, own, "Cluster tree" if analysis.settings.method == "tree" else first)
 method.settings_form()

@@ -7,10 +7,11 @@ from typing import Any
 import streamlit as st
 
 from palate.findings.finding import Finding, Lacking
-from palate.findings.places import PLACES
+from palate.findings.places import on_page, why_not
 from palate.findings.subject import Subject
 from ui import show
-from ui.state.workspace import cached
+from ui.state import guard
+from ui.state.workspace import cached, current
 
 Drawer = Callable[[Subject], object]
 
@@ -64,9 +65,7 @@ def tabs(
     page: str, subject: Subject, own: Mapping[str, Drawer] | None = None, first: str | None = None
 ) -> None:
     """A tab for each finding that is placed on the page. `own` draws those with controls, and any further tabs."""
-    drawers: dict[str, Drawer] = {
-        each.tab: partial(draw, each.describe) for each in PLACES if each.page == page
-    }
+    drawers: dict[str, Drawer] = {each.tab: partial(draw, each.describe) for each in on_page(page, subject)}
     drawers |= own or {}
     for tab, drawer in zip(
         st.tabs(list(drawers), default=first, key=f"{page}_tab", on_change="rerun"),
@@ -86,3 +85,12 @@ def attempt(drawer: Drawer, subject: Subject) -> None:
         show.info(str(lack))
         if lack.page:
             show.link(lack.page, f"Go to the {lack.page.capitalize()} page")
+
+
+def applies(page: str) -> bool:
+    """Where a page has nothing for a study of this kind, it says why instead."""
+    if reason := current().project and why_not(page, guard.subject_without_fit()):
+        st.header(page.capitalize(), anchor=False)
+        show.info(reason)
+        show.link("overview", "See this test's result on the Overview")
+    return not reason

@@ -6,7 +6,7 @@ from ui import show
 from ui.state.workspace import current
 
 STOPS = {
-    "overview": "Start with the verdict: is this one market or several? The evidence is just below it.",
+    "overview": "Start with the four answers. Is this one market or several? The evidence is under The market.",
     "segments": "See who groups with whom, and whether the groups would come out the same again.",
     "map": "People lie near the products that they like. Lasso some to see their favourites.",
     "profiles": "See why they differ. Try the factors breed and ageing, then the Drivers tab.",

@@ -13,12 +13,12 @@ from palate.charts.launch import range_labels, step_labels
 from palate.charts.part_worths import labelled_worths
 from palate.charts.penalties import answer_labels, leading_answers
 from palate.charts.preference_map import MOST_NAMED, drawn_people
-from palate.charts.profiles import family_labels, shown_levels
+from palate.charts.profiles import ACROSS_RANGE, family_labels, shown_levels
 from palate.charts.small_tests import lettered
 from palate.charts.style import ACCENT, GREY
 from palate.insights.comparison.prediction_error import ERROR
 from palate.insights.drivers.deciles import Deciles
-from palate.insights.drivers.descriptors import SHOWN, Drivers
+from palate.insights.drivers.descriptors import Drivers
 from palate.insights.drivers.part_worths import WORTH, Conjoint, clear_factors
 from palate.insights.drivers.penalties import CLEAR, SHARE, Effects
 from palate.insights.drivers.product_penalties import ByProduct
@@ -128,15 +128,15 @@ def decile_bars(deciles: Deciles) -> Bars:
 def driver_bars(drivers: Drivers, segments: list[str]) -> Bars:
     families = drivers.table.drop_duplicates("Descriptor").head(MOST_DRIVERS)
     colours, series = group_colours(segments), []
-    for group, rows in drivers.table.groupby("Group", sort=False):
+    for group, rows in drivers.in_points.groupby("Group", sort=False):
         own = rows.set_index("Descriptor").reindex(families["Descriptor"])
-        shown = own["Reading"].isin(SHOWN).tolist()
+        shown = own["Grade"].isin(["shown", "likely"]).tolist()
         series.append(Series(str(group), colours[str(group)], _figures(own, "Effect", LOW, HIGH), shown))
     return Bars(
         family_labels(families),
         series,
-        "Change in liking as it rises (rating points)",
-        "Pale bars are not shown to drive liking.",
+        ACROSS_RANGE,
+        "Pale bars are unclear: neither shown nor likely to drive liking.",
     )
 
 

@@ -12,10 +12,11 @@ from palate.findings.recipe import calls_for_recipe, recipe_of
 from palate.findings.subject import Subject
 from palate.findings.tastes import glance
 from palate.insights.drivers.driver_search import Grade
-from palate.insights.league.standings import BEHIND, MEAN, STANDING, league
+from palate.insights.launch.recipe import Recipe
+from palate.insights.league.leader import chance_of_leading
+from palate.insights.league.standings import BEHIND, STANDING, league
 from palate.insights.tastes import axes, verdict
 from palate.insights.tastes.portraits import groups_sentence
-from palate.stats.significance import HIGH
 
 TRUST = (
     "Shown: chance would give this in at most one panel in 20. Likely: expect it to be right four times in five. "
@@ -60,14 +61,12 @@ def _grade(shown: object, likely: object) -> str:
 
 def winner(subject: Subject) -> Answer:
     ranked = subject.once(league, subject.study, subject.aspect)
-    table = ranked.table
-    means, behind = table[MEAN].to_numpy(), (table[STANDING].iloc[1:] == BEHIND).to_numpy()
-    draws = np.random.default_rng(0).normal(
-        means, np.nan_to_num((table[HIGH] - means) / 1.96), (2000, len(means))
-    )
-    likely = behind.any() and (draws.argmax(axis=1) == 0).mean() >= FOUR_IN_FIVE
-    trust = _grade(behind.any() and behind.all() and not ranked.caution, likely and not ranked.caution)
-    return Answer(WINNER, ranked.finding, trust, "overview", said(ranked.caution))
+    behind, chance = ranked.table[STANDING].iloc[1:] == BEHIND, chance_of_leading(ranked)
+    testable = behind.any() and not ranked.caution
+    trust = _grade(testable and behind.all(), testable and chance >= FOUR_IN_FIVE)
+    odds = f"The chance that it really is the best liked is about {np.clip(5 * np.round(20 * chance), 5, 95):.0f}%."
+    points = said(ranked.caution, odds if testable and not behind.all() else None)
+    return Answer(WINNER, ranked.finding, trust, "overview", points)
 
 
 def who_likes_what(subject: Subject) -> Answer:
@@ -105,18 +104,18 @@ def what_to_make(subject: Subject) -> Answer:
     width, apart = advice.interval[1] - advice.interval[0], subject.analysis.evidence.told_apart
     trust = _grade(apart and width <= NARROW, apart and width <= WIDE)
     reached = advice.definition.split(". ")[0] + "."
-    if calls_for_recipe(subject):
-        try:
-            recipe = recipe_of(subject)
-        except Lacking:
-            pass
-        else:
-            if recipe.promised:
-                return Answer(
-                    WHAT, recipe.headline, Grade.shown.name, "launch", [f"Of those tasted, {advice.finding}"]
-                )
-            return Answer(WHAT, advice.finding, trust, "launch", [reached, recipe.headline])
-    return Answer(WHAT, advice.finding, trust, "launch", [reached])
+    recipe = _recipe(subject)
+    if recipe and recipe.traced and not recipe.flat:
+        tasted = f"Of those tasted, {advice.finding} {reached}"
+        return Answer(WHAT, recipe.headline, _grade(recipe.promised, True), "launch", [tasted])
+    return Answer(WHAT, advice.finding, trust, "launch", said(reached, recipe.headline if recipe else None))
+
+
+def _recipe(subject: Subject) -> Recipe | None:
+    try:
+        return recipe_of(subject) if calls_for_recipe(subject) else None
+    except Lacking:
+        return None
 
 
 WINNER, WHO, WHY, WHAT = "Which product wins?", "Who likes what?", "Why?", "What should we make?"

@@ -65,11 +65,13 @@ BENCHMARK = Place(
     league.against_benchmark, "overview", "Against a benchmark", Part.SUMMARY, league.benchmarks, comparable
 )
 PLACES = [
-    Place(tastes.market, "overview", "The market", Part.SUMMARY),
     Place(league.league_table, "overview", "League table", Part.SUMMARY),
     Place(league.raw_means, "overview", "Raw means", Part.WORKBOOK),
     Place(league.rank_test, "overview", "Rank test", Part.BODY, applies=ranked),
     BENCHMARK,
+    Place(tastes.market, "overview", "The market", Part.SUMMARY),
+    Place(tastes.groups, "segments", "Groups", Part.SUMMARY),
+    Place(tastes.taste_axes, "segments", "How tastes differ", Part.BODY),
     Place(tastes.cluster_tree, "segments", "Cluster tree", Part.WORKBOOK),
     Place(tastes.evidence, "segments", "Evidence", Part.WORKBOOK),
     Place(tastes.members, "segments", "Members", Part.WORKBOOK),
@@ -79,6 +81,7 @@ PLACES = [
     Place(drivers.decile_scores, "profiles", "Deciles", Part.BODY, drivers.telling_factors),
     Place(drivers.all_deciles, None, "All deciles", Part.WORKBOOK),
     Place(drivers.drivers_of_liking, "profiles", "Drivers", Part.SUMMARY),
+    Place(drivers.pls_circle, "profiles", "PLS", Part.WORKBOOK),
     Place(tastes.best_and_worst, "profiles", "In brief", Part.WORKBOOK),
     Place(design.designed_factors, "profiles", "Designed factors", Part.BODY),
     Place(answers.just_about_right, "profiles", "Just about right", Part.BODY),

@@ -49,5 +49,5 @@ class Subject:
     @property
     def analysis(self) -> Analysis:
         if self.fitted is None:
-            raise Lacking("This needs the analysis, which has not been made.")
+            raise Lacking("This needs the analysis, which is not ready yet.")
         return self.fitted.grouped

@@ -9,12 +9,12 @@ from palate.study.everyday import LARGER_SEGMENT, on_nine_points
 from palate.study.study import Study
 
 YOGHURTS = {
-    "Vanilla Cream": (1.2, 1.3, -0.9),
-    "Honey Greek": (0.5, 1.1, -0.3),
+    "Vanilla Cream": (1.5, 0.8, -0.9),
+    "Honey Greek": (0.2, 1.8, 0.1),
     "Strawberry Classic": (1.0, 0.0, 0.9),
     "Peach Light": (0.7, -1.4, 0.7),
     "Caramel Swirl": (1.4, -0.4, -1.2),
-    "Plain Greek": (-1.3, 1.2, -1.1),
+    "Plain Greek": (-1.5, 0.9, -1.1),
     "Lemon Skyr": (-1.0, 0.6, 0.6),
     "Wild Berry": (-0.4, 0.2, 1.6),
     "Natural Low Fat": (-1.2, -1.5, -1.0),
@@ -31,7 +31,7 @@ TRAITS = {
     "fruity": (0, 0, 1.7),
     "fresh": (-0.3, 0, 1.1),
 }
-SWEET_TOOTH, TART_TOOTH, SPREAD = (0.75, 0.55, 0.1), (-0.85, 0.55, 0.2), 0.22
+SWEET_TOOTH, TART_TOOTH, SPREAD = (0.9, 0.8, 0.1), (-1.0, 0.8, 0.2), 0.22
 PEOPLE, EXPERTS, REPLICATES = 120, 9, 2
 
 

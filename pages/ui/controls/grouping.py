@@ -29,7 +29,7 @@ from ui.findings import Frame
 from ui.state import fitting, guard
 from ui.state.workspace import cached, current
 
-BY_VERDICT = "As the verdict says"
+BY_VERDICT = "As the data suggest"
 
 
 def controls(analysis: Analysis) -> None:

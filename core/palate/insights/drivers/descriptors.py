@@ -173,11 +173,18 @@ def _way(name: str, sign: int) -> str:
 def _finding(phrases: dict[str, list[str]], found: pd.DataFrame, graded: Graded) -> str:
     sentences = [f"The market likes {' and '.join(liked[:2])}." for liked in [phrases[WHOLE_MARKET]] if liked]
     if dividing := [lead for lead in graded.dividing if lead in set(found["family"])]:
-        named = " and ".join(f'"{lead}"' for lead in dividing[:2])
+        named = ", and over ".join(_poles(lead, graded) for lead in dividing[:2])
         sure = (found["grade"][found["family"] == dividing[0]] == "shown").any()
         sentences.append(f"The groups {'part' if sure else 'likely part'} over {named}.")
     own = [f'"{group}" likes {liked[0]}.' for group, liked in phrases.items() if liked]
     return " ".join(sentences or own[:1]) or NONE_FOUND
+
+
+def _poles(lead: str, graded: Graded) -> str:
+    opposite = [
+        name for name, sign in graded.families[lead].items() if sign < 0 and lead not in graded.designed
+    ]
+    return " against ".join(f'"{name}"' for name in [lead, *opposite[:1]])
 
 
 def _advice(graded: Graded, found: list[str]) -> Iterator[str]:

@@ -182,4 +182,8 @@ def _every_row(
     )
     leads = {name: lead for lead, others in related.items() for name in others}
     table = table.assign(family=[leads.get(name, name) for name in table["descriptor"]])
-    return table[COLUMNS].fillna({"grade": Grade.unclear.name, "direction": "more"})
+    return (
+        table[COLUMNS]
+        .astype({"grade": "str", "direction": "str"})
+        .fillna({"grade": Grade.unclear.name, "direction": "more"})
+    )
