@@ -4,6 +4,7 @@ import streamlit as st
 
 from palate.charts.design import design_chart
 from palate.errors import counted
+from palate.insights.league.small_tests import small_test
 from palate.reading.corrections import TABLES
 from palate.storage import Project
 from palate.storage.later_sessions import LATER
@@ -36,6 +37,7 @@ def summary(project: Project) -> None:
                 "another in one session."
             )
         ready = aspect in project.analyses and project.is_current(project.analyses[aspect])
+        ready = ready or bool(cached(small_test, study, aspect))
         if st.button("See the results" if ready else "Analyse", type="primary", icon=":material/play_arrow:"):
             if not ready:
                 fitting.fit()

@@ -5,11 +5,15 @@ from functools import partial
 
 import streamlit as st
 
-from palate.reports import FORMATS
+from palate.errors import InputError
+from palate.findings.small_tests import kind_of
+from palate.reading import Source
+from palate.reports import FORMATS, to_pptx
 from palate.reports.assembly import report_on
+from palate.reports.deck_template import read_template
 from palate.storage.revision import applicable
 from ui import show
-from ui.state import guard
+from ui.state import guard, studies
 from ui.state.workspace import cached, current
 
 FORMS = {
@@ -18,29 +22,54 @@ FORMS = {
     "xlsx": ("Excel workbook", "table", "The findings, and a sheet for every table."),
 }
 
+
+def keep_template(template: Source | None) -> None:
+    current().update(lambda project: replace(project, template=template))
+
+
+def template_control(template: Source | None) -> None:
+    if template:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"The deck is set on **{show.text(template.name)}**.", width="content")
+            st.button("Use Palate's own look", on_click=keep_template, args=(None,), type="tertiary")
+    elif upload := st.file_uploader("Your PowerPoint template (optional)", ["pptx", "potx"], key="template"):
+        try:
+            read_template(upload.getvalue(), upload.name)
+        except InputError as error:
+            show.error(str(error))
+            return
+        keep_template(Source(upload.name, upload.getvalue()))
+        st.rerun()
+
+
 st.header("Report", anchor=False)
-subject, project = guard.subject(), guard.project()
-analysis = subject.analysis
-if not project.is_current(analysis):
+subject = guard.subject_without_fit()
+subject, project = subject if kind_of(subject) else guard.subject(), guard.project()
+if subject.fitted and not project.is_current(subject.fitted):
     show.info("A report is made only from current results. Analyse again to get one.")
     st.stop()
 with st.spinner("Gathering the findings"):
-    report = cached(report_on, replace(subject, choices=replace(subject.choices, title="")))
+    untitled = replace(subject, choices=replace(subject.choices, title=""))
+    report = cached(report_on, untitled, project.settings.exclusions)
 
-show.finding(f'The findings on "{analysis.aspect}" are ready to hand over, in three forms.')
-for lapsed in applicable(project.choices, subject.study, analysis)[1]:
+show.finding(f'The findings on "{subject.aspect}" are ready to hand over, in three forms.')
+for lapsed in applicable(project.choices, subject.study, subject.fitted)[1]:
     if lapsed not in project.notices:
         show.warning(lapsed)
+naming, look = st.columns(2, gap="large", vertical_alignment="top")
 st.session_state.setdefault("report_title", project.choices.title)
-title = st.text_input("Title", placeholder=report.title, key="report_title", max_chars=120, width=500).strip()
+title = naming.text_input("Title", placeholder=report.title, key="report_title", max_chars=120).strip()
 current().choose(title=title)
 report = replace(report, title=title or report.title)
+with look:
+    template_control(project.template)
+writers = FORMATS | {"pptx": partial(to_pptx, template=project.template.data if project.template else None)}
 for (kind, (name, icon, about)), column in zip(FORMS.items(), st.columns(3, border=True), strict=True):
     with column:
         st.download_button(
             name,
-            partial(FORMATS[kind], report),
-            f"{show.file_name(f'{report.title} {analysis.aspect}')}.{kind}",
+            studies.download(partial(writers[kind], report)),
+            f"{show.file_name(f'{report.title} {subject.aspect}')}.{kind}",
             icon=f":material/{icon}:",
             type="primary" if kind == "pptx" else "secondary",
             on_click="ignore",
@@ -53,6 +82,8 @@ st.markdown(
     "\n".join(f"1. **{show.text(each.topic)}.** {show.text(each.finding)}" for each in report.sections)
 )
 show.caption(
-    "Each form ends with the data, settings, seed, version and methods. The range is the one last chosen on "
-    "the Launch page, and the groups have the names given on the Segments page."
+    "Each form ends with the data, settings, version and methods.",
+    None
+    if kind_of(subject)
+    else "The range is the one last chosen on Launch, and the groups have the names given on Segments.",
 )

@@ -1,7 +1,6 @@
 """The menu, and what applies to every page: the study, its aspect, and saving."""
 
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
@@ -52,7 +51,7 @@ def _study(workspace: Workspace) -> None:
             )
         st.download_button(
             "Save study as a file",
-            partial(studies.exported, workspace.token, workspace),
+            studies.export(workspace.token),
             f"{show.file_name(name)}.palate",
             "application/zip",
             on_click="ignore",

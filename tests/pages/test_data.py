@@ -1,8 +1,11 @@
+import io
 from pathlib import Path
+
+from pptx import Presentation
 
 import palate
 from palate.reading.corrections import Role
-from palate.storage import Project
+from palate.storage import Project, from_bytes, to_bytes
 from tests.pages.conftest import labelled, rerun, said
 from ui.state.workspace import REGISTRY
 
@@ -60,3 +63,19 @@ def test_new_data_puts_the_results_out_of_date(open_page, small):
     replace_file(app, "ratings", "r.csv", small[0].study.ratings.head(200).to_csv(index=False).encode())
     assert "as it was is kept" in said(app) and len(REGISTRY.on_shelf(app.workspace.shelf)) == 2
     assert "out of date" in said(rerun(app.switch_page("segments.py")))
+
+
+def test_a_small_test_has_a_report_with_no_fit_on_a_template_that_is_kept(open_page):
+    app = upload(open_page("data"), "paired_preference.csv")
+    assert labelled(app.button, "See the results")
+    rerun(app.switch_page("report.py")).file_uploader("template").set_value(
+        ("bad.pptx", b"PK", "application/zip")
+    )
+    assert "bad.pptx is not a PowerPoint file" in said(rerun(app)) and not app.workspace.project.template
+    Presentation().save(file := io.BytesIO())
+    app.file_uploader("template").set_value(("ours.pptx", file.getvalue(), "application/zip"))
+    assert "set on **ours.pptx**" in said(rerun(app)) and "ready to hand over" in said(app)
+    assert (
+        from_bytes(to_bytes(app.workspace.project)).template.data == file.getvalue()
+        and not app.workspace.jobs
+    )

@@ -124,9 +124,10 @@ def test_faults_of_the_library_and_of_a_download_are_shown(library, key, monkeyp
     assert "not saved" not in said(rerun(app)) and not library.open(key).from_spare
 
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(studies, "current", lambda: app.workspace)
     with pytest.raises(InputError):
-        studies.exported(key, app.workspace)
-    assert "was not saved as a file" in said(rerun(app)) and "limit is 1,000" in said(app)
+        studies.export(key)()
+    assert "file was not made" in said(rerun(app)) and "limit is 1,000" in said(app)
 
 
 def test_a_later_session_is_corrected_joined_and_taken_back(library, key):

@@ -9,6 +9,7 @@ from palate.errors import InputError
 from palate.insights.choices import Choices
 from palate.insights.comparison.cross_validation import Comparison
 from palate.models.settings import Settings
+from palate.reading.files.grid import Source
 from palate.storage.batch import Batch
 from palate.storage.curves import KeptCurves
 from palate.storage.named_groups import NamedGroups
@@ -43,6 +44,7 @@ class Project:
         comparisons: of models, by aspect and protocol.
         batches: the files that the study was read from; none if it came without them.
         candidates: products that nobody has tasted, by their descriptors.
+        template: the user's PowerPoint file, whose look the deck takes.
         earlier_groups: by aspect, those of results for earlier data, whose names the next fit takes over.
         notices: what no longer applies after a change, until the user has seen it.
     """
@@ -56,6 +58,7 @@ class Project:
     batches: tuple[Batch, ...] = ()
     what_if: Trial = field(default_factory=Trial)
     candidates: pd.DataFrame | None = None
+    template: Source | None = None
     earlier_groups: dict[str, NamedGroups] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
 

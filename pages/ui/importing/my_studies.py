@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import date
-from functools import partial
 
 import streamlit as st
 
@@ -82,7 +81,7 @@ def _menu(entry: Entry) -> None:
             )
             st.download_button(
                 "Export",
-                partial(studies.exported, key, current()),
+                studies.export(key),
                 f"{show.file_name(entry.name)}.palate",
                 "application/zip",
                 f"export_{key}",

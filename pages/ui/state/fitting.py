@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from palate.analysis import analyze
+from palate.insights.league.small_tests import small_test
 from palate.models.settings import Settings
 from palate.progress import Progress, part
 from palate.storage import Project, Work
@@ -44,6 +45,8 @@ def fit(aspects: Sequence[str] = (), settings: Settings | None = None) -> None:
 
     def work(progress: Progress) -> None:
         for number, aspect in enumerate(wanted):
+            if small_test(chosen.exclusions.apply(study), aspect):  # it has nothing to fit
+                continue
             share = part(progress, number / len(wanted), (number + 1) / len(wanted))
             analysis = analyze(study, aspect, chosen, progress=share)
             share(1, "Finishing")  # a fit that was cancelled at the last moment is not kept

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from palate.analysis import Analysis
+from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject
 from palate.storage import Project
 from palate.storage.revision import applicable
@@ -37,7 +38,9 @@ def analysis() -> Analysis:
 
 def analysis_if_ready() -> Analysis | None:
     """The same for a page that has something to show meanwhile. It starts the fit if there has been none of
-    this data, draws its progress here, and reruns the page when it ends."""
+    this data, draws its progress here, and reruns the page when it ends. A small test never has results."""
+    if kind_of(subject_without_fit()):
+        return None
     job = current().jobs.get(fitting.ANALYSIS)
     under_way_or_stopped = job and (job.running or job.cancelled or job.error)
     opened = project()

@@ -1,6 +1,7 @@
 """The visitor's studies: listing, opening, copying and deleting them."""
 
 import time
+from collections.abc import Callable
 from datetime import datetime
 
 from palate.errors import InputError
@@ -9,7 +10,7 @@ from palate.storage.library import Entry
 from ui.state import hosting
 from ui.state.workspace import REGISTRY, Workspace, current, switch_to
 
-REFUSAL = "export refused"
+REFUSAL = "download refused"
 
 
 def listed() -> list[Entry]:
@@ -70,10 +71,20 @@ def delete(key: str) -> None:
             raise InputError(f"The study could not be deleted: {why}. Check the library's folder.") from error
 
 
-def exported(key: str, viewer: Workspace) -> bytes:
-    """The study as it is at the click. A download cannot draw, so a refusal is left for the viewer's page."""
-    try:
-        return work_to_bytes(find(key).work)
-    except InputError as error:
-        viewer.kept[REFUSAL] = f"The study was not saved as a file. {error}"
-        raise
+def export(key: str) -> Callable[[], bytes]:
+    """For a download button: the study as it is at the click."""
+    return download(lambda: work_to_bytes(find(key).work))
+
+
+def download(make: Callable[[], bytes]) -> Callable[[], bytes]:
+    """A download is made after its page and cannot draw, so a refusal is left for the page to show."""
+    viewer = current()
+
+    def made() -> bytes:
+        try:
+            return make()
+        except InputError as error:
+            viewer.kept[REFUSAL] = f"The file was not made. {error}"
+            raise
+
+    return made
