@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from palate import __version__
+from palate.commands.console import tolerate_any_text
 from palate.errors import InputError
 
 COMMANDS = {
@@ -15,6 +16,7 @@ COMMANDS = {
     "predict": "score consumers and products from a saved study",
     "compare": "compare the models on held-out data",
     "launch": "choose the range of products with the widest reach",
+    "improve": "find the best recipe within what was tasted",
     "report": "write a report as HTML, Excel or PowerPoint",
     "curves": "classify curves with the interval kernel",
     "simulate": "write a simulated beef panel, with its truth",
@@ -37,6 +39,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    tolerate_any_text()
     args = parser().parse_args(arguments)
     try:
         args.run(args)

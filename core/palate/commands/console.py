@@ -1,9 +1,17 @@
 """Progress and warnings, which go to stderr so that stdout holds only results."""
 
+import io
 import sys
 from collections.abc import Iterable
 
 from palate.progress import Progress
+
+
+def tolerate_any_text() -> None:
+    """Redirected output on Windows is cp1252. A letter that it lacks is written as its escape, such as \\u03b1."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def reporter() -> Progress:

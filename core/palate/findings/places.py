@@ -9,7 +9,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 
-from palate.findings import answers, comparison, design, drivers, launch, league, panel, small_tests, tastes
+from palate.findings import (
+    answers,
+    comparison,
+    design,
+    drivers,
+    launch,
+    league,
+    panel,
+    recipe,
+    small_tests,
+    tastes,
+)
 from palate.findings.finding import Finding, Lacking
 from palate.findings.map import preference_map
 from palate.findings.subject import Subject
@@ -89,6 +100,7 @@ PLACES = [
     Place(answers.ticked_terms, "profiles", "Ticked terms", Part.BODY),
     Place(answers.lifts_of_each, None, "Lifts by product", Part.BODY),
     Place(launch.range_of_products, "launch", "Best range", Part.SUMMARY),
+    Place(recipe.recipe_finding, "launch", "Best recipe", Part.SUMMARY, recipe.in_reports),
     Place(comparison.trust, "overview", "How far to trust it", Part.SUMMARY),
     Place(panel.experts, "panel", "Experts", Part.WORKBOOK),
     Place(panel.traits, "panel", "Traits", Part.WORKBOOK),

@@ -9,7 +9,7 @@ import streamlit as st
 
 from palate.analysis import Analysis
 from palate.charts.launch import outlook_chart
-from palate.charts.preference_map import map_chart, with_new_products
+from palate.charts.preference_map import SURFACE, map_chart, with_new_products
 from palate.errors import InputError
 from palate.findings.finding import Lacking
 from palate.findings.subject import Subject
@@ -63,7 +63,7 @@ def changed_product(subject: Subject) -> None:
             )
             if reason := outlook.extrapolation.iloc[-1]:
                 show.warning(f"This is an extrapolation: {reason}. Taste it before you rely on it.")
-        _outlook(analysis, outlook, moved=True)
+        draw_outlook(analysis, outlook, moved=True)
 
 
 def _start_at(key: str, kept: object) -> None:
@@ -131,7 +131,7 @@ def candidates(subject: Subject) -> None:
             return
         with top:
             show.finding(outlook.finding)
-        _outlook(analysis, outlook, moved=False)
+        draw_outlook(analysis, outlook, moved=False)
 
 
 def _read(name: str, data: bytes) -> pd.DataFrame:
@@ -161,13 +161,16 @@ def _rivals(analysis: Analysis) -> tuple[str, ...]:
     return tuple(st.multiselect("Rivals", list(ids), key=key, help=about, on_change=keep))
 
 
-def _outlook(analysis: Analysis, outlook: Outlook, moved: bool) -> None:
+def draw_outlook(analysis: Analysis, outlook: Outlook, moved: bool, shaded: bool = False) -> None:
     ranks, place = st.columns(2)
     with ranks:
         show.chart(outlook_chart(outlook, analysis.names, int(analysis.ratings.tasted.sum())), "ranks")
     with place:
         show.chart(
-            with_new_products(map_chart(analysis, height=340), outlook.places, moved), "place on the map"
+            with_new_products(
+                map_chart(analysis, layers=[SURFACE] * shaded, height=340), outlook.places, moved
+            ),
+            "place on the map",
         )
     show.caption("First choice is the share of people who would pick it over all the rivals.", *outlook.notes)
     show.table(outlook.table, "outlook", decimals=0)

@@ -220,7 +220,7 @@ def _audience(source: Study | Fitted, ratings: Ratings, name: str | None) -> tup
         raise InputError(
             "A recipe for one group needs the analysis, which finds the groups. Analyse the study."
         )
-    grouped = source.grouped  # type: ignore[attr-defined]
+    grouped = source.grouped
     [name] = spelled([name], grouped.names, "a group of this analysis")
     return name, ratings.where((grouped.membership == name).to_numpy()[ratings.consumer])
 

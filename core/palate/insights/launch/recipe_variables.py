@@ -133,7 +133,7 @@ def spelled(names: Iterable[str], known: Iterable[str], otherwise: str) -> list[
 def recipe_variables(
     study: Study, aspect: str, brief: Brief, designed: Sequence[str] | None = None
 ) -> Variables:
-    """Unless the brief names them: what was set by design, else the experts' traits, else every number."""
+    """Those that the brief names, or else the suggested ones."""
     numbers = changeable(study, aspect)
     if numbers.empty:
         raise InputError(NO_NUMBERS)
@@ -148,7 +148,7 @@ def recipe_variables(
                 "No columns add up to one total in every product. Name the mixture's ingredients."
             )
     else:
-        varied = by_design or _measured(study, numbers)
+        varied = suggested(study, numbers, designed)
     table = numbers[varied].dropna()
     if len(table) < FEWEST_PRODUCTS or (table.nunique() < 2).any():
         raise InputError(
@@ -170,8 +170,10 @@ def recipe_variables(
     return Variables(table, varied, list(kept.columns), total, made, profile)
 
 
-def _measured(study: Study, numbers: pd.DataFrame) -> list[str]:
-    """The fullest columns, so that one with gaps does not cost the fit its products."""
+def suggested(study: Study, numbers: pd.DataFrame, designed: Sequence[str] | None = None) -> list[str]:
+    """What was set by design, else the experts' traits, else every number; less any with unusually many gaps."""
+    if by_design := set_by_design(study, numbers, designed):
+        return by_design
     usable = [name for name in study.descriptors if name in numbers] or list(numbers.columns)
     counts = numbers[[name for name in usable if name in study.traits] or usable].count()
     return list(counts.index[counts >= counts.median()])

@@ -41,7 +41,7 @@ def _gain(recipe: "Recipe", gain: "Gain") -> str:
 
 def _moves(recipe: "Recipe") -> str:
     """`more "sweet" (+0.8) and less "sour" (-0.4)`; empty where nothing moves."""
-    variables, start = recipe.variables, recipe.variables.table.loc[recipe.start.over]
+    variables, start = recipe.variables, recipe.variables.table.T[recipe.start.over]
     phrases = []
     for name, move in recipe.moves[recipe.moves.abs() >= LEAST_MOVE].head(MOST_MOVES).items():
         step = variables.figure(str(name), abs(recipe.values[str(name)] - start[str(name)]))
@@ -105,18 +105,17 @@ def finding(recipe: "Recipe") -> str:
         return f'{opening} That is the {_noun(recipe)} of "{recipe.twin}", the best tasted product.'
     if recipe.promised:
         return f"{opening} It should beat every tasted product, and score {gain}."
-    return f"{opening} It would score about {gain}, the best tasted, so no gain is promised."
+    return f"{opening} It would score about {gain}. No gain over that product, the best tasted, is promised."
 
 
 def points(recipe: "Recipe") -> list[str]:
     """What supports the finding."""
     said, variables = [], recipe.variables
     if recipe.traced and recipe.sound and not (recipe.too_few or recipe.twin or recipe.promised):
-        said.append(
-            f"Its chance of beating every tasted product is about {min(max(recipe.best.chance, 0.01), 0.97):.0%}."
-        )
+        chance = min(max(recipe.best.chance, 0.01), 0.97)
+        said.append(f"Its chance of beating every tasted product is about {chance:.0%}.")
     if recipe.start.over != recipe.best.over and not recipe.flat:
-        said.append(f"It would score about {_gain(recipe, recipe.start)}, where the changes start.")
+        said.append(f"It would score about {_gain(recipe, recipe.start)}.")
     if recipe.twin and not recipe.flat and recipe.twin != recipe.best.over:
         said.append(f'"{recipe.twin}" already has this {_noun(recipe)}.')
     if variables.profile and recipe.twin == recipe.start.over and not recipe.flat:

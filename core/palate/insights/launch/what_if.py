@@ -10,6 +10,7 @@ from palate import limits
 from palate.arrays import Ints
 from palate.errors import InputError, listing
 from palate.insights.launch.posterior_markets import Plausible, share_with_interval
+from palate.insights.launch.recipe import Recipe
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW
 
@@ -90,6 +91,19 @@ def what_if(plausible: Plausible, base: str, variant: pd.DataFrame, rivals: Sequ
         f"{now['Rank']:.0f} as it is."
     )
     return Outlook(table, places, extrapolation, finding, tuple(plausible.note()))
+
+
+def recipe_outlook(plausible: Plausible, recipe: Recipe) -> Outlook | None:
+    """The best recipe as a change to the nearest tasted product, against the best one.
+
+    None where the models use other descriptors than the recipe does.
+    """
+    fitted = plausible.fitted
+    if not set(recipe.values.index) <= set(fitted.training.preparation.columns):
+        return None
+    base = str(recipe.variables.table.index[recipe.surface.nearest(recipe.point)[0]])
+    variant = changed(fitted, base, {str(name): value for name, value in recipe.values.items()})
+    return what_if(plausible, base, variant, [recipe.best.over])
 
 
 def _field(fitted: Fitted, base: str) -> int:

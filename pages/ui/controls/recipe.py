@@ -1,0 +1,130 @@
+"""The controls of the best recipe. What they hold is the brief, which is saved with the study."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from palate.charts.recipe import surface_chart
+from palate.findings.finding import Lacking, needs
+from palate.findings.recipe import outlook_of, recipe_finding, recipe_of, shows_moves, surface_note
+from palate.findings.subject import Subject
+from palate.insights.launch.recipe import Recipe
+from palate.insights.launch.recipe_brief import Brief, Cost, Limit
+from palate.insights.launch.recipe_slices import by_effect, partners
+from palate.insights.launch.recipe_variables import NO_NUMBERS, changeable, suggested
+from ui import show
+from ui.controls import what_if
+from ui.findings import Frame
+from ui.state.workspace import cached, current
+
+LEAST, MOST, PRICE = "Least", "Most", "Unit cost"
+VARY = "Ingredients, process settings or traits. A few give a firmer answer than many."
+MIXTURE = "They are shares of one total. Palate notices that by itself where the total never changes."
+START = "Changes are counted from this product, and designed factors that cannot change stay at its levels."
+
+
+def best_recipe(subject: Subject) -> None:
+    numbers = cached(changeable, subject.study, subject.aspect)
+    needs(not numbers.empty, NO_NUMBERS, "data")
+    frame = Frame(0.3)
+    with frame.side:
+        brief = _brief(subject, numbers)
+    subject = replace(subject, choices=replace(subject.choices, brief=brief))
+    try:
+        recipe = recipe_of(subject)
+    except Lacking as lack:
+        with frame.picture:
+            show.error(str(lack))
+        return
+    current().choose(brief=brief)
+    with frame.side:
+        axes = _axes(recipe)
+    frame.draw(cached(recipe_finding, subject, *axes))
+    if shows_moves(recipe):
+        with frame.picture:
+            show.chart(cached(surface_chart, recipe, *axes), "liking surface")
+            show.caption(surface_note(recipe))
+    check = st.expander(
+        "See it in What if, and on the preference surface", key="recipe_check", on_change="rerun"
+    )
+    if check.open and (outlook := outlook_of(subject)):
+        with check:
+            what_if.draw_outlook(subject.analysis, outlook, moved=True, shaded=True)
+
+
+def _brief(subject: Subject, numbers: pd.DataFrame) -> Brief:
+    """Widgets start from the saved brief, less whatever this study does not have."""
+    saved, study = subject.choices.brief, f"{id(subject.study)}_{subject.aspect}"
+    usual = cached(suggested, subject.study, numbers, subject.choices.designed)
+    groups = subject.analysis.names if subject.analysis.n_segments > 1 else []
+    shown = usual if len(usual) <= 8 else []
+
+    def kept(name: str, first: object) -> dict[str, Any]:
+        st.session_state.setdefault(f"recipe_{name}_{study}", first)
+        return {"key": f"recipe_{name}_{study}", "persist_state": "session"}
+
+    vary = st.multiselect(
+        "What can change",
+        list(numbers.columns),
+        placeholder="The whole profile" if not shown else ", ".join(usual),
+        help=VARY,
+        wrap=True,
+        **kept("vary", [name for name in saved.vary if name in numbers] or shown),
+    )
+    group = None
+    if groups:
+        first = saved.group if saved.group in groups else None
+        group = st.selectbox(
+            "For whom", groups, None, placeholder="Everyone", **kept(f"group_{groups}", first)
+        )
+    start = st.selectbox(
+        "Start from",
+        list(numbers.index),
+        None,
+        placeholder="The best tasted product",
+        help=START,
+        **kept("start", saved.start if saved.start in numbers.index else None),
+    )
+    with st.expander("Limits and costs", expanded=bool(saved.limits or saved.costs or saved.mixture)):
+        limits, costs = _limits(saved, vary or usual, study)
+        ceiling = st.number_input(
+            "Most that it may cost",
+            value=None,
+            placeholder="No ceiling",
+            format="%g",
+            **kept("ceiling", saved.ceiling),
+        )
+        mixture = st.checkbox("It is a mixture", help=MIXTURE, **kept("mixture", saved.mixture))
+    return Brief(() if vary == usual else tuple(vary), mixture, limits, costs, ceiling, group, start)
+
+
+def _limits(saved: Brief, names: list[str], study: str) -> tuple[tuple[Limit, ...], tuple[Cost, ...]]:
+    key = f"recipe_limits_{study}_{hash(tuple(names))}"
+    if key not in st.session_state:  # the editor forgets its edits if its table changes under it
+        table = pd.DataFrame(index=pd.Index(names, name=""), columns=[LEAST, MOST, PRICE], dtype=float)
+        for limit in saved.limits:
+            table.loc[table.index == limit.name, [LEAST, MOST]] = pd.Series(
+                [limit.low, limit.high], dtype=float
+            ).to_numpy()
+        for cost in saved.costs:
+            table.loc[table.index == cost.name, PRICE] = cost.price
+        st.session_state[f"{key}_first"] = table
+    narrow = {name: st.column_config.NumberColumn(width=52) for name in (LEAST, MOST, PRICE)}
+    edited = st.data_editor(
+        st.session_state[f"{key}_first"], key=key, disabled=["_index"], column_config=narrow, placeholder=""
+    )
+    ends = edited[[LEAST, MOST]].dropna(how="all")
+    limits = tuple(
+        Limit(str(name), *(None if pd.isna(end) else float(end) for end in row))
+        for name, row in ends.iterrows()
+    )
+    return limits, tuple(Cost(str(name), float(price)) for name, price in edited[PRICE].dropna().items())
+
+
+def _axes(recipe: Recipe) -> tuple[str | None, str | None]:
+    if len(recipe.values) <= 2:
+        return None, None
+    across = st.selectbox("Plot across", cached(by_effect, recipe))
+    return across, st.selectbox("Plot up", cached(partners, recipe, across))
