@@ -18,7 +18,7 @@ MENU = {
         "profiles": "bar_chart",
         "rankers": "person",
     },
-    "Decide": {"launch": "rocket_launch", "report": "description"},
+    "Decide": {"launch": "rocket_launch", "plan": "event_note", "report": "description"},
     "Methods": {"models": "balance", "curves": "ssid_chart"},
 }
 

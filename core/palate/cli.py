@@ -17,6 +17,8 @@ COMMANDS = {
     "compare": "compare the models on held-out data",
     "launch": "choose the range of products with the widest reach",
     "improve": "find the best recipe within what was tasted",
+    "plan": "write a balanced serving plan, with codes and a workbook for the answers",
+    "power": "say how many people the next panel needs",
     "report": "write a report as HTML, Excel or PowerPoint",
     "curves": "classify curves with the interval kernel",
     "simulate": "write a simulated beef panel, with its truth",

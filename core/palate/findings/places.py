@@ -5,6 +5,7 @@ is the whole Overview, with its result first, and none of it needs a fit. Any ot
 `why_not(page, subject)`, and shows that one line instead of its tabs.
 """
 
+from palate.findings import planning
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
@@ -101,6 +102,7 @@ PLACES = [
     Place(answers.lifts_of_each, None, "Lifts by product", Part.BODY),
     Place(launch.range_of_products, "launch", "Best range", Part.SUMMARY),
     Place(recipe.recipe_finding, "launch", "Best recipe", Part.SUMMARY, recipe.in_reports),
+    Place(planning.what_to_taste, "plan", "Next prototypes", Part.WORKBOOK),
     Place(comparison.trust, "overview", "How far to trust it", Part.SUMMARY),
     Place(panel.experts, "panel", "Experts", Part.WORKBOOK),
     Place(panel.traits, "panel", "Traits", Part.WORKBOOK),

@@ -52,6 +52,7 @@ def best_recipe(subject: Subject) -> None:
     if check.open and (outlook := outlook_of(subject)):
         with check:
             what_if.draw_outlook(subject.analysis, outlook, moved=True, shaded=True)
+    show.link("plan", "Plan the panel that tests it")
 
 
 def _brief(subject: Subject, numbers: pd.DataFrame) -> Brief:

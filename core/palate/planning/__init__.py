@@ -1,0 +1,1 @@
+"""The next panel: how many people it needs, and who tastes what."""
