@@ -78,7 +78,8 @@ class Tallies:
             FOLLOWED: least(row, column),
             SPANNED: unordered,
         }
-        orbits, weights = {}, np.zeros(0)
+        orbits: dict[str, Ints] = {}
+        weights: Floats = np.zeros(0)
         for name in (SERVED, PLACED, *self._columns):
             _, orbit, sizes = np.unique(classes[name], return_inverse=True, return_counts=True)
             sizes = (
