@@ -5,7 +5,6 @@ is the whole Overview, with its result first, and none of it needs a fit. Any ot
 `why_not(page, subject)`, and shows that one line instead of its tabs.
 """
 
-from palate.findings import planning
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
@@ -18,6 +17,7 @@ from palate.findings import (
     launch,
     league,
     panel,
+    planning,
     recipe,
     small_tests,
     tastes,

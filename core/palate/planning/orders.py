@@ -82,11 +82,9 @@ class Tallies:
         weights: Floats = np.zeros(0)
         for name in (SERVED, PLACED, *self._columns):
             _, orbit, sizes = np.unique(classes[name], return_inverse=True, return_counts=True)
-            sizes = (
-                sizes / 2 if name in (MET, SPANNED) else sizes
-            )  # a pair has two cells, and only one is used
+            cells = 2 if name in (MET, SPANNED) else 1  # a pair has two cells in its table, and uses one
             orbits[name] = orbit + len(weights)
-            weights = np.concatenate([weights, WEIGHTS[name] * turn / sizes])
+            weights = np.concatenate([weights, WEIGHTS[name] * turn * cells / sizes])
         return orbits, weights
 
     @property

@@ -1,0 +1,68 @@
+"""How many people next time, and who tastes what?"""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from palate.charts.planning import chances_chart, power_chart, tally_chart
+from palate.findings.finding import Finding
+from palate.findings.recipe import recipe_of
+from palate.findings.subject import Subject
+from palate.insights.drivers.graded import graded_drivers
+from palate.insights.launch.recipe_variables import changeable
+from palate.insights.next_panel.chances import Chances
+from palate.insights.next_panel.prototypes import Prototypes, next_prototypes
+from palate.planning.panel_size import PanelSize
+from palate.planning.servings import FOLLOWED, MET, PLACED, Plan
+
+TALLIES = {PLACED: "Position", MET: "In a session with", FOLLOWED: "Straight after"}
+OTHER_DIFFERENCES = np.array([0.5, 0.75, 1, 1.5, 2])
+MAKEABLE = "Prototypes are targets drawn from the ratings. Whether each can be made is for you to judge."
+
+
+def people_needed(size: PanelSize) -> Finding:
+    differences = size.difference * OTHER_DIFFERENCES
+    people = [replace(size, difference=difference).consumers for difference in differences]
+    return Finding(
+        "How many people",
+        size.finding,
+        notes=[size.note],
+        figure=partial(power_chart, size),
+        tables={"People by difference": pd.DataFrame({"Difference": differences, "People": people})},
+    )
+
+
+def who_tastes_what(plan: Plan, tally: str = PLACED) -> Finding:
+    return Finding(
+        "Serving plan",
+        plan.finding,
+        notes=["Each cell counts servings. In an exactly balanced plan they are all the same."],
+        figure=partial(tally_chart, plan.tallies[tally], TALLIES[tally]),
+        tables={"Balance": plan.balance},
+        cautions=plan.warnings,
+        details={"Codes": plan.codes, "Servings": plan.servings},
+    )
+
+
+def chance_of_settling(chances: Chances) -> Finding:
+    return Finding(
+        "What it could settle",
+        chances.finding,
+        notes=[chances.note],
+        figure=partial(chances_chart, chances),
+        tables={"Chances": chances.table.round()},
+        cautions=chances.cautions,
+    )
+
+
+def prototypes_of(subject: Subject) -> Prototypes:
+    recipe, graded = recipe_of(subject), subject.once(graded_drivers, subject.analysis)
+    return next_prototypes(recipe, graded, changeable(subject.study, subject.aspect))
+
+
+def what_to_taste(subject: Subject) -> Finding:
+    found = subject.once(prototypes_of, subject)
+    tables = {"Next prototypes": found.reasons.to_frame(), "Prototypes' levels": found.levels}
+    return Finding("What to taste next", found.finding, found.points, [MAKEABLE], tables=tables)

@@ -1,0 +1,1 @@
+"""What should the next panel taste, and what could it settle?"""

@@ -1,0 +1,106 @@
+"""The few products to taste next: the best recipe, and those that would part drivers which now go together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from palate.errors import counted, listing
+from palate.insights.drivers.driver_search import Grade
+from palate.insights.drivers.graded import MARKET, Graded
+from palate.insights.launch.recipe import Recipe
+
+MOST_PARTED = 2
+"""Families. Each takes two prototypes."""
+LOW_END, HIGH_END = 0.1, 0.9
+"""A prototype's low and high levels, as quantiles of the tasted products."""
+WORTH_PARTING = 0.1
+"""Where no driver is graded, the best lead is parted if its p-value by itself is below this."""
+
+
+@dataclass(frozen=True, eq=False)
+class Prototypes:
+    """What to make, and why.
+
+    Attributes:
+        reasons: by name, why each is worth a place. The last is the `control`, the best tasted product.
+        levels: descriptors by those names. What a prototype does not change is as in the control.
+        points: how far each pair of prototypes would part its family.
+    """
+
+    reasons: pd.Series
+    levels: pd.DataFrame
+    control: str
+    points: list[str]
+
+    @property
+    def finding(self) -> str:
+        new = self.reasons.index[:-1]
+        if not len(new):
+            return (
+                f'This panel points to no new prototype. Keep "{self.control}" as the control, and test products '
+                "that differ more widely."
+            )
+        return f'Taste {counted(len(new), "prototype")} next, beside "{self.control}" as the control: {listing(new)}.'
+
+
+def next_prototypes(recipe: Recipe, graded: Graded, described: pd.DataFrame) -> Prototypes:
+    """`described` has the tasted products' numeric descriptors."""
+    control, reasons, points = recipe.best.over, {}, []
+    made = recipe.variables.varied if recipe.variables.by_design else []
+    changes: dict[str, pd.Series] = {}
+    if not (recipe.flat or recipe.twin):
+        name = "Ideal profile" if recipe.variables.profile else "Best recipe"
+        changes[name] = recipe.values
+        reasons[name] = (
+            "It should beat every tasted product."
+            if recipe.promised
+            else "It lies at the surface's peak, but its gain is not certain."
+        )
+    for members in _entangled(graded, described, [*graded.designed, *made]):
+        values = described[list(members)].fillna(described.mean())
+        signs, (one, other) = pd.Series(members), _halves(values * pd.Series(members))
+        high, low = ((values * signs).quantile(end) * signs for end in (HIGH_END, LOW_END))
+        pair = [pd.concat([high[one], low[other]]), pd.concat([low[one], high[other]])]
+        for levels in pair:
+            way = (levels > values.mean()[levels.index]).map({True: "high", False: "low"})
+            name = f"{way[one[0]].capitalize()} {one[0]}, {way[other[0]]} {other[0]}"
+            changes[name] = levels
+            reasons[name] = f"It parts {listing(one, 3)} from {listing(other, 3)}, which now go together."
+        before, after = (
+            abs(table[one[0]].corr(table[other[0]]))
+            for table in (values, pd.concat([values, pd.DataFrame(pair)]))
+        )
+        points.append(
+            f'Two of them would cut the correlation of "{one[0]}" and "{other[0]}" from {before:.2f} to {after:.2f}, '
+            "beside the tasted products."
+        )
+    moved = list(dict.fromkeys(name for levels in changes.values() for name in levels.index))
+    base = described.T[control][moved]
+    levels = pd.DataFrame({name: own.combine_first(base) for name, own in changes.items()} | {control: base})
+    reasons[control] = "The best tasted product: the one to beat, and the link to this panel."
+    return Prototypes(
+        pd.Series(reasons, name="Why").rename_axis("Product"),
+        levels.loc[moved].rename_axis("Descriptor"),
+        control,
+        points,
+    )
+
+
+def _entangled(graded: Graded, described: pd.DataFrame, made: list[str]) -> list[dict[str, int]]:
+    """The families that seem to drive liking, surest first, lead first. What a design set needs no parting."""
+    settled = [lead for lead, others in graded.families.items() if {lead, *others} & set(made)]
+    rows = graded.by_family[~graded.by_family["family"].isin(settled)].sort_values("chance")
+    found = rows[rows["grade"] != Grade.unclear.name]
+    if found.empty:
+        found = rows[(rows["group"] == MARKET) & (rows["chance"] < WORTH_PARTING)].head(1)
+    families = ({lead: 1} | graded.families[lead] for lead in found["family"].unique())
+    numeric = ({name: sign for name, sign in each.items() if name in described} for each in families)
+    return [members for members in numeric if len(members) > 1][:MOST_PARTED]
+
+
+def _halves(values: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """Cut along the second principal axis: members that already differ a little are the easiest to part."""
+    axis = np.linalg.eigh(values.corr())[1][:, -2]
+    lower = np.argsort(np.argsort(axis)) < len(axis) / 2
+    return list(values.columns[lower == lower[0]]), list(values.columns[lower != lower[0]])

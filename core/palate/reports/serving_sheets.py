@@ -1,0 +1,56 @@
+"""A serving plan on paper, and as a workbook for the answers."""
+
+from collections.abc import Iterable
+from html import escape
+
+import pandas as pd
+
+from palate.planning.servings import Plan
+from palate.reports.description import printable
+from palate.reports.workbook import plain_sheet
+
+STYLE = """
+body { font: 11pt/1.4 system-ui, Arial, sans-serif; color: black; background: white; margin: 1.5rem }
+section + section { break-before: page; margin-top: 2rem }
+h1 { font-size: 15pt; margin: 0 }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { border: 1px solid #777; padding: .35rem .7rem; text-align: left }
+th { background: #EEE } tr { break-inside: avoid }
+.orders td + td { font-weight: 700; padding: .35rem 1.6rem .35rem .4rem }
+"""
+
+
+def answer_workbook(plan: Plan) -> bytes:
+    """A row for each serving, in the clean form. Once `liking` is filled in, it is a ratings file."""
+    return plain_sheet([list(plan.servings.columns), *plan.servings.to_numpy(object).tolist()])
+
+
+def serving_sheet(plan: Plan) -> bytes:
+    """A web page to print: the kitchen's key to the codes, then for each session the orders, in codes alone."""
+    key = _table(["Session", "Product", "Code", "Servings"], plan.codes.to_numpy(object))
+    parts = [f"<h1>Key to the codes</h1><p>{_text(plan.finding)} Keep this page from the tasters.</p>{key}"]
+    for session, servings in plan.servings.groupby("session"):
+        orders = servings.pivot(index="consumer", columns="position", values="code")
+        parts.append(
+            f"<h1>Serving order, session {session}</h1><p>Serve from left to right, and give out the rows from "
+            f'the top.</p><div class="orders">{_orders(orders)}</div>'
+        )
+    return (
+        '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Serving sheet</title>'
+        f"<style>{STYLE}</style></head><body>{''.join(f'<section>{part}</section>' for part in parts)}</body></html>"
+    ).encode()
+
+
+def _orders(orders: pd.DataFrame) -> str:
+    return _table(["Consumer", *orders.columns], orders.reset_index().to_numpy(object))
+
+
+def _text(text: object) -> str:
+    return escape(printable(text))
+
+
+def _table(headings: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
+    def row(tag: str, cells: Iterable[object]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{_text(cell)}</{tag}>' for cell in cells)}</tr>\n"
+
+    return f"<table><thead>{row('th', headings)}</thead>{''.join(row('td', cells) for cells in rows)}</table>"

@@ -1,0 +1,170 @@
+"""The controls of the Plan page. Panel sizes and serving plans need no study."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from palate.errors import InputError
+from palate.findings import planning
+from palate.findings.subject import Subject
+from palate.insights.next_panel.chances import driver_chances, segment_chances
+from palate.planning.panel_size import panel_size, spread_of
+from palate.planning.servings import MOST_CONSUMERS, MOST_SERVINGS, Plan, serving_plan, typed_products
+from palate.progress import Progress
+from palate.reports.serving_sheets import answer_workbook, serving_sheet
+from ui import findings, show
+from ui.findings import Frame
+from ui.state import guard, jobs
+from ui.state.workspace import cached, current
+
+TAB, SIMULATION = "plan_tab", "chances"
+FIRST_SPREAD = 2.0
+SPREAD = (
+    "The standard deviation of one person's difference between two products. On a nine-point scale it is "
+    "often 2 to 2.5."
+)
+PER_SESSION = (
+    "Fewer than all gives an incomplete plan. All of them in each of several sessions repeats the tasting."
+)
+QUESTIONS = {"The drivers": driver_chances, "The segments": segment_chances}
+
+
+def _field(
+    widget: Callable[..., Any], label: str, name: str, first: object, *arguments: Any, **options: Any
+) -> Any:
+    """A widget whose value the workspace keeps, so that a refresh gives the same plan and the same codes."""
+    kept, key = current().kept.setdefault("plan", {}), f"plan_{name}"
+    st.session_state.setdefault(key, kept.get(name, first))
+    kept[name] = widget(label, *arguments, key=key, **options)
+    return kept[name]
+
+
+def people() -> None:
+    frame, own = Frame(0.28), _own_spread()
+    with frame.side:
+        difference = _field(
+            st.number_input, "Difference to show, in points", "difference", 0.5, 0.01, step=0.1
+        )
+        if own and _field(st.toggle, f"Use this study's spread, {own:.2f}", "own", True, help=SPREAD):
+            spread = own
+        else:
+            spread = _field(st.number_input, "Spread", "spread", FIRST_SPREAD, 0.01, step=0.1, help=SPREAD)
+        power = _field(st.number_input, "Chance of showing it (%)", "power", 80, 50, 99, step=5)
+        tasted = None
+        if _field(st.checkbox, "Each tastes only some products", "some", False):
+            left, right = st.columns(2)
+            tasted = (
+                _field(left.number_input, "Tastes", "tastes", 5, 2),
+                _field(right.number_input, "Out of", "of", 10, 2),
+            )
+    try:
+        frame.draw(cached(planning.people_needed, panel_size(difference, spread, power / 100, tasted=tasted)))
+    except InputError as error:
+        with frame.picture:
+            show.error(str(error))
+
+
+def _own_spread() -> float | None:
+    """None without a study in which people compared products on a scale."""
+    if current().project is None:
+        return None
+    subject = guard.subject_without_fit()
+    if not subject.study.ranked and subject.study.coded(subject.aspect).sitting_sizes.max() > 1:
+        with suppress(InputError):
+            return cached(spread_of, subject.study, subject.aspect)
+    return None
+
+
+def servings() -> None:
+    frame = Frame(0.28)
+    with frame.side:
+        files = st.container(gap="small")
+        about = "Their number, or their names: one on each line, or with commas between."
+        products = _field(st.text_area, "Products", "products", "6", help=about, height="content")
+        left, right = st.columns(2)
+        consumers = _field(left.number_input, "People", "consumers", 60, 2, MOST_CONSUMERS)
+        sessions = _field(right.number_input, "Sessions", "sessions", 1, 1, MOST_SERVINGS)
+        each = _field(
+            left.number_input, "Per session", "each", None, 1, value=None, placeholder="All", help=PER_SESSION
+        )
+        seed = _field(
+            right.number_input, "Draw", "seed", 0, 0, help="Another number gives other orders and codes."
+        )
+        tally = st.radio(
+            "Show the balance of", list(planning.TALLIES), format_func=planning.TALLIES.__getitem__
+        )
+    try:
+        plan = cached(_plan, products, consumers, each, sessions, seed)
+    except InputError as error:
+        with frame.picture:
+            show.error(str(error))
+        return
+    frame.draw(cached(planning.who_tastes_what, plan, tally))
+    button = partial(files.download_button, on_click="ignore", width="stretch")
+    button(
+        "Serving sheet to print",
+        partial(serving_sheet, plan),
+        "serving-sheet.html",
+        "text/html",
+        type="primary",
+        icon=":material/print:",
+    )
+    about = "Type each rating under liking, then drop the file on Ratings, on the Data page."
+    button(
+        "Workbook for the answers",
+        partial(answer_workbook, plan),
+        "answers.xlsx",
+        icon=":material/table:",
+        help=about,
+    )
+
+
+def _plan(products: str, consumers: int, each: int | None, sessions: int, seed: int) -> Plan:
+    return serving_plan(typed_products(products), consumers, each, sessions, seed)
+
+
+def prototypes() -> None:
+    findings.attempt(_prototypes, guard.subject())
+
+
+def _prototypes(subject: Subject) -> None:
+    findings.draw(planning.what_to_taste, subject)
+    if len(names := list(cached(planning.prototypes_of, subject).reasons.index)) > 1:
+        st.button("Make a serving plan for these", type="primary", on_click=_serve, args=(names,))
+
+
+def _serve(names: list[str]) -> None:
+    current().kept.setdefault("plan", {}).update(products="\n".join(names), each=None, sessions=1)
+    for name in ("products", "each", "sessions"):
+        st.session_state.pop(f"plan_{name}", None)
+    st.session_state[TAB] = "Serving plan"
+
+
+def chances() -> None:
+    analysis, frame = guard.analysis(), Frame(0.28)
+    with frame.side:
+        question = _field(
+            st.radio, "What should the next panel settle?", "question", "The drivers", list(QUESTIONS)
+        )
+    results = current().kept.setdefault(SIMULATION, {})
+    busy = jobs.running(SIMULATION)  # read first, or the work could end unseen before its result is
+    if question in results and results[question][0] is analysis:
+        frame.draw(cached(planning.chance_of_settling, results[question][1]))
+        return
+
+    def simulate(progress: Progress) -> None:
+        results[question] = (analysis, QUESTIONS[question](analysis, progress))
+
+    with frame.picture:
+        if jobs.watch(SIMULATION):
+            return
+        if busy:
+            st.rerun()
+        show.sentence(
+            "Would more people help, or more products? Palate simulates larger panels that behave like this one, "
+            "and counts how often they settle the question. It can take a minute."
+        )
+        st.button("Simulate larger panels", type="primary", on_click=jobs.start, args=(SIMULATION, simulate))
