@@ -15,10 +15,10 @@ from palate.study.everyday import NOISE, everyday, on_nine_points
 from palate.study.simulator import simulate
 
 MARKETS = {BEEF: 30, "400 × 6 of 40": 10, "100 × all 12": 10, "250 × all 24": 10}
-EVERYDAY = {(100, 10): 100, (100, 5): 40, (400, 10): 20}
+EVERYDAY = {(100, 10): 80, (100, 5): 40, (400, 10): 20}
 """By the people and how many of the 10 products each tastes, the number of markets."""
 FIRST_SEED = 5000
-POPULATION = 50_000
+POPULATION = 20_000
 HEADINGS = (
     "People × products",
     "Markets",
