@@ -62,6 +62,17 @@ def test_each_slides_title_is_its_finding_and_its_chart_holds_the_figures(report
     assert len(charts(deck)) >= 5
 
 
+def test_every_form_opens_with_the_recommendation_and_the_graded_answers(report, small):
+    advice, summary = turf(small[1].grouped), slides(report)[1]
+    assert summary.shapes.title.text == advice.finding
+    assert all(
+        line.question in words(summary) and line.trust.capitalize() in words(summary)
+        for line in report.answers
+    )
+    opening = [cell.value for cell in cells(FORMATS["xlsx"](report))[:5]]
+    assert advice.finding in opening[-1] and advice.finding in unescape(body(report)).split("</dd>")[0]
+
+
 def test_a_charts_sheet_holds_its_numbers_where_the_chart_points(report):
     for chart in charts(slides(report)):
         sheet = openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active

@@ -23,7 +23,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--title", default="", metavar="TEXT", help="by default the study's name")
     parser.add_argument(
-        "--template", type=Path, metavar="FILE", help="a .pptx or .potx file whose look the deck takes"
+        "--template",
+        type=Path,
+        metavar="FILE",
+        help="a .pptx or .potx file whose look the deck takes (the study's own)",
     )
     parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
     add_choice_options(parser)
@@ -44,4 +47,5 @@ def run(args: Namespace) -> None:
     subject = subject_of(project, args.aspect)
     chosen = choices_from(args, subject.study, subject.aspect, project.choices)
     report = report_on(replace(subject, choices=chosen), project.settings.exclusions)
-    write_atomically(args.out, to_pptx(report, args.template) if args.template else FORMATS[kind](report))
+    template = args.template or (project.template.data if project.template else None)
+    write_atomically(args.out, to_pptx(report, template) if kind == "pptx" else FORMATS[kind](report))

@@ -13,6 +13,8 @@ from palate.insights.league.parity import Parity, named_benchmark, parity, taste
 from palate.insights.league.standings import league
 from palate.stats.anova import FTest
 
+AGAINST = "Against the benchmark"
+
 
 def league_table(subject: Subject) -> Finding:
     ranked = subject.once(league, subject.study, subject.aspect)
@@ -72,12 +74,12 @@ def benchmarks(subject: Subject) -> list[str]:
 def against_benchmark(subject: Subject, benchmark: str | None = None) -> Finding:
     found = parity_of(subject, benchmark)
     return Finding(
-        "Against the benchmark",
+        AGAINST,
         found.finding,
         found.points,
         found.notes,
         partial(parity_chart, found),
         sketches.parity_bars(found),
-        {"Against the benchmark": found.table},
+        {AGAINST: found.table},
         cautions=found.cautions,
     )

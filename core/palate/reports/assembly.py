@@ -9,6 +9,8 @@ import pandas as pd
 from palate import __version__
 from palate.analysis import Analysis
 from palate.errors import InputError
+from palate.findings import league, overview
+from palate.findings.finding import Finding
 from palate.findings.places import Part, places_of
 from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject
@@ -17,7 +19,7 @@ from palate.insights.choices import Choices
 from palate.insights.comparison.cross_validation import Comparison
 from palate.insights.league.small_tests import small_test
 from palate.reports.about import SMALL_METHODS, about, about_data, methods, subtitle
-from palate.reports.description import Report
+from palate.reports.description import Line, Report
 from palate.reports.outputs import check_choices
 from palate.storage import Project
 from palate.study.exclusions import Exclusions
@@ -93,7 +95,16 @@ def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
         warnings,
         made,
         how,
+        () if kind else _answers(subject, sections),
+        "" if kind else overview.TRUST,
     )
+
+
+def _answers(subject: Subject, sections: Sequence[Finding]) -> list[Line]:
+    """The Overview's, with what to make first. One that only asks for more data is not for a client."""
+    answers = sorted(overview.answers(subject), key=lambda answer: answer.question != overview.WHAT)
+    lines = [Line(each.question, each.sentence, each.trust, each.points) for each in answers if each.trust]
+    return lines + [Line(each.topic, each.finding) for each in sections if each.topic == league.AGAINST]
 
 
 def default_title(name: str) -> str:
