@@ -83,9 +83,12 @@ elif project:
         show.bullets(w for w in project.study.warnings if w.startswith(LATER))
 if reading and rated:
     notes.urgent(work, reading)
-files.uploads(work)
+above, cards, below = st.container(), st.container(), st.container()
+with cards:
+    files.uploads(work)
 if project:
-    files.sessions(work)
+    with above if len(work.batches) > 1 else below:  # the choice of a session says whose files the cards hold
+        files.sessions(work)
 
 if reading and rated:
     given = [table for table in TABLES if table in work.batch.sources or table in reading.grids]

@@ -6,6 +6,7 @@ from pptx import Presentation
 import palate
 from palate.reading.corrections import Role
 from palate.storage import Project, from_bytes, to_bytes
+from palate.study.demos import DEMOS
 from tests.pages.conftest import labelled, rerun, said
 from ui.state.workspace import REGISTRY
 
@@ -19,7 +20,7 @@ def upload(app, name, table="ratings", data=None):
 
 def test_the_first_screen_offers_demos_and_uploads(open_page):
     app = open_page("data")
-    assert {"Two segments", "A continuum", "One market"} <= {button.label for button in app.button}
+    assert [button.label for button in app.button] == [demo.title for demo in DEMOS.values()]
     assert len(app.file_uploader) == 5
 
 

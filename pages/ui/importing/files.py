@@ -3,24 +3,20 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from palate.errors import InputError
 from palate.reading.files.grid import Source
 from palate.storage import work_from_bytes
-from palate.study.simulator import DEMOS
+from palate.study.demos import DEMOS
 from ui import show
 from ui.importing.uploads import Import
 from ui.state import fitting, studies
 from ui.state.workspace import current
 
 TEMPLATES = Path(__file__).parents[3] / "assets" / "templates"
-DEMO_CARDS = {
-    "segments": ("Two segments", "workspaces", "Two groups of people want different things."),
-    "continuum": ("A continuum", "gradient", "Tastes differ by degrees, with no real groups."),
-    "one_market": ("One market", "circle", "Everyone wants much the same."),
-}
 TABLE_CARDS = {
     "ratings": "Who liked what, and how much. The only table you need.",
     "products": "Optional. Recipes, measurements or factors.",
@@ -30,17 +26,11 @@ TABLE_CARDS = {
 
 
 def demos() -> None:
-    for name, place in zip(DEMOS, st.columns(len(DEMOS)), strict=True):
-        title, icon, story = DEMO_CARDS[name]
+    for (name, demo), place in zip(DEMOS.items(), st.columns(len(DEMOS)), strict=True):
         with place.container(gap="xsmall"):
-            clicked = st.button(
-                title,
-                key=f"demo_{name}",
-                icon=f":material/{icon}:",
-                type="primary" if name == "segments" else "secondary",
-                width="stretch",
-            )
-            st.caption(story, text_alignment="center")
+            look: Any = "primary" if name == fitting.FIRST_DEMO else "secondary"
+            clicked = st.button(demo.title, key=f"demo_{name}", type=look, width="stretch")
+            st.caption(demo.about, text_alignment="center")
         if clicked:
             fitting.open_demo(name)
             show.go_to("overview")

@@ -28,14 +28,13 @@ class Import:
         number: of the batch whose files and corrections the page shows.
         fault: why the batches are not the study's.
         revision: part of each control's key, so that after any change they all show the new reading.
-        before: what the last change of a file took the place of.
     """
 
     batches: list[Batch]
     number: int = 0
     fault: str | None = None
     revision: int = field(default_factory=_REVISIONS.__next__)
-    before: Project | None = None
+    _last_change: tuple[Project, Project] | None = None
     _notices: list[str] = field(default_factory=list)
 
     @property
@@ -57,6 +56,14 @@ class Import:
     def reading(self) -> Reading | None:
         return self.batch.reading if self.batch.sources else None
 
+    @property
+    def before(self) -> Project | None:
+        """The project before a file was replaced or removed, while going back to it would undo nothing else."""
+        if self._last_change is None or (now := current().project) is None:
+            return None
+        before, after = self._last_change
+        return before if replace(now, notices=after.notices).is_as(after) else None
+
     def look_at(self, number: int) -> None:
         self.number, self.revision = number, next(_REVISIONS)
 
@@ -64,7 +71,7 @@ class Import:
         project, replaced = current().project, table in self.batch.sources and not self.fault
         batch, said = self.batch.with_file(table, source)
         self._use(batch, said if project else [])
-        self.before = project if replaced else None
+        self._remember(project if replaced else None)
 
     def add_session(self, source: Source) -> None:
         self._read([*self.batches, Batch({"ratings": source})], len(self.batches))
@@ -72,7 +79,7 @@ class Import:
     def remove_session(self) -> None:
         project = None if self.fault else current().project
         self._read([each for each in self.batches if each is not self.batch], 0)
-        self.before = project
+        self._remember(project)
 
     def set_same_people(self, same: bool) -> None:
         self._use(replace(self.batch, same_people=same))
@@ -96,6 +103,10 @@ class Import:
             workspace.update(lambda _: earlier)
         workspace.kept.pop(KEY, None)
 
+    def _remember(self, before: Project | None) -> None:
+        if before and (after := current().project):
+            self._last_change = before, after
+
     def _use(self, batch: Batch, notices: Sequence[str] = ()) -> None:
         self._notices += notices
         self._read([batch if each is self.batch else each for each in self.batches], self.number)
@@ -105,7 +116,7 @@ class Import:
         workspace = current()
         if tab.is_behind(workspace.token, workspace.edits):
             return
-        self.batches, self.fault, self.before = batches, None, None
+        self.batches, self.fault, self._last_change = batches, None, None
         self.look_at(number)
         try:
             study = study_of(batches)

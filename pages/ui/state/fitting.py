@@ -10,12 +10,15 @@ from palate.progress import Progress, part
 from palate.storage import Project, Work
 from palate.storage.batch import same_data
 from palate.storage.revision import with_results, with_settings
-from palate.study.simulator import DEMOS, simulate
+from palate.study.demos import DEMOS
 from ui.state import jobs, studies, tab
 from ui.state.workspace import current
 
 ANALYSIS = "analysis"
 COMPARISON = "comparison"
+FIRST_DEMO = next(iter(DEMOS))
+TOURED = "beef"
+"""The tour is written for the demos whose keys start so."""
 
 
 def stop_if_outdated(earlier: Project) -> None:
@@ -26,10 +29,10 @@ def stop_if_outdated(earlier: Project) -> None:
 
 
 def open_demo(name: str) -> None:
-    """One of the simulator's `DEMOS`, with every aspect fitted."""
-    study = simulate(**DEMOS[name]).study
+    """One of `DEMOS` as a new study, with every aspect fitted."""
+    study = DEMOS[name].make()
     studies.open_as_new(Work(Project(study)))
-    current().kept["tour"] = True
+    current().kept["tour"] = name.startswith(TOURED)
     fit(study.aspects)
 
 

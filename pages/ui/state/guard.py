@@ -22,7 +22,10 @@ def project() -> Project:
         st.info("No study is open yet. Upload your ratings, or try a simulated demo.", icon=":material/info:")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(
-                "Open the simulated demo", type="primary", on_click=fitting.open_demo, args=("segments",)
+                "Open the simulated demo",
+                type="primary",
+                on_click=fitting.open_demo,
+                args=(fitting.FIRST_DEMO,),
             )
             show.link("data", "Upload, or open one of your studies, on the Data page")
         st.stop()

@@ -1,5 +1,6 @@
 """What every page says about the study being kept: its state, any fault, and what no longer applies."""
 
+import time
 from dataclasses import replace
 
 import streamlit as st
@@ -58,6 +59,7 @@ def status(workspace: Workspace) -> None:
 @st.fragment(run_every=POLL_SECONDS)
 def _status(workspace: Workspace, shown: tuple[str | None, ...]) -> None:
     """Saves and downloads end after the page is drawn, so this watches for their faults."""
+    workspace.touched = time.monotonic()  # a study that is on a screen is not idle
     if any(now and now != known for now, known in zip(_trouble(workspace), shown, strict=True)):
         st.rerun()
     if (saving := workspace.autosave) is None:
