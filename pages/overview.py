@@ -10,7 +10,7 @@ from palate.insights.cautions import cautions, reading_warnings
 from ui import findings, show
 from ui.controls import classical
 from ui.state import guard
-from ui.state.workspace import cached
+from ui.state.workspace import cached, current
 
 COLOURS = {"shown": "green", "likely": "orange", "unclear": "gray"}
 
@@ -34,6 +34,8 @@ def card(question: str, subject: Subject) -> None:
         st.caption("  \n".join(map(show.text, answer.points)))
 
 
+if not current().project:
+    st.header("Overview", anchor=False)
 subject = guard.subject_without_fit()
 counts = cached(subject.study.counts, subject.aspect)
 with st.container(horizontal=True, vertical_alignment="bottom"):

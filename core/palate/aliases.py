@@ -17,7 +17,8 @@ MOVED = {
     "insights.comparison": "insights.comparison.cross_validation",
     "insights.deciles": "insights.drivers.deciles",
     "insights.demographics": "insights.tastes.demographics",
-    "insights.drivers": "insights.drivers.descriptors insights.drivers.descriptor_families insights.drivers.graded",
+    "insights.drivers": "insights.drivers.descriptors insights.drivers.descriptor_families insights.drivers.graded "
+    "insights.drivers.driver_search",
     "insights.experts": "insights.panel.experts",
     "insights.headline": "insights.tastes.verdict insights.comparison.prediction_error",
     "insights.launch": "insights.launch.favourites",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from palate.findings.design import conjoint_of
 from palate.findings.drivers import drivers_of
 from palate.findings.finding import Lacking, said
 from palate.findings.launch import advised_range
@@ -22,7 +23,7 @@ TRUST = (
     "Shown: chance would give this in at most one panel in 20. Likely: expect it to be right four times in five. "
     "Unclear: a best guess that this panel cannot settle."
 )
-FOUR_IN_FIVE = 0.8
+FOUR_IN_FIVE = 80
 NARROW, WIDE = 25, 40
 """The widths of a reach interval, in points, up to which the advice is shown, and likely."""
 
@@ -62,9 +63,10 @@ def _grade(shown: object, likely: object) -> str:
 def winner(subject: Subject) -> Answer:
     ranked = subject.once(league, subject.study, subject.aspect)
     behind, chance = ranked.table[STANDING].iloc[1:] == BEHIND, chance_of_leading(ranked)
+    percent = np.clip(5 * np.round(20 * chance), 5, 95)
     testable = behind.any() and not ranked.caution
-    trust = _grade(testable and behind.all(), testable and chance >= FOUR_IN_FIVE)
-    odds = f"The chance that it really is the best liked is about {np.clip(5 * np.round(20 * chance), 5, 95):.0f}%."
+    trust = _grade(testable and behind.all(), testable and percent >= FOUR_IN_FIVE)
+    odds = f"The chance that it really is the best liked is about {percent:.0f}%."
     points = said(ranked.caution, odds if testable and not behind.all() else None)
     return Answer(WINNER, ranked.finding, trust, "overview", points)
 
@@ -96,7 +98,11 @@ def why(subject: Subject) -> Answer:
         return Answer(WHY, driving.finding, None, "data", said(None if subject.study.descriptors else how))
     grades = driving.table["Grade"]
     trust = _grade((grades == "shown").any(), (grades == "likely").any())
-    return Answer(WHY, driving.finding, trust, "profiles", driving.advice[:1])
+    try:
+        points = [conjoint_of(subject).finding]
+    except Lacking:
+        points = list(driving.advice[:1])
+    return Answer(WHY, driving.finding, trust, "profiles", points)
 
 
 def what_to_make(subject: Subject) -> Answer:

@@ -151,12 +151,12 @@ def _phrases(found: pd.DataFrame, graded: Graded, traits: list[str]) -> list[str
     phrases = []
     for name, direction, grade, optimum in found[["family", "direction", "grade", "optimum"]].to_numpy():
         others, sign = (
-            {} if name in graded.designed else graded.families[name],
+            graded.families[name],
             1 if direction == "more" else -1,
         )
         phrase = f'"{name}" near {optimum:.3g}' if direction == "middle" else _way(name, sign)
         asides = ["likely"] if grade == "likely" else []
-        if others:
+        if others and (name not in graded.designed or set(others) & set(traits)):
             second = min(others, key=lambda other: other not in traits)
             partner = f'"{second}"' if direction == "middle" else _way(second, sign * others[second])
             asides.append(f"it goes with {partner}{', among others' if len(others) > 1 else ''}")
@@ -181,9 +181,7 @@ def _finding(phrases: dict[str, list[str]], found: pd.DataFrame, graded: Graded)
 
 
 def _poles(lead: str, graded: Graded) -> str:
-    opposite = [
-        name for name, sign in graded.families[lead].items() if sign < 0 and lead not in graded.designed
-    ]
+    opposite = [name for name, sign in graded.families[lead].items() if sign < 0]
     return " against ".join(f'"{name}"' for name in [lead, *opposite[:1]])
 
 
@@ -191,9 +189,14 @@ def _advice(graded: Graded, found: list[str]) -> Iterator[str]:
     for lead in found[:2]:
         if (others := graded.families[lead]) and lead not in graded.designed:
             rival = graded.values[list(others)].corrwith(graded.values[lead]).abs().idxmin()
+            parting = (
+                f'more "{lead}" but less "{rival}"'
+                if others[str(rival)] > 0
+                else f'more of both "{lead}" and "{rival}"'
+            )
             yield (
-                f'These products cannot tell "{lead}" from {listing(others)}. A product with more "{lead}" but '
-                f'{"less" if others[str(rival)] > 0 else "more"} "{rival}" would start to part them.'
+                f'These products cannot tell "{lead}" from {listing(others, 4)}. A product with {parting} would '
+                "start to part them."
             )
     market = graded.by_family[
         (graded.by_family["group"] == MARKET) & ~graded.by_family["family"].isin(graded.designed)

@@ -16,7 +16,9 @@ from palate.insights.drivers.regression import Response
 from palate.stats.significance import holm
 
 SHUFFLES = 2000
-MOST_STEPS = 4
+MOST_STEPS, MOST_FAMILIES = 4, 60
+AFTER_A_DESIGN = 4
+"""Designed factors use up most of the risk, and leave this many times less for measured families."""
 INSIDE = 0.1
 """A best level counts only with this share of the products on each side of it."""
 
@@ -52,14 +54,27 @@ class Link:
 
 @dataclass(frozen=True, eq=False)
 class Terms:
-    """Products by families, standardised over the `tasted` ones, and which families are `designed`."""
+    """The families as columns over the products, standardised over the `tasted` ones.
+
+    Attributes:
+        values: each family's first component, but a `designed` factor stands for itself.
+        components: the first components of them all, where those differ.
+    """
 
     values: Floats
     designed: Mask
     tasted: Mask
+    components: Floats | None = None
 
-    def of(self, families: Sequence[int], bent: Sequence[int] = ()) -> Floats:
-        return np.c_[self.values[:, list(families)], self.values[:, list(bent)] ** 2]
+    @property
+    def wholes(self) -> Floats:
+        return self.values if self.components is None else self.components
+
+    def of(self, family: int, held: Sequence[int] = (), bent: Sequence[int] = ()) -> Floats:
+        """The family, then the squares of those `bent`, then those `held` fixed. Against a measured family each
+        is held whole: one member would leave some of its effect for a bystander to claim."""
+        others = self.values if self.designed[family] else self.wholes
+        return np.c_[self.values[:, family], self.values[:, list(bent)] ** 2, others[:, list(held)]]
 
     def peak(self, family: int, rise: float, bend: float) -> float | None:
         """Where a parabola is highest, if that is well inside the tasted range."""
@@ -68,21 +83,25 @@ class Terms:
 
 
 def links(market: Response, groups: Sequence[Mask], terms: Terms, rng: np.random.Generator) -> list[Link]:
-    """Everything found, the surest first. `groups` are the members of each, where people really differ."""
-    kinds = len(np.unique(terms.designed))
-    designed, measured = np.flatnonzero(terms.designed).tolist(), np.flatnonzero(~terms.designed).tolist()
-    alone = [market.fit(terms.of([family]), within_people=True) for family in designed]
+    """Everything found among the `MOST_FAMILIES` largest, the surest first. `groups` are the members of each, where people really differ."""
+    designed = np.flatnonzero(terms.designed).tolist()
+    measured = np.flatnonzero(~terms.designed)[:MOST_FAMILIES].tolist()
+    alone = [market.fit(terms.of(family), within_people=True) for family in designed]
     chances = holm(np.array([line.chances()[0] if line else np.nan for line in alone]))
     found = [Link(family, LINE.grade(chance)) for family, chance in zip(designed, chances, strict=True)]
     held = [link.family for link in found if link.grade]
-    found += [Link(*each) for each in _forward(market, terms, measured, held, LINE, kinds**2, rng)]
+    found += [
+        Link(*each)
+        for each in _forward(market, terms, measured, held, LINE, AFTER_A_DESIGN if designed else 1, rng)
+    ]
     found += _bends(market, terms, [link.family for link in found if link.grade])
     if groups:
-        chances = holm(np.array([_divides(market, terms.of([family])) for family in designed]))
+        chances = holm(np.array([_divides(market, terms.of(family)) for family in designed]))
         found += [Link(family, CONTRAST.grade(p), True) for family, p in zip(designed, chances, strict=True)]
+        held = [link.family for link in found if link.grade and link.dividing]
         contrasts = groups[:1] if len(groups) == 2 else groups
         for members in contrasts:
-            steps = _forward(market.contrast(members), terms, measured, [], CONTRAST, len(contrasts), rng)
+            steps = _forward(market.contrast(members), terms, measured, held, CONTRAST, len(contrasts), rng)
             found += [Link(*each, dividing=True) for each in steps]
     return sorted((link for link in found if link.grade), key=lambda link: -link.grade)
 
@@ -100,7 +119,7 @@ def _forward(
     grade, held = Grade.shown, list(held)
     rows = response.times > 0
     root = np.sqrt(response.weights[rows])
-    design = response.design(terms.values)[rows] * root[:, None]
+    design = response.design(terms.wholes)[rows] * root[:, None]
     for step in range(MOST_STEPS):
         left = [family for family in families if family not in held]
         if not left:
@@ -111,11 +130,11 @@ def _forward(
             _beyond((response.means[rows] * root)[:, None], known),
         )
         best = left[int(np.abs(liking.T @ candidates).argmax())]
-        if (line := response.fit(terms.of([*held, best]))) is None:
+        if (line := response.fit(terms.of(best, held))) is None:
             return
         # As a correlation, the link is as strong as its p-value allows, which also counts the luck of who was asked.
         freedom = response.freedom - len(held) - 1
-        score = -stdtrit(freedom, max(line.chances()[-1] / 2, 1e-30))
+        score = -stdtrit(freedom, max(line.chances()[0] / 2, 1e-30))
         shuffled = _beyond(rng.permuted(np.repeat(liking, SHUFFLES, axis=1), axis=0), known)
         rivals = (
             np.abs(shuffled.T @ candidates).max(axis=1) >= score / np.hypot(score, np.sqrt(freedom)) - 1e-9
@@ -135,11 +154,11 @@ def _beyond(columns: Floats, known: Floats) -> Floats:
 
 def _bends(market: Response, terms: Terms, held: list[int]) -> list[Link]:
     chances = np.full(terms.values.shape[1], np.nan)
-    for family, designed in enumerate(terms.designed):
+    for family, designed in enumerate(terms.designed[:MOST_FAMILIES]):
         others = [other for other in held if other != family]
-        if line := market.fit(terms.of([*others, family], [family]), within_people=designed):
-            peaked = terms.peak(family, *line.slopes[-2:]) is not None
-            chances[family] = line.chances()[-1] if peaked else 1
+        if line := market.fit(terms.of(family, others, [family]), within_people=designed):
+            peaked = terms.peak(family, *line.slopes[:2]) is not None
+            chances[family] = line.chances()[1] if peaked else 1
     return [Link(family, BEND.grade(chance), bent=True) for family, chance in enumerate(holm(chances))]
 
 

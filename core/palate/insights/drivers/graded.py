@@ -17,7 +17,6 @@ from palate.study.ratings import Ratings
 from palate.study.study import Study
 
 MARKET = "market"
-MOST_FAMILIES = 60
 COLUMNS = ["group", "descriptor", "family", "direction", "effect", "grade"]
 FIGURES = ["group", "family", "grade", "chance", "slope", "give", "bend", "peak", "peak_give"]
 WHERE_FOUND, ELSEWHERE = Risk(0.05, 0.1), Risk(0.02, 0.05)
@@ -67,9 +66,8 @@ def grade(study: Study, ratings: Ratings, groups: dict[str, Mask] | None = None,
     responses = {name: Response(ratings, liking, who) for name, who in ({MARKET: everyone} | groups).items()}
     found: list[Link] = []
     if related and responses[MARKET].freedom:
-        first = Terms(terms.values[:, :MOST_FAMILIES], terms.designed[:MOST_FAMILIES], terms.tasted)
         found = links(
-            responses[MARKET], list(groups.values()) if real else [], first, np.random.default_rng(0)
+            responses[MARKET], list(groups.values()) if real else [], terms, np.random.default_rng(0)
         )
     rows = [
         {"group": group, "family": lead} | figures
@@ -96,13 +94,15 @@ def grade(study: Study, ratings: Ratings, groups: dict[str, Mask] | None = None,
 
 
 def _terms(standard: pd.DataFrame, related: dict[str, Family], designed: list[str], tasted: Mask) -> Terms:
-    """A designed factor stands for itself, and any other family is its first component, turned as its lead is."""
-    values = np.zeros((len(standard), len(related)))
+    """Each family's first component is turned as its lead is."""
+    wholes = np.zeros((len(standard), len(related)))
     for number, (lead, others) in enumerate(related.items()):
-        members = standard[[lead] if lead in designed else [lead, *others]].to_numpy()
+        members = standard[[lead, *others]].to_numpy()
         loadings = np.linalg.svd(members[tasted], full_matrices=False)[2][0]
-        values[:, number] = members @ loadings * np.copysign(1, loadings[0])
-    return Terms(values / values[tasted].std(axis=0), np.isin(list(related), designed), tasted)
+        wholes[:, number] = members @ loadings * np.copysign(1, loadings[0])
+    wholes /= wholes[tasted].std(axis=0)
+    is_designed = np.isin(list(related), designed)
+    return Terms(np.where(is_designed, standard[list(related)], wholes), is_designed, tasted, wholes)
 
 
 def _figures(
@@ -110,15 +110,16 @@ def _figures(
 ) -> dict[str, Any]:
     """One family's slope for one group: with the other finds held fixed where it is graded, and else by itself."""
     designed = bool(terms.designed[family])
-    if (alone := response.fit(terms.of([family]), designed)) is None:
+    if (alone := response.fit(terms.of(family), designed)) is None:
         return {}
     figures = _slope(alone, -1) | {"grade": Grade.unclear, "chance": alone.chances()[0]}
     own = [link for link in found if link.family == family]
     others = list(dict.fromkeys(link.family for link in found if link.family != family))
     bent = [link.family for link in found if link.bent and link.family != family]
     for link in sorted(own, key=lambda link: not link.bent):
-        shape = terms.of([family], [family] if link.bent else [])
-        line = response.fit(np.c_[shape, terms.of(others, bent)], designed) or response.fit(shape, designed)
+        square = [family] if link.bent else []
+        line = response.fit(terms.of(family, others, square + bent), designed)
+        line = line or response.fit(terms.of(family, (), square), designed)
         if line is None:
             continue
         risk = ELSEWHERE if market and link.dividing else WHERE_FOUND

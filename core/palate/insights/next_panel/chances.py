@@ -10,8 +10,8 @@ import pandas as pd
 
 from palate.arrays import Floats
 from palate.errors import InputError
-from palate.insights.drivers.driver_search import Grade, Terms, links
-from palate.insights.drivers.graded import MARKET, MOST_FAMILIES, Graded, grade
+from palate.insights.drivers.driver_search import MOST_FAMILIES, Grade, Terms, links
+from palate.insights.drivers.graded import MARKET, Graded, grade
 from palate.insights.drivers.regression import Response
 from palate.models.fitted import Fitted
 from palate.models.pooled.estimate import estimate, interaction_is_confounded

@@ -42,11 +42,7 @@ def _wishes(graded: Graded, group: str, traits: list[str]) -> Iterator[str]:
         if (sign * theirs["rise"]).idxmax() != group:
             continue
         members = {lead: 1} | graded.families[lead]
-        name = (
-            lead
-            if lead in graded.designed
-            else min(members, key=lambda member: (member not in traits, -sign * members[member]))
-        )
+        name = min(members, key=lambda member: (member not in traits, -sign * members[member]))
         more = sign * members[name] > 0
         if ": " in name:  # one level of a category
             yield f"{'Likes' if more else 'Dislikes'} {name.replace(': ', ' ', 1)}"

@@ -123,5 +123,8 @@ def groups_sentence(fitted: Fitted) -> str:
     shares, best = sizes(fitted)["Share (%)"], list(liking.idxmax())
     if len(set(best)) == 1:
         return f'All {fitted.n_segments} {kind} put "{best[0]}" first, and differ further down.'
-    parts = [f'{share:.0f}% put "{product}" first' for share, product in zip(shares, best, strict=True)]
+    parts = [
+        f'{own.sum():.0f}%{f" ({len(own)} groups)" if len(own) > 1 else ""} put "{product}" first'
+        for product, own in shares.groupby(np.array(best), sort=False)
+    ]
     return f"The panel falls into {fitted.n_segments} {kind}: {', '.join(parts[:-1])} and {parts[-1]}."
