@@ -126,7 +126,9 @@ def decile_bars(deciles: Deciles) -> Bars:
 
 
 def driver_bars(drivers: Drivers, segments: list[str]) -> Bars:
-    families = drivers.table.drop_duplicates("Descriptor").head(MOST_DRIVERS)
+    families = drivers.table.drop_duplicates("Descriptor").head(
+        min(MOST_DRIVERS, max(MOST_BARS // (len(segments) + 1), 3))
+    )
     colours, series = group_colours(segments), []
     for group, rows in drivers.in_points.groupby("Group", sort=False):
         own = rows.set_index("Descriptor").reindex(families["Descriptor"])

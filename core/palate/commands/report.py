@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--template",
         type=Path,
         metavar="FILE",
-        help="a .pptx or .potx file whose look the deck takes (the study's own)",
+        help="a .pptx or .potx file for the deck's look (as saved)",
     )
     parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
     add_choice_options(parser)

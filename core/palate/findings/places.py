@@ -111,6 +111,8 @@ PLACES = [
     Place(panel.serving_order, "panel", "Serving order", Part.WORKBOOK),
     Place(comparison.compared_models, "models", "Models", Part.WORKBOOK, comparison.current_comparisons),
 ]
+AT_THE_BACK = (tastes.market, comparison.trust)
+"""These weigh the evidence, so a report puts them after the findings and before its methods."""
 SMALL_TEST_PLACES = [
     Place(small_tests.result, "overview", "Result", Part.SUMMARY),
     BENCHMARK,

@@ -82,7 +82,8 @@ def methods(analysis: Analysis) -> str:
     return (
         "Ratings are compared only within one person's one session, so harsh and generous raters count "
         "alike. A pooled model learns one shared taste and each person's departure from it, without filling "
-        f"in any rating. {SEGMENTS_FROM[analysis.settings.method]} The map places people and products so "
+        f"in any rating. {SEGMENTS_FROM[analysis.settings.method]} Working groups cut a smooth "
+        "spread of tastes where that predicts better than one taste for all. The map places people and products so "
         "that nearer means liked more (Luaces et al.). Decile scores say where each level of a factor "
         "stands in a group's order of the products. Reach by top two boxes is counted from the ratings; "
         "favourites, and what a person did not taste, are worked out over many tastes that their ratings leave "

@@ -11,7 +11,7 @@ from palate.analysis import Analysis
 from palate.errors import InputError
 from palate.findings import league, overview
 from palate.findings.finding import Finding
-from palate.findings.places import Part, places_of
+from palate.findings.places import AT_THE_BACK, Part, places_of
 from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject
 from palate.insights.cautions import cautions, reading_warnings
@@ -77,7 +77,7 @@ def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
         warnings, made, how = [*cautions(analysis), *warnings], about(analysis), methods(analysis)
     sections = []
     appendix: dict[str, pd.DataFrame] = {}
-    for place in places_of(subject):
+    for place in sorted(places_of(subject), key=lambda place: place.describe in AT_THE_BACK):
         for found in place.findings(subject) if place.part != Part.NOWHERE else ():
             if place.part == Part.WORKBOOK:
                 appendix |= found.tables

@@ -29,7 +29,7 @@ __getattr__ = released_names(__name__)
 MOST_ROWS, MOST_COLUMNS = 12, 8
 CAUTIONS_A_SLIDE, FEW_CAUTIONS = 7, 2
 MOST_POINTS = 4
-CHART_SHARE, GUTTER = 0.72, 0.25
+CHART_SHARE, GUTTER, ROW_HEIGHT = 0.72, 0.25, 0.45
 
 
 def to_pptx(report: Report, template: Source | None = None) -> bytes:
@@ -77,15 +77,13 @@ def _slide(look: Template, report: Report, topic: str, finding: str) -> Any:
 
 
 def _summary(look: Template, report: Report) -> None:
-    """The recommendation is the title, so its own row holds what supports it. One answer needs no summary."""
+    """The recommendation is the title. One answer needs no summary."""
     if len(lines := report.in_brief) < 2:
         return
     slide, rows = _slide(look, report, "In brief", report.recommendation), []
     graded = any(line.trust for line in lines)
     for line in lines:
-        told = line.sentence == report.recommendation and line.points
-        sentences: list[Paragraph] = [] if told else [(line.sentence, INK)]
-        sentences += [(point, INK if told else MUTED) for point in line.points[:MOST_POINTS]]
+        sentences = [(line.sentence, INK), *((point, MUTED) for point in line.points[:MOST_POINTS])]
         grade = [[((line.trust or "").capitalize(), ACCENT if line.trust == "shown" else INK)]]
         rows.append([[(line.question, INK)], sentences, *(grade if graded else [])])
     left, top, width, height = look.area
@@ -112,7 +110,8 @@ def _section(look: Template, slide: Any, section: Finding) -> None:
         return
     notes, end = list(section.notes[:1]), top + height - 0.55
     if points:
-        room = (0.4 if section.tables else 0.85) * height
+        rows = max((len(table) + 1 for table in list(section.tables.values())[:1]), default=0)
+        room = max(end - top - ROW_HEIGHT * rows, 0.3 * height)
         write(
             slide,
             (left, top, width, room - 0.1),
@@ -123,7 +122,7 @@ def _section(look: Template, slide: Any, section: Finding) -> None:
         top += room
     for whole in map(flat, list(section.tables.values())[:1]):
         table = whole.iloc[:MOST_ROWS, :MOST_COLUMNS]
-        add_table(slide, table, (left, top, width, end - top), 16 * look.scale)
+        add_table(slide, table, (left, top, width, end - top), 15 * look.scale)
         notes += ["The workbook has the whole table."] if table.shape != whole.shape else []
     if notes:
         write(slide, (left, end + 0.1, width, 0.45), [(" ".join(notes), MUTED)], 12 * look.scale)

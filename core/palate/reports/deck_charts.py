@@ -36,9 +36,9 @@ THEMED = {
 }
 """The colours that follow the deck's theme, with their opacity, so that they suit a light or a dark template.
 A group keeps the colour that it has everywhere."""
-PALE_OPACITY = 0.3
+PALE_OPACITY, PALE_BRIGHTNESS = 0.3, 0.4
 LONGEST_LABEL = 100
-PLOT = {"x": 0.01, "y": 0.08, "w": 0.98, "h": 0.9}
+PLOT = {"x": 0.01, "y": 0.14, "w": 0.98, "h": 0.83}
 """The share of a map's frame that its plot takes. Fixing it is what keeps the two scales equal."""
 SIDES = {
     "middle right": XL_LABEL_POSITION.RIGHT,
@@ -180,7 +180,7 @@ def _scatter(slide: Any, scatter: Scatter, box: Box) -> Any:
     chart = _add(slide, XL_CHART_TYPE.XY_SCATTER, box, data, rows)
     named = any(each.labels for each in scatter.series)
     for drawn, each in zip(chart.plots[0].series, scatter.series, strict=True):
-        _style_points(drawn, each, pale=named and not each.labels and len(scatter.series) == 2)
+        _style_points(drawn, each, pale=named and not each.labels)
     inches = np.array([box[2] * PLOT["w"], box[3] * PLOT["h"]])
     reach = inches * ((scatter.high - scatter.low) / inches).max() / 2
     for axis, middle, half in zip(
@@ -208,7 +208,7 @@ def _style_points(drawn: Any, points: Points, pale: bool) -> None:
     marker.size = 8 if points.labels else 4 if points.square or len(points.places) > 300 else 6
     fill(marker.format.fill, INK if points.labels else points.colour)
     if pale:  # LibreOffice draws a marker opaque
-        marker.format.fill.fore_color.brightness = 1 - PALE_OPACITY
+        marker.format.fill.fore_color.brightness = PALE_BRIGHTNESS
     marker.format.line.fill.background()
     for place, (text, side) in enumerate(points.labels):
         if not text:

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from palate.arrays import Floats
+from palate.arrays import Floats, Ints
 from palate.errors import InputError, counted, listing
 from palate.insights.launch.box_chances import BoxChances, box_chances
 from palate.insights.launch.favourites import (
@@ -29,6 +29,7 @@ from palate.study.study import Study
 TOP_TWO_BOXES, FAVOURITES = "top-two-boxes", "favourites"
 COUNTED, ALONE, ADDS = "Before correction (%)", "Reach alone (%)", "Adds to the range (points)"
 RESAMPLES = 400
+TIE, MOST_TIED = 1e-6, 30
 SHORTEST_CURVE = 5
 
 
@@ -64,7 +65,8 @@ def turf(fitted: Fitted, size: int = 2, include: Sequence[str] = (), exclude: Se
     columns, rng = np.flatnonzero(allowed), fitted.rng("turf")
     boxes, names, first = box_chances(fitted, top, columns), ids[columns], max(len(forced), 1)
     search = contenders(boxes.chance, np.searchsorted(columns, forced).tolist())
-    sizes = list(islice(search, max(size + FURTHER, SHORTEST_CURVE) - first + 1))
+    longest = max(size + FURTHER, SHORTEST_CURVE)
+    sizes = [_untied(each, fitted, boxes, columns) for each in islice(search, longest - first + 1)]
     lucks = [_luck(each.reached, rng) for each in sizes]
     ranges = [_strongest_first(boxes, each.ranges[0]) for each in sizes]
     steps = _curve(boxes, names, ranges, lucks, size - first)
@@ -93,6 +95,17 @@ def turf(fitted: Fitted, size: int = 2, include: Sequence[str] = (), exclude: Se
         _added(boxes, names, chosen),
         _points(fitted, sizes[size - first], names, boxes_words, plain - reach, size),
     )
+
+
+def _untied(field: Contenders, fitted: Fitted, boxes: BoxChances, columns: Ints) -> Contenders:
+    """Counts often tie. Of ranges that reach as many, the first is that whose best product people like most."""
+    shares = field.reached.mean(axis=0, dtype=float)
+    tied = np.flatnonzero(shares > shares[0] - TIE)[:MOST_TIED]
+    people, score = boxes.people[:, None], fitted.suite.pooled.score
+    liking = [score(people, columns[list(field.ranges[each])]).max(axis=1).mean() for each in tied]
+    best = tied[np.argmax(liking)]
+    order = np.r_[best, np.delete(np.arange(len(shares)), best)]
+    return Contenders([field.ranges[each] for each in order], field.reached[:, order])
 
 
 def _reached(boxes: BoxChances, products: Sequence[int]) -> Floats:
@@ -182,7 +195,7 @@ def _points(
 ) -> tuple[str, ...]:
     shares = 100 * field.reached.mean(axis=0)
     points = [f"Reached means rating {'it' if size == 1 else 'at least one of them'} {boxes}."]
-    if luck >= 0.5:
+    if luck >= 1:
         points[0] += f" This panel gives {shares[0]:.0f}%, which the luck of being picked flatters."
     if len(shares) > 1:
         gap = shares[0] - shares[1]
