@@ -4,7 +4,7 @@ import streamlit as st
 
 from palate.charts.people import ranking_chart
 from palate.findings.tastes import rankers
-from palate.insights.tastes.people import person_sentence, ranking
+from palate.insights.tastes.people import person_sentence, ranking, ranking_sentence
 from palate.models.settings import KERNELS
 from ui import findings, show
 from ui.controls import method
@@ -12,18 +12,21 @@ from ui.state import guard
 from ui.state.workspace import cached
 
 st.header("Rankers", anchor=False)
-subject, frame = guard.subject(), findings.Frame(0.33)
+subject, frame = guard.subject(), findings.Frame(0.27)
 everyone = cached(rankers, subject)
-frame.draw(everyone)
 with frame.side:
     consumer = show.pick("Consumer", subject.study.consumers.index, "consumer")
     show.sentence(person_sentence(everyone.tables["Rankers"], consumer))
-theirs = cached(ranking, subject.analysis, consumer)
-with frame.picture:
-    show.chart(
-        ranking_chart(theirs, f"Their own ranker: {KERNELS[subject.analysis.settings.kernel]} kernel"),
-        "ranking",
+    show.caption(
+        "Change the kernel under Method settings, at the foot of the page, to see their own ranker move."
     )
+theirs = cached(ranking, subject.analysis, consumer)
+with frame.top:
+    show.finding(ranking_sentence(theirs, consumer))
+with frame.picture:
+    own = f"Their own ranker: {KERNELS[subject.analysis.settings.kernel]} kernel"
+    show.chart(ranking_chart(theirs, own), "ranking")
     with st.expander("This person's whole ranking"):
         show.table(theirs, "one ranking")
+findings.Frame().draw(everyone)
 method.settings_form()

@@ -87,9 +87,6 @@ def drivers_chart(drivers: Drivers, segments: list[str]) -> go.Figure:
         group: colour for group, colour in group_colours(segments).items() if group in set(table["Group"])
     }
     figure = go.Figure(keys(list(colours), list(colours.values()))[:-1])
-    for grade, symbol in SYMBOLS.items():
-        marker = {"color": GREY, "symbol": symbol, "size": 9}
-        figure.add_scatter(x=[None], y=[None], mode="markers", marker=marker, name=grade.capitalize())
     for index, (group, colour) in enumerate(colours.items()):
         own = table[(table["Group"] == group) & table["Descriptor"].isin(names)]
         rows = names.get_indexer(pd.Index(own["Descriptor"])) + offset(index, len(colours))
@@ -103,8 +100,8 @@ def drivers_chart(drivers: Drivers, segments: list[str]) -> go.Figure:
     figure.add_vline(0, line={"color": GREY, "width": 1})
     return styled(
         figure,
-        190 + max(len(names), 3) * (16 + 9 * len(colours)),
-        xaxis_title=ACROSS_RANGE,
+        220 + max(len(names), 3) * (16 + 9 * len(colours)),
+        xaxis_title=f"{ACROSS_RANGE}<br>● shown&nbsp;&nbsp; ◆ likely&nbsp;&nbsp; ○ unclear",
         yaxis=named_rows(family_labels(families)),
     )
 

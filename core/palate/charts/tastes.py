@@ -15,7 +15,7 @@ from palate.insights.tastes.axes import Axis
 
 MOST_ROWS, MOST_AXES, MOST_ARROWS = 16, 2, 24
 LIKING = "Liking above the average product (rating points)"
-LEAN = "Extra liking of a person who leans this way (rating points)"
+LEAN = "Extra liking of those who lean right (rating points)"
 CIRCLE_HEIGHT = 620
 
 
@@ -47,21 +47,9 @@ def axes_chart(axes: list[Axis]) -> go.Figure:
             col=column,
         )
         figure.update_yaxes(named_rows(list(places.index)), col=column)
-        for end, side in ((axis.high, 1), (axis.low, 0)):
-            if end.traits:
-                words = "<br>".join(map(short, end.traits))
-                corner = {
-                    "x": side,
-                    "y": 1 - side,
-                    "xref": "x domain",
-                    "yref": "y domain",
-                    "showarrow": False,
-                }
-                arrow = f"{words} →" if side else f"← {words}"
-                figure.add_annotation(
-                    text=arrow, align="right" if side else "left", row=1, col=column, **corner
-                )
-    figure.update_xaxes(title=LEAN)
+        low, high = (", ".join(map(short, end.traits[:1])) for end in (axis.low, axis.high))
+        ends = f"← {low}{'&nbsp;' * 16}{high} →<br>" if low or high else ""
+        figure.update_xaxes(title=f"{ends}<sup>{LEAN}</sup>" if ends else LEAN, col=column)
     return styled(figure, 150 + 24 * max(len(_ends(axes[0].places)), 6), showlegend=False)
 
 
@@ -151,7 +139,12 @@ def circle_chart(circle: Circle, segments: list[str]) -> go.Figure:
         line = {"color": colours[group], "width": 3}
         figure.add_scatter(x=[0, x], y=[0, y], line=line, marker=tip, name=plain(group), hoverinfo="name")
     across, up = (
-        {"title": f"{name} ({share:.0f}% of liking)", "range": [-1.15, 1.15], "showgrid": False, "dtick": 0.5}
+        {
+            "title": f"{name} ({share:.0f}% of liking)",
+            "range": [-1.15, 1.15],
+            "showgrid": False,
+            "constrain": "domain",
+        }
         for name, share in zip(AXES, circle.explained, strict=True)
     )
     return styled(figure, CIRCLE_HEIGHT, xaxis=across, yaxis=up | {"scaleanchor": "x"})

@@ -12,7 +12,6 @@ from palate.insights.cautions import across_blocks
 from palate.insights.drivers import pls
 from palate.insights.drivers.deciles import HEADINGS, deciles
 from palate.insights.drivers.descriptors import NOTE, Drivers, drivers
-from palate.models.segmentation import WHOLE_MARKET
 
 MOST_FACTORS, MOST_FACTORS_TRIED = 3, 30
 DECILE_NOTE = "Each group orders all the products. Its best tenth scores 10 and its worst 1."
@@ -29,15 +28,10 @@ def drivers_of(subject: Subject) -> Drivers:
 def drivers_of_liking(subject: Subject) -> Finding:
     driving, names = drivers_of(subject), subject.analysis.names
     needs(len(driving.table), driving.finding, "data")
-    points = [
-        f'"{group}" likes {" and ".join(liked[:2])}.'
-        for group, liked in driving.phrases.items()
-        if liked and group != WHOLE_MARKET
-    ]
     return Finding(
         "Drivers of liking",
         driving.finding,
-        [*(point for point in points if point != driving.finding), *driving.advice],
+        [*driving.by_group, *driving.advice],
         [NOTE],
         partial(drivers_chart, driving, names),
         sketches.driver_bars(driving, names),

@@ -34,7 +34,7 @@ def deciles(subject: Subject) -> None:
 
 
 def drivers(subject: Subject) -> None:
-    analysis, frame = subject.analysis, Frame(0.5)
+    analysis, frame = subject.analysis, Frame(0.42)
     frame.draw(cached(drivers_of_liking, subject))
     with frame.side:
         choices = dict.fromkeys(

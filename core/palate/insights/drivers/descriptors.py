@@ -67,6 +67,17 @@ class Drivers:
         return self.table[self.table["Grade"] != "unclear"]
 
     @property
+    def by_group(self) -> list[str]:
+        """A line for each group but the market, with its families by their leads alone."""
+        found = self.found[self.found["Group"] != WHOLE_MARKET]
+        wishes = [
+            _wish(name, sign, optimum) + (" (likely)" if grade == "likely" else "")
+            for name, sign, optimum, grade in found[["Descriptor", "Effect", "Optimum", "Grade"]].to_numpy()
+        ]
+        listed = pd.Series(wishes, found["Group"], dtype="str").groupby(level=0).agg(", ".join)
+        return [f"{group}: {listed[group]}." for group in self.phrases if group in listed]
+
+    @property
     def in_points(self) -> pd.DataFrame:
         """The table as people read it: the effect and its interval across each descriptor's range."""
         table = self.table
@@ -154,7 +165,7 @@ def _phrases(found: pd.DataFrame, graded: Graded, traits: list[str]) -> list[str
             graded.families[name],
             1 if direction == "more" else -1,
         )
-        phrase = f'"{name}" near {optimum:.3g}' if direction == "middle" else _way(name, sign)
+        phrase = _wish(name, sign, optimum)
         asides = ["likely"] if grade == "likely" else []
         if others and (name not in graded.designed or set(others) & set(traits)):
             second = min(others, key=lambda other: other not in traits)
@@ -164,7 +175,11 @@ def _phrases(found: pd.DataFrame, graded: Graded, traits: list[str]) -> list[str
     return phrases
 
 
-def _way(name: str, sign: int) -> str:
+def _wish(name: str, sign: float, optimum: float) -> str:
+    return _way(name, sign) if np.isnan(optimum) else f'"{name}" near {optimum:.3g}'
+
+
+def _way(name: str, sign: float) -> str:
     if ": " in name:  # one level of a category
         return f'"{name}"' if sign > 0 else f'products other than "{name}"'
     return f'{"more" if sign > 0 else "less"} "{name}"'

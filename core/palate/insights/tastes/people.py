@@ -113,6 +113,13 @@ def ranking(fitted: Fitted, consumer: str) -> pd.DataFrame:
     return table.sort_values(LIKING, ascending=False, kind="stable").reset_index(drop=True)
 
 
+def ranking_sentence(ranked: pd.DataFrame, consumer: str) -> str:
+    """From their `ranking`."""
+    best, worst = ranked.iloc[0], ranked.iloc[-1]
+    sure = "" if best[LOW] > worst[HIGH] else ", but their ratings leave even that in doubt"
+    return f'Consumer "{consumer}" is expected to like "{best["Product"]}" most and "{worst["Product"]}" least{sure}.'
+
+
 def how_far_apart(fitted: Fitted) -> Disagreement:
     ratings, plausible, rng = fitted.ratings, Plausible.of(fitted), fitted.rng("disagreement")
     against, once = disagreement(
