@@ -83,7 +83,10 @@ class Terms:
 
 
 def links(market: Response, groups: Sequence[Mask], terms: Terms, rng: np.random.Generator) -> list[Link]:
-    """Everything found among the `MOST_FAMILIES` largest, the surest first. `groups` are the members of each, where people really differ."""
+    """Everything found among the `MOST_FAMILIES` largest, the surest first.
+
+    `groups` are the members of each, where people really differ.
+    """
     designed = np.flatnonzero(terms.designed).tolist()
     measured = np.flatnonzero(~terms.designed)[:MOST_FAMILIES].tolist()
     alone = [market.fit(terms.of(family), within_people=True) for family in designed]
