@@ -73,9 +73,11 @@ show.caption(
     *(controls.EXPLANATIONS[layer] for layer in view.layers),
     f"{drawn:,} of the {everyone:,} consumers are drawn, at random." if drawn < everyone else None,
 )
-show.bullets(
-    [*found.points[1:], *(f"{each.aspect}: {reading.accuracy_sentence(each)}" for each in analyses[1:])]
-)
+for sentence in (
+    *found.points[1:],
+    *(f"{each.aspect}: {reading.accuracy_sentence(each)}" for each in analyses[1:]),
+):
+    show.sentence(sentence)
 for name, table in selected.tables.items() if selected else ():
     show.heading(name)
     show.table(table, name, height=260)

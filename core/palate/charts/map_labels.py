@@ -53,8 +53,8 @@ class Lettering:
     def places(self, pixels: Floats) -> Floats:
         return (pixels - self.size / 2) / self.scale + self.middle
 
-    def keep_clear(self, places: Floats) -> None:
-        self.board.reserve(self.pixels(places), MARK)
+    def keep_clear(self, places: Floats, half: float = MARK) -> None:
+        self.board.reserve(self.pixels(places), half)
 
     def group(self, places: Floats, row: int, name: str, share: str, colour: str) -> None:
         """Of the group whose middle is one of `places`: on its people, in their colour."""
@@ -98,7 +98,7 @@ class Lettering:
         tips = {row: self.size / 2 + ways[row] / np.abs(ways[row] / rim).max() for row in leads}
         for row, tip in tips.items():
             shaft = ARROW * directions["fit"].iloc[row] * ways[row]
-            self.board.reserve(tip - np.outer([0.2, 0.5, 0.8], shaft), MARK / 2)
+            self.board.reserve(tip - np.outer(np.linspace(0, 1, 4), shaft), MARK / 2)
             head = {"arrowhead": 2, "arrowwidth": 2, "arrowcolor": GREY, "ax": -shaft[0], "ay": shaft[1]}
             self.notes.append(dict(zip("xy", self.places(tip), strict=True), text="", **head))
         for row, names in leads.items():
@@ -107,8 +107,8 @@ class Lettering:
             beyond = partial(_beyond, tips[row], ways[row])
             self._write(self.places(tips[row]), text, size, {"opacity": 0.75}, home=beyond)
 
-    def finish(self) -> None:
-        """The axes take the plot's shape, and hug what is drawn."""
+    def finish(self) -> tuple[Floats, Floats]:
+        """The axes take the plot's shape, and hug what is drawn. Gives the plot's lower and upper corner."""
         self.board.reserve(self.frame, 0)
         first, last = self.board.used
         half = self.size / 2 * ((last - first) / self.size).max()
@@ -116,6 +116,7 @@ class Lettering:
         self.figure.update_layout(
             annotations=self.notes, xaxis_range=[low[0], high[0]], yaxis_range=[low[1], high[1]]
         )
+        return low, high
 
     def _write(
         self,

@@ -28,6 +28,10 @@ SYMBOLS = ("circle", "triangle-up")
 LABEL = {"bgcolor": "rgba(255,255,255,0.82)", "font": {"color": "#26202A", "size": 12}, "showarrow": False}
 """Dark on a pale plate, which reads on a light or dark page and over points."""
 MARGIN = {"l": 0, "r": 0, "t": 30, "b": 0}
+COLOUR_BAR, STAR = 90, 22
+LEAST_FOR_GROUPS = 380
+"""On a map that is fewer pixels high, groups are named in the legend."""
+TIGHT = 0.03
 BEYOND = 20
 """Cells are drawn this many frames beyond the frame, so that they fill a plot of any shape."""
 DEEPEST_TINT = 0.14
@@ -45,42 +49,30 @@ def map_chart(
     cells: Cells | None = None,
     layers: Collection[str] = (),
     height: int = 520,
-    width: int = 680,
+    width: int | None = None,
 ) -> go.Figure:
     """`people` and `products` are categoricals to colour by: by default the groups, and none.
 
-    Labels are clear of each other at `width` by `height` pixels, or more. A consumer's `customdata` is their row in
-    the study, and a product's is -1 less its row.
+    Labels are clear of each other at `width` by `height` pixels, by default a square, or more. A consumer's
+    `customdata` is their row in the study, and a product's is -1 less its row.
     """
     figure, embedding = go.Figure(), fitted.suite.embedding
-    low, high = reading.frame(fitted)
+    low, high = reading.frame(fitted, TIGHT)
+    named_groups = (
+        fitted.n_segments > 1 and people is None and products is None and height >= LEAST_FOR_GROUPS
+    )
     if cells:
         _add_cells(figure, cells, low, high, tinted=SURFACE not in layers)
-    if SURFACE in layers:
-        _add_surface(figure, reading.surface(fitted))
-    _add_people(figure, fitted, people, muted=products is not None)
+    _add_people(figure, fitted, people, muted=products is not None, listed=not named_groups)
     _add_products(figure, fitted, products)
     if IDEALS in layers:
         _add_ideal_points(figure, fitted)
-    size = np.array([width, height - MARGIN["t"]], float)
+    size = np.array([(width or height) - COLOUR_BAR * (SURFACE in layers), height - MARGIN["t"]], float)
     lettering = Lettering(figure, low, high, size, embedding.consumers[drawn_people(fitted)])
-    if len(embedding.products) <= MOST_NAMED:
-        lettering.keep_clear(embedding.products)
-    if cells:
-        lettering.keep_clear(cells.seeds)
-    if ARROWS in layers:
-        lettering.arrows(reading.directions(fitted))
-    if fitted.n_segments > 1 and people is None and products is None:
-        _name_groups(lettering, fitted)
-    elif np.ptp(lettering.board.dots, axis=0).max() < MARK:
-        lettering.group(embedding.consumers[drawn_people(fitted)[:1]], 0, "Everyone", "one taste", ACCENT)
-    if cells:
-        _name_cells(lettering, cells)
-    if len(ids := fitted.study.products.index) <= MOST_NAMED:
-        named = ids.isin(cells.table["Level"] if cells and cells.by_product else [])
-        for row in np.flatnonzero(~named).tolist():
-            lettering.product(embedding.products, row, ids[row])
-    lettering.finish()
+    _write(lettering, fitted, cells, layers, named_groups)
+    plot = lettering.finish()
+    if SURFACE in layers:
+        _add_surface(figure, reading.surface(fitted, within=plot))
     axis = {"visible": False, "constrain": "domain"}
     return styled(
         figure,
@@ -93,6 +85,31 @@ def map_chart(
         showlegend=True,
         hovermode="closest",
     )
+
+
+def _write(
+    lettering: Lettering, fitted: Fitted, cells: Cells | None, layers: Collection[str], named_groups: bool
+) -> None:
+    """Marks are kept clear, and then what matters most gets the first choice of room."""
+    embedding = fitted.suite.embedding
+    if len(embedding.products) <= MOST_NAMED:
+        lettering.keep_clear(embedding.products)
+    if cells:
+        lettering.keep_clear(cells.seeds)
+    if IDEALS in layers:
+        lettering.keep_clear(reading.ideal_points(fitted)[["x", "y"]].to_numpy(), STAR / 2)
+    if ARROWS in layers:
+        lettering.arrows(reading.directions(fitted))
+    if named_groups:
+        _name_groups(lettering, fitted)
+    elif np.ptp(lettering.board.dots, axis=0).max() < MARK:
+        lettering.group(embedding.consumers[drawn_people(fitted)[:1]], 0, "Everyone", "one taste", ACCENT)
+    if cells:
+        _name_cells(lettering, cells)
+    if len(ids := fitted.study.products.index) <= MOST_NAMED:
+        named = ids.isin(cells.table["Level"] if cells and cells.by_product else [])
+        for row in np.flatnonzero(~named).tolist():
+            lettering.product(embedding.products, row, ids[row])
 
 
 def _name_groups(lettering: Lettering, fitted: Fitted) -> None:
@@ -124,7 +141,7 @@ def _levels(by: pd.Series) -> list[tuple[str, np.ndarray]]:
     return levels + ([("Other, or not given", rest)] if rest.any() else [])
 
 
-def _add_people(figure: go.Figure, fitted: Fitted, by: pd.Series | None, muted: bool) -> None:
+def _add_people(figure: go.Figure, fitted: Fitted, by: pd.Series | None, muted: bool, listed: bool) -> None:
     drawn, places = drawn_people(fitted), fitted.suite.embedding.consumers
     facts = fitted.study.consumers.iloc[drawn, :4]
     hovers = np.array(_hovers(facts, fitted.membership.iloc[drawn] if fitted.n_segments > 1 else None))
@@ -141,7 +158,6 @@ def _add_people(figure: go.Figure, fitted: Fitted, by: pd.Series | None, muted: 
         x, y = places[drawn[rows]].T.astype(np.float32)
         label = "Consumers" if by is None and len(levels) == 1 else short(name)
         about = {"customdata": drawn[rows].tolist(), "hovertext": hovers[rows], "hoverinfo": "text"}
-        listed = by is not None or len(levels) == 1 or muted  # groups are named on the map itself
         figure.add_trace(
             kind(x=x, y=y, mode="markers", marker=marker, name=label, showlegend=listed, **about)
         )
@@ -245,7 +261,7 @@ def _add_ideal_points(figure: go.Figure, fitted: Fitted) -> None:
         mode="markers",
         marker={
             "symbol": "star",
-            "size": 22,
+            "size": STAR,
             "color": [colours[name] for name in points.index],
             "line": {"color": "#26202A", "width": 1.5},
         },

@@ -12,6 +12,7 @@ from palate.insights.tastes import map_summary as summary
 from palate.insights.tastes import preference_map as reading
 from palate.insights.tastes.preference_map import Cells
 
+REPORT_WIDTH, REPORT_HEIGHT = 800, 560
 BEST_BET = (
     "That is the best bet for them, and may not be their favourite: the model draws people of whom it knows little "
     "towards the crowd, so favourites are spread more evenly than these shares."
@@ -26,22 +27,29 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
     if cells.by_product:
         shares = shares.drop(columns="Products").rename(columns={"Level": "Product"})
     seed = "its product" if cells.by_product else "its level's products, on average,"
+    third_axis, pays = reading.third_axis_sentence(analysis), reading.third_axis_pays(analysis)
+    title = (
+        "Consumers in each product's cell"
+        if cells.by_product
+        else f"Consumers in each cell of {cells.factor}"
+    )
     return Finding(
         "Preference map",
         summary.headline(analysis, cells),
         said(
             reading.accuracy_sentence(analysis),
-            reading.third_axis_sentence(analysis),
+            third_axis if pays else None,
         ),
         said(
             reading.HOW_TO_READ,
             f"A cell holds the people who are nearer to {seed} than to any other.",
             BEST_BET,
+            None if pays else third_axis,
             across_blocks(analysis),
         ),
-        partial(map_chart, analysis, cells=cells, layers=[ARROWS]),
+        partial(map_chart, analysis, cells=cells, layers=[ARROWS], height=REPORT_HEIGHT, width=REPORT_WIDTH),
         sketches.map_points(analysis),
-        {f"Consumers in each cell of {cells.factor}": shares},
+        {title: shares},
         cautions=said(summary.flattening_caution(analysis, cells)),
         details={"Map": analysis.map.rename(columns={"kind": "Kind", "id": "Id"})},
     )

@@ -9,6 +9,7 @@ from palate.findings.subject import Subject
 from palate.insights.tastes import map_summary
 from palate.insights.tastes import preference_map as reading
 from palate.models.held_out_error import THREE_AXES
+from palate.stats.significance import HIGH
 from palate.validation.scores import PairErrors
 
 
@@ -110,3 +111,12 @@ def test_a_selection_says_who_or_what_it_is(small):
     assert "C005" in person.finding and f"sex: {study.consumers['sex']['C005']}" in person.points
     assert any(point.startswith(f'Rated highest: "{top}"') for point in person.points)
     assert several.finding == "What the 2 selected consumers like"
+
+
+@pytest.mark.parametrize(("full", "said"), [([55, 45], None), ([50, 50], 'gives "A" 50%')])
+def test_a_leader_whose_share_the_plane_distorts_is_noted(small, full, said):
+    table = pd.DataFrame(
+        {"Level": ["A", "B"], reading.SHARE: [62, 38], reading.FULL_SHARE: full, HIGH: [70, 47]}
+    )
+    caution = map_summary.flattening_caution(small[1], reading.Cells("product", table, [], by_product=True))
+    assert caution is None if said is None else said in caution

@@ -12,6 +12,7 @@ MOST_LISTED = 3
 MOST_FACTS = 4
 NEARLY_ALL = 90
 LEAST_LISTED = 5
+FAR_APART = 10
 """Shares of consumers, in percent."""
 
 
@@ -44,12 +45,19 @@ def _understated(cells: Cells) -> int | None:
 
 
 def flattening_caution(fitted: Fitted, cells: Cells) -> str | None:
-    if is_a_guess(fitted) or (row := _understated(cells)) is None:
+    """Where the plane and the pooled model part ways over who leads, or by how much."""
+    shares, full = cells.table[SHARE].to_numpy(), cells.table[FULL_SHARE].to_numpy()
+    if is_a_guess(fitted):
         return None
-    return (
-        f'The headline gives the full model\'s shares, as a flat map understates "{cells.name(row)}": its cell holds '
-        f"{percent(cells.table[SHARE][row])}."
-    )
+    if (row := _understated(cells)) is not None:
+        return (
+            f'The headline gives the full model\'s shares, as a flat map understates "{cells.name(row)}": its cell '
+            f"holds {percent(shares[row])}."
+        )
+    row = int(shares.argmax())
+    if abs(shares[row] - full[row]) >= FAR_APART:
+        return f'The full model, which is not flattened, gives "{cells.name(row)}" {percent(full[row])}.'
+    return None
 
 
 def person(fitted: Fitted, row: int) -> list[str]:

@@ -117,10 +117,10 @@ def accuracy_sentence(fitted: Fitted) -> str:
     return f"{sentence}, against {full.percent:.0f}% for the full model and 50% for guessing."
 
 
-def frame(fitted: Fitted) -> tuple[Floats, Floats]:
-    """The lower and upper corner of a box around everyone and everything."""
+def frame(fitted: Fitted, margin: float = 0.08) -> tuple[Floats, Floats]:
+    """The lower and upper corner of a box around everyone and everything, with that share of it to spare."""
     places = np.vstack([fitted.suite.embedding.consumers, fitted.suite.embedding.products])
-    room = 0.04 * max(float(np.ptp(places, axis=0).max()), 1e-3)
+    room = margin * max(float(np.ptp(places, axis=0).max()), 1e-3)
     return places.min(axis=0) - room, places.max(axis=0) + room
 
 
@@ -185,10 +185,12 @@ def first_cells(fitted: Fitted) -> Cells:
     return product_cells(fitted) if factor is None else cells(fitted, factor, scatter=True)
 
 
-def surface(fitted: Fitted, beaten: float = 0.75) -> pd.DataFrame:
+def surface(
+    fitted: Fitted, beaten: float = 0.75, within: tuple[Floats, Floats] | None = None
+) -> pd.DataFrame:
     """Over y (rows) and x (columns): the percent of consumers who would prefer a product there to
-    that share of the study's products."""
-    embedding, (low, high) = fitted.suite.embedding, frame(fitted)
+    that share of the study's products. It covers the `frame`, or the box `within`."""
+    embedding, (low, high) = fitted.suite.embedding, within or frame(fitted)
     people = fitted.rng("surface").permutation(embedding.consumers[fitted.suite.usable])[:SURFACE_PEOPLE]
     bar = np.quantile(squared_distances(people, embedding.products), 1 - beaten, axis=1)
     xs, ys = np.linspace(low, high, GRID).T
