@@ -105,7 +105,10 @@ def test_a_selection_says_who_or_what_it_is(small):
     subject, study = subject_of(small[1]), small[1].study
     best = int(small[1].suite.market.argmax())
     product, person, several = (selection(subject, points) for points in ((-1 - best,), (4,), (-1, 2, 4)))
-    assert study.products.index[best] in product.finding and "Rank 1 of 12 for everyone" in product.points
+    assert (
+        study.products.index[best] in product.finding
+        and "Rank 1 of 12 for the whole market" in product.points
+    )
     own = study.ratings[study.ratings["consumer"] == "C005"]
     top = own["product"][own["acceptability"] == own["acceptability"].max()].min()
     assert "C005" in person.finding and f"sex: {study.consumers['sex']['C005']}" in person.points

@@ -87,7 +87,7 @@ def liked_by(fitted: Fitted, rows: list[int]) -> list[str]:
 def product(fitted: Fitted, row: int) -> list[str]:
     """What one product is, and where the market and each group rank it."""
     study, suite = fitted.study, fitted.suite
-    scores = {"everyone": suite.market}
+    scores = {"the whole market": suite.market}
     if fitted.n_segments > 1:
         scores |= {f'"{name}"': own for name, own in zip(fitted.names, suite.segment_scores, strict=True)}
     columns = list(dict.fromkeys([*study.factors, *study.description.columns]))
