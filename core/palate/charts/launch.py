@@ -82,7 +82,7 @@ def _narrow(name: str) -> str:
 def turf_chart(advice: Turf) -> go.Figure:
     """The reach of the best range of each size, beside what each product adds to the chosen range."""
     steps, added = advice.steps, advice.added.head(MOST_CANDIDATES)
-    figure = make_subplots(cols=2, column_widths=[0.62, 0.38], horizontal_spacing=0.2)
+    figure = make_subplots(cols=2, column_widths=[0.55, 0.45], horizontal_spacing=0.2)
     figure.add_trace(
         band(steps["Size"], steps[LOW], steps[HIGH], faded(GREY, 0.2), name="95% interval"), 1, 1
     )
@@ -90,10 +90,15 @@ def turf_chart(advice: Turf) -> go.Figure:
         x=steps["Size"],
         y=steps[REACH],
         mode="lines+markers+text",
+        cliponaxis=False,
         text=[f"<b>{reach:.0f}%</b>" for reach in steps[REACH]],
         textposition="top center",
         line={"color": GREY},
-        marker={"color": np.where(steps["Chosen"], ACCENT, GREY), "size": np.where(steps["Chosen"], 15, 9)},
+        marker={
+            "color": np.where(steps["Chosen"], ACCENT, GREY),
+            "size": np.where(steps["Chosen"], 15, 9),
+            "opacity": 1,
+        },
         hovertext=list(map(plain, steps["Products"])),
         hoverinfo="text",
     )
@@ -111,12 +116,11 @@ def turf_chart(advice: Turf) -> go.Figure:
         hoverinfo="text",
     )
     figure.add_traces([curve, bars], 1, [1, 2])
-    labels = ["<br>".join(plain(_narrow(line)) for line in lines) for lines in range_labels(advice.ranges)]
     return styled(
         figure,
         400,
         showlegend=False,
-        xaxis={"title": "The best range of each size", "tickvals": steps["Size"], "ticktext": labels},
+        xaxis={"title": "Products in the best range", "tickvals": steps["Size"]},
         yaxis={"title": "Consumers reached (%)", "range": [0, 109], "tickvals": np.arange(0, 101, 25)},
         xaxis2={"title": "Points added to this range", "range": [0, 1.15 * max(added[ADDS].max(), 1)]},
         yaxis2=named_rows(list(map(_narrow, added["Product"]))),

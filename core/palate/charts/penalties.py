@@ -5,13 +5,15 @@ import plotly.graph_objects as go
 
 from palate.charts.dots import dots, keys, named_rows, nothing_to_draw, offset, short
 from palate.charts.groups import group_colours
-from palate.charts.style import GREY, colour, faded, styled
+from palate.charts.style import GREY, colour, styled
 from palate.insights.drivers.penalties import CLEAR, COST, DROP, LIFT, SHARE, Effects
 from palate.insights.drivers.product_penalties import WEIGHT, ByProduct
 from palate.models.segmentation import WHOLE_MARKET
 
 MOST_ROWS = 20
 MOST_PRODUCTS, MOST_ANSWERS = 30, 12
+CELL_COLOURS = [colour(1), "#F4F1F0", colour(4)]
+"""From a loss to a gain. All are light, so that black figures show on them on any page."""
 AXES = {DROP: "Drop in liking against just right", LIFT: "Change in liking when ticked"}
 
 
@@ -74,11 +76,11 @@ def by_product_chart(effects: ByProduct) -> go.Figure:
         z=shown.fillna(0),
         zmin=-reach,
         zmax=reach,
-        colorscale=[[0, faded(colour(5), 0.9)], [0.5, faded(GREY, 0.08)], [1, faded(colour(0), 0.9)]],
+        colorscale=CELL_COLOURS,
         colorbar={"title": {"text": "Effect on the mean, in points", "side": "right"}, "thickness": 12},
         text=shares.fillna(0).map("{:.0f}%".format),
         texttemplate="%{text}",
-        textfont={"size": 12},
+        textfont={"size": 12, "color": "black"},
         hovertext=effect.map("{:+.2f} points on the mean".format, na_action="ignore").fillna(""),
         hoverinfo="text",
         xgap=2,

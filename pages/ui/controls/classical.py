@@ -65,7 +65,7 @@ def designed(subject: Subject) -> None:
     )
     with frame.side:
         marked = st.multiselect(
-            "Designed factors", offered, key="designed", placeholder="None", help=DESIGNED_HELP
+            "Designed factors", offered, key="designed", placeholder="None", help=DESIGNED_HELP, wrap=True
         )
     subject = _choosing(subject, designed=None if marked == crossed else tuple(marked))
     try:

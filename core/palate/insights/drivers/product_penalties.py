@@ -64,7 +64,7 @@ class ByProduct:
             return f"No answer goes with the liking of {which} beyond chance."
         row = leading.iloc[0]
         if self.measure == DROP:
-            opening = "has most to gain" if table["Product"].nunique() > 1 else "has one fault above others"
+            opening = "has most to gain" if table["Product"].nunique() > 1 else "has a fault to mend"
             return (
                 f'"{row["Product"]}" {opening}: {row[SHARE]:.0f}% say {str(row["Answer"]).lower()} '
                 f'"{row["Attribute"]}", and their liking is {points_words(row, DROP, "lower")}.'

@@ -116,7 +116,7 @@ def parity(
         names[at],
         margin,
         table,
-        _finding(table, f'"{names[at]}"' if chosen else f'the leader, "{names[at]}"', margin),
+        _finding(table, f'"{names[at]}"' if chosen else f'the leader "{names[at]}"', margin),
         _points(table, growth, study.rated(aspect)["consumer"].nunique()),
         _cautions(study, aspect, names[fit.block != fit.block[at]]),
         (
@@ -140,7 +140,7 @@ def _finding(table: pd.DataFrame, benchmark: str, margin: float) -> str:
     unsure = table.index[table[VERDICT] == UNSURE]
     rest = f"{len(unsure):,} others" if len(unsure) > 2 else listing(unsure)
     return (
-        f"Against {benchmark}, {', '.join(clauses)}{f'; for {rest} the panel cannot tell' if rest else ''}."
+        f"Against {benchmark}: {', '.join(clauses)}{f'; for {rest} the panel cannot tell' if rest else ''}."
     )
 
 
