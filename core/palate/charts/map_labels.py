@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from palate.arrays import Floats, Mask
 from palate.charts.labels import Board, text_size
-from palate.charts.style import GREY, faded, plain
+from palate.charts.style import GREY, plain
 from palate.insights.tastes.preference_map import Cells
 from palate.stats.k_means import nearest
 
@@ -19,6 +19,8 @@ LABEL_ROOM = (0.08, 0.1)
 FONT, LARGEST_FONT = 13, 17
 LINES = 46
 """A tall plot gets larger letters, so as to be about this many font sizes high."""
+INK, PLATE_TINT = "#26202A", 0.25
+"""A group's name is dark on a pale plate, which reads over its people on a light or dark page."""
 LONGEST = 28
 MARK = 6.0
 """Half the width of the room that a product's mark takes, in pixels."""
@@ -59,7 +61,9 @@ class Lettering:
     def group(self, places: Floats, row: int, name: str, share: str, colour: str) -> None:
         """Of the group whose middle is one of `places`: on its people, in their colour."""
         name = clipped(name, 2 * LONGEST)
-        plate = {"bgcolor": faded(colour, 0.3), "bordercolor": colour, "borderwidth": 1.5, "borderpad": 2}
+        pale = ",".join(str(round(255 - PLATE_TINT * (255 - part))) for part in bytes.fromhex(colour[1:]))
+        plate = {"bgcolor": f"rgba({pale},0.9)", "bordercolor": colour, "borderwidth": 1.5, "borderpad": 2}
+        plate |= {"font": {"size": self.font, "color": INK}}
         text, size = f"<b>{plain(name)}</b> · {share}", text_size(f"{name} · {share}", self.font, 4)
         self._write(places[row], text, size, plate, True, self._nearest_to(places, row), colour)
 

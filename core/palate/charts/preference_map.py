@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from palate.arrays import Floats, Ints
 from palate.charts.dots import short
 from palate.charts.groups import group_colours
-from palate.charts.map_labels import LABEL_ROOM, MARK, Lettering
+from palate.charts.map_labels import INK, LABEL_ROOM, MARK, Lettering
 from palate.charts.style import ACCENT, COLOURS, GREY, colour, faded, plain, styled
 from palate.insights.tastes import preference_map as reading
 from palate.insights.tastes.preference_map import Cells
@@ -25,7 +25,7 @@ MOST_NAMED = 30
 MOST_LABELLED_CELLS = 10
 MOST_COLOURED = 12
 SYMBOLS = ("circle", "triangle-up")
-LABEL = {"bgcolor": "rgba(255,255,255,0.82)", "font": {"color": "#26202A", "size": 12}, "showarrow": False}
+LABEL = {"bgcolor": "rgba(255,255,255,0.82)", "font": {"color": INK, "size": 12}, "showarrow": False}
 """Dark on a pale plate, which reads on a light or dark page and over points."""
 MARGIN = {"l": 0, "r": 0, "t": 30, "b": 0}
 COLOUR_BAR, STAR = 90, 22
@@ -263,7 +263,7 @@ def _add_ideal_points(figure: go.Figure, fitted: Fitted) -> None:
             "symbol": "star",
             "size": STAR,
             "color": [colours[name] for name in points.index],
-            "line": {"color": "#26202A", "width": 1.5},
+            "line": {"color": INK, "width": 1.5},
         },
         error_x={"array": points["x_margin"], "color": GREY, "width": 0},
         error_y={"array": points["y_margin"], "color": GREY, "width": 0},
