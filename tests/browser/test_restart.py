@@ -10,7 +10,7 @@ from tests.browser.conftest import Server, Tab
 
 
 def test_a_study_outlives_a_kill_and_then_takes_another_table(chromium, tmp_path):
-    study = everyday(30, 6).study
+    study = everyday(20, 5).study
     study.ratings.assign(Email=study.ratings["consumer"] + "@example.org").to_csv(
         tmp_path / "ciders.csv", index=False
     )
@@ -26,7 +26,7 @@ def test_a_study_outlives_a_kill_and_then_takes_another_table(chromium, tmp_path
     with chromium.new_context() as browser:
         with server:
             tab = Tab(browser.new_page(), server.address).open()
-            tab.upload("ratings", tmp_path / "ciders.csv").click("Analyse").visit("Launch")
+            tab.upload("ratings", tmp_path / "ciders.csv").visit("Launch").click("Analyse")
             tab.choose("Must include", forced).page.keyboard.press("Escape")
             address, shown = tab.settle().page.url, tab.text
             tab.page.close()

@@ -45,13 +45,15 @@ def changed_product(subject: Subject) -> None:
         )
         rivals = _rivals(analysis)
     changes = tuple((name, value) for name, value in values.items() if value != known.loc[base, name])
-    _keep(
-        base=base,
-        moving=tuple(moving),
-        numbers={name: value for name, value in changes if not isinstance(value, str)},
-        levels={name: value for name, value in changes if isinstance(value, str)},
-        together=together,
-    )
+    as_suggested = (base, moving, together, changes) == (known.index[0], [known.columns[0]], True, ())
+    if trial.base or not as_suggested:  # a mere visit is no change to the study
+        _keep(
+            base=base,
+            moving=tuple(moving),
+            numbers={name: value for name, value in changes if not isinstance(value, str)},
+            levels={name: value for name, value in changes if isinstance(value, str)},
+            together=together,
+        )
     with picture:
         if not rivals:
             show.info("Choose at least one rival.")
