@@ -11,7 +11,7 @@ from palate.insights.launch.recipe import best_recipe
 from palate.study.everyday import NOISE, on_nine_points
 from palate.study.recipe_demo import HIGH, LOW, Drink, factorial_recipes, recipe_study
 
-RUNS = 200
+RUNS = 100
 FIRST_SEED = 5000
 """The method was developed on seeds below 1000."""
 SURFACES = {

@@ -12,7 +12,7 @@ from palate.insights.launch.recipe import Recipe
 from palate.insights.launch.recipe_slices import Cut, cut
 
 MOST_NAMED, MOST_TRAITS, MOST_HOVERED = 16, 12, 5
-BLUE = COLOURS[0]
+BLUE, PINK = COLOURS[0], "#F0C4D5"
 NEARLY = "Nearly as good"
 SHADES = 8
 
@@ -65,7 +65,7 @@ def _contours(recipe: Recipe, plane: Cut) -> go.Figure:
     allowed, inside = plane.allowed.to_numpy(), ~np.isnan(heights)
     areas = {
         "Outside the limits": (inside & ~allowed, faded(GREY, 0.5)),
-        NEARLY: (allowed & (heights >= -recipe.tolerance), faded(ACCENT, 0.35)),
+        NEARLY: (allowed & (heights >= -recipe.tolerance), faded(PINK, 0.85)),
     }
     for name, (cells, colour) in areas.items():
         if cells.any():
@@ -111,7 +111,7 @@ def _tasted(recipe: Recipe, places: pd.DataFrame) -> go.Scatter:
         for row, ids in enumerate(spots.values())
     ]
     pixels = points / np.maximum(np.ptp(points, axis=0), 1e-12) * [600, 330]
-    texts, sides = zip(*spaced_labels(names, pixels, 14), strict=True)
+    texts, sides = zip(*spaced_labels(names[:MOST_NAMED], pixels[:MOST_NAMED], 14), strict=True)
     hovers = [
         "<br>".join(
             f"{plain(each)}: {recipe.likings[each] - top:+.2f} against the best tasted"

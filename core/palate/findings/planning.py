@@ -17,7 +17,7 @@ from palate.insights.next_panel.prototypes import Prototypes, next_prototypes
 from palate.planning.panel_size import PanelSize
 from palate.planning.servings import FOLLOWED, MET, PLACED, Plan
 
-TALLIES = {PLACED: "Position", MET: "In a session with", FOLLOWED: "Straight after"}
+TALLIES = {PLACED: "Position", MET: "Others in its session", FOLLOWED: "The product just before it"}
 OTHER_DIFFERENCES = np.array([0.5, 0.75, 1, 1.5, 2])
 MAKEABLE = "Prototypes are targets drawn from the ratings. Whether each can be made is for you to judge."
 

@@ -9,6 +9,7 @@ import streamlit as st
 
 from palate.errors import InputError
 from palate.findings import planning
+from palate.findings.places import why_not
 from palate.findings.subject import Subject
 from palate.insights.next_panel.chances import driver_chances, segment_chances
 from palate.planning.panel_size import panel_size, spread_of
@@ -81,7 +82,6 @@ def _own_spread() -> float | None:
 def servings() -> None:
     frame = Frame(0.28)
     with frame.side:
-        files = st.container(gap="small")
         about = "Their number, or their names: one on each line, or with commas between."
         products = _field(st.text_area, "Products", "products", "6", help=about, height="content")
         left, right = st.columns(2)
@@ -93,17 +93,22 @@ def servings() -> None:
         seed = _field(
             right.number_input, "Draw", "seed", 0, 0, help="Another number gives other orders and codes."
         )
-        tally = st.radio(
-            "Show the balance of", list(planning.TALLIES), format_func=planning.TALLIES.__getitem__
-        )
     try:
         plan = cached(_plan, products, consumers, each, sessions, seed)
     except InputError as error:
         with frame.picture:
             show.error(str(error))
         return
+    with frame.picture:
+        tally = st.radio(
+            "Count each product by",
+            list(planning.TALLIES),
+            format_func=planning.TALLIES.__getitem__,
+            horizontal=True,
+        )
     frame.draw(cached(planning.who_tastes_what, plan, tally))
-    button = partial(files.download_button, on_click="ignore", width="stretch")
+    files = frame.top.container(horizontal=True)
+    button = partial(files.download_button, on_click="ignore")
     button(
         "Serving sheet to print",
         partial(serving_sheet, plan),
@@ -126,8 +131,16 @@ def _plan(products: str, consumers: int, each: int | None, sessions: int, seed: 
     return serving_plan(typed_products(products), consumers, each, sessions, seed)
 
 
+def _has_tastes() -> bool:
+    """A small test has nothing to launch, and so nothing to plan from. The tab then says why."""
+    if reason := why_not("launch", guard.subject_without_fit()):
+        show.info(reason)
+    return not reason
+
+
 def prototypes() -> None:
-    findings.attempt(_prototypes, guard.subject())
+    if _has_tastes():
+        findings.attempt(_prototypes, guard.subject())
 
 
 def _prototypes(subject: Subject) -> None:
@@ -144,6 +157,8 @@ def _serve(names: list[str]) -> None:
 
 
 def chances() -> None:
+    if not _has_tastes():
+        return
     analysis, frame = guard.analysis(), Frame(0.28)
     with frame.side:
         question = _field(

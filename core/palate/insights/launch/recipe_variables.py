@@ -15,6 +15,9 @@ from palate.study.design import designed_factors
 from palate.study.study import MOST_FACTOR_VALUES, Study
 
 FEWEST_PRODUCTS = 3
+MOSTLY = 0.75
+MOST_INGREDIENTS = 5
+"""More measured columns than this, which nobody chose, are taken for a profile."""
 ROUNDING = 0.025
 """How far a product's ingredients may miss the mixture's total, as a share of it."""
 STEADY = 0.1
@@ -166,7 +169,9 @@ def recipe_variables(
             [table, pd.get_dummies(kept, prefix_sep=": ", drop_first=True, dtype=float)], axis=1
         )
     made = bool(total or set(varied) <= set(by_design))
-    profile = not made and (not brief.vary or set(varied) <= set(study.traits))
+    profile = not made and (
+        set(varied) <= set(study.traits) or (not brief.vary and len(varied) > MOST_INGREDIENTS)
+    )
     return Variables(table, varied, list(kept.columns), total, made, profile)
 
 
@@ -175,8 +180,11 @@ def suggested(study: Study, numbers: pd.DataFrame, designed: Sequence[str] | Non
     if by_design := set_by_design(study, numbers, designed):
         return by_design
     usable = [name for name in study.descriptors if name in numbers] or list(numbers.columns)
-    counts = numbers[[name for name in usable if name in study.traits] or usable].count()
-    return list(counts.index[counts >= counts.median()])
+    table = numbers[[name for name in usable if name in study.traits] or usable].dropna(how="all")
+    # A product with a gap is left out of the surface, unless that would cost too many of them.
+    if len(table.dropna()) >= MOSTLY * len(table):
+        return list(table.columns)
+    return list(table.columns[table.count() >= table.count().median()])
 
 
 def _total(parts: pd.DataFrame) -> float:

@@ -13,6 +13,7 @@ MOST_NAMED = 5
 MOST_MOVES = 3
 LEAST_MOVE = 0.05
 """Of a descriptor's tasted range."""
+WHOLE_PROFILE = "Aim for the whole profile, not for one trait."
 AT_END = 0.002
 
 
@@ -98,7 +99,7 @@ def finding(recipe: "Recipe") -> str:
         return f"{opening} No gain is promised."
     if _unbeaten(recipe) and twin:
         listed = not recipe.variables.profile and len(recipe.values) <= MOST_NAMED
-        return f"{opening} It is at the peak already{f', with {_what(recipe)}' if listed else ''}."
+        return f"{opening} It is at the peak already, with {_what(recipe)}." if listed else opening
     if _unbeaten(recipe):
         return f"{opening} The surface peaks at {_what(recipe)}, about {gain}."
     if twin:
@@ -138,7 +139,7 @@ def warnings(recipe: "Recipe") -> list[str]:
         said.append(
             f"{count} products are too few to tell apart the effects of {varied} "
             f"{'variable' if varied == 1 else 'variables'}, so this is a lead to taste, and no gain is promised. "
-            "Vary fewer, or taste more products."
+            f"{WHOLE_PROFILE if recipe.variables.profile else 'Vary fewer, or taste more products.'}"
         )
     if recipe.flat:
         said.append(
@@ -146,10 +147,10 @@ def warnings(recipe: "Recipe") -> list[str]:
             "cost, or test wider differences."
         )
     elif not recipe.traced:
-        said.append(
-            "The products differ in liking, but this panel cannot tell which traits cause it. Aim for the whole "
-            "profile, not for one trait."
+        loosely = (
+            f"The products differ in liking, but these traits explain that only loosely. {WHOLE_PROFILE}"
         )
+        said += [] if recipe.too_few else [loosely]
     elif recipe.on_edge:
         said.append(_edge(recipe))
     if not recipe.sound:

@@ -119,7 +119,7 @@ def _blends(count: int, tasted: int, rng: np.random.Generator) -> Floats:
 
 def segment_chances(fitted: Fitted, progress: Progress = silent, trials: int = SEGMENT_TRIALS) -> Chances:
     """The segments supposed are those found; else two along the widest spread of tastes; else two strong ones."""
-    crowd, rng, tasted = Crowd.like(fitted), fitted.rng("segment chances"), fitted.ratings.tasted
+    crowd, tasted = Crowd.like(fitted), fitted.ratings.tasted
     premise, pooled = "If the segments are as they seem", fitted.suite.pooled
     if len(crowd.tastes.shares) == 1:
         values, vectors = np.linalg.eigh(crowd.tastes.within)
@@ -133,7 +133,7 @@ def segment_chances(fitted: Fitted, progress: Progress = silent, trials: int = S
         crowd = replace(crowd, tastes=Mixture(np.full(2, 0.5), np.outer([step, -step], widest), within))
     market, x = pooled.products.market[tasted], pooled.x[tasted]
 
-    def settles(people: int, products: int) -> bool:
+    def settles(people: int, products: int, rng: np.random.Generator) -> bool:
         blends = np.vstack([np.eye(len(x)), _blends(products - len(x), len(x), rng)])
         found = estimate(crowd.rate(people, blends @ market, blends, rng), blends @ x, rng)
         return weigh(found, rng, most=len(crowd.tastes.shares))[0].count > 1
@@ -154,9 +154,9 @@ def driver_chances(fitted: Fitted, progress: Progress = silent, trials: int = DR
     target = list(rows.index).index(lead)
     real = [target, *(int(at) for at in np.flatnonzero(rows["grade"] == Grade.shown.name) if at != target)]
     slopes, misfit = _links(ratings, scores[:, real])
-    crowd, rng, fixed = Crowd.like(fitted), fitted.rng("driver chances"), bool(designed[target])
+    crowd, fixed = Crowd.like(fitted), bool(designed[target])
 
-    def settles(people: int, products: int) -> bool:
+    def settles(people: int, products: int, rng: np.random.Generator) -> bool:
         blends = np.eye(products) if fixed else _blends(products, len(scores), rng)
         values = blends @ scores
         market = values[:, real] @ slopes + (not fixed) * misfit * rng.normal(size=products)
@@ -196,13 +196,13 @@ def _links(ratings: Ratings, scores: Floats) -> tuple[Floats, float]:
 
 
 def _simulated(
-    settles: Callable[[int, int], bool],
+    settles: Callable[[int, int, np.random.Generator], bool],
     fitted: Fitted,
     product_times: tuple[int, ...],
     trials: int,
     progress: Progress,
 ) -> pd.DataFrame:
-    """Rows rise by people, and then by products, as a product costs less than doubling the panel."""
+    """Rows rise by people, and then by products, which add no servings."""
     people, products = len(np.unique(fitted.ratings.consumer)), int(fitted.ratings.tasted.sum())
     sizes = list(
         product(
@@ -211,9 +211,10 @@ def _simulated(
         )
     )
     settled = np.zeros(len(sizes))
-    for done, (row, _) in enumerate(product(range(len(sizes)), range(trials))):
+    for done, (row, trial) in enumerate(product(range(len(sizes)), range(trials))):
         progress(done / (len(sizes) * trials), "Simulating {:,} people and {} products".format(*sizes[row]))
-        settled[row] += settles(*sizes[row])
+        # A trial has the same products for any number of people, so that luck does not bend the lines.
+        settled[row] += settles(*sizes[row], fitted.rng(f"next panel {trial}"))
     low, high = wilson(settled / trials, np.full(len(sizes), trials))
     figures = {CHANCE: 100 * settled / trials, LOW: 100 * low, HIGH: 100 * high}
     return pd.DataFrame(sizes, columns=[PEOPLE, PRODUCTS]).assign(**figures)
