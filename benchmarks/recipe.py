@@ -26,7 +26,7 @@ SURFACES = {
 GRID = np.array(list(product(*np.linspace(LOW, HIGH, 41).T)))
 
 
-def run(runs: int = RUNS, first: int = FIRST_SEED) -> Iterator[Table]:
+def run() -> Iterator[Table]:
     table: Table = [
         (
             "Surface",
@@ -39,7 +39,9 @@ def run(runs: int = RUNS, first: int = FIRST_SEED) -> Iterator[Table]:
         )
     ]
     for name, (falls, peaks, misfit) in SURFACES.items():
-        trials = np.array([trial(seed, falls, peaks, misfit) for seed in range(first, first + runs)])
+        trials = np.array(
+            [trial(seed, falls, peaks, misfit) for seed in range(FIRST_SEED, FIRST_SEED + RUNS)]
+        )
         possible, won, lead, stated, covered, promised, flat = trials.mean(axis=0)
         shares = (
             f"{won / possible:.0%}, {(won + lead) / (possible + lead):.0%}" if falls[1] and not misfit else ""

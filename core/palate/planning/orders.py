@@ -16,6 +16,8 @@ SERVED, PLACED, MET, FOLLOWED, SPANNED = "served", "placed", "met", "followed", 
 WEIGHTS = {SERVED: 3, PLACED: 2, MET: 1, FOLLOWED: 1, SPANNED: 1}
 STEPS, MOST_TRIED = 2000, 48
 """A search rewrites a row this many times, and picks each time among this many changes."""
+TRIES, EVEN_ENOUGH = 3, 2
+"""It starts afresh while two counts of one tally differ by more than this."""
 HOT, WARM, COLD = 3.0, 0.9, 0.25
 
 
@@ -105,15 +107,27 @@ class Tallies:
         return self.turn * float(self.weights @ counts**2) - float(self._least(rows * self.turn))
 
     def _least(self, people: int) -> int:
-        size, servings = self.products, len(self.sessions)
-        shares = {SERVED: (servings, size, 1), PLACED: (1, size, servings)}
-        for name, (first, _) in self._columns.items():
-            shares[name] = (len(first), size * (size - 1) // (1 if name == FOLLOWED else 2), 1)
         total = 0
-        for name, (each, cells, tables) in shares.items():
+        for name, (each, cells) in self._sizes.items():
             even, over = divmod(people * each, cells)
-            total += WEIGHTS[name] * tables * (cells * even**2 + over * (2 * even + 1))
+            total += WEIGHTS[name] * (cells * even**2 + over * (2 * even + 1))
         return total
+
+    def gap(self, rows: Ints) -> int:
+        """The most that two counts of one tally differ."""
+        used = {name: np.unique(cells, return_counts=True)[1] for name, cells in self.cells(rows).items()}
+        return max(
+            int(each.max() - each.min() * (len(each) == self._sizes[name][1])) for name, each in used.items()
+        )
+
+    @cached_property
+    def _sizes(self) -> dict[str, tuple[int, int]]:
+        """By tally, how much a row adds to it, and how many cells it has."""
+        size, servings = self.products, len(self.sessions)
+        sizes = {SERVED: (servings, size), PLACED: (servings, servings * size)}
+        for name, (first, _) in self._columns.items():
+            sizes[name] = (len(first), size * (size - 1) // (1 if name == FOLLOWED else 2))
+        return sizes
 
 
 def williams(products: int) -> Ints:
@@ -130,6 +144,14 @@ def balanced_orders(products: int, people: int, sessions: Ints, rng: np.random.G
     Neighbouring rows make up balanced sets, so a panel that falls short loses little.
     """
     plain = Tallies(products, sessions)
+    tries = [_attempt(plain, people, rng)]
+    while len(tries) < TRIES and plain.gap(tries[-1]) > EVEN_ENOUGH:
+        tries.append(_attempt(plain, people, rng))
+    return min(tries, key=plain.gap)
+
+
+def _attempt(plain: Tallies, people: int, rng: np.random.Generator) -> Ints:
+    products, sessions = plain.products, plain.sessions
 
     def excess(rows: Ints) -> float:
         return plain.excess(plain.counts(rows), people)

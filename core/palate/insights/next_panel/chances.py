@@ -159,9 +159,12 @@ def driver_chances(fitted: Fitted, progress: Progress = silent, trials: int = DR
     def settles(people: int, products: int, rng: np.random.Generator) -> bool:
         blends = np.eye(products) if fixed else _blends(products, len(scores), rng)
         values = blends @ scores
-        market = values[:, real] @ slopes + (not fixed) * misfit * rng.normal(size=products)
+        values = (values - values.mean(axis=0)) / values.std(axis=0)
+        market = values[:, real] * scores[:, real].std(axis=0) @ slopes + (not fixed) * misfit * rng.normal(
+            size=products
+        )
         rated = crowd.rate(people, market, blends, rng)
-        terms = Terms((values - values.mean(axis=0)) / values.std(axis=0), designed, rated.tasted)
+        terms = Terms(values, designed, rated.tasted)
         found = links(Response(rated, rated.centred(rated.value), np.ones(people, bool)), [], terms, rng)
         return any(link.family == target and link.grade == Grade.shown for link in found)
 
