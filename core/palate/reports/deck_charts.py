@@ -104,7 +104,9 @@ def _bars(slide: Any, bars: Bars, box: Box) -> Any:
     if bars.percents:
         plot.has_data_labels = True
         labels = plot.data_labels
-        labels.show_value, labels.position = True, XL_LABEL_POSITION.INSIDE_BASE
+        bare = np.isnan(bars.series[0].figures[:, 1]).all()  # a whisker would run through a label at the end
+        labels.show_value = True
+        labels.position = XL_LABEL_POSITION.OUTSIDE_END if bare else XL_LABEL_POSITION.INSIDE_BASE
         labels.number_format, labels.number_format_is_linked = '0"%"', False
         labels.font.size, labels.font.bold = Pt(16), True
         backing = f'<c:spPr {nsdecls("c", "a")}><a:solidFill><a:schemeClr val="bg1"/></a:solidFill></c:spPr>'

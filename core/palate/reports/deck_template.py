@@ -171,8 +171,13 @@ def _laid_out(deck: Any, name: str) -> Template:
     covers = [
         each for each in titled if placeholders(each, (PP_PLACEHOLDER.CENTER_TITLE, PP_PLACEHOLDER.SUBTITLE))
     ]
-    pages = [(each, _area(each, size)) for each in titled if each not in covers]
-    pages = [(each, area) for each, area in pages if min(area[2] / size[0], area[3] / size[1]) >= LEAST_ROOM]
+    others = [each for each in titled if each not in covers]
+    if not (pages := _roomy(others, size)):
+        for layout in others:  # the master's title is seldom anywhere but at the top
+            for model in placeholders(layout.slide_master, TITLES)[:1]:
+                title = placeholders(layout, TITLES)[0]
+                title.left, title.top, title.width, title.height = map(Inches, box_of(model))
+        pages = _roomy(others, size)
     if not pages:
         raise InputError(
             f"{name} has no slide layout with a title at the top and room below it. In PowerPoint, add the "
@@ -180,6 +185,13 @@ def _laid_out(deck: Any, name: str) -> Template:
         )
     page, area = min(pages, key=lambda each: len(each[0].placeholders) - len(placeholders(each[0], FOOT)))
     return Template(deck, covers[0] if covers else page, page, area)
+
+
+def _roomy(layouts: list[Any], size: tuple[float, float]) -> list[tuple[Any, Box]]:
+    areas = [(layout, _area(layout, size)) for layout in layouts]
+    return [
+        (layout, area) for layout, area in areas if min(area[2] / size[0], area[3] / size[1]) >= LEAST_ROOM
+    ]
 
 
 def _area(layout: Any, size: tuple[float, float]) -> Box:

@@ -17,6 +17,8 @@ from palate.reports.deck_template import box_of
 from palate.reports.description import as_text, printable
 
 SMALLEST = 8
+LONGEST_COLUMN, CELL_MARGIN = 100, 8
+"""In letters, for sharing out a table's width."""
 LETTER_WIDTH, BOLD_WIDTH = 0.52, 0.58
 """Of an average letter, as a share of the type's size."""
 NO_TABLE_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
@@ -97,7 +99,7 @@ def add_grid(
         max((len(text) for cell in column for text, _ in cell), default=0)
         for column in zip(*rows, strict=True)
     ]
-    needs = [min(letters, 110) + 5 for letters in longest]
+    needs = [min(letters, LONGEST_COLUMN) + CELL_MARGIN for letters in longest]
     widths = [box[2] * need / sum(needs) for need in needs]
 
     def heights(size: int) -> list[float]:

@@ -29,7 +29,7 @@ def designed_factors(study: Study, marked: Sequence[str] | None = None) -> list[
             raise InputError(f"The products have no column {listing(unknown)}. Their columns are: {known}.")
         return list(dict.fromkeys(marked))
     table = _tasted(study)[[name for name in study.products if name not in study.traits]]
-    table = table.loc[:, table.nunique().between(2, len(table) // 2 + 1)]
+    table = table.loc[:, table.nunique().between(2, min(len(table) // 2 + 1, MOST_LEVELS))]
     if len(table) < FEWEST_PRODUCTS or not 2 <= table.shape[1] <= MOST_CANDIDATES:
         return []
     crossed = _crossed(table)

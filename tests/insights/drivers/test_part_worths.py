@@ -61,3 +61,15 @@ def test_marked_factors_replace_the_guess_and_bad_ones_are_refused():
     assert conjoint(study, factors=[]) is None
     with pytest.raises(palate.InputError, match='no column "salt"'):
         conjoint(study, factors=["salt"])
+
+
+def test_a_guess_is_never_refused():
+    """The beef's 101 muscles cross its ageing; and an aspect may be asked of one level only."""
+    found = conjoint(palate.simulate(20).study)
+    assert found is None or "muscle" not in set(found.tests["Term"])
+    study = panel([0.5] * 10, np.random.default_rng(0))
+    ratings = study.ratings.assign(
+        smell=study.ratings["liking"].where(study.ratings["product"].isin([*"024"]))
+    )
+    found = conjoint(palate.build_study(ratings, study.products.reset_index()), "smell")
+    assert set(found.tests["Term"]) == {"sugar"}

@@ -105,7 +105,14 @@ def conjoint(
     aspect, names = study.aspect(aspect), designed_factors(study, factors)
     if not names:
         return None
-    table = _checked(design_table(study, names), study.rated(aspect)["product"])
+    table = design_table(study, names)
+    table = table[table.index.isin(study.rated(aspect)["product"])]
+    if factors is not None:
+        _check(table)
+    # A guessed factor may not vary among the products that were rated on this aspect.
+    if not (names := [name for name in names if table[name].nunique() > 1]):
+        return None
+    table = table[names]
     market = _Design.of(study, aspect, table)
     fits = {name: market.factor(name) for name in names}
     worths = [_worths(WHOLE_MARKET, market, {name: fit for name, (fit, _) in fits.items()})]
@@ -137,15 +144,13 @@ def conjoint(
     return Conjoint(tests, worth, importance, groups, finding, tuple(points), tuple(cautions), tuple(notes))
 
 
-def _checked(table: pd.DataFrame, rated: pd.Series) -> pd.DataFrame:
-    table = table[table.index.isin(rated)]
+def _check(table: pd.DataFrame) -> None:
     for name, count in table.nunique().items():
         if not 2 <= count <= MOST_LEVELS:
             raise InputError(
                 f'"{name}" cannot be a designed factor: that takes 2 to {MOST_LEVELS} levels among the rated '
                 f"products, and it has {count:,}. Unmark it."
             )
-    return table
 
 
 def _steps(levels: pd.Index) -> Floats | None:
