@@ -36,7 +36,10 @@ def test_reports_have_the_recipe_where_it_is_called_for_and_what_if_agrees(drink
     [found] = place.findings(Subject(drink.study, "liking", drink.analysis()))
     assert "agrees: it would rank about 1 of 27" in found.points[-1] and not found.cautions
     figure, recipe = found.figure(), found.tables["The best recipe"]["Recipe"]
-    star, axes = figure.data[-1], [figure.layout.xaxis.title.text, figure.layout.yaxis.title.text]
+    star, axes = (
+        figure.data[-1],
+        [figure.layout.xaxis.title.text.split("<br>")[0], figure.layout.yaxis.title.text],
+    )
     assert [*star.x, *star.y] == pytest.approx(recipe[axes].tolist())
     beef = Subject(small[1].study, small[1].aspect, small[1], Choices(designed=()))
     assert not place.findings(beef)

@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from palate.charts.dots import named_rows, short, whiskers
-from palate.charts.style import ACCENT, COLOURS, GREY, colour, faded, styled
+from palate.charts.style import ACCENT, GREY, colour, faded, styled
 from palate.insights.next_panel.chances import CHANCE, ENOUGH, PEOPLE, PRODUCTS, Chances
 from palate.planning.panel_size import PanelSize
 from palate.stats.significance import HIGH, LOW
@@ -60,7 +60,7 @@ def tally_chart(tally: pd.DataFrame, across: str) -> go.Figure:
     cells = go.Heatmap(
         z=shown.to_numpy(float),
         zmin=0,
-        colorscale=[[0, faded(COLOURS[0], 0.03)], [1, faded(COLOURS[0], 0.45)]],
+        colorscale=[[0, "#F1F6FA"], [1, "#8CC0E0"]],
         showscale=False,
         text=shown.map(lambda count: "" if np.isnan(count) else f"{count:.0f}").to_numpy(),
         texttemplate="%{text}",

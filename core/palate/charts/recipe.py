@@ -5,8 +5,9 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy.spatial import ConvexHull
 
+from palate.arrays import Floats
 from palate.charts.dots import named_rows, short
-from palate.charts.labels import spaced_labels
+from palate.charts.labels import SIDES, spaced_labels
 from palate.charts.style import ACCENT, COLOURS, GREY, faded, plain, styled
 from palate.insights.launch.recipe import Recipe
 from palate.insights.launch.recipe_slices import Cut, cut
@@ -15,13 +16,20 @@ MOST_NAMED, MOST_TRAITS, MOST_HOVERED = 16, 12, 5
 BLUE, PINK = COLOURS[0], "#F0C4D5"
 NEARLY = "Nearly as good"
 SHADES = 8
+PLOT_PIXELS = (520, 320)
 
 
 def surface_chart(recipe: Recipe, across: str | None = None, up: str | None = None) -> go.Figure:
     """Contours of liking with the tasted products on them; a curve where only one thing can change."""
     plane = cut(recipe, across, up)
     figure = _contours(recipe, plane) if plane.up else _curve(recipe, plane)
-    return styled(figure, 470, showlegend=True).update_xaxes(title=plain(plane.across))
+    variables = recipe.variables
+    others = (
+        "stay as in the recipe" if variables.by_design else "follow these two, as among the tasted products"
+    )
+    others = "make up the total, in the recipe's proportions" if variables.total else others
+    note = f"<br><sub>The others {others}</sub>" if plane.up and len(variables.varied) > 2 else ""
+    return styled(figure, 490, showlegend=True).update_xaxes(title=plain(plane.across) + note)
 
 
 def _star(recipe: Recipe, x: float, y: float) -> go.Scatter:
@@ -84,7 +92,7 @@ def _contours(recipe: Recipe, plane: Cut) -> go.Figure:
     figure.add_scatter(
         x=x, y=y, mode="lines", line_color=GREY, name="Edge of what was tasted", hoverinfo="skip", zorder=2
     )
-    figure.add_trace(_tasted(recipe, places))
+    _add_tasted(figure, recipe, places)
     figure.add_trace(_star(recipe, *recipe.values[names]))
     for update, name in zip((figure.update_xaxes, figure.update_yaxes), names, strict=True):
         low, high = recipe.variables.table[name].agg(["min", "max"])
@@ -97,7 +105,7 @@ def _contours(recipe: Recipe, plane: Cut) -> go.Figure:
     return figure
 
 
-def _tasted(recipe: Recipe, places: pd.DataFrame) -> go.Scatter:
+def _add_tasted(figure: go.Figure, recipe: Recipe, places: pd.DataFrame) -> None:
     """A dot for each place. Products that share one are listed in its hover, and the best of them names it."""
     order = recipe.likings[places.index].sort_values(ascending=False).index
     spots: dict[tuple[float, ...], list[str]] = {}
@@ -110,8 +118,7 @@ def _tasted(recipe: Recipe, places: pd.DataFrame) -> go.Scatter:
         else ""
         for row, ids in enumerate(spots.values())
     ]
-    pixels = points / np.maximum(np.ptp(points, axis=0), 1e-12) * [600, 330]
-    texts, sides = zip(*spaced_labels(names[:MOST_NAMED], pixels[:MOST_NAMED], 14), strict=True)
+    _add_names(figure, names[:MOST_NAMED], points)
     hovers = [
         "<br>".join(
             f"{plain(each)}: {recipe.likings[each] - top:+.2f} against the best tasted"
@@ -119,24 +126,41 @@ def _tasted(recipe: Recipe, places: pd.DataFrame) -> go.Scatter:
         )
         for ids in spots.values()
     ]
-    return go.Scatter(
+    figure.add_scatter(
         x=points[:, 0],
         y=points[:, 1],
-        mode="markers+text",
+        mode="markers",
         name="Tasted",
         marker={
             "color": BLUE,
             "size": 8 if len(spots) <= 3 * MOST_NAMED else 5,
             "line": {"color": "white", "width": 1},
         },
-        text=texts,
-        textposition=sides,
-        textfont={"color": "#1B2B38", "shadow": "0 0 3px white, 0 0 3px white, 0 0 3px white"},
         hovertext=hovers,
         hoverinfo="text",
         cliponaxis=False,
         zorder=2,
     )
+
+
+def _add_names(figure: go.Figure, names: list[str], points: Floats) -> None:
+    """Of the first points, on pale tags that show on any shade. Those near a side run inward."""
+    shares = ((points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-12))[: len(names)]
+    for row, (text, side) in enumerate(spaced_labels(names, shares * PLOT_PIXELS, 16)):
+        across, up = SIDES[side]
+        inward = int(shares[row, 0] < 0.1) - int(shares[row, 0] > 0.9)
+        if text:
+            figure.add_annotation(
+                x=points[row, 0],
+                y=points[row, 1],
+                text=text,
+                showarrow=False,
+                xanchor=["center", "left", "right"][inward or across],
+                xshift=8 * (inward or across),
+                yshift=16 * up,
+                font={"color": "#1B2B38", "size": 11},
+                bgcolor="rgba(255,255,255,0.75)",
+            )
 
 
 def _curve(recipe: Recipe, plane: Cut) -> go.Figure:
@@ -156,7 +180,7 @@ def _curve(recipe: Recipe, plane: Cut) -> go.Figure:
     figure.add_scatter(x=near.index, y=near, mode="lines", line=thick, name=NEARLY, hoverinfo="skip")
     table = recipe.variables.table[[name]]
     liking = recipe.likings[table.index] - recipe.surface.height(recipe.point)
-    figure.add_trace(_tasted(recipe, pd.concat([table, liking], axis=1)))
+    _add_tasted(figure, recipe, pd.concat([table, liking], axis=1))
     figure.add_trace(_star(recipe, recipe.values[name], 0))
     return figure.update_yaxes(title="Liking, against the star")
 

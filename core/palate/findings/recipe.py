@@ -16,9 +16,6 @@ from palate.models.segmentation import WHOLE_MARKET
 
 TOP_SHARE = 0.25
 """What-if agrees with a recipe if it could rank among this share of the tasted products."""
-MOVES_NOTE = (
-    "Each row runs from the least of that trait that was tasted to the most. The longest moves come first."
-)
 
 
 def recipe_of(subject: Subject) -> Recipe:
@@ -52,7 +49,7 @@ def recipe_finding(subject: Subject, across: str | None = None, up: str | None =
         topic,
         recipe.finding,
         [*recipe_words.points(recipe), *(second_opinion if agrees else [])],
-        [MOVES_NOTE if moves else surface_note(recipe)],
+        [f"Nearly as good means within {recipe.tolerance:g} of the best, in liking."],
         partial(moves_chart, recipe) if moves else partial(surface_chart, recipe, across, up),
         tables={topic: recipe.table},
         cautions=[*recipe.warnings, *([] if agrees else second_opinion)],
@@ -67,18 +64,6 @@ def in_reports(subject: Subject) -> list[None]:
 def shows_moves(recipe: Recipe) -> bool:
     return (
         recipe.variables.profile and not recipe.flat and recipe.moves.abs().max() >= recipe_words.LEAST_MOVE
-    )
-
-
-def surface_note(recipe: Recipe) -> str:
-    variables = recipe.variables
-    others = (
-        "stay as in the recipe" if variables.by_design else "follow, as they do among the tasted products"
-    )
-    others = "make up the total, in the recipe's proportions" if variables.total else others
-    beyond = f" Those not on the plot {others}, so a tasted product may score otherwise than its shade."
-    return (
-        f"Nearly as good means within {recipe.tolerance:g} of the best.{beyond * (len(variables.varied) > 2)}"
     )
 
 

@@ -7,19 +7,21 @@ import pandas as pd
 import streamlit as st
 
 from palate.charts.recipe import surface_chart
+from palate.errors import listing
 from palate.findings.finding import Lacking, needs
-from palate.findings.recipe import outlook_of, recipe_finding, recipe_of, shows_moves, surface_note
+from palate.findings.recipe import outlook_of, recipe_finding, recipe_of, shows_moves
 from palate.findings.subject import Subject
 from palate.insights.launch.recipe import Recipe
 from palate.insights.launch.recipe_brief import Brief, Cost, Limit
 from palate.insights.launch.recipe_slices import by_effect, partners
+from palate.insights.launch.recipe_surface import MOST_CURVED
 from palate.insights.launch.recipe_variables import NO_NUMBERS, changeable, suggested
 from ui import show
 from ui.controls import what_if
 from ui.findings import Frame
 from ui.state.workspace import cached, current
 
-LEAST, MOST, PRICE = "Least", "Most", "Unit cost"
+TASTED, LEAST, MOST, PRICE = "Tasted", "Least", "Most", "Unit cost"
 VARY = "Ingredients, process settings or traits. A few give a firmer answer than many."
 MIXTURE = "They are shares of one total. Palate notices that by itself where the total never changes."
 START = "Changes are counted from this product, and designed factors that cannot change stay at its levels."
@@ -45,7 +47,6 @@ def best_recipe(subject: Subject) -> None:
     if shows_moves(recipe):
         with frame.picture:
             show.chart(cached(surface_chart, recipe, *axes), "liking surface")
-            show.caption(surface_note(recipe))
     check = st.expander(
         "See it in What if, and on the preference surface", key="recipe_check", on_change="rerun"
     )
@@ -60,7 +61,7 @@ def _brief(subject: Subject, numbers: pd.DataFrame) -> Brief:
     saved, study = subject.choices.brief, f"{id(subject.study)}_{subject.aspect}"
     usual = cached(suggested, subject.study, numbers, subject.choices.designed)
     groups = subject.analysis.names if subject.analysis.n_segments > 1 else []
-    shown = usual if len(usual) <= 8 else []
+    shown = usual if len(usual) <= MOST_CURVED else []
 
     def kept(name: str, first: object) -> dict[str, Any]:
         st.session_state.setdefault(f"recipe_{name}_{study}", first)
@@ -88,8 +89,8 @@ def _brief(subject: Subject, numbers: pd.DataFrame) -> Brief:
         help=START,
         **kept("start", saved.start if saved.start in numbers.index else None),
     )
-    with st.expander("Limits and costs", expanded=bool(saved.limits or saved.costs or saved.mixture)):
-        limits, costs = _limits(saved, vary or usual, study)
+    with st.popover("Limits and costs", icon=":material/tune:", width="stretch"):
+        limits, costs = _limits(saved, numbers[vary or usual], study)
         ceiling = st.number_input(
             "Most that it may cost",
             value=None,
@@ -98,10 +99,12 @@ def _brief(subject: Subject, numbers: pd.DataFrame) -> Brief:
             **kept("ceiling", saved.ceiling),
         )
         mixture = st.checkbox("It is a mixture", help=MIXTURE, **kept("mixture", saved.mixture))
+    show.caption(f"Limited: {listing(limit.name for limit in limits)}." if limits else None)
     return Brief(() if vary == usual else tuple(vary), mixture, limits, costs, ceiling, group, start)
 
 
-def _limits(saved: Brief, names: list[str], study: str) -> tuple[tuple[Limit, ...], tuple[Cost, ...]]:
+def _limits(saved: Brief, tasted: pd.DataFrame, study: str) -> tuple[tuple[Limit, ...], tuple[Cost, ...]]:
+    names = list(tasted.columns)
     key = f"recipe_limits_{study}_{hash(tuple(names))}"
     if key not in st.session_state:  # the editor forgets its edits if its table changes under it
         table = pd.DataFrame(index=pd.Index(names, name=""), columns=[LEAST, MOST, PRICE], dtype=float)
@@ -111,10 +114,16 @@ def _limits(saved: Brief, names: list[str], study: str) -> tuple[tuple[Limit, ..
             ).to_numpy()
         for cost in saved.costs:
             table.loc[table.index == cost.name, PRICE] = cost.price
+        table.insert(0, TASTED, [f"{column.min():.4g} to {column.max():.4g}" for _, column in tasted.items()])
         st.session_state[f"{key}_first"] = table
-    narrow = {name: st.column_config.NumberColumn(width=52) for name in (LEAST, MOST, PRICE)}
+    widths = {name: st.column_config.NumberColumn(width=95) for name in (LEAST, MOST, PRICE)}
     edited = st.data_editor(
-        st.session_state[f"{key}_first"], key=key, disabled=["_index"], column_config=narrow, placeholder=""
+        st.session_state[f"{key}_first"],
+        key=key,
+        disabled=["_index", TASTED],
+        width=540,
+        column_config=widths,
+        placeholder="",
     )
     ends = edited[[LEAST, MOST]].dropna(how="all")
     limits = tuple(
@@ -127,5 +136,5 @@ def _limits(saved: Brief, names: list[str], study: str) -> tuple[tuple[Limit, ..
 def _axes(recipe: Recipe) -> tuple[str | None, str | None]:
     if len(recipe.values) <= 2:
         return None, None
-    across = st.selectbox("Plot across", cached(by_effect, recipe))
-    return across, st.selectbox("Plot up", cached(partners, recipe, across))
+    across = st.selectbox("Plot across", cached(by_effect, recipe), key="recipe_across")
+    return across, st.selectbox("Plot up", cached(partners, recipe, across), key="recipe_up")

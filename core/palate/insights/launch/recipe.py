@@ -55,7 +55,7 @@ class Recipe:
         twin: the tasted product that has this recipe, if one has.
         flat, on_edge: no recipe stands out; the recipe lies where the tasted products end.
         traced: liking clearly follows the variables. A profile can stand out without that.
-        group: whose recipe it is, or None for everyone's. `sound` is False where groups do not really differ.
+        group: whose recipe it is, or None for everyone's. `sound` is False where the panel has no real segments.
         blocks: how many sets of products never met in a session.
     """
 
@@ -188,7 +188,7 @@ def best_recipe(
             point, twin, new = own, leader, draws[leader].to_numpy()
     traced = surface.odds >= (DESIGNED_ODDS if variables.by_design else MEASURED_ODDS)
     flat = not traced and not (variables.profile and surface.odds_of_differing >= MEASURED_ODDS)
-    sound = group is None or (isinstance(source, Fitted) and source.groups_are_real)
+    sound = group is None or (isinstance(source, Fitted) and source.evidence.count > 1)
     trusted = sound and traced and not surface.terms.saturated
     tolerance = float(f"{NEARLY * spread:.1g}")
     return Recipe(
@@ -221,6 +221,8 @@ def _audience(source: Study | Fitted, ratings: Ratings, name: str | None) -> tup
             "A recipe for one group needs the analysis, which finds the groups. Analyse the study."
         )
     grouped = source.grouped
+    short = {each.rsplit(" (", 1)[0].casefold(): each for each in grouped.names}  # less "(working group)"
+    name = name if name in grouped.names else short.get(name.casefold(), name)
     [name] = spelled([name], grouped.names, "a group of this analysis")
     return name, ratings.where((grouped.membership == name).to_numpy()[ratings.consumer])
 

@@ -154,9 +154,11 @@ def warnings(recipe: "Recipe") -> list[str]:
     elif recipe.on_edge:
         said.append(_edge(recipe))
     if not recipe.sound:
-        said.append("Tastes do not clearly differ in this panel, so no gain is promised for one group.")
+        said.append(
+            "This group is a cut through these same ratings, which flatters its gain, so none is promised."
+        )
     elif recipe.group:
-        said.append("The group was found from these same ratings, which flatters its gain a little.")
+        said.append("The segment was found from these same ratings, which may flatter its gain.")
     if recipe.blocks > 1:
         said.append(
             f"The products fall into {recipe.blocks} blocks that never met in a session. Comparisons across "
