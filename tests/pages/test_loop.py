@@ -35,7 +35,7 @@ def test_reports_have_the_recipe_where_it_is_called_for_and_what_if_agrees(drink
     place = next(each for each in PLACES if each.tab == "Best recipe")
     [found] = place.findings(Subject(drink.study, "liking", drink.analysis()))
     assert "agrees: it would rank about 1 of 27" in found.points[-1] and not found.cautions
-    figure, recipe = found.figure(), found.tables["The best recipe"]["Recipe"]
+    figure, recipe = found.figure(), found.tables["The best recipe"].loc["Recipe"]
     star, axes = (
         figure.data[-1],
         [figure.layout.xaxis.title.text.split("<br>")[0], figure.layout.yaxis.title.text],

@@ -64,5 +64,8 @@ def prototypes_of(subject: Subject) -> Prototypes:
 
 def what_to_taste(subject: Subject) -> Finding:
     found = subject.once(prototypes_of, subject)
-    tables = {"Next prototypes": found.reasons.to_frame(), "Prototypes' levels": found.levels}
+    tables = {
+        "Next prototypes": found.reasons.to_frame(),
+        "Prototypes' levels": found.levels.T.rename_axis("Product").dropna(how="all"),
+    }
     return Finding("What to taste next", found.finding, found.points, [MAKEABLE], tables=tables)

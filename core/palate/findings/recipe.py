@@ -44,6 +44,12 @@ def recipe_finding(subject: Subject, across: str | None = None, up: str | None =
     """`across` and `up` are the axes of the contour plot; by default those that matter most."""
     recipe = recipe_of(subject)
     topic, moves = "The ideal profile" if recipe.variables.profile else "The best recipe", shows_moves(recipe)
+    # Ingredients have units of their own, and a column each lets each keep its decimals.
+    table = (
+        recipe.table.T.rename_axis("Amounts")
+        if len(recipe.values) <= recipe_words.MOST_NAMED
+        else recipe.table
+    )
     agrees, second_opinion = _second_opinion(subject, recipe)
     return Finding(
         topic,
@@ -51,7 +57,7 @@ def recipe_finding(subject: Subject, across: str | None = None, up: str | None =
         [*recipe_words.points(recipe), *(second_opinion if agrees else [])],
         [f"Nearly as good means within {recipe.tolerance:g} of the best, in liking."],
         partial(moves_chart, recipe) if moves else partial(surface_chart, recipe, across, up),
-        tables={topic: recipe.table},
+        tables={topic: table},
         cautions=[*recipe.warnings, *([] if agrees else second_opinion)],
     )
 
