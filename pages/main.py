@@ -6,7 +6,7 @@ import streamlit as st
 
 from palate.errors import InputError
 from ui import findings, show, sidebar, tour
-from ui.state.workspace import IDLE_HOURS, current
+from ui.state.workspace import current
 
 ASSETS = Path(__file__).parents[1] / "assets"
 MENU = {
@@ -44,11 +44,6 @@ page = st.navigation(pages, position="hidden")
 st.set_page_config(page_title=f"{page.title} · Palate")
 current()
 sidebar.draw(pages)
-if st.session_state.pop("workspace_expired", False):
-    show.warning(
-        f"That link's workspace is gone: it was idle for {IDLE_HOURS} hours, or the server was restarted. "
-        "Open a saved study, or upload the files again."
-    )
 tour.draw(page.title.lower())
 try:
     if findings.applies(page.title.lower()):

@@ -31,19 +31,26 @@ def run(args: Namespace) -> None:
     from palate.insights.launch.recipe import best_recipe
     from palate.insights.launch.recipe_words import points
     from palate.storage import load
+    from palate.storage.revision import applicable
 
     brief = Brief(
         tuple(args.vary), args.mixture, tuple(map(_limit, args.limit)), tuple(map(_cost, args.cost))
     )
     brief = replace(brief, ceiling=args.ceiling, group=args.group, start=args.start)
     project = load(args.study)
+    study, aspect = project.settings.exclusions.apply(project.study), args.aspect or project.aspect
+    kept, lapsed = applicable(project.choices, study, project.analyses.get(study.aspect(aspect)))
     if brief == Brief():
-        brief = project.choices.brief
-        warn(["This follows the brief that was saved with the study."] if brief != Brief() else [])
-    source = (
-        project.analysis(args.aspect) if brief.group else project.settings.exclusions.apply(project.study)
+        brief = kept.brief
+        warn(
+            [
+                *lapsed,
+                *(["This follows the brief that was saved with the study."] if brief != Brief() else []),
+            ]
+        )
+    recipe = best_recipe(
+        project.analysis(args.aspect) if brief.group else study, brief, aspect, kept.designed
     )
-    recipe = best_recipe(source, brief, args.aspect or project.aspect, project.choices.designed)
     warn(recipe.warnings)
     if args.json:
         print(json.dumps(recipe.summary(), indent=2))

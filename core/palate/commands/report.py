@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from palate.commands.choice_options import add_choice_options, choices_from
+from palate.commands.console import warn
 from palate.errors import InputError
 
 
@@ -36,6 +37,7 @@ def run(args: Namespace) -> None:
     from palate.reports import FORMATS, to_pptx
     from palate.reports.assembly import report_on, subject_of
     from palate.storage import load, write_atomically
+    from palate.storage.revision import applicable
 
     if (kind := args.out.suffix.lower().lstrip(".")) not in FORMATS:
         raise InputError(f"{args.out.name} is not a kind of report. End its name in .html, .xlsx or .pptx.")
@@ -45,7 +47,9 @@ def run(args: Namespace) -> None:
         raise InputError(f"The deck would replace its template, {args.out.name}. Give --out another name.")
     project = load(args.study)
     subject = subject_of(project, args.aspect)
-    chosen = choices_from(args, subject.study, subject.aspect, project.choices)
+    kept, lapsed = applicable(project.choices, subject.study, subject.fitted)
+    warn(lapsed)
+    chosen = choices_from(args, subject.study, subject.aspect, kept)
     report = report_on(replace(subject, choices=chosen), project.settings.exclusions)
     template = args.template or (project.template.data if project.template else None)
     write_atomically(args.out, to_pptx(report, template) if kind == "pptx" else FORMATS[kind](report))

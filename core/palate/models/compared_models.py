@@ -8,9 +8,7 @@ import numpy as np
 
 from palate.arrays import Floats, Mask
 from palate.models.held_out_error import product_means
-from palate.models.kernels import unit_scaled
-from palate.models.luaces import algorithm1
-from palate.models.luaces.embedding import Embedding, Inputs, Problem
+from palate.models.luaces.embedding import Embedding
 from palate.models.pooled.model import PooledModel, pooled_model
 from palate.models.pooled.verdict import weigh
 from palate.models.suite import pooled_map
@@ -85,12 +83,7 @@ def _pooled(training: Training) -> PooledModel:
 
 def paper_model(training: Training, name: str, judgments: Judgments | None = None) -> Embedding:
     """One of `PAPER_MODELS` by the chosen optimiser, on all judgments or on some."""
-    utility, size, identifiers = PAPER_MODELS[name]
-    if training.settings.optimiser != "algorithm1":
-        return training.embed(utility, size, identifiers, judgments)
-    products = Inputs(unit_scaled(training.described[0], training.ratings.tasted), identifiers)
-    problem = Problem(training.ratings, Inputs(training.demographics, identifiers), products, utility)
-    return algorithm1.fit(problem, size, training.rng("map"), judgments=judgments)
+    return training.embed(*PAPER_MODELS[name], judgments)
 
 
 def _embedded(name: str, training: Training) -> Scorer:

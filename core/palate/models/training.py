@@ -134,6 +134,6 @@ class Training:
         ratings = self.ratings
         products = Inputs(unit_scaled(self.described[0], ratings.tasted), identifiers)
         problem = Problem(ratings, Inputs(self.demographics, identifiers), products, utility)
-        if self.settings.optimiser == "algorithm1" and judgments is None and utility != "tensor":
-            return algorithm1.fit(problem, size, self.rng("map"), progress)
+        if self.settings.optimiser == "algorithm1":
+            return algorithm1.fit(problem, size, self.rng("map"), progress, judgments=judgments)
         return embedding.fit(problem, size, judgments, progress)

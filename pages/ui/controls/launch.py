@@ -55,7 +55,8 @@ def best_range(subject: Subject) -> None:
                 help=REACHED_HELP,
                 persist_state="session",
             )
-            chosen = replace(chosen, reach=reach)
+            if reach != (kept.reach or TOP_TWO_BOXES):  # a visit is no choice
+                chosen = replace(chosen, reach=reach)
     try:
         frame.draw(cached(range_of_products, replace(subject, choices=chosen)))
     except InputError as error:

@@ -5,7 +5,7 @@ A designed factor was set by the experimenter, and is tested within people.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -19,6 +19,7 @@ SHUFFLES = 2000
 MOST_STEPS, MOST_FAMILIES = 4, 60
 AFTER_A_DESIGN = 4
 """Designed factors use up most of the risk, and leave this many times less for measured families."""
+TO_SPARE = 10
 INSIDE = 0.1
 """A best level counts only with this share of the products on each side of it."""
 
@@ -92,6 +93,7 @@ def links(market: Response, groups: Sequence[Mask], terms: Terms, rng: np.random
     alone = [market.fit(terms.of(family), within_people=True) for family in designed]
     chances = holm(np.array([line.chances()[0] if line else np.nan for line in alone]))
     found = [Link(family, LINE.grade(chance)) for family, chance in zip(designed, chances, strict=True)]
+    found = [link if _stands_out(market, terms, link.family) else _at_most_likely(link) for link in found]
     held = [link.family for link in found if link.grade]
     found += [
         Link(*each)
@@ -107,6 +109,19 @@ def links(market: Response, groups: Sequence[Mask], terms: Terms, rng: np.random
             steps = _forward(market.contrast(members), terms, measured, held, CONTRAST, len(contrasts), rng)
             found += [Link(*each, dividing=True) for each in steps]
     return sorted((link for link in found if link.grade), key=lambda link: -link.grade)
+
+
+def _stands_out(market: Response, terms: Terms, family: int) -> bool:
+    """Within people, any split of products that differ is real. Where a design has products to spare, a factor that
+    is shown must also stand out from what the design leaves unexplained."""
+    others = [other for other in np.flatnonzero(terms.designed).tolist() if other != family]
+    curved = [each for each in (family, *others) if len(np.unique(terms.values[terms.tasted, each])) > 2]
+    line = market.fit(terms.of(family, others, curved))
+    return line is None or line.freedom < TO_SPARE or line.chances()[0] < LINE.shown
+
+
+def _at_most_likely(link: Link) -> Link:
+    return replace(link, grade=min(link.grade, Grade.likely))
 
 
 def _forward(

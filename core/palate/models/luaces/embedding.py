@@ -11,6 +11,7 @@ import numpy as np
 from scipy import optimize, sparse, special
 
 from palate.arrays import Floats, Ints
+from palate.convergence import unsettled
 from palate.progress import Progress, silent
 from palate.study.ratings import Judgments, Ratings
 
@@ -157,6 +158,8 @@ def fit(
     found = optimize.minimize(
         objective, (start / scale).ravel(), jac=True, method="L-BFGS-B", options=options
     )
+    if found.nit >= MOST_ITERATIONS:
+        unsettled("the map")
     return problem.embedding(found.x.reshape(start.shape) * scale)
 
 

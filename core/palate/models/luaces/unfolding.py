@@ -12,6 +12,7 @@ import numpy as np
 from scipy import linalg, optimize
 
 from palate.arrays import Floats, Mask
+from palate.convergence import unsettled
 from palate.models.luaces.embedding import Embedding, oriented
 
 PLANE, SOLID = 2, 3
@@ -27,7 +28,7 @@ LEAST_STRENGTH = 0.5
 DESCRIPTOR_RIDGE = 0.05
 """As a share of the descriptors' mean variance along their principal axes."""
 START_SPREAD = 0.4
-SEARCH = {"maxiter": 100, "ftol": 1e-4}
+SEARCH = {"maxiter": 300, "ftol": 1e-4}
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +114,10 @@ class Unfolding:
             optimize.minimize(self.stress, start.ravel(), method="L-BFGS-B", jac=True, options=SEARCH)
             for start in starts
         ]
-        return min(searches, key=lambda found: found.fun).x.reshape(-1, size)
+        best = min(searches, key=lambda found: found.fun)
+        if best.nit >= SEARCH["maxiter"]:
+            unsettled("the map")
+        return best.x.reshape(-1, size)
 
 
 def _terms(products: Floats) -> Floats:
