@@ -108,7 +108,7 @@ def test_predict_keeps_the_order_and_gives_strangers_the_markets_scores(folder, 
 
 
 def test_launch_and_report(folder, tmp_path, capsys):
-    assert run("launch", folder / "out/study.palate", "--range", 3, "--json") == 0
+    assert run("launch", folder / "out/study.palate", "--range", 3, "--reach", "top-two-boxes", "--json") == 0
     advice = json.loads(capsys.readouterr().out)
     assert (
         len(advice["range"]) == 3

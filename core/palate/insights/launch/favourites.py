@@ -19,6 +19,7 @@ from palate.stats.significance import HIGH, LOW
 FURTHER = 3
 """How many products beyond the range are shown, for what they would add."""
 REACH = "Reach (%)"
+ONE_MAY_DO = ", but tastes were not shown to differ, so one product may be enough"
 NEGLIGIBLE, WORTH_SAYING = 2, 10
 """Differences in reach, in points."""
 
@@ -138,7 +139,7 @@ def _fewer_would_do(fitted: Fitted, steps: pd.DataFrame) -> str:
     if enough < len(steps):
         return f", but {listing(steps['Product'][:enough])} alone would do about as well"
     if len(steps) > 1 and not fitted.evidence.tastes_differ:
-        return ", but tastes were not shown to differ, so one product may be enough"
+        return ONE_MAY_DO
     return ""
 
 

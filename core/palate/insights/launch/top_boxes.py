@@ -13,6 +13,7 @@ from palate.insights.launch.box_chances import BoxChances, box_chances
 from palate.insights.launch.favourites import (
     FURTHER,
     NEGLIGIBLE,
+    ONE_MAY_DO,
     REACH,
     Advice,
     forced_and_allowed,
@@ -76,7 +77,7 @@ def turf(fitted: Fitted, size: int = 2, include: Sequence[str] = (), exclude: Se
     members = fitted.membership.iloc[boxes.people]
     missed = members.reset_index().set_axis(["Consumer", "Segment"], axis=1)
     missed["Chance of being reached (%)"] = 100 * reached.mean(axis=0)
-    boxes_words = f"{top - 1} or {top}"
+    boxes_words, named = f"{top - 1} or {top}", [names[each] for each in ranges]
     return Turf(
         tuple(names[chosen]),
         reach,
@@ -85,13 +86,13 @@ def turf(fitted: Fitted, size: int = 2, include: Sequence[str] = (), exclude: Se
         _groups(members, reached, luck),
         missed.sort_values("Chance of being reached (%)", kind="stable"),
         f"{listing(names[chosen])} would reach about {reach:.0f}% of consumers (between {low:.0f}% and "
-        f"{high:.0f}%){_fewer_would_do(steps, names, ranges, reach, size)}.",
+        f"{high:.0f}%){_fewer_would_do(fitted, steps, named, reach, size)}.",
         (*untasted_cautions(fitted, field, columns[chosen].tolist()), *_cautions(fitted, boxes, chosen)),
         f"A person is reached if they rate at least one product of the range {boxes_words}, the top two boxes. "
         "The best of many ranges owes some of its count to luck, which is measured by resampling the panel "
         "and taken off. Intervals are 95%.",
         plain,
-        tuple(tuple(names[each]) for each in ranges),
+        tuple(map(tuple, named)),
         _added(boxes, names, chosen),
         _points(fitted, sizes[size - first], names, boxes_words, plain - reach, size),
     )
@@ -184,10 +185,12 @@ def _added(boxes: BoxChances, names: pd.Index, chosen: list[int]) -> pd.DataFram
 
 
 def _fewer_would_do(
-    steps: pd.DataFrame, names: pd.Index, ranges: list[list[int]], reach: float, size: int
+    fitted: Fitted, steps: pd.DataFrame, ranges: list[pd.Index], reach: float, size: int
 ) -> str:
     fewest = ranges[int((steps[REACH] < reach - NEGLIGIBLE).sum())]
-    return f", but {listing(names[fewest])} alone would do about as well" if len(fewest) < size else ""
+    if len(fewest) < size:
+        return f", but {listing(fewest)} alone would do about as well"
+    return ONE_MAY_DO if size > 1 and not fitted.evidence.tastes_differ else ""
 
 
 def _points(
@@ -203,8 +206,7 @@ def _points(
         points.append(f"The next best choice, {listing(names[list(field.ranges[1])])}, {behind}.")
     if size > 1 and not fitted.evidence.tastes_differ:
         points.append(
-            "Tastes were not shown to differ. Ratings vary from one tasting to the next, so a further product "
-            "adds reach even where everyone likes the same: one product may be enough."
+            "Ratings vary between tastings, so a further product adds reach even where all like the same."
         )
     return tuple(points)
 
