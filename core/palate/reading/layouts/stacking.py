@@ -11,6 +11,7 @@ from palate.errors import counted
 from palate.reading.corrections import Role
 from palate.reading.files.workbook import check_size
 from palate.reading.layouts.products_in_headings import Heading
+from palate.reading.roles.cell_evidence import with_checked_kind
 from palate.reading.roles.keys import context, find_design_factor
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column, combine, first_rows, free_name, occurrences, unique_names
@@ -148,7 +149,9 @@ def transpose(plan: Plan, role: Role) -> None:
     cells, origins = np.array([c.codes for c in body]), np.array([c.origins[0] for c in body])
     names = unique_names([text or "Unnamed" for text in label.text], [c.name for c in plan.table.columns])
     turned = [
-        Column(name, kind(name), codes, body[0].lexicon, np.full(len(body), row), origins, name)
+        with_checked_kind(
+            Column(name, kind(name), codes, body[0].lexicon, np.full(len(body), row), origins, name)
+        )
         for name, codes, row in zip(names, cells.T, label.rows, strict=True)
     ]
     headings = [column.heading for column in body]

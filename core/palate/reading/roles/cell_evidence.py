@@ -41,11 +41,15 @@ def full_names(texts: Sequence[str]) -> bool:
 
 def checked_against_cells(table: Table, notes: Notes) -> Table:
     """The table, with each column's kind checked against its cells, and merged cells filled in."""
-    columns = [c if (found := _kind(c)) == c.kind else replace(c, kind=found) for c in table.columns]
+    columns = [with_checked_kind(column) for column in table.columns]
     merged = [column for column in columns[:6] if _is_merged(column, columns[:12])]
     if merged:
         notes.guess(f"Empty cells under {names_of(merged)} were read as repeating the cell above.")
     return replace(table, columns=[_filled_down(c) if c in merged else c for c in columns])
+
+
+def with_checked_kind(column: Column) -> Column:
+    return column if (found := _kind(column)) == column.kind else replace(column, kind=found)
 
 
 def _kind(column: Column) -> str:
