@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from palate.errors import counted
 from palate.findings import overview
 from palate.findings.finding import Lacking
 from palate.findings.small_tests import kind_of
@@ -40,7 +41,7 @@ subject = guard.subject_without_fit()
 counts = cached(subject.study.counts, subject.aspect)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.header("Overview", anchor=False, width="content")
-    show.caption(" · ".join(f"{counts[name]:,} {name}" for name in ("consumers", "products", "ratings")))
+    show.caption(" · ".join(counted(counts[f"{name}s"], name) for name in ("consumer", "product", "rating")))
 if not kind_of(subject):
     subject = guard.subject_if_ready()
     questions = list(overview.QUESTIONS)

@@ -13,6 +13,7 @@ from palate.errors import InputError, listing
 from palate.insights.cautions import cautions
 from palate.insights.drivers.deciles import deciles
 from palate.insights.drivers.graded import graded_drivers
+from palate.insights.league.small_tests import small_test
 from palate.insights.tastes.names import liking_names
 from palate.insights.tastes.verdict import groups_gain
 from palate.models.fitted import Fitted, training_for
@@ -148,7 +149,12 @@ def analyze(
 ) -> Analysis:
     """Fit every model to one aspect. `changes` are fields of `Settings`, such as `method="tree"` or `segments=3`."""
     settings, aspect = replace(settings or Settings(), **changes), study.aspect(aspect)
-    training = training_for(settings.exclusions.apply(study), aspect, settings)
+    kept = settings.exclusions.apply(study)
+    training = training_for(kept, aspect, settings)
+    if not len(training.ratings.judgments) and (kind := small_test(kept, aspect)):
+        raise InputError(
+            f"{kind.reason} `palate analyze` and `palate.reports.describe(study)` answer such a test."
+        )
     training.require_judgments(aspect)
     with one_thread(), watching() as unsettled:
         progress(0, "Learning the shared and personal tastes")

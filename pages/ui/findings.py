@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from palate.findings.finding import Finding, Lacking
-from palate.findings.places import on_page, why_not
+from palate.findings.places import FOR_PANELS, on_page, why_not
 from palate.findings.subject import Subject
 from ui import show
 from ui.state import guard
@@ -89,7 +89,7 @@ def attempt(drawer: Drawer, subject: Subject) -> None:
 
 def applies(page: str) -> bool:
     """Where a page has nothing for a study of this kind, it says why instead."""
-    if reason := current().project and why_not(page, guard.subject_without_fit()):
+    if reason := page in FOR_PANELS and current().project and why_not(page, guard.subject_without_fit()):
         st.header(page.capitalize(), anchor=False)
         show.info(reason)
         show.link("overview", "See this test's result on the Overview")

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from palate.charts.style import CONFIG
-from palate.reports.description import decimals, flat
+from palate.reports.description import decimals, flat, holds_p_values
 from palate.reports.tables import to_csv
 from ui.state.workspace import current
 
@@ -114,7 +114,7 @@ def table(frame: pd.DataFrame, name: str, decimals: int | None = None, **options
     shown = frame.iloc[:MOST_ROWS, :MOST_COLUMNS]
     formats = {
         str(column): st.column_config.NumberColumn(
-            format=f"%.{_decimals(values) if decimals is None else decimals}f"
+            format=_format(values) if decimals is None else f"%.{decimals}f"
         )
         for column, values in shown.select_dtypes("float").items()
         if not (values.dropna() % 1 == 0).all()
@@ -131,8 +131,9 @@ def table(frame: pd.DataFrame, name: str, decimals: int | None = None, **options
     return event
 
 
-def _decimals(column: pd.Series) -> int:
-    return 4 if "p-value" in str(column.name) else decimals(column)
+def _format(column: pd.Series) -> str:
+    """A small p-value keeps its digits."""
+    return "%.2g" if holds_p_values(column) else f"%.{decimals(column)}f"
 
 
 def download(frame: pd.DataFrame, name: str, label: str = "Download table") -> None:

@@ -123,7 +123,7 @@ def test_compare_writes_every_model_under_every_test(tmp_path):
     run("simulate", "--consumers", 12, "--products", 8, "--out", tmp_path)
     assert run("compare", tmp_path / "ratings.csv", "--out", tmp_path) == 0
     table = pd.read_csv(tmp_path / "comparison.csv")
-    assert table.groupby("test").size().tolist() == [20, 20, 20]
+    assert table.groupby("test").size().tolist() == [21, 21, 21]
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ CASES = {
     "consumers": {"ratings": csv(PLAIN), "consumers": csv(PEOPLE)},
     "transposed": {
         "ratings": csv(PLAIN),
-        "consumers": csv(PEOPLE.drop(columns="Contact").set_index("consumer").T.reset_index()),
+        "consumers": csv(PEOPLE.set_index("consumer").T.reset_index()),
     },
     "names for ids": {
         "ratings": csv(BY_NAME),

@@ -14,6 +14,7 @@ from palate.findings.subject import Subject
 from palate.findings.tastes import glance
 from palate.insights.drivers.driver_search import Grade
 from palate.insights.launch.recipe import Recipe
+from palate.insights.launch.top_boxes import Turf
 from palate.insights.league.leader import chance_of_leading
 from palate.insights.league.standings import BEHIND, STANDING, league
 from palate.insights.tastes import axes, verdict
@@ -24,8 +25,8 @@ TRUST = (
     "Unclear: a best guess that this panel cannot settle."
 )
 FOUR_IN_FIVE = 80
-NARROW, WIDE = 25, 40
-"""The widths of a reach interval, in points, up to which the advice is shown, and likely."""
+WIDE = 40
+"""A range whose reach is known no better than within this many points is unclear advice."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,8 @@ def why(subject: Subject) -> Answer:
 def what_to_make(subject: Subject) -> Answer:
     advice = advised_range(subject)
     width, apart = advice.interval[1] - advice.interval[0], subject.analysis.evidence.told_apart
-    trust = _grade(apart and width <= NARROW, apart and width <= WIDE)
+    ahead = isinstance(advice, Turf) and advice.lead >= width / 2
+    trust = _grade(apart and ahead, apart and width <= WIDE)
     reached = advice.definition.split(". ")[0] + "."
     recipe = _recipe(subject)
     if recipe and recipe.traced and not recipe.flat:

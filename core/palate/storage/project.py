@@ -8,6 +8,7 @@ from palate.analysis import Analysis
 from palate.errors import InputError
 from palate.insights.choices import Choices
 from palate.insights.comparison.cross_validation import Comparison
+from palate.insights.league.small_tests import small_test
 from palate.models.settings import Settings
 from palate.reading.files.grid import Source
 from palate.storage.batch import Batch
@@ -98,6 +99,8 @@ class Project:
         """The current results for an aspect."""
         aspect = self.study.aspect(aspect or self.aspect)
         if aspect not in self.analyses:
+            if kind := small_test(self.study, aspect):
+                raise InputError(kind.reason)
             raise InputError(f'This study holds no results for "{aspect}". Analyse it, and save it again.')
         if not self.is_current(self.analyses[aspect]):
             raise InputError(

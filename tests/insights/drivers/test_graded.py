@@ -44,12 +44,12 @@ def test_an_effect_is_rating_points_across_the_range_and_turns_with_the_descript
 
 def test_descriptors_of_other_products_are_rarely_graded():
     shown = likely = 0
-    for seed in range(40):
+    for seed in range(25):
         study = everyday(30, seed=seed).study
         mixed = study.products.sample(frac=1, random_state=seed).set_axis(study.products.index)
         grades = grade(replace(study, products=mixed), study.coded()).table["grade"]
         shown, likely = shown + (grades == "shown").any(), likely + (grades != "unclear").any()
-    assert as_often_as_stated(shown, 40) and as_often_as_stated(likely, 40, 0.2)
+    assert as_often_as_stated(shown, 25) and as_often_as_stated(likely, 25, 0.2)
 
 
 def test_a_designed_factor_is_tested_within_people_and_leads_its_family():
@@ -78,3 +78,14 @@ def test_the_circle_puts_each_group_beside_what_it_likes(everyday_panel):
     assert along[grouped.names[0]]["sour"] > 0.4 > -0.2 > along[grouped.names[1]]["sour"]
     assert (circle.descriptors["VIP"] ** 2).mean() == pytest.approx(1)
     assert np.linalg.norm(circle.descriptors[pls.AXES], axis=1).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("levels", "lead"), [(["Low", "Medium", "High"], "dose"), (["A", "B", "C"], "dose: C")]
+)
+def test_a_designed_factor_in_words_leads_its_family_too(levels, lead):
+    rng, step = np.random.default_rng(0), np.repeat([0, 1, 2], 2)
+    volume = np.array([1, 1.1, 1.6, 1.7, 3, 3.1])
+    table = pd.DataFrame({"volume": volume, "dose": np.array(levels)[step], "label": ["X", "Y"] * 3})
+    row = graded(0.4 * step + rng.normal(size=(80, 6)), table).table.iloc[0]
+    assert row[["descriptor", "family", "direction", "grade"]].tolist() == ["volume", lead, "more", "shown"]

@@ -11,6 +11,8 @@ from palate.study.study import Study
 
 TOGETHER = 0.65
 """Descriptors whose mean correlation, either way, is above this are one family."""
+STEPS = {"none": 0, "low": 1, "lo": 1, "medium": 2, "med": 2, "mid": 2, "middle": 2, "high": 3, "hi": 3}
+"""Levels that are amounts, and so have an order."""
 
 Family = dict[str, int]
 """The descriptors that move with one: 1 for the same way, -1 for the opposite."""
@@ -22,7 +24,8 @@ def numbers(fitted: Fitted) -> pd.DataFrame:
 
 def as_numbers(table: pd.DataFrame, tasted: np.ndarray) -> pd.DataFrame:
     """The descriptors in their own units; a category is a column of 0 and 1 for each level, or for the first
-    of two. Gaps are the mean."""
+    of two, unless its levels are `STEPS`. Gaps are the mean."""
+    table = table.assign(**{name: _steps(table[name]) for name in in_steps(table)})
     preparation = Preparation.fit(table[tasted])
     names = [
         name if level is None else f"{name}: {level}"
@@ -34,6 +37,20 @@ def as_numbers(table: pd.DataFrame, tasted: np.ndarray) -> pd.DataFrame:
     owners = pd.Series(preparation.columns)
     mirror = owners.duplicated() & (owners.map(owners.value_counts()) == 2)
     return values.loc[:, ~values.columns.duplicated() & ~mirror.to_numpy()]
+
+
+def in_steps(table: pd.DataFrame) -> list[str]:
+    """The columns of text whose every level is one of `STEPS`."""
+    text = table.select_dtypes(exclude="number")
+    return [
+        name
+        for name in text.columns
+        if text[name].notna().any() and _steps(text[name].dropna()).notna().all()
+    ]
+
+
+def _steps(column: pd.Series) -> pd.Series:
+    return column.astype("str").str.strip().str.casefold().map(STEPS).astype(float)
 
 
 def families(tasted: pd.DataFrame, study: Study | None = None) -> dict[str, Family]:
@@ -50,7 +67,10 @@ def families(tasted: pd.DataFrame, study: Study | None = None) -> dict[str, Fami
     precedence = np.zeros(len(family))
     if study:
         settable = [name for name in study.factors if name not in study.traits]
-        for rank, names in enumerate([study.traits, settable, designed_factors(study)], 1):
+        owners = tasted.columns.str.rsplit(": ", n=1).str[0]  # a level counts as its category does
+        designed = designed_factors(study)
+        designed += list(tasted.columns[owners.isin(designed)])
+        for rank, names in enumerate([study.traits, settable, designed], 1):
             precedence[tasted.columns.isin(names)] = rank
     found = {}
     for members in sorted(

@@ -71,7 +71,7 @@ class Drivers:
         """A line for each group but the market, with its families by their leads alone."""
         found = self.found[self.found["Group"] != WHOLE_MARKET]
         wishes = [
-            _wish(name, sign, optimum) + (" (likely)" if grade == "likely" else "")
+            _wish(name, sign, optimum, self.graded) + (" (likely)" if grade == "likely" else "")
             for name, sign, optimum, grade in found[["Descriptor", "Effect", "Optimum", "Grade"]].to_numpy()
         ]
         listed = pd.Series(wishes, found["Group"], dtype="str").groupby(level=0).agg(", ".join)
@@ -165,7 +165,7 @@ def _phrases(found: pd.DataFrame, graded: Graded, traits: list[str]) -> list[str
             graded.families[name],
             1 if direction == "more" else -1,
         )
-        phrase = _wish(name, sign, optimum)
+        phrase = _wish(name, sign, optimum, graded)
         asides = ["likely"] if grade == "likely" else []
         if others and (name not in graded.designed or set(others) & set(traits)):
             second = min(others, key=lambda other: other not in traits)
@@ -175,8 +175,10 @@ def _phrases(found: pd.DataFrame, graded: Graded, traits: list[str]) -> list[str
     return phrases
 
 
-def _wish(name: str, sign: float, optimum: float) -> str:
-    return _way(name, sign) if np.isnan(optimum) else f'"{name}" near {optimum:.3g}'
+def _wish(name: str, sign: float, optimum: float, graded: Graded | None) -> str:
+    if np.isnan(optimum):
+        return _way(name, sign)
+    return f'a middling "{name}"' if graded and name in graded.stepped else f'"{name}" near {optimum:.3g}'
 
 
 def _way(name: str, sign: float) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Mask
-from palate.insights.drivers.descriptor_families import Family, as_numbers, families
+from palate.insights.drivers.descriptor_families import Family, as_numbers, families, in_steps
 from palate.insights.drivers.driver_search import Grade, Link, Risk, Terms, links
 from palate.insights.drivers.regression import Line, Response, comparable_liking
 from palate.models.fitted import Fitted
@@ -37,6 +37,7 @@ class Graded:
         families: by its lead, each family's others.
         designed, dividing: the leads that the experimenter set, and those that set the groups apart.
         values: the tasted products' descriptors.
+        stepped: those of them whose numbers only stand for low, medium and high.
     """
 
     table: pd.DataFrame
@@ -45,6 +46,7 @@ class Graded:
     designed: list[str]
     dividing: list[str]
     values: pd.DataFrame
+    stepped: list[str]
 
 
 def graded_drivers(fitted: Fitted) -> Graded:
@@ -90,6 +92,7 @@ def grade(study: Study, ratings: Ratings, groups: dict[str, Mask] | None = None,
         designed,
         list(dict.fromkeys(list(related)[link.family] for link in found if link.dividing)),
         tasted,
+        in_steps(study.description[study.descriptors]),
     )
 
 

@@ -42,12 +42,14 @@ class Turf(Advice):
         counted: the reach in this panel, before the luck of the choice is taken off.
         ranges: the products of each row of `steps`.
         added: by product, its reach alone, and what the range gains by it or would lose without it.
+        lead: over the next best range of its size, in points; infinite where there is no other.
     """
 
     counted: float
     ranges: tuple[tuple[str, ...], ...]
     added: pd.DataFrame
     points: tuple[str, ...]
+    lead: float
 
 
 def reach_kinds(study: Study, aspect: str) -> list[str]:
@@ -95,6 +97,7 @@ def turf(fitted: Fitted, size: int = 2, include: Sequence[str] = (), exclude: Se
         tuple(map(tuple, named)),
         _added(boxes, names, chosen),
         _points(fitted, sizes[size - first], names, boxes_words, plain - reach, size),
+        100 * float(-np.diff(np.r_[sizes[size - first].reached.mean(axis=0), -np.inf])[0]),
     )
 
 
