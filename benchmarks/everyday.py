@@ -113,7 +113,7 @@ def _drivers(market: Market, analysis: Analysis) -> dict[str, Any]:
     }
     trait = {name: number for number, names in enumerate(TRAITS.values()) for name in names}
     rows = table[table["grade"] != "unclear"].assign(trait=lambda rows: rows["descriptor"].map(trait))
-    way = rows["direction"].map({"more": 1, "less": -1, "middle": 0})
+    way = rows["direction"].map({"more": 1, "less": -1, "middle": 0}).astype(float)
     rows["true"] = (
         way * [weights[group][each] for group, each in rows[["group", "trait"]].to_numpy()] > SLIGHT
     )

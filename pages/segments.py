@@ -14,13 +14,8 @@ show.finding(verdict.headline(analysis))
 grouping.controls(analysis)
 if analysis.n_segments > 1:
     grouping.sizes_at_a_glance(analysis)
-first = (
-    "Groups"
-    if analysis.n_segments > 1
-    else "How tastes differ"
-    if analysis.accuracy.taste_axes
-    else "Evidence"
-)
-own = {"Cluster tree": grouping.tree, "Overlaps": grouping.overlaps}
-findings.tabs("segments", subject, own, "Cluster tree" if analysis.settings.method == "tree" else first)
+first = "How tastes differ" if analysis.accuracy.taste_axes else "Cluster tree"
+if analysis.n_segments > 1:
+    first = "Groups" if analysis.settings.method == "pooled" else "Cluster tree"
+findings.tabs("segments", subject, {"Cluster tree": grouping.tree, "Overlaps": grouping.overlaps}, first)
 method.settings_form()

@@ -56,7 +56,7 @@ def test_a_messy_workbook_is_corrected_fitted_through_a_refresh_saved_and_opened
 
     tab.page.get_by_role("button", name="Analyse").click()
     tab.page.get_by_role("button", name="Cancel").wait_for()
-    assert "This market has 2 segments" in tab.open(tab.page.url).text
+    assert "The panel falls into 2 segments" in tab.open(tab.page.url).text
     overview = tab.text
     (tmp_path / "essai.palate").write_bytes(tab.download("Save study"))
 
@@ -64,7 +64,9 @@ def test_a_messy_workbook_is_corrected_fitted_through_a_refresh_saved_and_opened
     assert "No study is open" in fresh.text
     assert fresh.visit("Data").upload("study", tmp_path / "essai.palate").text == overview
 
-    fresh.visit("Segments").page.locator(".scatterlayer .point").nth(1).click(force=True)
+    fresh.visit("Segments").turn_to("Cluster tree").page.locator(".scatterlayer .point").nth(1).click(
+        force=True
+    )
     expect(fresh.page.get_by_text("people, whose favourite is")).to_be_visible()
     box, mouse = fresh.visit("Map").page.locator(".nsewdrag").bounding_box(), fresh.page.mouse
     mouse.move(box["x"] + 3, box["y"] + 3)
@@ -78,12 +80,12 @@ def test_a_messy_workbook_is_corrected_fitted_through_a_refresh_saved_and_opened
 def test_five_browsers_fit_at_once_and_each_gets_its_own_results(new_tab, tmp_path):
     tabs = {people: new_tab() for people in range(11, 16)}
     for people, tab in tabs.items():
-        palate.save(palate.Project(palate.simulate(people, products=6).study), tmp_path / "own.palate")
-        tab.upload("study", tmp_path / "own.palate").visit("Report")
+        palate.simulate(people, products=6).study.ratings.to_csv(tmp_path / "own.csv", index=False)
+        tab.upload("ratings", tmp_path / "own.csv")
     for tab in tabs.values():
         tab.page.get_by_role("button", name="Analyse").dispatch_event("click")
     for people, tab in tabs.items():
-        assert f"{people} consumers rated" in tab.download("Web page").decode()
+        assert f"{people} consumers rated" in tab.settle().visit("Report").download("Web page").decode()
 
 
 def test_the_html_report_draws_its_charts_offline(chromium, small, tmp_path):

@@ -1,7 +1,10 @@
 import re
+import threading
+from pathlib import Path
 
 import pytest
 
+import palate
 from palate.storage import Project
 from tests.pages.conftest import labelled, rerun, said
 from tests.panels import HARD_STUDIES, hard_analysis
@@ -11,9 +14,9 @@ TABS = {
     "data": [None],
     "overview": ["The market", "League table", "Raw means", "How far to trust it"],
     "rankers": [None],
-    "segments": ["Cluster tree", "Evidence", "Overlaps", "Members"],
+    "segments": ["Groups", "How tastes differ", "Cluster tree", "Evidence", "Overlaps", "Members"],
     "map": [None],
-    "profiles": ["Deciles", "Drivers", "In brief", "Who they are", "Just about right", "Ticked terms"],
+    "profiles": ["Deciles", "Drivers", "PLS", "In brief", "Who they are", "Just about right", "Ticked terms"],
     "launch": ["Best range", "What if", "Untasted candidates"],
     "models": [None],
     "report": [None],
@@ -30,7 +33,7 @@ def test_degenerate_studies_pass_through_every_page(open_page, name):
     app = open_page("data", holding(analysis))
     for page, tabs in TABS.items():
         app.switch_page(f"{page}.py")
-        for tab in tabs if analysis.study.jar else tabs[:4]:
+        for tab in tabs if analysis.study.jar else tabs[:5]:
             rerun(app, **{f"{page}_tab": tab})
             assert not app.error and not re.search(r"\b(nan|inf|None)\b|NaN", said(app)), (page, tab)
             assert not [part.value for part in (*app.markdown, *app.caption) if "<b>" in part.value], (
@@ -98,3 +101,28 @@ def test_the_chosen_range_outlives_a_refresh(open_page, small):
     fresh.session_state["workspace_token"] = app.workspace.token
     assert said(rerun(fresh.switch_page("launch.py"))) == before
     assert labelled(fresh.multiselect, "Must leave out").value == ["B003"]
+
+
+@pytest.mark.parametrize(
+    ("file", "answer"),
+    [
+        ("paired_preference", "is preferred to"),
+        ("one_product_jar", "top two boxes"),
+        ("monadic", "scored highest"),
+    ],
+)
+def test_a_small_test_is_answered_on_the_overview_and_other_pages_say_why_not(open_page, file, answer):
+    study = palate.read_study(Path(__file__).parents[1] / "reading" / "inputs" / f"{file}.csv")
+    app = open_page("overview", Project(study))
+    assert answer in said(app) and not app.workspace.jobs
+    assert "tastes from" in said(rerun(app.switch_page("map.py")))
+
+
+def test_the_winner_is_shown_before_the_fit_ends(open_page, everyday_panel, monkeypatch):
+    market, analysis = everyday_panel
+    go = threading.Event()
+    monkeypatch.setattr(fitting, "analyze", lambda *_, **__: go.wait(60) and analysis)
+    app = open_page("data", Project(market.study)).switch_page("overview.py").run()
+    assert "scored highest on liking" in said(app) and "working groups" not in said(app)
+    go.set()
+    assert "2 working groups" in said(rerun(app))

@@ -29,13 +29,7 @@ def test_a_file_of_every_version_opens_with_the_results_that_it_was_saved_with(v
 def test_this_release_still_writes_what_its_version_number_says():
     manifest, members = opened(TODAY.read_bytes())
     rewritten, again = opened(storage.to_bytes(storage.load(TODAY)))
-    assert holds(rewritten["project"], manifest["project"]) and holds(again, members)
-
-
-def holds(whole, part):
-    if isinstance(part, dict):
-        return all(key in whole and holds(whole[key], item) for key, item in part.items())
-    return whole == part
+    assert (rewritten["project"], again) == (manifest["project"], members)
 
 
 def test_an_old_verdict_stands_as_it_was_given(monkeypatch):
