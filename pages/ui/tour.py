@@ -9,7 +9,7 @@ STOPS = {
     "overview": "Start with the four answers. Is this one market or several? The evidence is under The market.",
     "segments": "See who groups with whom, and whether the groups would come out the same again.",
     "map": "People lie near the products that they like. Lasso some to see their favourites.",
-    "profiles": "See why they differ. Try the factors breed and ageing, then the Drivers tab.",
+    "profiles": "See why they differ. After the drivers, open Deciles and try the factors breed and ageing.",
     "launch": "Decide what to make: how many more people does a second product reach?",
     "report": "Hand it over, as a deck, a workbook or a web page.",
 }

@@ -287,8 +287,10 @@ def with_new_products(figure: go.Figure, places: pd.DataFrame, moved: bool) -> g
         hoverinfo="text",
         showlegend=False,
     )
-    for row, (name, x, y) in enumerate(named.itertuples()):
-        figure.add_annotation(x=x, y=y, text=short(name), yshift=-18 if moved and row == 0 else 18, **LABEL)
+    if moved:  # the first has its product's name already, and the second needs none until it leaves
+        named = named[1:].loc[lambda rest: (rest != places.iloc[0]).any(axis=1)]
+    for name, x, y in named.itertuples():
+        figure.add_annotation(x=x, y=y, text=short(name), yshift=-18 if moved else 18, **LABEL)
     for axis, values in ((figure.layout.xaxis, places["x"]), (figure.layout.yaxis, places["y"])):
         room = 0.05 * (axis.range[1] - axis.range[0])
         axis.range = [min(axis.range[0], values.min() - room), max(axis.range[1], values.max() + room)]

@@ -4,7 +4,8 @@ from functools import partial
 
 from palate.charts import sketches
 from palate.charts.launch import reach_chart, turf_chart
-from palate.findings.finding import Finding
+from palate.errors import listing
+from palate.findings.finding import Finding, said
 from palate.findings.subject import Subject
 from palate.insights.launch.favourites import Advice, best_range
 from palate.insights.launch.top_boxes import TOP_TWO_BOXES, Turf, reach_kinds, turf
@@ -17,6 +18,15 @@ def advised_range(subject: Subject) -> Advice:
     return subject.once(advise, subject.analysis, chosen.size, chosen.include, chosen.exclude)
 
 
+def constraints(subject: Subject) -> list[str]:
+    """What the user forced, so that a reader does not take the range for the best of all."""
+    chosen = subject.choices
+    return said(
+        f"The range was made to include {listing(chosen.include)}." if chosen.include else None,
+        f"The range was made to leave out {listing(chosen.exclude)}." if chosen.exclude else None,
+    )
+
+
 def range_of_products(subject: Subject) -> Finding:
     advice = advised_range(subject)
     counted = advice if isinstance(advice, Turf) else None
@@ -24,7 +34,7 @@ def range_of_products(subject: Subject) -> Finding:
     return Finding(
         "What to launch",
         advice.finding,
-        counted.points if counted else (),
+        [*constraints(subject), *(counted.points if counted else ())],
         cautions=advice.notes,
         notes=[advice.definition],
         figure=partial(turf_chart, counted) if counted else partial(reach_chart, advice),

@@ -15,6 +15,8 @@ from palate.stats.anova import FTest
 
 AGAINST = "Against the benchmark"
 
+TURNED = "These are plain means of the ranks turned round, so that higher is liked more. Rank test has the mean ranks."
+
 
 def league_table(subject: Subject) -> Finding:
     ranked = subject.once(league, subject.study, subject.aspect)
@@ -39,7 +41,9 @@ def raw_means(subject: Subject) -> Finding:
     )
     return Finding(
         "Raw means",
-        "These are the plain figures that other sensory software reports.",
+        TURNED
+        if subject.study.ranked
+        else "These are the plain figures that other sensory software reports.",
         said(anova),
         [*ranked.raw_notes, *ranked.notes[2:]],
         tables={"Raw means": ranked.raw, "ANOVA": _anova(test)} if anova else {"Raw means": ranked.raw},

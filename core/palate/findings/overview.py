@@ -8,7 +8,7 @@ import numpy as np
 from palate.findings.design import conjoint_of
 from palate.findings.drivers import drivers_of
 from palate.findings.finding import Lacking, said
-from palate.findings.launch import advised_range
+from palate.findings.launch import advised_range, constraints
 from palate.findings.recipe import calls_for_recipe, recipe_of
 from palate.findings.subject import Subject
 from palate.findings.tastes import glance
@@ -18,10 +18,11 @@ from palate.insights.launch.top_boxes import Turf
 from palate.insights.league.leader import chance_of_leading
 from palate.insights.league.standings import BEHIND, STANDING, league
 from palate.insights.tastes import axes, verdict
-from palate.insights.tastes.portraits import groups_sentence
+from palate.insights.tastes.portraits import RECURS, groups_sentence
+from palate.models.segmentation import WHOLE_MARKET
 
 TRUST = (
-    "Shown: chance would give this in at most one panel in 20. Likely: expect it to be right four times in five. "
+    "Shown: chance would give this in at most one panel in 20. Likely: right about three times in four, or more. "
     "Unclear: a best guess that this panel cannot settle."
 )
 FOUR_IN_FIVE = 80
@@ -67,7 +68,7 @@ def winner(subject: Subject) -> Answer:
     percent = np.clip(5 * np.round(20 * chance), 5, 95)
     testable = behind.any() and not ranked.caution
     trust = _grade(testable and behind.all(), testable and percent >= FOUR_IN_FIVE)
-    odds = f"The chance that it really is the best liked is about {percent:.0f}%."
+    odds = f"Even so, the chance that it is the best liked is about {percent:.0f}%."
     points = said(ranked.caution, odds if testable and not behind.all() else None)
     return Answer(WINNER, ranked.finding, trust, "overview", points)
 
@@ -86,10 +87,11 @@ def who_likes_what(subject: Subject) -> Answer:
     ]
     gain = verdict.groups_gain(analysis)
     predicts = analysis.groups_are_real and gain.percent > gain.margin / 2
-    trust = _grade(
-        analysis.evidence.count == analysis.n_segments and analysis.settings.method == "pooled", predicts
-    )
-    return Answer(WHO, groups_sentence(analysis), trust, "segments", lines)
+    recurs = analysis.segmentation.stability.mean() >= RECURS
+    backed = analysis.evidence.count == analysis.n_segments and analysis.settings.method == "pooled"
+    loose = "Tastes do differ, but another panel might be cut in other places."
+    points = [*lines, *said(loose if analysis.groups_are_real and not (recurs or backed) else None)]
+    return Answer(WHO, groups_sentence(analysis), _grade(backed, predicts and recurs), "segments", points)
 
 
 def why(subject: Subject) -> Answer:
@@ -97,7 +99,9 @@ def why(subject: Subject) -> Answer:
     if driving.table.empty:
         how = "Add the experts' scores, or a table that describes the products."
         return Answer(WHY, driving.finding, None, "data", said(None if subject.study.descriptors else how))
-    grades = driving.table["Grade"]
+    found = driving.found  # the sentence opens with the market's drivers, so the grade is theirs
+    market = found[found["Group"] == WHOLE_MARKET]
+    grades = (market if len(market) else found)["Grade"]
     trust = _grade((grades == "shown").any(), (grades == "likely").any())
     try:
         points = [conjoint_of(subject).finding]
@@ -111,7 +115,7 @@ def what_to_make(subject: Subject) -> Answer:
     width, apart = advice.interval[1] - advice.interval[0], subject.analysis.evidence.told_apart
     ahead = isinstance(advice, Turf) and advice.lead >= width / 2
     trust = _grade(apart and ahead, apart and width <= WIDE)
-    reached = advice.definition.split(". ")[0] + "."
+    reached = " ".join([*constraints(subject), advice.definition.split(". ")[0] + "."])
     recipe = _recipe(subject)
     if recipe and recipe.traced and not recipe.flat:
         tasted = f"Of those tasted, {advice.finding} {reached}"

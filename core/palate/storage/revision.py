@@ -81,7 +81,10 @@ def applicable(choices: Choices, study: Study, fitted: Analysis | None = None) -
         changes["designed"] = None
     if choices.size > len(products):
         changes["size"] = len(products)
-        said.append(f"The range was of {choices.size}, but only {counted(len(products), 'product')} remain.")
+        if choices.size != Choices().size:
+            said.append(
+                f"The range was of {choices.size}, but the study has {counted(len(products), 'product')}."
+            )
     if choices.benchmark is not None and choices.benchmark not in products:
         changes["benchmark"] = None
         said.append(_gone([choices.benchmark], "the benchmark"))

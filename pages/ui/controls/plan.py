@@ -22,13 +22,17 @@ from ui.state import guard, jobs
 from ui.state.workspace import cached, current
 
 TAB, SIMULATION = "plan_tab", "chances"
-FIRST_SPREAD = 2.0
+FIRST_SPREAD, FIRST_PEOPLE = 2.0, 60
 SPREAD = (
     "The standard deviation of one person's difference between two products. On a nine-point scale it is "
     "often 2 to 2.5."
 )
 PER_SESSION = (
     "Fewer than all gives an incomplete plan. All of them in each of several sessions repeats the tasting."
+)
+OTHER_KIND = (
+    "This is for a panel in which each person rates both products on a scale, unlike the open study. Choices, ranks "
+    "and one product for each person need more people."
 )
 QUESTIONS = {"The drivers": driver_chances, "The segments": segment_chances}
 
@@ -62,7 +66,12 @@ def people() -> None:
                 _field(right.number_input, "Out of", "of", 10, 2),
             )
     try:
-        frame.draw(cached(planning.people_needed, panel_size(difference, spread, power / 100, tasted=tasted)))
+        size = panel_size(difference, spread, power / 100, tasted=tasted)
+        frame.draw(cached(planning.people_needed, size))
+        current().kept["plan_people"] = min(size.consumers, MOST_CONSUMERS)
+        if current().project and not own:
+            with frame.top:
+                show.warning(OTHER_KIND)
     except InputError as error:
         with frame.picture:
             show.error(str(error))
@@ -85,7 +94,7 @@ def servings() -> None:
         about = "Their number, or their names: one on each line, or with commas between."
         products = _field(st.text_area, "Products", "products", "6", help=about, height="content")
         left, right = st.columns(2)
-        consumers = _field(left.number_input, "People", "consumers", 60, 2, MOST_CONSUMERS)
+        consumers = _field(left.number_input, "People", "consumers", FIRST_PEOPLE, 2, MOST_CONSUMERS)
         sessions = _field(right.number_input, "Sessions", "sessions", 1, 1, MOST_SERVINGS)
         each = _field(
             left.number_input, "Per session", "each", None, 1, value=None, placeholder="All", help=PER_SESSION
@@ -149,10 +158,20 @@ def _prototypes(subject: Subject) -> None:
         st.button("Make a serving plan for these", type="primary", on_click=_serve, args=(names,))
 
 
-def _serve(names: list[str]) -> None:
-    current().kept.setdefault("plan", {}).update(products="\n".join(names), each=None, sessions=1)
-    for name in ("products", "each", "sessions"):
+def start_from(**values: object) -> None:
+    """Set some of the page's fields."""
+    current().kept.setdefault("plan", {}).update(values)
+    for name in values:
         st.session_state.pop(f"plan_{name}", None)
+
+
+def _serve(names: list[str]) -> None:
+    start_from(
+        products="\n".join(names),
+        each=None,
+        sessions=1,
+        consumers=current().kept.get("plan_people", FIRST_PEOPLE),
+    )
     st.session_state[TAB] = "Serving plan"
 
 

@@ -17,7 +17,7 @@ from palate.insights.launch.recipe_slices import by_effect, partners
 from palate.insights.launch.recipe_surface import MOST_CURVED
 from palate.insights.launch.recipe_variables import NO_NUMBERS, changeable, suggested
 from ui import show
-from ui.controls import what_if
+from ui.controls import plan, what_if
 from ui.findings import Frame
 from ui.state.workspace import cached, current
 
@@ -25,6 +25,9 @@ TASTED, LEAST, MOST, PRICE = "Tasted", "Least", "Most", "Unit cost"
 VARY = "Ingredients, process settings or traits. A few give a firmer answer than many."
 MIXTURE = "They are shares of one total. Palate notices that by itself where the total never changes."
 START = "Changes are counted from this product, and designed factors that cannot change stay at its levels."
+
+SMALLEST_GAIN = 0.1
+"""No panel of a usual size could test a gain of fewer points."""
 
 
 def best_recipe(subject: Subject) -> None:
@@ -53,7 +56,10 @@ def best_recipe(subject: Subject) -> None:
     if check.open and (outlook := outlook_of(subject)):
         with check:
             what_if.draw_outlook(subject.analysis, outlook, moved=True, shaded=True)
-    show.link("plan", "Plan the panel that tests it")
+    if st.button("Plan the panel that tests it", icon=":material/arrow_forward:", type="tertiary"):
+        if recipe.gain >= SMALLEST_GAIN and not recipe.ranked:
+            plan.start_from(difference=round(recipe.gain, 2))
+        show.go_to("plan")
 
 
 def _brief(subject: Subject, numbers: pd.DataFrame) -> Brief:

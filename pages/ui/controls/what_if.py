@@ -27,8 +27,9 @@ def changed_product(subject: Subject) -> None:
     top = st.container()
     picture, controls = st.columns([3, 1], gap="medium")
     with controls:
-        trial = guard.project().what_if
-        _start_at("base", trial.base if trial.base in known.index else known.index[0])
+        trial, favourites = guard.project().what_if, _favourites(analysis)
+        first = next((each for each in known.index if each not in favourites), known.index[0])
+        _start_at("base", trial.base if trial.base in known.index else first)
         base = show.pick("Start from", known.index, "base")
         _start_at("moving", [each for each in trial.moving or known.columns[:1] if each in known])
         moving = st.multiselect("Descriptors to change", known.columns, key="moving")
@@ -45,7 +46,7 @@ def changed_product(subject: Subject) -> None:
         )
         rivals = _rivals(analysis)
     changes = tuple((name, value) for name, value in values.items() if value != known.loc[base, name])
-    as_suggested = (base, moving, together, changes) == (known.index[0], [known.columns[0]], True, ())
+    as_suggested = (base, moving, together, changes) == (first, [known.columns[0]], True, ())
     if trial.base or not as_suggested:  # a mere visit is no change to the study
         _keep(
             base=base,
@@ -147,10 +148,13 @@ def _descriptors(analysis: Analysis) -> pd.DataFrame:
         raise Lacking(str(error), "data") from error
 
 
+def _favourites(analysis: Analysis) -> list[str]:
+    ids, tasted = analysis.study.products.index, analysis.ratings.tasted
+    return list(dict.fromkeys(ids[tasted][analysis.suite.segment_scores[:, tasted].argmax(axis=1)]))
+
+
 def _rivals(analysis: Analysis) -> tuple[str, ...]:
-    ids = analysis.study.products.index
-    tasted = analysis.ratings.tasted
-    favourites = list(dict.fromkeys(ids[tasted][analysis.suite.segment_scores[:, tasted].argmax(axis=1)]))
+    ids, favourites = analysis.study.products.index, _favourites(analysis)
     about = (
         "The share of first choices is measured against these. At first they are each segment's favourite."
     )

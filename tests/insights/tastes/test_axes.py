@@ -2,8 +2,10 @@ import numpy as np
 
 import palate
 from palate.findings import tastes
+from palate.findings.launch import range_of_products
 from palate.findings.overview import answers
 from palate.findings.subject import Subject
+from palate.insights.choices import Choices
 from palate.insights.league.leader import chance_of_leading
 from palate.insights.league.standings import league
 from palate.insights.tastes.axes import leading_axes
@@ -50,3 +52,10 @@ def test_the_page_says_why_the_tree_and_the_verdict_differ_on_ham(public_data):
     assert analysis.verdict == "continuum" and analysis.suite.tree.accepted
     (why,) = tastes.cluster_tree(Subject(analysis.study, analysis.aspect, analysis)).points
     assert "finds no segments" in why and "Believe it" in why
+
+
+def test_a_forced_product_is_named_wherever_the_range_is_advised(everyday_panel):
+    market, analysis = everyday_panel
+    subject = Subject(market.study, "liking", analysis, Choices(include=("P03",)))
+    for advice in (answers(subject)[-1], range_of_products(subject)):
+        assert 'made to include "P03"' in advice.points[0]

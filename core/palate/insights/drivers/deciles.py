@@ -129,5 +129,7 @@ def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) ->
             f"{best.iloc[0]}."
         )
     return (
-        f'For "{factor}", ' + "; ".join(f"{name} ranks {level} highest" for name, level in best.items()) + "."
+        f'For "{factor}", '
+        + "; ".join(f'the group "{name}" ranks {level} highest' for name, level in best.items())
+        + "."
     )

@@ -202,7 +202,7 @@ def _points(
     shares = 100 * field.reached.mean(axis=0)
     points = [f"Reached means rating {'it' if size == 1 else 'at least one of them'} {boxes}."]
     if luck >= 1:
-        points[0] += f" This panel gives {shares[0]:.0f}%, which the luck of being picked flatters."
+        points[0] += f" This panel gives {shares[0]:.0f}%, but a winner tends to do worse next time."
     if len(shares) > 1:
         gap = shares[0] - shares[1]
         behind = "does as well" if gap < 0.5 else f"is {counted(round(gap), 'point')} behind"

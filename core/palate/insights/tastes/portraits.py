@@ -14,6 +14,7 @@ from palate.stats.significance import HIGH, LEVEL, LOW, wilson
 from palate.study.scale_use import normalised
 
 SHOWN, ENDS = 5, 2
+RECURS = 0.6
 STABILITY = (
     "Stability is how much of a group stays together when the panel is resampled: 1 is perfect, "
     "above 0.85 is firm, and below 0.6 the group would not recur."
@@ -118,13 +119,13 @@ def at_a_glance(fitted: Fitted, who: Who) -> pd.DataFrame:
 
 
 def groups_sentence(fitted: Fitted) -> str:
-    """Each group's share and favourite."""
-    kind, liking = "working groups" if fitted.segmentation.working else "segments", group_liking(fitted)
-    shares, best = sizes(fitted)["Share (%)"], list(liking.idxmax())
-    if len(set(best)) == 1:
-        return f'All {fitted.n_segments} {kind} put "{best[0]}" first, and differ further down.'
-    parts = [
-        f'{own.sum():.0f}%{f" ({len(own)} groups)" if len(own) > 1 else ""} put "{product}" first'
-        for product, own in shares.groupby(np.array(best), sort=False)
-    ]
-    return f"The panel falls into {fitted.n_segments} {kind}: {', '.join(parts[:-1])} and {parts[-1]}."
+    """Each group's share, and the product that it likes best on average: not every member puts that first."""
+    how = "can be cut into {} working groups" if fitted.segmentation.working else "falls into {} segments"
+    *larger, last = (f"{share:.0f}%" for share in sizes(fitted)["Share (%)"])
+    *best, final = (f'"{product}"' for product in group_liking(fitted).idxmax())
+    liked = (
+        f"all favour {final}"
+        if set(best) == {final}
+        else f"favour {', '.join(best)} and {final} respectively"
+    )
+    return f"The panel {how.format(fitted.n_segments)}, of {', '.join(larger)} and {last}. On average they {liked}."

@@ -55,9 +55,7 @@ def tree_against_verdict(fitted: Fitted) -> str | None:
 
 def pooled_sentence(verdict: Verdict) -> str:
     if not verdict.told_apart:
-        return (
-            "Nobody tells these products apart: the ratings look like chance, so they say nothing of tastes."
-        )
+        return "These ratings do not tell the products apart. They could be chance, so they say nothing of tastes."
     if verdict.kind == "inconclusive" and verdict.tastes_differ:
         return (
             "Tastes differ from person to person, but this panel cannot tell whether they fall into segments: "
@@ -140,8 +138,8 @@ def why_no_axes(fitted: Fitted) -> str:
 def gain_sentence(fitted: Fitted) -> str:
     gain = groups_gain(fitted)
     return (
-        f"Knowing a person's group puts {gain.percent:.1f} more of every 100 hidden pairs of products in the right "
-        f"order than one taste for all does (give or take {gain.margin:.1f})."
+        f"The groups predict which of two products a person prefers {gain.percent:.1f} percentage points more often "
+        f"than one taste for all does (give or take {gain.margin:.1f}), on ratings hidden from them."
     )
 
 
