@@ -41,7 +41,12 @@ subject = guard.subject_without_fit()
 counts = cached(subject.study.counts, subject.aspect)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.header("Overview", anchor=False, width="content")
-    show.caption(" · ".join(counted(counts[f"{name}s"], name) for name in ("consumer", "product", "rating")))
+    show.caption(
+        " · ".join(
+            counted(counts[f"{name}s"], name)
+            for name in ("consumer", "product", "rating")[: 2 if subject.study.ranked else 3]
+        )
+    )
 if not kind_of(subject):
     subject = guard.subject_if_ready()
     questions = list(overview.QUESTIONS)

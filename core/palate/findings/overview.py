@@ -82,8 +82,8 @@ def who_likes_what(subject: Subject) -> Answer:
         trust = _grade(analysis.verdict == "continuum", analysis.verdict == "one_market")
         return Answer(WHO, verdict.headline(analysis), trust, "segments", [*how, *why])
     lines = [
-        f"{name}, {share:.0f}%: {favourites}."
-        for name, _, share, favourites, *_ in glance(subject).itertuples(index=False)
+        f"{name}, {share:.0f}%: {favourites}." + (f" They are {who.split('; ')[0]}." if who else "")
+        for name, _, share, favourites, _, who in glance(subject).itertuples(index=False)
     ]
     gain = verdict.groups_gain(analysis)
     predicts = analysis.groups_are_real and gain.percent > gain.margin / 2

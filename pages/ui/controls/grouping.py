@@ -48,7 +48,7 @@ def controls(analysis: Analysis) -> None:
 def sizes_at_a_glance(analysis: Analysis) -> None:
     """A line for each group, in its colour."""
     colours = group_colours(analysis.names)
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(gap=None):
         for name, people, share, low, high, stability in sizes(analysis).itertuples(index=False):
             st.markdown(
                 f':color[●]{{foreground="{colours[name]}"}} **{show.text(name)}**: {share:.0f}% ({low:.0f} to '

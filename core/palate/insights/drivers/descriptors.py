@@ -34,8 +34,8 @@ COLUMNS = [
 NOTE = (
     "The effect is the change in liking, in rating points, from the least of a descriptor among these products to "
     "the most. Descriptors that rise and fall together are one family, since the ratings cannot say which of them "
-    "acts. Shown: only 5% of panels would show any driver by chance. Of those shown or likely, about nine in ten are real. "
-    "A driver goes with liking; only an experiment shows that it causes it."
+    "acts. Shown: only 5% of panels would show any driver by chance. Of those shown or likely, about nine in "
+    "ten are real. A driver goes with liking; only an experiment shows that it causes it."
 )
 NONE_FOUND = "No descriptor is shown or likely to drive liking: each link seen here could be chance."
 GRADES = [grade.name for grade in Grade]
