@@ -133,9 +133,9 @@ def _visit(root: Path, panel: Path) -> tuple[float, float, float]:
         page.wait_for_timeout(1000)
         start = time.perf_counter()
         page.get_by_role("button", name="Analyse").click()
-        page.locator(FINDING, has_text="scored highest").or_(
-            page.get_by_role("tab", name="The market")
-        ).first.wait_for()
+        page.locator(
+            FINDING, has_not_text="consumers gave"
+        ).first.wait_for()  # not the Data page's own sentence
         finding = time.perf_counter() - start
         page.wait_for_function(AT_REST, arg="Overview")
         first, again = (sum(_turn(page, title) for title in PAGES) / len(PAGES) for _ in range(2))

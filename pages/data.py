@@ -39,7 +39,8 @@ def summary(project: Project) -> None:
         ready = aspect in project.analyses and project.is_current(project.analyses[aspect])
         ready = ready or bool(cached(small_test, study, aspect))
         if st.button("See the results" if ready else "Analyse", type="primary", icon=":material/play_arrow:"):
-            if not ready:
+            # A first fit is left to the Overview, which gives the winner before it starts.
+            if not ready and (aspect in project.analyses or current().jobs):
                 fitting.fit()
             show.go_to("overview")
 

@@ -48,12 +48,15 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         )
     )
 if not kind_of(subject):
-    subject = guard.subject_if_ready()
-    questions = list(overview.QUESTIONS)
-    for pair in (questions[:2], questions[2:]):
-        for place, question in zip(st.columns(2, border=True), pair, strict=True):
-            with place:
-                card(question, subject)
+    status = st.container()
+    first, *places = (place for _ in range(2) for place in st.columns(2, border=True))
+    with first:
+        card(overview.WINNER, subject)  # before the fit starts, and takes the processor
+    with status:
+        subject = guard.subject_if_ready()
+    for place, question in zip(places, list(overview.QUESTIONS)[1:], strict=True):
+        with place:
+            card(question, subject)
 if notes := [
     *reading_warnings(subject.study),
     *(cached(cautions, subject.analysis) if subject.fitted else []),

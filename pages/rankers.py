@@ -25,7 +25,7 @@ with frame.top:
     show.finding(ranking_sentence(theirs, consumer))
 with frame.picture:
     own = f"Their own ranker: {KERNELS[subject.analysis.settings.kernel]} kernel"
-    show.chart(ranking_chart(theirs, own), "ranking")
+    show.chart(cached(ranking_chart, theirs, own), "ranking")
     with st.expander("This person's whole ranking"):
         show.table(theirs, "one ranking")
 findings.Frame().draw(everyone)

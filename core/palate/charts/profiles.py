@@ -1,5 +1,6 @@
 """How the segments differ: decile scores, drivers and response curves."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -106,11 +107,11 @@ def drivers_chart(drivers: Drivers, segments: list[str]) -> go.Figure:
     )
 
 
-def response_chart(curves: pd.DataFrame, descriptor: str, segments: list[str]) -> go.Figure:
+def response_chart(curves: pd.DataFrame, descriptor: str, segments: Sequence[str]) -> go.Figure:
     """`curves` is `drivers.response_curves`."""
     if curves.empty:
         return nothing_to_draw("Too few products or consumers to draw a curve.")
-    figure, colours = go.Figure(), group_colours(segments)
+    figure, colours = go.Figure(), group_colours(list(segments))
     for group, curve in curves.groupby("Group", sort=False):
         colour, name = colours[str(group)], plain(group)
         shared: dict[str, Any] = {"x": curve["Value"], "legendgroup": name}

@@ -44,7 +44,7 @@ def ranked(subject: Subject) -> bool:
 
 
 def comparable(subject: Subject) -> bool:
-    return why_no_parity(subject.study, subject.aspect) is None
+    return subject.once(why_no_parity, subject.study, subject.aspect) is None
 
 
 def having(part: str) -> Callable[[Subject], bool]:

@@ -42,5 +42,5 @@ def drivers(subject: Subject) -> None:
         )
         descriptor = show.pick("Response curve for", choices, "response")
         curves = cached(response_curves, analysis, descriptor)
-        show.chart(response_chart(curves, descriptor, analysis.names), "response curve")
+        show.chart(cached(response_chart, curves, descriptor, tuple(analysis.names)), "response curve")
         show.download(curves, "response curve")
