@@ -22,7 +22,7 @@ from palate.study.study import Study
 
 RELEASE, HERE = "5ce2111", Path(__file__).parents[1]
 PAGES = ("Segments", "Map", "Profiles", "Launch")
-REPEATS = 3
+REPEATS, VISITS = 5, 2
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 FINDING = "[data-testid=stMain] h5"
 AT_REST = """title => document.title.startsWith(title)
@@ -56,7 +56,7 @@ def run(folder: Path | None) -> Iterator[Table]:
             )
         ]
         for name, panel in panels.items():
-            visits = [[_visit(root, panel) for root in roots] for _ in range(REPEATS)]
+            visits = [[_visit(root, panel) for root in roots] for _ in range(VISITS)]
             before, now, first, again = (
                 median(each[root][figure] for each in visits)
                 for root, figure in ((0, 0), (1, 0), (1, 1), (1, 2))

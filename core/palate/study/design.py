@@ -1,6 +1,7 @@
 """The design behind the products: the columns that the experimenter set, known by how they cross."""
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ FEWEST_PRODUCTS = 4
 MOST_LEVELS = 30
 MOST_CANDIDATES = 40
 """Among more columns of few values than this, some would cross by chance."""
+_guesses: WeakKeyDictionary[Study, list[str]] = WeakKeyDictionary()
 
 
 def designed_factors(study: Study, marked: Sequence[str] | None = None) -> list[str]:
@@ -28,6 +30,12 @@ def designed_factors(study: Study, marked: Sequence[str] | None = None) -> list[
             known = listing(study.description.columns, 20) if study.description.shape[1] else "none"
             raise InputError(f"The products have no column {listing(unknown)}. Their columns are: {known}.")
         return list(dict.fromkeys(marked))
+    if study not in _guesses:
+        _guesses[study] = _guessed(study)
+    return list(_guesses[study])
+
+
+def _guessed(study: Study) -> list[str]:
     table = _tasted(study)[[name for name in study.products if name not in study.traits]]
     table = table.loc[:, table.nunique().between(2, min(len(table) // 2 + 1, MOST_LEVELS))]
     if len(table) < FEWEST_PRODUCTS or not 2 <= table.shape[1] <= MOST_CANDIDATES:

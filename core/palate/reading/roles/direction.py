@@ -60,13 +60,12 @@ def _never_tied(values: Floats, sittings: Ints, products: Ints) -> bool:
     values, sittings, products = values[known], sittings[known], pd.factorize(products[known])[0]
     sizes, steps = np.bincount(sittings), pd.factorize(values)[0]
     places = len(values) and not (values % 1).any() and 1 <= values.min() <= values.max() <= 2 * sizes.max()
-    if not places or products.max() == 0:
+    if not places or products.max() == 0 or combine([sittings, steps], len(values)).max() + 1 < len(values):
         return False
     shares = pd.crosstab(products, steps, normalize="index").to_numpy()
     count = len(shares)
     chance = ((shares.sum(axis=0) ** 2).sum() - (shares**2).sum()) / (count * (count - 1))
-    untied = combine([sittings, steps], len(values)).max() + 1 == len(values)
-    return bool(untied and chance * (sizes * (sizes - 1) / 2).sum() >= FEWEST_MISSED_TIES)
+    return bool(chance * (sizes * (sizes - 1) / 2).sum() >= FEWEST_MISSED_TIES)
 
 
 def rows_are_rankings(columns: list[Column]) -> bool:
