@@ -197,9 +197,10 @@ def analyze(
         grouping=groups,
         unsettled=tuple(sorted(unsettled)),
     )
+    analysis.prepared_as(kept, training)
     if groups is None:
         return analysis
     names = liking_names(analysis.grouped)
     return replace(
         analysis, grouping=replace(groups, about=groups.about.renamed(list(names)), suggested_names=names)
-    )
+    ).prepared_as(kept, training)

@@ -56,8 +56,12 @@ class Fitted:
             segmentation=groups.about,
             grouping=None,
         )
-        vars(view).update(study=self.study, training=self.training)  # so that nothing is prepared twice
-        return view
+        return view.prepared_as(self.study, self.training)
+
+    def prepared_as(self, study: Study, training: Training) -> Self:
+        """Takes its `study` and `training` as they were already worked out, so that nothing is prepared twice."""
+        vars(self).update(study=study, training=training)
+        return self
 
     def renamed(self, names: list[str]) -> Self:
         """The same with other names for its segments or, where it has none, for its working groups."""

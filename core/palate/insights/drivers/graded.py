@@ -1,7 +1,8 @@
 """Graded drivers: for the market and each group, how far every family of descriptors moves liking, and how surely."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -49,11 +50,20 @@ class Graded:
     stepped: list[str]
 
 
+_graded: WeakKeyDictionary[Ratings, dict[bytes, Graded]] = WeakKeyDictionary()
+
+
 def graded_drivers(fitted: Fitted) -> Graded:
     """For the market and the segments of `fitted`; pass `fitted.grouped` for its default groups."""
-    several = fitted.names if len(fitted.names) > 1 else []
-    groups = {name: fitted.suite.labels == number for number, name in enumerate(several)}
-    return grade(fitted.study, fitted.ratings, groups, fitted.groups_are_real)
+    numbered = {str(number): name for number, name in enumerate(fitted.names) if len(fitted.names) > 1}
+    known, labels = _graded.setdefault(fitted.ratings, {}), fitted.suite.labels
+    if (key := labels.tobytes()) not in known:  # groups are graded to be named, and again under their names
+        groups = {number: labels == int(number) for number in numbered}
+        known[key] = grade(fitted.study, fitted.ratings, groups, fitted.groups_are_real)
+    table, by_family = (
+        each.replace({"group": numbered}) for each in (known[key].table, known[key].by_family)
+    )
+    return replace(known[key], table=table, by_family=by_family)
 
 
 def grade(study: Study, ratings: Ratings, groups: dict[str, Mask] | None = None, real: bool = True) -> Graded:
