@@ -6,10 +6,10 @@ from ui import show
 from ui.state.workspace import current
 
 STOPS = {
-    "overview": "Start with the four answers. Is this one market or several? The evidence is under The market.",
+    "overview": "Start with the four answers, and how far each can be trusted.",
     "segments": "See who groups with whom, and whether the groups would come out the same again.",
     "map": "People lie near the products that they like. Lasso some to see their favourites.",
-    "profiles": "See why they differ. After the drivers, open Deciles and try the factors breed and ageing.",
+    "profiles": "See why they differ. Under Deciles, try the factors breed and ageing.",
     "launch": "Decide what to make: how many more people does a second product reach?",
     "report": "Hand it over, as a deck, a workbook or a web page.",
 }

@@ -117,10 +117,16 @@ def what_to_make(subject: Subject) -> Answer:
     trust = _grade(apart and ahead, apart and width <= WIDE)
     reached = " ".join([*constraints(subject), advice.definition.split(". ")[0] + "."])
     recipe = _recipe(subject)
-    if recipe and recipe.traced and not recipe.flat:
+    if recipe and (recipe.promised or (recipe.traced and not recipe.flat and recipe.twin is None)):
         tasted = f"Of those tasted, {advice.finding} {reached}"
         return Answer(WHAT, recipe.headline, _grade(recipe.promised, True), "launch", [tasted])
-    return Answer(WHAT, advice.finding, trust, "launch", said(reached, recipe.headline if recipe else None))
+    return Answer(
+        WHAT,
+        advice.finding,
+        trust,
+        "launch",
+        said(reached, recipe.headline if recipe and subject.analysis.n_segments == 1 else None),
+    )
 
 
 def _recipe(subject: Subject) -> Recipe | None:

@@ -53,8 +53,8 @@ class Segmentation:
             0 < len(name) <= LONGEST_NAME for name in renamed.given_names
         ):
             raise InputError(f"Give each segment a name of its own, of 1 to {LONGEST_NAME} characters.")
-        if len(names) > 1 and WHOLE_MARKET in renamed.names:
-            raise InputError(f'"{WHOLE_MARKET}" stands for everyone. Choose another name.')
+        if len(names) > 1 and (taken := {WHOLE_MARKET, "market"} & set(renamed.names)):
+            raise InputError(f'"{min(taken)}" stands for everyone. Choose another name.')
         return renamed
 
 
