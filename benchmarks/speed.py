@@ -39,7 +39,11 @@ def run() -> Iterator[Table]:
             f"{adjusted_rand_score(tree.labels(), exact.labels()):.2f}",
             "the same findings",
         ),
-        ("The map, against Algorithm 1 with its search", _ratio(mapping, searching), "at least 10 times"),
+        (
+            "The papers' map by L-BFGS, against Algorithm 1 with its search",
+            _ratio(mapping, searching),
+            "at least 10 times",
+        ),
         ("Their errors on new sessions", f"{errors[0]:.1f}% against {errors[1]:.1f}%", "no worse"),
         (
             "The papers' whole pipeline",

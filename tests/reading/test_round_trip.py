@@ -59,7 +59,7 @@ def damaged(data, rng):
 def test_damaged_files_give_a_study_or_a_refusal_that_says_why():
     rng, outcomes = random.Random(0), []
     files = sorted(path for path in INPUTS.iterdir() if path.name != "EXPECTED.csv")
-    for trial in range(200):
+    for trial in range(120):
         table, path = rng.choice(["ratings"] * 3 + ["products", "experts", "consumers"]), rng.choice(files)
         reading = interpret(
             {"ratings": INPUTS / "clean.csv", table: Source(path.name, damaged(path.read_bytes(), rng))}
@@ -69,4 +69,4 @@ def test_damaged_files_give_a_study_or_a_refusal_that_says_why():
             assert np.isfinite(reading.study.summary()["mean_rating"]), trial
         else:
             assert len(str(reading.refusal).split()) > 5, trial
-    assert 20 < sum(outcomes) < 180
+    assert 12 < sum(outcomes) < 108

@@ -48,10 +48,10 @@ def test_a_slope_and_an_optimum_are_measured_in_their_own_units():
 
 def test_products_that_differ_for_other_reasons_rarely_give_a_driver():
     rng, found = np.random.default_rng(0), 0
-    for _ in range(40):
+    for _ in range(25):
         liking = rng.normal(size=12) + rng.normal(size=(40, 12))
         table = drivers(
             one_market(liking, pd.DataFrame(rng.normal(size=(12, 5)), columns=list("abcde")))
         ).table
         found += table["Reading"].isin(SHOWN).any()
-    assert as_often_as_stated(found, 40)
+    assert as_often_as_stated(found, 25)

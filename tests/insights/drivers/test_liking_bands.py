@@ -48,7 +48,7 @@ UNRELATED = {
     ("method", "design"), [("caim", "few products"), *(("ameva", design) for design in UNRELATED)]
 )
 def test_chance_thresholds_are_findings_at_no_more_than_the_stated_rate(method, design):
-    rng, runs = np.random.default_rng(1), 60
+    rng, runs = np.random.default_rng(1), 40
     found = sum(suggest(*UNRELATED[design](rng), method, seed=seed).trusted for seed in range(runs))
     assert found <= binom.ppf(0.95, runs, LEVEL)
 

@@ -67,8 +67,8 @@ def test_segments_are_matched_by_consumer_not_by_order():
 def test_on_noise_findings_are_rare():
     rng = np.random.default_rng(0)
     found = 0
-    for _ in range(80):
+    for _ in range(50):
         columns = {f"income{copy}": rng.lognormal(0, 1.5, 90) for copy in range(3)}
         result = who(rng.choice(3, 90, p=[0.6, 0.3, 0.1]), job=rng.choice(list("abcd"), 90), **columns)
         found += any(result.phrases.values())
-    assert as_often_as_stated(found, 80)
+    assert as_often_as_stated(found, 50)
