@@ -75,9 +75,9 @@ def winner(subject: Subject) -> Answer:
 
 def who_likes_what(subject: Subject) -> Answer:
     analysis = subject.analysis
-    leading = subject.once(axes.leading_axes, analysis)
-    how = said(axes.axes_sentence(leading) if leading else None)
     if analysis.n_segments == 1:
+        leading = subject.once(axes.leading_axes, analysis)
+        how = said(axes.axes_sentence(leading) if leading else None)
         why = said(verdict.why_no_groups(analysis) if analysis.evidence.tastes_differ else None)
         trust = _grade(analysis.verdict == "continuum", analysis.verdict == "one_market")
         return Answer(WHO, verdict.headline(analysis), trust, "segments", [*how, *why])

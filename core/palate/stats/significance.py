@@ -20,6 +20,11 @@ def ratio(top: Floats | Ints | float, bottom: Floats | Ints | float) -> Floats:
     return np.asarray(top / np.where(np.asarray(bottom) > 0, bottom, np.nan))
 
 
+def standard_error(values: Floats) -> float:
+    """Of their mean."""
+    return float(values.std() / np.sqrt(len(values)))
+
+
 def margin(error: Floats, freedom: Floats | Ints | float) -> Floats:
     """Half the width of Student's 95% interval; NaN without a degree of freedom."""
     return error * special.stdtrit(np.where(np.asarray(freedom) >= 1, freedom, np.nan), 1 - LEVEL / 2)

@@ -8,12 +8,12 @@ from pathlib import Path
 from palate import __version__, limits
 from palate.analysis import Analysis
 from palate.errors import InputError
+from palate.insights.tastes.names import NamedGroups
 from palate.storage.archive import MANIFEST, check_limits, pack, unpack
 from palate.storage.atomic import write_atomically
 from palate.storage.checks import check
 from palate.storage.curves import KeptCurves
 from palate.storage.encoding import Decoder, Encoder
-from palate.storage.named_groups import NamedGroups
 from palate.storage.project import Project, Work
 from palate.storage.versions import current_version, upgraded
 

@@ -9,11 +9,11 @@ from palate.errors import InputError
 from palate.insights.choices import Choices
 from palate.insights.comparison.cross_validation import Comparison
 from palate.insights.league.small_tests import small_test
+from palate.insights.tastes.names import NamedGroups
 from palate.models.settings import Settings
 from palate.reading.files.grid import Source
 from palate.storage.batch import Batch
 from palate.storage.curves import KeptCurves
-from palate.storage.named_groups import NamedGroups
 from palate.study.study import Study
 
 CURVES_ONLY = "Curves"

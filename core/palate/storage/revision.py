@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 from palate.analysis import Analysis
 from palate.errors import InputError, counted, listing
 from palate.insights.choices import Choices
 from palate.insights.launch.recipe_brief import Brief
-from palate.insights.tastes.names import carried_names
+from palate.insights.tastes.names import NamedGroups, carried_names
 from palate.models.settings import Settings
 from palate.storage.batch import Batch, same_data
 from palate.storage.project import Project
@@ -55,9 +55,11 @@ def with_results(project: Project, analysis: Analysis) -> Project:
     if not project.is_current(analysis):
         return project
     waiting = dict(project.earlier_groups)
-    named = cast(Analysis | None, waiting.pop(analysis.aspect, None))
+    earlier = waiting.pop(analysis.aspect, None)
+    if held := project.analyses.get(analysis.aspect):
+        earlier = NamedGroups.of(held)
     said: list[str] = []
-    if earlier := project.analyses.get(analysis.aspect, named):
+    if earlier:
         analysis, said = carried_names(earlier, analysis)
         if (group := project.choices.brief.group) and analysis.aspect == project.study.aspect(project.aspect):
             said += [] if group in analysis.grouped.names else [_gone([group], FOR_RECIPE)]

@@ -42,3 +42,8 @@ def _shrunk(logs: Floats, noise: Floats, owner: Ints) -> Floats:
     weight = 1 / (noise + total - personal)
     person = (np.bincount(owner, weight * gaps) / (np.bincount(owner, weight) + 1 / personal))[owner]
     return centre + person + (total - personal) * weight * (gaps - person)
+
+
+def typical_spread(ratings: Ratings) -> float:
+    """The rating points in one unit of `normalised` liking, for a typical person."""
+    return float(np.median(normalised(ratings)[1]))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
 import palate
-from palate.insights.tastes.names import carried_names
+from palate.insights.tastes.names import NamedGroups, carried_names
 from palate.models.fitted import training_for
 from palate.models.pooled import hidden_pairs as module
 from palate.study.everyday import TRAITS
@@ -61,7 +61,7 @@ def test_groups_and_their_new_names_are_saved(everyday_panel, tmp_path):
 def test_given_names_follow_their_people_or_are_said_to_be_gone(everyday_panel):
     market, analysis = everyday_panel
     named = analysis.renamed(["Sharp", "Mild"])
-    carried, said = carried_names(named, analysis)
+    carried, said = carried_names(NamedGroups.of(named), analysis)
     assert (carried.grouped.names, said) == (named.grouped.names, [])
-    carried, said = carried_names(named, palate.analyze(market.study, segments=1))
+    carried, said = carried_names(NamedGroups.of(named), palate.analyze(market.study, segments=1))
     assert carried.grouped.names == ["Whole market"] and '"Sharp"' in said[0]

@@ -9,7 +9,7 @@ from palate.errors import listing
 from palate.insights.drivers.descriptor_families import numbers
 from palate.models.fitted import Fitted
 from palate.models.pooled.working_groups import taste_axes
-from palate.study.scale_use import normalised
+from palate.study.scale_use import typical_spread
 
 AT_AN_END = 0.45
 """A product stands at an end if it lies this share of the way to the furthest one there."""
@@ -63,7 +63,7 @@ def leading_axes(fitted: Fitted) -> list[Axis]:
     centres = mixture.centres - mixture.shares @ mixture.centres
     between = centres.T * mixture.shares @ centres + shifts.T @ shifts / len(shifts)
     variances, directions = taste_axes(mixture.within + between)
-    scale, described = float(np.median(normalised(fitted.ratings)[1])), numbers(fitted)[tasted]
+    scale, described = typical_spread(fitted.ratings), numbers(fitted)[tasted]
     market, found = pd.Series(fitted.suite.market[tasted], described.index), []
     for variance, direction in zip(variances[: 1 if count is None else count], directions.T, strict=False):
         places = pd.Series(

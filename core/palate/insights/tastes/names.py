@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +17,25 @@ SAME_GROUP = 0.5
 """The Jaccard overlap above which a group of a refit takes an earlier one's name."""
 NUMBERED = re.compile(rf"(Segment|Working group) \d+|{WHOLE_MARKET}")
 F = TypeVar("F", bound=Fitted)
+
+
+@dataclass(frozen=True, eq=False)
+class NamedGroups:
+    """An analysis's groups and their names, which outlive it between a change of data and the next fit.
+
+    Attributes:
+        members: each consumer's `group`, counted into `given_names`.
+    """
+
+    members: pd.DataFrame
+    given_names: tuple[str, ...]
+    suggested_names: tuple[str, ...]
+
+    @classmethod
+    def of(cls, fitted: Fitted) -> "NamedGroups":
+        grouped, suggested = fitted.grouped, fitted.grouping.suggested_names if fitted.grouping else ()
+        members = grouped.membership.cat.codes.astype("int64").to_frame("group")
+        return cls(members, grouped.segmentation.given_names, suggested)
 
 
 def liking_names(fitted: Fitted) -> tuple[str, ...]:
@@ -55,15 +75,14 @@ def _short(name: str) -> str:
     return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
 
 
-def carried_names(earlier: F, later: F) -> tuple[F, list[str]]:
+def carried_names(earlier: NamedGroups, later: F) -> tuple[F, list[str]]:
     """`later` with the names that the user gave to `earlier`'s groups, and a sentence on any that fit none."""
-    before, after = earlier.grouped, later.grouped
-    suggested = earlier.grouping.suggested_names if earlier.grouping else ()
-    shared = pd.crosstab(before.membership.cat.codes, after.membership.cat.codes)
+    after = later.grouped
+    shared = pd.crosstab(earlier.members["group"], after.membership.cat.codes)
     overlap = shared / (shared.sum(axis=1).to_numpy()[:, None] + shared.sum().to_numpy() - shared)
     names, lost = list(after.segmentation.given_names), []
-    for number, name in enumerate(before.segmentation.given_names):
-        if name in suggested or NUMBERED.fullmatch(name):
+    for number, name in enumerate(earlier.given_names):
+        if name in earlier.suggested_names or NUMBERED.fullmatch(name):
             continue
         if len(names) > 1 and number in overlap.index and overlap.loc[number].max() > SAME_GROUP:
             names[int(np.argmax(overlap.reindex(columns=range(len(names))).fillna(0).loc[number]))] = name

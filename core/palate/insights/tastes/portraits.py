@@ -11,7 +11,7 @@ from palate.insights.drivers.descriptors import Drivers
 from palate.insights.tastes.demographics import Who
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LEVEL, LOW, wilson
-from palate.study.scale_use import normalised
+from palate.study.scale_use import typical_spread
 
 SHOWN, ENDS = 5, 2
 RECURS = 0.6
@@ -98,7 +98,7 @@ def _portrait(fitted: Fitted, number: int, drivers: Drivers, who: Who) -> Portra
 
 def group_liking(fitted: Fitted) -> pd.DataFrame:
     """Tasted products by groups, in rating points above the group's average product."""
-    tasted, scale = fitted.ratings.tasted, np.median(normalised(fitted.ratings)[1])
+    tasted, scale = fitted.ratings.tasted, typical_spread(fitted.ratings)
     liking = pd.DataFrame(fitted.suite.segment_scores.T, fitted.study.products.index, fitted.names)[tasted]
     return (scale * (liking - liking.mean())).rename_axis("Product")
 

@@ -15,6 +15,7 @@ from palate.models.pooled.product_kernels import (
 )
 from palate.models.pooled.shared_taste import Panel, SharedTaste, shared_taste
 from palate.models.pooled.spread import Residuals, Spread, blended_spread, tuned_spread
+from palate.stats.significance import standard_error
 from palate.study.ratings import Ratings
 from palate.study.scale_use import normalised
 from palate.validation.splits import FOLDS, random_folds
@@ -54,7 +55,7 @@ class Estimate:
     def personal_tastes(self) -> tuple[float, float]:
         """The mean of `personal_gain`, and its standard error."""
         gain = self.personal_gain
-        return float(gain.mean()), float(gain.std() / np.sqrt(len(gain)))
+        return float(gain.mean()), standard_error(gain)
 
 
 def among_tasted(ratings: Ratings) -> Ratings:

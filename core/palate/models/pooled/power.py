@@ -11,7 +11,7 @@ from palate.progress import Progress, silent
 from palate.stats.significance import f_chance, ratio
 from palate.stats.two_way import two_way
 from palate.study.ratings import Ratings
-from palate.study.scale_use import normalised
+from palate.study.scale_use import normalised, typical_spread
 
 TRIALS_TO_WIN = 3
 TRIAL_PEOPLE = 600
@@ -69,7 +69,7 @@ def own_noise(ratings: Ratings, found: Estimate, ranked: bool) -> float:
     if interaction_is_confounded(found.basis, ratings):
         # That interaction spreads tastes alike in every direction, so it is no wider than the narrow ones.
         variance += float(np.quantile(np.linalg.eigvalsh(found.spread.covariance), 0.25)) * len(found.basis)
-    scale = min(float(np.ptp(ratings.value) / np.median(normalised(ratings)[1])), WIDEST_SCALE)
+    scale = min(float(np.ptp(ratings.value) / typical_spread(ratings)), WIDEST_SCALE)
     return float(np.sqrt(variance) / (STRONG_AMONG_RANKS if ranked else STRONG_STEP * scale))
 
 

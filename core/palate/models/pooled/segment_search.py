@@ -9,6 +9,7 @@ from palate.arrays import Floats, Ints, Mask
 from palate.models.kernels import cosines
 from palate.models.pooled.estimate import Estimate
 from palate.models.pooled.mixture import Evidence, Mixture, Posterior, fit_mixture, refine
+from palate.stats.significance import standard_error
 from palate.validation.splits import random_folds
 
 DIRECTIONS = 5
@@ -44,12 +45,12 @@ class Segments:
 
     @property
     def gain_error(self) -> float:
-        return float(self.gains.std() / np.sqrt(len(self.gains)))
+        return standard_error(self.gains)
 
     def beats(self, other: "Segments") -> bool:
         """By more than the standard error of the difference."""
         lead = self.gains - other.gains
-        return bool(lead.mean() > lead.std() / np.sqrt(len(lead)))
+        return bool(lead.mean() > standard_error(lead))
 
 
 class Search:

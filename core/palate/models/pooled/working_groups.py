@@ -12,6 +12,7 @@ from palate.arrays import Floats, Ints, Mask
 from palate.models.pooled.estimate import Estimate
 from palate.models.pooled.hidden_pairs import hidden_pairs
 from palate.stats.k_means import close_groups, k_means, nearest
+from palate.stats.significance import standard_error
 from palate.study.ratings import Ratings
 from palate.validation.scores import PairErrors
 
@@ -86,7 +87,7 @@ def _preferred(gains: Mapping[int, Floats], enough: float) -> list[int]:
     best = max(gains.values(), key=np.mean)
 
     def too_little(count: int) -> bool:
-        error = (best - gains[count]).std() / np.sqrt(len(best))
+        error = standard_error(best - gains[count])
         return bool(gains[count].mean() < min(enough * best.mean(), best.mean() - error))
 
     return sorted((count for count in gains if gains[count].mean() > 0), key=too_little)
