@@ -44,6 +44,8 @@ class Controls:
         key = self.key(name)
 
         def change() -> None:
+            if key not in st.session_state:  # the control was replaced before its event arrived
+                return
             held = st.session_state[key]
             self.work.change({self.option(name): read(held) if read else held})
 
