@@ -3,14 +3,10 @@
 The names below load on first use, so that `palate --help` does not wait for NumPy.
 """
 
-import sys
 from importlib import import_module
 from typing import Any
 
-from palate.aliases import ReleasedModules
-
-__version__ = "0.1.0"
-sys.meta_path.append(ReleasedModules())
+__version__ = "0.3.0"
 
 _HOMES = {
     "InputError": "errors",

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from pptx.enum.shapes import PP_PLACEHOLDER
 
-from palate.aliases import released_names
 from palate.charts.sketches import Bars
 from palate.charts.style import ACCENT
 from palate.findings.finding import Finding, said
@@ -23,8 +22,6 @@ from palate.reports.deck_template import (
 )
 from palate.reports.deck_text import Paragraph, add_grid, add_table, set_text, write
 from palate.reports.description import Report, flat, printable
-
-__getattr__ = released_names(__name__)
 
 MOST_ROWS, MOST_COLUMNS = 12, 8
 CAUTIONS_A_SLIDE, FEW_CAUTIONS = 7, 2

@@ -1,5 +1,5 @@
 """Which model predicts best?"""
 
-from palate.aliases import released_names
+from palate.insights.comparison.cross_validation import Comparison, compare
 
-__getattr__ = released_names(__name__)
+__all__ = ["Comparison", "compare"]

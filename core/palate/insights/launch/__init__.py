@@ -1,5 +1,1 @@
 """What should be made?"""
-
-from palate.aliases import released_names
-
-__getattr__ = released_names(__name__)

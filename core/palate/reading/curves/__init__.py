@@ -1,5 +1,1 @@
 """Files of curves."""
-
-from palate.aliases import released_names
-
-__getattr__ = released_names(__name__)
