@@ -28,4 +28,5 @@ def test_the_benchmark_factors_and_product_are_chosen_on_the_page_and_kept(open_
     labelled(rerun(app, overview_tab="Just about right").radio, "Show").set_value("One product")
     assert '"0" has a fault to mend' in said(rerun(app, overview_tab="Just about right"))
     chosen = app.workspace.project.choices
-    assert (chosen.benchmark, chosen.margin, chosen.designed) == ("0", 0.3, ("label",))
+    assert (chosen.benchmark, chosen.margin) == ("0", 0.3)
+    assert app.workspace.project.study.stated_factors == ("label",)

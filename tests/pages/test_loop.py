@@ -41,7 +41,7 @@ def test_reports_have_the_recipe_where_it_is_called_for_and_what_if_agrees(drink
         [figure.layout.xaxis.title.text.split("<br>")[0], figure.layout.yaxis.title.text],
     )
     assert [*star.x, *star.y] == pytest.approx(recipe[axes].tolist())
-    beef = Subject(small[1].study, small[1].aspect, small[1], Choices(designed=()))
+    beef = Subject(small[1].study.stating(designed=()), small[1].aspect, small[1], Choices())
     assert not place.findings(beef)
     assert place.findings(replace(beef, choices=Choices(brief=Brief(("tender",)))))[0].figure().data
 

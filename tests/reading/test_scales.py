@@ -8,10 +8,10 @@ import pytest
 from scipy.stats import rankdata
 
 import palate
-from palate.insights.league.rating_scale import top_box
 from palate.reading import interpret
 from palate.reading.roles.scales import stated_in
 from palate.study.build import build_study
+from palate.study.rating_scale import top_box
 from tests.reading.exports import text
 
 INPUTS = Path(__file__).parent / "inputs"

@@ -41,9 +41,9 @@ def test_only_tasted_products_count():
 def test_measured_descriptors_are_no_design_unless_marked():
     study = everyday(10).study
     assert designed_factors(study) == []
-    assert designed_factors(study, ["sweet"]) == ["sweet"]
+    assert designed_factors(study.stating(designed=["sweet"])) == ["sweet"]
     with pytest.raises(palate.InputError, match='no column "swet"'):
-        designed_factors(study, ["swet"])
+        study.stating(designed=["swet"])
 
 
 def test_public_panels(public_data):

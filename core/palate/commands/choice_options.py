@@ -1,4 +1,4 @@
-"""The flags for a benchmark and for designed factors, which `analyze` and `report` share."""
+"""The flags for roles, a benchmark and designed factors, which `analyze` and `report` share."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
@@ -10,6 +10,14 @@ if TYPE_CHECKING:
 
 
 def add_choice_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--competitor",
+        action="extend",
+        nargs="+",
+        metavar="PRODUCT",
+        help="products that are not yours, and are never advised (as a column of the products says)",
+    )
+    parser.add_argument("--control", metavar="PRODUCT", help="the product that yours must beat")
     parser.add_argument("--benchmark", metavar="PRODUCT", help="the product that the others are held against")
     parser.add_argument(
         "--margin",
@@ -25,6 +33,11 @@ def add_choice_options(parser: ArgumentParser) -> None:
     )
 
 
+def stated(args: Namespace, study: "Study") -> "Study":
+    """The study with the roles and designed factors that were given."""
+    return study.stating(args.competitor, args.control, args.designed)
+
+
 def choices_from(args: Namespace, study: "Study", aspect: str, kept: "Choices") -> "Choices":
     """`kept` with the flags that were given. One that the study cannot meet is refused."""
     from palate.insights.choices import Choices
@@ -33,7 +46,6 @@ def choices_from(args: Namespace, study: "Study", aspect: str, kept: "Choices") 
     flags: dict[str, Any] = {
         "benchmark": args.benchmark,
         "margin": args.margin,
-        "designed": args.designed and tuple(args.designed),
         "size": vars(args).get("range"),
         "reach": vars(args).get("reach"),
         "title": vars(args).get("title") or None,

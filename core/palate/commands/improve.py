@@ -48,9 +48,7 @@ def run(args: Namespace) -> None:
                 *(["This follows the brief that was saved with the study."] if brief != Brief() else []),
             ]
         )
-    recipe = best_recipe(
-        project.analysis(args.aspect) if brief.group else study, brief, aspect, kept.designed
-    )
+    recipe = best_recipe(project.analysis(args.aspect) if brief.group else study, brief, aspect)
     warn(recipe.warnings)
     if args.json:
         print(json.dumps(recipe.summary(), indent=2))

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from palate.commands.choice_options import add_choice_options, choices_from
+from palate.commands.choice_options import add_choice_options, choices_from, stated
 from palate.commands.console import warn
 from palate.errors import InputError
 
@@ -46,6 +46,7 @@ def run(args: Namespace) -> None:
     if args.template and args.template.resolve() == args.out.resolve():
         raise InputError(f"The deck would replace its template, {args.out.name}. Give --out another name.")
     project = load(args.study)
+    project = project.describing(stated(args, project.study))
     subject = subject_of(project, args.aspect)
     kept, lapsed = applicable(project.choices, subject.study, subject.fitted)
     warn(lapsed)

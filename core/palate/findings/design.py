@@ -17,12 +17,10 @@ NO_DESIGN = (
 
 def conjoint_of(subject: Subject) -> Conjoint:
     """For the factors that the user marked, else those that cross; and for the groups, once there is a fit."""
-    study, marked = subject.study, subject.choices.designed
-    if marked is not None:
-        marked = tuple(name for name in marked if name in study.description)
+    study = subject.study
     groups = subject.analysis.membership if subject.fitted else None
     try:
-        design = subject.once(conjoint, study, subject.aspect, marked, groups)
+        design = subject.once(conjoint, study, subject.aspect, None, groups)
     except InputError as error:
         raise Lacking(str(error)) from error
     if design is None and not study.description.shape[1]:
@@ -30,7 +28,7 @@ def conjoint_of(subject: Subject) -> Conjoint:
             "Designed factors, such as the sugar level or the label, need a products table.", "data"
         )
     if design is None:
-        raise Lacking(NO_DESIGN if marked is None else "No factor is marked as designed.")
+        raise Lacking(NO_DESIGN if study.stated_factors is None else "No factor is marked as designed.")
     return design
 
 

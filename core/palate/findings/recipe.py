@@ -27,7 +27,7 @@ def recipe_of(subject: Subject) -> Recipe:
     brief = subject.choices.brief
     source = subject.study if brief.group is None else subject.analysis
     try:
-        return subject.once(best_recipe, source, brief, subject.aspect, subject.choices.designed)
+        return subject.once(best_recipe, source, brief, subject.aspect)
     except InputError as error:
         raise Lacking(str(error)) from error
 
@@ -35,9 +35,7 @@ def recipe_of(subject: Subject) -> Recipe:
 def calls_for_recipe(subject: Subject) -> bool:
     """Whether the user gave a brief, or the products were made to a design or as a mixture."""
     numbers = changeable(subject.study, subject.aspect)
-    return subject.choices.brief != Brief() or bool(
-        set_by_design(subject.study, numbers, subject.choices.designed)
-    )
+    return subject.choices.brief != Brief() or bool(set_by_design(subject.study, numbers))
 
 
 def recipe_finding(subject: Subject, across: str | None = None, up: str | None = None) -> Finding:

@@ -13,7 +13,6 @@ class Choices:
         size, include, exclude: of the range, and the products forced in and out of it.
         reach: `favourites` or `top-two-boxes`; by default the second, where the scale allows.
         benchmark, margin: the product that the others are held against, and the gap that counts as equal.
-        designed: the factors that the experimenter set; by default those that cross each other.
     """
 
     size: int = 2
@@ -23,5 +22,4 @@ class Choices:
     reach: str | None = None
     benchmark: str | None = None
     margin: float | None = None
-    designed: tuple[str, ...] | None = None
     brief: Brief = field(default_factory=Brief)

@@ -40,8 +40,11 @@ def describe(
     `size`, `include` and `exclude` are those of the range. `choices` are further fields of `Choices`, such as
     `benchmark="Control"`. Comparisons of models join the workbook.
     """
-    if choices.get("designed") is not None:
-        choices["designed"] = tuple(choices["designed"])
+    stated = {name: choices.pop(name, None) for name in ("competitors", "control", "designed")}
+    if isinstance(analysis, Study):
+        analysis = analysis.stating(**stated)
+    elif (source := analysis.source.stating(**stated)) is not analysis.source:
+        analysis = replace(analysis, source=source)
     chosen = Choices(size, tuple(include), tuple(exclude), title, **choices)
     if isinstance(analysis, Study):
         subject = Subject(analysis, analysis.aspect(), None, chosen)

@@ -43,8 +43,8 @@ def check_choices(study: Study, aspect: str, choices: Choices) -> None:
     """Refuse a choice that was asked for in so many words and cannot be met. Findings would pass over it."""
     if choices.benchmark is not None or choices.margin is not None:
         parity(study, aspect, choices.benchmark, choices.margin)
-    if choices.designed:
-        conjoint(study, aspect, choices.designed)
+    if study.stated_factors:
+        conjoint(study, aspect)
     if choices.reach is not None and choices.reach not in (kinds := reach_kinds(study, aspect)):
         raise InputError(
             f'Reach cannot be counted as "{choices.reach}" on this scale. Choose {listing(kinds)}.'
@@ -68,7 +68,7 @@ def classical_tables(
     """Those that need no fit. A table that the study gives no grounds for has its headings and no rows,
     so that none is left over from an earlier run."""
     aspect, choices = study.aspect(aspect), choices or Choices()
-    design = conjoint(study, aspect, choices.designed, groups)
+    design = conjoint(study, aspect, None, groups)
     benchmark = choices.benchmark or named_benchmark(tasted_products(study, aspect))
     held = (benchmark or choices.margin) and not why_no_parity(study, aspect)
     return {

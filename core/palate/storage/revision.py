@@ -14,6 +14,7 @@ from palate.storage.batch import Batch, same_data
 from palate.storage.project import Project
 from palate.study.bands import as_levels
 from palate.study.exclusions import Exclusions
+from palate.study.roles import Roles
 from palate.study.study import Study
 
 FOR_RECIPE = "chosen for the recipe"
@@ -22,7 +23,13 @@ FOR_RECIPE = "chosen for the recipe"
 def with_data(project: Project, study: Study, batches: tuple[Batch, ...]) -> Project:
     """Results for other data stay, as out of date, until the next fit."""
     old = project.study
-    study = replace(study, name=old.name, simulated=old.simulated)
+    study = replace(
+        study,
+        name=old.name,
+        simulated=old.simulated,
+        stated_roles=old.stated_roles,
+        stated_factors=old.stated_factors,
+    )
     if same_data(old, study):
         return replace(project.describing(study), batches=batches)
     exclusions, said = _exclusions(project.settings.exclusions, study)
@@ -68,19 +75,16 @@ def with_results(project: Project, analysis: Analysis) -> Project:
 
 def applicable(choices: Choices, study: Study, fitted: Analysis | None = None) -> tuple[Choices, list[str]]:
     """The choices that this study can follow, and a sentence on each of the others."""
-    products, columns = study.products.index, study.description.columns
+    products = study.products.index
     changes: dict[str, Any] = {}
     said = []
     for name, known, purpose in (
         ("include", products, "forced into the range"),
         ("exclude", products, "kept out of the range"),
-        ("designed", columns, "a designed factor"),
     ):
         if gone := _absent(chosen := getattr(choices, name) or (), known):
             changes[name] = tuple(each for each in chosen if each not in gone)
             said.append(_gone(gone, purpose))
-    if changes.get("designed") == ():
-        changes["designed"] = None
     if choices.size > len(products):
         changes["size"] = len(products)
         if choices.size != Choices().size:
@@ -127,7 +131,14 @@ def _lapsed(project: Project) -> list[str]:
     said, trial = applicable(project.choices, study)[1], project.what_if
     named = [*filter(None, [trial.base]), *(trial.rivals or ())]
     gone = _absent(named, study.products.index) + _absent(trial.moving or (), study.description.columns)
-    return said + ([_gone(gone, "part of the what-if")] if gone else [])
+    roles = study.stated_roles or Roles()
+    lost = {
+        "part of the what-if": gone,
+        "a designed factor": _absent(study.stated_factors or (), study.description.columns),
+        "a competitor": _absent(roles.competitors, study.products.index),
+        "the control": _absent(filter(None, [roles.control]), study.products.index),
+    }
+    return said + [_gone(names, purpose) for purpose, names in lost.items() if names]
 
 
 def _exclusions(old: Exclusions, study: Study) -> tuple[Exclusions, list[str]]:

@@ -10,11 +10,12 @@ from typing import Any
 from palate.errors import InputError
 from palate.storage.archive import Members
 from palate.storage.version1 import upgrade_analyses
+from palate.storage.version2 import upgrade_project
 
 Upgrade = Callable[[dict[str, Any], Members], None]
 """Rewrites the manifest's `project`, and the members if need be, from one version to the next."""
 
-UPGRADES: list[Upgrade] = [upgrade_analyses]
+UPGRADES: list[Upgrade] = [upgrade_analyses, upgrade_project]
 """The first takes version 1 to version 2, and so on."""
 
 
@@ -30,6 +31,6 @@ def upgraded(manifest: dict[str, Any], members: Members, source: str) -> dict[st
     if version > current_version():
         raise InputError(f"{source} was saved by a newer release of Palate. Upgrade Palate to open it.")
     project: dict[str, Any] = manifest["project"]
-    for upgrade in UPGRADES[version - 1 :]:
+    for upgrade in UPGRADES[version - 1 :] if project is not None else ():
         upgrade(project, members)
     return project

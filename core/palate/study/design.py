@@ -1,42 +1,45 @@
 """The design behind the products: the columns that the experimenter set, known by how they cross."""
 
 from collections.abc import Sequence
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
-from palate.errors import InputError, listing
-from palate.study.study import Study
+from palate.study.study import MOST_FACTOR_VALUES, Study
 
 FEWEST_PRODUCTS = 4
 MOST_LEVELS = 30
 MOST_CANDIDATES = 40
 """Among more columns of few values than this, some would cross by chance."""
-_guesses: WeakKeyDictionary[Study, list[str]] = WeakKeyDictionary()
 
 
-def designed_factors(study: Study, marked: Sequence[str] | None = None) -> list[str]:
-    """The columns that cross others in a full or regular fractional design among the tasted products.
+def designed_factors(study: Study) -> list[str]:
+    """The columns that the experimenter set: as the user stated them, or else `crossed_factors`."""
+    if study.stated_factors is None:
+        return crossed_factors(study)
+    left = [name for name in study.stated_factors if name in study.description]
+    return left if left or not study.stated_factors else crossed_factors(study)
+
+
+def crossed_factors(study: Study) -> list[str]:
+    """The columns that cross others in a full or regular fractional design among our tasted products.
 
     One product, a control or a centre point, may stand outside the design. Of columns that sort the products
     alike, the first is taken.
-
-    Args:
-        marked: the user's own list, which replaces the guess.
     """
-    if marked is not None:
-        if unknown := [name for name in marked if name not in study.description]:
-            known = listing(study.description.columns, 20) if study.description.shape[1] else "none"
-            raise InputError(f"The products have no column {listing(unknown)}. Their columns are: {known}.")
-        return list(dict.fromkeys(marked))
-    if study not in _guesses:
-        _guesses[study] = _guessed(study)
-    return list(_guesses[study])
+    # A measurement of many values may cross a factor too, as an animal's weight does its meat's ageing.
+    numbers = study.description.select_dtypes("number")
+    few = [
+        name
+        for name in study.once(_guessed)
+        if name not in numbers or numbers[name].nunique() <= MOST_FACTOR_VALUES
+    ]
+    return few if len(few) > 1 else []
 
 
 def _guessed(study: Study) -> list[str]:
-    table = _tasted(study)[[name for name in study.products if name not in study.traits]]
+    table = _tasted(study)
+    table = table[[name for name in table if name not in study.traits]]
     table = table.loc[:, table.nunique().between(2, min(len(table) // 2 + 1, MOST_LEVELS))]
     if len(table) < FEWEST_PRODUCTS or not 2 <= table.shape[1] <= MOST_CANDIDATES:
         return []
@@ -67,8 +70,10 @@ def design_table(study: Study, factors: Sequence[str]) -> pd.DataFrame:
 
 
 def _tasted(study: Study) -> pd.DataFrame:
+    """The description of our tasted products. A competitor was not made to our design, whatever its labels."""
     rated = study.ratings[list(study.aspects)].notna().any(axis=1)
-    return study.description[study.description.index.isin(study.ratings["product"][rated])]
+    table = study.description.loc[study.ours, study.description.columns != study.role_column]
+    return table[table.index.isin(study.ratings["product"][rated])]
 
 
 def _outsiders(table: pd.DataFrame) -> list[str]:

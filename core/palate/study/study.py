@@ -1,17 +1,20 @@
 """The study: ratings, products, experts and consumers, checked against each other."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from palate.errors import InputError, listing
 from palate.study.ratings import Ratings, count_judgments
+from palate.study.roles import Roles, evident_roles, role_column
 
 KEYS = ["consumer", "session", "product"]
 EXPERT_KEYS = ["expert", "replicate", "product"]
 MOST_FACTOR_VALUES = 7
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,8 @@ class Study:
         ranked: the aspects came from ranks or best-worst picks, so only their order means anything.
         warnings: what the user should know about how the tables were read.
         scales: by aspect, the lowest and highest value of its scale, where those were stated.
+        stated_roles, stated_factors: the products' roles and the designed factors, where the user gave them.
+            No fit depends on either.
     """
 
     ratings: pd.DataFrame
@@ -48,6 +53,56 @@ class Study:
     simulated: bool = False
     warnings: tuple[str, ...] = ()
     scales: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    stated_roles: Roles | None = None
+    stated_factors: tuple[str, ...] | None = None
+
+    def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
+        """`work(self, *arguments)`, which is worked out the first time and then kept with the study."""
+        known = vars(self).setdefault("_known", {})
+        if (work, arguments) not in known:
+            known[work, arguments] = work(self, *arguments)
+        return known[work, arguments]
+
+    @cached_property
+    def role_column(self) -> str | None:
+        """The column of `products` that gives their roles. It is never a driver or a designed factor."""
+        return role_column(self.products)
+
+    @cached_property
+    def roles(self) -> Roles:
+        """As stated, or else as `role_column` or the products' names have them."""
+        return (self.stated_roles or evident_roles(self.products)).among(self.products.index)
+
+    @property
+    def ours(self) -> pd.Index:
+        """The products that may be advised: all but the competitors."""
+        return self.products.index.drop(list(self.roles.competitors))
+
+    def stating(
+        self,
+        competitors: Sequence[str] | None = None,
+        control: str | None = None,
+        designed: Sequence[str] | None = None,
+    ) -> "Study":
+        """The same data with these competitors, this control or these designed factors. None changes nothing."""
+        study, products, columns = self, self.products.index, self.description.columns
+        if competitors is not None or control is not None:
+            rivals = self.roles.competitors if competitors is None else tuple(dict.fromkeys(competitors))
+            if unknown := [name for name in (*rivals, control) if name is not None and name not in products]:
+                raise InputError(
+                    f"The study has no product {listing(unknown)}. Choose from {listing(products, 20)}."
+                )
+            if set(self.ratings["product"]) <= set(rivals):
+                raise InputError("Every tasted product would be a competitor. Keep at least one as yours.")
+            study = replace(study, stated_roles=Roles(rivals, control or self.roles.control))
+        if designed is not None:
+            if unknown := [name for name in designed if name not in columns]:
+                known = listing(columns, 20) or "none"
+                raise InputError(
+                    f"The products have no column {listing(unknown)}. Their columns are: {known}."
+                )
+            study = replace(study, stated_factors=tuple(dict.fromkeys(designed)))
+        return study
 
     @property
     def traits(self) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from palate.findings import answers
+from palate.findings import penalties
 from palate.findings.design import designed_factors
 from palate.findings.finding import Finding, Lacking, needs
 from palate.findings.league import against_benchmark, parity_of
@@ -52,8 +52,8 @@ def benchmark(subject: Subject) -> None:
 
 
 def designed(subject: Subject) -> None:
-    study, kept = subject.study, subject.choices.designed
-    crossed, offered = cached(design.designed_factors, study), cached(design.possible_factors, study)
+    study, kept = subject.study, subject.study.stated_factors
+    crossed, offered = design.crossed_factors(study), cached(design.possible_factors, study)
     needs(
         offered,
         "Designed factors, such as the sugar level or the label, need a products table with them.",
@@ -67,7 +67,10 @@ def designed(subject: Subject) -> None:
         marked = st.multiselect(
             "Designed factors", offered, key="designed", placeholder="None", help=DESIGNED_HELP, wrap=True
         )
-    subject = _choosing(subject, designed=None if marked == crossed else tuple(marked))
+    if marked != [name for name in design.designed_factors(study) if name in offered]:
+        stated = None if marked == crossed else tuple(marked)
+        current().update(lambda now: now.describing(replace(now.study, stated_factors=stated)))
+        st.rerun()
     try:
         frame.draw(cached(designed_factors, subject))
     except Lacking as lack:
@@ -98,8 +101,8 @@ def _answers(describe: Callable[..., Finding], each: Callable[[Subject], Finding
 DRAWERS: dict[str, Drawer] = {
     "Against a benchmark": benchmark,
     "Designed factors": designed,
-    "Just about right": partial(_answers, answers.just_about_right, answers.penalties_of_each),
-    "Ticked terms": partial(_answers, answers.ticked_terms, answers.lifts_of_each),
+    "Just about right": partial(_answers, penalties.just_about_right, penalties.penalties_of_each),
+    "Ticked terms": partial(_answers, penalties.ticked_terms, penalties.lifts_of_each),
 }
 """By tab. Which page has which of them depends on the study: `drawers` picks those."""
 

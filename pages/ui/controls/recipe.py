@@ -65,7 +65,7 @@ def best_recipe(subject: Subject) -> None:
 def _brief(subject: Subject, numbers: pd.DataFrame) -> Brief:
     """Widgets start from the saved brief, less whatever this study does not have."""
     saved, study = subject.choices.brief, f"{id(subject.study)}_{subject.aspect}"
-    usual = cached(suggested, subject.study, numbers, subject.choices.designed)
+    usual = cached(suggested, subject.study, numbers)
     groups = subject.analysis.names if subject.analysis.n_segments > 1 else []
     shown = usual if len(usual) <= MOST_CURVED else []
 

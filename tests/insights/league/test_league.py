@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import palate
-from palate.insights.league.adjusted_means import adjusted_means
+from palate.insights.adjusted_means import adjusted_means
 from palate.insights.league.standings import league
 from palate.stats.significance import margin, told_apart
 from palate.stats.two_way import two_way
@@ -173,10 +173,10 @@ def test_on_noise_findings_are_rare_and_intervals_cover(design):
     rng = np.random.default_rng(0)
     fits = [adjusted_means(noise(design, rng)) for _ in range(200)]
     assert as_often_as_stated(
-        sum(told_apart(fit.means, fit.covariance, fit.freedom).any() for fit in fits), 200
+        sum(told_apart(fit.means, fit.robust.matrix, fit.robust.df).any() for fit in fits), 200
     )
     covered = [
-        np.abs(fit.means - fit.means.mean()) < margin(np.sqrt(np.diag(fit.covariance)), fit.freedom)
+        np.abs(fit.means - fit.means.mean()) < margin(np.sqrt(np.diag(fit.robust.matrix)), fit.robust.df)
         for fit in fits
     ]
     assert 0.93 < np.concatenate(covered).mean() < 0.99

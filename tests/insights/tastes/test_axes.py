@@ -6,11 +6,9 @@ from palate.findings.launch import range_of_products
 from palate.findings.overview import answers
 from palate.findings.subject import Subject
 from palate.insights.choices import Choices
-from palate.insights.league.leader import chance_of_leading
-from palate.insights.league.standings import league
 from palate.insights.tastes.axes import leading_axes
 from palate.study.everyday import TRAITS
-from tests.panels import public, study_of
+from tests.panels import public
 
 
 def test_the_main_axis_is_the_trait_that_people_weigh_most_differently(everyday_panel):
@@ -35,16 +33,6 @@ def test_the_overview_answers_what_it_can_before_the_fit_and_all_four_after(ever
     for group, named in enumerate(favourites):
         best = market.utilities()[market.segment == group].mean(axis=0).argmax()
         assert market.study.products.index[best] in named
-
-
-def test_the_leaders_stated_chance_is_about_how_often_it_is_the_best():
-    rng, stated, right = np.random.default_rng(0), [], []
-    for _ in range(40):
-        truth = 0.3 * rng.normal(size=6)
-        ranked = league(study_of(truth + rng.normal(size=(30, 6))))
-        stated.append(chance_of_leading(ranked))
-        right.append(ranked.table.index[0] == str(truth.argmax()))
-    assert abs(np.mean(stated) - np.mean(right)) < 0.15
 
 
 def test_the_page_says_why_the_tree_and_the_verdict_differ_on_ham(public_data):

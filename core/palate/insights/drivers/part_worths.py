@@ -102,12 +102,13 @@ def conjoint(
     segment: pd.Series | None = None,
 ) -> Conjoint | None:
     """None without designed factors. `factors` are by default those that cross; `segment` is by consumer."""
-    aspect, names = study.aspect(aspect), designed_factors(study, factors)
+    study = study.stating(designed=factors)
+    aspect, names = study.aspect(aspect), designed_factors(study)
     if not names:
         return None
     table = design_table(study, names)
     table = table[table.index.isin(study.rated(aspect)["product"])]
-    if factors is not None:
+    if study.stated_factors is not None:
         _check(table)
     # A guessed factor may not vary among the products that were rated on this aspect.
     if not (names := [name for name in names if table[name].nunique() > 1]):

@@ -1,6 +1,5 @@
 """The best recipe: the peak of the liking surface within what was tasted, and what it would gain."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,12 +9,12 @@ import pandas as pd
 
 from palate.arrays import Floats
 from palate.errors import InputError
+from palate.insights.adjusted_means import adjusted_means
 from palate.insights.launch import recipe_words
 from palate.insights.launch.recipe_brief import Brief
 from palate.insights.launch.recipe_region import Bounds, checked_bounds
 from palate.insights.launch.recipe_surface import Surface, Terms, fit_surface
 from palate.insights.launch.recipe_variables import FEWEST_PRODUCTS, Variables, recipe_variables, spelled
-from palate.insights.league.adjusted_means import adjusted_means
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 from palate.study.ratings import Ratings
@@ -154,20 +153,18 @@ def best_recipe(
     source: Study | Fitted,
     brief: Brief | None = None,
     aspect: str | None = None,
-    designed: Sequence[str] | None = None,
 ) -> Recipe:
     """The recipe that is liked best within the tasted region and the brief.
 
     Args:
         source: a study, or its analysis, which a brief for one group needs.
-        designed: the factors that the experimenter set, where the guess is wrong.
     """
     brief = brief or Brief()
     study, aspect = (
         (source, source.aspect(aspect)) if isinstance(source, Study) else (source.study, source.aspect)
     )
     group, ratings = _audience(source, study.coded(aspect), brief.group)
-    variables = recipe_variables(study, aspect, brief, designed).among(study.products.index[ratings.tasted])
+    variables = recipe_variables(study, aspect, brief).among(study.products.index[ratings.tasted])
     bounds, rng = checked_bounds(variables, brief), np.random.default_rng(0)
     surface, draws, spread, blocks = _fit(study, ratings, variables, rng)
     likings = draws.mean()
@@ -239,18 +236,20 @@ def _fit(
     # Where each person tasted one product, the only comparison is between people.
     alone = ratings.sitting_sizes.max() == 1
     spread = float(np.std(ratings.value if alone else ratings.centred(ratings.value)))
-    if not adjusted.freedom or spread < 1e-9 * np.abs(ratings.value).max() or not spread:
+    if not adjusted.robust.df or spread < 1e-9 * np.abs(ratings.value).max() or not spread:
         raise InputError("These ratings do not tell the products apart, so no recipe can be drawn from them.")
     rows = ids.get_indexer(variables.table.index)
     block = adjusted.block[rows] * (not alone)
     points = variables.coded(variables.table.to_numpy(float))
-    covariance = adjusted.covariance[np.ix_(rows, rows)]
+    covariance = adjusted.robust.matrix[np.ix_(rows, rows)]
     terms = Terms.for_products(points, len(variables.varied))
     surface = fit_surface(
         points, terms, variables.by_design, adjusted.means[rows], covariance, block, spread, rng
     )
     # A product with no recipe, such as a competitor's, is still one to beat.
-    errors = np.sqrt(np.diag(adjusted.covariance).clip(0)) * rng.normal(size=(len(surface.tasted), len(ids)))
+    errors = np.sqrt(np.diag(adjusted.robust.matrix).clip(0)) * rng.normal(
+        size=(len(surface.tasted), len(ids))
+    )
     draws = adjusted.means - adjusted.means[rows].mean() + errors + surface.tasted.mean(axis=1, keepdims=True)
     draws[:, rows] = surface.tasted
     return surface, pd.DataFrame(draws, columns=ids), spread, len(np.unique(block))

@@ -1,6 +1,6 @@
 """The variables of a recipe: which descriptors change, which are held, and whether they make a mixture."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from palate.arrays import Floats
 from palate.errors import InputError, listing
 from palate.insights.launch.recipe_brief import Brief
 from palate.study.design import designed_factors
-from palate.study.study import MOST_FACTOR_VALUES, Study
+from palate.study.study import Study
 
 FEWEST_PRODUCTS = 3
 MOSTLY = 0.75
@@ -83,19 +83,10 @@ def changeable(study: Study, aspect: str | None = None) -> pd.DataFrame:
     return numbers.loc[:, differ & (numbers.count() >= FEWEST_PRODUCTS)]
 
 
-def set_by_design(study: Study, numbers: pd.DataFrame, designed: Sequence[str] | None = None) -> list[str]:
+def set_by_design(study: Study, numbers: pd.DataFrame) -> list[str]:
     """Those of `numbers` that the experimenter set: designed factors, or else the parts of a mixture."""
-    factors = [name for name in _factors(study, designed) if name in numbers]
+    factors = [name for name in designed_factors(study) if name in numbers]
     return factors or mixture_parts(numbers.drop(columns=study.traits, errors="ignore"))
-
-
-def _factors(study: Study, marked: Sequence[str] | None) -> list[str]:
-    """A measurement of many values may cross a factor too, as an animal's weight does its meat's ageing."""
-    found = designed_factors(study, marked)
-    if marked is not None:
-        return found
-    few = [name for name in found if study.description[name].nunique() <= MOST_FACTOR_VALUES]
-    return few if len(few) > 1 else []
 
 
 def mixture_parts(numbers: pd.DataFrame) -> list[str]:
@@ -133,14 +124,12 @@ def spelled(names: Iterable[str], known: Iterable[str], otherwise: str) -> list[
     return found
 
 
-def recipe_variables(
-    study: Study, aspect: str, brief: Brief, designed: Sequence[str] | None = None
-) -> Variables:
+def recipe_variables(study: Study, aspect: str, brief: Brief) -> Variables:
     """Those that the brief names, or else the suggested ones."""
     numbers = changeable(study, aspect)
     if numbers.empty:
         raise InputError(NO_NUMBERS)
-    by_design = set_by_design(study, numbers, designed)
+    by_design = set_by_design(study, numbers)
     if brief.vary:
         varied = list(
             dict.fromkeys(spelled(brief.vary, numbers.columns, "a number that the tasted products differ in"))
@@ -151,7 +140,7 @@ def recipe_variables(
                 "No columns add up to one total in every product. Name the mixture's ingredients."
             )
     else:
-        varied = suggested(study, numbers, designed)
+        varied = suggested(study, numbers)
     table = numbers[varied].dropna()
     if len(table) < FEWEST_PRODUCTS or (table.nunique() < 2).any():
         raise InputError(
@@ -160,7 +149,7 @@ def recipe_variables(
     total = _total(table) if brief.mixture or (len(varied) > 1 and _adds_up(table)) else None
     if total:
         table = table.mul(total / table.sum(axis=1), axis=0)
-    factors = _factors(study, designed)
+    factors = designed_factors(study)
     others = [name for name in factors if name not in varied] if set(varied) <= set(factors) else []
     kept = study.description.loc[table.index, others].dropna(axis=1)
     kept = kept.loc[:, kept.nunique() > 1]
@@ -175,9 +164,9 @@ def recipe_variables(
     return Variables(table, varied, list(kept.columns), total, made, profile)
 
 
-def suggested(study: Study, numbers: pd.DataFrame, designed: Sequence[str] | None = None) -> list[str]:
+def suggested(study: Study, numbers: pd.DataFrame) -> list[str]:
     """What was set by design, else the experts' traits, else every number; less any with unusually many gaps."""
-    if by_design := set_by_design(study, numbers, designed):
+    if by_design := set_by_design(study, numbers):
         return by_design
     usable = [name for name in study.descriptors if name in numbers] or list(numbers.columns)
     table = numbers[[name for name in usable if name in study.traits] or usable].dropna(how="all")

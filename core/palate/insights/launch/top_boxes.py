@@ -21,10 +21,10 @@ from palate.insights.launch.favourites import (
 )
 from palate.insights.launch.posterior_markets import people_worth
 from palate.insights.launch.range_search import Contenders, contenders
-from palate.insights.league.rating_scale import top_box
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import HIGH, LOW, wilson
+from palate.study.rating_scale import top_box
 from palate.study.study import Study
 
 TOP_TWO_BOXES, FAVOURITES = "top-two-boxes", "favourites"

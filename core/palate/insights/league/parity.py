@@ -9,10 +9,10 @@ import pandas as pd
 from scipy import special
 
 from palate.errors import InputError, listing
-from palate.insights.league.adjusted_means import adjusted_means
-from palate.insights.league.rating_scale import scale_changes, top_box
+from palate.insights.liking import liking
 from palate.stats.significance import HIGH, LEVEL, LOW, holm, told_apart, two_sided
 from palate.stats.significance import margin as half_width
+from palate.study.rating_scale import scale_changes, top_box
 from palate.study.scale_use import normalised
 from palate.study.study import Study
 
@@ -87,21 +87,21 @@ def parity(
     if margin is not None and not 0 < margin < np.inf:
         raise InputError(f"A margin of {margin:g} is not possible. Give rating points above 0, such as 0.5.")
     margin = margin or default_margin(study, aspect)
-    fit = adjusted_means(study.coded(aspect))
+    fit = liking(study, aspect).adjusted
     benchmark = named_benchmark(names) if benchmark is None else benchmark
     chosen = benchmark is not None
     at = names.tolist().index(benchmark) if benchmark is not None else int(fit.means.round(10).argmax())
-    others, own = np.arange(len(names)) != at, np.diag(fit.covariance)
+    others, own = np.arange(len(names)) != at, np.diag(fit.robust.matrix)
     gap = (fit.means - fit.means[at])[others]
-    error = np.sqrt(np.maximum(own + own[at] - 2 * fit.covariance[at], 1e-18))[others]
-    freedom = fit.freedom or np.nan
+    error = np.sqrt(np.maximum(own + own[at] - 2 * fit.robust.matrix[at], 1e-18))[others]
+    freedom = fit.robust.df or np.nan
     # A leader was picked for its luck, so it pays for every pair, as in the league table.
     differs = (
         holm(two_sided(gap / error, freedom)) < LEVEL
         if chosen
-        else told_apart(fit.means, fit.covariance, fit.freedom)[at, others]
+        else told_apart(fit.means, fit.robust.matrix, fit.robust.df)[at, others]
     )
-    doubt, half = error * special.stdtrit(freedom, 1 - LEVEL), half_width(error, fit.freedom)
+    doubt, half = error * special.stdtrit(freedom, 1 - LEVEL), half_width(error, fit.robust.df)
     verdict = np.select(
         [abs(gap) + doubt < margin, differs & (gap > 0), differs], [EQUAL, BETTER, WORSE], UNSURE
     )

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Ints
-from palate.insights.league.rating_scale import top_box
 from palate.stats import cluster_robust
 from palate.stats.significance import HIGH, LOW, letters, told_apart
 from palate.stats.two_way import two_way
+from palate.study.rating_scale import top_box
 from palate.study.study import Study
 
 TOP_TWO, TUKEY = "Top two boxes (%)", "Tukey letters"

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from palate.errors import InputError, counted, listing
-from palate.insights.league.adjusted_means import adjusted_means
 from palate.insights.league.plain_means import raw_means
+from palate.insights.liking import liking
 from palate.stats.significance import HIGH, LOW, letters, margin, told_apart
 from palate.study.study import Study
 
@@ -44,15 +44,15 @@ def league(study: Study, aspect: str | None = None) -> League:
     ratings = study.coded(aspect)
     if not len(ratings):
         raise InputError(f'Nobody who is left in the study rated "{aspect}". Choose another aspect.')
-    fit = adjusted_means(ratings)
+    fit = liking(study, aspect).adjusted
     order = np.argsort(-fit.means.round(10), kind="stable")
-    means, covariance, block = fit.means[order], fit.covariance[np.ix_(order, order)], fit.block[order]
+    means, covariance, block = fit.means[order], fit.robust.matrix[np.ix_(order, order)], fit.block[order]
     names = study.products.index[ratings.tasted][order].rename("Product")
     # Ranks average the same in every block, so they say nothing about products that never met.
     comparable = (block[:, None] == block) | (not study.ranked)
-    apart = told_apart(means, covariance, fit.freedom) & comparable
-    half = margin(np.sqrt(np.maximum(np.diag(covariance), 0)), fit.freedom)
-    standing = np.select([apart[0], comparable[0] & (fit.freedom > 0)], [BEHIND, LEVEL_WITH], UNKNOWN)
+    apart = told_apart(means, covariance, fit.robust.df) & comparable
+    half = margin(np.sqrt(np.maximum(np.diag(covariance), 0)), fit.robust.df)
+    standing = np.select([apart[0], comparable[0] & (fit.robust.df > 0)], [BEHIND, LEVEL_WITH], UNKNOWN)
     table = pd.DataFrame(
         {
             "Rank": np.arange(1, len(means) + 1),
@@ -71,7 +71,7 @@ def league(study: Study, aspect: str | None = None) -> League:
         '"Clearly" allows for the number of comparisons, and counts people rather than ratings. A '
         "product that divides people is harder to tell from the leader.",
     ]
-    if fit.freedom and (groups := letters(apart)):
+    if fit.robust.df and (groups := letters(apart)):
         table["Group"] = groups
         notes.append("Products that share a letter under Group cannot be told apart.")
     if block.any():
@@ -84,7 +84,7 @@ def league(study: Study, aspect: str | None = None) -> League:
         table,
         raw,
         pd.DataFrame(apart, index=names, columns=names),
-        _finding(table, aspect, fit.freedom > 0, study.ranked),
+        _finding(table, aspect, fit.robust.df > 0, study.ranked),
         _caution(int(block.max()) + 1, len(block), study.ranked),
         tuple(notes),
         tuple(raw_notes),

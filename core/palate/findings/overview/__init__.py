@@ -1,0 +1,31 @@
+"""The one-page answer: which product wins, who likes what, why, and what to make."""
+
+from collections.abc import Callable
+
+from palate.findings.finding import Lacking
+from palate.findings.overview.advice import what_to_make
+from palate.findings.overview.answer import WHAT, WHO, WHY, WINNER, Answer
+from palate.findings.overview.drivers import why
+from palate.findings.overview.groups import who_likes_what
+from palate.findings.overview.winner import winner
+from palate.findings.subject import Subject
+from palate.insights.grades import MEANING as TRUST
+
+__all__ = ["QUESTIONS", "TRUST", "WHAT", "WINNER", "Answer", "answers"]
+QUESTIONS: dict[str, Callable[[Subject], Answer]] = {
+    WINNER: winner,
+    WHO: who_likes_what,
+    WHY: why,
+    WHAT: what_to_make,
+}
+
+
+def answers(subject: Subject) -> list[Answer]:
+    """For a full panel. Without a fit, only those that need none."""
+    found = []
+    for ask in QUESTIONS.values():
+        try:
+            found.append(subject.once(ask, subject))
+        except Lacking:
+            continue
+    return found

@@ -1,0 +1,96 @@
+"""Least-squares means of the products, from `sitting + product`, with covariances that count people."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from palate.arrays import Floats, Ints
+from palate.stats.two_way import TwoWay, two_way
+from palate.study.ratings import Ratings
+from palate.study.scale_use import normalised
+
+BORROWED_PEOPLE = 10
+"""A product's own variance is blended with that of all products, which counts as this many people."""
+
+
+@dataclass(frozen=True, eq=False)
+class Covariance:
+    """Of the products' distances from the average product, with the degrees of freedom of its estimate."""
+
+    matrix: Floats
+    df: int
+
+    def __add__(self, other: "Covariance") -> "Covariance":
+        return Covariance(self.matrix + other.matrix, min(self.df, other.df))
+
+    def of(self, rows: Ints) -> "Covariance":
+        return Covariance(self.matrix[np.ix_(rows, rows)], self.df)
+
+
+@dataclass(frozen=True, eq=False)
+class Adjusted:
+    """By tasted product, in rating points. In a complete design the means are the plain ones.
+
+    Attributes:
+        robust: the sandwich estimate by person, in which a product that divides people is less well known.
+        pooled: the ANOVA's, with one error for all products: consumer by product.
+        block: products share one where a chain of sittings joins them.
+    """
+
+    means: Floats
+    robust: Covariance
+    pooled: Covariance
+    block: Ints
+
+
+def adjusted_means(ratings: Ratings, rescale: bool = False) -> Adjusted:
+    """Compare products within sittings, and blocks of products that never meet by their raw ratings.
+
+    Args:
+        rescale: give every sitting the same spread first, as they were rated on different scales.
+    """
+    product = np.unique(ratings.product, return_inverse=True)[1]
+    values = ratings.value
+    if rescale:
+        scores, spread = normalised(ratings)
+        values = scores * spread[ratings.sitting].mean()
+    within = two_way(ratings.sitting, product, values)
+    block = within.block[product]
+    rest = ratings.value - within.effects[product]
+    levels = np.bincount(block, rest) / np.bincount(block)
+    parts = []
+    if within.rank:
+        # Tasting the same products again adds ratings, but no new person's view of them.
+        views = _distinct(ratings.consumer, product) - _distinct(ratings.consumer, block)
+        df = min(views - within.rank, within.freedom)
+        parts.append(_covariances(within, product, ratings.consumer, df))
+    if len(levels) > 1:
+        between = two_way(np.zeros_like(block), block, rest)
+        df = _distinct(ratings.consumer, block) - len(levels)
+        parts.append([each.of(within.block) for each in _covariances(between, block, ratings.consumer, df)])
+    first, *others = parts or [[Covariance(np.zeros_like(within.inverse), 0)] * 2]
+    robust, pooled = (sum((part[kind] for part in others), first[kind]) for kind in range(2))
+    return Adjusted(levels[within.block] + within.effects, robust, pooled, within.block)
+
+
+def _covariances(fit: TwoWay, item: Ints, person: Ints, df: int) -> list[Covariance]:
+    """The sandwich estimate by person, steadied where few people tasted an item; and the pooled estimate."""
+    if df < 1:
+        return [Covariance(np.zeros_like(fit.inverse), 0)] * 2
+    totals = sparse.csr_array((fit.residuals, (item, person)))
+    people = np.diff(totals.indptr)
+    # A person's residuals sum to 0 within sittings, but not across blocks: take each total's share out.
+    rows = np.bincount(item)
+    bread = fit.inverse - (fit.inverse @ rows / rows.sum())[:, None]
+    filled = bread @ (totals @ totals.T).toarray() * (1 + fit.rank / df)
+    pooled = (np.trace(filled) - (filled @ np.ones(len(rows))) @ rows / rows.sum()) / fit.rank * fit.inverse
+    own = (people - 1) / (people - 1 + BORROWED_PEOPLE)
+    robust = np.sqrt(np.outer(own, own)) * (filled @ bread.T) + np.sqrt(np.outer(1 - own, 1 - own)) * pooled
+    # The estimate's noise is the pooled part's plus, with several items to tell apart, each item's own.
+    noise = 1 / df + (1 - 1 / fit.rank) / (np.median(people) - 1 + BORROWED_PEOPLE)
+    return [Covariance(robust, round(1 / noise)), Covariance(pooled, df)]
+
+
+def _distinct(first: Ints, second: Ints) -> int:
+    return len(np.unique(first * (second.max() + 1) + second))

@@ -1,0 +1,224 @@
+"""The one estimate of how much each product is liked. Every finding about products is a view of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from palate.arrays import Floats, Mask
+from palate.errors import InputError
+from palate.insights.adjusted_means import Adjusted, adjusted_means
+from palate.stats.significance import ratio, told_apart
+from palate.study.rating_scale import scale_changes
+from palate.study.ratings import Ratings
+from palate.study.study import Study
+
+DRAWS = 4000
+FEWEST_PEOPLE, SPARSE = 5, 20
+"""Of one product: too few to rank it, and too few to trust the ANOVA's error."""
+SPREADS = np.tan(np.pi / 2 * (np.arange(100) + 0.5) / 100) * 0.3
+"""How far products may truly differ, in units of the ratings' spread: equally likely points of a half-Cauchy prior."""
+DAY_EFFECT = 0.12
+"""How far the level of one sitting may be from that of another, in the same units: about 0.2 points of nine."""
+
+
+@dataclass(frozen=True, eq=False)
+class Liking:
+    """The mean liking of the tasted products, in rating points. Arrays follow the order of `products`.
+
+    `adjusted` holds the least-squares means and their covariance, which regressions and tests of factors start
+    from. `means` is what is shown and ranked. `draws` answers every question that begins "what is the chance".
+
+    Attributes:
+        ratings: those that it rests on.
+        scale: the ends within which a figure is kept: as stated, or else the lowest and highest rating.
+        ranked: the ratings are ranks, which average the same in every block.
+    """
+
+    aspect: str
+    products: pd.Index
+    ratings: Ratings
+    adjusted: Adjusted
+    scale: tuple[float, float]
+    ranked: bool
+
+    @cached_property
+    def _rows(self) -> pd.DataFrame:
+        product = self.products[np.unique(self.ratings.product, return_inverse=True)[1]]
+        return pd.DataFrame({"consumer": self.ratings.consumer, "value": self.ratings.value}, product)
+
+    @cached_property
+    def plain(self) -> pd.Series:
+        """The plain mean of each product's ratings."""
+        return self._rows["value"].groupby(level=0, sort=False).mean().reindex(self.products)
+
+    @cached_property
+    def people(self) -> pd.Series:
+        """How many people rated each product."""
+        return self._rows["consumer"].groupby(level=0, sort=False).nunique().reindex(self.products)
+
+    @cached_property
+    def means(self) -> pd.Series:
+        """The adjusted means. One that is less well known than the best known is shrunk toward the average.
+
+        They keep the order of the posterior means, and are the plain means where everyone tasted everything.
+        """
+        weights, centres, kept = self._prior
+        centre, share = weights @ centres, weights @ kept
+        means = np.clip(self.adjusted.means, *self.scale)
+        return pd.Series(centre + share / share.max() * (means - centre), self.products)
+
+    @cached_property
+    def thin(self) -> pd.Series:
+        """By product: rated by too few people to be ranked among the others."""
+        return self.people < min(FEWEST_PEOPLE, self.people.max() / 2)
+
+    @cached_property
+    def order(self) -> pd.Index:
+        """The products, best liked first, and after them any that are `thin`."""
+        return self.products[np.lexsort((-self.means.to_numpy().round(10), self.thin.to_numpy()))]
+
+    @property
+    def leader(self) -> str:
+        return str(self.order[0])
+
+    def best_of(self, products: Iterable[str]) -> str | None:
+        """The best liked of these; None if nobody tasted any of them."""
+        return next(iter(self.order[self.order.isin(list(products))]), None)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether `means` are the plain means, as far as they are printed."""
+        return bool((self.means - self.plain).abs().max() < 0.005)
+
+    @property
+    def testable(self) -> bool:
+        """Whether enough people rated for any interval or probability."""
+        return self.adjusted.robust.df > 0
+
+    @cached_property
+    def comparable(self) -> Mask:
+        """Products by products. Ranks say nothing about products that never met."""
+        return (self.adjusted.block[:, None] == self.adjusted.block) | (not self.ranked)
+
+    @cached_property
+    def apart(self) -> Mask:
+        """Products by products: significantly different, by Tukey and Kramer's test on the ANOVA's error.
+
+        Where each product had a few tasters of its own, one error for all would let those who use the whole scale
+        part products by themselves, so the robust error must agree.
+        """
+        fit, sparse = self.adjusted, self.people.median() < min(SPARSE, self._rows["consumer"].nunique() / 2)
+        errors = [fit.pooled, fit.robust] if sparse and self._within_people else [fit.pooled]
+        return np.logical_and.reduce(
+            [self.comparable, *(told_apart(fit.means, e.matrix, e.df) for e in errors)]
+        )
+
+    @cached_property
+    def spread(self) -> float:
+        """The standard deviation of the ratings: within sittings, unless each person tasted one product."""
+        ratings = self.ratings
+        return float(np.std(ratings.centred(ratings.value) if self._within_people else ratings.value))
+
+    @cached_property
+    def level_error(self) -> float:
+        """The standard error of the panel's general level, which the covariances and `draws` leave out."""
+        levels = self._rows.groupby("consumer")["value"].mean()
+        return float(levels.std() / np.sqrt(len(levels)))
+
+    @cached_property
+    def draws(self) -> Floats:
+        """Draws by products, from the posterior of the true means: all NaN unless `testable`.
+
+        The highest of many means owes some of its lead to luck, so each draw shrinks them toward each other, by a
+        spread of true means that is itself drawn. The draws are fixed points of integration, not a matter of seed:
+        one probability must read the same wherever it is shown.
+        """
+        size, robust = len(self.products), self.adjusted.robust
+        if not self.testable:
+            return np.full((DRAWS, size), np.nan)
+        rng, (weights, centres, kept) = np.random.default_rng(0), self._prior
+        variances, axes = np.linalg.eigh(robust.matrix + self._day_covariance)
+        half = rng.normal(size=(DRAWS // 2, size)) @ (axes * np.sqrt(np.maximum(variances, 0))).T
+        half *= np.sqrt(robust.df / rng.chisquare(robust.df, (DRAWS // 2, 1)))
+        drawn = np.searchsorted(np.cumsum(weights), (np.arange(DRAWS // 2) + 0.5) / (DRAWS // 2))
+        middle = centres[drawn, None] + kept[drawn] * (
+            np.clip(self.adjusted.means, *self.scale) - centres[drawn, None]
+        )
+        noise = np.sqrt(kept[drawn]) * half
+        return np.concatenate([middle + noise, middle - noise])
+
+    def probability_best(self, among: Iterable[str] | None = None) -> pd.Series:
+        """By product, the probability that it is the best liked of those `among`; by default, of all.
+
+        NaN where they cannot all be compared.
+        """
+        rows = np.flatnonzero(self.products.isin(list(self.products if among is None else among)))
+        if not self.testable or not self.comparable[np.ix_(rows, rows)].all():
+            return pd.Series(np.nan, self.products[rows])
+        draws = self.draws[:, rows].round(10)
+        best = draws == draws.max(axis=1, keepdims=True)
+        return pd.Series((best / best.sum(axis=1, keepdims=True)).mean(axis=0), self.products[rows])
+
+    def probability_above(self, product: str, other: str) -> float:
+        """That `product` is liked more than `other`."""
+        return float(self.probability_best([product, other])[product])
+
+    @property
+    def _within_people(self) -> bool:
+        return bool(self.ratings.sitting_sizes.max() > 1)
+
+    @cached_property
+    def _day_covariance(self) -> Floats:
+        """Blocks that no sitting links may differ by the day, which no number of people averages away."""
+        block = self.adjusted.block
+        unlinked = block.any() and self._within_people
+        return (block[:, None] == block) * (unlinked * DAY_EFFECT * self.spread) ** 2
+
+    @cached_property
+    def _prior(self) -> tuple[Floats, Floats, Floats]:
+        """For each of `SPREADS`: its posterior weight, the products' common mean, and how much of each product's
+        distance from that is kept."""
+        means, size = self.adjusted.means, len(self.products)
+        noise = np.diag(self.adjusted.pooled.matrix) * ratio(size, size - 1)  # they are about their own mean
+        if not self.testable or not (noise > 1e-18 * np.abs(means).max() ** 2).all():
+            return np.ones(1), np.array([means.mean()]), np.ones((1, size))
+        real = (SPREADS[:, None] * self.spread) ** 2
+        precision = 1 / (real + noise)
+        centres = precision @ means / precision.sum(axis=1)
+        misfit = (precision * (means - centres[:, None]) ** 2).sum(axis=1)
+        fit = np.log(precision).sum(axis=1) - np.log(precision.sum(axis=1)) - misfit
+        return softmax(fit / 2), centres, real * precision
+
+
+def liking(study: Study, aspect: str | None = None, among: Mask | None = None) -> Liking:
+    """Estimate the products' mean liking on one aspect.
+
+    Args:
+        among: by row of `study.consumers`, the people of a group; by default everyone.
+    """
+    aspect = study.aspect(aspect)
+    return study.once(_estimate, aspect) if among is None else _estimate(study, aspect, among)
+
+
+def _estimate(study: Study, aspect: str, among: Mask | None = None) -> Liking:
+    everyone = study.coded(aspect)
+    ratings = everyone if among is None else everyone.where(among[everyone.consumer])
+    if not len(ratings):
+        raise InputError(f'Nobody who is left in the study rated "{aspect}". Choose another aspect.')
+    low, high = study.scales.get(aspect) or (everyone.value.min(), everyone.value.max())
+    return Liking(
+        aspect,
+        study.products.index[ratings.tasted].rename("Product"),
+        ratings,
+        adjusted_means(ratings, rescale=study.once(_scale_changes, aspect)),
+        (float(low), float(high)),
+        study.ranked,
+    )
+
+
+def _scale_changes(study: Study, aspect: str) -> bool:
+    return scale_changes(study.rated(aspect), aspect)
