@@ -38,8 +38,17 @@ async def finishing_saves(_: object) -> AsyncIterator[None]:
     finish_all()
 
 
+def explain_fault(error: Exception) -> bool:
+    """True, so that our message takes the place of Streamlit's."""
+    from ui import faults
+
+    faults.explain(error)
+    return True
+
+
 app = st.App(
     "pages/main.py",
     lifespan=finishing_saves,
+    on_script_error=explain_fault,
     middleware=[Middleware(BaseHTTPMiddleware, dispatch=tell_browsers_apart)],
 )

@@ -5,21 +5,21 @@ from dataclasses import replace
 import streamlit as st
 
 from palate.storage import Work
-from ui import show
+from ui import events, show
 from ui.state import fitting, jobs, saving, studies
 from ui.state.workspace import Workspace, current
 
 
 def draw(menu: dict[str, list[st.Page]]) -> None:
     workspace = current()
+    with st.sidebar.container(gap=None, key="menu"):  # first, so that it outlasts a fault in the rest
+        for group, pages in menu.items():
+            st.caption(group)
+            for page in pages:
+                st.page_link(page, query_params=workspace.query)
     behind = saving.catch_up(workspace)
     saving.messages(workspace)
     with st.sidebar:
-        with st.container(gap=None, key="menu"):
-            for group, pages in menu.items():
-                st.caption(group)
-                for page in pages:
-                    st.page_link(page, query_params=workspace.query)
         if workspace.work != Work():
             _study(workspace)
         with st.popover("Chart downloads", icon=":material/photo_camera:", type="tertiary"):
@@ -42,11 +42,12 @@ def _study(workspace: Workspace) -> None:
             saving.status(workspace)
         if project and len(project.study.aspects) > 1:
             st.session_state["aspect"] = project.study.aspect(project.aspect)
-            st.selectbox(
+            events.watch(
+                st.selectbox,
                 "Aspect",
                 project.study.aspects,
                 key="aspect",
-                on_change=_look_at,
+                take=_look_at,
                 help="What was rated. Each aspect has results of its own.",
             )
         st.download_button(
@@ -61,8 +62,8 @@ def _study(workspace: Workspace) -> None:
         )
 
 
-def _look_at() -> None:
-    workspace, aspect = current(), st.session_state["aspect"]
+def _look_at(aspect: str) -> None:
+    workspace = current()
     workspace.update(lambda project: replace(project, aspect=aspect))
     project = workspace.project
     if project and project.analyses and aspect not in project.analyses and not jobs.running(fitting.ANALYSIS):

@@ -41,7 +41,7 @@ class Tab:
             assert time.monotonic() < deadline, "the page never came to rest"
             self.page.wait_for_timeout(100)
             quiet = 0 if self.page.locator(busy).count() else quiet + 1
-        expect(self.page.get_by_test_id("stException")).to_have_count(0, timeout=1000)
+        expect(self.page.locator("[data-testid=stException], .st-key-fault")).to_have_count(0, timeout=1000)
         return self
 
     def visit(self, title):

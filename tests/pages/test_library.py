@@ -64,6 +64,8 @@ def test_what_ifs_candidates_and_the_title_outlast_a_restart_and_stay_with_their
     untasted = b"product,ageing,intramuscular fat,tender,greasy\nNew one,7,3,5,4\n"
     rerun(app, launch_tab="Untasted candidates").file_uploader[0].set_value(("new.csv", untasted, "text/csv"))
     assert "New one" in said(rerun(app, launch_tab="Untasted candidates"))
+    app.file_uploader[0].set_value(("other.csv", b"product,colour\nOdd one,3\n", "text/csv"))
+    assert "The earlier candidates are kept" in said(rerun(app, launch_tab="Untasted candidates"))
     app.workspace.choose(title="For the board")
     restart()
 

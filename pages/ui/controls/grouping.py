@@ -23,7 +23,7 @@ from palate.insights.tastes.tree_clusters import (
 )
 from palate.models.segmentation import LONGEST_NAME
 from palate.models.settings import KERNELS, MOST_GROUPS, SETTINGS
-from ui import show
+from ui import events, show
 from ui.controls import method
 from ui.findings import Frame
 from ui.state import fitting, guard
@@ -36,10 +36,23 @@ def controls(analysis: Analysis) -> None:
     settings = guard.project().settings
     st.session_state["method"], st.session_state["groups"] = settings.method, settings.segments or BY_VERDICT
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        shared: dict[str, Any] = {"on_change": _regroup, "width": 220}
-        method.widget(SETTINGS["method"], SETTINGS["method"].default, key="method", **shared)
-        counts = [BY_VERDICT, *range(1, MOST_GROUPS + 1)]
-        st.selectbox("Number of groups", counts, key="groups", help=SETTINGS["segments"].help, **shared)
+        events.watch(
+            method.widget,
+            SETTINGS["method"],
+            SETTINGS["method"].default,
+            key="method",
+            take=lambda chosen: _regroup(method=chosen),
+            width=220,
+        )
+        events.watch(
+            st.selectbox,
+            "Number of groups",
+            [BY_VERDICT, *range(1, MOST_GROUPS + 1)],
+            key="groups",
+            take=lambda groups: _regroup(segments=None if groups == BY_VERDICT else groups),
+            help=SETTINGS["segments"].help,
+            width=220,
+        )
         if analysis.n_segments > 1 and guard.project().is_current(guard.analysis()):
             with st.popover("Rename", icon=":material/edit:"):
                 _rename(analysis)
@@ -58,9 +71,7 @@ def sizes_at_a_glance(analysis: Analysis) -> None:
             )
 
 
-def _regroup() -> None:
-    groups = st.session_state["groups"]
-    changes = {"method": st.session_state["method"], "segments": None if groups == BY_VERDICT else groups}
+def _regroup(**changes: Any) -> None:
     if project := current().project:
         fitting.fit(settings=replace(project.settings, **changes))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from palate.findings.finding import Finding
-from ui import show
+from ui import events, show
 
 CSS, SCRIPT = (Path(__file__).with_suffix(kind).read_text("utf-8") for kind in (".css", ".js"))
 FIRST_SIZE = (980, 580)
@@ -21,11 +21,15 @@ def size() -> tuple[int, int]:
 def fit_to_window() -> None:
     """For the containers with the keys `screen` and, within it, `stage`."""
 
-    def remember() -> None:
-        st.session_state["map_size"] = st.session_state["map_stage"]["size"] or size()
+    def remember(stage: dict[str, list[int]]) -> None:
+        st.session_state["map_size"] = stage.get("size") or size()
 
     script = st.components.v2.component("map_stage", js=SCRIPT)
-    script(key="map_stage", data=st.session_state.get("map_size", FIRST_SIZE), on_size_change=remember)
+    script(
+        key="map_stage",
+        data=st.session_state.get("map_size", FIRST_SIZE),
+        on_size_change=events.reading("map_stage", remember),
+    )
 
 
 def style() -> None:

@@ -16,7 +16,7 @@ from palate.findings.subject import Subject
 from palate.insights.launch.posterior_markets import Plausible
 from palate.insights.launch.what_if import Outlook, adjustable, changed, rank_candidates, what_if
 from palate.reading import Source, read_products
-from ui import show
+from ui import events, show
 from ui.state import guard
 from ui.state.workspace import cached, current
 
@@ -118,10 +118,9 @@ def candidates(subject: Subject) -> None:
         show.download(known.head(3).reset_index(), "candidates template", "Download a template")
         rivals = _rivals(analysis)
     with picture:
+        if upload is not None:
+            _take_candidates(analysis, Source(upload.name, upload.getvalue()), rivals)
         try:
-            if upload is not None:
-                read = cached(_read, upload.name, upload.getvalue())
-                current().update(lambda project: replace(project, candidates=read))
             if (untasted := guard.project().candidates) is None:
                 show.info(
                     "Upload a table of products that nobody has tasted, and Palate ranks them from their "
@@ -135,6 +134,18 @@ def candidates(subject: Subject) -> None:
         with top:
             show.finding(outlook.finding)
         draw_outlook(analysis, outlook, moved=False)
+
+
+def _take_candidates(analysis: Analysis, source: Source, rivals: tuple[str, ...]) -> None:
+    """They replace the study's candidates only once they have been ranked."""
+    try:
+        read = cached(_read, source.name, source.data)
+        cached(rank_candidates, cached(Plausible.of, analysis), read, rivals)
+    except InputError as error:
+        kept = guard.project().candidates is not None
+        show.error(f"{error} The earlier candidates are kept, and shown below." if kept else str(error))
+        return
+    current().update(lambda project: replace(project, candidates=read))
 
 
 def _read(name: str, data: bytes) -> pd.DataFrame:
@@ -161,10 +172,10 @@ def _rivals(analysis: Analysis) -> tuple[str, ...]:
     chosen, key = guard.project().what_if.rivals, f"rivals_{favourites}"
     _start_at(key, favourites if chosen is None else [each for each in chosen if each in ids])
 
-    def keep() -> None:
-        _keep(rivals=tuple(st.session_state[key]))
+    def keep(rivals: list[str]) -> None:
+        _keep(rivals=tuple(rivals))
 
-    return tuple(st.multiselect("Rivals", list(ids), key=key, help=about, on_change=keep))
+    return tuple(events.watch(st.multiselect, "Rivals", list(ids), key=key, help=about, take=keep))
 
 
 def draw_outlook(analysis: Analysis, outlook: Outlook, moved: bool, shaded: bool = False) -> None:

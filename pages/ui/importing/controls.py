@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from palate.reading.corrections import CONTROLS, OPTIONS, option_name
-from ui import show
+from ui import events, show
 from ui.importing.uploads import Import
 
 WIDTH = 220
@@ -41,15 +41,11 @@ class Controls:
         **looks: Any,
     ) -> None:
         """`read` turns what the widget holds into the correction."""
-        key = self.key(name)
 
-        def change() -> None:
-            if key not in st.session_state:  # the control was replaced before its event arrived
-                return
-            held = st.session_state[key]
+        def change(held: Any) -> None:
             self.work.change({self.option(name): read(held) if read else held})
 
-        draw(CONTROLS[name], *given, key=key, on_change=change, **looks)
+        events.watch(draw, CONTROLS[name], *given, key=self.key(name), take=change, **looks)
 
     def one(self, name: str, names: Mapping[str, str], guess: str | None = None, width: int = WIDTH) -> None:
         now = self.value(name) or guess

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from palate.errors import InputError
 from palate.reading.files.grid import Source
 from palate.storage import work_from_bytes
 from palate.study.demos import DEMOS
-from ui import show
+from ui import events, show
 from ui.importing.uploads import Import
 from ui.state import fitting, studies
 from ui.state.workspace import current
@@ -75,25 +76,25 @@ def sessions(work: Import) -> None:
     """Adding a later session, and choosing whose files the page shows."""
     with st.container(horizontal=True, vertical_alignment="center"):
         if len(work.batches) > 1:
-            key = f"batch_{work.revision}"
-            st.segmented_control(
+            events.watch(
+                st.segmented_control,
                 "Files of",
                 range(len(work.batches)),
                 default=work.number,
                 format_func=lambda number: f"Later session {number}" if number else "First files",
-                key=key,
+                key=f"batch_{work.revision}",
                 required=True,
-                on_change=lambda: work.look_at(st.session_state[key]),
+                take=work.look_at,
                 label_visibility="collapsed",
             )
         if work.number:
-            same = f"same_people_{work.revision}"
-            st.checkbox(
+            events.watch(
+                st.checkbox,
                 "The same id is the same person",
                 work.batch.same_people,
-                same,
-                "Untick it if these are other people, who were numbered from 1 again.",
-                lambda: work.set_same_people(st.session_state[same]),
+                key=f"same_people_{work.revision}",
+                help="Untick it if these are other people, who were numbered from 1 again.",
+                take=work.set_same_people,
             )
             st.button("Remove this session", on_click=work.remove_session, type="tertiary")
         if not work.fault:
@@ -106,11 +107,11 @@ def sessions(work: Import) -> None:
 
 
 def _uploader(label: str, key: str, take: Callable[[Source], None]) -> None:
-    def taken() -> None:
-        if upload := st.session_state.get(key):
+    def taken(upload: object) -> None:
+        if isinstance(upload, UploadedFile):
             take(Source(upload.name, upload.getvalue()))
 
-    st.file_uploader(label, key=key, on_change=taken, label_visibility="collapsed")
+    events.watch(st.file_uploader, label, key=key, take=taken, label_visibility="collapsed")
 
 
 def saved_study() -> None:

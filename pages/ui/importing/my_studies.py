@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 
 import streamlit as st
 
 from palate.errors import InputError, counted
 from palate.storage.library import Entry
 from palate.storage.project import CURVES_ONLY
-from ui import show
+from ui import events, show
 from ui.state import hosting, studies, tab
 from ui.state.workspace import current, switch_to
 
@@ -70,7 +71,8 @@ def _menu(entry: Entry) -> None:
                 st.container(horizontal=True, vertical_alignment="bottom"),
             ):
                 st.text_input("Name", entry.name, LONGEST_NAME, f"name_{key}", width=240)
-                st.form_submit_button("Rename", key=f"rename_{key}", on_click=_attempt, args=(_rename, key))
+                rename = events.reading(f"name_{key}", partial(_rename, key))
+                st.form_submit_button("Rename", key=f"rename_{key}", on_click=rename)
         with st.container(horizontal=True):
             st.button(
                 "Duplicate",
@@ -95,8 +97,8 @@ def _menu(entry: Entry) -> None:
         )
 
 
-def _rename(key: str) -> None:
-    studies.rename(key, st.session_state[f"name_{key}"])
+def _rename(key: str, name: str) -> None:
+    _attempt(lambda key: studies.rename(key, name), key)
 
 
 def _duplicate(key: str) -> None:

@@ -9,7 +9,7 @@ from palate.reading.files.grid import ENCODINGS, SEPARATORS, Grid
 from palate.reading.roles.plan import Plan
 from palate.reading.study.interpreter import Reading
 from palate.reading.table.column import Column, letter
-from ui import show
+from ui import events, show
 from ui.importing import more_corrections
 from ui.importing.controls import Controls
 from ui.importing.uploads import Import
@@ -85,7 +85,8 @@ def _roles(work: Import, table: str, plan: Plan) -> None:
 
 def _role(work: Import, table: str, column: Column, role: str) -> None:
     key, roles = f"role_{table}_{column.name}_{work.revision}", ROLES[table]
-    st.selectbox(
+    events.watch(
+        st.selectbox,
         show.text(column.name[:60]),
         roles,
         roles.index(role) if role in roles else None,
@@ -93,5 +94,5 @@ def _role(work: Import, table: str, column: Column, role: str) -> None:
         key=key,
         placeholder="Set by the layout",
         width=190,
-        on_change=lambda: work.set_role(table, column.name, st.session_state[key]),
+        take=lambda chosen: work.set_role(table, column.name, chosen),
     )

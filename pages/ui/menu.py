@@ -1,0 +1,42 @@
+"""The pages in the order of the menu, and the look that they share."""
+
+from pathlib import Path
+
+import streamlit as st
+
+ASSETS = Path(__file__).parents[2] / "assets"
+MENU = {
+    "Prepare": {"data": "upload_file", "panel": "fact_check"},
+    "Understand": {
+        "overview": "flag",
+        "segments": "account_tree",
+        "map": "explore",
+        "profiles": "bar_chart",
+        "rankers": "person",
+    },
+    "Decide": {"launch": "rocket_launch", "plan": "event_note", "report": "description"},
+    "Methods": {"models": "balance", "curves": "ssid_chart"},
+}
+
+
+def style() -> None:
+    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
+    st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
+    # Streamlit's own margins would push each page's picture off a laptop's screen.
+    # Its own CSV button would let a spreadsheet run text as a formula, so each table has a safe download instead.
+    st.html(
+        "<style>[data-testid=stMainBlockContainer]{padding:3.9rem 2.5rem 4rem;max-width:1500px}"
+        ".st-key-menu div{margin-block:0!important}"
+        ".st-key-menu [data-testid=stCaptionContainer] p{margin:.4rem .5rem 0}"
+        "button[aria-label='Download as CSV']{display:none}</style>"
+    )
+
+
+def pages() -> dict[str, list[st.Page]]:
+    return {
+        group: [
+            st.Page(f"{name}.py", title=name.capitalize(), icon=f":material/{icon}:", default=name == "data")
+            for name, icon in icons.items()
+        ]
+        for group, icons in MENU.items()
+    }
