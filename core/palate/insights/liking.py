@@ -1,17 +1,18 @@
 """The one estimate of how much each product is liked. Every finding about products is a view of it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
+from scipy.special import ndtri, softmax
 
 from palate.arrays import Floats, Mask
 from palate.errors import InputError
 from palate.insights.adjusted_means import Adjusted, adjusted_means
-from palate.stats.significance import ratio, told_apart
+from palate.stats.ranks import RankTest, rank_test
+from palate.stats.significance import LEVEL, ratio, told_apart, tukey_threshold
 from palate.study.rating_scale import scale_changes
 from palate.study.ratings import Ratings
 from palate.study.study import Study
@@ -19,8 +20,10 @@ from palate.study.study import Study
 DRAWS = 4000
 FEWEST_PEOPLE, SPARSE = 5, 20
 """Of one product: too few to rank it, and too few to trust the ANOVA's error."""
-SPREADS = np.tan(np.pi / 2 * (np.arange(100) + 0.5) / 100) * 0.3
-"""How far products may truly differ, in units of the ratings' spread: equally likely points of a half-Cauchy prior."""
+SPREADS = np.r_[np.full(25, 0.01), np.tan(np.pi / 2 * (np.arange(100) + 0.5) / 100) * 0.3]
+"""How far products may truly differ, in units of the ratings' spread, as equally likely points of the prior: one time
+in five hardly at all, and otherwise by a half-Cauchy law."""
+POWER = 0.8
 DAY_EFFECT = 0.12
 """How far the level of one sitting may be from that of another, in the same units: about 0.2 points of nine."""
 
@@ -35,7 +38,8 @@ class Liking:
     Attributes:
         ratings: those that it rests on.
         scale: the ends within which a figure is kept: as stated, or else the lowest and highest rating.
-        ranked: the ratings are ranks, which average the same in every block.
+        ranked: the ratings are ranks, which average the same in every block. They count from the bottom, so that
+            higher is liked more; `as_shown` turns them back.
     """
 
     aspect: str
@@ -109,13 +113,51 @@ class Liking:
         """Products by products: significantly different, by Tukey and Kramer's test on the ANOVA's error.
 
         Where each product had a few tasters of its own, one error for all would let those who use the whole scale
-        part products by themselves, so the robust error must agree.
+        part products by themselves, so the robust error must agree. Ranks get Nemenyi's test, once Friedman's has
+        found a difference.
         """
+        if self.ranked:
+            return self.rank_test.apart & (self.rank_test.p < LEVEL)
         fit, sparse = self.adjusted, self.people.median() < min(SPARSE, self._rows["consumer"].nunique() / 2)
         errors = [fit.pooled, fit.robust] if sparse and self._within_people else [fit.pooled]
         return np.logical_and.reduce(
             [self.comparable, *(told_apart(fit.means, e.matrix, e.df) for e in errors)]
         )
+
+    @cached_property
+    def rank_test(self) -> RankTest:
+        """Friedman's test, or the form of it that the design needs, on ranks within sittings.
+
+        Someone who met a product several times counts once, by their overall order.
+        """
+        ratings = self.ratings
+        rows = pd.DataFrame({"block": ratings.consumer, "product": ratings.product, "value": ratings.value})
+        if self.repeated:
+            rows["value"] = ratings.centred(rows["value"].groupby(ratings.sitting).rank().to_numpy())
+            rows = rows.groupby(["block", "product"], as_index=False).mean().round(10)
+        else:
+            rows["block"] = ratings.sitting
+        block, product = (pd.factorize(rows[key], sort=True)[0] for key in ("block", "product"))
+        return rank_test(block, product, rows["value"].to_numpy())
+
+    @property
+    def repeated(self) -> bool:
+        """Whether anyone rated a product in more than one sitting."""
+        return bool(self.people.sum() < len(self.ratings))
+
+    @cached_property
+    def detectable(self) -> float:
+        """The gap that Tukey's test would find four times in five, for a typical pair; NaN unless `testable`."""
+        pooled, size = self.adjusted.pooled, len(self.products)
+        if not self.testable or size < 2:
+            return np.nan
+        own = np.diag(pooled.matrix)
+        variance = np.median((own[:, None] + own - 2 * pooled.matrix)[np.triu_indices(size, 1)])
+        return float((tukey_threshold(size, pooled.df) + ndtri(POWER)) * np.sqrt(max(variance, 0)))
+
+    def as_shown(self, values: pd.Series) -> pd.Series:
+        """Means as the user knows them: ratings as they are, and ranks with 1 as the best."""
+        return self.scale[1] + 1 - values if self.ranked else values
 
     @cached_property
     def spread(self) -> float:
@@ -206,15 +248,22 @@ def liking(study: Study, aspect: str | None = None, among: Mask | None = None) -
 
 def _estimate(study: Study, aspect: str, among: Mask | None = None) -> Liking:
     everyone = study.coded(aspect)
+    low, high = study.scales.get(aspect) or (
+        everyone.value.min(initial=np.inf),
+        everyone.value.max(initial=-np.inf),
+    )
+    if study.ranked and len(everyone):
+        low, high = 1, everyone.sitting_sizes.max()
+        places = pd.Series(everyone.value).groupby(everyone.sitting).rank(ascending=False)
+        everyone = replace(everyone, value=high + 1 - places.to_numpy())
     ratings = everyone if among is None else everyone.where(among[everyone.consumer])
     if not len(ratings):
         raise InputError(f'Nobody who is left in the study rated "{aspect}". Choose another aspect.')
-    low, high = study.scales.get(aspect) or (everyone.value.min(), everyone.value.max())
     return Liking(
         aspect,
         study.products.index[ratings.tasted].rename("Product"),
         ratings,
-        adjusted_means(ratings, rescale=study.once(_scale_changes, aspect)),
+        adjusted_means(ratings, rescale=not study.ranked and study.once(_scale_changes, aspect)),
         (float(low), float(high)),
         study.ranked,
     )

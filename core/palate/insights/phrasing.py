@@ -1,6 +1,25 @@
-"""Figures as they read in a sentence."""
+"""Figures and product names as they read in a sentence."""
+
+from collections.abc import Iterable
 
 import numpy as np
+
+
+def named(products: str | Iterable[str], most: int = 4, opening: bool = False) -> str:
+    """Products in a sentence, without quotation marks: `Gala, sample 10 and 3 more`. A bare number gets a noun.
+
+    Args:
+        most: how many are named before the rest are counted.
+        opening: they start the sentence.
+    """
+    names = [products] if isinstance(products, str) else list(products)
+    words = [
+        f"{'Sample' if opening and not at else 'sample'} {name}" if name.isdecimal() else name
+        for at, name in enumerate(names)
+    ]
+    if len(words) > most + 1:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def distinct_figures(first: float, second: float, unit: str = "") -> str:

@@ -9,7 +9,7 @@ OURS, COMPETITOR, CONTROL = "ours", "competitor", "control"
 
 
 def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![^\W_])(?:{pattern})(?![^\W\d_])", re.IGNORECASE)
+    return re.compile(rf"(?<![^\W_])(?<!no[nt][-_ ])(?:{pattern})(?![^\W\d_])", re.IGNORECASE)
 
 
 _COMPETITOR = _words(
@@ -19,6 +19,7 @@ _CONTROL = _words(
     r"control|ctrl|current|reference|ref|benchmark|standard|t[ée]moin|référence|kontrolle|referenz|testigo"
 )
 _OURS = _words(r"ours?|own|trials?|tests?|prototypes?|new|candidates?|variants?|experimental|essai")
+_YES = _words(r"yes|y|true|x|1|oui|ja|s[ií]")
 _HEADING = _words(r"role|rôle|rol|rolle")
 
 
@@ -44,25 +45,45 @@ class Roles:
 def role_column(products: pd.DataFrame) -> str | None:
     """The column of the products table that says whose each one is.
 
-    It names a competitor, or a control where its heading or its other values show that roles are meant.
-    A treatment that has a level called Control is a factor, and not such a column.
+    It names a competitor, or is headed Competitor and ticks some. It may name only a control if it is headed Role, or
+    if one product is the control and the rest are trials. A treatment that has a level called Control is a factor.
     """
-    for name, column in products.select_dtypes(exclude="number").items():
-        values = [value for value in column.dropna().unique() if len(value.split()) <= 3]
-        others = [value for value in values if not _CONTROL.search(value)]
-        if any(map(_COMPETITOR.search, values)) or (
-            len(others) < len(values) and (_HEADING.search(str(name)) or all(map(_OURS.search, others)))
+    for name, column in products.items():
+        labels = _labels(column)
+        controls = [label for label in labels if _CONTROL.search(label)]
+        trials = [label for label in labels if _OURS.search(label) and label not in controls]
+        if (
+            any(map(_COMPETITOR.search, labels))
+            or (controls and _HEADING.search(str(name)))
+            or (len(controls) == 1 and len(trials) == len(labels) - 1)
         ):
             return str(name)
     return None
 
 
 def evident_roles(products: pd.DataFrame) -> Roles:
-    """From the `role_column` or, without one, from the products' own names. Of several controls, none is taken."""
-    column = role_column(products)
-    labels = products[column].dropna() if column else products.index.to_series()
+    """From the `role_column` or, without one, from the products' own names.
+
+    Of several controls, none is taken. Where every product is a competitor, as in a survey of the market, none is.
+    """
+    column, names = role_column(products), products.index.to_series()
+    labels = _labels(products[column]) if column else names
     competitors = [str(product) for product, label in labels.items() if _COMPETITOR.search(label)]
-    for source in (labels, products.index.to_series()):
+    for source in (labels, names):
         if controls := [str(product) for product, label in source.items() if _CONTROL.search(label)]:
             break
-    return Roles(tuple(competitors), controls[0] if len(controls) == 1 else None)
+    return Roles(
+        tuple(competitors) if len(competitors) < len(products) else (),
+        controls[0] if len(controls) == 1 else None,
+    )
+
+
+def _labels(column: pd.Series) -> pd.Series:
+    """By product, the short text that could be a role. A tick under the heading Competitor stands for that word."""
+    labels = column.dropna().astype(str)
+    if _COMPETITOR.search(str(column.name)) and labels.nunique() <= 2:
+        ticked = [bool(_YES.fullmatch(label.removesuffix(".0"))) for label in labels]
+        labels = labels.mask(ticked, COMPETITOR)
+    elif pd.api.types.is_numeric_dtype(column):
+        return labels.iloc[:0]
+    return labels[labels.str.split().str.len() <= 3]
