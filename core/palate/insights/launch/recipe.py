@@ -101,6 +101,11 @@ class Recipe:
         return self.best.low > 0
 
     @property
+    def probability(self) -> float | None:
+        """That it beats `best.over`. None where the surface is too weak to say, which grades as unclear."""
+        return self.best.chance if self.sound and self.traced and not self.too_few else None
+
+    @property
     def too_few(self) -> bool:
         return self.surface.terms.saturated
 
