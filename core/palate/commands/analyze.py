@@ -9,6 +9,9 @@ from palate.commands.console import reporter, warn
 from palate.commands.settings_options import add_settings_options, settings_from
 from palate.commands.study_options import add_study_options, study_from
 
+TABLES = "segments groups map deciles drivers effects league penalties lifts part_worths parity"
+FILES = (*(f"{name}.csv" for name in TABLES.split()), "summary.json", "study.palate")
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_study_options(parser)
@@ -25,14 +28,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from palate.analysis import analyze
+    from palate.commands.out import Out
     from palate.insights.choices import Choices
     from palate.insights.drivers.deciles import levels_of
     from palate.insights.league.small_tests import outcome
     from palate.insights.tastes.verdict import headline
     from palate.reports import outputs
     from palate.reports.tables import to_csv
-    from palate.storage import Project, to_bytes, write_atomically
+    from palate.storage import Project, to_bytes
 
+    out = Out(args, FILES)
     source, settings = stated(args, study_from(args)), settings_from(args)
     study, aspect = settings.exclusions.apply(source), source.aspect(args.aspect)
     for factor in args.factor or []:
@@ -53,7 +58,6 @@ def run(args: Namespace) -> None:
     tables |= outputs.classical_tables(study, aspect, project.choices, groups)
     files = {f"{name}.csv": to_csv(table) for name, table in tables.items()}
     files |= {"summary.json": json.dumps(summary, indent=2).encode(), "study.palate": to_bytes(project)}
-    for name, data in files.items():
-        write_atomically(args.out / name, data)
+    out.write(files)
     warn(summary["warnings"])
     print(sentence)

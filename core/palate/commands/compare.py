@@ -22,13 +22,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from palate.commands.out import Out
     from palate.insights.comparison.cross_validation import compare, paper_layout
     from palate.reports.tables import to_csv
-    from palate.storage import write_atomically
 
+    out = Out(args, [f"{name}.csv" for name in ("comparison", *args.protocol)])
     study, settings = study_from(args), settings_from(args)
     honest = compare(study, args.aspect, settings, progress=reporter())
-    write_atomically(args.out / "comparison.csv", to_csv(honest.table))
+    out.write({"comparison.csv": to_csv(honest.table)})
     warn([*study.warnings, *honest.notes])
     print(honest.finding)
     for protocol in dict.fromkeys(args.protocol):
@@ -37,5 +38,5 @@ def run(args: Namespace) -> None:
             compare(study, aspect, settings, protocol.replace("inverse-", "inverse "), reporter())
             for aspect in aspects
         ]
-        write_atomically(args.out / f"{protocol}.csv", to_csv(paper_layout(found)))
+        out.write({f"{protocol}.csv": to_csv(paper_layout(found))})
         warn(f"{protocol}: {note}" for note in found[0].notes)

@@ -1,9 +1,12 @@
 """`palate plan`: a balanced serving plan, with codes, a sheet to print and a workbook for the answers."""
 
 from argparse import ArgumentParser, Namespace
+from itertools import count
 from pathlib import Path
 
 from palate.commands.console import warn
+
+SERVINGS, SHEET, ANSWERS = "servings.csv", "serving-sheet.html", "answers.xlsx"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,20 +24,35 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from palate.commands.out import Out
     from palate.planning.servings import serving_plan, typed_products
     from palate.reports.serving_sheets import answer_workbook, serving_sheet
     from palate.reports.tables import to_csv
-    from palate.storage import write_atomically
 
+    out = Out(args, [SERVINGS, SHEET, ANSWERS])
     plan = serving_plan(
         typed_products(args.products), args.consumers, args.per_session, args.sessions, args.seed
     )
     files = {
-        "servings.csv": to_csv(plan.servings),
-        "serving-sheet.html": serving_sheet(plan),
-        "answers.xlsx": answer_workbook(plan),
+        SERVINGS: to_csv(plan.servings),
+        SHEET: serving_sheet(plan),
+        ANSWERS: answer_workbook(plan),
     }
-    for name, data in files.items():
-        write_atomically(args.out / name, data)
+    kept = _replaced_plan(args.out, files[SERVINGS])
+    out.write(kept | files)
+    warn(
+        f"This plan replaces another, with other orders and codes. Do not mix their sheets. The earlier one is "
+        f"kept as {args.out / name}."
+        for name in kept
+    )
     warn(plan.warnings)
     print(plan.finding, plan.balance.to_string(), f"Wrote {', '.join(files)} to {args.out}.", sep="\n\n")
+
+
+def _replaced_plan(folder: Path, servings: bytes) -> dict[str, bytes]:
+    """A different plan that is in the folder, under a free name. Cups and ballots may already carry its codes."""
+    path = folder / SERVINGS
+    if not path.exists() or (earlier := path.read_bytes()) in (servings, b""):
+        return {}
+    names = (f"earlier-servings-{number}.csv" for number in count(1))
+    return {next(name for name in names if not (folder / name).exists()): earlier}

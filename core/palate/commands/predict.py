@@ -20,15 +20,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from palate.commands.out import Out
     from palate.reading import read_queries
     from palate.reports.tables import to_csv
-    from palate.storage import load, write_atomically
+    from palate.storage import load
 
+    out = Out(args)
     analysis, queries = load(args.study).analysis(args.aspect), read_queries(args.queries)
     try:
         scored = analysis.predict(queries, args.model)
     except InputError as error:
         raise InputError(f"{args.queries.name}: {error}") from error
-    write_atomically(args.out, to_csv(scored))
+    out.write({args.out.name: to_csv(scored)})
     if strangers := analysis.strangers(queries["consumer"]):
         warn([f"These consumers are not in the study, and get the market's scores: {listing(strangers)}."])

@@ -34,17 +34,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from palate.commands.out import Out
     from palate.reports import FORMATS, to_pptx
     from palate.reports.assembly import report_on, subject_of
-    from palate.storage import load, write_atomically
+    from palate.storage import load
     from palate.storage.revision import applicable
 
     if (kind := args.out.suffix.lower().lstrip(".")) not in FORMATS:
         raise InputError(f"{args.out.name} is not a kind of report. End its name in .html, .xlsx or .pptx.")
     if args.template and kind != "pptx":
         raise InputError(f"A template is for a deck, and {args.out.name} is none. End its name in .pptx.")
-    if args.template and args.template.resolve() == args.out.resolve():
-        raise InputError(f"The deck would replace its template, {args.out.name}. Give --out another name.")
+    out = Out(args)
     project = load(args.study)
     project = project.describing(stated(args, project.study))
     subject = subject_of(project, args.aspect)
@@ -53,4 +53,4 @@ def run(args: Namespace) -> None:
     chosen = choices_from(args, subject.study, subject.aspect, kept)
     report = report_on(replace(subject, choices=chosen), project.settings.exclusions)
     template = args.template or (project.template.data if project.template else None)
-    write_atomically(args.out, to_pptx(report, template) if kind == "pptx" else FORMATS[kind](report))
+    out.write({args.out.name: to_pptx(report, template) if kind == "pptx" else FORMATS[kind](report)})

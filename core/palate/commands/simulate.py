@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
+FILES = ("ratings.csv", "products.csv", "experts.csv", "consumers.csv", "truth.csv")
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--consumers", type=int, default=171, metavar="N")
@@ -20,10 +22,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     import pandas as pd
 
+    from palate.commands.out import Out
     from palate.reports.tables import to_csv
-    from palate.storage import write_atomically
     from palate.study.simulator import simulate
 
+    out = Out(args, FILES)
     shape = {name: getattr(args, name) for name in ("products", "distance", "spread", "dropout")}
     market = simulate(args.consumers, args.segments, args.seed, **shape)
     study = market.study
@@ -34,6 +37,5 @@ def run(args: Namespace) -> None:
         "consumers": study.consumers.reset_index(),
         "truth": pd.DataFrame({"consumer": study.consumers.index, "segment": market.segment + 1}),
     }
-    for name, table in tables.items():
-        write_atomically(args.out / f"{name}.csv", to_csv(table))
+    out.write({f"{name}.csv": to_csv(table) for name, table in tables.items()})
     print(f"Wrote a simulated panel of {len(study.consumers):,} consumers to {args.out}.")
