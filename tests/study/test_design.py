@@ -6,7 +6,7 @@ import pytest
 
 import palate
 from palate.study.build import build_study
-from palate.study.design import design_table, designed_factors
+from palate.study.design import confounded, design_table, designed_factors
 from palate.study.everyday import everyday
 
 
@@ -24,6 +24,14 @@ def test_a_fraction_is_found_without_its_aliases_and_nested_columns():
     rows = [(a, b, (a + b) % 3, f"level {a}", a > 0, a + b / 7) for a, b in product(range(3), repeat=2)]
     study = study_of(rows, ["a", "b", "c", "alias", "nested", "measured"])
     assert designed_factors(study) == ["a", "b", "c"]
+    assert confounded(study) == {"a": ["alias"]}
+    assert confounded(study.stating(designed=["alias", "b", "a"])) == {"alias": ["a"]}
+
+
+def test_a_design_that_gained_or_lost_a_product_is_still_one():
+    assert designed_factors(study_of([*SQUARE, *SQUARE, (1, 10)], ["a", "b"])) == ["a", "b"]
+    assert designed_factors(study_of(list(product(range(3), repeat=3))[1:], [*"abc"])) == [*"abc"]
+    assert designed_factors(study_of([*SQUARE, *[(1, 10), (3, 30)] * 3], ["a", "b"])) == []
 
 
 @pytest.mark.parametrize("odd", [(2, 20), (None, None)])

@@ -11,6 +11,8 @@ FEWEST_PRODUCTS = 4
 MOST_LEVELS = 30
 MOST_CANDIDATES = 40
 """Among more columns of few values than this, some would cross by chance."""
+UNEVEN = 0.75
+"""By how many products a cell may miss its share, as it does when a design gains or loses one product."""
 
 
 def designed_factors(study: Study) -> list[str]:
@@ -24,8 +26,8 @@ def designed_factors(study: Study) -> list[str]:
 def crossed_factors(study: Study) -> list[str]:
     """The columns that cross others in a full or regular fractional design among our tasted products.
 
-    One product, a control or a centre point, may stand outside the design. Of columns that sort the products
-    alike, the first is taken.
+    One product, a control or a centre point, may stand outside the design, and a cell may hold a product more or
+    fewer than its share. Of columns that sort the products alike, the first is taken: see `confounded`.
     """
     # A measurement of many values may cross a factor too, as an animal's weight does its meat's ageing.
     numbers = study.description.select_dtypes("number")
@@ -43,15 +45,36 @@ def _guessed(study: Study) -> list[str]:
     table = table.loc[:, table.nunique().between(2, min(len(table) // 2 + 1, MOST_LEVELS))]
     if len(table) < FEWEST_PRODUCTS or not 2 <= table.shape[1] <= MOST_CANDIDATES:
         return []
-    crossed = _crossed(table)
-    # Two properties may cross by chance, so they must tell the products apart, or be most of what is known.
-    if crossed and (not table.duplicated(crossed).any() or 2 * len(crossed) > table.shape[1]):
-        return crossed
-    for odd in _outsiders(table)[: table.shape[1]]:
-        rest = table.drop(odd)
-        if (crossed := _crossed(rest)) and not rest.duplicated(crossed).any():
+    for slack in (0, UNEVEN):
+        crossed = _crossed(table, slack)
+        # Two properties may cross by chance, so they must tell the products apart, or be most of what is known.
+        if crossed and (not table.duplicated(crossed).any() or 2 * len(crossed) > table.shape[1]):
             return crossed
+        for odd in _outsiders(table)[: table.shape[1]]:
+            rest = table.drop(odd)
+            if (crossed := _crossed(rest, slack)) and not rest.duplicated(crossed).any():
+                return crossed
     return []
+
+
+def confounded(study: Study) -> dict[str, list[str]]:
+    """By designed factor, the columns that sort the design's products exactly as it does, if there are any.
+
+    No ratings can say which of them acts. Of two designed factors that are alike, the first is the key.
+    """
+    return study.once(_aliases)
+
+
+def _aliases(study: Study) -> dict[str, list[str]]:
+    factors = designed_factors(study)
+    table = _tasted(study).loc[design_table(study, factors).index]
+    others = [name for name in table if name not in (*factors, *study.traits)]
+    alike: dict[bytes, list[str]] = {}
+    for name in [*factors, *others] if factors else []:
+        # A column with a value for every product is alike to any other such column, and to no purpose.
+        if name in table and 1 < table[name].nunique() < len(table):
+            alike.setdefault(pd.factorize(table[name])[0].tobytes(), []).append(name)
+    return {first: rest for first, *rest in alike.values() if rest and first in factors}
 
 
 def possible_factors(study: Study) -> list[str]:
@@ -64,7 +87,7 @@ def design_table(study: Study, factors: Sequence[str]) -> pd.DataFrame:
     """The factors' levels for the tasted products, less any with a gap and one that stands outside the design."""
     table = _tasted(study)[list(factors)].dropna()
     outsiders = _outsiders(table)
-    if len(outsiders) == 1 and len(_crossed(table.drop(outsiders))) == len(factors):
+    if len(outsiders) == 1 and len(_crossed(table.drop(outsiders), UNEVEN)) == len(factors):
         return table.drop(outsiders)
     return table
 
@@ -82,15 +105,17 @@ def _outsiders(table: pd.DataFrame) -> list[str]:
     return list(alone[alone > 0].sort_values(ascending=False, kind="stable").index)
 
 
-def _crossed(table: pd.DataFrame) -> list[str]:
-    """The fullest set of columns in which every two show each pair of levels in proportion; none if no two do."""
+def _crossed(table: pd.DataFrame, slack: float) -> list[str]:
+    """The fullest set of columns in which every two show each pair of levels, and in proportion to within `slack`
+    products; none if no two do."""
     table = table.loc[:, table.notna().all() & (table.nunique() > 1)]
     codes = {str(name): pd.factorize(column)[0] for name, column in table.items()}
 
     def cross(first: str, second: str) -> bool:
         met = np.zeros((codes[first].max() + 1, codes[second].max() + 1), int)
         np.add.at(met, (codes[first], codes[second]), 1)
-        return np.array_equal(met * len(table), np.outer(met.sum(axis=1), met.sum(axis=0)))
+        gaps = met * len(table) - np.outer(met.sum(axis=1), met.sum(axis=0))
+        return bool(met.all() and np.abs(gaps).max() <= slack * len(table))
 
     sets = []
     for start in codes:
