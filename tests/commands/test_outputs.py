@@ -32,9 +32,9 @@ def analysed(ratings, folder, *flags):
 @pytest.mark.parametrize(
     ("name", "table", "expected", "sentence"),
     [
-        ("paired_preference", "effects", {"p": 0.0273}, '"New" is preferred to "Current", by 39 of 60'),
+        ("paired_preference", "effects", {"p": 0.0273}, "New is preferred to Current, by 39 of 60"),
         ("one_product_jar", "penalties", {"share": 42.5, "drop": 1.601}, "15% put it in the top two boxes"),
-        ("monadic", "effects", {"F": 11.393, "df": 2, "df_error": 87}, '"Alder" scored highest'),
+        ("monadic", "effects", {"F": 11.393, "df": 2, "df_error": 87}, "Alder is"),
     ],
 )
 def test_a_small_test_gets_its_outputs_a_study_and_reports(name, table, expected, sentence, tmp_path, capsys):
@@ -87,7 +87,7 @@ def test_rankings_get_friedmans_test_and_its_letters():
     tables = classical_tables(study)
     assert tables["effects"]["p"].item() == pytest.approx(stats.friedmanchisquare(*ranks.T).pvalue)
     assert list(tables["league"]["letters"]) == ["A", "B", "B", "C"] and small_test(study) is None
-    assert '"0" is ranked best' in ranking_test(study).finding
+    assert "sample 0 is ranked highest" in ranking_test(study).finding
 
 
 @pytest.mark.parametrize("name", degenerate_studies())

@@ -19,7 +19,7 @@ def test_the_benchmark_factors_and_product_are_chosen_on_the_page_and_kept(open_
     app = rerun(open_page("overview", Project(monadic())), overview_tab="Against a benchmark")
     labelled(app.selectbox, "Benchmark").set_value("0")
     labelled(app.number_input, "Margin").set_value(0.3)
-    assert 'Against "0": 4 products are better' in said(rerun(app, overview_tab="Against a benchmark"))
+    assert "Against sample 0: 4 products are better" in said(rerun(app, overview_tab="Against a benchmark"))
 
     assert '"sugar" moves liking' in said(rerun(app, overview_tab="Designed factors"))
     labelled(app.multiselect, "Designed factors").set_value(["label"])

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import palate
+from palate.insights.league.standings import league
 from palate.storage import Project
 from tests.pages.conftest import labelled, rerun, said
 from tests.panels import HARD_STUDIES, hard_analysis
@@ -108,7 +109,7 @@ def test_the_chosen_range_outlives_a_refresh(open_page, small):
     [
         ("paired_preference", "is preferred to"),
         ("one_product_jar", "top two boxes"),
-        ("monadic", "scored highest"),
+        ("monadic", "the best liked"),
     ],
 )
 def test_a_small_test_is_answered_on_the_overview_and_other_pages_say_why_not(open_page, file, answer):
@@ -123,6 +124,6 @@ def test_the_winner_is_shown_before_the_fit_ends(open_page, everyday_panel, monk
     go = threading.Event()
     monkeypatch.setattr(fitting, "analyze", lambda *_, **__: go.wait(60) and analysis)
     app = open_page("data", Project(market.study)).switch_page("overview.py").run()
-    assert "scored highest on liking" in said(app) and "working groups" not in said(app)
+    assert league(market.study).finding in said(app) and "working groups" not in said(app)
     go.set()
     assert "2 working groups" in said(rerun(app))

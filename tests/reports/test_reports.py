@@ -10,7 +10,7 @@ from pptx import Presentation
 
 import palate
 from palate.insights.launch.top_boxes import turf
-from palate.insights.league.standings import MEAN, league
+from palate.insights.league.standings import league
 from palate.reports import FORMATS, describe
 from palate.reports.tables import to_csv
 from tests.panels import HARD_STUDIES, HOSTILE, hard_analysis
@@ -55,7 +55,7 @@ def test_each_slides_title_is_its_finding_and_its_chart_holds_the_figures(report
     ranked, advice = league(small[0].study), turf(small[1])
     (bars,) = charts([by_title[ranked.finding]])[0].plots
     assert list(bars.categories) == list(ranked.table.index)
-    assert bars.series[0].values == pytest.approx(ranked.table[MEAN].tolist(), abs=1e-3)
+    assert bars.series[0].values == pytest.approx(ranked.table[ranked.measure].tolist(), abs=1e-3)
     assert charts([by_title[advice.finding]])[0].plots[0].series[0].values[1] == pytest.approx(
         advice.reach, abs=1e-3
     )

@@ -10,6 +10,7 @@ from palate.arrays import Floats
 from palate.charts.groups import group_colours
 from palate.charts.labels import spaced_labels
 from palate.charts.launch import range_labels, step_labels
+from palate.charts.league import people_note, product_labels
 from palate.charts.part_worths import labelled_worths
 from palate.charts.penalties import answer_labels, leading_answers
 from palate.charts.preference_map import MOST_NAMED, drawn_people
@@ -26,9 +27,8 @@ from palate.insights.launch.favourites import REACH, Advice
 from palate.insights.launch.top_boxes import Turf
 from palate.insights.league import small_tests
 from palate.insights.league.parity import GAP, IN_BRIEF, UNSURE, VERDICT, Parity
-from palate.insights.league.plain_means import TUKEY
 from palate.insights.league.small_tests import Outcome, SmallTest
-from palate.insights.league.standings import LEADER, LEVEL_WITH, MEAN, STANDING, League
+from palate.insights.league.standings import LEADER, LEVEL_WITH, STANDING, League
 from palate.insights.tastes.preference_map import frame
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW
@@ -100,11 +100,11 @@ def league_bars(league: League) -> Bars:
         else ""
     )
     return Bars(
-        list(table.index),
-        [Series("Adjusted mean", ACCENT, _figures(table, MEAN, LOW, HIGH), level)],
-        f"Adjusted mean {league.aspect}",
-        f"{part}Bars start at the average product. Solid ones are the leader and those too close to call.",
-        round(float(league.table[MEAN].mean()), 2),
+        product_labels(table),
+        [Series(league.measure, ACCENT, _figures(table, league.measure, LOW, HIGH), level)],
+        league.axis + people_note(table),
+        f"{part}Bars start at the average product. Solid ones are not significantly different from the leader.",
+        round(float(league.table[league.measure].mean()), 2),
     )
 
 
@@ -217,7 +217,11 @@ def outcome_bars(found: Outcome, aspect: str) -> Bars:
         )
     key = "Bars start at the average product."
     return Bars(
-        lettered(table, TUKEY), series, f"Mean {aspect}", key, round(float(found.table["Mean"].mean()), 2)
+        lettered(table),
+        series,
+        f"{found.measure} {aspect}{people_note(table)}",
+        key,
+        round(float(found.table[found.measure].mean()), 2),
     )
 
 

@@ -4,17 +4,19 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from palate.charts.dots import dots, named_rows, whiskers
+from palate.charts.league import people_note, product_labels
 from palate.charts.style import ACCENT, GREY, faded, plain, styled
-from palate.insights.league.plain_means import TUKEY
 from palate.insights.league.small_tests import SHARE, Outcome, SmallTest
+from palate.insights.league.standings import LETTERS
 from palate.stats.significance import HIGH, LOW
 
 MOST_ROWS = 30
 
 
-def lettered(table: pd.DataFrame, letters: str) -> list[str]:
-    """The products' names, each with its letters where there are any."""
-    return list(table.index + " (" + table[letters] + ")" if letters in table else table.index)
+def lettered(table: pd.DataFrame) -> list[str]:
+    """The products' labels, each with its letters where there are any."""
+    labels = pd.Series(product_labels(table), table.index)
+    return list(labels + " (" + table[LETTERS] + ")" if LETTERS in table else labels)
 
 
 def outcome_chart(found: Outcome, aspect: str) -> go.Figure:
@@ -26,8 +28,8 @@ def outcome_chart(found: Outcome, aspect: str) -> go.Figure:
     return styled(
         go.Figure(dots(table, found.measure, range(len(table)), table.index, ACCENT)),
         130 + 30 * max(len(table), 4),
-        xaxis={"title": f"Mean {plain(aspect)}, with 95% interval"},
-        yaxis=named_rows(lettered(table, TUKEY)),
+        xaxis={"title": f"{found.measure} {plain(aspect)}, with 95% interval{people_note(table)}"},
+        yaxis=named_rows(lettered(table)),
     )
 
 

@@ -9,22 +9,21 @@ from palate.charts.league import league_chart, parity_chart
 from palate.findings.finding import Finding, Lacking, said
 from palate.findings.subject import Subject
 from palate.insights.league.overall_test import f_words, product_test, ranking_test
-from palate.insights.league.parity import Parity, named_benchmark, parity, tasted_products, why_no_parity
+from palate.insights.league.parity import Parity, benchmark_by_role, parity, tasted_products, why_no_parity
 from palate.insights.league.standings import league
 from palate.stats.anova import FTest
 
 AGAINST = "Against the benchmark"
 
-TURNED = "These are plain means of the ranks turned round, so that higher is liked more. Rank test has the mean ranks."
-
 
 def league_table(subject: Subject) -> Finding:
-    ranked = subject.once(league, subject.study, subject.aspect)
+    ranked = league(subject.study, subject.aspect)
     return Finding(
         "League table",
         ranked.finding,
+        ranked.points,
         cautions=said(ranked.caution),
-        notes=ranked.notes[:2],
+        notes=ranked.notes,
         figure=partial(league_chart, ranked),
         sketch=sketches.league_bars(ranked),
         tables={"League table": ranked.table},
@@ -32,21 +31,14 @@ def league_table(subject: Subject) -> Finding:
 
 
 def raw_means(subject: Subject) -> Finding:
-    ranked = subject.once(league, subject.study, subject.aspect)
-    test = product_test(subject.study, subject.aspect)
-    anova = (
-        f"The ANOVA of the products gives {f_words(test)}."
-        if test.p >= 0 and not subject.study.ranked
-        else None
-    )
+    ranked, test = league(subject.study, subject.aspect), product_test(subject.study, subject.aspect)
+    anova = test.p >= 0 and not ranked.ranked
     return Finding(
         "Raw means",
-        TURNED
-        if subject.study.ranked
-        else "These are the plain figures that other sensory software reports.",
-        said(anova),
-        [*ranked.raw_notes, *ranked.notes[2:]],
-        tables={"Raw means": ranked.raw, "ANOVA": _anova(test)} if anova else {"Raw means": ranked.raw},
+        "These are the plain figures that other sensory software reports.",
+        said(f"The ANOVA of the products gives {f_words(test)}." if anova else None),
+        ranked.raw_notes,
+        tables={"Raw means": ranked.raw} | ({"ANOVA": _anova(test)} if anova else {}),
     )
 
 
@@ -61,7 +53,7 @@ def rank_test(subject: Subject) -> Finding:
 
 
 def parity_of(subject: Subject, benchmark: str | None = None) -> Parity:
-    """Against the chosen benchmark, else one that is named as such, else the leader."""
+    """Against the chosen benchmark, else the control or best competitor, else the leader."""
     study, aspect = subject.study, subject.aspect
     if reason := why_no_parity(study, aspect):
         raise Lacking(reason)
@@ -70,9 +62,13 @@ def parity_of(subject: Subject, benchmark: str | None = None) -> Parity:
 
 
 def benchmarks(subject: Subject) -> list[str]:
-    """The one that was chosen or is named as such. Without one, a report has the league table alone."""
+    """The chosen one, else the control or best competitor. Without one, a report has the league table alone."""
     tasted, chosen = tasted_products(subject.study, subject.aspect), subject.choices.benchmark
-    return [chosen] if chosen is not None and chosen in tasted else said(named_benchmark(tasted))
+    return (
+        [chosen]
+        if chosen is not None and chosen in tasted
+        else said(benchmark_by_role(subject.study, subject.aspect))
+    )
 
 
 def against_benchmark(subject: Subject, benchmark: str | None = None) -> Finding:

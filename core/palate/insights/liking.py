@@ -11,8 +11,9 @@ from scipy.special import ndtri, softmax
 from palate.arrays import Floats, Mask
 from palate.errors import InputError
 from palate.insights.adjusted_means import Adjusted, adjusted_means
+from palate.stats import cluster_robust
 from palate.stats.ranks import RankTest, rank_test
-from palate.stats.significance import LEVEL, ratio, told_apart, tukey_threshold
+from palate.stats.significance import HIGH, LEVEL, LOW, margin, ratio, told_apart, tukey_threshold
 from palate.study.rating_scale import scale_changes
 from palate.study.ratings import Ratings
 from palate.study.study import Study
@@ -20,9 +21,14 @@ from palate.study.study import Study
 DRAWS = 4000
 FEWEST_PEOPLE, SPARSE = 5, 20
 """Of one product: too few to rank it, and too few to trust the ANOVA's error."""
-SPREADS = np.r_[np.full(25, 0.01), np.tan(np.pi / 2 * (np.arange(100) + 0.5) / 100) * 0.3]
-"""How far products may truly differ, in units of the ratings' spread, as equally likely points of the prior: one time
-in five hardly at all, and otherwise by a half-Cauchy law."""
+NO_DIFFERENCE = 0.2
+"""The prior probability that the products hardly differ at all."""
+SPREADS = np.r_[
+    np.full(round(100 * NO_DIFFERENCE), 0.01),
+    0.3 * np.tan(np.pi / 2 * np.linspace(0, 1, 2 * round(100 * (1 - NO_DIFFERENCE)) + 1)[1::2]),
+]
+"""How far products may truly differ, in units of the ratings' spread: equally likely points of the prior, which is
+otherwise half-Cauchy."""
 POWER = 0.8
 DAY_EFFECT = 0.12
 """How far the level of one sitting may be from that of another, in the same units: about 0.2 points of nine."""
@@ -68,12 +74,28 @@ class Liking:
     def means(self) -> pd.Series:
         """The adjusted means. One that is less well known than the best known is shrunk toward the average.
 
-        They keep the order of the posterior means, and are the plain means where everyone tasted everything.
+        They keep the order of the posterior means. They are the plain means where everyone tasted everything, and
+        are not shrunk where every product has `SPARSE` people or more: there the plain figure is the one to check.
         """
+        if self.people.min() >= SPARSE:
+            return pd.Series(np.clip(self.adjusted.means, *self.scale), self.products)
         weights, centres, kept = self._prior
         centre, share = weights @ centres, weights @ kept
         means = np.clip(self.adjusted.means, *self.scale)
         return pd.Series(centre + share / share.max() * (means - centre), self.products)
+
+    @cached_property
+    def interval(self) -> pd.DataFrame:
+        """`LOW` and `HIGH`, the 95% interval of each of `means`, within the scale. Of a plain mean it is Student's,
+        counting people; an adjusted mean's joins its robust error and `level_error`."""
+        robust = self.adjusted.robust
+        if self.is_plain:
+            product = self.products.get_indexer(self._rows.index)
+            plain = cluster_robust.means(product, self.ratings.consumer, self.ratings.value)
+            half_width = margin(plain.error, plain.people - 1)
+        else:
+            half_width = margin(np.sqrt(np.diag(robust.matrix).clip(0) + self.level_error**2), robust.df)
+        return pd.DataFrame({LOW: self.means - half_width, HIGH: self.means + half_width}).clip(*self.scale)
 
     @cached_property
     def thin(self) -> pd.Series:

@@ -15,19 +15,19 @@ from palate.insights.drivers.penalties import DROP, LIFT, PLAIN, SHARE, Effects,
 from palate.insights.drivers.product_penalties import ByProduct, lifts_by_product, penalties_by_product
 from palate.insights.launch.top_boxes import reach_kinds
 from palate.insights.league import small_tests
-from palate.insights.league.overall_test import LETTERS, product_test, ranking_test
+from palate.insights.league.overall_test import product_test, ranking_test
 from palate.insights.league.parity import (
     GAP,
     IN_BRIEF,
     VERDICT,
     Parity,
-    named_benchmark,
+    benchmark_by_role,
     parity,
-    tasted_products,
     why_no_parity,
 )
-from palate.insights.league.plain_means import TOP_TWO, TUKEY, raw_means
+from palate.insights.league.plain_means import MEAN, PEOPLE, TOP_TWO, plain_means
 from palate.insights.league.small_tests import Outcome, SmallTest, outcome, small_test
+from palate.insights.league.standings import LETTERS, MEAN_RANK, league
 from palate.models.segmentation import WHOLE_MARKET
 from palate.models.settings import Settings
 from palate.models.suite import MODELS
@@ -69,7 +69,7 @@ def classical_tables(
     so that none is left over from an earlier run."""
     aspect, choices = study.aspect(aspect), choices or Choices()
     design = conjoint(study, aspect, None, groups)
-    benchmark = choices.benchmark or named_benchmark(tasted_products(study, aspect))
+    benchmark = choices.benchmark or benchmark_by_role(study, aspect)
     held = (benchmark or choices.margin) and not why_no_parity(study, aspect)
     return {
         "effects": effects_table(study, aspect, design),
@@ -111,21 +111,24 @@ def effects_table(study: Study, aspect: str, design: Conjoint | None = None) -> 
 
 
 def league_table(study: Study, aspect: str) -> pd.DataFrame:
-    """Plain means, best first. The letters are Tukey's or, for ranks, those of the rank test."""
-    raw = raw_means(study, aspect)[0]
-    table = _named(raw, {"Mean": "mean", TOP_TWO: "top_two_boxes", TUKEY: "letters"} | INTERVAL)
+    """In the league's order, with its letters. `mean` is the plain one, and higher is liked more also for ranks."""
+    found = league(study, aspect)
+    plain = plain_means(study, aspect).assign(
+        letters=found.table.get(LETTERS) if len(found.table) > 1 else "A"
+    )
+    table = _named(
+        plain, {PEOPLE: "n", MEAN: "mean", TOP_TWO: "top_two_boxes", "letters": "letters"} | INTERVAL
+    )
     if paired := _paired(study, aspect):
-        choices = paired.table.iloc[:2]
-        table = _named(choices, {small_tests.SHARE: "share", LOW: "share_low", HIGH: "share_high"})
-        table = (
-            _named(raw, {"Mean": "mean", TOP_TWO: "top_two_boxes"})
-            .loc[choices.index]
-            .assign(letters=["A", "B" if paired.p < LEVEL else "A"], **table)
+        shares = _named(
+            paired.table.iloc[:2], {small_tests.SHARE: "share", LOW: "share_low", HIGH: "share_high"}
         )
+        table = table.loc[shares.index].drop(columns=["low", "high"])
+        table = table.assign(letters=["A", "B" if paired.p < LEVEL else "A"], **shares)
     elif study.ranked:
-        table["letters"] = ranking_test(study, aspect).table.get(LETTERS)
-    elif len(table) == 1:
-        table["letters"] = "A"
+        table = table.assign(mean_rank=found.raw[MEAN_RANK], adjusted_mean_rank=found.table[found.measure])
+    else:
+        table["adjusted_mean"] = found.table[found.measure]
     return table.rename_axis("product").reset_index()
 
 

@@ -5,6 +5,7 @@ from scipy import stats
 
 import palate
 from palate.insights.adjusted_means import adjusted_means
+from palate.insights.league.plain_means import plain_means
 from palate.insights.league.standings import league
 from palate.stats.significance import margin, told_apart
 from palate.stats.two_way import two_way
@@ -52,15 +53,14 @@ def test_raw_figures_match_the_textbook_on_a_complete_design():
     means = values.mean(axis=0)
     residuals = values - means - values.mean(axis=1, keepdims=True) + values.mean()
     honest = stats.studentized_range.ppf(0.95, 7, 29 * 6) * np.sqrt((residuals**2).sum() / (29 * 6) / 30)
-    disjoint = [
-        [set(one).isdisjoint(other) for other in raw["Tukey letters"]] for one in raw["Tukey letters"]
-    ]
+    disjoint = [[set(one).isdisjoint(other) for other in raw["Letters"]] for one in raw["Letters"]]
     assert disjoint == (np.abs(means[:, None] - means) > honest).tolist()
-    assert raw["Tukey letters"].nunique() > 2
+    assert raw["Letters"].nunique() > 2
     np.testing.assert_allclose(raw["Mean"], means)
-    np.testing.assert_allclose(raw["95% low"], stats.ttest_1samp(values, 0).confidence_interval().low)
+    for table in raw, league(study_of(values)).table.sort_index():
+        np.testing.assert_allclose(table["95% low"], stats.ttest_1samp(values, 0).confidence_interval().low)
     np.testing.assert_allclose(raw["Top two boxes (%)"], 100 * (values >= 8).mean(axis=0))
-    assert "Least-squares mean" not in raw
+    assert league(study_of(values)).measure == "Mean"
 
 
 def test_people_who_each_rate_one_product_get_the_one_way_test():
@@ -69,7 +69,7 @@ def test_people_who_each_rate_one_product_get_the_one_way_test():
     assert (stats.tukey_hsd(*values.T).pvalue < 0.05).tolist() == result.apart.sort_index().sort_index(
         axis=1
     ).to_numpy().tolist()
-    assert result.raw["Tukey letters"].tolist() == ["A", "B", "B"]
+    assert result.raw["Letters"].tolist() == ["A", "B", "B"]
     assert result.caution.startswith("No two products")
 
 
@@ -109,10 +109,13 @@ def test_generous_tasters_do_not_lift_their_product():
     values[:30, 1], values[30:, 2] = np.nan, np.nan
     values[:30] += 3
     result = league(study_of(values))
-    assert result.raw.index[0] == "2"
+    assert result.raw["Mean"].idxmax() == result.table["Plain mean"].idxmax() == "2"
     assert result.table.index.tolist() == ["1", "0", "2"]
     np.testing.assert_allclose(np.diff(result.table["Adjusted mean"]), -1, atol=0.2)
-    assert result.finding == '"1" scored highest on liking, clearly ahead of every other product.'
+    assert result.finding.startswith(
+        "Sample 1 is the best liked (adjusted mean 7.6, n = 30), 1.1 points ahead"
+    )
+    assert "The plain mean of sample 1 is 6.0." in result.points[0]
 
 
 def test_a_longer_scale_does_not_outvote_a_shorter_one():
@@ -121,7 +124,7 @@ def test_a_longer_scale_does_not_outvote_a_shorter_one():
     values[30:, 1] += 2
     values[30:] *= 20
     result = league(study_of(values))
-    assert (result.raw.index[0], result.table.index[0]) == ("1", "0")
+    assert (result.raw["Mean"].idxmax(), result.table.index[0]) == ("1", "0")
 
 
 def test_repeating_the_same_sitting_adds_no_certainty():
@@ -135,14 +138,16 @@ def test_repeating_the_same_sitting_adds_no_certainty():
 def test_blocks_are_compared_on_raw_ratings_and_say_so():
     values = two_weeks(np.random.default_rng(0))
     result = league(study_of(values, SESSIONS))
-    assert result.table.groupby("Block")["Adjusted mean"].mean().tolist() == pytest.approx(
+    assert result.table.groupby("Block")["Mean"].mean().tolist() == pytest.approx(
         np.nanmean(values, axis=(0, 2))
     )
     assert "2 blocks" in result.caution
-    assert "raw ratings" in result.finding
+    assert "plain means" in result.caution
     ranked = league(study_of(values, SESSIONS, ranked=True))
     assert not ranked.apart.loc[["0", "1", "2"], ["3", "4", "5"]].to_numpy().any()
-    assert ranked.apart.loc["2", "0"]
+    assert (
+        ranked.apart.loc["2", "1"] and np.isnan(ranked.probability) and "cannot be compared" in ranked.finding
+    )
 
 
 def noise(design, rng):
@@ -198,4 +203,6 @@ def test_public_panels(public_data, name, count, boxes):
     assert blocks(study.coded()).max() + 1 == count
     assert bool(result.caution) == (count > 1)
     assert ("Top two boxes (%)" in result.raw) == boxes
-    assert result.raw["Mean"].to_dict() == pytest.approx(study.summary()["product_means"])
+    assert plain_means(study, study.aspect())["Mean"].to_dict() == pytest.approx(
+        study.summary()["product_means"]
+    )

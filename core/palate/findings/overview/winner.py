@@ -1,25 +1,35 @@
-"""Which product wins?"""
+"""Which product wins? With a control: which of ours beats it?"""
+
+import math
 
 from palate.findings.finding import said
 from palate.findings.overview.answer import WINNER, Answer
 from palate.findings.subject import Subject
 from palate.insights.grades import grade
+from palate.insights.league.control import against_control
+from palate.insights.league.small_tests import SmallTest, outcome
 from palate.insights.league.standings import league
-from palate.insights.liking import liking
+
+BEATS = "Which of ours beats the control?"
 
 
 def winner(subject: Subject) -> Answer:
-    ranked, estimate = (
-        subject.once(league, subject.study, subject.aspect),
-        liking(subject.study, subject.aspect),
-    )
-    probability = float(estimate.probability_best()[estimate.leader])
-    return Answer(
-        WINNER,
-        ranked.finding,
-        grade(probability),
-        "overview",
-        said(ranked.caution),
-        probability,
-        (estimate.leader,),
-    )
+    """It needs no fit, and answers small tests too."""
+    study, aspect = subject.study, subject.aspect
+    table, small = league(study, aspect), subject.once(outcome, study, aspect)
+    question, products, cautions = WINNER, tuple(table.table.index[:1]), said(table.caution)
+    challenge = None if small and small.kind is not SmallTest.MONADIC else against_control(study, aspect)
+    if small and not challenge:
+        sentence, probability, points = small.finding, small.probability, list(small.points)
+        products = tuple(small.table.index[:1])
+    elif challenge:
+        question, products = BEATS, challenge.products
+        sentence, probability = challenge.finding, challenge.probability
+        rival_leads = (
+            table.table.index[0] in study.roles.competitors and table.table.index[0] != study.roles.control
+        )
+        points = [*challenge.points, *said(table.finding if rival_leads else None), *cautions]
+    else:
+        sentence, probability, points = table.finding, table.probability, [*table.points, *cautions]
+    known = None if math.isnan(probability) else probability
+    return Answer(question, sentence, grade(known), "overview", points, known, products)

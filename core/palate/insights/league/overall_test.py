@@ -5,18 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from palate.errors import listing
+from palate.insights.liking import liking
+from palate.insights.phrasing import named
 from palate.stats.anova import FTest, item_test
-from palate.stats.ranks import rank_test
 from palate.stats.significance import LEVEL, letters
 from palate.study.study import Study
-
-MEAN_RANK, LETTERS = "Mean rank (1 is best)", "Letters"
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """A rank test of the products. `table` has them best first, with letters where the alphabet is enough."""
+    """A rank test of the products. `table` has them in the league's order, with its letters."""
 
     name: str
     statistic: float
@@ -49,36 +47,27 @@ def product_test(study: Study, aspect: str | None = None) -> FTest:
 
 def ranking_test(study: Study, aspect: str | None = None) -> Ranking:
     """Friedman's test, or the form of it that the design needs. Ratings are taken as ranks within sittings."""
-    ratings = study.coded(aspect)
-    rows = pd.DataFrame({"block": ratings.consumer, "product": ratings.product, "value": ratings.value})
-    notes = ["Products that share a letter do not differ at the 5% level, allowing for the number of pairs."]
-    if rows.duplicated(["block", "product"]).any():
-        rows["value"] = ratings.centred(rows["value"].groupby(ratings.sitting).rank().to_numpy())
-        rows = rows.groupby(["block", "product"], as_index=False).mean().round(10)
-        notes.append("A person who compared a product more than once counts once, by their overall order.")
-    else:
-        rows["block"] = ratings.sitting
-    block, product = (pd.factorize(rows[key], sort=True)[0] for key in ("block", "product"))
-    test = rank_test(block, product, rows["value"].to_numpy())
-    order = np.argsort(-test.scores.round(10), kind="stable")
-    names, apart = study.products.index[ratings.tasted][order], test.apart[np.ix_(order, order)]
-    counts = np.bincount(product)
-    table = pd.DataFrame(
-        {MEAN_RANK: test.mean_ranks, "Rank sum": test.mean_ranks * counts, "Times ranked": counts}
-    ).iloc[order]
-    if groups := letters(apart):
-        table[LETTERS] = groups
-    if len(rows) < (block.max() + 1) * len(names):
+    estimate = liking(study, aspect)
+    test, ratings = estimate.rank_test, estimate.ratings
+    places = pd.Series(ratings.value).groupby(ratings.sitting).rank(ascending=False).groupby(ratings.product)
+    table = places.agg(["mean", "sum", "size"]).set_axis(estimate.products).loc[estimate.order]
+    table.columns = pd.Index(["Mean rank (1 is best)", "Rank sum", "Times ranked"])
+    notes = ["Tied products share the mean of their places."]
+    rows = estimate.products.get_indexer(estimate.order)
+    if groups := letters(estimate.apart[np.ix_(rows, rows)]):
+        table["Letters"] = groups
+        notes.append("Products that share a letter are not significantly different, at 5%.")
+    if estimate.repeated:
+        notes.append("In the test, a person who compared a product more than once counts once.")
+    if ratings.sitting_sizes.min() < len(table):
         notes.append("People ranked different products, so order and letters allow for what each one met.")
-    figures = f"{test.name.removeprefix('The ')}: chi-square({test.df}) = {test.statistic:.1f}"
+    figures = (
+        f"{test.name.removeprefix('The ')}: chi-square({test.df}) = {test.statistic:.1f}, {p_words(test.p)}"
+    )
     if not test.df:
         finding = "Nobody put one product above another, so there is nothing to test."
     elif test.p >= LEVEL:
-        finding = f"The rankings do not show that the products differ ({figures}, {p_words(test.p)})."
+        finding = f"The rankings show no significant difference between the products ({figures})."
     else:
-        behind = f", clearly ahead of {listing(names[apart[0]], 3)}" if apart[0].any() else ""
-        finding = (
-            f'The products differ, and "{names[0]}" is ranked best{behind} ({figures}, {p_words(test.p)}).'
-        )
-    table.index = names.rename("Product")
+        finding = f"The products differ, and {named(estimate.leader)} is ranked highest ({figures})."
     return Ranking(test.name, test.statistic, test.df, test.p, table, finding, tuple(notes))

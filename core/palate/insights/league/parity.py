@@ -1,7 +1,5 @@
 """Each product against a benchmark: better, equal within a margin, worse, or cannot tell."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +7,13 @@ import pandas as pd
 from scipy import special
 
 from palate.errors import InputError, listing
-from palate.insights.liking import liking
-from palate.stats.significance import HIGH, LEVEL, LOW, holm, told_apart, two_sided
+from palate.insights.league.plain_means import PEOPLE
+from palate.insights.liking import POWER, liking
+from palate.insights.phrasing import named
+from palate.stats.significance import HIGH, LEVEL, LOW
 from palate.stats.significance import margin as half_width
 from palate.study.rating_scale import scale_changes, top_box
+from palate.study.roles import OURS
 from palate.study.scale_use import normalised
 from palate.study.study import Study
 
@@ -23,12 +24,6 @@ MARGIN_OF_SCALE = 1 / 16
 """Half a point on the nine-point scale."""
 MARGIN_OF_SPREAD = 0.3
 """About the same, as a share of the spread of one person's ratings."""
-POWER = 0.8
-_BENCHMARK = re.compile(
-    r"(?<![^\W_])(control|ctrl|current|reference|ref|benchmark|standard|t[ée]moin|référence|kontrolle|referenz)"
-    r"(?![^\W\d_])",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +43,10 @@ def tasted_products(study: Study, aspect: str | None = None) -> list[str]:
     return list(study.products.index[study.products.index.isin(study.rated(aspect)["product"])])
 
 
-def named_benchmark(products: Iterable[str]) -> str | None:
-    """The product that is called the control, the current one or the like, if there is just one."""
-    named = list(filter(_BENCHMARK.search, products))
-    return named[0] if len(named) == 1 else None
+def benchmark_by_role(study: Study, aspect: str | None = None) -> str | None:
+    """The control or else the best liked competitor, if anyone tasted one."""
+    estimate = liking(study, aspect)
+    return estimate.best_of(filter(None, [study.roles.control])) or estimate.best_of(study.roles.competitors)
 
 
 def why_no_parity(study: Study, aspect: str | None = None) -> str | None:
@@ -76,7 +71,15 @@ def default_margin(study: Study, aspect: str) -> float:
 def parity(
     study: Study, aspect: str | None = None, benchmark: str | None = None, margin: float | None = None
 ) -> Parity:
-    """By default the benchmark is the one product with a name such as control or current, else the leader."""
+    """Hold each product against a benchmark. Better and worse are the league's significant differences.
+
+    Args:
+        benchmark: by default the control, else the best liked competitor, else the leader.
+        margin: the largest gap that counts as equal, in rating points; by default a sixteenth of the scale.
+
+    Returns:
+        Differences of the league's means, in rating points, with 95% intervals.
+    """
     aspect, names = study.aspect(aspect), pd.Index(tasted_products(study, aspect), name="Product")
     if reason := why_no_parity(study, aspect):
         raise InputError(reason)
@@ -87,28 +90,27 @@ def parity(
     if margin is not None and not 0 < margin < np.inf:
         raise InputError(f"A margin of {margin:g} is not possible. Give rating points above 0, such as 0.5.")
     margin = margin or default_margin(study, aspect)
-    fit = liking(study, aspect).adjusted
-    benchmark = named_benchmark(names) if benchmark is None else benchmark
-    chosen = benchmark is not None
-    at = names.tolist().index(benchmark) if benchmark is not None else int(fit.means.round(10).argmax())
+    estimate = liking(study, aspect)
+    fit, benchmark = estimate.adjusted, benchmark or benchmark_by_role(study, aspect) or estimate.leader
+    at = names.tolist().index(benchmark)
     others, own = np.arange(len(names)) != at, np.diag(fit.robust.matrix)
-    gap = (fit.means - fit.means[at])[others]
+    gap = (estimate.means - estimate.means[benchmark]).to_numpy()[others]
     error = np.sqrt(np.maximum(own + own[at] - 2 * fit.robust.matrix[at], 1e-18))[others]
-    freedom = fit.robust.df or np.nan
-    # A leader was picked for its luck, so it pays for every pair, as in the league table.
-    differs = (
-        holm(two_sided(gap / error, freedom)) < LEVEL
-        if chosen
-        else told_apart(fit.means, fit.robust.matrix, fit.robust.df)[at, others]
+    # Shrinking pulls a thinly tasted product toward the rest, which is no evidence that it equals them.
+    unshrunk, differs = (fit.means - fit.means[at])[others], estimate.apart[at, others]
+    doubt, half = (
+        error * special.stdtrit(fit.robust.df or np.nan, 1 - LEVEL),
+        half_width(error, fit.robust.df),
     )
-    doubt, half = error * special.stdtrit(freedom, 1 - LEVEL), half_width(error, fit.robust.df)
     verdict = np.select(
-        [abs(gap) + doubt < margin, differs & (gap > 0), differs], [EQUAL, BETTER, WORSE], UNSURE
+        [estimate.thin[others], abs(unshrunk) + doubt < margin, differs & (gap > 0), differs],
+        [UNSURE, EQUAL, BETTER, WORSE],
+        UNSURE,
     )
-    table = pd.DataFrame(
-        {GAP: gap, LOW: gap - half, HIGH: gap + half, VERDICT: verdict, NO_WORSE: gap - doubt > -margin},
-        names[others],
-    ).sort_values(GAP, ascending=False, kind="stable")
+    columns = {GAP: gap, LOW: gap - half, HIGH: gap + half, PEOPLE: estimate.people[others], VERDICT: verdict}
+    table = pd.DataFrame(columns | {NO_WORSE: unshrunk - doubt > -margin}).loc[estimate.order.drop(benchmark)]
+    role = study.roles.of(benchmark)
+    title = f"the {role} " if role != OURS else "the leader " if benchmark == estimate.leader else ""
     # Two one-sided tests of products that are truly alike have this power at this many standard errors.
     errors = special.ndtri(1 - LEVEL) + special.ndtri((1 + POWER) / 2)
     growth = float(errors * np.median(error) / margin) ** 2
@@ -116,12 +118,12 @@ def parity(
         names[at],
         margin,
         table,
-        _finding(table, f'"{names[at]}"' if chosen else f'the leader "{names[at]}"', margin),
+        _finding(table, title + named(benchmark), margin),
         _points(table, growth, study.rated(aspect)["consumer"].nunique()),
         _cautions(study, aspect, names[fit.block != fit.block[at]]),
         (
-            "Differences are those of the league table's adjusted means. Better and worse allow for the "
-            f"number of comparisons. Equal means that a gap of {margin:g} points is ruled out both ways, by "
+            "Differences are those of the league table, and better and worse follow its letters. "
+            f"Equal means that a gap of {margin:g} points is ruled out both ways, by "
             "two one-sided tests at 5% for each product.",
         ),
     )
@@ -130,7 +132,7 @@ def parity(
 def _finding(table: pd.DataFrame, benchmark: str, margin: float) -> str:
     phrases = {BETTER: "better", EQUAL: f"equal within {margin:g} points", WORSE: "worse"}
     clauses = [
-        f"{listing(names, 2) if len(names) < 3 else f'{len(names):,} products'} "
+        f"{named(names) if len(names) < 3 else f'{len(names):,} products'} "
         f"{'is' if len(names) == 1 else 'are'} {phrase}"
         for verdict, phrase in phrases.items()
         if len(names := table.index[table[VERDICT] == verdict])
@@ -138,7 +140,7 @@ def _finding(table: pd.DataFrame, benchmark: str, margin: float) -> str:
     if not clauses:
         return f"Against {benchmark}, no product is shown to be better, worse, or equal within {margin:g} points."
     unsure = table.index[table[VERDICT] == UNSURE]
-    rest = f"{len(unsure):,} others" if len(unsure) > 2 else listing(unsure)
+    rest = f"{len(unsure):,} others" if len(unsure) > 2 else named(unsure)
     return (
         f"Against {benchmark}: {', '.join(clauses)}{f'; for {rest} the panel cannot tell' if rest else ''}."
     )
@@ -147,7 +149,7 @@ def _finding(table: pd.DataFrame, benchmark: str, margin: float) -> str:
 def _points(table: pd.DataFrame, growth: float, people: int) -> tuple[str, ...]:
     unsure, points = table[table[VERDICT] == UNSURE], []
     if unsure[NO_WORSE].any():
-        points.append(f"At least as good, within the margin: {listing(unsure.index[unsure[NO_WORSE]])}.")
+        points.append(f"At least as good, within the margin: {named(unsure.index[unsure[NO_WORSE]])}.")
     if len(unsure) and growth > 1:
         points.append(
             f"To show that two like products are equal within this margin, four times in five, would take "
@@ -158,7 +160,7 @@ def _points(table: pd.DataFrame, growth: float, people: int) -> tuple[str, ...]:
 
 def _cautions(study: Study, aspect: str, unmet: pd.Index) -> tuple[str, ...]:
     cautions = {
-        f"The benchmark never shared a sitting with {listing(unmet, 3)}, so those differences may reflect "
+        f"The benchmark never shared a sitting with {named(unmet, 3)}, so those differences may reflect "
         "the day or the people.": len(unmet),
         "The scale changes between sittings, so points here are those of an average scale.": scale_changes(
             study.rated(aspect), aspect

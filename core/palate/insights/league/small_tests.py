@@ -6,16 +6,23 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
-from palate.errors import counted, listing
+from palate.errors import counted
+from palate.insights.grades import UNCLEAR, grade
 from palate.insights.league.overall_test import f_words, p_words, product_test
-from palate.insights.league.plain_means import TOP_TWO, TUKEY, raw_means
+from palate.insights.league.plain_means import MEAN, PEOPLE, TOP_TWO
+from palate.insights.league.standings import LETTERS, league
+from palate.insights.liking import NO_DIFFERENCE
+from palate.insights.phrasing import named
 from palate.stats.ranks import sign_test
 from palate.stats.significance import HIGH, LEVEL, LOW, exact_interval
 from palate.study.study import Study
 
 SHARE, NO_PREFERENCE = "Share (%)", "No preference"
 MOST_BOXES, BANDS = 12, 10
+PRIOR_VOTES = 4
+"""Where two products differ, the prior of the share who prefer one counts as this many votes for each."""
 
 
 class SmallTest(Enum):
@@ -42,6 +49,7 @@ class Outcome:
     Attributes:
         table: a row per product or, for a paired preference, per answer; `measure` is its main column.
         p: of the test that the products differ; NaN for one product.
+        probability: that the first product is the best liked; NaN for one product.
         spread: for one product, how often each rating was given.
     """
 
@@ -49,6 +57,7 @@ class Outcome:
     table: pd.DataFrame
     measure: str
     p: float
+    probability: float
     finding: str
     points: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -59,7 +68,7 @@ class Outcome:
         """By row: it is the best product, or cannot be told from it."""
         if self.kind is SmallTest.PAIRED:
             return [True, self.p >= LEVEL, False][: len(self.table)]
-        own = self.table[TUKEY] if TUKEY in self.table else ["A"] * len(self.table)
+        own = self.table[LETTERS] if LETTERS in self.table else ["A"] * len(self.table)
         return ["A" in letters for letters in own]
 
 
@@ -96,46 +105,62 @@ def _paired(study: Study, aspect: str) -> Outcome:
     notes = ["The test is the exact two-sided binomial, and the intervals are exact too."]
     if len(choices) > len(votes):
         notes.append("A person who chose more than once counts once, for the product that they chose most.")
+    probability, name, other = _probability_preferred(most, fewest), named(first), named(second)
     if not decided:
-        finding = f'Nobody had a preference between "{first}" and "{second}".'
-        return Outcome(SmallTest.PAIRED, table, SHARE, p, finding)
+        finding = f"Nobody had a preference between {name} and {other}."
+        return Outcome(SmallTest.PAIRED, table, SHARE, p, probability, finding)
     low, high = exact_interval(most, decided)
-    who = "who had a preference" if ties else "people"
+    count = f"{most:,} of {decided:,} {'who had a preference' if ties else 'people'}"
     figures = f"({most / decided:.0%}, between {low:.0%} and {high:.0%}; {p_words(p)})"
-    points = []
-    if p < LEVEL:
-        finding = f'"{first}" is preferred to "{second}", by {most:,} of {decided:,} {who} {figures}.'
+    if grade(probability) == UNCLEAR:
+        finding = f"Neither {name} nor {other} is clearly preferred: {count} chose {name} {figures}."
     else:
-        finding = (
-            f'Neither "{first}" nor "{second}" is clearly preferred: {most:,} of {decided:,} {who} chose '
-            f'"{first}" {figures}.'
+        surely = "" if p < LEVEL else "probably "
+        finding = f"{named(first, opening=True)} is {surely}preferred to {other}, by {count} {figures}."
+    points = []
+    if p >= LEVEL:
+        points.append(
+            f"The difference is not significant, but a split of up to {high:.0%} fits these answers."
         )
-        points.append(f"That does not show them to be equal: a split of up to {high:.0%} fits these answers.")
     if ties:
         points.append(
             f"{ties:,} of {len(votes):,} ({ties / len(votes):.0%}) had no preference, and are left out of the "
-            f'test. Split evenly, they would give "{first}" {(most + ties / 2) / len(votes):.0%}.'
+            f"test. Split evenly, they would give {name} {(most + ties / 2) / len(votes):.0%}."
         )
-    return Outcome(SmallTest.PAIRED, table, SHARE, p, finding, tuple(points), tuple(notes))
+    return Outcome(SmallTest.PAIRED, table, SHARE, p, probability, finding, tuple(points), tuple(notes))
+
+
+def _probability_preferred(wins: int, losses: int) -> float:
+    """That most people prefer the first product: the exact beta-binomial posterior, which holds for any count.
+
+    As in `liking`, the prior allows that the two do not differ, and then neither is likelier to be ahead.
+    """
+    a, b = PRIOR_VOTES + wins, PRIOR_VOTES + losses
+    evidence = special.betaln(a, b) - special.betaln(PRIOR_VOTES, PRIOR_VOTES) + (wins + losses) * np.log(2)
+    differ = special.expit(evidence - special.logit(NO_DIFFERENCE))
+    return float(differ * special.betainc(b, a, 0.5) + (1 - differ) / 2)
 
 
 def _one_product(study: Study, aspect: str) -> Outcome:
-    table, notes = raw_means(study, aspect)
-    row, values = table.iloc[0], study.rated(aspect)[aspect]
+    found, values = league(study, aspect), study.rated(aspect)[aspect]
+    row = found.raw.iloc[0]
     finding = (
-        f'"{row.name}" scores {row["Mean"]:.1f} on {aspect} (between {row[LOW]:.1f} and {row[HIGH]:.1f})'
+        f"{named(str(row.name), opening=True)} scores {row[MEAN]:.1f} on {aspect} (between {row[LOW]:.1f} and "
+        f"{row[HIGH]:.1f})"
     )
-    if TOP_TWO in table:
+    if TOP_TWO in row:
         low, high = (row[f"Top two, {end}"] for end in (LOW, HIGH))
         finding += (
             f", and {row[TOP_TWO]:.0f}% put it in the top two boxes (between {low:.0f}% and {high:.0f}%)"
         )
     points = (
-        f"It was rated by {counted(int(row['Consumers']), 'consumer')}, from {values.min():g} to "
+        f"It was rated by {counted(int(row[PEOPLE]), 'consumer')}, from {values.min():g} to "
         f"{values.max():g}. Without another product beside it, hold these figures against your own norms.",
     )
-    spread = _spread(values, study.scales.get(aspect, ()))
-    return Outcome(SmallTest.ONE_PRODUCT, table, "Mean", np.nan, f"{finding}.", points, (notes[1],), spread)
+    spread, notes = _spread(values, study.scales.get(aspect, ())), found.raw_notes[-1:]
+    return Outcome(
+        SmallTest.ONE_PRODUCT, found.raw, MEAN, np.nan, np.nan, f"{finding}.", points, notes, spread
+    )
 
 
 def _spread(values: pd.Series, scale: tuple[float, ...]) -> pd.DataFrame:
@@ -153,19 +178,20 @@ def _spread(values: pd.Series, scale: tuple[float, ...]) -> pd.DataFrame:
 
 
 def _monadic(study: Study, aspect: str) -> Outcome:
-    (table, notes), test = raw_means(study, aspect), product_test(study, aspect)
-    leader = f'"{table.index[0]}" scored highest on {aspect} ({table["Mean"].iloc[0]:.1f})'
-    own = table[TUKEY] if TUKEY in table else pd.Series("A", table.index)
-    level = [name for name, held in own.iloc[1:].items() if set(held) & set(own.iloc[0])]
-    if not test.p < LEVEL:
-        finding = f"No product is clearly ahead: {leader}, but that could be chance."
-    elif level:
-        finding = f"{leader}, but cannot be told apart from {listing(level, 3)}."
-    else:
-        finding = f"{leader}, clearly ahead of {listing(table.index[1:], 3)}."
-    verdict = "The products differ" if test.p < LEVEL else "The products are not shown to differ"
+    found, test = league(study, aspect), product_test(study, aspect)
+    table = found.raw if found.measure == MEAN else found.table.join(found.raw.filter(like="Top two"))
     points = (
-        *([f"{verdict}: one-way ANOVA, {f_words(test)}."] if np.isfinite(test.f) else []),
+        *found.points,
+        *([f"The one-way ANOVA gives {f_words(test)}."] if np.isfinite(test.f) else []),
         "Different people tasted each product, so this is fair only if they were assigned at random.",
     )
-    return Outcome(SmallTest.MONADIC, table, "Mean", test.p, finding, points, tuple(notes))
+    return Outcome(
+        SmallTest.MONADIC,
+        table,
+        found.measure,
+        test.p,
+        found.probability,
+        found.finding,
+        points,
+        found.raw_notes,
+    )

@@ -1,0 +1,162 @@
+"""The sentences of the league table. How sure each one sounds follows from the grade of its probability."""
+
+import re
+
+from palate.insights.grades import SHOWN, UNCLEAR, grade
+from palate.insights.league.overall_test import product_test
+from palate.insights.liking import Liking
+from palate.insights.phrasing import named
+from palate.stats.significance import LEVEL
+from palate.study.rating_scale import scale_changes, top_box
+from palate.study.study import Study
+
+_LIKING = re.compile(r"lik|accept|overall|global|prefer|hedon|rating|score|rank", re.IGNORECASE)
+
+
+def finding(study: Study, estimate: Liking, probability: float, close: list[str]) -> str:
+    """`probability` is the leader's of being best, and `close` has those not significantly different from it."""
+    leader, rivals = estimate.leader, study.roles.competitors
+    role = ", a competitor," if leader in rivals else ""
+    name, opening = named(leader) + role, named(leader, opening=True) + role
+    figure = score(study, estimate, leader)
+    highest = f"{'was ranked' if estimate.ranked else 'scored'} highest ({figure})"
+    if len(estimate.products) == 1:
+        return f"Only {named(leader)} was rated ({figure}), so there is nothing to compare."
+    if estimate.means.round(10).nunique() == 1:
+        return "No difference was found: every product has the same mean."
+    if not estimate.testable:
+        return f"{opening} {highest}, but too few people rated to tell that from chance."
+    if not estimate.comparable.all():
+        return f"{opening} {highest}, but products that were never ranked together cannot be compared."
+    ours = estimate.best_of(study.ours) if role else None
+    beside = f"; the best of ours, {named(ours)}, is {gap(estimate, leader, ours)} behind" if ours else ""
+    if grade(probability) == UNCLEAR:
+        if not _differ(study, estimate):
+            return f"No significant difference was found: {name} {highest}, but that could be chance."
+        return f"There is no clear winner: {name} {highest}{beside or _behind(estimate, close)}."
+    surely = "" if grade(probability) == SHOWN and not close else "probably "
+    best = (
+        "best liked"
+        if estimate.ranked or _LIKING.search(estimate.aspect)
+        else f"best rated for {estimate.aspect}"
+    )
+    return f"{opening} is {surely}the {best} ({figure}){beside or _behind(estimate, close)}."
+
+
+def points(study: Study, estimate: Liking, probability: float, close: list[str]) -> tuple[str, ...]:
+    """What qualifies the finding, the weightiest first."""
+    leader, lines = estimate.leader, []
+    if len(estimate.products) > 1 and estimate.detectable > 0 and not estimate.apart.any():
+        lines.append(
+            f"No two products differ significantly, but a gap of up to {amount(estimate, estimate.detectable)} "
+            "could have been missed."
+        )
+    elif close and grade(probability) != UNCLEAR:
+        lines.append(
+            f"It shares a letter with {named(close)}: letters allow for every pair at once, and so need a wider gap."
+        )
+    elif close:
+        lines.append(f"{named(leader, opening=True)} is not significantly different from {named(close)}.")
+    rival = estimate.best_of(study.roles.competitors)
+    if rival and rival != leader and estimate.comparable.all():
+        lines.append(f"The best competitor, {named(rival)}, is {gap(estimate, leader, rival)} behind.")
+    if _differs_from_plain(estimate, leader):
+        lines.append(
+            f"Means are adjusted for who tasted what. The plain {'mean rank' if estimate.ranked else 'mean'} of "
+            f"{named(leader)} is {estimate.as_shown(estimate.plain)[leader]:.1f}."
+        )
+    if not estimate.ranked and scale_changes(study.rated(estimate.aspect), estimate.aspect):
+        lines.append("The scale changes between sittings, so points here are those of an average scale.")
+    if estimate.thin.any():
+        lines.append(
+            f"Too few people rated {named(estimate.products[estimate.thin])} for a place in the order."
+        )
+    return tuple(lines)
+
+
+def score(study: Study, estimate: Liking, product: str) -> str:
+    """`6.7 of 9`, `mean rank 2.0` or `adjusted mean 6.7 of 9, n = 12`."""
+    figure = f"{estimate.as_shown(estimate.means)[product]:.1f}"
+    if estimate.ranked:
+        figure = f"mean rank {figure}"
+    elif study.scales.get(estimate.aspect) or top_box(study, estimate.aspect)[0]:
+        figure += f" of {estimate.scale[1]:g}"
+    if _differs_from_plain(estimate, product):
+        figure = f"adjusted {'' if estimate.ranked else 'mean '}{figure}"
+    return figure if estimate.people.nunique() == 1 else f"{figure}, n = {estimate.people[product]:,}"
+
+
+def amount(estimate: Liking, size: float) -> str:
+    """`0.4 points` or, of ranks, `0.4 places`."""
+    return f"{size:.{2 if abs(size) < 0.095 else 1}f} {'places' if estimate.ranked else 'points'}"
+
+
+def gap(estimate: Liking, product: str, other: str) -> str:
+    return amount(estimate, abs(estimate.means[product] - estimate.means[other]))
+
+
+def unlinked(estimate: Liking) -> str:
+    """The caution for products that no chain of sittings joins; empty where there are none."""
+    blocks = int(estimate.adjusted.block.max()) + 1
+    if blocks == 1:
+        return ""
+    apart = blocks == len(estimate.products)
+    design = (
+        "No two products were tasted in the same sitting."
+        if apart
+        else f"The products fall into {blocks:,} blocks that were never tasted in the same sitting."
+    )
+    if estimate.ranked:
+        return f"{design} Ranks say nothing about products of different blocks: read each block by itself."
+    return (
+        f"{design} Comparisons {'between them' if apart else 'across blocks'} rest on plain means, so they may "
+        "reflect the day or the people rather than the products."
+    )
+
+
+def letters_note(estimate: Liking, lettered: bool) -> str:
+    if not lettered:
+        reason = (
+            "this many products would need more than the alphabet has"
+            if estimate.testable
+            else "too few people rated"
+        )
+        return f"There are no letters: {reason}."
+    test = "Nemenyi's test" if estimate.ranked else "Tukey's test"
+    compared = "" if estimate.is_plain else " of the adjusted means"
+    return f"Products that share a letter are not significantly different ({test}{compared}, 5%)."
+
+
+def notes(study: Study, estimate: Liking) -> list[str]:
+    lines = []
+    if not estimate.is_plain:
+        lines.append(
+            "Adjusted means allow for generous and harsh tasters, and for the company that each product kept. "
+            "One that rests on few people is pulled toward the average."
+        )
+    if len(untasted := study.products.index.drop(estimate.products)):
+        lines.append(f"Nobody rated {named(untasted)}.")
+    return lines
+
+
+def _differs_from_plain(estimate: Liking, product: str) -> bool:
+    """As a sentence prints it."""
+    return round(estimate.means[product], 1) != round(estimate.plain[product], 1)
+
+
+def _differ(study: Study, estimate: Liking) -> bool:
+    test = estimate.rank_test if estimate.ranked else product_test(study, estimate.aspect)
+    return bool(estimate.apart.any() or test.p < LEVEL)
+
+
+def _behind(estimate: Liking, close: list[str]) -> str:
+    if not close:
+        second = estimate.order[1]
+        return (
+            ""
+            if estimate.thin[second]
+            else f", {gap(estimate, estimate.leader, second)} ahead of {named(second)}"
+        )
+    if len(close) == 1:
+        return f", with {named(close)} close behind ({estimate.as_shown(estimate.means)[close[0]]:.1f})"
+    return f", with {named(close, 2)} close behind"
