@@ -36,12 +36,14 @@ class Adjusted:
         robust: the sandwich estimate by person, in which a product that divides people is less well known.
         pooled: the ANOVA's, with one error for all products: consumer by product.
         block: products share one where a chain of sittings joins them.
+        by_person: `robust` before it is steadied. For a contrast of many ratings it gives the textbook's error term.
     """
 
     means: Floats
     robust: Covariance
     pooled: Covariance
     block: Ints
+    by_person: Covariance
 
 
 def adjusted_means(ratings: Ratings, rescale: bool = False) -> Adjusted:
@@ -69,15 +71,15 @@ def adjusted_means(ratings: Ratings, rescale: bool = False) -> Adjusted:
         between = two_way(np.zeros_like(block), block, rest)
         df = _distinct(ratings.consumer, block) - len(levels)
         parts.append([each.of(within.block) for each in _covariances(between, block, ratings.consumer, df)])
-    first, *others = parts or [[Covariance(np.zeros_like(within.inverse), 0)] * 2]
-    robust, pooled = (sum((part[kind] for part in others), first[kind]) for kind in range(2))
-    return Adjusted(levels[within.block] + within.effects, robust, pooled, within.block)
+    first, *others = parts or [[Covariance(np.zeros_like(within.inverse), 0)] * 3]
+    robust, pooled, by_person = (sum((part[kind] for part in others), first[kind]) for kind in range(3))
+    return Adjusted(levels[within.block] + within.effects, robust, pooled, within.block, by_person)
 
 
 def _covariances(fit: TwoWay, item: Ints, person: Ints, df: int) -> list[Covariance]:
-    """The sandwich estimate by person, steadied where few people tasted an item; and the pooled estimate."""
+    """The sandwich estimate by person, steadied where few people tasted an item; the pooled; the plain sandwich."""
     if df < 1:
-        return [Covariance(np.zeros_like(fit.inverse), 0)] * 2
+        return [Covariance(np.zeros_like(fit.inverse), 0)] * 3
     totals = sparse.csr_array((fit.residuals, (item, person)))
     people = np.diff(totals.indptr)
     # A person's residuals sum to 0 within sittings, but not across blocks: take each total's share out.
@@ -86,10 +88,11 @@ def _covariances(fit: TwoWay, item: Ints, person: Ints, df: int) -> list[Covaria
     filled = bread @ (totals @ totals.T).toarray() * (1 + fit.rank / df)
     pooled = (np.trace(filled) - (filled @ np.ones(len(rows))) @ rows / rows.sum()) / fit.rank * fit.inverse
     own = (people - 1) / (people - 1 + BORROWED_PEOPLE)
-    robust = np.sqrt(np.outer(own, own)) * (filled @ bread.T) + np.sqrt(np.outer(1 - own, 1 - own)) * pooled
+    sandwich = filled @ bread.T
+    robust = np.sqrt(np.outer(own, own)) * sandwich + np.sqrt(np.outer(1 - own, 1 - own)) * pooled
     # The estimate's noise is the pooled part's plus, with several items to tell apart, each item's own.
     noise = 1 / df + (1 - 1 / fit.rank) / (np.median(people) - 1 + BORROWED_PEOPLE)
-    return [Covariance(robust, round(1 / noise)), Covariance(pooled, df)]
+    return [Covariance(robust, round(1 / noise)), Covariance(pooled, df), Covariance(sandwich, df)]
 
 
 def _distinct(first: Ints, second: Ints) -> int:
