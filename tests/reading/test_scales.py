@@ -159,10 +159,11 @@ def test_a_reversed_scale_turns_on_its_stated_ends():
 
 def test_ratings_outside_the_stated_scale():
     cells = FELT.clip(-2, 3).astype(int) + 4
-    assert "was not used" in palate.read_study(long("liking (1-5)", cells)).warnings[0]
+    with pytest.raises(palate.InputError, match=r"off its scale of 1 to 5.*the scale is 1 to 7"):
+        palate.read_study(long("liking (1-5)", cells))
     cells[0, 0] = 10
     study = palate.read_study(long("liking (1-9)", cells))
-    assert '"10" on line 2' in study.warnings[0] and top_box(study, study.aspect())[0] is None
+    assert '"10" on line 2' in study.warnings[0] and top_box(study, study.aspect())[0] == 9
 
 
 @pytest.mark.parametrize("scale", ["9-1", "high", "smell=1-9"])
@@ -185,7 +186,8 @@ def test_places_as_people_write_them():
 
 
 def test_ranks_that_lack_a_product_are_a_question_and_ratings_are_not():
-    assert "could be ranks" in palate.read_study(wide(rankdata(-FELT, "ordinal", axis=1)[:, 1:4])).warnings[0]
+    with pytest.raises(palate.InputError, match="could be ranks"):
+        palate.read_study(wide(rankdata(-FELT, "ordinal", axis=1)[:, 1:4]))
     assert not palate.read_study(wide(np.random.default_rng(0).integers(1, 6, (40, 3)))).warnings
 
 
@@ -197,5 +199,7 @@ def test_a_scale_in_a_heading_that_lost_its_dash(heading):
 @pytest.mark.parametrize("ties", ["min", "average", "dense"])
 def test_ranks_of_many_products_with_many_ties(ties):
     ranks = rankdata(np.random.default_rng(0).integers(0, 5, (30, 10)), ties, axis=1)
-    study = palate.read_study(pd.DataFrame(ranks, columns=list("ABCDEFGHIJ")).reset_index(names="consumer"))
-    assert "could be ranks" in study.warnings[0] if ties == "dense" else study.ranked
+    reading = interpret(
+        {"ratings": pd.DataFrame(ranks, columns=list("ABCDEFGHIJ")).reset_index(names="consumer")}
+    )
+    assert "could be ranks" in reading.questions[0].text if ties == "dense" else reading.study.ranked

@@ -15,7 +15,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     reading = reading_from(args)
     guesses = [str(note) for note in reading.notes if note.kind == "guess"]
-    summary = reading.require().summary(args.aspect) | {"guesses": guesses}
+    questions = [note.as_question() for note in reading.questions]
+    if args.json and questions and reading.study is None:
+        print(json.dumps({"questions": questions}, indent=2))
+    summary = reading.require().summary(args.aspect) | {"guesses": guesses, "questions": questions}
     warn(summary["warnings"])
     if args.json:
         print(json.dumps(summary, indent=2))

@@ -84,6 +84,8 @@ CONTROLS = {
     "skip_line": "Lines to leave out",
     "keep_line": "Lines to keep as data",
     "missing": "Marks for a gap",
+    "off_scale": "Values off the scale",
+    "confirm": "That is right",
     "word": "Numbers for words",
     "encoding": "Encoding",
     "separator": "Separator",
@@ -96,6 +98,7 @@ CONTROLS = {
     "best": "Liked most",
     "reverse": "Scales to turn round",
     "duplicates": "A serving rated twice",
+    "repeated_ids": "Ids that come again",
     "explain_only": "Explain only",
     "map_product": "Pair the products",
     "map_consumer": "Pair the consumers",
@@ -126,8 +129,8 @@ def _several(metavar: str, text: str, of: type = str) -> Any:
     return field(default=(), metadata=_about(tuple, metavar, text, of))
 
 
-def _pairs(metavar: str, text: str, of: type = str) -> Any:
-    return field(default_factory=dict, metadata=_about(dict, metavar, text, of))
+def _pairs(metavar: str, text: str, of: type = str, choices: tuple[str, ...] = ()) -> Any:
+    return field(default_factory=dict, metadata=_about(dict, metavar, text, of) | {"choices": choices})
 
 
 def _switch(text: str) -> Any:
@@ -144,7 +147,13 @@ class TableCorrections:
     role: Mapping[str, str] = _pairs("COLUMN=ROLE", ", ".join(ROLES["ratings"]))
     skip_line: tuple[int, ...] = _several("N", "leave this line out", int)
     keep_line: tuple[int, ...] = _several("N", "this line is data, though it looks like a summary", int)
-    missing: tuple[str, ...] = _several("TEXT", "this text or number marks a gap")
+    missing: tuple[str, ...] = _several(
+        "TEXT", "this text or number marks a gap; COLUMN=NUMBER for one column"
+    )
+    off_scale: Mapping[str, str] = _pairs(
+        "COLUMN=gap|keep", "what to do with this column's values off its scale", choices=("gap", "keep")
+    )
+    confirm: tuple[str, ...] = _several("KEY", "the reading that this question asked about is right")
     word: Mapping[str, float] = _pairs("TEXT=NUMBER", "read this answer as that number", float)
     encoding: str | None = _one("NAME", "of a text file, such as utf_8, utf_16 or cp1252")
     separator: str | None = _one("NAME", "comma, semicolon, tab, bar or space")
@@ -166,6 +175,9 @@ class Corrections:
     best: str | None = _choice(("high", "low"), "the end of the scale that is liked most")
     reverse: tuple[str, ...] = _several("ASPECT", "turn this one aspect's scale round")
     duplicates: str | None = _choice(("average", "first", "last"), "what to keep of a serving rated twice")
+    repeated_ids: str | None = _choice(
+        ("same", "different"), "whether an id that comes again is the same person"
+    )
     explain_only: tuple[str, ...] = _several("COLUMN", "a product column that is charted, but not modelled")
     map_product: Mapping[str, str] = _pairs("ID=RATED", "another table's product is this rated one")
     map_consumer: Mapping[str, str] = _pairs("ID=RATED", "the same for a consumer")
@@ -234,6 +246,11 @@ def flag(name: str) -> str:
 
 def flags(options: Mapping[str, Any], powershell: bool = os.name == "nt") -> str:
     """The options as they are typed in a shell."""
+    return " ".join(quoted(word, powershell) for word in arguments(options))
+
+
+def arguments(options: Mapping[str, Any]) -> list[str]:
+    """The options as the words of a command, unquoted."""
     words = []
     for name, value in options.items():
         if value is True:
@@ -242,7 +259,7 @@ def flags(options: Mapping[str, Any], powershell: bool = os.name == "nt") -> str
         for text in typed(value):
             # A value that starts with a dash would be taken for another flag.
             words += [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
-    return " ".join(quoted(word, powershell) for word in words)
+    return words
 
 
 def typed(value: Any) -> list[str]:

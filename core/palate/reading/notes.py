@@ -1,11 +1,13 @@
 """What the reader tells its user: guesses, warnings, questions and refusals, each with its remedies."""
 
-from collections.abc import Mapping
+import re
+import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from palate.errors import InputError, listing
-from palate.reading.corrections import CONTROLS, OPTIONS, flag, flags, option_name
+from palate.reading.corrections import CONTROLS, OPTIONS, arguments, flag, flags, option_name
 
 Kind = Literal["guess", "warning", "question", "refusal"]
 
@@ -31,7 +33,12 @@ Offer = Remedy | Control | None
 
 @dataclass(frozen=True)
 class Note:
-    """A guess is routine; a warning is worth a look; a question had a second plausible answer."""
+    """A guess is routine; a warning is worth a look; a question had a second plausible answer.
+
+    Attributes:
+        blocking: the question has no safe default, so there is no study until it is answered.
+        confirmation: the answer that the reading is right as it stands.
+    """
 
     kind: Kind
     source: str
@@ -41,6 +48,18 @@ class Note:
     unread: tuple[str, ...] = ()
     """Texts that the user could give numbers to."""
     controls: tuple[Control, ...] = ()
+    blocking: bool = False
+    confirmation: Remedy | None = None
+
+    @property
+    def choices(self) -> tuple[Remedy, ...]:
+        """Every answer that takes one click."""
+        return (*self.remedies, *filter(None, [self.confirmation]))
+
+    def as_question(self) -> dict[str, Any]:
+        """An entry of `questions` in `palate inspect --json`."""
+        choices = [{"label": choice.label, "flags": arguments(choice.options)} for choice in self.choices]
+        return {"text": self.sentence, "choices": choices, "blocking": self.blocking, "table": self.table}
 
     @property
     def sentence(self) -> str:
@@ -55,7 +74,10 @@ class Note:
 
     def __str__(self) -> str:
         """For the command line. The flags stand last and in brackets, so that a report can drop them."""
-        offers = [(remedy.label, flags(remedy.options)) for remedy in self.remedies]
+        offers = [
+            (remedy.label, flags(remedy.options))
+            for remedy in (self.choices if self.blocking else self.remedies)
+        ]
         offers += [(control.label, control.usage) for control in self.controls]
         said = "; ".join(f"{label.replace('(', '[').replace(')', ']')}: {usage}" for label, usage in offers)
         return f"{self.sentence} ({said})" if offers else self.sentence
@@ -71,11 +93,12 @@ class Refusal(InputError):
 
 @dataclass
 class Notes:
-    """Collects the notes on one table."""
+    """Collects the notes on one table. `confirmed` holds the keys of the questions that the user has settled."""
 
     table: str
     source: str
     taken: list[Note] = field(default_factory=list)
+    confirmed: Sequence[str] = ()
 
     def remedy(self, label: str, **options: Any) -> Remedy:
         """Options that exist for each table are given this table's name."""
@@ -97,11 +120,28 @@ class Notes:
     def warn(self, text: str, *remedies: Offer) -> None:
         self.taken.append(self._note("warning", text, remedies))
 
-    def ask(self, text: str, *remedies: Offer) -> None:
-        self.taken.append(self._note("question", text, remedies))
+    def ask(self, text: str, *remedies: Offer, confirm: tuple[str, str] | None = None) -> None:
+        """A question whose likeliest answer was taken, so that the study is made all the same.
+
+        Args:
+            confirm: the label and key of the answer that the reading is right. The default key is a checksum
+                of the text without its numbers, so it holds for another export of the same form.
+        """
+        checksum = f"{zlib.crc32(re.sub(r'[0-9,]+', '', text).encode()):08x}"
+        self._question(self._note("question", text, remedies), confirm or ("That is right", checksum))
+
+    def require(self, text: str, *remedies: Offer, confirm: tuple[str, str] | None = None) -> None:
+        """A question with no safe default. Reading goes on, to find any others, but gives only a draft."""
+        self._question(replace(self._note("question", text, remedies), blocking=True), confirm)
+
+    def _question(self, note: Note, confirm: tuple[str, str] | None) -> None:
+        if confirm is None:
+            self.taken.append(note)
+        elif confirm[1] not in self.confirmed:
+            self.taken.append(replace(note, confirmation=self.remedy(confirm[0], confirm=[confirm[1]])))
 
     def refusal(self, text: str, *remedies: Offer, unread: tuple[str, ...] = ()) -> Refusal:
-        return Refusal(replace(self._note("refusal", text, remedies), unread=unread))
+        return Refusal(replace(self._note("refusal", text, remedies), unread=unread, blocking=True))
 
     def _note(self, kind: Kind, text: str, remedies: tuple[Offer, ...]) -> Note:
         buttons = tuple(offer for offer in remedies if isinstance(offer, Remedy))

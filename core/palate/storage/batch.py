@@ -19,6 +19,7 @@ from palate.study.study import Study
 OF_THE_STUDY = ("map_product", "map_consumer", "pairs", "explain_only", "names", "keep_spellings")
 """These corrections outlive any one file. The rest were made for one, and go with it."""
 CLEAN = {"header_line": 1, "separator": "comma", "decimal": ".", "encoding": "utf_8"}
+SCORED = (Role.RATING, Role.JAR, Role.TRAIT)
 LAYOUTS = {"ratings": "long", "products": "product-rows", "experts": "long", "consumers": "consumer-rows"}
 
 
@@ -45,7 +46,8 @@ class Batch:
         for table, (frame, roles) in _clean_tables(study).items():
             text = frame.to_csv(index=False, lineterminator="\n")
             sources[table] = Source(f"{table} of this study.csv", text.encode(errors="replace"))
-            how = CLEAN | {"layout": LAYOUTS[table], "role": roles}
+            how: dict[str, Any] = CLEAN | {"layout": LAYOUTS[table], "role": roles}
+            how["off_scale"] = {name: "keep" for name, role in roles.items() if role in SCORED}
             implied |= {option_name(table, name): value for name, value in how.items()}
         given = Corrections.of(explain_only=study.explain_only)
         return cls(sources, given, Corrections.of(**implied), study.warnings)

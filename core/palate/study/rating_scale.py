@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from palate.arrays import Floats
+from palate.study.evident_scale import is_heaped
 from palate.study.study import Study
 
 USUAL_TOPS = (5, 7, 9, 10)
@@ -24,6 +26,19 @@ def scale_changes(rated: pd.DataFrame, aspect: str) -> bool:
     short = tops.isin(USUAL_TOPS) & (tops <= value.max() - 2)
     at_top = (value == tops)[short].groupby(rated["session"]).agg(["sum", "mean"])
     return bool(((at_top["sum"] >= 10) & (at_top["mean"] >= 0.1)).any())
+
+
+def other_scales(values: Floats) -> list[tuple[int, int]]:
+    """The longer scales that ratings could be on, where `top_box` takes their highest for the top.
+
+    Ratings that pile up in their highest box show that it is the top, and nine boxes from 1 are the field's standard.
+    """
+    known = values[np.isfinite(values)]
+    if len(known) < FEWEST_RATINGS or (known % 1).any() or known.min() < 0 or is_heaped(known, known.max()):
+        return []
+    top, from_zero = known.max(), known.min() == 0
+    usual = [(0, 10)] if from_zero else [(1, 7), (1, 9), (0, 10)] if top < 9 else []
+    return [scale for scale in usual if scale[1] > top and top in USUAL_TOPS]
 
 
 def top_box(study: Study, aspect: str) -> tuple[int | None, str]:

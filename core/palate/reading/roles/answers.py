@@ -11,13 +11,14 @@ from palate.errors import counted, listing
 from palate.reading.corrections import Role
 from palate.reading.notes import Remedy
 from palate.reading.roles.levels import renamed_levels
+from palate.reading.roles.off_scale import Strays, without_strays
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column
 from palate.reading.table.numbers import number, read_numbers
-from palate.reading.table.worded_scales import TICKS, Scale
+from palate.reading.table.worded_scales import TICKS
 from palate.reading.vocabulary import fold
 
-HEAP_OF_ZEROS = 0.12  # of the ratings, past which 0 may be a mark for a gap
+LEAST_CODE = 8  # among ticks, a number from here up stands for no answer
 MOST_OFFERED = 12  # texts that a remedy names
 MOST_TEXT = 0.4  # of the cells of a numeric descriptor
 MOST_LEVELS = 7  # of a demographic that is a category
@@ -39,11 +40,13 @@ def scores(plan: Plan, column: Column, points: Mapping[float, float] | None = No
         )
         plan.notes.guess(f'The words in "{column.name}" were read as {meanings}.')
     worded = pd.Series(column.text).map(numbers).to_numpy(float) if points else column.scores
-    return _recoded(plan, np.where(np.isnan(worded), column.scores, worded))
+    return _recoded(plan, column, np.where(np.isnan(worded), column.scores, worded))
 
 
-def _recoded(plan: Plan, typed: Floats) -> Floats:
-    values = np.where(np.isin(typed, [number(mark) for mark in plan.options.missing]), np.nan, typed)
+def _recoded(plan: Plan, column: Column, typed: Floats) -> Floats:
+    marks = [mark.rpartition("=") for mark in plan.options.missing]
+    codes = [number(code) for name, _, code in marks if fold(name) in ("", fold(column.name))]
+    values = np.where(np.isin(typed, codes), np.nan, typed)
     for text, meaning in plan.options.word.items():
         values[typed == number(text)] = meaning
     return values
@@ -87,47 +90,6 @@ def note_gaps(plan: Plan, column: Column, values: Floats) -> None:
         )
 
 
-def note_outliers(
-    plan: Plan, column: Column, values: Floats, scale: Scale | None = None, heaps: bool = True
-) -> None:
-    """`scale` is the stated range, or the one that the column shares with others. Nothing is changed unasked."""
-    known = values[~np.isnan(values)]
-    low, high = scale or usual_range(known)
-    if (outliers := (values < low) | (values > high)).any():
-        found = [f"{value:g}" for value in np.unique(values[outliers])]
-        plan.notes.ask(
-            f'"{column.name}" holds {listing(found)} on {plan.table.where(column, outliers)}, off the scale '
-            f"of the other scores ({low:g} to {high:g}). It was kept as typed.",
-            plan.notes.remedy("Treat as missing", missing=found) if len(found) <= MOST_OFFERED else None,
-        )
-    zeros, ones = (known == 0).sum(), ((known > 0) & (known <= 1)).sum()
-    if heaps and low == 0 and 4 < high <= 10 and zeros > max(HEAP_OF_ZEROS * len(known), 4 * ones, 3):
-        plan.notes.ask(
-            f'"{column.name}" holds 0 far more often than 1. It was read as the lowest rating, but may mean '
-            '"not tasted".',
-            plan.notes.remedy("It means not tasted", missing=["0"]),
-        )
-
-
-def usual_range(values: Floats) -> tuple[float, float]:
-    """The range that is left without values that lie further from the rest than the rest is wide."""
-    if len(values) < 6:
-        return -np.inf, np.inf
-    steps = np.unique(values)
-    first, last = np.searchsorted(steps, np.quantile(values, [0.25, 0.7], method="nearest"))
-    short = ((values >= 0) & (values <= 10)).mean() >= 0.98
-    grown = True
-    while grown:
-        least = 8 if last - first < 3 else 0
-        reach = max(steps[last] - steps[first], 3 if steps[last] <= 10 else abs(steps[last]), least)
-        within = np.flatnonzero((steps > steps[first] - reach) & (steps < steps[last] + reach))
-        grown = (within[0], within[-1]) != (first, last)
-        first, last = within[0], within[-1]
-    usual = steps[first : last + 1]
-    usual = usual[(usual >= 0) & (usual <= 10)] if short else usual
-    return (float(usual[0]), float(usual[-1])) if len(usual) else (-np.inf, np.inf)
-
-
 def ticks(column: Column) -> Floats:
     """1 where ticked. An empty cell is not ticked, unless the column has its own word for that."""
     texts, values = column.lexicon.texts[column.answers], column.lexicon.values[column.answers]
@@ -137,29 +99,19 @@ def ticks(column: Column) -> Floats:
     return result
 
 
-def terms(column: Column) -> dict[str, Floats]:
+def terms(plan: Plan, column: Column) -> dict[str, Floats]:
     """A check-all-that-apply question: one term, or the ticked terms in a list."""
-    if column.scored and set(column.steps.tolist()) == {1, 2}:
-        return {column.name: 2 - column.numbers}  # 1 = yes, 2 = no
+    if column.scored and 1 in column.steps and not column.ticked:
+        typed = _recoded(plan, column, column.numbers)
+        values = without_strays(plan, [Strays(column, typed, (typed < 0) | (typed >= LEAST_CODE))])[column]
+        if set(values[np.isfinite(values)].tolist()) == {1, 2}:
+            return {column.name: 2 - values}  # 1 = yes, 2 = no
+        return {column.name: np.where(np.isfinite(column.numbers) & np.isnan(values), np.nan, ticks(column))}
     if column.ticked or column.scored:
         return {column.name: ticks(column)}
     lists = {c: list(map(str.strip, re.split("[,;|]", column.lexicon.texts[c]))) for c in column.answers}
     found = list(dict.fromkeys(term for listed in lists.values() for term in listed if term))[:200]
     return {term: np.isin(column.codes, [c for c in lists if term in lists[c]]) * 1.0 for term in found}
-
-
-def centred(plan: Plan, column: Column, top: float) -> Floats:
-    """Just-about-right answers around 0. `top` is the highest answer to any such question."""
-    values = scores(plan, column)
-    if column.wording.kind == "jar" or np.nanmin(values, initial=0) < 0:
-        return values
-    if top <= 3 and (values == 3).sum() > (values == 2).sum():
-        top = 5
-    start = 0 if (values == 0).any() else 1
-    usual = (3, 5, 7, 9, 11, 99) if start else (2, 4, 6, 8, 10, 100)
-    end = next((end for end in usual if top <= end), usual[-1])
-    plan.notes.guess(f'In "{column.name}", {(start + end) / 2:g} was read as just right.')
-    return values - (start + end) / 2
 
 
 def facts(plan: Plan, column: Column) -> np.ndarray:
@@ -182,10 +134,10 @@ def facts(plan: Plan, column: Column) -> np.ndarray:
             plan.notes.warn(
                 f'The text in "{column.name}" on {plan.table.where(column, unread)} was read as a gap.'
             )
-            return _recoded(plan, values)
+            return _recoded(plan, column, values)
     if numeric and role not in (Role.CATEGORY, Role.PRODUCT):
         _refuse_text(plan, column, unread, category=plan.notes.table == "products")
-        return _recoded(plan, values)
+        return _recoded(plan, column, values)
     spellings: dict[str, str] = {}
     texts = np.full(len(column.lexicon.texts), None, object)
     for code in pd.unique(column.codes):

@@ -68,6 +68,15 @@ def _never_tied(values: Floats, sittings: Ints, products: Ints) -> bool:
     return bool(chance * (sizes * (sizes - 1) / 2).sum() >= FEWEST_MISSED_TIES)
 
 
+def _beyond_chance(values: Floats, sittings: Ints) -> bool:
+    """Whether sittings that look like rankings are too long, or too seldom tied, to be ratings on a short scale."""
+    by_sitting = pd.Series(values).groupby(sittings)
+    sizes = by_sitting.count()
+    return bool(
+        sizes.median() >= 5 or (sizes.median() >= 3 and (by_sitting.nunique() == sizes).mean() >= MANY)
+    )
+
+
 def rows_are_rankings(columns: list[Column]) -> bool:
     """Whether the rows of a matrix may be rankings, in which a favourite's column is unlike the others."""
     scores = np.column_stack([column.scores for column in columns])
@@ -141,13 +150,17 @@ def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints, notes: 
     first_is_best = not permutes or unnamed or has(r"prefer\w*", column.heading)
     low = said_low or (ranks and not said_high and first_is_best)
     other = notes.remedy("High is best" if low else "1 is best", best="high" if low else "low")
+    as_ratings = notes.remedy("They are ratings", scores="ratings")
+    if not (said_low or said_ranks or given.scores) and fold(column.name) in map(fold, given.reverse):
+        return ranks, low and _has_usual_direction(plan, column, sittings)
     if permutes and not (said_low or said_high):
-        notes.ask(
-            f"Each person's numbers in {name} run 1, 2, 3 and so on, ties apart, so they were read as ranks, where "
-            f"{'rank 1' if low else 'the highest number'} is the best.",
-            other,
-            notes.remedy("They are ratings", scores="ratings"),
-        )
+        runs = f"Each person's numbers in {name} run 1, 2, 3 and so on, ties apart"
+        if _has_usual_direction(plan, column, sittings):
+            best = "rank 1" if low else "the highest number"
+            notes.ask(f"{runs}, so they were read as ranks, where {best} is the best.", other, as_ratings)
+        else:
+            _require_direction(plan, column, notes, f"{runs}, so they are ranks. Which end is the best?")
+            low = False
     elif ranks:
         notes.warn(
             f"{name} was read as ranks, where {'rank 1' if low else 'the highest rank'} is the best.", other
@@ -161,15 +174,42 @@ def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints, notes: 
     elif not said_high and (
         share >= MANY or (guessing and _never_tied(values, sittings, plan.groups(Role.PRODUCT)))
     ):
-        notes.ask(
-            f"{name} was read as ratings, with high as best, but most people's numbers could be ranks.",
-            notes.remedy("They are ranks, and 1 is best", scores="ranks"),
-        )
+        if share < MANY or _beyond_chance(values, sittings):
+            text = f"Most people's numbers in {name} could be ranks. Is 1 or the highest number the best?"
+            _require_direction(plan, column, notes, text, scores="ranks")
+        else:
+            notes.ask(
+                f"{name} was read as ratings, with high as best, but most people's numbers could be ranks.",
+                notes.remedy("They are ranks, and 1 is best", scores="ranks"),
+            )
     elif not said_high and _may_be_school_marks(plan, column, values):
-        notes.ask(
-            f"{name} was read with high as best, but it could hold school marks, where 1 is best.", other
-        )
+        text = f"{name} could hold school marks. Is 1 or the highest number the best?"
+        _require_direction(plan, column, notes, text)
     return ranks, low
+
+
+def _has_usual_direction(plan: Plan, column: Column, sittings: Ints) -> bool:
+    """Whether custom says which end of these ranks is best.
+
+    Places under the products' names, or under "preference", count from the best. Triads from a larger set, under
+    the clean form's own heading, are best-worst picks as a study scores them: 3 for the best and 1 for the worst.
+    """
+    triads = np.bincount(sittings).max() == 3 < plan.groups(Role.PRODUCT).max() + 1
+    return not column.heading or has(r"prefer\w*", column.heading) or (triads and column.heading == "liking")
+
+
+def _require_direction(plan: Plan, column: Column, notes: Notes, text: str, **if_low: str) -> None:
+    """`--best` holds for every aspect, so one of several is turned round by its name."""
+    alone = len(plan.having(Role.RATING)) == 1
+    low = (
+        notes.remedy("1 is best", best="low", **if_low)
+        if alone
+        else notes.remedy("1 is best", reverse=[column.name])
+    )
+    if alone:
+        notes.require(text, low, notes.remedy("The highest is best", best="high"))
+    else:
+        notes.require(text, low, confirm=("The highest is best", f"high:{column.name}"))
 
 
 def says_high_is_best(text: str) -> bool:

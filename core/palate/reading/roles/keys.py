@@ -190,11 +190,13 @@ def separate_repeats(plan: Plan) -> None:
             again: f"the {again}",
             person: f"part of the {person}'s id",
         }
-        plan.notes.ask(
-            f"People rated the same {names_of(product)} more than once, and {name} tells those rows apart, "
-            f"so it was read as {meanings.pop(role)}.",
-            *(plan.offer(f"It is {meaning}", column, other) for other, meaning in meanings.items()),
-        )
+        text = f"People rated the same {names_of(product)} more than once, and {name} tells those rows apart"
+        offers = {other: plan.offer(f"It is {meaning}", column, other) for other, meaning in meanings.items()}
+        if role == Role.SESSION:  # it may as well be a second panel, numbered from 1 again
+            plan.notes.require(f"{text}. What is it?", offers.pop(role), *offers.values())
+        else:
+            del offers[role]
+            plan.notes.ask(f"{text}, so it was read as {meanings[role]}.", *offers.values())
 
 
 def other_ids(plan: Plan, role: Role, ids: np.ndarray) -> dict[str, str]:

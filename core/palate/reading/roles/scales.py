@@ -7,13 +7,16 @@ import numpy as np
 from palate.arrays import Floats
 from palate.errors import listing
 from palate.reading.corrections import Role, split_scale
+from palate.reading.roles.off_scale import Strays, answer_on, ask_about_codes, outside, without_strays
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column
 from palate.reading.table.numbers import number
 from palate.reading.table.worded_scales import NINE_POINTS, Scale
 from palate.reading.vocabulary import fold, has, unaccented
+from palate.study.evident_scale import GAP_CODES, doubtful, off_scale
+from palate.study.rating_scale import other_scales
 
-MOST_OUTSIDE = 0.1  # of the ratings; with more outside it, a range in a heading is something else
+MOST_OUTSIDE = 0.1  # of a second aspect's ratings; with more outside the study's scale, it has another
 HEAP_AT_TOP = 20  # answers of "like very much" that would hardly come without one "like extremely"
 LONGEST_SCALE = 150
 _RANGE = re.compile(
@@ -21,6 +24,11 @@ _RANGE = re.compile(
 )
 _STRIPPED_RANGE = re.compile(r"(?:\(|\.\.)([01])[ .](\d{1,3})[).]")  # R writes "(1-9)" as "..1.9."
 _ANCHOR = re.compile(r"(?<![\w.])([+-]?\d{1,3})\s*(?:=|:|-|is|being)\s*[^\W\d_]")
+_NO_ANSWER = re.compile(
+    r"[+-]?\d{1,3}\s*[=:-]\s*(?:(?:did )?not (?:tast|answer|rat|tri|appl)|no (?:answer|resp|opinion|prob|sabe|"
+    r"contest)|do(?:n.?t| not) know|missing|n/?a\b|dk\b|nsp\b|ne sai|non (?:gout|degust)|pas (?:gout|de rep)|"
+    r"sans (?:avis|rep)|nicht (?:probiert|verkostet)|keine? angabe|weiss nicht|sin (?:resp|probar))"
+)
 _POINTS = re.compile(r"(?<![\d.,])(\d{1,2})[ _-]?(?:points?|pts?|puntos|punkte?|stufig\w*|box)(?![a-z])")
 _OUT_OF = re.compile(r"(?:(?<!\d)/|\b(?:out of|sur|sobre))\s*(5|7|9|10|15|20|100)\b")
 _SPEAKS_OF_SCALE = r"scale|echelle|escala|\w*skala|hedoni\w*|liking|rated|ratings?|scores?|notes?|dislike"
@@ -30,7 +38,8 @@ def stated_in(text: str) -> Scale | None:
     """The scale in `Liking (1-9)`, `9-point`, `Note /10` or `1 = dislike, 7 = like`."""
     text = re.sub("[–—−]", "-", unaccented(text).casefold())
     text = _STRIPPED_RANGE.sub(r" \1-\2 ", text)
-    anchors = [float(anchor) for anchor in _ANCHOR.findall(text)]
+    anchors = [float(anchor) for anchor in _ANCHOR.findall(_NO_ANSWER.sub(" ", text))]
+    anchors = [anchor for anchor in anchors if anchor not in GAP_CODES]
     found = [(float(low), float(high)) for low, high in _RANGE.findall(text)]
     # "1 = dislike, 5 = neither" names no top.
     if len(anchors) > 1 and not re.search(rf"{max(anchors):g}\W+(neither|neutral|ni|weder)\b", text):
@@ -97,17 +106,50 @@ def hedonic_points(
     return recoded
 
 
-def checked_scale(plan: Plan, column: Column, values: Floats, scale: Scale | None) -> Scale | None:
-    """The scale, unless the ratings belie it. A few ratings outside it are a question, and stay as typed."""
-    if not (scale := scale or column.wording.scale):
-        return None
-    outside, ends = (values < scale[0]) | (values > scale[1]), f"{scale[0]:g} to {scale[1]:g}"
-    if outside.sum() > MOST_OUTSIDE * np.isfinite(values).sum() and len(np.unique(values[outside])) > 1:
-        plan.notes.ask(
-            f'"{column.name}" is said to run from {ends}, but its ratings run from {np.nanmin(values):g} to '
-            f"{np.nanmax(values):g}, so that scale was not used.",
-            plan.notes.control("scale"),
-        )
-        return None
-    plan.notes.guess(f'"{column.name}" is on a scale of {ends}.')
-    return scale
+def on_scale(
+    plan: Plan, ratings: dict[Column, Floats], stated: dict[Column, Scale]
+) -> tuple[dict[Column, Floats], dict[Column, Scale]]:
+    """The ratings without the values off their scale, and the stated scales that hold. The first is the main one."""
+    strays = []
+    for place, (column, values) in enumerate(ratings.items()):
+        scale, evident = stated.get(column) or column.wording.scale, off_scale(values)
+        if scale and (beyond := outside(values, scale)).any():
+            varied = beyond & ~evident
+            other = (
+                len(np.unique(values[varied])) > 1 and varied.sum() > MOST_OUTSIDE * np.isfinite(values).sum()
+            )
+            if (place and other) or answer_on(plan, column) == "keep":
+                plan.notes.warn(
+                    f'"{column.name}" is said to run from {scale[0]:g} to {scale[1]:g}, but its ratings run from '
+                    f"{np.nanmin(values):g} to {np.nanmax(values):g}, so that scale was not used.",
+                    plan.notes.control("scale"),
+                )
+                scale = None
+        if scale:
+            plan.notes.guess(f'"{column.name}" is on a scale of {scale[0]:g} to {scale[1]:g}.')
+        strays.append(Strays(column, values, outside(values, scale) if scale else evident, scale))
+    clean, scales = without_strays(plan, strays), {each.column: each.scale for each in strays if each.scale}
+    doubts = [Strays(column, values, doubtful(values)) for column, values in clean.items()]
+    ask_about_codes(plan, [each for each in doubts if each.column not in scales])
+    from_zero = [each for each in doubts if each.column in scales and not plan.corrections.scale]
+    ask_about_codes(plan, [each for each in from_zero if each.found == ["0"]], blocking=False)
+    return clean, scales
+
+
+def ask_about_ends(plan: Plan, unstated: dict[str, Floats]) -> None:
+    """Top-two-box shares need the top of the scale, which ratings that thin out towards it do not show.
+
+    Args:
+        unstated: by name, the aspects whose scale nothing states, the main one first.
+    """
+    name, main = next(iter(unstated.items()))
+    if any(note.blocking for note in plan.notes.taken) or not (scales := other_scales(main)):
+        return
+    low, top = np.nanmin(main), np.nanmax(main)
+    names = [each for each, values in unstated.items() if np.nanmax(values, initial=0) == top]
+    plan.notes.ask(
+        f'Which scale was "{name}" rated on? Its ratings run from {low:g} to {top:g}, so the top two boxes were '
+        f"taken to be {top - 1:g} and {top:g}.",
+        *(plan.notes.remedy(f"{a} to {b}", scale=[f"{each}={a}-{b}" for each in names]) for a, b in scales),
+        confirm=(f"It ends at {top:g}", f"top:{top:g}"),
+    )

@@ -12,7 +12,9 @@ from palate.reading.layouts.products_in_headings import Heading, split_headings
 from palate.reading.layouts.stacking import find_attribute, spread_attributes, stack, stack_repeats
 from palate.reading.roles import answers
 from palate.reading.roles.keys import counts_rows, find_assessor, find_other_key, separate_repeats
+from palate.reading.roles.off_scale import among_traits, without_strays
 from palate.reading.roles.plan import Plan
+from palate.reading.roles.scales import stated_in
 from palate.reading.study.descriptions import SOME_OVERLAP, by_id, find_key, orient, overlap, state_roles
 from palate.reading.study.ids import are_private, codes_for, joined, read_ids
 from palate.reading.table.column import Column, combine, determines, occurrences, unique_names
@@ -30,6 +32,9 @@ def read_experts(plan: Plan, products: Sequence[str]) -> tuple[pd.DataFrame, pd.
         separate_repeats(plan)
     plan.check_names()
     groups = plan.groups(Role.PRODUCT)
+    if any(column.scored for column in plan.free() if column.kind != "rank"):
+        # Beside scores, "Rank" is the place in the order of serving, as SensoMineR and FIZZ write it.
+        plan.give(Role.IGNORE, *(column for column in plan.free("rank") if len(column.heading.split()) == 1))
     for column in plan.free():
         plan.give(_role(column, groups), column)
     state_roles(plan)
@@ -38,8 +43,7 @@ def read_experts(plan: Plan, products: Sequence[str]) -> tuple[pd.DataFrame, pd.
             "There are no columns of scores. Add one for each trait, or give this file as the products."
         )
     limits.check(len(traits), limits.DESCRIPTORS, "traits", plan.notes.source)
-    scores = np.array([answers.scores(plan, column) for column in traits])
-    _note_gaps_and_outliers(plan, traits, scores)
+    scores = _scores(plan, traits)
     scored = ~np.isnan(scores).all(axis=0)
     if not scored.any():
         raise plan.notes.refusal("There are no scores under the headings. Choose the file that holds them.")
@@ -103,17 +107,19 @@ def _role(column: Column, products: np.ndarray) -> Role:
     return Role.DESCRIPTOR if len(column.labels) > 1 and column.constant_within(products) else Role.IGNORE
 
 
-def _note_gaps_and_outliers(plan: Plan, traits: list[Column], scores: np.ndarray) -> None:
-    gaps = np.isnan(scores)
+def _scores(plan: Plan, traits: list[Column]) -> np.ndarray:
+    """Traits by rows, without the values off their scale."""
+    scores = {column: answers.scores(plan, column) for column in traits}
+    gaps = np.isnan(list(scores.values()))
     if gaps.any():
         plan.notes.warn(
             f"The scores have {counted(int(gaps.sum()), 'gap')}, on "
             f"{plan.table.where(traits[0], gaps.any(axis=0))}."
         )
     if plan.having(Role.EXPERT):  # without experts, the columns are measurements on scales of their own
-        usual = answers.usual_range(scores[~gaps])
-        for column, values in zip(traits, scores, strict=True):
-            answers.note_outliers(plan, column, values, usual, heaps=False)
+        stated = {column: stated_in(f"{column.above} {column.heading}") for column in traits}
+        scores = without_strays(plan, among_traits(scores, stated))
+    return np.array(list(scores.values()))
 
 
 def _experts(plan: Plan) -> np.ndarray:

@@ -31,23 +31,33 @@ class Reading:
     """How far the files could be read, and every guess on the way.
 
     Attributes:
-        study: None where there is a `refusal`.
+        study: None where there is a `refusal`, or a blocking question.
+        draft: the study as it is read so far, whatever questions are open. It is for previews, never for results.
         grids, plans: by table, the sheets that were read and how they were understood.
         matches: by table, how its ids were paired with those of the ratings.
     """
 
     corrections: Corrections
     study: Study | None = None
+    draft: Study | None = None
     refusal: Note | None = None
     notes: list[Note] = field(default_factory=list)
     grids: dict[str, list[Grid]] = field(default_factory=dict)
     plans: dict[str, Plan] = field(default_factory=dict)
     matches: dict[str, Match] = field(default_factory=dict)
 
+    @property
+    def questions(self) -> list[Note]:
+        """What the user can settle with one choice, blocking questions first. A refusal with a remedy is one."""
+        refused = [self.refusal] if self.refusal and self.refusal.remedies else []
+        asked = [note for note in self.notes if note.kind == "question"]
+        return sorted([*refused, *asked], key=lambda note: not note.blocking)
+
     def require(self) -> Study:
-        """The study. Raises `InputError` if there is none."""
+        """The study. Raises `InputError` if there is none, with the refusal or the questions and their flags."""
         if self.study is None:
-            raise InputError(str(self.refusal))
+            stops = [self.refusal] if self.refusal else [note for note in self.notes if note.blocking]
+            raise InputError("\n".join(map(str, stops)))
         return self.study
 
 
@@ -62,6 +72,7 @@ def read_study(
     """Read paths, uploads or DataFrames. `options` are corrections, such as `layout="product-rows"`.
 
     Warnings and open questions are in `study.warnings`; `interpret` gives the routine guesses too.
+    A question with no safe default raises `InputError`, which names the corrections that answer it.
     """
     sources = dict(zip(TABLES, (ratings, products, experts, consumers), strict=True))
     return interpret(sources, (corrections or Corrections()).changed(**options)).require()
@@ -81,11 +92,12 @@ def interpret(sources: Mapping[str, Input | None], corrections: Corrections | No
     """Read the tables, given by their names in `TABLES`. Bad input is told in `refusal`, not raised."""
     reading = Reading(corrections or Corrections())
     try:
-        reading.study = _read(reading, {t: source for t, source in sources.items() if source is not None})
+        reading.draft = _read(reading, {t: source for t, source in sources.items() if source is not None})
     except Refusal as error:
         reading.refusal = error.note
     except InputError as error:
-        reading.refusal = Note("refusal", "", str(error))
+        reading.refusal = Note("refusal", "", str(error), blocking=True)
+    reading.study = None if any(note.blocking for note in reading.notes) else reading.draft
     return reading
 
 
@@ -97,7 +109,7 @@ def _grids(reading: Reading, table: str, source: Input) -> list[Grid]:
 def _start(reading: Reading, table: str, grids: list[Grid]) -> Plan:
     reading.grids[table] = grids
     name = grids[0].name if len(grids) == 1 else grids[0].file
-    notes = Notes(table, name, reading.notes)
+    notes = Notes(table, name, reading.notes, reading.corrections.tables[table].confirm)
     if not reading.corrections.tables[table].sheet:
         sheets.note_sheets(table, grids, notes)
     reading.plans[table] = sheets.start_plan(grids, reading.corrections, notes)

@@ -142,9 +142,30 @@ def report(match: Match, corrections: Corrections, notes: Notes, private: bool) 
     elif match.lacking:
         which = f"{len(match.lacking):,} of the consumers" if private else listing(match.lacking)
         notes.warn(f"It does not describe {which}, so their descriptions are left as gaps.")
+    if key == "product":
+        _ask_before_pooling(match, notes)
     guessed = [f"{old} as {new}" for old, new in match.pairs.items() if old != new and old not in given]
     if guessed and not private:
         notes.guess(f"Matched to the ratings: {_some(guessed, 8)}.")
+
+
+def _ask_before_pooling(match: Match, notes: Notes) -> None:
+    """Two codes that are paired with one product may be a blind duplicate, or a slip in the pairing."""
+    for rated in [each for each, count in Counter(match.pairs.values()).items() if count > 1]:
+        codes = [code for code, each in match.pairs.items() if each == rated]
+        alone = [
+            notes.remedy(f'Only "{code}"', map_product={other: "" for other in codes if other != code})
+            for code in codes[:6]
+        ]
+        both = (
+            "One product: pool their scores" if match.table == "experts" else "One product: use the first row"
+        )
+        notes.require(
+            f'{listing(codes)} are paired with one product, "{rated}". Which of them is it?',
+            *alone,
+            notes.control("map_product"),
+            confirm=(both, f"pool:{rated}"),
+        )
 
 
 def _some(items: list[str], most: int) -> str:

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from palate.arrays import Floats, Mask
-from palate.errors import counted, listing
+from palate.arrays import Floats
+from palate.errors import listing
 from palate.reading.corrections import Role
 from palate.reading.layouts.detection import unfold_ratings
 from palate.reading.roles import answers, scales
-from palate.reading.roles.direction import oriented, without_unranked
+from palate.reading.roles.direction import RANKED_LAYOUTS, oriented, without_unranked
+from palate.reading.roles.just_about_right import centred_answers
 from palate.reading.roles.keys import find_sessions, other_ids, separate_repeats
 from palate.reading.roles.other_columns import guess_roles, precedence
 from palate.reading.roles.plan import Plan
 from palate.reading.study.descriptions import by_id, state_roles
 from palate.reading.study.ids import are_private, joined, read_ids
+from palate.reading.study.repeats import told_apart, without_duplicates
 from palate.reading.table.column import Column, combine, unique_names
 from palate.reading.table.worded_scales import Scale
 from palate.reading.vocabulary import fold
@@ -64,6 +66,16 @@ def read_ratings(plan: Plan) -> Rated:
     session = _sessions(plan)
     sittings = combine([pd.factorize(consumer)[0], pd.factorize(session)[0]], plan.rows)
     product = read_ids(plan, Role.PRODUCT, sittings)
+    given = combine(
+        [pd.factorize(scores, use_na_sentinel=False)[0] for scores in columns.values()], plan.rows
+    )
+    tasted = combine(
+        [pd.factorize(session)[0], pd.factorize(product)[0], *plan.having(Role.REPLICATE)], plan.rows
+    )
+    typed = consumer
+    consumer = told_apart(
+        plan, typed, pd.factorize(session)[0], combine([sittings, tasted], plan.rows), given
+    )
     if position := plan.having(Role.POSITION):
         columns["position"] = position[0].numbers
     jar, cata = _other_answers(plan, [*KEYS, "position", *columns])
@@ -76,9 +88,9 @@ def read_ratings(plan: Plan) -> Rated:
             "session columns."
         )
     parts = plan.having(Role.PRODUCT) if len(plan.having(Role.PRODUCT)) > 1 else []
-    servings = combine([sittings, pd.factorize(product)[0], *plan.having(Role.REPLICATE)], plan.rows)
+    servings = combine([pd.factorize(consumer)[0], tasted], plan.rows)
     return Rated(
-        frame[_without_duplicates(plan, servings)],
+        frame[without_duplicates(plan, servings, given)],
         by_id(plan, product, [*(part for part in parts if part.heading), *plan.having(Role.DESCRIPTOR)]),
         by_id(plan, consumer, plan.having(Role.DEMOGRAPHIC)),
         list(jar),
@@ -87,7 +99,7 @@ def read_ratings(plan: Plan) -> Rated:
         {name: stated[column] for name, column in zip(names, values, strict=True) if column in stated},
         {
             "product": other_ids(plan, Role.PRODUCT, product),
-            "consumer": other_ids(plan, Role.CONSUMER, consumer),
+            "consumer": other_ids(plan, Role.CONSUMER, typed),
         },
         private,
     )
@@ -99,18 +111,17 @@ def _scores(plan: Plan) -> tuple[dict[Column, Floats], bool, dict[Column, Scale]
     stated = scales.stated_scales(plan, columns)
     points = scales.hedonic_points(plan, columns, stated)
     values = {column: answers.scores(plan, column, points.get(column)) for column in columns}
-    checked = {}
     for column in columns:
         answers.note_gaps(plan, column, values[column])
         values[column] = without_unranked(plan, column, values[column], sittings)
-        if scale := scales.checked_scale(plan, column, values[column], stated.get(column)):
-            checked[column] = scale
-        answers.note_outliers(plan, column, values[column], scale)
+    values, checked = (values, {}) if plan.layout in RANKED_LAYOUTS else scales.on_scale(plan, values, stated)
     if np.isnan(values[columns[0]]).all():
         raise plan.notes.refusal(
             f'There are no ratings in "{columns[0].name}". Choose another column, or another file.'
         )
     values, ranked = oriented(plan, values, sittings, checked)
+    if not ranked and columns[0] not in checked:
+        scales.ask_about_ends(plan, {c.name: values[c] for c in columns if c not in checked})
     return values, ranked, {} if ranked else checked
 
 
@@ -150,28 +161,8 @@ def _sessions(plan: Plan) -> np.ndarray:
 
 def _other_answers(plan: Plan, taken: list[str]) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
     """The just-about-right answers and the check-all-that-apply terms."""
-    columns = plan.having(Role.JAR)
-    known = [column.scores[~np.isnan(column.scores)] for column in columns]
-    top = max((np.quantile(scores, 0.995, method="lower") for scores in known if len(scores)), default=5)
-    jar = [(column.name, answers.centred(plan, column, float(top))) for column in columns]
-    cata = [term for column in plan.having(Role.CATA) for term in answers.terms(column).items()]
+    jar = [(column.name, values) for column, values in centred_answers(plan, plan.having(Role.JAR)).items()]
+    cata = [term for column in plan.having(Role.CATA) for term in answers.terms(plan, column).items()]
     names = unique_names([name for name, _ in (*jar, *cata)], taken)
     named = list(zip(names, [values for _, values in (*jar, *cata)], strict=True))
     return dict(named[: len(jar)]), dict(named[len(jar) :])
-
-
-def _without_duplicates(plan: Plan, servings: np.ndarray) -> Mask:
-    """Which rows to keep of servings that were rated more than once. A study averages those that stay."""
-    repeated, choice = np.bincount(servings)[servings] > 1, plan.corrections.duplicates
-    if repeated.any() and not choice:
-        plan.notes.ask(
-            "Duplicates: someone rated the same product more than once in a session, on "
-            f"{plan.table.where(plan.having(Role.RATING)[0], repeated)}. The "
-            f"{counted(int(repeated.sum()), 'rating')} are averaged by serving.",
-            plan.notes.remedy("Keep the first", duplicates="first"),
-            plan.notes.remedy("Keep the last", duplicates="last"),
-            plan.notes.remedy("Average them", duplicates="average"),
-        )
-    if choice in (None, "average"):
-        return np.ones(len(servings), bool)
-    return ~pd.Series(servings).duplicated("first" if choice == "first" else "last").to_numpy()
