@@ -6,6 +6,7 @@ from scipy import stats
 
 import palate
 from palate.planning.panel_size import panel_size, spread_of
+from palate.planning.servings import MET, serving_plan
 from tests.panels import study_of
 
 
@@ -21,6 +22,16 @@ def test_that_many_people_show_the_difference_as_often_as_asked():
 
 def test_tasting_three_of_seven_takes_three_times_the_people():
     assert panel_size(0.5, 2, tasted=(3, 7)).consumers == pytest.approx(3 * 126, abs=3)
+
+
+@pytest.mark.parametrize(("difference", "each", "products"), [(5, 2, 40), (2, 3, 30)])
+def test_a_sparse_plan_of_that_size_links_every_product_and_is_precise_enough(difference, each, products):
+    size = panel_size(difference, 0.5, tasted=(each, products))
+    met = serving_plan(products, size.consumers, each).tallies[MET].fillna(0).to_numpy()
+    information = np.linalg.eigvalsh(np.diag(met.sum(axis=1)) - met) / each
+    assert information[1] > 1e-6
+    # The variance of the average pair's least-squares difference, in units of the spread squared.
+    assert np.mean(1 / information[1:]) < 1.1 / size.comparisons(size.consumers)
 
 
 def test_a_studys_spread_is_that_of_its_pairs():

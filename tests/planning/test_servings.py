@@ -104,3 +104,23 @@ def test_the_sheet_names_products_only_in_the_key():
     assert "Alder" in key and "&lt;b&gt;" in key and "<b>" not in key and "Alder" not in orders
     first = plan.servings["code"][:2]
     assert f"<td>C001</td><td>{first[0]}</td><td>{first[1]}</td>" in orders
+
+
+@pytest.mark.parametrize(
+    ("typed", "names"),
+    [
+        ("A, B, C,\nD, E, F", list("ABCDEF")),
+        ("A, B, C\r\nD, E\n", list("ABCDE")),
+        ("A,\nB,\n\nC", list("ABC")),
+        ("High sugar, low acid\nControl", ["High sugar, low acid", "Control"]),
+        ("Cola, diet, can\nCola, diet, bottle", ["Cola, diet, can", "Cola, diet, bottle"]),
+    ],
+)
+def test_names_are_parted_as_they_were_meant(typed, names):
+    assert typed_products(typed) == names
+
+
+def test_the_search_reports_its_progress_in_order():
+    done = []
+    serving_plan(9, 20, 4, progress=lambda share, _: done.append(share))
+    assert len(done) > 5 and done == sorted(done) and done[-1] <= 1

@@ -19,10 +19,12 @@ def power_chart(size: PanelSize) -> go.Figure:
     needed = size.consumers
     people = np.unique(np.linspace(2, max(2.5 * needed, 20), 120).astype(int))
     hover = "%{x:,} people: %{y:.0f}%<extra></extra>"
-    figure = go.Figure(go.Scatter(x=people, y=100 * size.chance(people), mode="lines", hovertemplate=hover))
+    figure = go.Figure(
+        go.Scatter(x=people, y=100 * size.probability(people), mode="lines", hovertemplate=hover)
+    )
     figure.add_scatter(
         x=[needed],
-        y=[100 * size.chance(needed)],
+        y=[100 * size.probability(needed)],
         mode="markers+text",
         marker={"color": ACCENT, "size": 12},
         text=f"<b>{needed:,} people</b>",

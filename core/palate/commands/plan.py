@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from itertools import count
 from pathlib import Path
 
-from palate.commands.console import warn
+from palate.commands.console import reporter, warn
 
 SERVINGS, SHEET, ANSWERS = "servings.csv", "serving-sheet.html", "answers.xlsx"
 
@@ -26,13 +26,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from palate.commands.out import Out
     from palate.planning.servings import serving_plan, typed_products
+    from palate.progress import part
     from palate.reports.serving_sheets import answer_workbook, serving_sheet
     from palate.reports.tables import to_csv
 
     out = Out(args, [SERVINGS, SHEET, ANSWERS])
+    progress = reporter()
     plan = serving_plan(
-        typed_products(args.products), args.consumers, args.per_session, args.sessions, args.seed
+        typed_products(args.products),
+        args.consumers,
+        args.per_session,
+        args.sessions,
+        args.seed,
+        part(progress, 0, 0.7),
     )
+    progress(0.7, "Writing the sheet and the workbook")
     files = {
         SERVINGS: to_csv(plan.servings),
         SHEET: serving_sheet(plan),

@@ -7,10 +7,12 @@ searched for, at first among those that a rotation of the products maps onto the
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from palate.arrays import Floats, Ints
+from palate.progress import Progress, part, silent
 
 SERVED, PLACED, MET, FOLLOWED, SPANNED = "served", "placed", "met", "followed", "spanned"
 WEIGHTS = {SERVED: 3, PLACED: 2, MET: 1, FOLLOWED: 1, SPANNED: 1}
@@ -18,6 +20,7 @@ STEPS, MOST_TRIED = 2000, 48
 """A search rewrites a row this many times, and picks each time among this many changes."""
 TRIES, EVEN_ENOUGH = 3, 2
 """It starts afresh while two counts of one tally differ by more than this."""
+REPORT_EVERY = 200
 HOT, WARM, COLD = 3.0, 0.9, 0.25
 
 
@@ -95,9 +98,29 @@ class Tallies:
 
     def counted(self, rows: Ints) -> Ints:
         """The counts that each row adds to, numbered as `weights` is."""
-        return np.concatenate(
-            [self._orbits[0][name][cells] for name, cells in self.cells(rows).items()], axis=-1
-        )
+        table, first, second, start = self._lookup
+        # Column 0 is a zero, which the tallies of one product take in place of a first one.
+        padded = np.pad(rows.astype(np.int32), ((0, 0), (1, 0)))
+        cells = (padded * self.products).take(first, axis=1)
+        cells += padded.take(second, axis=1)
+        cells += start
+        return table.take(cells)
+
+    @cached_property
+    def _lookup(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """All tallies' orbits end to end; and for each count that a row adds to, its two columns and its start there.
+
+        An unordered pair has the same orbit in both of its cells, so it needs no sorting.
+        """
+        orbits, places = self._orbits[0], np.arange(len(self.sessions))
+        columns = dict.fromkeys((SERVED, PLACED), (np.full_like(places, -1), places)) | self._columns
+        ends = np.cumsum([0, *map(len, orbits.values())])
+        starts = [
+            np.full(len(columns[name][0]), end) + (places * self.products if name == PLACED else 0)
+            for name, end in zip(orbits, ends, strict=False)
+        ]
+        first, second = (np.concatenate(each) + 1 for each in zip(*columns.values(), strict=True))
+        return np.concatenate([*orbits.values()]), first, second, np.concatenate(starts).astype(np.int32)
 
     def counts(self, rows: Ints) -> Ints:
         return np.bincount(self.counted(rows).ravel(), minlength=len(self.weights))
@@ -115,7 +138,8 @@ class Tallies:
 
     def gap(self, rows: Ints) -> int:
         """The most that two counts of one tally differ."""
-        used = {name: np.unique(cells, return_counts=True)[1] for name, cells in self.cells(rows).items()}
+        counts = {name: np.bincount(cells.ravel("K")) for name, cells in self.cells(rows).items()}
+        used = {name: each[each > 0] for name, each in counts.items()}
         return max(
             int(each.max() - each.min() * (len(each) == self._sizes[name][1])) for name, each in used.items()
         )
@@ -138,19 +162,24 @@ def williams(products: int) -> Ints:
     return np.vstack([square, square[:, ::-1]]) if products % 2 else square
 
 
-def balanced_orders(products: int, people: int, sessions: Ints, rng: np.random.Generator) -> Ints:
+def balanced_orders(
+    products: int, people: int, sessions: Ints, rng: np.random.Generator, progress: Progress = silent
+) -> Ints:
     """`sessions` has the session of each serving. Nobody gets a product twice.
 
     Neighbouring rows make up balanced sets, so a panel that falls short loses little.
     """
     plain = Tallies(products, sessions)
-    tries = [_attempt(plain, people, rng)]
-    while len(tries) < TRIES and plain.gap(tries[-1]) > EVEN_ENOUGH:
-        tries.append(_attempt(plain, people, rng))
-    return min(tries, key=plain.gap)
+    by_gap: dict[int, Ints] = {}
+    for number in range(TRIES):
+        rows = _attempt(plain, people, rng, part(progress, number / TRIES, (number + 1) / TRIES))
+        by_gap.setdefault(plain.gap(rows), rows)
+        if min(by_gap) <= EVEN_ENOUGH:
+            break
+    return by_gap[min(by_gap)]
 
 
-def _attempt(plain: Tallies, people: int, rng: np.random.Generator) -> Ints:
+def _attempt(plain: Tallies, people: int, rng: np.random.Generator, progress: Progress) -> Ints:
     products, sessions = plain.products, plain.sessions
 
     def excess(rows: Ints) -> float:
@@ -167,30 +196,40 @@ def _attempt(plain: Tallies, people: int, rng: np.random.Generator) -> Ints:
     else:
         best = drawn(people)
         turns = [products, products - 1] if people % (products * (products - 1) // 2) == 0 else [products]
-    for turn in turns:
+    ends = np.linspace(0, 1, 2 * len(turns) + 2)
+    shares = [part(progress, start, end) for start, end in pairwise(ends)]
+    for turn, cyclic, rest in zip(turns, shares[::2], shares[1::2], strict=False):
         if excess(best) > 0.5 and people >= turn > 1:
             turning = Tallies(products, sessions, turn)
-            whole = turning.rotated(_search(turning, drawn(people // turn), 0, HOT, rng))
-            found = _search(plain, np.vstack([whole, drawn(people % turn)]), len(whole), HOT, rng)
+            whole = turning.rotated(_search(turning, drawn(people // turn), 0, HOT, rng, cyclic))
+            found = _search(plain, np.vstack([whole, drawn(people % turn)]), len(whole), HOT, rng, rest)
             best = min(best, found, key=excess)
-    return rng.permutation(products)[_search(plain, best, 0, WARM, rng)]
+    return rng.permutation(products)[_search(plain, best, 0, WARM, rng, shares[-1])]
 
 
-def _search(tallies: Tallies, rows: Ints, fixed: int, heat: float, rng: np.random.Generator) -> Ints:
+def _search(
+    tallies: Tallies, rows: Ints, fixed: int, heat: float, rng: np.random.Generator, progress: Progress
+) -> Ints:
     """Annealing: each step redraws one row, past the `fixed` ones, among those an exchange away. Keeps the best."""
+    if fixed == len(rows):
+        return rows
     rows, counts, weights = rows.copy(), tallies.counts(rows), tallies.weights
     best, least = rows.copy(), tallies.excess(counts, len(rows))
     excess, free = least, len(rows) - fixed
-    for step, temperature in enumerate(np.geomspace(heat, COLD, min(STEPS, 300 * free) if free else 0)):
+    for step, temperature in enumerate(np.geomspace(heat, COLD, min(STEPS, 300 * free))):
         if least < 0.5:
             break
+        if step % REPORT_EVERY == 0:
+            progress(step / STEPS, "Balancing the orders")
         row = fixed + step % free if free < STEPS else rng.integers(fixed, len(rows))
         options = _exchanges(rows[row], tallies.products, rng)
         added = tallies.counted(options)
         np.subtract.at(counts, added[0], 1)
-        costs = (weights[added] * (2 * counts[added] + (_repeats(added) if tallies.turn > 1 else 1))).sum(
-            axis=1
-        )
+        # Each column of `added` stays within one tally, whose cells all weigh the same unless they are rotated.
+        if tallies.turn > 1:
+            costs = (weights.take(added) * (2 * counts.take(added) + _repeats(added))).sum(axis=1)
+        else:
+            costs = (2 * counts.take(added) + 1) @ weights.take(added[0])
         chosen = np.argmin(costs - temperature * rng.gumbel(size=len(costs)))
         rows[row] = options[chosen]
         np.add.at(counts, added[chosen], 1)

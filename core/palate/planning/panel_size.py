@@ -20,26 +20,46 @@ class PanelSize:
 
     Attributes:
         spread: the standard deviation of one person's difference between two products.
-        worth: the share of a full comparison of two products that one person gives; 1 if all taste everything.
+        each, products: each person tastes `each` of the `products`, in a plan as balanced as the panel allows.
     """
 
     difference: float
     spread: float
     power: float
     alpha: float
-    worth: float = 1.0
+    each: int = 2
+    products: int = 2
 
-    def chance(self, people: Ints | int) -> Floats:
-        """That a panel of this size shows the difference."""
-        freedom = np.asarray(people) - 1
-        shift = self.difference / self.spread * np.sqrt(np.asarray(people) * self.worth)
-        critical = stats.t.isf(self.alpha / 2, freedom)
-        return stats.nct.sf(critical, freedom, shift) + stats.nct.sf(critical, freedom, -shift)
+    def probability(self, people: Ints | int) -> Floats:
+        """That a panel of this size shows the difference: 0 where it is too small to link all the products."""
+        people = np.asarray(people)
+        # The error of the products' analysis of variance has too few degrees of freedom in a very sparse plan.
+        df = np.minimum(people - 1, people * (self.each - 1) - (self.products - 1))
+        comparisons = self.comparisons(people)
+        linked, df = (df > 0) & (comparisons > 0), np.maximum(df, 1)
+        shift, critical = (
+            self.difference / self.spread * np.sqrt(comparisons),
+            stats.t.isf(self.alpha / 2, df),
+        )
+        return np.where(linked, stats.nct.sf(critical, df, shift) + stats.nct.sf(critical, df, -shift), 0)
+
+    def comparisons(self, people: Ints | int) -> Floats:
+        """The number of people tasting both products of a pair that would be as precise as this panel.
+
+        In balanced incomplete blocks each person gives (k − 1) / (n − 1) of a comparison. Where most pairs never
+        meet, they are compared along chains of other products. With r servings of each, the plan then branches
+        like a tree, which loses the share 1 / ((r − 1)(k − 1)) of that, as its effective resistance shows.
+        """
+        people = np.asarray(people)
+        balanced = people * (self.each - 1) / (self.products - 1)
+        unmet = np.maximum(1 - balanced * self.each / self.products, 0)
+        branches = (people * self.each / self.products - 1) * (self.each - 1)
+        return balanced * np.maximum(1 - unmet / np.maximum(branches, 1e-9), 0)
 
     @property
     def consumers(self) -> int:
         return bisect_left(
-            range(MOST_PEOPLE + 1), True, 2, key=lambda people: bool(self.chance(people) >= self.power)
+            range(MOST_PEOPLE + 1), True, 2, key=lambda people: bool(self.probability(people) >= self.power)
         )
 
     @property
@@ -76,7 +96,7 @@ def panel_size(
     some, products = tasted or (2, 2)
     if not 2 <= some <= products:
         raise InputError(f"People cannot compare {some} of {products} products. Give from 2 to all of them.")
-    size = PanelSize(difference, spread, power, alpha, (some - 1) / (products - 1))
+    size = PanelSize(difference, spread, power, alpha, some, products)
     if difference / spread > 1000:
         raise InputError("The difference is over a thousand times the spread. Give both in rating points.")
     if size.consumers > MOST_PEOPLE:

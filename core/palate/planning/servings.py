@@ -11,6 +11,7 @@ from palate import limits
 from palate.arrays import Ints
 from palate.errors import InputError, counted, listing
 from palate.planning.orders import balanced_orders
+from palate.progress import Progress, part, silent
 
 MOST_PRODUCTS, MOST_CONSUMERS, MOST_SERVINGS = 500, 5_000, 60
 TIRING = 12
@@ -113,6 +114,7 @@ def serving_plan(
     per_session: int | None = None,
     sessions: int = 1,
     seed: int = 0,
+    progress: Progress = silent,
 ) -> Plan:
     """A plan that is balanced for position, pairs and carry-over, exactly where the search finds that.
 
@@ -135,7 +137,12 @@ def serving_plan(
     rng, session = np.random.default_rng(seed), _sessions(len(names), per_session, sessions)
     repeats = sessions if per_session == len(names) else 1
     once = session[: len(session) // repeats]
-    rounds = [balanced_orders(len(names), consumers, once, rng) for _ in range(repeats)]
+    rounds = [
+        balanced_orders(
+            len(names), consumers, once, rng, part(progress, number / repeats, (number + 1) / repeats)
+        )
+        for number in range(repeats)
+    ]
     # A replicate gets new orders and new codes, or people would know it again.
     orders = np.hstack([rng.permutation(each) if number else each for number, each in enumerate(rounds)])
     codes = _codes(names, rng)[orders + len(names) * (np.arange(len(session)) // len(once))]
@@ -152,14 +159,18 @@ def serving_plan(
 
 
 def typed_products(text: str) -> int | list[str]:
-    """A number of products, or their names with commas or line breaks between."""
+    """A number of products, or their names with commas or line breaks between.
+
+    A name on a line of its own may hold a comma, as "High sugar, low acid" does. Commas part names where the lines
+    are plainly one list that runs on: a line starts or ends with a comma, or each but the last has three names.
+    """
     if text.strip().lstrip("-").isdecimal() and len(text) < 20:
         return int(text)
-    return [
-        name.strip()
-        for name in (text.splitlines() if "\n" in text.strip() else text.split(","))
-        if name.strip()
-    ]
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    names = [name.strip() for line in lines for name in line.split(",") if name.strip()]
+    dangling = any(line != line.strip(",") for line in lines)
+    rows_of_names = all(line.count(",") > 1 for line in lines[:-1]) and len(set(names)) == len(names)
+    return names if len(lines) == 1 or dangling or rows_of_names else lines
 
 
 def _names(products: int | Sequence[str]) -> list[str]:
