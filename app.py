@@ -1,40 +1,33 @@
 """The Streamlit entry point: `streamlit run app.py`."""
 
-import secrets
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import streamlit as st
 from starlette.middleware import Middleware
-from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
-from starlette.requests import Request
-from starlette.responses import Response
+from starlette.middleware.base import BaseHTTPMiddleware
 from streamlit import net_util
+from streamlit.web.server.server_util import get_display_address, get_url
 
-from palate.hosting import BROWSER_COOKIE
-
-COOKIE_SECONDS = 400 * 24 * 3600  # as long as browsers allow
+from palate.entrance import Entrance
+from palate.hosting import OPEN_BROWSER_VARIABLE
+from palate.storage.autosave import finish_all
 
 # When an unlisted Origin connects, Streamlit asks another host for this machine's outside address, and opens a
 # socket towards one for its inside address. It has no setting against either.
 vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
 
 
-async def tell_browsers_apart(request: Request, respond: RequestResponseEndpoint) -> Response:
-    """On a shared server, this cookie decides whose studies are listed. Each visit renews it."""
-    response = await respond(request)
-    if "text/html" in response.headers.get("content-type", ""):
-        browser = request.cookies.get(BROWSER_COOKIE) or secrets.token_hex(16)
-        secure = request.url.scheme == "https"
-        response.set_cookie(BROWSER_COOKIE, browser, COOKIE_SECONDS, secure=secure, httponly=True)
-    return response
+ENTRANCE = Entrance()
 
 
 @asynccontextmanager
-async def finishing_saves(_: object) -> AsyncIterator[None]:
+async def serving(_: object) -> AsyncIterator[None]:
+    address = get_url(get_display_address(st.get_option("server.address") or "localhost"))
+    browser = os.environ.get(OPEN_BROWSER_VARIABLE, not st.get_option("server.headless"))
+    ENTRANCE.open(f"{address}/", bool(browser))
     yield
-    from palate.storage.autosave import finish_all
-
     finish_all()
 
 
@@ -48,7 +41,7 @@ def explain_fault(error: Exception) -> bool:
 
 app = st.App(
     "pages/main.py",
-    lifespan=finishing_saves,
+    lifespan=serving,
     on_script_error=explain_fault,
-    middleware=[Middleware(BaseHTTPMiddleware, dispatch=tell_browsers_apart)],
+    middleware=[Middleware(BaseHTTPMiddleware, dispatch=ENTRANCE.admit)],
 )

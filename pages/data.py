@@ -17,7 +17,7 @@ from ui.state.workspace import cached, current
 OTHER_FILES = "The files of another session cannot be read. Choose that session below."
 
 work, project = current_import(), current().project
-reading, entries = work.reading, studies.listed()
+reading = work.reading
 
 
 def summary(project: Project) -> None:
@@ -52,9 +52,7 @@ if project is None and reading is None:
         "segments, maps people and products, and advises what to launch, always with how far you can "
         "trust it."
     )
-    if entries:
-        show.heading("My studies")
-        my_studies.draw(entries)
+    my_studies.draw(show.heading)
     show.heading("Try a simulated panel")
     files.demos()
     show.heading("Or drop in your own files, as your software or spreadsheet saved them")
@@ -105,6 +103,4 @@ if project and not work.fault:
     st.subheader("Who tasted what", anchor=False)
     show.chart(cached(design_chart, project.study, project.study.aspect(project.aspect)), "who tasted what")
 
-if entries:
-    st.subheader("My studies", anchor=False)
-    my_studies.draw(entries)
+my_studies.draw(lambda title: st.subheader(title, anchor=False))

@@ -4,12 +4,14 @@ import streamlit as st
 
 from palate.errors import InputError
 from ui import findings, menu, show, sidebar, tour
+from ui.state import saving
 from ui.state.workspace import current
 
 menu.style()
 pages = menu.pages()
 page = st.navigation(pages, position="hidden")
 st.set_page_config(page_title=f"{page.title} · Palate")
+saving.require_sign_in()
 current()
 sidebar.draw(pages)
 tour.draw(page.title.lower())

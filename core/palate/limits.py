@@ -13,6 +13,7 @@ PRODUCTS = 2_000
 CONSUMERS = 100_000
 DESCRIPTORS = 2_000
 CONCURRENT_FITS = 8
+STUDIES_IN_MEMORY = 3
 
 
 def check(count: int, limit: int, what: str, source: str) -> None:

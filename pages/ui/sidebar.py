@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from palate.storage import Work
 from ui import events, show
-from ui.state import fitting, jobs, saving, studies
+from ui.state import fitting, jobs, saving, studies, tab
 from ui.state.workspace import Workspace, current
 
 
@@ -20,7 +19,7 @@ def draw(menu: dict[str, list[st.Page]]) -> None:
     behind = saving.catch_up(workspace)
     saving.messages(workspace)
     with st.sidebar:
-        if workspace.work != Work():
+        if not workspace.is_empty:
             _study(workspace)
         with st.popover("Chart downloads", icon=":material/photo_camera:", type="tertiary"):
             st.radio(
@@ -30,6 +29,7 @@ def draw(menu: dict[str, list[st.Page]]) -> None:
                 key="picture_format",
                 persist_state="session",
             )
+        tab.follow_history()
     if behind:
         saving.stop_behind()
 

@@ -1,6 +1,7 @@
 """A Palate server on a free loopback port, and Chromium to drive it."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -83,9 +84,13 @@ class Tab:
 
 
 class Server:
-    """`palate app` on a free port, started from a folder of its own, which also holds its library."""
+    """`palate app` on a free port, started from a folder of its own, which also holds its library.
 
-    def __init__(self, folder, *flags):
+    `link` is the one that it printed. Without `--shared`, a browser that opens it is the owner's.
+    """
+
+    def __init__(self, folder, *flags, **environment):
+        self.environment = {"STREAMLIT_SERVER_HEADLESS": "true"} | environment
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
@@ -99,14 +104,13 @@ class Server:
                 cwd=self.folder,
                 stdout=log,
                 stderr=log,
-                env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"},
+                env=os.environ | self.environment,
             )
-        while True:
+        while not (printed := re.search(r"(http://\S+)\n", (self.folder / "log").read_text())):
             assert self.process.poll() is None, (self.folder / "log").read_text()
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
-                    return self
             time.sleep(0.1)
+        self.link = printed[1]
+        return self
 
     def __exit__(self, *_):
         self.process.terminate()

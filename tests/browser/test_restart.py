@@ -25,7 +25,7 @@ def test_a_study_outlives_a_kill_and_then_takes_another_table(chromium, tmp_path
 
     with chromium.new_context() as browser:
         with server:
-            tab = Tab(browser.new_page(), server.address).open()
+            tab = Tab(browser.new_page(), server.address).open(server.link)
             tab.upload("ratings", tmp_path / "ciders.csv").visit("Launch").click("Analyse")
             tab.choose("Must include", forced).page.keyboard.press("Escape")
             address, shown = tab.settle().page.url, tab.text
@@ -38,7 +38,7 @@ def test_a_study_outlives_a_kill_and_then_takes_another_table(chromium, tmp_path
 
         with server:
             tab = Tab(browser.new_page(), server.address).open(address)
-            assert tab.text == shown
+            assert tab.text == shown  # and not read-only, as the browser has kept the link's secret
             assert file().stat().st_mtime_ns == stamp  # a new fit would have been saved
             tab.visit("Data").upload("products", tmp_path / "products.csv")
             expect(tab.page.get_by_role("button", name="Analyse")).to_be_visible()

@@ -10,7 +10,9 @@ from streamlit.web.server.server_util import is_url_from_allowed_origins
 
 from palate.cli import main
 from palate.commands.app import dashboard_folder
-from palate.hosting import Hosting
+from palate.hosting import OPEN_BROWSER_VARIABLE, Hosting
+
+HEADLESS = "--server.headless=true"
 
 
 @pytest.fixture
@@ -29,8 +31,16 @@ def start(monkeypatch, tmp_path):
 
 
 def test_the_library_is_found_from_where_the_command_was_typed(start, tmp_path):
-    assert start("--library", "my studies") == ([], Hosting(tmp_path / "my studies"))
-    assert start("--no-library", "--port", "9000") == (["--server.port=9000"], Hosting(None))
+    assert start("--library", "my studies") == ([HEADLESS], Hosting(tmp_path / "my studies"))
+    assert start("--no-library", "--port", "9000") == ([HEADLESS, "--server.port=9000"], Hosting(None))
+
+
+@pytest.mark.parametrize(
+    ("flags", "opens"), [([], True), (["--no-browser"], False), (["--public-host", "palate"], False)]
+)
+def test_a_browser_opens_unless_the_server_is_for_others(start, flags, opens):
+    start(*flags)
+    assert bool(os.environ[OPEN_BROWSER_VARIABLE]) == opens
 
 
 def test_a_public_name_is_allowed_beside_the_local_ones_and_makes_the_server_shared(start):

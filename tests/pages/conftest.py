@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from palate.hosting import SECRET_VARIABLE, Hosting
 from palate.storage.autosave import finish_all
 from palate.storage.library import Library
+from ui.state import hosting
 from ui.state.workspace import REGISTRY
 
 MAIN = Path(__file__).parents[2] / "pages" / "main.py"
@@ -39,8 +41,13 @@ def rerun(app, **tabs):
 
 @pytest.fixture(autouse=True)
 def no_library(monkeypatch):
-    """No test reaches the user's own data folder, and only those that ask for a `library` take time to save."""
+    """No test reaches the user's own data folder, and only those that ask for a `library` take time to save.
+
+    The browser is the owner's.
+    """
     monkeypatch.setenv("PALATE_LIBRARY", "none")
+    monkeypatch.setenv(SECRET_VARIABLE, "secret")
+    monkeypatch.setattr(hosting, "_cookies", lambda: {Hosting.from_environment().owner_cookie: "secret"})
     REGISTRY._workspaces.clear()
 
 

@@ -62,7 +62,7 @@ def test_ids_are_paired_from_both_lists(open_page):
 def test_new_data_puts_the_results_out_of_date(open_page, small):
     app = open_page("data", Project(small[0].study).holding(small[1]))
     replace_file(app, "ratings", "r.csv", small[0].study.ratings.head(200).to_csv(index=False).encode())
-    assert "as it was is kept" in said(app) and len(REGISTRY.on_shelf(app.workspace.shelf)) == 2
+    assert "as it was is kept" in said(app) and len(REGISTRY.on_shelves([app.workspace.shelf])) == 2
     assert "out of date" in said(rerun(app.switch_page("segments.py")))
 
 

@@ -10,7 +10,7 @@ from palate.storage.autosave import finish_all
 from palate.storage.library import COPIES, OWN_SHELF, new_key
 from tests.pages.conftest import at_address, labelled, rerun, restart, said
 from tests.storage.files import fixture
-from ui.state import fitting, hosting, studies
+from ui.state import fitting, studies
 
 
 @pytest.fixture(scope="module")
@@ -42,14 +42,35 @@ def test_studies_are_listed_to_rename_duplicate_open_and_delete(library, key):
     assert rerun(app).workspace.project.analysis().names == ["Rich", "Lean"]
 
 
-def test_on_a_shared_server_a_visitor_lists_only_their_own(library, key, monkeypatch):
-    monkeypatch.setenv("PALATE_SHARED", "yes")
-    assert "Beef" not in said(at_address(""))
-    monkeypatch.delenv("PALATE_SHARED")
-    monkeypatch.setattr(
-        hosting.st, "get_option", {"server.allowedHosts": ["lab"], "server.address": "127.0.0.1"}.get
-    )
-    assert hosting.shared()
+@pytest.mark.parametrize("kept", ["library", "no_library"])
+def test_a_deletion_is_told_in_every_tab_and_can_be_undone(request, kept, open_page, project):
+    request.getfixturevalue(kept)
+    app = open_page("data", project)
+    key = app.workspace.token
+    app.workspace.save()
+    other = at_address(key)
+    app.button(f"delete_{key}").click()
+    assert '"Beef" was deleted' in said(rerun(app)) and app.workspace.is_empty and not app.query_params
+    assert '"Beef" was deleted' in said(rerun(other))
+    other.button("undo_deletion").click()
+    assert rerun(other).workspace.token == key and other.workspace.project.analysis()
+    other.button(f"delete_{key}").click()
+    rerun(other).button(f"erase_{key}").click()
+    assert "Beef" not in said(rerun(other)) and "Beef" not in said(at_address(key))
+
+
+def test_a_tab_that_is_behind_deletes_nothing_and_a_deletion_outlasts_a_restart(library, key, project):
+    library.save(OWN_SHELF, pork := new_key(), Work(project.named("Pork")))
+    app = at_address(key)
+    app.workspace.edits += 1
+    app.button(f"delete_{pork}").click()
+    assert "was not applied" in said(rerun(app)) and names(library) == ["Beef", "Pork"]
+    rerun(app).button(f"delete_{pork}").click()
+    assert '"Pork" was deleted' in said(rerun(app)) and names(library) == ["Beef"]
+    restart()
+    app = at_address("")
+    app.button(f"restore_{pork}").click()
+    assert rerun(app) and names(library) == ["Beef", "Pork"]
 
 
 def test_what_ifs_candidates_and_the_title_outlast_a_restart_and_stay_with_their_study(

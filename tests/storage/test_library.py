@@ -3,6 +3,7 @@ import multiprocessing
 import os
 import signal
 import stat
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,13 +11,13 @@ import pytest
 from filelock import FileLock
 
 from palate import InputError, limits, storage
-from palate.storage import Work
+from palate.storage import Work, atomic
 from palate.storage import library as library_module
 from palate.storage.autosave import Autosave
-from palate.storage.library import COPIES, Library, new_key, shelf_of
+from palate.storage.library import COPIES, DELETED, DELETED_DAYS, OWN_SHELF, Library, new_key, shelf_of
 from tests.storage.files import assert_same, fixture
 
-KEY, SHELF = new_key(), shelf_of(None)
+KEY, SHELF = new_key(), OWN_SHELF
 
 
 @pytest.fixture(scope="module")
@@ -51,11 +52,75 @@ def test_a_study_comes_back_whole_and_only_its_owner_lists_it(saving, work):
     assert [(each.name, each.size) for each in library.entries(SHELF)] == [("First", (36, 6))]
     assert [each.name for each in library.entries(theirs)] == ["Ana's"]
     assert not library.entries(shelf_of("mine")) and library.open("*") is library.open(new_key()) is None
-    assert os.name != "posix" or stat.S_IMODE(library.folder.stat().st_mode) == 0o700
     library.delete(theirs, KEY)
     assert library.open(KEY)
     library.delete(SHELF, KEY)
     assert not folder(saving).exists()
+
+
+def test_a_deleted_study_comes_back_until_it_is_erased_or_too_old(saving):
+    library, waiting = saving.library, saving.library.folder / SHELF / DELETED / KEY
+    library.delete(SHELF, KEY)
+    assert library.open(KEY) is None and not library.entries(SHELF)
+    assert [each.name for each in library.deleted(SHELF)] == ["First"]
+    library.restore(SHELF, KEY)
+    assert name_kept(saving) == "First" and not library.deleted(SHELF) and not saving.overtaken
+
+    work = library.open(KEY).work
+    library.delete(SHELF, KEY)
+    library.save(SHELF, KEY, work.named("Saved again by another Palate"))
+    library.restore(SHELF, KEY)
+    assert name_kept(saving) == "Saved again by another Palate" and not library.deleted(SHELF)
+
+    library.delete(SHELF, KEY)
+    for days, kept in ((DELETED_DAYS - 1, True), (DELETED_DAYS + 1, False)):
+        os.utime(waiting, (time.time() - days * 86400,) * 2)
+        library.tidy()
+        assert waiting.exists() == kept
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
+def test_nothing_in_a_library_is_open_to_other_users(tmp_path, work):
+    def modes():
+        return {(path.is_dir(), stat.S_IMODE(path.stat().st_mode)) for path in tmp_path.rglob("*")}
+
+    library, gone = Library(tmp_path), new_key()
+    tmp_path.chmod(0o755)
+    for key in (KEY, gone):
+        library.save(SHELF, key, work)
+    library.delete(SHELF, gone)
+    assert library.secret() == Library(tmp_path).secret()
+    assert modes() == {(True, 0o700), (False, 0o600)}
+
+    for path in tmp_path.rglob("*"):  # as the last release left them
+        path.chmod(0o755 if path.is_dir() else 0o644)
+    library.tidy()
+    assert modes() == {(True, 0o700), (False, 0o600)} and stat.S_IMODE(tmp_path.stat().st_mode) == 0o700
+
+    (tmp_path / "notes.txt").touch()
+    for path, mode in ((tmp_path, 0o755), (tmp_path / "notes.txt", 0o644)):
+        path.chmod(mode)
+        library.tidy()
+        assert stat.S_IMODE(path.stat().st_mode) == mode
+
+
+@pytest.mark.parametrize("refusals", [3, 99])
+def test_a_file_that_a_reader_holds_is_tried_again_and_then_named(saving, work, monkeypatch, refusals):
+    """As on Windows."""
+    left, move = iter(range(refusals)), os.replace
+
+    def held(draft, path):
+        if next(left, None) is not None:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        move(draft, path)
+
+    monkeypatch.setattr(os, "replace", held)
+    monkeypatch.setattr(atomic, "RETRY_SECONDS", (0,) * 8)
+    problem = saved(saving, work.named("Second")).problem
+    if refusals == 3:
+        assert problem is None and name_kept(saving) == "Second"
+    else:
+        assert problem.startswith("another program") and name_kept(saving) == "First"
 
 
 def test_of_many_quick_changes_the_last_is_kept(saving, work):

@@ -9,20 +9,22 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from palate.errors import InputError
-from palate.hosting import LOCAL_HOSTS, Hosting
+from palate.hosting import LOCAL_HOSTS, OPEN_BROWSER_VARIABLE, Hosting
 
 HOST_NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, metavar="N", help="by default 8501, or the next free one")
+    parser.add_argument("--no-browser", action="store_true", help="print the link, and do not open it")
     keeping = parser.add_mutually_exclusive_group()
     keeping.add_argument(
         "--library", type=Path, metavar="DIR", help="where studies are kept (your data folder)"
     )
     keeping.add_argument("--no-library", action="store_true", help="keep studies in memory only")
     team = parser.add_argument_group(
-        "on a shared server", "Each of these gives every user a list of their own."
+        "on a shared server",
+        "With any of these there is no secret link, and every user has a list of their own.",
     )
     team.add_argument("--shared", action="store_true", help="several people use it, as through tunnels")
     team.add_argument(
@@ -47,12 +49,18 @@ def dashboard_folder() -> Path:
 def run(args: Namespace) -> None:
     """Streamlit runs in this process, so that a signal ends it and no path passes through a shell."""
     options, hosting = server_options(args), hosting_from(args)
-    os.environ.update(hosting.environment())
+    os.environ.update(hosting.environment() | {OPEN_BROWSER_VARIABLE: "yes" if opens_browser(args) else ""})
     print(f"Studies are kept in {hosting.library or 'memory, until Palate stops'}.", file=sys.stderr)
     # Streamlit reads .streamlit/config.toml from the folder that it starts in.
     os.chdir(dashboard_folder())
     sys.argv = ["streamlit", "run", "app.py", *options]
     runpy.run_module("streamlit", run_name="__main__")
+
+
+def opens_browser(args: Namespace) -> bool:
+    """Not behind a proxy, nor where Streamlit's own variable says that there is no screen."""
+    headless = os.environ.get("STREAMLIT_SERVER_HEADLESS", "").lower() in ("true", "1")
+    return not any([args.no_browser, headless, args.public_host, args.public_origin, args.user_header])
 
 
 def hosting_from(args: Namespace) -> Hosting:
@@ -80,9 +88,9 @@ def server_options(args: Namespace) -> list[str]:
             raise InputError(f'"{origin}" is not an origin. Give one such as https://palate.example.org.')
     hosts = [*args.public_host, *(urlsplit(origin).hostname for origin in origins)]
     origins += [f"https://{host}" for host in args.public_host]
-    options = [f"--server.port={args.port}"] if args.port else []
+    options = ["--server.headless=true"]  # or Streamlit would print prompts of its own
+    options += [f"--server.port={args.port}"] if args.port else []
     if hosts:
         options += [f"--server.allowedHosts={host}" for host in dict.fromkeys([*LOCAL_HOSTS, *hosts])]
         options += [f"--server.corsAllowedOrigins={origin}" for origin in dict.fromkeys(origins)]
-        options.append("--server.headless=true")
     return options

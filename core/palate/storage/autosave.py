@@ -17,6 +17,7 @@ THREAD = "palate-autosave"
 REMEDIES = {
     errno.ENOSPC: "the disk is full. Free some space",
     errno.EDQUOT: "the disk is full. Free some space",
+    errno.EBUSY: "another program has the study's file open. Close that program",
     errno.EROFS: "the library's folder is read-only. Allow writing to it",
     errno.EACCES: "the library's folder is read-only. Allow writing to it",
     errno.EPERM: "the library's folder is read-only. Allow writing to it",

@@ -121,7 +121,7 @@ class Import:
         try:
             study = study_of(batches)
         except InputError as error:
-            self.fault = str(error)
+            self.fault, workspace.begun = str(error), True
             return
         said, self._notices = self._notices, []
         if (old := workspace.project) is None:

@@ -1,13 +1,12 @@
-"""How this server was started: where its library is, and whose list a visitor sees."""
+"""How this server was started: where its library is, and whose studies a visitor has."""
 
 import secrets
+from collections.abc import Mapping
 
 import streamlit as st
 
-from palate.hosting import BROWSER_COOKIE, LOCAL_HOSTS, Hosting
-from palate.storage.library import Library, shelf_of
-
-PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host")
+from palate.hosting import BROWSER_COOKIE, Hosting
+from palate.storage.library import OWN_SHELF, Library, shelf_of
 
 
 def library() -> Library | None:
@@ -15,20 +14,42 @@ def library() -> Library | None:
     return Library(folder) if folder else None
 
 
-def shared() -> bool:
-    """As the flags say, and also wherever others can plainly reach the server, so a forgotten flag shows no list."""
-    hosts = st.get_option("server.allowedHosts")
-    reachable = not hosts or not {*hosts, st.get_option("server.address")} <= set(LOCAL_HOSTS)
-    proxied = any(name in st.context.headers for name in PROXY_HEADERS)
-    return Hosting.from_environment().shared or reachable or proxied
+def has_accounts() -> bool:
+    """Whether a proxy names each user. If not, lists go by cookie."""
+    return bool(Hosting.from_environment().user_header)
 
 
-def shelf() -> str:
-    """The visitor's part of the library. One who cannot be told from others gets a part of their own."""
-    if not shared():
-        return shelf_of(None)
+def lacks_sign_in() -> bool:
+    return has_accounts() and not _user()
+
+
+def is_owner() -> bool:
+    """Whether this browser has opened the link that the server printed."""
+    hosting = Hosting.from_environment()
+    return hosting.admits(_cookies().get(hosting.owner_cookie))
+
+
+def lacks_link() -> bool:
+    """Whether the server has an owner, and this browser is not known as hers."""
+    return not (Hosting.from_environment().shared or is_owner())
+
+
+def shelves() -> tuple[str, ...]:
+    """The visitor's parts of the library. New studies go on the first.
+
+    The owner also keeps what this browser saved before it had the link.
+    """
+    if user := _user():
+        return (shelf_of(f"user {user}"),)
+    browser = None if has_accounts() else _cookies().get(BROWSER_COOKIE)
+    shelf = shelf_of(f"browser {browser or st.session_state.setdefault('_visitor', secrets.token_hex(16))}")
+    return (OWN_SHELF, shelf) if is_owner() else (shelf,)
+
+
+def _user() -> str | None:
     header = Hosting.from_environment().user_header
-    if header and (user := st.context.headers.get(header)):
-        return shelf_of(f"user {user}")
-    browser = st.context.cookies.get(BROWSER_COOKIE)
-    return shelf_of(f"browser {browser or st.session_state.setdefault('_visitor', secrets.token_hex(16))}")
+    return st.context.headers.get(header) if header else None
+
+
+def _cookies() -> Mapping[str, str]:
+    return st.context.cookies

@@ -1,13 +1,14 @@
-"""The visitor's studies: listing, opening, copying and deleting them."""
+"""The visitor's studies: listing, opening, copying, deleting and restoring them."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 
 from palate.errors import InputError
 from palate.storage import Work, work_to_bytes
 from palate.storage.library import Entry
-from ui.state import hosting
+from ui.state import hosting, tab
 from ui.state.workspace import REGISTRY, Workspace, current, switch_to
 
 REFUSAL = "download refused"
@@ -15,18 +16,25 @@ REFUSAL = "download refused"
 
 def listed() -> list[Entry]:
     """The latest first, with those that are only in memory."""
-    shelf, library = hosting.shelf(), hosting.library()
-    entries = {entry.key: entry for entry in (library.entries(shelf) if library else [])}
-    for each in REGISTRY.on_shelf(shelf):
-        if each.unsaved or each.token not in entries:
-            size = (
-                (len(each.project.study.consumers), len(each.project.study.products))
-                if each.project
-                else None
-            )
-            entries[each.token] = Entry(
-                each.token, each.work.name, datetime.fromtimestamp(each.changed), size
-            )
+    return _entries(deleted=False)
+
+
+def deleted() -> list[Entry]:
+    """Those that can be restored, the last deleted first."""
+    return _entries(deleted=True)
+
+
+def _entries(deleted: bool) -> list[Entry]:
+    shelves, entries = hosting.shelves(), {}
+    if library := hosting.library():
+        read = library.deleted if deleted else library.entries
+        entries = {entry.key: entry for shelf in shelves for entry in read(shelf)}
+    for each in REGISTRY.on_shelves(shelves):
+        if bool(each.deleted) == deleted and (each.unsaved or each.token not in entries):
+            study = each.project.study if each.project else None
+            size = (len(study.consumers), len(study.products)) if study else None
+            changed = datetime.fromtimestamp(each.deleted or each.changed)
+            entries[each.token] = Entry(each.shelf, each.token, each.work.name, changed, size)
     return sorted(entries.values(), key=lambda entry: entry.changed, reverse=True)
 
 
@@ -38,7 +46,7 @@ def find(key: str) -> Workspace:
 
 def start() -> Workspace:
     """An empty workspace for this tab. The study that it showed stays in the list."""
-    return switch_to(REGISTRY.new(hosting.shelf()))
+    return switch_to(REGISTRY.new(hosting.shelves()[0]))
 
 
 def open_as_new(work: Work) -> Workspace:
@@ -50,7 +58,7 @@ def open_as_new(work: Work) -> Workspace:
 def keep_copy(work: Work, remark: str) -> str:
     """Gives the copy's name."""
     copy = work.named(f"{work.name} ({remark})")
-    REGISTRY.new(hosting.shelf()).put(copy)
+    REGISTRY.new(hosting.shelves()[0]).put(copy)
     return copy.name
 
 
@@ -59,16 +67,30 @@ def rename(key: str, name: str) -> None:
         find(key).update(lambda project: project.named(name))
 
 
-def delete(key: str) -> None:
-    if key == current().token:
-        start()
-    REGISTRY.forget(key)
-    if library := hosting.library():
-        try:
-            library.delete(hosting.shelf(), key)
-        except OSError as error:
-            why = error.strerror or "another Palate is holding it"
-            raise InputError(f"The study could not be deleted: {why}. Check the library's folder.") from error
+def delete(entry: Entry) -> None:
+    """Every tab that shows the study then says so, as does this one, with a way to undo it."""
+    with _explained("deleted"):
+        REGISTRY.delete(entry.shelf, entry.key)
+    tab.miss(entry.key)
+
+
+def restore(entry: Entry) -> None:
+    with _explained("restored"):
+        REGISTRY.restore(entry.shelf, entry.key)
+
+
+def erase(entry: Entry) -> None:
+    with _explained("deleted"):
+        REGISTRY.erase(entry.shelf, entry.key)
+
+
+@contextmanager
+def _explained(done: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        why = error.strerror or "another Palate is holding it"
+        raise InputError(f"The study could not be {done}: {why}. Check the library's folder.") from error
 
 
 def export(key: str) -> Callable[[], bytes]:

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-import streamlit as st
-
 from palate.errors import InputError
 from palate.findings.subject import Memo
 from palate.insights.choices import Choices
@@ -17,10 +15,13 @@ from palate.storage.curves import KeptCurves
 from palate.storage.library import OWN_SHELF, Opened, new_key
 from ui.state import hosting, tab
 from ui.state.background import Job
+from ui.state.registry import Registry
 
-IDLE_HOURS = 12
-PARAMETER = "w"
 FROM_SPARE = "This study's file was damaged, so it was restored from its spare copy."
+COPIED = "This is now your own copy, among your studies. The original is unchanged."
+NOT_YOURS = (
+    "The study at that address belongs to another user. Ask them for a report, or for the study as a file."
+)
 
 T = TypeVar("T")
 
@@ -31,6 +32,9 @@ class Workspace:
 
     Attributes:
         shelf: whose list it is in.
+        original: the key of someone else's study that this shows. It is saved only once the visitor changes it.
+        begun: it holds files that cannot be read yet, which a refresh must not lose.
+        deleted: when it was, while that can be undone.
         jobs: the latest background work of each kind.
         kept: what a page holds on to but need not save, under a key of its own.
         edits: counts the changes that users made, so that a tab can tell when it is behind.
@@ -39,6 +43,9 @@ class Workspace:
 
     token: str = field(default_factory=new_key)
     shelf: str = OWN_SHELF
+    original: str | None = None
+    begun: bool = False
+    deleted: float | None = None
     project: Project | None = None
     curves: KeptCurves | None = None
     autosave: Autosave | None = None
@@ -52,9 +59,23 @@ class Workspace:
     _lock: threading.RLock = field(default_factory=threading.RLock)
 
     @property
+    def address(self) -> str | None:
+        """The key in the browser's address. An empty workspace has none, so that its address can be passed on."""
+        return self.original or (self.token if self.begun or not self.is_empty else None)
+
+    @property
     def query(self) -> dict[str, str]:
         """What every link must carry."""
-        return {PARAMETER: self.token}
+        return {tab.PARAMETER: self.address} if self.address else {}
+
+    @property
+    def is_empty(self) -> bool:
+        return self.work == Work()
+
+    @property
+    def only_in_memory(self) -> bool:
+        """Whether it holds work that the library could not give back."""
+        return self.address == self.token and (self.unsaved or not (self.autosave and self.autosave.stamp))
 
     @property
     def work(self) -> Work:
@@ -89,15 +110,43 @@ class Workspace:
         with self._lock:
             if tab.is_behind(self.token, self.edits):
                 return
-            if tab.is_running():
+            edited = tab.is_running()
+            if edited and self.original and not _only_looks(self.work, work):
+                self.adopt()
+            self._hold(work)
+            self.save()
+            if edited:
                 self.edits += 1
                 tab.caught_up(self.token, self.edits)
-            self._hold(work)
+                tab.show_address(self.token, self.address)
+
+    def view(self, other: "Workspace") -> None:
+        """Show someone else's study as it is now."""
+        self.original = other.token
+        self._hold(other.work)
+
+    def adopt(self) -> None:
+        """Make what it shows of someone else's study the visitor's own copy."""
+        self.original = None
+        self.save()
+        tab.say(COPIED)
+
+    def close(self) -> None:
+        """Mark it as deleted, and wait for its last save."""
+        self.stop()
+        with self._lock:
+            self.deleted = time.time()
+        if self.autosave:
+            self.autosave.finish()
+
+    def reopen(self) -> None:
+        self.deleted = None
+        if self.unsaved:
             self.save()
 
     def save(self) -> None:
         with self._lock:
-            if self.autosave and self.work != Work():
+            if self.autosave and not (self.is_empty or self.original or self.deleted):
                 self.autosave.request(self.work)
 
     def load(self, opened: Opened, *notices: str) -> None:
@@ -135,85 +184,48 @@ class Workspace:
         self.project, self.curves, self.changed = new, work.curves, time.time()
 
 
-class Registry:
-    """Every workspace in this server's memory."""
-
-    def __init__(self) -> None:
-        self._workspaces: dict[str, Workspace] = {}
-        self._lock = threading.RLock()
-
-    def new(self, shelf: str = OWN_SHELF) -> Workspace:
-        workspace = Workspace(shelf=shelf)
-        if library := hosting.library():
-            workspace.autosave = Autosave(library, shelf, workspace.token)
-        with self._lock:
-            return self._workspaces.setdefault(workspace.token, workspace)
-
-    def get(self, token: str, now: float) -> Workspace | None:
-        """From memory, or else from the library. Raises `InputError` if it is there and damaged."""
-        with self._lock:
-            self._workspaces = {
-                key: each
-                for key, each in self._workspaces.items()
-                if now - each.touched < IDLE_HOURS * 3600 or each.unsaved
-            }
-            if (
-                token not in self._workspaces
-                and (library := hosting.library())
-                and (opened := library.open(token))
-            ):
-                self._workspaces[token] = Workspace(token)
-                self._workspaces[token].load(opened)
-            if workspace := self._workspaces.get(token):
-                workspace.touched = now
-            return workspace
-
-    def on_shelf(self, shelf: str) -> list[Workspace]:
-        with self._lock:
-            return [each for each in self._workspaces.values() if each.shelf == shelf and each.work != Work()]
-
-    def forget(self, token: str) -> None:
-        """Nothing more of it is saved, even by a fit that ends later."""
-        with self._lock:
-            workspace = self._workspaces.pop(token, None)
-        if workspace:
-            workspace.stop()
-            with workspace._lock:
-                saving, workspace.autosave = workspace.autosave, None
-            if saving:
-                saving.finish()
+def _only_looks(before: Work, after: Work) -> bool:
+    """Turning to another aspect or dismissing a notice changes nothing in a study."""
+    if not (before.project and after.project) or replace(after, project=before.project) != before:
+        return False
+    looked = replace(before.project, aspect=after.project.aspect, notices=after.project.notices)
+    return looked.is_as(after.project)
 
 
-REGISTRY = Registry()
+REGISTRY = Registry(Workspace)
 
 
 def current() -> Workspace:
     """The workspace of this browser tab. An unknown token gets a new one, so two people cannot pick the same."""
-    asked = st.session_state.get(tab.TOKEN) or st.query_params.get(PARAMETER)
+    asked, shelves = tab.asked(), hosting.shelves()
     try:
-        workspace = REGISTRY.get(asked, time.monotonic()) if asked else None
-        if asked and not workspace:
-            tab.say(_why_gone())
+        workspace = _enter(asked, shelves) if asked else None
     except InputError as error:
         workspace = None
         tab.say(str(error))
-    return switch_to(workspace or REGISTRY.new(hosting.shelf()))
+    return switch_to(workspace or REGISTRY.new(shelves[0]))
+
+
+def _enter(token: str, shelves: tuple[str, ...]) -> Workspace | None:
+    """The visitor's own study, or a view of another's where lists go by cookie. Raises `InputError` for any other."""
+    shelf = REGISTRY.shelf_holding(token)
+    if shelf and shelf not in shelves and hosting.has_accounts():
+        raise InputError(NOT_YOURS)
+    if (workspace := REGISTRY.get(token, time.monotonic())) is None:
+        tab.miss(token)
+    elif workspace.shelf in shelves:
+        return workspace
+    elif not (workspace.is_empty or hosting.has_accounts()):
+        view = REGISTRY.new(shelves[0])
+        view.view(workspace)
+        return view
+    return None
 
 
 def switch_to(workspace: Workspace) -> Workspace:
-    st.session_state[tab.TOKEN] = workspace.token
-    if st.query_params.get(PARAMETER) != workspace.token:
-        st.query_params[PARAMETER] = workspace.token
+    tab.hold(workspace.token, workspace)
+    tab.show_address(workspace.token, workspace.address)
     return workspace
-
-
-def _why_gone() -> str:
-    if hosting.library():
-        return "No study is kept at that address: it was deleted, or nothing had been read into it yet."
-    return (
-        f"That study is gone. This server keeps studies in memory only, until it stops or for {IDLE_HOURS} "
-        "idle hours. Open a saved study, or upload the files again."
-    )
 
 
 def cached(work: Callable[..., T], *arguments: Any) -> T:
