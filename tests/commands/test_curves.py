@@ -58,3 +58,12 @@ def test_unlabelled_curves_get_a_class_and_no_accuracy(command):
 def test_a_bad_setting_is_an_input_error(command):
     with pytest.raises(InputError, match="between 0 and 1"):
         command(RAMPS, RAMPS, "--lambda", "1")
+
+
+@pytest.mark.parametrize("classes", [["Low", "High"], [1, 2]])
+def test_new_curves_are_labelled_only_as_the_training_curves_are(command, classes):
+    values = pd.DataFrame(np.arange(40).reshape(8, 5) % 3 + 9 * (np.arange(8)[:, None] % 2), columns=range(5))
+    train, days = values.assign(Dose=classes * 4), (values + 0.5).assign(Day=[1, 1, 1, 1, 2, 2, 2, 2])
+    new = json.loads(command(train, days, "--json").out)
+    assert new["accuracy"] is None and [each["class"] for each in new["predictions"]] == [None] * 8
+    assert json.loads(command(train, days.assign(Dose=classes * 4), "--json").out)["accuracy"] == 100

@@ -38,11 +38,18 @@ def test_votes_agree_with_scikit_learn(neighbours):
 
 def test_equal_votes_go_to_the_nearest_and_equal_neighbours_share_a_vote():
     codes = np.array([0, 1, 1, 2])
-    assert vote(np.array([[2.0, 1, 0, 3]]), codes, 3).winners.tolist() == [2]
-    shared = vote(np.array([[1.0, 1, 1, 0], [1, 0, 0, 1]]), codes, 1)
-    assert shared.winners[0] == 1
+    assert vote(np.array([[2.0, 1, 0, 3]]), codes, 3, None).winners.tolist() == [2]
+    shared = vote(np.array([[1.0, 1, 1, 0], [1, 0, 0, 1]]), codes, 1, lambda _: np.array([[2.0, 0, 0, 1]]))
+    assert shared.winners.tolist() == [1, 2]
     assert shared.shares == pytest.approx([2 / 3, 1 / 2])
     assert shared.tied.tolist() == [False, True]
+
+
+def test_a_tie_goes_to_the_nearest_values_whatever_the_classes_are_called():
+    train = np.array([[0.0, 6], [1, 10], [9, 0]])  # the first two spell the same word
+    for names in (["a", "b", "c"], ["b", "a", "c"]):
+        model = CurveClassifier(Settings("ewi", 2)).fit(train, names)
+        assert model.predict(np.array([[0.0, 7], [0, 9.5]])).tolist() == names[:2]
 
 
 @pytest.mark.parametrize("method", NAMES)

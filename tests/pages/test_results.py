@@ -94,6 +94,14 @@ def test_curves_are_classified_and_the_experiments_run(open_page):
     assert "The winner of 2 draws" in said(rerun(app))
 
 
+def test_a_refused_file_of_curves_can_be_removed(open_page):
+    app = open_page("curves")
+    app.file_uploader[0].set_value(("notes.csv", b"just a line", "text/csv"))
+    assert rerun(app).error
+    labelled(app.button, "Remove").click()
+    assert not rerun(app).error and [each.value for each in app.file_uploader] == [None, None]
+
+
 def test_the_chosen_range_outlives_a_refresh(open_page, small):
     app = open_page("launch", holding(small[1]))
     labelled(app.multiselect, "Must leave out").set_value(["B003"])

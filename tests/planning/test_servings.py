@@ -122,5 +122,5 @@ def test_names_are_parted_as_they_were_meant(typed, names):
 
 def test_the_search_reports_its_progress_in_order():
     done = []
-    serving_plan(9, 20, 4, progress=lambda share, _: done.append(share))
+    serving_plan(13, 100, 5, progress=lambda share, _: done.append(share))
     assert len(done) > 5 and done == sorted(done) and done[-1] <= 1

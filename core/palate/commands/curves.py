@@ -59,7 +59,7 @@ def run(args: Namespace) -> None:
         trim_zeros=args.trim_zeros,
     )
     train = read_curves(args.train, replace(options, sheet=args.train_sheet))
-    test = read_curves(args.test, replace(options, sheet=args.test_sheet, label_optional=True))
+    test = read_curves(args.test, replace(options, sheet=args.test_sheet, label_optional=True), train)
     result = classify_curves(train, test, settings)
     for note in result.notes:
         print(f"Warning: {note}", file=sys.stderr)

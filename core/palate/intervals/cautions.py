@@ -64,7 +64,7 @@ def prediction_cautions(answers: pd.DataFrame, curves: Floats, training: Mask) -
 def prediction_notes(answers: pd.DataFrame) -> list[str]:
     remedies = {
         _UNUSUAL: "They may be of a new class, or in another unit",
-        _TIED: "Their class is arbitrary; more labels or another method may settle it",
+        _TIED: "Euclidean distance chose among those classes; more labels or another method may settle it better",
     }
     found = {caution: answers.index[answers["caution"] == caution] for caution in remedies}
     return [f"Curves {why}: {listing(ids)}. {remedies[why]}." for why, ids in found.items() if len(ids)]

@@ -10,7 +10,7 @@ from palate.arrays import Floats, Mask
 from palate.errors import InputError
 from palate.intervals.baselines import warping_stride
 from palate.intervals.cautions import data_notes, prediction_cautions, prediction_notes
-from palate.intervals.classifier import BASELINES, DEFAULTS, NAMES, CurveClassifier, Settings, vote
+from palate.intervals.classifier import BASELINES, DEFAULTS, NAMES, CurveClassifier, Settings
 from palate.intervals.curves import Curves, training_and_test
 from palate.intervals.hit_rates import GUESS, accuracy_table, finding
 from palate.intervals.kernel import PAD, spell
@@ -138,13 +138,15 @@ def _answers(
         progress(start, "Classifying curves")
         step, model = part(progress, start, end), CurveClassifier(settings).fit(x[fit], y[fit])
         closeness = model.closeness(x[asked], step)
-        chosen = vote(closeness, model.codes_, settings.neighbours)
+        chosen = model.vote(x[asked], closeness)
         columns = {"predicted": model.classes_[chosen.winners], "votes": 100 * chosen.shares}
         for method in (method for method in BASELINES if method != settings.method):
             seen = x[:, :: stride if method == "dtw" else 1]
             baseline = CurveClassifier(replace(settings, method=method)).fit(seen[fit], y[fit])
             columns[method] = baseline.predict(seen[asked], step if method == "dtw" else silent)
-        guess = model.classes_[np.bincount(model.codes_).argmax()]
+        guess = y[fit][
+            np.bincount(model.codes_)[model.codes_].argmax()
+        ]  # of equally large classes, the first in the file
         parts.append(pd.DataFrame(columns, curves.classes.index[asked]).assign(guess=guess, tied=chosen.tied))
         if not nearest:
             nearest.append(_neighbours(closeness, parts[0].index, curves.classes[fit], settings))

@@ -1,5 +1,6 @@
 """Nearest neighbours on the interval kernel or on a baseline. Curves are rows, with NaN after their end."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -106,9 +107,17 @@ class CurveClassifier:
             kernel *= word_lengths(self.words_) ** -0.5
         return kernel
 
+    def vote(self, curves: Floats, closeness: Floats) -> "Vote":
+        """The training curves' vote on `curves`, given their `closeness`."""
+        return vote(
+            closeness,
+            self.codes_,
+            self.settings.neighbours,
+            lambda rows: euclidean_distances(curves[rows], self.curves_),
+        )
+
     def predict(self, curves: Floats, progress: Progress = silent) -> np.ndarray:
-        closeness = self.closeness(curves, progress)
-        return self.classes_[vote(closeness, self.codes_, self.settings.neighbours).winners]
+        return self.classes_[self.vote(curves, self.closeness(curves, progress)).winners]
 
 
 @dataclass(frozen=True)
@@ -117,13 +126,20 @@ class Vote:
     shares: Floats
     """The winner's share of the votes."""
     tied: Mask
-    """Whether another class had as many votes and as near a curve, so that the winner is arbitrary."""
+    """Whether another class had as many votes and as near a curve, so that Euclidean distance decided."""
 
 
-def vote(closeness: Floats, codes: Ints, neighbours: int) -> Vote:
+def vote(closeness: Floats, codes: Ints, neighbours: int, distances: Callable[[Ints], Floats]) -> Vote:
     """Let the nearest training curves vote. Among classes with equal votes, the nearest curve decides.
 
-    Words are often equally near, so curves that tie for the last places share those votes.
+    Words are often equally near, so curves that tie for the last places share those votes. Where that
+    still leaves several classes, the winner is that of the voter whose values are nearest, never a matter of names.
+
+    Args:
+        closeness: of each curve (rows) to each training curve; higher is nearer.
+        codes: each training curve's class, numbered from 0.
+        neighbours: how many training curves vote.
+        distances: gives these rows' Euclidean distances to each training curve. It is asked only about ties.
     """
     k = min(neighbours, len(codes))
     last = closeness.max(axis=1) if k == 1 else np.partition(closeness, -k, axis=1)[:, -k]
@@ -138,4 +154,8 @@ def vote(closeness: Floats, codes: Ints, neighbours: int) -> Vote:
     most = votes.max(axis=1)
     nearest[votes < most[:, None] - _ROUNDING] = -np.inf
     best = nearest >= (nearest.max(axis=1) - slack)[:, None]
-    return Vote(best.argmax(axis=1), most / k, best.sum(axis=1) > 1)
+    winners, tied = best.argmax(axis=1), best.sum(axis=1) > 1
+    if tied.any():
+        deciding = best[tied][:, codes] & (closeness[tied] >= (last - slack)[tied, None])
+        winners[tied] = codes[np.where(deciding, distances(np.flatnonzero(tied)), np.inf).argmin(axis=1)]
+    return Vote(winners, most / k, tied)

@@ -27,6 +27,8 @@ class Curves:
     """Each curve's class as text; missing where the curve is unlabelled."""
     source: str
     notes: tuple[str, ...] = ()
+    label_heading: str | None = None
+    """That of the column which held the classes, where they were read from a file."""
 
 
 def make_curves(

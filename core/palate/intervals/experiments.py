@@ -5,6 +5,7 @@ Both see training curves only. The test curves are scored once the winner is fix
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -122,13 +123,19 @@ class _Draws:
     def neighbours(self) -> list[int]:
         return [k for k in NEIGHBOURS if k <= np.count_nonzero(~self.held[0])]
 
+    @cached_property
+    def distances(self) -> Floats:
+        return euclidean_distances(self.curves, self.curves)
+
     def fit(self, settings: Settings, held: Mask) -> CurveClassifier:
         return CurveClassifier(settings).fit(self.curves[~held], self.classes[~held])
 
     def percent(self, closeness: Floats, held: Mask, neighbours: int) -> float:
-        return 100 * float(
-            np.mean(vote(closeness, self.classes[~held], neighbours).winners == self.classes[held])
+        asked = np.flatnonzero(held)
+        chosen = vote(
+            closeness, self.classes[~held], neighbours, lambda rows: self.distances[asked[rows]][:, ~held]
         )
+        return 100 * float(np.mean(chosen.winners == self.classes[held]))
 
 
 def _first_experiment(
@@ -156,7 +163,7 @@ def _baselines(trial: _Draws, stride: int, progress: Progress) -> list[_Row]:
     thinned = trial.curves[:, ::stride]
     distances = {
         "dtw": dtw_distances(thinned, thinned, progress),
-        "euclidean": euclidean_distances(trial.curves, trial.curves),
+        "euclidean": trial.distances,
     }
     rows: list[_Row] = []
     for method, k in product(distances, trial.neighbours):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from palate.errors import InputError, listing
 from palate.intervals.classifier import MOST_LABELS, NAMES, Settings
@@ -10,7 +11,7 @@ from palate.intervals.demo import demo_curves
 from palate.reading.curves.files import CurveOptions, curve_columns
 from palate.reading.files.grid import ENCODINGS, SEPARATORS, Source
 from palate.reading.notes import Refusal
-from ui import show
+from ui import events, show
 from ui.curves.work import CurveFile, CurveWork
 from ui.state.workspace import cached
 
@@ -32,6 +33,7 @@ METHODS = {
 }
 LAYOUTS = {"wide": "A row per curve", "long": "A row per point"}
 GUESSED = "As guessed"
+REMOVALS = "curve_removals"
 
 
 def files(work: CurveWork) -> bool:
@@ -95,8 +97,14 @@ def _file(work: CurveWork, role: str) -> bool:
     title, purpose = ROLES[role]
     file: CurveFile | None = getattr(work.inputs, role)
     if file is None:
-        if upload := st.file_uploader(title, help=purpose, key=f"curves_{role}"):
-            _put(work, role, CurveFile(Source(upload.name, upload.getvalue()), CurveOptions()))
+
+        def take(upload: object) -> None:
+            if isinstance(upload, UploadedFile):
+                _put(work, role, CurveFile(Source(upload.name, upload.getvalue()), CurveOptions()))
+
+        # A page that stops early leaves an uploader holding its file, so each removal needs a new one.
+        key = f"curves_{role}" + "_" * st.session_state.get(REMOVALS, 0)
+        events.watch(st.file_uploader, title, help=purpose, key=key, take=take)
         return True
     with st.container(border=True, gap="small"):
         st.markdown(f"**{title.removesuffix(' (optional)')}:** {show.text(file.source.name)}")
@@ -105,14 +113,15 @@ def _file(work: CurveWork, role: str) -> bool:
             with st.popover("Correct the reading", icon=":material/tune:"):
                 _corrections(work, role, file)
             if st.button("Remove", key=f"remove_{role}", icon=":material/close:"):
+                st.session_state[REMOVALS] = st.session_state.get(REMOVALS, 0) + 1
                 _put(work, role, None)
+                st.rerun()
     return readable
 
 
 def _put(work: CurveWork, role: str, file: CurveFile | None) -> None:
     inputs = replace(work.inputs, train=file) if role == "train" else replace(work.inputs, test=file)
     work.use(replace(inputs, demo=False))
-    st.rerun()
 
 
 def _summary(file: CurveFile) -> bool:
@@ -185,3 +194,4 @@ def _corrections(work: CurveWork, role: str, file: CurveFile) -> None:
                 trim_zeros=trim,
             )
             _put(work, role, CurveFile(file.source, options))
+            st.rerun()

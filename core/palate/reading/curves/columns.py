@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from palate.arrays import Floats
 from palate.errors import InputError, listing
+from palate.intervals.curves import Curves
 from palate.reading.files.grid import Grid
 from palate.reading.notes import Control, Note, Refusal
 from palate.reading.table.column import Lexicon
@@ -54,13 +55,20 @@ class CurveOptions:
 
 @dataclass
 class CurveTable:
-    """The rows under the header, by line number and column number."""
+    """The rows under the header, by line number and column number.
+
+    Attributes:
+        training: the curves that these will be classified by, if they are not training curves themselves.
+        label_heading: set once `labels` has found the column.
+    """
 
     name: str
     headings: pd.Series
     cells: pd.DataFrame
     options: CurveOptions
     notes: list[str] = field(default_factory=list)
+    training: Curves | None = None
+    label_heading: str | None = None
 
     def named(self, *roles: str) -> list[int]:
         return [column for role in roles for column in self.headings.index[_is_named(self.headings, role)]]
@@ -112,14 +120,18 @@ class CurveTable:
     def labels(
         self, label: int | None, others: list[int], times: ArrayLike = 0
     ) -> tuple[int | None, pd.Series]:
-        """The label column and its classes. Unless it is named, it is the one that groups the curves."""
+        """The label column and its classes. Unless it is named, it is the one that groups training curves.
+
+        Test or new curves need no label, so there it must be the training curves' own: a Day groups them too.
+        """
 
         def groups(column: int) -> bool:
             entries = self.cells[[column]].assign(time=np.broadcast_to(times, len(self.cells)))
             return bool(entries[entries[column] != ""].duplicated().mean() >= RECURRING_LABELS)
 
         taken = self.named("curve", "design") + self.given_curves()
-        recurring = [column for column in others if column not in taken and groups(column)]
+        free = [column for column in others if column not in taken]
+        recurring = self._labelled_as(self.training, free) if self.training else list(filter(groups, free))
         if label is None and len(recurring) > 1:
             raise self.ask("label", recurring)
         if label is None and recurring:
@@ -127,12 +139,28 @@ class CurveTable:
             self.notes.append(f'The column "{self.headings[label]}" was taken as the label')
         if label is None:
             return None, pd.Series(None, self.cells.index, dtype="str")
+        self.label_heading = self.headings[label]
         texts = self.cells[label].astype("str").str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
         signs = {"-", "--"} if texts.eq("+").any() else set()
         blank = texts.str.casefold().isin(_UNLABELLED - signs)
         if marks := sorted(set(texts[blank]) - {""}):
             self.notes.append(f"Curves marked {listing(marks)} count as unlabelled")
         return label, texts.mask(blank)
+
+    def _labelled_as(self, training: Curves, columns: list[int]) -> list[int]:
+        """Those under the same heading, or else those that mostly name its classes. Numbers could be anything."""
+        heading = training.label_heading
+        if same := [
+            c for c in columns if heading is not None and self.headings[c].casefold() == heading.casefold()
+        ]:
+            return same
+
+        def names_classes(column: int) -> bool:
+            texts = self.cells[column].astype("str").str.casefold()
+            given = texts[~texts.isin(_UNLABELLED)]
+            return bool(given.isin(training.classes.str.casefold()).mean() >= 0.5)
+
+        return [column for column in columns if not self.is_numeric(column) and names_classes(column)]
 
     def given_curves(self) -> list[int]:
         return [column for name in self.options.curve if (column := self.find("curve", name)) is not None]

@@ -12,11 +12,17 @@ from palate.reading.files.grid import Input, read_grid
 __all__ = ["CurveOptions", "curve_columns", "read_curves"]
 
 
-def read_curves(source: Input, options: CurveOptions | None = None) -> Curves:
-    """Read curves and their labels. Whatever was guessed or left out is said in the notes."""
+def read_curves(source: Input, options: CurveOptions | None = None, training: Curves | None = None) -> Curves:
+    """Read curves and their labels. Whatever was guessed or left out is said in the notes.
+
+    Args:
+        source: a path or an upload.
+        options: corrections to the guesses.
+        training: for a file of test or new curves, the training curves, whose classes say what a label is.
+    """
     options = options or CurveOptions()
     grid = read_grid(source, options.sheet, options.encoding, options.separator)
-    table = find_table(grid, options)
+    table = replace(find_table(grid, options), training=training)
     time, label = table.find("time", options.time), table.find("label", options.label)
     points = time_points(table.headings.drop([c for c in (time, label) if c is not None]))
     long = time is not None and (label is None or len(points) < 3)
@@ -31,7 +37,8 @@ def read_curves(source: Input, options: CurveOptions | None = None) -> Curves:
     if options.trim_zeros:
         values = values.mask(closing_zeros(values.to_numpy()))
     curves = make_curves(values, classes, grid.name)
-    return replace(curves, notes=(*(f"{grid.name}: {note}." for note in table.notes), *curves.notes))
+    notes = (*(f"{grid.name}: {note}." for note in table.notes), *curves.notes)
+    return replace(curves, notes=notes, label_heading=table.label_heading)
 
 
 def curve_columns(source: Input, options: CurveOptions) -> tuple[tuple[str, ...], list[str]]:
