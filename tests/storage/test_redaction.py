@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from palate import limits, storage
 from palate.intervals.demo import demo_curves
 from palate.reading import Corrections, Source
-from palate.reading.curves.files import CurveOptions, read_curves
+from palate.reading.curves.files import read_curves
 from palate.storage import Project
 from palate.storage.batch import Batch, same_data
 from palate.storage.curves import AS_KEPT, kept_file
-from tests.reading.exports import LAYOUTS, laid_out, random_panel, rows_of, saved, text, workbook
+from tests.reading.exports import LAYOUTS, laid_out, random_panel, rows_of, saved, workbook
 
 NAMES = ["Ana Garrido", "Bert Olsen", "Chloé Martin", "Dmitri Ivanov", "Eve Adams", "Farid Haddad"]
 PEOPLE = pd.DataFrame(
@@ -118,14 +118,14 @@ def test_any_export_and_the_tables_of_its_study_read_the_same_after_saving(seed,
 
 def test_curves_are_kept_as_understood_and_numbered_where_people_name_them():
     train, _ = demo_curves()
-    again = read_curves(kept_file(train, text(["label,1,2"]), CurveOptions()), AS_KEPT)
+    again = read_curves(kept_file(train, "curves.csv"), AS_KEPT)
     assert again.classes.equals(train.classes) and np.allclose(again.values, train.values, equal_nan=True)
     rows = [
         (name, number % 2, time, time * number) for number, name in enumerate(NAMES) for time in (0, 0.5, 2)
     ]
     source = csv(pd.DataFrame(rows, columns=["assessor", "label", "time", "value"]))
     curves = read_curves(source)
-    kept = kept_file(curves, source, CurveOptions())
+    kept = kept_file(curves, source.name)
     assert "Olsen" in curves.values.index[1] and b"Olsen" not in kept.data
     assert (
         read_curves(kept, AS_KEPT).values.reset_index(drop=True).equals(curves.values.reset_index(drop=True))

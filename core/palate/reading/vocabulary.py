@@ -121,11 +121,11 @@ _WORDS = {
     "personal": (
         r"e ?mail|mail|courriel|correo|phone|telephone|telefono?|tel|mobile|address|adresse|direccion|"
         r"anschrift|(first|last|full|display|user) name|birth ?date|date of birth|dob|naissance|nacimiento|"
-        r"geburtsdatum|post ?code|postal|zip"
+        r"geburtsdatum|post ?code|postal|zip|latitude|longitude"
     ),
     "admin": (
         r"time ?stamp|horodateur|zeitstempel|marca temporal|duration|(start|end|recorded|completion) (date|"
-        r"time)|latitude|longitude|comments?|commentaires?|comentarios?|kommentare?|remarks?|remarques?|"
+        r"time)|comments?|commentaires?|comentarios?|kommentare?|remarks?|remarques?|"
         r"bemerkung(en)?|observa[ct]i\w*|why|consent\w*"
     ),
     "jar": r"jar|just (about )?right|juste bien|punto justo|genau richtig",

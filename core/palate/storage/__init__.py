@@ -9,6 +9,7 @@ from palate import __version__, limits
 from palate.analysis import Analysis
 from palate.errors import InputError
 from palate.insights.tastes.names import NamedGroups
+from palate.reading.table.anonymous import plain_codes
 from palate.storage.archive import MANIFEST, check_limits, pack, unpack
 from palate.storage.atomic import write_atomically
 from palate.storage.checks import check
@@ -58,7 +59,18 @@ def work_to_bytes(work: Work) -> bytes:
 def _without_earlier_data(project: Project) -> Project:
     kept = {aspect: each for aspect, each in project.analyses.items() if each.source is project.study}
     named = {aspect: NamedGroups.of(each) for aspect, each in project.analyses.items() if aspect not in kept}
-    return replace(project, analyses=kept, earlier_groups=project.earlier_groups | named)
+    groups = {
+        aspect: _without_names(each, project) for aspect, each in (project.earlier_groups | named).items()
+    }
+    return replace(project, analyses=kept, earlier_groups=groups)
+
+
+def _without_names(groups: NamedGroups, project: Project) -> NamedGroups:
+    """Members who were known by a name that has since given way to a code are left out."""
+    ids = groups.members.index
+    return replace(
+        groups, members=groups.members[ids.isin([*project.study.consumers.index, *plain_codes(ids)])]
+    )
 
 
 def from_bytes(data: bytes, name: str = "The file") -> Project:

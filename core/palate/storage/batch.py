@@ -11,8 +11,9 @@ import pandas as pd
 from palate.errors import listing
 from palate.reading.corrections import CONTROLS, OPTIONS, TABLES, Corrections, Role, option_name
 from palate.reading.files.grid import Source
-from palate.reading.roles.cell_evidence import full_names
+from palate.reading.study.experts import WHOLE_PANEL
 from palate.reading.study.interpreter import Reading, interpret
+from palate.reading.table.anonymous import plain_codes
 from palate.reading.vocabulary import fold
 from palate.study.study import Study
 
@@ -118,15 +119,20 @@ def _facts(study: Study) -> tuple[object, ...]:
     return study.aspects, study.jar, study.cata, study.explain_only, study.ranked, study.scales
 
 
+def stated_scales(study: Study) -> list[str]:
+    """As the correction `scale` gives them."""
+    return [f"{aspect}={low:g}-{high:g}" for aspect, (low, high) in study.scales.items()]
+
+
 def _implied(study: Study) -> dict[str, Any]:
     people = [list(study.consumers.index), list(study.experts["expert"].unique())]
-    named = any(ids and (full_names(ids) or any("@" in each for each in ids)) for ids in people)
+    named = any(set(ids) - plain_codes(ids) - {WHOLE_PANEL} for ids in people)
     return {
         "aspect": study.aspects[0],
         "scores": "ranks" if study.ranked else "ratings",
         "best": "high",
         "duplicates": "average",
-        "scale": [f"{aspect}={low:g}-{high:g}" for aspect, (low, high) in study.scales.items()],
+        "scale": stated_scales(study),
         # These two would also hold for a table that is added, so they are set only where the study needs them.
         "names": "keep" if named else None,
         "keep_spellings": any(

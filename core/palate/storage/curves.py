@@ -1,17 +1,17 @@
 """The work of the Curves page as it is kept: the curves as understood, and what was asked of them."""
 
+import re
 from dataclasses import dataclass
 
 from palate.intervals.classifier import DEFAULTS, Settings
 from palate.intervals.curves import Curves
 from palate.reading.curves.files import CurveOptions
-from palate.reading.files.grid import Source, read_grid
-from palate.reading.roles.cell_evidence import full_names
-from palate.reading.vocabulary import kind
+from palate.reading.files.grid import Source
+from palate.reading.table.anonymous import holds_contact
 
 AS_KEPT = CurveOptions("wide", "label", ("curve",), decimal=".", encoding="utf_8", separator="comma")
 """How to read a file that `kept_file` wrote."""
-HEADING_ROWS = 10
+_WORD = re.compile(r"[^\W\d_]{3,}|[^\W\x00-\x7f]+")
 
 
 @dataclass(frozen=True)
@@ -31,21 +31,17 @@ class KeptCurves:
     compared_with: Settings = DEFAULTS
 
 
-def kept_file(curves: Curves, source: Source, options: CurveOptions) -> Source:
+def kept_file(curves: Curves, name: str) -> Source:
     """Only the values, classes and ids. Curves are numbered where their ids could hold people's names."""
     table = curves.classes.rename("label").to_frame().join(curves.values)
-    if options != AS_KEPT and _names_people(source, options):
+    if not _are_codes(curves):
         table = table.set_axis([f"curve {number + 1}" for number in range(len(table))])
-    return Source(
-        source.name, table.to_csv(index_label="curve", lineterminator="\n").encode(errors="replace")
-    )
+    return Source(name, table.to_csv(index_label="curve", lineterminator="\n").encode(errors="replace"))
 
 
-def _names_people(source: Source, options: CurveOptions) -> bool:
-    cells = read_grid(source, options.sheet, options.encoding, options.separator).cells
-    for _, column in cells.items():
-        words = [text for text in column.unique() if text[:1].isalpha()]
-        headed = any(kind(text) in ("personal", "name") for text in words[:HEADING_ROWS])
-        if headed or any("@" in text for text in words) or (len(words) > 1 and full_names(words[1:])):
-            return True
-    return False
+def _are_codes(curves: Curves) -> bool:
+    """Whether the ids differ only in numbers, in a letter or two, and in the names of their classes."""
+    ids = list(map(str, curves.values.index))
+    words = [set(_WORD.findall(each)) for each in ids]
+    classes = set(_WORD.findall(" ".join(map(str, curves.classes.unique()))))
+    return set.union(*words) <= set.intersection(*words) | classes and not any(map(holds_contact, ids))

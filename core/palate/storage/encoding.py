@@ -1,7 +1,7 @@
 """Dataclasses to and from JSON, with their tables and arrays as members of a zip beside it.
 
 Types come from the classes' annotations and never from the file, so a file cannot choose what is built.
-An `Analysis` is stored as its `Results`, and a `Batch` only once it is redacted. The names of other fields
+An `Analysis` is stored as its `Results`, and batches only once they are redacted. The names of other fields
 are part of the format: see `versions.py` before changing one.
 """
 
@@ -41,6 +41,7 @@ class Encoder:
         if origin is UnionType:
             return None if value is None else self.encode(value, _present(parts), path)
         if origin is tuple:
+            value = redacted(value) if parts[0] is Batch else value
             return [self.encode(item, parts[0], (*path, str(number))) for number, item in enumerate(value)]
         if origin is dict:
             return {
@@ -61,8 +62,6 @@ class Encoder:
     def _record(self, value: Any, kind: Any, path: tuple[str, ...]) -> Any:
         if kind is Corrections:
             return value.options()
-        if kind is Batch:
-            value = redacted(value)
         if kind is Analysis:
             value, kind = stored(value), Results
         return {

@@ -7,10 +7,11 @@ from itertools import count
 import pandas as pd
 
 from palate.errors import InputError, counted, listing
+from palate.reading.corrections import Role
 from palate.reading.table.column import unique_names
 from palate.reading.vocabulary import fold
 from palate.storage.batch import Batch
-from palate.storage.redaction import known_by_name
+from palate.storage.recoding import recoded, renamed, renames
 from palate.study.build import build_study
 from palate.study.study import KEYS, Study
 
@@ -24,11 +25,11 @@ ENOUGH_RATINGS = 30  # to have used most of their scale
 def study_of(batches: Sequence[Batch]) -> Study:
     """Raises `InputError` where a batch cannot be read, or does not fit the earlier ones."""
     study = batches[0].reading.require()
-    for batch in batches[1:]:
-        by_name = known_by_name(batch.reading, "ratings")
-        study = appended(study, batch.reading.require(), batch.same_people and not by_name)
-        if by_name:
-            why = "its consumers have names for ids, which are not kept, so they cannot be matched to earlier ones."
+    kept = batches[0].corrections.names == "keep"
+    for batch, codes in zip(batches[1:], renames(batches)[1:], strict=True):
+        study = appended(study, renamed(batch.reading.require(), codes), batch.same_people)
+        if recoded(batch, Role.CONSUMER) and not (recoded(batches[0], Role.CONSUMER) or kept):
+            why = "those who got a code in place of a name count as new consumers, as earlier names are not saved."
             study = replace(study, warnings=(*study.warnings, LATER + why))
     return study
 

@@ -1,4 +1,4 @@
-"""Uploads as they may be kept on a disk: without personal columns, names as ids, or sheets that were not read.
+"""Uploads as they may be kept on a disk: the cells that the study is made of, and others that identify nobody.
 
 The result is read again. Unless it gives the same study with no names in it, the study's own tables are kept.
 """
@@ -6,8 +6,7 @@ The result is read again. Unless it gives the same study with no names in it, th
 import csv
 import io
 import re
-from collections.abc import Iterator
-from copy import copy
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -16,78 +15,88 @@ import pandas as pd
 import xlsxwriter
 
 from palate import limits
-from palate.reading.corrections import Role
+from palate.reading.corrections import TABLES, Corrections, Role, option_name
 from palate.reading.files.grid import Grid, Source
-from palate.reading.notes import Notes
-from palate.reading.roles.cell_evidence import full_names
+from palate.reading.roles.personal import anonymous_answers
 from palate.reading.roles.plan import Plan
-from palate.reading.study.ids import are_private, codes_for, joined
-from palate.reading.study.interpreter import Reading
+from palate.reading.table.anonymous import is_label, is_plain, plain_codes
 from palate.reading.table.column import Column
-from palate.reading.vocabulary import fold
-from palate.storage.batch import Batch, same_data
+from palate.reading.table.numbers import GAP_MARKS, number
+from palate.reading.vocabulary import fold, kind, summary_label
+from palate.storage.batch import Batch, same_data, stated_scales
+from palate.storage.recoding import Renames, renamed, renames
 
-MOST_LEVELS = 12  # of a column of text that is kept though it is left out
-LARGEST_SCORE = 1e4  # a longer number could be a telephone's or a postcode
-SHORT_CODE = re.compile(r"[A-Za-z]{0,2}[-_ ]?\d{1,4}")
-PEOPLE = {"ratings": Role.CONSUMER, "consumers": Role.CONSUMER, "experts": Role.EXPERT}
+HEADING_ROWS = 3
+_PEOPLE = (Role.CONSUMER, Role.EXPERT)
+_LAYOUT = (Role.PRODUCT, Role.OPTION, Role.BEST, Role.WORST, Role.ATTRIBUTE, Role.SESSION, Role.REPLICATE)
 
-_DONE: WeakKeyDictionary[Batch, Batch | None] = WeakKeyDictionary()
+_DONE: WeakKeyDictionary[Batch, tuple[Renames, Batch | None]] = WeakKeyDictionary()
 """A study is saved at every change, and its files are redacted once. None stands for the batch itself."""
 
 
-def redacted(batch: Batch) -> Batch:
-    if batch not in _DONE:
-        safe = _redacted(batch)
-        _DONE[safe], _DONE[batch] = None, None if safe is batch else safe
-    return _DONE[batch] or batch
+def redacted(batches: Sequence[Batch]) -> tuple[Batch, ...]:
+    """The batches of one study, which must be readable."""
+    saved = all(_DONE.get(batch) == ({}, None) for batch in batches)
+    for batch, codes in () if saved else zip(batches, renames(batches), strict=True):
+        if batch not in _DONE or _DONE[batch][0] != codes:
+            safe = _redacted(batch, codes)
+            mark_redacted(safe)
+            _DONE[batch] = codes, None if safe is batch else safe
+    return tuple(_DONE[batch][1] or batch for batch in batches)
 
 
 def mark_redacted(batch: Batch) -> None:
     """For one that came from a study file, which then need not be read to be saved again."""
-    _DONE[batch] = None
+    _DONE[batch] = {}, None
 
 
-def known_by_name(reading: Reading, table: str) -> bool:
-    """Whether the people of this table have names or addresses for ids, which the study replaces by codes."""
-    if table not in PEOPLE or table not in reading.plans:
-        return False
-    plan = copy(reading.plans[table])
-    plan.notes = Notes(table, "")
-    return bool(plan.having(PEOPLE[table])) and are_private(plan, PEOPLE[table])
-
-
-def _redacted(batch: Batch) -> Batch:
-    reading, study = batch.reading, batch.reading.require()
-    named = [table for table in PEOPLE if known_by_name(reading, table)]
-    same_people = batch.same_people and "ratings" not in named
+def _redacted(batch: Batch, codes: Renames) -> Batch:
+    study = renamed(batch.reading.require(), codes)
     if sum(len(source.data) for source in batch.sources.values()) <= limits.KEPT_FILE_BYTES:
-        sources = _sources(batch, named)
-        if sources == batch.sources and not named:
+        sources, corrections = _sources(batch, codes), _corrections(batch)
+        if (sources, corrections) == (batch.sources, batch.corrections) and not _has_codes(batch):
             return batch
-        forgotten = {"names": None, "map_consumer": None} if named else {}
-        corrections = batch.corrections.changed(**forgotten)
-        safe = replace(batch, sources=sources, corrections=corrections, same_people=same_people)
-        again = replace(safe).reading  # of a copy, so that it is not held in memory
-        if again.study and same_data(again.study, study) and not any(known_by_name(again, t) for t in PEOPLE):
-            return safe
-    return replace(Batch.of(study), same_people=same_people)
+        # A title that stated the scale is gone.
+        for implied in (batch.implied, batch.implied.changed(scale=stated_scales(study))):
+            safe = replace(batch, sources=sources, corrections=corrections, implied=implied)
+            again = replace(safe)  # a copy, so that its reading is not held in memory
+            if again.reading.study and same_data(again.reading.study, study) and not _has_codes(again):
+                return safe
+    return replace(Batch.of(study), same_people=batch.same_people)
 
 
-def _sources(batch: Batch, named: list[str]) -> dict[str, Source]:
+def _has_codes(batch: Batch) -> bool:
+    return any(plan.codes for plan in batch.reading.plans.values())
+
+
+def _corrections(batch: Batch) -> Corrections:
+    """Without those that quote what is gone."""
+    given, kept = batch.corrections, dict[str, object](skip_sheet=None)
+    for table in TABLES:
+        kept[option_name(table, "missing")] = list(filter(is_label, given.tables[table].missing))
+    match, plan = batch.reading.matches.get("consumers"), batch.reading.plans.get("consumers")
+    pairs = given.map_consumer.items() if match and plan and not plan.codes else ()
+    ids = {*match.pairs, *match.pairs.values(), *match.unmatched, ""} if match else set()
+    kept["map_consumer"] = {old: new for old, new in pairs if {old, new} <= ids}
+    return given.changed(**kept, names=None if given.names == "replace" else given.names)
+
+
+def _sources(batch: Batch, codes: Renames) -> dict[str, Source]:
     """A text file that has nothing to hide stays as it is."""
     reading = batch.reading
     sheets: dict[Source, dict[str | None, tuple[Grid, pd.DataFrame]]] = {}
     for table, plan in reading.plans.items():
         kept = sheets.setdefault(batch.sources.get(table, batch.sources["ratings"]), {})
-        codes = (
-            _codes(reading, table) if table in named or ("ratings" in named and table == "consumers") else {}
-        )
+        later = codes.get(Role.EXPERT if table == "experts" else Role.CONSUMER, {})
+        ids = {fold(typed): later.get(code, code) for typed, code in plan.codes.items()}
+        own = table in batch.rewritten and plan.options == batch.implied.tables[table] and not ids
         for grid in reading.grids[table]:
-            cells = kept[grid.sheet][1] if grid.sheet in kept else grid.cells
-            if table not in batch.rewritten or plan.options != batch.implied.tables[table]:
-                cells = _blanked(cells, plan)
-            kept[grid.sheet] = grid, _coded(cells, plan, codes) if codes else cells
+            title = grid.sheet and (ids.get(fold(grid.sheet)) or grid.sheet)
+            cells = grid.cells if own else _cells(grid.cells, plan, ids)
+            if title in kept:  # two tables are read from one sheet
+                other = kept[title][1].reindex_like(cells).fillna("")
+                cells = cells.where(cells != "", other)
+            kept[title] = grid, cells
     written = {}
     for source, kept in sheets.items():
         if None not in kept:
@@ -98,30 +107,77 @@ def _sources(batch: Batch, named: list[str]) -> dict[str, Source]:
     return {table: Source(source.name, written[source]) for table, source in batch.sources.items()}
 
 
-def _secret(plan: Plan) -> Iterator[Column]:
-    """Personal columns, and those left out that could hold anything personal, such as comments."""
+def _cells(cells: pd.DataFrame, plan: Plan, ids: Mapping[str, str]) -> pd.DataFrame:
+    """With codes for names, and empty but for what is known to be needed or harmless.
+
+    Args:
+        ids: the code for each person's id as typed, folded; empty for one whose lines go.
+    """
+    typed, known = cells.to_numpy(), {*_known_texts(plan), *_headings(cells, plan)}
+    places, texts = pd.factorize(typed.ravel())
+
+    def kept(text: str) -> str:
+        if text in known or text.casefold() in GAP_MARKS or is_plain(text, number(text)):
+            return text
+        return ids.get(fold(text), plan.reworded.get(text, text if summary_label(text) else ""))
+
+    result = np.array([kept(text) for text in texts], object)[places].reshape(typed.shape)
     for column, role in plan.shown():
-        if role == Role.PERSONAL or (role in ("", Role.IGNORE) and not _harmless(column, plan.notes.table)):
-            yield column
+        if role == Role.PERSONAL:
+            result[_place(cells, plan, column)] = ""
+    stays = np.ones(len(cells), bool)
+    for column in [c for c in plan.table.columns if plan.roles.get(c) in _PEOPLE]:
+        place = _place(cells, plan, column) & (typed != "")
+        if ids:
+            result[place] = [
+                ids.get(fold(text), now) for text, now in zip(typed[place], result[place], strict=True)
+            ]
+        stays &= ~(place & (result == "")).any(axis=1)
+    return pd.DataFrame(result, cells.index, dtype=object)[stays]
 
 
-def _harmless(column: Column, table: str) -> bool:
-    labels = column.labels
-    if column.kind in ("personal", "admin"):
-        return False
-    if table == "products" or column.kind in ("product", "food") or all(map(SHORT_CODE.fullmatch, labels)):
-        return True
-    if not np.isnan(numbers := column.lexicon.values[column.answers]).any():
-        return bool((np.abs(numbers) < LARGEST_SCORE).all())
-    few = column.recurs and len(labels) <= MOST_LEVELS and column.kind not in ("name", "consumer", "id")
-    return few and not full_names(labels)
+def _known_texts(plan: Plan) -> Iterator[str]:
+    """What the study is made of; and, of the columns that it leaves out, the codes and shared levels."""
+    people = plan.groups(*_PEOPLE)
+    for column in plan.table.columns:
+        if plan.roles.get(column) in _LAYOUT:
+            yield from column.labels
+    for column in plan.columns:
+        role, texts = plan.roles.get(column, Role.IGNORE), column.lexicon.texts[column.answers]
+        if role in _PEOPLE:
+            yield from (text for text in column.labels if plan.codes.get(text, text) == text)
+        elif role not in (Role.IGNORE, Role.PERSONAL):
+            # Text in a column of numbers is read as a gap.
+            marks = set(column.labels).difference(texts)
+            yield from (*texts, *filter(is_label, marks))
+        elif role == Role.PERSONAL or column.kind == "admin":
+            continue
+        elif column.kind in ("product", "food", "name", "code") and plan.having(Role.PRODUCT):
+            yield from texts
+        elif column.kind in ("consumer", "id"):
+            yield from plain_codes(texts)
+        elif len(texts) > 1:
+            # Several people may share an interviewer, and nothing is lost with a column that is not used.
+            yield from (
+                text for text in anonymous_answers(column, people) if not (text.istitle() and " " in text)
+            )
 
 
-def _blanked(cells: pd.DataFrame, plan: Plan) -> pd.DataFrame:
-    texts = cells.to_numpy(copy=True)
-    for column in _secret(plan):
-        texts[_place(cells, plan, column)] = ""
-    return pd.DataFrame(texts, cells.index, dtype=object)
+def _headings(cells: pd.DataFrame, plan: Plan) -> set[str]:
+    """Without a note beside the table and, where they name people, without those."""
+    table, given = plan.table, set(map(fold, plan.options.role))
+    top = cells.loc[table.header_line : table.lines[0] - 1].head(HEADING_ROWS if table.header_line else 0)
+    rows = top[(top != "").sum(axis=1) > 1].drop(index=list(plan.options.skip_line), errors="ignore")
+    texts = {*rows.to_numpy().ravel(), *(text for c in table.columns for text in (c.heading, c.above))}
+    people_across = bool(plan.codes) and not any(column.heading for column in plan.having(*_PEOPLE))
+    for column in table.columns:
+        used = kind(column.heading) or fold(column.name) in given
+        if people_across and plan.roles.get(column) not in _LAYOUT:
+            texts -= {column.above} if used else {column.above, column.heading}
+            texts -= {column.heading} & plan.codes.keys()
+        elif not column.labels and not used:
+            texts.discard(column.heading)
+    return texts
 
 
 def _place(cells: pd.DataFrame, plan: Plan, column: Column) -> np.ndarray:
@@ -135,27 +191,6 @@ def _place(cells: pd.DataFrame, plan: Plan, column: Column) -> np.ndarray:
     if origin < cells.shape[1] and not under[:, origin].any() and own[:, origin].any():
         under[cells.index > plan.table.header_line, origin] = True
     return under & ~headed
-
-
-def _codes(reading: Reading, table: str) -> dict[str, str]:
-    """The study's id for each name, folded."""
-    if table == "consumers":
-        rated = _codes(reading, "ratings") if known_by_name(reading, "ratings") else {}
-        return {fold(own): rated.get(fold(to), to) for own, to in reading.matches[table].pairs.items()}
-    rows, ids = joined(reading.plans[table].having(PEOPLE[table]))
-    return codes_for(np.array([fold(each) for each in ids], object)[rows], "E" if table == "experts" else "C")
-
-
-def _coded(cells: pd.DataFrame, plan: Plan, codes: dict[str, str]) -> pd.DataFrame:
-    """With codes for names, and without the lines of people who are not in the study."""
-    key = PEOPLE[plan.notes.table]
-    place = np.any(
-        [_place(cells, plan, column) for column, role in plan.roles.items() if role == key], axis=0
-    )
-    texts = cells.to_numpy(copy=True)
-    place &= texts != ""
-    texts[place] = [codes.get(fold(name)) for name in texts[place]]
-    return pd.DataFrame(texts, cells.index, dtype=object).dropna()
 
 
 def _text(grid: Grid, cells: pd.DataFrame) -> bytes:

@@ -10,6 +10,7 @@ from palate.insights.choices import Choices
 from palate.insights.launch.recipe_brief import Brief
 from palate.insights.tastes.names import NamedGroups, carried_names
 from palate.models.settings import Settings
+from palate.reading.table.anonymous import plain_codes
 from palate.storage.batch import Batch, same_data
 from palate.storage.project import Project
 from palate.study.bands import as_levels
@@ -152,7 +153,8 @@ def _exclusions(old: Exclusions, study: Study) -> tuple[Exclusions, list[str]]:
     ):
         kept[name] = tuple(each for each in getattr(old, name) if each in known)
         if gone := _absent(getattr(old, name), known):
-            said.append(_gone(gone, f"among the {name} that are left out"))
+            people = name in ("experts", "consumers") and len(plain_codes(gone)) < len(gone)
+            said.append(_gone(gone, f"among the {name} that are left out", name[:-1] if people else ""))
     for column, levels in old.only.items():
         present = as_levels(study.consumers[column]).cat.categories if column in study.consumers else ()
         if left := tuple(level for level in levels if level in present):
@@ -167,5 +169,7 @@ def _absent(chosen: Iterable[str], known: Collection[str]) -> list[str]:
     return [each for each in dict.fromkeys(chosen) if each not in known]
 
 
-def _gone(names: list[str], purpose: str) -> str:
-    return f"The analysis no longer has {listing(names)}, which had been {purpose}. Your other choices stand."
+def _gone(names: list[str], purpose: str, noun: str = "") -> str:
+    """With a `noun` they are counted and not named, as people must be whose ids have given way to codes."""
+    which = counted(len(names), noun) if noun else listing(names)
+    return f"The analysis no longer has {which}, which had been {purpose}. Your other choices stand."

@@ -32,7 +32,7 @@ class CurveFile:
         return cached(read_curves, self.source, self.options)
 
     def kept(self) -> Source:
-        return kept_file(self.read(), self.source, self.options)
+        return kept_file(self.read(), self.source.name)
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,6 @@ from palate.reading.vocabulary import (
 
 SOME, MOST, NEARLY_ALL = 0.3, 0.6, 0.8  # shares of a column's cells
 _EMAIL = re.compile(r"[^\s@]@[^\s@]+\.[^\W\d_]{2}")
-_PHONE = re.compile(r"\+\d[\d ().-]{7,}|\(?0?\d{1,3}\)?([ .-]\d{2,4}){3,4}|\(?\d{3}\)?[ -]\d{3}-\d{4}")
-_FULL_NAME = re.compile(
-    r"[^\W\d_]{2,}(?:[-'’][^\W\d_]+)*(?:,? [^\W\d_]+(?:[-'’][^\W\d_]+)*\.?){1,3}|[A-Z]\. ?[^\W\d_]{2,}"
-)
 _KEYS = ("consumer", "product", "food", "attribute", "name", *SESSION_KINDS)
 _SAMPLED = 200
 
@@ -31,12 +27,6 @@ _SAMPLED = 200
 def mostly(test: Callable[[str], object], texts: Sequence[str], share: float = NEARLY_ALL) -> bool:
     sample = texts[:: 1 + len(texts) // _SAMPLED]
     return bool(sample) and sum(bool(test(text)) for text in sample) >= share * len(sample)
-
-
-def full_names(texts: Sequence[str]) -> bool:
-    """Whether the texts are like `Ana García`, and differ in their first words as `Panel Two` would not."""
-    varied = len({text.split()[0] for text in texts}) > len(texts) / 4 + 1
-    return varied and mostly(lambda text: text[0].isupper() and _FULL_NAME.fullmatch(text), texts)
 
 
 def checked_against_cells(table: Table, notes: Notes) -> Table:
@@ -57,7 +47,7 @@ def _kind(column: Column) -> str:
     if np.isfinite(column.lexicon.values[column.answers]).all():
         # In French, "Aspect" is the appearance.
         return "aspect" if column.heading.casefold() == "aspect" else column.kind
-    if mostly(_EMAIL.search, labels, SOME) or (column.kind == "" and mostly(_PHONE.fullmatch, labels)):
+    if mostly(_EMAIL.search, labels, SOME):
         return "personal"
     if column.kind not in ("", "part") or len(labels) < 2:
         return column.kind

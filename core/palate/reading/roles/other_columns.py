@@ -5,15 +5,14 @@ import numpy as np
 from palate.arrays import Ints
 from palate.errors import listing
 from palate.reading.corrections import Role
-from palate.reading.roles.cell_evidence import full_names
 from palate.reading.roles.direction import is_ranking
+from palate.reading.roles.personal import anonymous_answers
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column, combine, determines
 from palate.reading.vocabulary import RATING_KINDS, fold
 
 LEAST_PEAK = 0.2  # the correlation of liking with nearness to the middle answer
 MOST_SCALE_WORDS = 11
-NEARLY_EVERYONE = 0.7
 _ORDER = (*RATING_KINDS[:3], "value", *RATING_KINDS[3:])
 _NOTHING = ("admin", "result", "summary", "code", "id", "consumer", "position", "attribute", "part")
 
@@ -108,7 +107,7 @@ def _description_role(plan: Plan, column: Column, people: Ints, products: Ints, 
         or once
         or (monadic and not column.scored and not column.constant_within(products))
     ):
-        return _about_people(column, int(people.max()) + 1)
+        return Role.DEMOGRAPHIC
     if column.constant_within(products):
         alias = column.kind in ("product", "name", "food") and determines(column, products)
         return Role.IGNORE if alias else Role.DESCRIPTOR
@@ -119,21 +118,13 @@ def _description_role(plan: Plan, column: Column, people: Ints, products: Ints, 
     return Role.DESCRIPTOR if measured and column.constant_within(batches) else None
 
 
-def _about_people(column: Column, people: int) -> Role:
-    if column.scored or column.kind == "demographic":
-        return Role.DEMOGRAPHIC
-    if len(column.labels) > NEARLY_EVERYONE * people and full_names(column.labels):
-        return Role.PERSONAL
-    # A text that differs for nearly everyone is a name, an id or a comment.
-    return Role.IGNORE if len(column.labels) > max(7, NEARLY_EVERYONE * people) else Role.DEMOGRAPHIC
-
-
 def _answer_role(plan: Plan, column: Column, main: Column) -> Role:
     offer = plan.offer
     if column.kind == "cata" or (column.ticked and column.kind not in ("overall", "liking", "intent")):
         return Role.CATA
     if not column.scored:
-        if column.kind in (*_ORDER, "jar") and len(column.labels) <= MOST_SCALE_WORDS:
+        scale = column.kind in (*_ORDER, "jar") and len(column.labels) <= MOST_SCALE_WORDS
+        if scale and anonymous_answers(column, plan.groups(Role.CONSUMER)):
             plan.notes.warn(
                 f'"{column.name}" was left out, as its answers are not a known scale: '
                 f"{listing(column.labels, 4)}.",

@@ -23,6 +23,8 @@ class Plan:
     Attributes:
         columns: the table's columns, which are replaced as its layout is undone.
         roles: of these columns and of those that they replaced.
+        codes: the study's id for each person's id that may be personal; empty for one who is not in the study.
+        reworded: what stands in the study for each rare answer that may be personal.
     """
 
     table: Table
@@ -31,6 +33,8 @@ class Plan:
     layout: str = ""
     columns: list[Column] = field(default_factory=list)
     roles: dict[Column, Role] = field(default_factory=dict)
+    codes: dict[str, str] = field(default_factory=dict)
+    reworded: dict[str, str] = field(default_factory=dict)
     _waiting: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

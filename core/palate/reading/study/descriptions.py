@@ -11,8 +11,8 @@ from palate.errors import listing
 from palate.reading.corrections import Role
 from palate.reading.layouts.stacking import find_attribute, spread_attributes, transpose
 from palate.reading.roles import answers
-from palate.reading.roles.cell_evidence import full_names
 from palate.reading.roles.keys import PRODUCT_KINDS, counts_rows
+from palate.reading.roles.personal import screen_columns
 from palate.reading.roles.plan import Plan
 from palate.reading.study.ids import joined, read_ids
 from palate.reading.table.column import RECURRING, Column, distinct_share, unique_names
@@ -27,11 +27,8 @@ _KEY_KINDS = {
 
 
 def state_roles(plan: Plan) -> None:
-    """Say what each column was taken for, unless its heading says just that."""
-    if personal := plan.having(Role.PERSONAL):
-        plan.notes.warn(
-            f"Names, e-mail addresses and other personal details were dropped: {names_of(personal)}."
-        )
+    """Drop what may be personal, and say what each column was taken for, unless its heading says just that."""
+    screen_columns(plan)
     by_role: dict[str, list[str]] = {}
     stacked = plan.layout not in ("long", "attribute-rows") and plan.notes.table != "products"
     current = set(plan.names)
@@ -128,16 +125,14 @@ def read_descriptions(
 
 def _role(plan: Plan, column: Column, key: Role) -> Role:
     unique = len(column.labels) == len(column) > 2
-    names = key == "consumer" and unique and not column.kind and full_names(column.labels)
-    if column.kind == "personal" or names or (key == "consumer" and column.kind == "name"):
+    if column.kind == "personal" or (key == "consumer" and column.kind == "name"):
         return Role.PERSONAL
     unnamed = not column.heading and column.kind != "part" and (counts_rows(column) or plan.table.header_line)
     comments = column.kind == "admin" and not column.scored and len(column.labels) > len(column) / 2
     if not len(column.answers) or unnamed or comments or column.kind in ("consumer", "id", "code"):
         return Role.IGNORE
     if key == "consumer":
-        varied = not column.scored and len(column.labels) > max(12, 0.7 * len(column))
-        return Role.IGNORE if varied else Role.DEMOGRAPHIC
+        return Role.DEMOGRAPHIC
     second_name = column.kind in ("product", "name") and has("name|nom|nombre|id|code", column.heading)
     if column.kind in ("replicate", "summary") or (second_name and unique):
         return Role.IGNORE

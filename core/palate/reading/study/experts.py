@@ -16,11 +16,12 @@ from palate.reading.roles.off_scale import among_traits, without_strays
 from palate.reading.roles.plan import Plan
 from palate.reading.roles.scales import stated_in
 from palate.reading.study.descriptions import SOME_OVERLAP, by_id, find_key, orient, overlap, state_roles
-from palate.reading.study.ids import are_private, codes_for, joined, read_ids
+from palate.reading.study.ids import joined, read_ids, recode
 from palate.reading.table.column import Column, combine, determines, occurrences, unique_names
 from palate.reading.vocabulary import SESSION_KINDS, fold
 from palate.study.study import EXPERT_KEYS
 
+WHOLE_PANEL = "panel"
 _NO_TRAITS = ("consumer", "product", "code", "id", "position", "summary", "part", "attribute", "name")
 
 
@@ -125,10 +126,10 @@ def _scores(plan: Plan, traits: list[Column]) -> np.ndarray:
 def _experts(plan: Plan) -> np.ndarray:
     if not plan.having(Role.EXPERT):
         plan.notes.warn("No column names the expert, so the scores were read as the whole panel's.")
-        return np.full(plan.rows, "panel", object)
-    private = are_private(plan, Role.EXPERT)
-    ids = read_ids(plan, Role.EXPERT, plan.groups(Role.PRODUCT, Role.REPLICATE), private)
-    return pd.Series(ids).map(codes_for(ids, "E")).to_numpy() if private else ids
+        return np.full(plan.rows, WHOLE_PANEL, object)
+    ids = read_ids(plan, Role.EXPERT, plan.groups(Role.PRODUCT, Role.REPLICATE))
+    recode(plan, Role.EXPERT, ids)
+    return np.array([plan.codes.get(each, each) for each in ids], object)
 
 
 def _replicates(plan: Plan, expert: np.ndarray, product: np.ndarray) -> np.ndarray:

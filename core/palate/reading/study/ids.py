@@ -1,19 +1,22 @@
-"""Ids stay as typed, but for typos of case, accents and spaces, and for people's names."""
+"""Ids stay as typed, but for typos of case, accents and spaces, and for people's ids that are no codes."""
 
 import re
 from collections import defaultdict
+from collections.abc import Collection, Iterator
 from difflib import get_close_matches
+from itertools import count
 
 import numpy as np
 import pandas as pd
 
 from palate import limits
 from palate.arrays import Ints
-from palate.errors import listing
+from palate.errors import counted, listing
 from palate.reading.corrections import Role
-from palate.reading.roles.cell_evidence import full_names, mostly
 from palate.reading.roles.plan import Plan
+from palate.reading.table.anonymous import SHORT_NUMBER, plain_codes
 from palate.reading.table.column import Column, combine, first_rows
+from palate.reading.table.table import names_of
 from palate.reading.vocabulary import fold
 
 TYPO_LIKENESS = 0.8  # difflib's ratio
@@ -39,6 +42,7 @@ def read_ids(plan: Plan, role: Role, within: Ints | None = None, private: bool =
     if renamed:
         _rename(plan, ids)
     if not plan.corrections.keep_spellings:
+        private |= role != Role.PRODUCT and bool(personal_ids(plan, role, ids))
         _merge_spellings(plan, ids, counts, groups, within, private)
     limits.check(len(set(ids)), _MOST[role], f"{role}s", plan.notes.source)
     if role == Role.PRODUCT and plan.notes.table in ("ratings", "experts"):
@@ -109,33 +113,32 @@ def _lettered_alike(name: str, other: str) -> bool:
     return name.split()[:-1] == other.split()[:-1] and len(other.split()[-1]) == 1
 
 
-def are_private(plan: Plan, role: Role) -> bool:
-    """Whether the ids are names or addresses, which must give way to codes."""
-    columns, notes = plan.having(role), plan.notes
-    named = any(
-        column.kind in ("personal", "name")
-        and not mostly(lambda text: re.fullmatch(r"\D{0,10}\d+", text), column.labels)
-        for column in columns
-    )
-    labels = columns[0].labels
+def personal_ids(plan: Plan, role: Role, ids: np.ndarray) -> list[str]:
+    """Those of people's ids that are not plainly codes, in order of appearance; all, where most are not."""
+    distinct = list(pd.unique(ids))
     if plan.corrections.names:
-        return plan.corrections.names == "replace"
-    if named or full_names(labels):
-        notes.warn(
-            f"The {role}s are known only by name or e-mail address, so those were dropped and replaced by "
-            "codes.",
-            notes.remedy("Keep them as ids", names="keep"),
-        )
-        return True
-    if mostly(lambda text: text.isalpha() and text.istitle() and len(text) > 2, labels):
-        notes.guess(
-            f"The {role}s' ids were kept as typed, though they may be names.",
-            notes.remedy("Replace them by codes", names="replace"),
-        )
-    return False
+        return distinct if plan.corrections.names == "replace" else []
+    codes = plain_codes(distinct)
+    if any(column.kind == "personal" for column in plan.having(role)):
+        codes = {code for code in codes if sum(map(str.isdigit, code)) <= SHORT_NUMBER}
+    return distinct if 2 * len(codes) < len(distinct) else [each for each in distinct if each not in codes]
 
 
-def codes_for(ids: np.ndarray, letter: str) -> dict[str, str]:
-    """`C01`, `C02` and so on, in order of appearance."""
-    distinct = pd.unique(ids)
-    return {name: f"{letter}{place + 1:0{len(str(len(distinct)))}}" for place, name in enumerate(distinct)}
+def recode(plan: Plan, role: Role, ids: np.ndarray) -> None:
+    """Put a code for each id that may be personal in `plan.codes`, and say so."""
+    personal, everyone = personal_ids(plan, role, ids), set(ids)
+    plan.codes = dict(zip(personal, free_codes(role, len(everyone), everyone - set(personal)), strict=False))
+    if personal and not plan.corrections.names:
+        column = names_of([column for column in plan.having(role) if column.heading]) or "the headings"
+        plan.notes.warn(
+            f"{counted(len(personal), role)} got a code in place of the id in {column}, which could be a "
+            "name, an address or a telephone number.",
+            plan.notes.remedy("Keep the ids as typed", names="keep"),
+        )
+
+
+def free_codes(role: Role, people: int, taken: Collection[str]) -> Iterator[str]:
+    """`C01`, `C02` and so on (`E01` for experts), wide enough for that many people, without those taken."""
+    used = set(map(fold, taken))
+    codes = (f"{role[0].upper()}{number:0{len(str(people))}}" for number in count(1))
+    return (code for code in codes if fold(code) not in used)

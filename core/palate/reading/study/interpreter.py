@@ -6,7 +6,6 @@ from os import PathLike
 from pathlib import PurePath
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from palate.errors import InputError
@@ -14,11 +13,12 @@ from palate.reading.corrections import TABLES, Corrections, Role
 from palate.reading.files.grid import Grid, Input, Source, load, named_sheet, read_grids
 from palate.reading.notes import Note, Notes, Refusal
 from palate.reading.roles.keys import other_ids
+from palate.reading.roles.personal import without_personal
 from palate.reading.roles.plan import Plan
 from palate.reading.study import sheets
 from palate.reading.study.descriptions import read_descriptions
 from palate.reading.study.experts import read_experts
-from palate.reading.study.ids import codes_for
+from palate.reading.study.ids import personal_ids
 from palate.reading.study.matching import Match, match_ids, report
 from palate.reading.study.ratings import Rated, plan_ratings, read_ratings
 from palate.reading.vocabulary import fold
@@ -148,17 +148,18 @@ def _read(reading: Reading, sources: Mapping[str, Input]) -> Study:
 
 
 def _join(reading: Reading, rated: Rated, chosen: Mapping[str, list[Grid]], name: str) -> Study:
-    ratings, experts = rated.ratings, None
+    ratings, experts, recoded = rated.ratings, None, reading.plans["ratings"].codes
     facts = {"product": [rated.products], "consumer": [rated.consumers]}
     aliases = {key: dict(found) for key, found in rated.aliases.items()}
     for table in [table for table in TABLES[1:] if table in chosen]:
         key = Role.CONSUMER if table == "consumers" else Role.PRODUCT
         plan, ids = _start(reading, table, chosen[table]), list(ratings[key].unique())
-        private = key == "consumer" and rated.private
+        private = key == "consumer" and bool(recoded)
         if table == "experts":
             experts, described = read_experts(plan, [*ids, *aliases[key]])
         else:
             described, rows = read_descriptions(plan, key, set(map(fold, [*ids, *aliases[key]])), private)
+            private |= key == "consumer" and bool(personal_ids(plan, key, rows))
         match = reading.matches[table] = match_ids(
             table, key, list(described.index), ids, aliases[key], reading.corrections
         )
@@ -172,13 +173,16 @@ def _join(reading: Reading, rated: Rated, chosen: Mapping[str, list[Grid]], name
             aliases[key] |= {code: paired[each] for code, each in codes.items()}
         elif experts is not None and table == "experts":
             experts["product"] = experts["product"].map(paired)
-        elif private or plan.having(key)[0].kind in ("personal", "name"):
+        elif private:
             described = described.drop(index=match.unmatched)
+            plan.codes = dict.fromkeys(match.unmatched, "")
+            plan.codes |= {own: recoded.get(each, each) for own, each in match.pairs.items()}
         facts[key].insert(0, described.rename(index=paired).groupby(level=0, sort=False).first())
     products, consumers = (_merged(facts[key], key) for key in facts)
-    if rated.private:
-        codes = codes_for(np.asarray(ratings["consumer"]), "C")
+    if recoded:
+        codes = {each: recoded.get(each, each) for each in consumers["consumer"]}
         ratings, consumers = (t.assign(consumer=t["consumer"].map(codes)) for t in (ratings, consumers))
+    reading.notes[:] = without_personal(reading.notes, reading.plans.values())
     return build_study(
         ratings, products, experts, consumers, jar=rated.jar, cata=rated.cata,
         explain_only=reading.corrections.explain_only, ranked=rated.ranked, name=name, scales=rated.scales,

@@ -16,7 +16,7 @@ from palate.reading.roles.keys import find_sessions, other_ids, separate_repeats
 from palate.reading.roles.other_columns import guess_roles, precedence
 from palate.reading.roles.plan import Plan
 from palate.reading.study.descriptions import by_id, state_roles
-from palate.reading.study.ids import are_private, joined, read_ids
+from palate.reading.study.ids import joined, read_ids, recode
 from palate.reading.study.repeats import told_apart, without_duplicates
 from palate.reading.table.column import Column, combine, unique_names
 from palate.reading.table.worded_scales import Scale
@@ -31,7 +31,6 @@ class Rated:
     Attributes:
         products, consumers: what the ratings' own columns say of each, indexed by id.
         aliases: by key, the id that each second code stands for.
-        private: the consumers' ids are names or addresses.
     """
 
     ratings: pd.DataFrame
@@ -42,7 +41,6 @@ class Rated:
     ranked: bool
     scales: dict[str, Scale]
     aliases: dict[str, dict[str, str]]
-    private: bool
 
 
 def plan_ratings(plan: Plan) -> None:
@@ -61,8 +59,7 @@ def read_ratings(plan: Plan) -> Rated:
     columns = {name: scores[rated] for name, scores in zip(names, values.values(), strict=True)}
     if not rated.all():
         plan.reshape(rated)
-    private = are_private(plan, Role.CONSUMER)
-    consumer = read_ids(plan, Role.CONSUMER, plan.groups(Role.PRODUCT, Role.SESSION, Role.REPLICATE), private)
+    consumer = read_ids(plan, Role.CONSUMER, plan.groups(Role.PRODUCT, Role.SESSION, Role.REPLICATE))
     session = _sessions(plan)
     sittings = combine([pd.factorize(consumer)[0], pd.factorize(session)[0]], plan.rows)
     product = read_ids(plan, Role.PRODUCT, sittings)
@@ -76,6 +73,7 @@ def read_ratings(plan: Plan) -> Rated:
     consumer = told_apart(
         plan, typed, pd.factorize(session)[0], combine([sittings, tasted], plan.rows), given
     )
+    recode(plan, Role.CONSUMER, consumer)
     if position := plan.having(Role.POSITION):
         columns["position"] = position[0].numbers
     jar, cata = _other_answers(plan, [*KEYS, "position", *columns])
@@ -101,7 +99,6 @@ def read_ratings(plan: Plan) -> Rated:
             "product": other_ids(plan, Role.PRODUCT, product),
             "consumer": other_ids(plan, Role.CONSUMER, typed),
         },
-        private,
     )
 
 
