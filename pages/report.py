@@ -34,11 +34,11 @@ def template_control(template: Source | None) -> None:
             st.button("Use Palate's own look", on_click=keep_template, args=(None,), type="tertiary")
     elif upload := st.file_uploader("Your PowerPoint template (optional)", ["pptx", "potx"], key="template"):
         try:
-            read_template(upload.getvalue(), upload.name)
+            look = read_template(upload.getvalue(), upload.name).to_bytes()
         except InputError as error:
             show.error(str(error))
             return
-        keep_template(Source(upload.name, upload.getvalue()))
+        keep_template(Source(upload.name, look))
         st.rerun()
 
 

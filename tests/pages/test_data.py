@@ -73,10 +73,10 @@ def test_a_small_test_has_a_report_with_no_fit_on_a_template_that_is_kept(open_p
         ("bad.pptx", b"PK", "application/zip")
     )
     assert "bad.pptx is not a PowerPoint file" in said(rerun(app)) and not app.workspace.project.template
-    Presentation().save(file := io.BytesIO())
+    deck = Presentation()
+    deck.core_properties.author = "An earlier author"
+    deck.save(file := io.BytesIO())
     app.file_uploader("template").set_value(("ours.pptx", file.getvalue(), "application/zip"))
     assert "set on **ours.pptx**" in said(rerun(app)) and "ready to hand over" in said(app)
-    assert (
-        from_bytes(to_bytes(app.workspace.project)).template.data == file.getvalue()
-        and not app.workspace.jobs
-    )
+    kept = Presentation(io.BytesIO(from_bytes(to_bytes(app.workspace.project)).template.data))
+    assert kept.slide_layouts and not kept.core_properties.author and not app.workspace.jobs

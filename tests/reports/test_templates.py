@@ -1,16 +1,19 @@
 import io
+import re
 import zipfile
 
 import openpyxl
 import pandas as pd
 import pytest
 from pptx import Presentation
+from pptx.opc.constants import RELATIONSHIP_TYPE as LINK
 from pptx.util import Inches
 
 import palate
 from palate.cli import main
 from palate.findings.finding import Finding
 from palate.reports import Report, describe, to_html, to_pptx, to_xlsx
+from palate.reports.deck_template import read_template
 from tests.panels import degenerate_studies
 
 
@@ -66,6 +69,50 @@ def test_the_deck_takes_the_templates_look_and_none_of_its_slides(report, kind):
     for shape in (shape for slide in deck.slides for shape in slide.shapes):
         assert shape.left + shape.width <= Inches(10) and shape.top + shape.height <= Inches(7.5)
         assert not shape.is_placeholder or shape.text
+
+
+def used_template():
+    """As a deck of an earlier project is: with properties, notes, and links to its slide from the view and master."""
+    deck = Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[1])
+    slide.shapes.title.text = slide.notes_slide.notes_text_frame.text = "Last year's secret"
+    for name in ("author", "subject", "keywords", "category"):
+        setattr(deck.core_properties, name, "secret")
+    summary = deck.part.package.part_related_by(LINK.EXTENDED_PROPERTIES)
+    summary.blob = summary.blob.replace(b"Office Theme", b"secret")
+    deck.part.part_related_by(LINK.VIEW_PROPS).relate_to(slide.part, LINK.SLIDE)
+    deck.slide_master.placeholders[0].click_action.target_slide = slide
+    deck.slide_layouts[5].placeholders[0].click_action.target_slide = slide
+    return deck
+
+
+def test_nothing_of_an_earlier_deck_is_left_in_the_new_one_or_in_the_template_that_is_kept(report):
+    kept = read_template(saved(used_template())).to_bytes()
+    for data in (kept, to_pptx(report, kept), to_pptx(report, saved(used_template()))):
+        parts = zipfile.ZipFile(io.BytesIO(data))
+        assert len(set(parts.namelist())) == len(parts.namelist())
+        assert not [name for name in parts.namelist() if b"secret" in parts.read(name)]
+        for part in Presentation(io.BytesIO(data)).part.package.iter_parts():
+            assert set(re.findall('r:id="(.*?)"', part.blob.decode("latin_1"))) <= set(part.rels)
+
+
+def test_an_odd_template_still_gives_titles_and_notes_that_keynote_can_find():
+    odd = used_template()
+    for layout in odd.slide_layouts:
+        for shape in layout.placeholders if layout.name.startswith("Title") else ():
+            shape._element.ph.idx += 20
+    for shape in list(odd.notes_master.placeholders):
+        shape._element.getparent().remove(shape._element)
+    report = Report("T", "S", [Finding("Topic", "The finding", notes=["How"])], {}, [], {}, "M")
+    for template in (None, saved(odd)):
+        deck = Presentation(io.BytesIO(to_pptx(report, template)))
+        assert [slide.placeholders._element.xpath(".//a:t")[0].text for slide in deck.slides][:2] == [
+            "T",
+            "The finding",
+        ]
+        assert deck.slides[1].notes_slide.notes_text_frame.text == "How"
+        [key] = deck.element.xpath("p:sldMasterIdLst/following-sibling::*[1]/p:notesMasterId/@r:id")
+        assert deck.part.rels[key].reltype == LINK.NOTES_MASTER
 
 
 @pytest.mark.parametrize(

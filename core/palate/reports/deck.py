@@ -1,7 +1,6 @@
 """The report as a PowerPoint deck: the recommendation, a slide for each finding with that finding as its
 title, and the methods at the back. How to read a slide is in its speaker notes."""
 
-import io
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from palate.reports.deck_template import (
     own_template,
     placeholders,
     read_template,
+    title_of,
 )
 from palate.reports.deck_text import Paragraph, add_grid, add_table, set_text, write
 from palate.reports.description import Report, flat, printable
@@ -33,11 +33,7 @@ def to_pptx(report: Report, template: Source | None = None) -> bytes:
     """`template` is the path or the bytes of a .pptx or .potx file, whose look the deck then takes."""
     look = own_template() if template is None else read_template(template)
     properties = look.deck.core_properties
-    properties.title, properties.last_modified_by, properties.comments = (
-        printable(report.title, 250),
-        "Palate",
-        "",
-    )
+    properties.title, properties.last_modified_by = printable(report.title, 250), "Palate"
     _cover(look, report)
     _summary(look, report)
     for section in report.sections:
@@ -46,26 +42,24 @@ def to_pptx(report: Report, template: Source | None = None) -> bytes:
     for slide in look.deck.slides:
         for unused in [shape for shape in slide.placeholders if not (shape.has_text_frame and shape.text)]:
             unused._element.getparent().remove(unused._element)
-    file = io.BytesIO()
-    look.deck.save(file)
-    return file.getvalue()
+    return look.to_bytes()
 
 
 def _cover(look: Template, report: Report) -> None:
     slide = look.add(look.cover)
-    set_text(slide.shapes.title, report.title, 44 * look.scale)
+    set_text(title_of(slide), report.title, 44 * look.scale)
     if below := placeholders(slide, (PP_PLACEHOLDER.SUBTITLE,)) or placeholders(
         slide, (PP_PLACEHOLDER.BODY,)
     ):
         set_text(below[0], report.subtitle, 20 * look.scale)
     else:
-        left, top, width, height = box_of(slide.shapes.title)
+        left, top, width, height = box_of(title_of(slide))
         write(slide, (left, top + height + GUTTER, width, 1), [(report.subtitle, INK)], 20 * look.scale)
 
 
 def _slide(look: Template, report: Report, topic: str, finding: str) -> Any:
     slide = look.add(look.page)
-    set_text(slide.shapes.title, finding, 24 * look.scale)
+    set_text(title_of(slide), finding, 24 * look.scale)
     if look.own:
         write(slide, (look.area[0], 0.38, look.area[2], 0.3), [(printable(topic, 90), ACCENT)], 13, bold=True)
     for footer in placeholders(slide, FOOT[:1]):

@@ -21,6 +21,7 @@ from palate import limits
 from palate.charts.style import ACCENT
 from palate.errors import InputError
 from palate.reports.deck_charts import FONT, INK, Box, fill
+from palate.reports.deck_parts import keep_look, list_notes_master
 from palate.reports.description import BRAND
 
 WIDTH, HEIGHT, MARGIN = 13.333, 7.5, 0.6
@@ -65,6 +66,17 @@ class Template:
                 slide.shapes._spTree.append(element)
         return slide
 
+    def to_bytes(self) -> bytes:
+        list_notes_master(self.deck)
+        file = io.BytesIO()
+        self.deck.save(file)
+        return file.getvalue()
+
+
+def title_of(slide: Any) -> Any:
+    """By its type. The library looks for the index 0, which a template need not give it."""
+    return next(shape for shape in slide.placeholders if shape.placeholder_format.type in TITLES)
+
 
 def placeholders(layout: Any, kinds: tuple[PP_PLACEHOLDER, ...]) -> list[Any]:
     return [shape for shape in layout.placeholders if shape.placeholder_format.type in kinds and shape.width]
@@ -80,6 +92,7 @@ def box_of(shape: Any) -> Box:
 def own_template() -> Template:
     """Wide, in Palate's colours, with titles that have room for a finding of two lines."""
     deck: Any = Presentation()
+    keep_look(deck)
     deck.slide_width, deck.slide_height = Inches(WIDTH), Inches(HEIGHT)
     cover, page = (deck.slide_layouts[number] for number in (COVER, TITLE_ONLY))
     for other in [each for each in deck.slide_layouts if each not in (cover, page)]:
@@ -112,7 +125,7 @@ def own_template() -> Template:
 
 
 def read_template(source: Source, name: str = "The template") -> Template:
-    """A .pptx or .potx file, by its path or its bytes. Its masters and theme are kept, and its slides dropped."""
+    """A .pptx or .potx file, by its path or its bytes. Only its look is kept."""
     try:
         if not isinstance(source, bytes):
             name = Path(source).name
@@ -122,7 +135,7 @@ def read_template(source: Source, name: str = "The template") -> Template:
         raise InputError(f"{name} cannot be opened: {error.strerror}. Check the path.") from error
     try:
         deck: Any = Presentation(_as_presentation(source, name))
-        _empty(deck)
+        keep_look(deck)
         return _laid_out(deck, name)
     except InputError:
         raise
@@ -148,18 +161,6 @@ def _as_presentation(data: bytes, name: str) -> io.BytesIO:
                 )
             changed.writestr(member, content)
     return file
-
-
-def _empty(deck: Any) -> None:
-    """What speaks of the old slides goes with them: sections, custom shows and the picture of the first."""
-    for listed in deck.element.xpath("p:custShowLst | p:extLst/p:ext[*[local-name()='sectionLst']]"):
-        listed.getparent().remove(listed)
-    for slide in deck.element.xpath("p:sldIdLst/p:sldId"):
-        deck.part.rels.pop(slide.rId)
-        slide.getparent().remove(slide)
-    package = deck.part.package
-    for key in [key for key, link in package._rels.items() if link.reltype == RELATIONSHIP_TYPE.THUMBNAIL]:
-        package.drop_rel(key)
 
 
 def _laid_out(deck: Any, name: str) -> Template:

@@ -38,7 +38,7 @@ def renames(batches: Sequence[Batch]) -> list[Renames]:
             taken |= ids - set(codes.values())
             free = free_codes(role, len(ids), set(taken))
             own[role] = {
-                code: code if first else earlier.pop(fold(typed), None) or next(free)
+                code: code if first else earlier.pop(fold(typed), "") or next(free)
                 for typed, code in codes.items()
             }
             known |= {fold(typed): own[role][code] for typed, code in codes.items()}
