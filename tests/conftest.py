@@ -36,6 +36,13 @@ def small():
 
 
 @pytest.fixture(scope="session")
+def one_market():
+    """100 people and 10 products, with one taste, and their analysis."""
+    market = everyday(spread=0, seed=1)
+    return market, palate.analyze(market.study)
+
+
+@pytest.fixture(scope="session")
 def everyday_panel():
     """100 people and 10 products, with two segments too close to be proved, and their analysis."""
     market = everyday(segments=2, seed=14)

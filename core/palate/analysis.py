@@ -14,16 +14,20 @@ from palate.insights.cautions import cautions
 from palate.insights.drivers.deciles import deciles
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.league.small_tests import small_test
+from palate.insights.tastes.certainty import groups_gain
 from palate.insights.tastes.names import liking_names
-from palate.insights.tastes.verdict import groups_gain
+from palate.insights.tastes.subgroups import dividing
 from palate.models.fitted import Fitted, training_for
 from palate.models.held_out_error import accuracy
+from palate.models.pooled.missed_tastes import missed_tastes
+from palate.models.pooled.mixture import Mixture
 from palate.models.pooled.power import with_power
-from palate.models.pooled.verdict import weigh
+from palate.models.pooled.verdict import FEWEST_PEOPLE, Verdict, weigh
 from palate.models.pooled.working_groups import Summaries, summaries
 from palate.models.segmentation import default_grouping, segmentation
 from palate.models.settings import Settings
 from palate.models.suite import MODELS, train
+from palate.models.training import Training
 from palate.progress import Progress, part, silent
 from palate.study.study import Study
 from palate.threads import one_thread
@@ -77,12 +81,16 @@ class Analysis(Fitted):
     @property
     def pair_error(self) -> dict[str, float | None]:
         """Percent of unseen pairs that each model gets wrong; None where the panel is too small to test it."""
-        errors = self.accuracy.models
-        return {model: errors[model].percent if errors[model].pairs.any() else None for model in MODELS}
+        errors = {model: self.accuracy.models[model].percent for model in MODELS}
+        if (gain := self.accuracy.working_gain) and gain.pairs.any():
+            errors["segment"] = errors["market"] - gain.percent
+        return {model: None if np.isnan(error) else error for model, error in errors.items()}
 
     def deciles(self, factors: Sequence[str] | None = None) -> pd.DataFrame:
-        """Decile scores for factors, or for numeric descriptors cut into bands; by default for every factor."""
-        tables = [deciles(self, factor).table for factor in dict.fromkeys(factors or self.study.factors)]
+        """Each group's decile scores for factors, or for numeric descriptors cut into bands; by default all factors."""
+        tables = [
+            deciles(self.grouped, factor).table for factor in dict.fromkeys(factors or self.study.factors)
+        ]
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=DECILE_COLUMNS)
 
     def predict(self, queries: pd.DataFrame, model: str = "pooled") -> pd.DataFrame:
@@ -97,7 +105,7 @@ class Analysis(Fitted):
                 f"products are {listing(self.study.products.index)}. To score an untasted one, add it to the "
                 "products table."
             )
-        return queries.assign(score=self.suite.score(model, consumer, product))
+        return queries.assign(score=self.grouped.suite.score(model, consumer, product))
 
     def strangers(self, consumers: pd.Series) -> list[str]:
         """Those of these ids that are not in the study, and so get the market's scores."""
@@ -112,13 +120,15 @@ class Analysis(Fitted):
             "method": self.settings.method,
             "n_segments": self.n_segments,
             "verdict": self.verdict,
-            "working_groups": self.segmentation.working,
+            "working_groups": self.grouped.segmentation.working,
             "groups": [{"name": name, "share": share} for name, share in shares.items()],
             "groups_gain": gain.percent if gain.pairs.any() else 0.0,
             "pair_error": self.pair_error,
             "product_means_error": means.percent if means.pairs.any() else None,
             "held_out": self.accuracy.held_out,
-            "stability": dict(zip(self.names, self.segmentation.stability.tolist(), strict=True)),
+            "stability": dict(
+                zip(self.grouped.names, self.grouped.segmentation.stability.tolist(), strict=True)
+            ),
             "warnings": [*self.study.warnings, *cautions(self)],
             "simulated": self.study.simulated,
             "seed": self.settings.seed,
@@ -158,17 +168,7 @@ def analyze(
     training.require_judgments(aspect)
     with one_thread(), watching() as unsettled:
         progress(0, "Learning the shared and personal tastes")
-        verdict, mixture = weigh(
-            training.estimate, training.rng("segments"), progress=part(progress, 0.1, 0.2)
-        )
-        verdict = with_power(
-            verdict,
-            training.ratings,
-            training.estimate,
-            study.ranked,
-            training.rng("power"),
-            part(progress, 0.2, 0.3),
-        )
+        verdict, mixture = _verdict(kept, aspect, training, part(progress, 0.1, 0.3))
         progress(0.3, "Training a ranker for each person")
         count = settings.segments if settings.method == "tree" else None
         tree = training.splitter().grow(settings.threshold, count, part(progress, 0.35, 0.45))
@@ -180,12 +180,16 @@ def analyze(
             )
         segments = segmentation(training, suite, mixture, part(progress, 0.55, 0.6))
         tested = accuracy(training, suite, verdict.count, part(progress, 0.6, 1))
-        simple = Summaries()
-        if verdict.tastes_differ:
-            simple = summaries(training.estimate, training.ratings, training.rng("summaries"))
-        groups = default_grouping(training, suite, segments, simple.groups)
-    gain = simple.groups[len(groups.scores)] if groups and groups.about is not segments else None
-    tested = replace(tested, taste_axes=simple.axes, working_gain=gain)
+        simple, cut = Summaries(), settings.method == "pooled" and segments.working
+        # Where held-out people do not bear personal tastes out, the model has next to none to cut.
+        personal = verdict.tastes_differ and verdict.personal_gain > 0
+        if personal or cut:
+            asked = [len(segments.names)] if cut else []
+            simple = summaries(training.estimate, training.ratings, training.rng("summaries"), asked)
+        groups = default_grouping(training, suite, segments, simple.counts)
+    working = groups and groups.about.working and settings.method == "pooled"
+    gain = simple.gains[len(groups.scores)] if groups and working else None
+    tested = replace(tested, taste_axes=simple.axes * personal, working_gain=gain)
     analysis = Analysis(
         study,
         aspect,
@@ -201,6 +205,20 @@ def analyze(
     if groups is None:
         return analysis
     names = liking_names(analysis.grouped)
-    return replace(
-        analysis, grouping=replace(groups, about=groups.about.renamed(list(names)), suggested_names=names)
-    ).prepared_as(kept, training)
+    named = replace(analysis, grouping=replace(groups, suggested_names=names)).renamed(list(names))
+    return named.prepared_as(kept, training)
+
+
+def _verdict(
+    study: Study, aspect: str, training: Training, progress: Progress
+) -> tuple[Verdict, Mixture | None]:
+    """From the ratings, then from the demographics, and then from what such a panel could have missed."""
+    found, ratings = training.estimate, training.ratings
+    verdict, segments = weigh(found, training.rng("segments"), progress=part(progress, 0, 0.5))
+    if segments:
+        return verdict, segments
+    if not verdict.tastes_differ and verdict.people >= FEWEST_PEOPLE and dividing(study, aspect):
+        verdict = replace(verdict, kind="continuum", tastes_differ=True, by_demographic=True)
+    missed = missed_tastes(ratings, found.basis, found.market, training.rng("missed"))
+    rng = training.rng("power")
+    return with_power(verdict, ratings, found, missed, study.ranked, rng, part(progress, 0.5, 1)), None

@@ -103,7 +103,9 @@ def _write(
     if named_groups:
         _name_groups(lettering, fitted)
     elif np.ptp(lettering.board.dots, axis=0).max() < MARK:
-        lettering.group(embedding.consumers[drawn_people(fitted)[:1]], 0, "Everyone", "one taste", ACCENT)
+        lettering.group(
+            embedding.consumers[drawn_people(fitted)[:1]], 0, "Everyone", "no clear differences", ACCENT
+        )
     if cells:
         _name_cells(lettering, cells)
     if len(ids := fitted.study.products.index) <= MOST_NAMED:
@@ -121,8 +123,8 @@ def _name_groups(lettering: Lettering, fitted: Fitted) -> None:
 
 
 def _name_cells(lettering: Lettering, cells: Cells) -> None:
-    """The fullest choose first."""
-    shares = cells.table[reading.SHARE]
+    """The most chosen choose first."""
+    shares = cells.table[reading.COUNTED]
     every = cells.by_product and len(shares) <= MOST_NAMED
     for row in shares.nlargest(len(shares) if every else MOST_LABELLED_CELLS).index:
         share = reading.percent(shares[row])
@@ -211,16 +213,21 @@ def _add_surface(figure: go.Figure, surface: pd.DataFrame) -> None:
         colorscale=[[0, faded(ACCENT, 0)], [1, faded(ACCENT, 0.5)]],
         contours={"coloring": "heatmap", "showlines": False},
         line_width=0,
+        connectgaps=False,
         zmin=0,
-        zmax=max(float(surface.to_numpy().max()), 10),
-        colorbar={"title": {"text": "Would love it (%)", "side": "right"}, "thickness": 12, "len": 0.7},
+        zmax=surface.fillna(10).to_numpy().max(initial=10),
+        colorbar={
+            "title": {"text": "In their top quarter (%)", "side": "right"},
+            "thickness": 12,
+            "len": 0.7,
+        },
         hoverinfo="skip",
     )
 
 
 def _add_cells(figure: go.Figure, cells: Cells, low: Floats, high: Floats, tinted: bool) -> None:
-    """The more people a cell holds, the deeper its tint."""
-    beyond, shares = BEYOND * (high - low).max(), cells.table[reading.SHARE]
+    """The more people rated a cell highest, the deeper its tint."""
+    beyond, shares = BEYOND * (high - low).max(), cells.table[reading.COUNTED]
     shapes = []
     for corners, share in zip(
         voronoi.cells(cells.seeds, low - beyond, high + beyond, cells.handicaps), shares, strict=True
@@ -239,7 +246,7 @@ def _add_cells(figure: go.Figure, cells: Cells, low: Floats, high: Floats, tinte
             marker={"symbol": "diamond", "size": 11, "color": ACCENT, "line": {"color": "white", "width": 1}},
             name=f"Average product by {short(cells.factor)}",
             hovertext=[
-                f"{plain(cells.name(row))}: {share:.0f}% of consumers" for row, share in enumerate(shares)
+                f"{plain(cells.name(row))}: rated highest by {share:.0f}%" for row, share in enumerate(shares)
             ],
             hoverinfo="text",
             zorder=3,

@@ -13,9 +13,10 @@ from palate.insights.tastes import preference_map as reading
 from palate.insights.tastes.preference_map import Cells
 
 REPORT_WIDTH, REPORT_HEIGHT = 800, 560
-BEST_BET = (
-    "That is the best bet for them, and may not be their favourite: the model draws people of whom it knows little "
-    "towards the crowd, so favourites are spread more evenly than these shares."
+FIRST_CHOICES = (
+    "A cell's percentage is the share of people who rated it highest among what they tasted, with ties split. The "
+    "predicted share is for tasting the same again. Do not count the dots: the map draws people of whom it knows "
+    "little towards the crowd."
 )
 
 
@@ -23,16 +24,13 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
     """By default with the cells that tell most."""
     analysis = subject.analysis
     cells = cells or subject.once(reading.first_cells, analysis)
-    shares = cells.table.drop(columns=["x", "y"]).sort_values(reading.SHARE, ascending=False, kind="stable")
+    shares = cells.table.drop(columns=["x", "y", reading.SHARE])
+    shares = shares.sort_values(reading.COUNTED, ascending=False, kind="stable")
     if cells.by_product:
         shares = shares.drop(columns="Products").rename(columns={"Level": "Product"})
     seed = "its product" if cells.by_product else "its level's products, on average,"
     third_axis, pays = reading.third_axis_sentence(analysis), reading.third_axis_pays(analysis)
-    title = (
-        "Consumers in each product's cell"
-        if cells.by_product
-        else f"Consumers in each cell of {cells.factor}"
-    )
+    title = "First choices" if cells.by_product else f"First choices by {cells.factor}"
     return Finding(
         "Preference map",
         summary.headline(analysis, cells),
@@ -43,14 +41,14 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
         said(
             reading.HOW_TO_READ,
             f"A cell holds the people who are nearer to {seed} than to any other.",
-            BEST_BET,
+            FIRST_CHOICES,
             None if pays else third_axis,
             across_blocks(analysis),
         ),
         partial(map_chart, analysis, cells=cells, layers=[ARROWS], height=REPORT_HEIGHT, width=REPORT_WIDTH),
         sketches.map_points(analysis),
         {title: shares},
-        cautions=said(summary.flattening_caution(analysis, cells)),
+        cautions=said(summary.against_the_league(analysis, cells)),
         details={"Map": analysis.map.rename(columns={"kind": "Kind", "id": "Id"})},
     )
 

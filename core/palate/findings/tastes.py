@@ -11,14 +11,15 @@ from palate.findings.drivers import drivers_of
 from palate.findings.finding import Finding, needs, said
 from palate.findings.subject import Subject
 from palate.insights.cautions import sampling
-from palate.insights.tastes import axes, people, tree_clusters, verdict
+from palate.insights.tastes import axes, certainty, people, tree_clusters, verdict
 from palate.insights.tastes.demographics import Who, who_is_in
 from palate.insights.tastes.portraits import (
+    SAME_RATINGS,
     STABILITY,
     Portrait,
     at_a_glance,
-    group_liking,
     groups_sentence,
+    means_of,
     portraits,
     sizes,
 )
@@ -51,8 +52,9 @@ def glance(subject: Subject) -> pd.DataFrame:
 def groups(subject: Subject) -> Finding:
     analysis = subject.analysis
     needs(analysis.n_segments > 1, verdict.why_no_groups(analysis))
-    liking, table = group_liking(analysis), glance(subject)
-    backed = not analysis.segmentation.working and verdict.groups_gain(analysis).pairs.any()
+    means, table = means_of(analysis), glance(subject)
+    liking = means.above_average
+    backed = not analysis.segmentation.working and certainty.groups_gain(analysis).pairs.any()
     return Finding(
         "Groups",
         groups_sentence(analysis),
@@ -60,10 +62,11 @@ def groups(subject: Subject) -> Finding:
             verdict.working_note(analysis) if analysis.segmentation.working else None,
             verdict.gain_sentence(analysis) if backed else None,
         ),
+        [SAME_RATINGS],
         figure=partial(groups_chart, liking),
         sketch=group_bars(liking),
-        tables={"Groups": table if table["Who"].any() else table.drop(columns="Who")},
-        details={"Liking by group": liking},
+        tables={"Groups": table.loc[:, (table != "").any()]},
+        details={"Liking by group": means.means},
     )
 
 
@@ -120,7 +123,7 @@ def who_is_who(subject: Subject) -> Finding:
     largest = sizes(analysis).set_index("Segment")["People"].idxmax()
     return Finding(
         "Who is who",
-        who.finding if len(who.table) else f'The largest group is "{largest}".',
+        who.finding if len(who.table) else f"The largest group is {largest}.",
         figure=partial(demographics_chart, who) if len(who.table) else None,
         tables={"Groups in brief": pd.DataFrame(briefs, columns=["Group", "In brief"])}
         | ({"Demographics": who.table} if len(who.table) else {}),

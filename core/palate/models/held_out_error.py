@@ -28,7 +28,7 @@ class Accuracy:
         models: by each of `MODELS`, `means` for the plain product means, and `THREE_AXES` where it was tried.
         nodes: of each node's ranker on its own members, in the order of the tree's `walk()`.
         taste_axes: how many of the leading axes of taste predict; None where that was not measured.
-        working_gain: the hidden pairs that the default working groups get right, over the market's taste.
+        working_gain: the hidden pairs that working groups, asked for or not, get right, over the market's taste.
     """
 
     held_out: str

@@ -9,14 +9,13 @@ from palate.arrays import Floats, Ints
 from palate.errors import InputError
 from palate.models.kernels import factorised
 from palate.models.pooled.mixture import Mixture, Posterior
+from palate.models.pooled.stability import RESAMPLES, best_jaccard, stability
 from palate.models.pooled.working_groups import large_enough
-from palate.models.suite import Suite, pooled_groups, rated_tastes
+from palate.models.suite import Suite, group_probability, pooled_groups, rated_tastes
 from palate.models.training import Training
 from palate.progress import Progress, silent
-from palate.stats.k_means import k_means, nearest
 
 DRAWS = 100
-RESAMPLES = 20
 WHOLE_MARKET = "Whole market"
 LONGEST_NAME = 40
 
@@ -104,19 +103,14 @@ def segmentation(
     working = count != len(suite.pooled.mixture.shares)
     posterior = rated_tastes(training, segments)
     members = np.eye(count)[suite.labels] * suite.usable[:, None]
-    tastes = posterior.draws(RESAMPLES, rng)
-    probability = posterior.membership
-    if working:
-        centres = members.T @ posterior.means / members.sum(axis=0)[:, None]
-        probability = (1 / count + np.eye(count)[nearest(tastes, centres)].sum(axis=0)) / (RESAMPLES + 1)
-    probability = np.where(suite.usable[:, None], probability, members.sum(axis=0) / members.sum())
+    probability = group_probability(training, segments, count)
     draws += (
         _centre_errors(posterior, members, training.estimate.spread.covariance, rng)
         @ suite.pooled.products.coordinates.T
     )
-    return Segmentation(
-        _names(count, working), working, probability, draws, _pooled_stability(training, suite, tastes, rng)
-    )
+    tastes = posterior.draws(RESAMPLES, rng)[:, suite.usable]
+    firm = stability(training.estimate, suite.labels[suite.usable], tastes, count, rng)
+    return Segmentation(_names(count, working), working, probability, draws, firm)
 
 
 def _names(count: int, working: bool) -> tuple[str, ...]:
@@ -131,20 +125,6 @@ def _centre_errors(posterior: Posterior, members: Floats, prior: Floats, rng: np
     covariances = np.linalg.solve(np.eye(len(prior)) + prior @ precisions, prior[None])
     roots = [factorised(covariance) for covariance in covariances]
     return np.stack([rng.normal(size=(DRAWS, root.shape[1])) @ root.T for root in roots], axis=1)
-
-
-def _pooled_stability(training: Training, suite: Suite, tastes: Floats, rng: np.random.Generator) -> Floats:
-    """Resample people and group them afresh, as if no segments were known; then place everyone by a
-    taste redrawn from their ratings. So both the luck of the sample and noisy ratings count."""
-    found = training.estimate
-    evidence = found.residuals.among(found.learners).evidence(found.spread.noise)
-    points = Posterior(evidence, Mixture.single(found.spread.covariance)).means
-    count, usable = len(suite.segment_scores), suite.usable
-    regrouped = [
-        nearest(taste[usable], k_means(rng.choice(points, len(points)), count, rng, starts=3))
-        for taste in tastes
-    ]
-    return np.mean([best_jaccard(suite.labels[usable], labels, count) for labels in regrouped], axis=0)
 
 
 def _resampled_tree(
@@ -163,10 +143,3 @@ def _resampled_tree(
         labels = again.replay(suite.tree, cuts_only=True).labels()
         overlaps.append(best_jaccard(suite.labels, labels, len(clusters)))
     return np.array(draws), np.mean(overlaps, axis=0)
-
-
-def best_jaccard(labels: Ints, others: Ints, count: int) -> Floats:
-    """For each group of `labels`, shared members over joint members with the most alike of `others`."""
-    shared = np.bincount(labels * count + others, minlength=count**2).reshape(count, count)
-    joint = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
-    return (shared / np.maximum(joint, 1)).max(axis=1)

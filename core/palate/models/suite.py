@@ -13,7 +13,7 @@ from palate.models.luaces.unfolding import PLANE, unfolded
 from palate.models.pooled.mixture import Mixture, Posterior
 from palate.models.pooled.model import PooledModel, pooled_model
 from palate.models.pooled.segment_search import Search
-from palate.models.pooled.working_groups import cut, mean_tastes
+from palate.models.pooled.working_groups import Cut, mean_tastes
 from palate.models.training import Training
 from palate.progress import Progress, part, silent
 from palate.validation.held_out import Scorer
@@ -124,18 +124,26 @@ def rated_tastes(training: Training, segments: Mixture | None) -> Posterior:
     )
 
 
+def group_probability(training: Training, segments: Mixture | None, count: int) -> Floats:
+    """Consumers by groups, under the one rule that places them: the verdict's `segments` or, for another `count`,
+    a cut through the same tastes. Those with no preferences get the groups' shares."""
+    usable, posterior = training.ratings.judgment_counts > 0, rated_tastes(training, segments)
+    probability = posterior.membership
+    if count != probability.shape[1]:
+        probability = Cut.through(posterior.means[usable], count, training.rng("groups")).probability(
+            posterior
+        )
+    shares = np.eye(probability.shape[1])[probability[usable].argmax(axis=1)].mean(axis=0)
+    return np.where(usable[:, None], probability, shares)
+
+
 def pooled_groups(
     training: Training, pooled: PooledModel, segments: Mixture | None, count: int | None
 ) -> tuple[Ints, Floats]:
     """The members and scores of the verdict's segments or, for another `count`, of working groups."""
-    usable, backed = training.ratings.judgment_counts > 0, len(segments.shares) if segments else 1
-    labels, count = np.zeros(len(usable), int), count or backed
+    usable, count = training.ratings.judgment_counts > 0, count or (len(segments.shares) if segments else 1)
     if count == 1:
-        return labels, pooled.products.market[None]
-    posterior = rated_tastes(training, segments)
-    if count == backed:
-        labels[usable] = posterior.membership[usable].argmax(axis=1)
-    else:
-        labels = cut(posterior.means, usable, count, training.rng("groups"))
+        return np.zeros(len(usable), int), pooled.products.market[None]
+    labels = group_probability(training, segments, count).argmax(axis=1)
     centres = mean_tastes(pooled.tastes, labels, usable)
     return labels, pooled.products.market + centres @ pooled.products.coordinates.T

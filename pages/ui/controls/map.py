@@ -19,7 +19,8 @@ GROUP, NEAR_PEOPLE, NEAR_PRODUCTS = "Group", "Consumers who lie close", "Product
 BY_PRODUCT, BY_FACTOR, NO_CELLS = "By product", "By factor", "None"
 MOST_PRODUCT_CELLS = 100
 EXPLANATIONS = {
-    SURFACE: "The shading is the share of consumers who would put a product there in their top quarter.",
+    SURFACE: "The shading is the share of people who would put the tasted products nearby in their top quarter. "
+    "It is blank where nothing was tasted.",
     ARROWS: "An arrow shows the way that something rises among these products; a longer one fits the map better.",
     IDEALS: "A star is the place that a group likes best on average.",
 }

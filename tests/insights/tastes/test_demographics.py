@@ -37,7 +37,7 @@ def test_p_values_agree_with_scipy_and_mirror_images_count_once():
     np.testing.assert_allclose(
         by_income.table["p-value (corrected)"], stats.mannwhitneyu(income[:40], income[40:]).pvalue
     )
-    assert by_sex.phrases["Segment 1"] == ['more often "F" for sex (75% against 55%)']
+    assert by_sex.phrases["Segment 1"] == ["more often sex = F (75%, against 55% of the panel)"]
     assert who(codes, sex=sex, income=income).table["p-value (corrected)"].min() == pytest.approx(
         2 * min(fisher, by_income.table["p-value (corrected)"].min())
     )
@@ -47,7 +47,7 @@ def test_numeric_codes_are_levels_and_gaps_are_skipped():
     codes = np.repeat([0, 1], 50)
     gender = np.where(np.arange(100) % 10 == 0, np.nan, codes + 1)
     result = who(codes, gender=gender, percentage=np.arange(100.0))
-    assert 'more often "2" for gender (100% against 50%)' in result.phrases["Segment 2"]
+    assert "more often gender = 2 (100%, against 50% of the panel)" in result.phrases["Segment 2"]
     assert any(phrase.startswith("higher in percentage") for phrase in result.phrases["Segment 2"])
     assert set(result.table.loc[result.table["Demographic"] == "gender", "People"]) == {45}
 

@@ -6,10 +6,10 @@ import pytest
 
 from palate.findings.map import preference_map, selection
 from palate.findings.subject import Subject
+from palate.insights.liking import liking
 from palate.insights.tastes import map_summary
 from palate.insights.tastes import preference_map as reading
 from palate.models.held_out_error import THREE_AXES
-from palate.stats.significance import HIGH
 from palate.validation.scores import PairErrors
 
 
@@ -32,16 +32,41 @@ def scores(analysis):
     return analysis.suite.embedding.score(*np.indices(analysis.ratings.shape))
 
 
-def test_few_products_get_a_cell_each_and_the_headline_names_the_fullest(small):
+def test_few_products_get_a_cell_each(small):
     analysis = small[1]
     nearest = pd.Series(analysis.study.products.index[scores(analysis).argmax(axis=1)])
     shares, table = 100 * nearest.value_counts(normalize=True), reading.first_cells(analysis).table
     assert table[reading.SHARE].to_numpy() == pytest.approx(shares.reindex(table["Level"], fill_value=0))
+
+
+def test_the_headline_gives_counted_first_choices_beside_predicted_ones(small):
+    analysis = small[1]
+    wide = analysis.study.ratings.pivot(index="consumer", columns="product", values="acceptability")
+    top = wide.eq(wide.max(axis=1), axis=0)
+    counted = 100 * top.div(top.sum(axis=1), axis=0).mean()
     found = preference_map(subject_of(analysis))
-    assert found.finding.startswith(
-        f'Product "{shares.index[0]}" is the best bet for {shares.iloc[0]:.0f}% of people'
-    )
+    table = found.tables["First choices"].set_index("Product").loc[counted.index]
+    assert table[reading.COUNTED].to_numpy() == pytest.approx(counted)
+    assert table[reading.PREDICTED].to_numpy() == pytest.approx(counted, abs=8)
+    assert found.finding.startswith(f"{counted.idxmax()} was rated highest by {counted.max():.0f}% of people")
     assert "unseen pairs" in found.points[0]
+
+
+def test_one_taste_does_not_give_its_leader_everyone(one_market):
+    analysis = one_market[1]
+    found, estimate = preference_map(subject_of(analysis)), liking(analysis.study)
+    table = found.tables["First choices"]
+    assert found.finding.startswith(f"No clear differences in taste were found. {estimate.leader} was")
+    assert reading.first_cells(analysis).table[reading.SHARE].max() > 90
+    assert table[reading.PREDICTED].to_numpy() == pytest.approx(table[reading.COUNTED], abs=8)
+
+
+def test_the_surface_promises_no_more_than_a_tasted_product_reaches(beef):
+    market, analysis = beef
+    utilities = market.utilities()
+    reached = 100 * (utilities > np.quantile(utilities, 0.75, axis=1, keepdims=True)).mean(axis=0)
+    surface = reading.surface(analysis).to_numpy()
+    assert 30 < np.nanmax(surface) <= reached.max() and np.isnan(surface).any()
 
 
 def test_many_products_are_parted_by_a_factor_whose_cells_hold_who_likes_its_levels_best(beef):
@@ -63,18 +88,6 @@ def test_a_level_scattered_around_everyone_wins_only_the_papers_cells(beef):
     analysis = replace(analysis, suite=replace(analysis.suite, embedding=moved))
     for scatter, expected in ((False, [100, 0, 0]), (True, [0, 100, 0])):
         assert reading.cells(analysis, "ageing", None, scatter).table[reading.SHARE].tolist() == expected
-
-
-def test_where_the_plane_misleads_the_headline_is_the_full_models(small):
-    analysis, embedding = small[1], small[1].suite.embedding
-    full = reading.product_cells(analysis).table.set_index("Level")[reading.FULL_SHARE]
-    huddled = np.broadcast_to(embedding.products[full.argmin()], embedding.consumers.shape)
-    analysis = replace(
-        analysis, suite=replace(analysis.suite, embedding=replace(embedding, consumers=huddled))
-    )
-    cells = reading.product_cells(analysis)
-    assert map_summary.headline(analysis, cells).startswith(f'Product "{full.idxmax()}"')
-    assert f'understates "{full.idxmax()}"' in map_summary.flattening_caution(analysis, cells)
 
 
 def test_a_map_no_better_than_guessing_names_no_product(small):
@@ -103,7 +116,7 @@ def test_arrows_point_to_products_with_more(beef):
 
 def test_a_selection_says_who_or_what_it_is(small):
     subject, study = subject_of(small[1]), small[1].study
-    best = int(small[1].suite.market.argmax())
+    best = study.products.index.get_loc(liking(study).leader)
     product, person, several = (selection(subject, points) for points in ((-1 - best,), (4,), (-1, 2, 4)))
     assert (
         study.products.index[best] in product.finding
@@ -112,14 +125,13 @@ def test_a_selection_says_who_or_what_it_is(small):
     own = study.ratings[study.ratings["consumer"] == "C005"]
     top = own["product"][own["acceptability"] == own["acceptability"].max()].min()
     assert "C005" in person.finding and f"sex: {study.consumers['sex']['C005']}" in person.points
-    assert any(point.startswith(f'Rated highest: "{top}"') for point in person.points)
+    assert any(point.startswith(f"Rated highest: {top}") for point in person.points)
     assert several.finding == "What the 2 selected consumers like"
 
 
-@pytest.mark.parametrize(("full", "said"), [([55, 45], None), ([50, 50], 'gives "A" 50%')])
-def test_a_leader_whose_share_the_plane_distorts_is_noted(small, full, said):
-    table = pd.DataFrame(
-        {"Level": ["A", "B"], reading.SHARE: [62, 38], reading.FULL_SHARE: full, HIGH: [70, 47]}
-    )
-    caution = map_summary.flattening_caution(small[1], reading.Cells("product", table, [], by_product=True))
-    assert caution is None if said is None else said in caution
+@pytest.mark.parametrize(("shares", "noted"), [([55, 45], False), ([45, 55], True)])
+def test_a_first_choice_that_is_not_the_leagues_leader_is_noted(small, shares, noted):
+    leader, second = liking(small[1].study).order[:2]
+    table = pd.DataFrame({"Level": [leader, second], reading.COUNTED: shares})
+    caution = map_summary.against_the_league(small[1], reading.Cells("product", table, [], by_product=True))
+    assert caution.startswith(f"{leader} has the highest mean liking") if noted else caution is None

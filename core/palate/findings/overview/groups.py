@@ -1,29 +1,74 @@
 """Who likes what?"""
 
+from collections.abc import Iterable
+
 from palate.findings.finding import said
-from palate.findings.overview.answer import WHO, Answer, _grade
+from palate.findings.overview.answer import WHO, Answer
 from palate.findings.subject import Subject
 from palate.findings.tastes import glance
-from palate.insights.tastes import axes, verdict
-from palate.insights.tastes.portraits import RECURS, groups_sentence
+from palate.insights.grades import grade, probability_of_effect
+from palate.insights.phrasing import named
+from palate.insights.tastes import axes, certainty, verdict
+from palate.insights.tastes.group_means import group_means
+from palate.insights.tastes.portraits import group_lines, groups_sentence, means_of
+from palate.insights.tastes.subgroups import Subgroups
+from palate.models.fitted import Fitted
+from palate.models.pooled.stability import RECURS
+
+MOST_SUBGROUPS = 4
+LOOSE = "Another panel might be cut in other places."
 
 
 def who_likes_what(subject: Subject) -> Answer:
+    """The segments come first, then a demographic, then working groups, and else the verdict."""
     analysis = subject.analysis
-    if analysis.n_segments == 1:
-        leading = subject.once(axes.leading_axes, analysis)
-        how = said(axes.axes_sentence(leading) if leading else None)
-        why = said(verdict.why_no_groups(analysis) if analysis.evidence.tastes_differ else None)
-        trust = _grade(analysis.verdict == "continuum", analysis.verdict == "one_market")
-        return Answer(WHO, verdict.headline(analysis), trust, "segments", [*how, *why])
-    lines = [
-        f"{name}, {share:.0f}%: {favourites}." + (f" They are {who.split('; ')[0]}." if who else "")
-        for name, _, share, favourites, _, who in glance(subject).itertuples(index=False)
+    parted = certainty.demographic(analysis)
+    if analysis.n_segments == 1 or not analysis.groups_are_real:
+        return _without_groups(subject, parted)
+    lines, favourites = group_lines(analysis, glance(subject)), means_of(analysis).favourites.values()
+    backed = analysis.settings.method == "pooled" and not analysis.segmentation.working
+    sentence, loose = (
+        groups_sentence(analysis),
+        LOOSE if analysis.segmentation.stability.min() < RECURS else None,
+    )
+    if parted and not backed:
+        lead, lines = verdict.demographic_sentence(analysis, parted), [sentence, *lines]
+        return _answer(lead, probability_of_effect(parted.p_order), said(*lines, loose), favourites)
+    probability = (certainty.probability_of_verdict if backed else certainty.probability_of_groups)(analysis)
+    also = verdict.demographic_sentence(analysis, parted) if parted else None
+    return _answer(sentence, probability, said(*lines, loose, also), favourites)
+
+
+def _without_groups(subject: Subject, parted: Subgroups | None) -> Answer:
+    analysis = subject.analysis
+    sentence, probability = verdict.pooled_sentence(analysis), certainty.probability_of_verdict(analysis)
+    asked = verdict.working_note(analysis) if analysis.segmentation.working else None
+    if parted and analysis.evidence.count == 1:
+        favourites = group_means(analysis.study, analysis.aspect, parted.levels).favourites
+        points = said(_favourites(parted, favourites), asked)
+        return _answer(sentence, probability_of_effect(parted.p_order), points, favourites.values())
+    leading = subject.once(axes.leading_axes, analysis)
+    how = axes.axes_sentence(leading) if leading else None
+    return _answer(sentence, probability, said(how, asked or _why_no_groups(analysis)))
+
+
+def _why_no_groups(analysis: Fitted) -> str | None:
+    return verdict.why_no_groups(analysis) if analysis.evidence.tastes_differ else None
+
+
+def _favourites(parted: Subgroups, favourites: dict[str, str]) -> str | None:
+    if len(set(favourites.values())) == 1:
+        return f"{named(set(favourites.values()), opening=True)} is the favourite of every subgroup."
+    each = [
+        f"{named(product)} for {verdict.subgroup_name(parted, level)}"
+        for level, product in favourites.items()
     ]
-    gain = verdict.groups_gain(analysis)
-    predicts = analysis.groups_are_real and gain.percent > gain.margin / 2
-    recurs = analysis.segmentation.stability.mean() >= RECURS
-    backed = analysis.evidence.count == analysis.n_segments and analysis.settings.method == "pooled"
-    loose = "Tastes do differ, but another panel might be cut in other places."
-    points = [*lines, *said(loose if analysis.groups_are_real and not (recurs or backed) else None)]
-    return Answer(WHO, groups_sentence(analysis), _grade(backed, predicts and recurs), "segments", points)
+    return f"Favourites: {'; '.join(each)}." if len(each) <= MOST_SUBGROUPS else None
+
+
+def _answer(
+    sentence: str, probability: float | None, points: list[str], products: Iterable[str] = ()
+) -> Answer:
+    return Answer(
+        WHO, sentence, grade(probability), "segments", points, probability, tuple(dict.fromkeys(products))
+    )

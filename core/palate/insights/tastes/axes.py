@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from palate.errors import listing
 from palate.insights.drivers.descriptor_families import numbers
+from palate.insights.phrasing import named
 from palate.models.fitted import Fitted
 from palate.models.pooled.working_groups import taste_axes
 from palate.study.scale_use import typical_spread
@@ -31,7 +31,7 @@ class End:
     traits: tuple[str, ...]
 
     def __str__(self) -> str:
-        return listing(self.products) + (f" ({', '.join(self.traits)})" if self.traits else "")
+        return named(self.products) + (f" ({', '.join(self.traits)})" if self.traits else "")
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
 from palate.arrays import Floats, Ints
 from palate.insights.phrasing import distinct_figures
@@ -100,7 +100,7 @@ def _averages(value: Floats, segment: Ints, sizes: Ints) -> dict[str, Floats]:
     half = margin(
         np.sqrt(ratio(np.bincount(segment, (value - mean[segment]) ** 2), sizes * (sizes - 1))), sizes - 1
     )
-    ranks = stats.rankdata(value) - (total + 1) / 2
+    ranks = pd.Series(value).rank().to_numpy() - (total + 1) / 2
     excess = np.bincount(segment, ranks)
     score = ratio(
         np.maximum(np.abs(excess) - 0.5, 0), np.sqrt(sizes * (total - sizes) / total * ranks.var(ddof=1))
@@ -113,8 +113,9 @@ def _averages(value: Floats, segment: Ints, sizes: Ints) -> dict[str, Floats]:
 
 def _shares(counts: Ints, sizes: Ints) -> dict[str, Floats]:
     """Percentages, and Fisher's exact test of each segment against the rest."""
-    draw = (sizes.sum(), counts.sum(), sizes)
-    tail = np.minimum(stats.hypergeom.cdf(counts, *draw), stats.hypergeom.sf(counts - 1, *draw))
+    tail = np.array(
+        [_smaller_tail(*each, counts.sum(), sizes.sum()) for each in zip(counts, sizes, strict=True)]
+    )
     low, high = wilson(counts / sizes, sizes)
     return {
         "In segment": 100 * counts / sizes,
@@ -125,11 +126,29 @@ def _shares(counts: Ints, sizes: Ints) -> dict[str, Floats]:
     }
 
 
+def _smaller_tail(count: int, size: int, marked: int, everyone: int) -> float:
+    """Of the hypergeometric distribution. Importing SciPy's would add a fifth to a command's time."""
+    possible = np.arange(max(0, size + marked - everyone), min(size, marked) + 1)
+    cells = (possible, marked - possible, size - possible, everyone - marked - size + possible)
+    mass = special.softmax(-sum(special.gammaln(cell + 1) for cell in cells))
+    return float(min(mass[possible <= count].sum(), mass[possible >= count].sum()))
+
+
+def is_a_word(level: str) -> bool:
+    """A level that is a number or a code says little without its demographic."""
+    return level[:1].isalpha() and len(level) > 1 and "(" not in level
+
+
 def _phrase(row: pd.Series) -> str:
-    name, higher = row["Demographic"], row["Stands out"] == "Higher"
+    name, level, higher = row["Demographic"], row["Level"], row["Stands out"] == "Higher"
     if row["Measure"] == SHARE:
-        figures = distinct_figures(row["In segment"], row["Whole panel"], "%")
-        return f'{"more" if higher else "less"} often "{row["Level"]}" for {name} ({figures})'
+        figures = distinct_figures(row["In segment"], row["Whole panel"], "%").replace(
+            " against", ", against"
+        )
+        often = f"{'more' if higher else 'less'} often"
+        if is_a_word(level):
+            return f"{often} {level} ({name}: {figures} of the panel)"
+        return f"{often} {'aged' if AGE.fullmatch(name) else f'{name} ='} {level} ({figures} of the panel)"
     words = ("younger", "older") if AGE.fullmatch(name) else (f"lower in {name}", f"higher in {name}")
     return f"{words[higher]} ({distinct_figures(row['In segment'], row['Whole panel'])} on average)"
 
@@ -142,4 +161,4 @@ def _finding(table: pd.DataFrame, clear: pd.DataFrame) -> str:
             "No segment differs from the whole panel in its demographics by more than chance would explain."
         )
     surest = clear.iloc[0]
-    return f'Compared with the whole panel, people in "{surest["Segment"]}" are {_phrase(surest)}.'
+    return f"People in the group {surest['Segment']} are {_phrase(surest)}."

@@ -3,61 +3,66 @@
 import numpy as np
 import pandas as pd
 
-from palate.errors import listing
-from palate.insights.tastes.preference_map import FULL_SHARE, SHARE, Cells, favourites, is_a_guess, percent
+from palate.errors import counted
+from palate.insights.liking import liking
+from palate.insights.phrasing import named
+from palate.insights.tastes.certainty import tastes_differ
+from palate.insights.tastes.portraits import means_of
+from palate.insights.tastes.preference_map import COUNTED, PREDICTED, Cells, favourites, is_a_guess, percent
 from palate.models.fitted import Fitted
-from palate.stats.significance import HIGH
 
 MOST_LISTED = 3
 MOST_FACTS = 4
-NEARLY_ALL = 90
 LEAST_LISTED = 5
-FAR_APART = 10
-"""Shares of consumers, in percent."""
+"""A share of consumers, in percent."""
 
 
 def headline(fitted: Fitted, cells: Cells) -> str:
-    """A person's nearest product is the best bet for them, which need not be their favourite. Where the plane
-    misleads, the shares are the full model's."""
+    """What people did. Where tastes are not shown to differ, it is no surer of the leader than the league is."""
     if is_a_guess(fitted):
         return "These ratings do not show who likes which product, so take this map as chance."
-    shares = cells.table[SHARE if _understated(cells) is None else FULL_SHARE].nlargest(MOST_LISTED)
-    first, *others = [f'"{level}"' for level in cells.table["Level"][shares.index]]
-    lead = f"Product {first} is" if cells.by_product else f"Products with {cells.factor} {first} are"
-    if shares.iloc[0] >= NEARLY_ALL:
-        return f"{lead} the best bet for nearly everyone."
+    if tastes_differ(fitted):
+        return _first_choices(cells)
+    lead = "No clear differences in taste were found."
+    if not cells.by_product:
+        return f"{lead} {_first_choices(cells)}"
+    estimate = liking(fitted.study, fitted.aspect)
+    share = percent(cells.table.set_index("Level")[COUNTED][estimate.leader])
+    alike = int(np.sum(~estimate.apart[estimate.products.get_loc(estimate.leader)])) - 1
+    standing = (
+        f"is not significantly better liked than {counted(alike, 'other')}" if alike else "is the best liked"
+    )
+    return f"{lead} {named(estimate.leader, opening=True)} was rated highest by {share} of people, and {standing}."
+
+
+def _first_choices(cells: Cells) -> str:
+    table = cells.table.nlargest(MOST_LISTED, COUNTED)
+    (first, share, predicted), *others = table[["Level", COUNTED, PREDICTED]].itertuples(index=False)
+    lead = (
+        f"{named(first, opening=True)} was"
+        if cells.by_product
+        else f"Products with {cells.factor} {first} were"
+    )
     *parts, last = [
-        f"{lead} the best bet for {percent(shares.iloc[0])} of people",
+        f"{lead} rated highest by {percent(share)} of people ({percent(predicted)} predicted)",
         *(
-            f"{name} for {percent(share)}"
-            for name, share in zip(others, shares.iloc[1:], strict=True)
-            if share >= LEAST_LISTED
+            f"{named(level) if cells.by_product else level} by {percent(theirs)}"
+            for level, theirs, _ in others
+            if theirs >= LEAST_LISTED
         ),
     ]
     return f"{', '.join(parts)} and {last}." if parts else f"{last}."
 
 
-def _understated(cells: Cells) -> int | None:
-    """The pooled model's leader, if the plane has another and gives this one clearly fewer people."""
-    shares, full = cells.table[SHARE].to_numpy(), cells.table[FULL_SHARE].to_numpy()
-    row = int(full.argmax())
-    return row if shares[row] < shares.max() and full[row] > cells.table[HIGH][row] else None
-
-
-def flattening_caution(fitted: Fitted, cells: Cells) -> str | None:
-    """Where the plane and the pooled model part ways over who leads, or by how much."""
-    shares, full = cells.table[SHARE].to_numpy(), cells.table[FULL_SHARE].to_numpy()
-    if is_a_guess(fitted):
+def against_the_league(fitted: Fitted, cells: Cells) -> str | None:
+    """Where the product that is most often first is not the best liked on average."""
+    leader, shares = liking(fitted.study, fitted.aspect).leader, cells.table.set_index("Level")[COUNTED]
+    if not cells.by_product or is_a_guess(fitted) or shares[leader] >= shares.max():
         return None
-    if (row := _understated(cells)) is not None:
-        return (
-            f'The headline gives the full model\'s shares, as a flat map understates "{cells.name(row)}": its cell '
-            f"holds {percent(shares[row])}."
-        )
-    row = int(shares.argmax())
-    if abs(shares[row] - full[row]) >= FAR_APART:
-        return f'The full model, which is not flattened, gives "{cells.name(row)}" {percent(full[row])}.'
-    return None
+    return (
+        f"{named(leader, opening=True)} has the highest mean liking, though {named(str(shares.idxmax()))} was "
+        "more often rated highest."
+    )
 
 
 def person(fitted: Fitted, row: int) -> list[str]:
@@ -69,7 +74,7 @@ def person(fitted: Fitted, row: int) -> list[str]:
     return [
         *group,
         *_facts(study.consumers.iloc[row]),
-        f"Rated highest: {listing(rated.index[rated == rated.max()], MOST_LISTED)}",
+        f"Rated highest: {named(rated.index[rated == rated.max()], MOST_LISTED)}",
         *liked_by(fitted, [row]),
     ]
 
@@ -79,21 +84,25 @@ def liked_by(fitted: Fitted, rows: list[int]) -> list[str]:
     order = favourites(fitted, list(fitted.study.consumers.index[rows]))["Product"]
     count = int(np.clip(len(order) // 2, 1, MOST_LISTED))
     return [
-        f"Predicted best: {listing(order.head(count))}",
-        f"Predicted worst: {listing(order.tail(1))}",
+        f"Predicted best: {named(order.head(count))}",
+        f"Predicted worst: {named(order.tail(1))}",
     ]
 
 
 def product(fitted: Fitted, row: int) -> list[str]:
     """What one product is, and where the market and each group rank it."""
-    study, suite = fitted.study, fitted.suite
-    scores = {"the whole market": suite.market}
+    study, orders = fitted.study, {"the whole market": liking(fitted.study, fitted.aspect).order}
     if fitted.n_segments > 1:
-        scores |= {f'"{name}"': own for name, own in zip(fitted.names, suite.segment_scores, strict=True)}
+        orders |= {name: each.order for name, each in means_of(fitted).estimates.items()}
+    own = study.products.index[row]
     columns = list(dict.fromkeys([*study.factors, *study.description.columns]))
     return [
         *([] if fitted.ratings.tasted[row] else ["Nobody tasted it: it is placed by its descriptors"]),
-        *(f"Rank {1 + np.sum(own > own[row])} of {len(own)} for {who}" for who, own in scores.items()),
+        *(
+            f"Rank {1 + list(order).index(own)} of {len(order)} for {who}"
+            for who, order in orders.items()
+            if own in order
+        ),
         *_facts(study.description[columns].iloc[row]),
     ]
 

@@ -1,8 +1,9 @@
-"""What groups are called: by what they like, unless the user has named them."""
+"""What groups are called: by what sets them apart, unless the user has named them."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -10,11 +11,15 @@ import pandas as pd
 
 from palate.errors import listing
 from palate.insights.drivers.graded import MARKET, Graded, graded_drivers
+from palate.insights.phrasing import named
+from palate.insights.tastes.group_means import GroupMeans, group_means
 from palate.models.fitted import Fitted
 from palate.models.segmentation import LONGEST_NAME, WHOLE_MARKET
 
 SAME_GROUP = 0.5
 """The Jaccard overlap above which a group of a refit takes an earlier one's name."""
+STRONGER = 1.3
+"""A group's means spread this many times wider than any other's, or narrower, for it to be named so."""
 NUMBERED = re.compile(rf"(Segment|Working group) \d+|{WHOLE_MARKET}")
 F = TypeVar("F", bound=Fitted)
 
@@ -39,16 +44,33 @@ class NamedGroups:
 
 
 def liking_names(fitted: Fitted) -> tuple[str, ...]:
-    """By a graded driver that sets a group apart, or else by its own favourite."""
-    graded, tasted = graded_drivers(fitted), fitted.ratings.tasted
-    scores = fitted.suite.segment_scores[:, tasted]
-    names: list[str] = []
-    for group, own in zip(fitted.names, scores, strict=True):
-        liked = graded.values.index[np.lexsort((-own, own <= scores.mean(axis=0)))]
-        products = [f"Likes product {each}" if each.isdigit() else f"Likes {each}" for each in liked]
-        offers = map(_short, [*_wishes(graded, group, fitted.study.traits), *products])
+    """By a graded driver that sets a group apart, or else by what its own ratings show."""
+    graded, names = graded_drivers(fitted), list[str]()
+    for group in fitted.names:
+        offers = map(_short, chain(_wishes(graded, group, fitted.study.traits), _by_ratings(fitted, group)))
         names.append(next((name for name in offers if name not in names), f"Group {len(names) + 1}"))
     return tuple(names)
+
+
+def _by_ratings(fitted: Fitted, group: str) -> Iterator[str]:
+    """A product names a group only if it is the group's favourite, and sets it apart from the others."""
+    means = group_means(fitted.study, fitted.aspect, fitted.membership)
+    if group not in means.estimates or len(means.estimates) < 2:
+        return
+    favourite = means.favourites[group]
+    if means.means.loc[favourite].idxmax() == group == means.above_average.loc[favourite].idxmax():
+        yield f"Likes {named(favourite)}"
+    if list(means.favourites.values()).count(favourite) == 1:
+        yield f"Puts {named(favourite)} first"
+    yield from _by_strength(means, group)
+
+
+def _by_strength(means: GroupMeans, group: str) -> Iterator[str]:
+    spreads = means.means.std()
+    if spreads[group] > STRONGER * spreads.drop(group).max():
+        yield "Strong preferences"
+    elif STRONGER * spreads[group] < spreads.drop(group).min():
+        yield "Mild preferences"
 
 
 def _wishes(graded: Graded, group: str, traits: list[str]) -> Iterator[str]:

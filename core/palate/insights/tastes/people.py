@@ -138,8 +138,8 @@ def how_far_apart(fitted: Fitted) -> Disagreement:
     finding = (
         f"Two people would order two products differently about {tastes:.0f}% of the time, rating noise "
         "aside; unrelated tastes would give 50%."
-        if fitted.evidence.tastes_differ
-        else "People's ratings disagree no more than noise can explain."
+        if fitted.evidence.tastes_differ and not fitted.evidence.by_demographic
+        else "Person by person, ratings are not shown to disagree more than noise can explain."
     )
     return Disagreement(tastes, against, once, finding)
 

@@ -5,24 +5,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from palate.arrays import Floats, Ints
 from palate.insights.drivers.deciles import levels_of
 from palate.insights.drivers.descriptor_families import families, numbers
+from palate.insights.liking import liking
+from palate.insights.tastes import first_choices
 from palate.models.fitted import Fitted
 from palate.models.held_out_error import THREE_AXES
 from palate.models.kernels import squared_distances
 from palate.models.luaces import voronoi
 from palate.models.luaces.embedding import Embedding
 from palate.models.luaces.unfolding import SOLID
-from palate.models.suite import pooled_map, utility_factors
+from palate.models.suite import pooled_map
 from palate.stats.k_means import close_groups
 from palate.stats.significance import HIGH, LOW, wilson
 from palate.validation.scores import PairErrors
 
 HOW_TO_READ = "People lie near the products that they like; only distances mean anything."
 GRID = 60
-SURFACE_PEOPLE = 1000
+SURFACE_REACH = 1.5
+"""In bandwidths. Further than this from every tasted product, the surface is left blank."""
 MOST_ARROWS = 6
 LEAST_FIT = 0.5
 """A descriptor gets an arrow when its correlation with the plane is at least this."""
@@ -32,15 +36,16 @@ MOST_LEVELS = 8
 SHORT_LEVEL = 4
 LEAST_GAIN = 1.0
 """A third axis is offered when it gets this many more pairs in 100 right, beyond doubt."""
-SHARE, FULL_SHARE = "Consumers (%)", "In the full model (%)"
+SHARE, COUNTED, PREDICTED = "Consumers (%)", "Rated it highest (%)", "Predicted first choice (%)"
 OVERALL = "better liked overall"
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """`table` has each level's seed (`x`, `y`) and its share of consumers; `polygons` follow its rows.
+    """`table` has each level's seed (`x`, `y`) and shares of consumers; `polygons` follow its rows.
 
-    Beside that share is the one whose best level it is in the pooled model, which no plane flattens.
+    `COUNTED`, with its interval, and `PREDICTED` are shares of first choices. `SHARE` is of those who lie in the cell.
+    It is no share of choices, as the map draws people of whom it knows little towards the crowd.
     """
 
     factor: str
@@ -146,18 +151,13 @@ def _cells(fitted: Fitted, factor: str, levels: pd.Series, scatter: bool) -> Cel
     places = pd.DataFrame(suite.embedding.products, levels.index).groupby(levels, observed=True)
     seeds, people, sizes = places.mean().to_numpy(), suite.embedding.consumers[suite.usable], places.size()
     handicaps = places.var(ddof=0).sum(axis=1).to_numpy() if scatter else None
-    weights, values = utility_factors(suite.pooled)
-    by_level = pd.DataFrame(values, levels.index).groupby(levels, observed=True).mean().to_numpy()
-    on_the_map, in_full = (
-        voronoi.holding(people, seeds, handicaps),
-        (weights[suite.usable] @ by_level.T).argmax(axis=1),
-    )
-    share, full_share = (
-        np.bincount(best, minlength=len(seeds)) / len(people) for best in (on_the_map, in_full)
-    )
-    low, high = wilson(share, np.full(len(share), len(people)))
+    share = np.bincount(voronoi.holding(people, seeds, handicaps), minlength=len(seeds)) / len(people)
+    level = levels.cat.remove_unused_categories().cat.codes.to_numpy(int)
+    counted, voters = first_choices.counted(fitted, level)
+    low, high = wilson(counted, np.full(len(counted), voters))
     table = pd.DataFrame({"Level": sizes.index.astype("str"), "Products": sizes.to_numpy()})
-    table[[SHARE, LOW, HIGH, FULL_SHARE]] = 100 * np.column_stack([share, low, high, full_share])
+    shares = [counted, low, high, first_choices.predicted(fitted, level), share]
+    table[[COUNTED, LOW, HIGH, PREDICTED, SHARE]] = 100 * np.column_stack(shares)
     table[["x", "y"]] = seeds
     return Cells(factor, table, voronoi.cells(seeds, *frame(fitted), handicaps), handicaps=handicaps)
 
@@ -188,15 +188,20 @@ def first_cells(fitted: Fitted) -> Cells:
 def surface(
     fitted: Fitted, beaten: float = 0.75, within: tuple[Floats, Floats] | None = None
 ) -> pd.DataFrame:
-    """Over y (rows) and x (columns): the percent of consumers who would prefer a product there to
-    that share of the study's products. It covers the `frame`, or the box `within`."""
-    embedding, (low, high) = fitted.suite.embedding, within or frame(fitted)
-    people = fitted.rng("surface").permutation(embedding.consumers[fitted.suite.usable])[:SURFACE_PEOPLE]
-    bar = np.quantile(squared_distances(people, embedding.products), 1 - beaten, axis=1)
+    """Over y (rows) and x (columns): the percent of consumers who would rate a product there above that share of
+    the tasted ones. It covers the `frame`, or the box `within`.
+
+    It is a kernel average of the tasted products' own shares, and NaN far from them all. Distances alone would promise
+    everyone for the empty middle, where no product was seen to please.
+    """
+    places, (low, high) = fitted.suite.embedding.products[fitted.ratings.tasted], within or frame(fitted)
+    apart = np.sqrt(np.sort(squared_distances(places, places), axis=1)[:, 1])
+    bandwidth = max(0.6 * np.median(apart), 0.05 * np.ptp(places, axis=0).max(), 1e-6)
     xs, ys = np.linspace(low, high, GRID).T
-    points = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+    squares = squared_distances(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2), places) / bandwidth**2
+    shares = 100 * softmax(-squares / 2, axis=1) @ first_choices.among_the_best(fitted, beaten)
     return pd.DataFrame(
-        100 * (squared_distances(points, people) < bar).mean(axis=1).reshape(GRID, GRID), ys, xs
+        np.where(squares.min(axis=1) < SURFACE_REACH**2, shares, np.nan).reshape(GRID, GRID), ys, xs
     )
 
 
@@ -209,9 +214,9 @@ def arrows(fitted: Fitted) -> pd.DataFrame:
 
 def directions(fitted: Fitted) -> pd.DataFrame:
     """The `arrows`, and the way that the whole market's liking rises, each by what it means."""
-    liking = pd.DataFrame({OVERALL: fitted.suite.market[fitted.ratings.tasted]})
+    overall = pd.DataFrame({OVERALL: fitted.suite.market[fitted.ratings.tasted]})
     described = arrows(fitted).rename(lambda name: name if ": " in name else f"more {name}")
-    return pd.concat([_rises(fitted, liking), described])
+    return pd.concat([_rises(fitted, overall), described])
 
 
 def _rises(fitted: Fitted, tasted: pd.DataFrame) -> pd.DataFrame:
@@ -257,17 +262,18 @@ def neighbours(fitted: Fitted, kind: str, count: int) -> pd.Series:
 
 
 def favourites(fitted: Fitted, consumers: Sequence[str]) -> pd.DataFrame:
-    """Every product as these people rank it under the pooled model, beside the market's rank."""
+    """Every product as these people rank it under the pooled model, beside its rank in mean liking."""
     study, pooled = fitted.study, fitted.suite.pooled
     chosen = study.consumers.index.isin(consumers)
-    liking = pd.Series(
+    ranks = {product: rank for rank, product in enumerate(liking(study, fitted.aspect).order, 1)}
+    theirs = pd.Series(
         pooled.products.market + pooled.products.coordinates @ pooled.tastes[chosen].mean(axis=0)
     )
     table = pd.DataFrame(
         {
             "Product": study.products.index,
-            "Their rank": liking.rank(ascending=False, method="min").astype(int),
-            "Market's rank": pd.Series(fitted.suite.market).rank(ascending=False, method="min").astype(int),
+            "Their rank": theirs.rank(ascending=False, method="min").astype(int),
+            "Market's rank": study.products.index.map(ranks).astype("Int64"),
         }
     )
     factors = study.description[study.factors[:4]].drop(columns=table.columns, errors="ignore")

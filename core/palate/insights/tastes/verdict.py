@@ -2,14 +2,21 @@
 
 import pandas as pd
 
+from palate.insights.grades import UNCLEAR, grade
+from palate.insights.league.overall_test import f_words
+from palate.insights.phrasing import named
+from palate.insights.tastes import certainty
+from palate.insights.tastes.demographics import AGE, is_a_word
+from palate.insights.tastes.group_means import group_means
+from palate.insights.tastes.subgroups import Subgroups, subgroups
 from palate.models.fitted import Fitted
+from palate.models.pooled.estimate import LEARNERS
 from palate.models.pooled.verdict import FEWEST_PEOPLE, Verdict
-from palate.validation.scores import PairErrors
 
 TITLES = {"one_market": "One market", "continuum": "A continuum of tastes", "inconclusive": "Inconclusive"}
 VERDICTS = (
     "Segments: groups that stand apart. A continuum: tastes differ, but shade into each other. "
-    "One market: one shared taste. Inconclusive: the panel is too small to tell."
+    "One market: no differences in taste were found. Inconclusive: the panel cannot tell."
 )
 CANDIDATE_NOTE = (
     "The gain is how much better that many groups fit people left out of the fit than one smooth spread of "
@@ -20,12 +27,14 @@ CANDIDATE_NOTE = (
 
 def title(fitted: Fitted) -> str:
     count = fitted.suite.tree.accepted_count() if fitted.settings.method == "tree" else fitted.evidence.count
+    if fitted.settings.method == "pooled" and count == 1 and _saved_without_demographics(fitted):
+        return "Tastes differ"
     return TITLES.get(fitted.verdict, f"{count} segments")
 
 
 def headline(fitted: Fitted) -> str:
     """One sentence, by the chosen method."""
-    return pooled_sentence(fitted.evidence) if fitted.settings.method == "pooled" else tree_sentence(fitted)
+    return pooled_sentence(fitted) if fitted.settings.method == "pooled" else tree_sentence(fitted)
 
 
 def tree_sentence(fitted: Fitted) -> str:
@@ -53,27 +62,68 @@ def tree_against_verdict(fitted: Fitted) -> str | None:
     )
 
 
-def pooled_sentence(verdict: Verdict) -> str:
+def pooled_sentence(fitted: Fitted) -> str:
+    verdict, parted = fitted.evidence, certainty.demographic(fitted)
+    if verdict.count > 1 and certainty.segments_recur(fitted):
+        return f"This market has {verdict.count} segments, which stand apart and like different products."
+    if verdict.count > 1:
+        return f"Tastes differ, but another panel might not fall into the same {verdict.count} segments."
+    if parted:
+        return demographic_sentence(fitted, parted)
     if not verdict.told_apart:
         return "These ratings do not tell the products apart. They could be chance, so they say nothing of tastes."
-    if verdict.kind == "inconclusive" and verdict.tastes_differ:
+    if verdict.kind == "continuum":
+        return "Tastes differ from person to person, but they shade into each other: no groups stand apart."
+    if verdict.tastes_differ:
         return (
             "Tastes differ from person to person, but this panel cannot tell whether they fall into segments: "
-            "one of its size and design would often miss strong ones."
+            "one of its design would often miss strong ones."
         )
-    return {
-        "segments": (
-            f"This market has {verdict.count} segments, which stand apart and like different products."
-        ),
-        "continuum": (
-            "Tastes differ from person to person, but they shade into each other: no groups stand apart."
-        ),
-        "one_market": "This is one market: one shared taste predicts people as well as personal tastes do.",
-        "inconclusive": (
-            "This panel cannot tell whether there are segments: one of its size and design would often miss "
-            "strong ones."
-        ),
-    }[verdict.kind]
+    bound = certainty.missed(fitted) if verdict.people >= FEWEST_PEOPLE else None
+    size = f"{max(bound.largest, 0.1):.1f} {unit(fitted)}" if bound else None
+    if verdict.kind == "inconclusive":
+        limit = (
+            f"differences of up to {size} are possible"
+            if size
+            else "it would often miss even large differences"
+        )
+        return f"This panel cannot tell whether tastes differ: {limit}."
+    if size is None:
+        return (
+            "No clear differences in taste were found, but people tasted too few products to rule them out."
+        )
+    if grade(certainty.probability_of_one_market(fitted)) == UNCLEAR:
+        return f"No clear differences in taste were found, but differences of up to {size} could have been missed."
+    return f"This is one market: any differences in taste are under about {size}."
+
+
+def unit(fitted: Fitted) -> str:
+    return "places" if fitted.study.ranked else "points"
+
+
+def subgroup_name(parted: Subgroups, level: str) -> str:
+    """As it follows `for`: `France`, `gender = 2`, `age up to 35`."""
+    if level.endswith(")") and level.startswith(("Low (", "Medium (", "High (")):
+        return f"{parted.demographic} {level[level.index('(') + 1 : -1]}"
+    if is_a_word(level):
+        return level
+    return f"age {level}" if AGE.fullmatch(parted.demographic) else f"{parted.demographic} = {level}"
+
+
+def demographic_sentence(fitted: Fitted, parted: Subgroups) -> str:
+    gap = group_means(fitted.study, fitted.aspect, parted.levels).widest_gap()
+    if gap is None:
+        return f"Tastes differ by {parted.demographic}."
+    high, low = (
+        f"{mean:.1f} for {subgroup_name(parted, level)}"
+        for mean, level in zip(gap.means, gap.sets, strict=True)
+    )
+    figures = "" if fitted.study.ranked else f": {high}, against {low}"
+    return f"Tastes differ by {parted.demographic}, most clearly on {named(gap.product)}{figures}."
+
+
+def _saved_without_demographics(fitted: Fitted) -> bool:
+    return certainty.tastes_differ(fitted) and not fitted.evidence.tastes_differ
 
 
 def reasons(fitted: Fitted) -> list[str]:
@@ -82,7 +132,7 @@ def reasons(fitted: Fitted) -> list[str]:
     if fitted.settings.method == "tree":
         lines += [
             _tree_reason(fitted),
-            f"A second opinion, from the pooled model: {pooled_sentence(verdict)}",
+            f"A second opinion, from the pooled model: {pooled_sentence(fitted)}",
         ]
     if verdict.people < FEWEST_PEOPLE:
         lines.append(
@@ -90,29 +140,25 @@ def reasons(fitted: Fitted) -> list[str]:
             f"are {verdict.people}."
         )
     else:
-        lines += [_personal_reason(verdict), *_group_reason(verdict), *_power_reason(verdict)]
+        lines += [
+            _personal_reason(verdict),
+            *_demographic_reason(fitted),
+            *_missed_reason(fitted),
+            *_group_reason(verdict),
+            *_power_reason(fitted),
+        ]
     if fitted.segmentation.working:
         lines.append(working_note(fitted))
     return lines
 
 
-def groups_gain(fitted: Fitted) -> PairErrors:
-    """How many fewer held-out pairs the groups' tastes get wrong than one taste for all."""
-    if fitted.n_segments == 1:
-        return PairErrors.none(0)
-    models = fitted.accuracy.models
-    return fitted.accuracy.working_gain or models["market"] - models["segment"]
-
-
 def working_note(fitted: Fitted) -> str:
-    if not fitted.accuracy.working_gain:
-        return (
-            f"The {fitted.n_segments} working groups were asked for. They are a way to talk about the panel, "
-            "not a finding."
-        )
+    count, gain = fitted.n_segments, certainty.groups_gain(fitted)
+    if not certainty.tastes_differ(fitted) or not gain.percent > 0:
+        return f"The {count} working groups were asked for. They are a way to talk about the panel, not a finding."
     return (
-        f"The {fitted.n_segments} working groups cut through tastes that shade into each other, so people near a "
-        f"border could be in either. {gain_sentence(fitted)}"
+        f"The {count} working groups cut through tastes that shade into each other, so people near a border could be "
+        f"in either. {gain_sentence(fitted)}"
     )
 
 
@@ -121,6 +167,10 @@ def why_no_groups(fitted: Fitted) -> str:
         return "With these settings everyone is one group."
     if fitted.accuracy.taste_axes is None:
         return "This analysis was saved before Palate sought working groups. Analyse the study again to seek them."
+    if parted := certainty.demographic(fitted):
+        return (
+            f"Ratings alone do not place people in groups, so compare the subgroups of {parted.demographic}."
+        )
     if not fitted.evidence.tastes_differ:
         return "Tastes are not shown to differ, so there are no groups: go by the market's own order."
     return (
@@ -130,13 +180,15 @@ def why_no_groups(fitted: Fitted) -> str:
 
 
 def why_no_axes(fitted: Fitted) -> str:
+    if parted := certainty.demographic(fitted):
+        return f"Tastes differ by {parted.demographic}, but single people's ratings show no clear axis."
     if not fitted.evidence.tastes_differ:
         return "Tastes are not shown to differ, so they have no axes."
     return "People differ over single products, in no pattern that carries from one product to another."
 
 
 def gain_sentence(fitted: Fitted) -> str:
-    gain = groups_gain(fitted)
+    gain = certainty.groups_gain(fitted)
     return (
         f"The groups predict which of two products a person prefers {gain.percent:.1f} percentage points more often "
         f"than one taste for all does (give or take {gain.margin:.1f}), on ratings hidden from them."
@@ -154,7 +206,7 @@ def _tree_reason(fitted: Fitted) -> str:
 
 
 def _personal_reason(verdict: Verdict) -> str:
-    if verdict.tastes_differ:
+    if verdict.tastes_differ and not verdict.by_demographic:
         return (
             "People really differ: allowing for personal tastes predicts people left out of the fit better "
             "than one shared taste does."
@@ -163,6 +215,30 @@ def _personal_reason(verdict: Verdict) -> str:
         "Allowing for personal tastes does not clearly improve the predictions for people left out of the "
         "fit."
     )
+
+
+def _demographic_reason(fitted: Fitted) -> list[str]:
+    tested = subgroups(fitted.study, fitted.aspect)
+    found = [
+        f"Which products people like depends on {each.demographic}: {f_words(each.test)}."
+        for each in tested
+        if each.differ
+    ]
+    if _saved_without_demographics(fitted):
+        return [
+            *found,
+            "The saved verdict did not ask the demographics. Analyse the study again to count them.",
+        ]
+    return found or ["No demographic clearly changes which products people like."] * bool(tested)
+
+
+def _missed_reason(fitted: Fitted) -> list[str]:
+    if certainty.tastes_differ(fitted) or not fitted.evidence.told_apart or not certainty.missed(fitted):
+        return []
+    return [
+        "The size of a difference in taste is how far apart two halves of the market would rate a typical product. "
+        "A person's liking for single products, in no pattern that others share, does not count."
+    ]
 
 
 def _group_reason(verdict: Verdict) -> list[str]:
@@ -181,12 +257,13 @@ def _group_reason(verdict: Verdict) -> list[str]:
     ]
 
 
-def _power_reason(verdict: Verdict) -> list[str]:
-    if not verdict.trials:
-        return []
-    found = f"{sum(verdict.trials)} of {len(verdict.trials)} simulated panels"
-    advice = " More people, or more products each, would help." if verdict.kind == "inconclusive" else ""
-    return [f"Two strong segments, planted in this very design, were found in {found}.{advice}"]
+def _power_reason(fitted: Fitted) -> list[str]:
+    verdict = fitted.evidence
+    if verdict.kind != "inconclusive" or not verdict.told_apart:
+        return ["A panel of this design would have shown two strong segments."] * bool(verdict.trials)
+    if verdict.people >= LEARNERS:
+        return ["More products for each person would help; more people would not."]
+    return ["More people, or more products each, would help."]
 
 
 def candidate_table(verdict: Verdict) -> pd.DataFrame:

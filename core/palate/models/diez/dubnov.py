@@ -8,7 +8,7 @@ from scipy.special import xlogy
 from palate.arrays import Floats, Mask
 
 MOST_ROUNDS = 100
-REPEATS = 10
+REPEATS, FEWEST_REPEATS = 10, 4
 _STEP = 0.5
 _FREQUENCIES = _STEP * np.arange(3)
 _AMPLITUDES = np.sqrt(
@@ -62,9 +62,13 @@ def split(distances: Floats, divergence: Divergence = fast_divergence) -> Mask:
 
 
 def confidence(
-    distances: Floats, rng: np.random.Generator, divergence: Divergence = fast_divergence
+    distances: Floats, rng: np.random.Generator, divergence: Divergence = fast_divergence, needed: float = 0
 ) -> float:
-    """Deal people into thirds, split the first two and the last two, and take the agreement on the middle."""
+    """Deal people into thirds, split the first two and the last two, and take the agreement on the middle.
+
+    Args:
+        needed: dealing stops early once the mean of all the deals could no longer reach this.
+    """
     third = len(distances) // 3
     agreements = []
     for _ in range(REPEATS):
@@ -74,4 +78,6 @@ def confidence(
         )
         same = np.mean(early[third:] == late[:third])
         agreements.append(max(same, 1 - same))
+        if len(agreements) >= FEWEST_REPEATS and len(agreements) - sum(agreements) > REPEATS * (1 - needed):
+            break
     return float(np.mean(agreements))

@@ -75,7 +75,7 @@ class Splitter:
                 1 - sum(len(node.members) for node in waiting) / len(root.members), "Growing the cluster tree"
             )
             node = waiting.pop(0)
-            self._try_split(node, SMALLEST_TO_SPLIT)
+            self._try_split(node, SMALLEST_TO_SPLIT, threshold if count is None else 0)
             node.accepted = (node.confidence or 0) > threshold
             node.cut = node.accepted and count is None
             waiting += node.children * node.accepted
@@ -107,12 +107,12 @@ class Splitter:
     def _divergence(self) -> dubnov.Divergence:
         return dubnov.exact_divergence if self.exact else dubnov.fast_divergence
 
-    def _try_split(self, node: Node, fewest: int) -> None:
+    def _try_split(self, node: Node, fewest: int, needed: float = 0) -> None:
         if not node.children:
             halves, distances = self._halves(node.members, fewest)
             node.children = tuple(map(Node, halves))
             if halves and len(distances) >= SMALLEST_TO_SPLIT:
-                node.confidence = dubnov.confidence(distances, self.rng, self._divergence)
+                node.confidence = dubnov.confidence(distances, self.rng, self._divergence, needed)
 
     def _halves(self, members: Ints, fewest: int) -> tuple[list[Ints], Floats]:
         """Both sides of a split, the larger first, or none; and the distances among those who decided it."""

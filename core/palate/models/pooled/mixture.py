@@ -81,6 +81,12 @@ class Posterior:
         return np.matvec(self.shifts, self.membership) + self.membership @ self.mixture.centres
 
     @cached_property
+    def total_covariance(self) -> Floats:
+        """Of each person's taste, with the doubt about her segment."""
+        apart = self.shifts + self.mixture.centres.T - self.means[..., None]
+        return self.covariance + apart * self.membership[:, None] @ apart.mT
+
+    @cached_property
     def marginal(self) -> Evidence:
         """The evidence about a further shift in taste, with the spread within the segment integrated out."""
         precision = self.evidence.precision

@@ -1,4 +1,5 @@
-"""Finding no segments means little if this panel would miss strong ones: plant some and see."""
+"""Finding no segments means little if this panel would miss strong ones. Unless the spread of its tastes is too
+narrow to hold any, plant some and see."""
 
 from dataclasses import replace
 
@@ -6,6 +7,7 @@ import numpy as np
 
 from palate.arrays import Floats
 from palate.models.pooled.estimate import Estimate, estimate, interaction_is_confounded
+from palate.models.pooled.missed_tastes import Missed, scale_length
 from palate.models.pooled.verdict import FEWEST_PEOPLE, Verdict, weigh
 from palate.progress import Progress, silent
 from palate.stats.significance import f_chance, ratio
@@ -15,12 +17,15 @@ from palate.study.scale_use import normalised, typical_spread
 
 TRIALS_TO_WIN = 3
 TRIAL_PEOPLE = 600
+"""A much larger panel is tried with this many first: what they find, it finds too. A miss is tried at full size."""
+NARROW = 0.8
+"""Tastes whose widest spread is under this share of strong segments' cannot hide any."""
+SIGNS_OF_TASTES = 0.1
+"""Where tastes are this unlikely to be slight, the panel is not called one market."""
 TOLD_APART = 0.02
 """The p-value below which products count as told apart."""
 STRONG_STEP = 0.15
 """A strong segment's weight on its trait, as a share of the scale: 1.2 points of a nine-point one."""
-WIDEST_SCALE = 6.0
-"""In spreads of a person's ratings. Sittings on different scales would otherwise make it seem vast."""
 STRONG_AMONG_RANKS = 1.0
 """Ranks have no scale, so the weight is set in spreads of a person's ranks."""
 
@@ -29,29 +34,56 @@ def with_power(
     verdict: Verdict,
     ratings: Ratings,
     found: Estimate,
+    missed: Missed | None,
     ranked: bool,
     rng: np.random.Generator,
     progress: Progress = silent,
 ) -> Verdict:
-    """`one_market` stands if planted segments show as differing tastes, and `continuum` if they show as segments."""
+    """The verdict, or `inconclusive` in its place.
+
+    `one_market` stands if planted segments show as differing tastes, and `continuum` if they show as segments.
+    """
     if verdict.count > 1:
         return verdict
     if not (verdict.tastes_differ or products_differ(ratings)):
         return replace(verdict, kind="inconclusive", told_apart=False)
     if verdict.people < FEWEST_PEOPLE:
         return replace(verdict, kind="inconclusive")
-    design = ratings.of_consumers(rng.permutation(np.unique(ratings.consumer))[:TRIAL_PEOPLE])
-    noise = own_noise(ratings, found, ranked)
-    trials: list[bool] = []
-    while max(trials.count(True), trials.count(False)) < TRIALS_TO_WIN:
-        progress(len(trials) / (2 * TRIALS_TO_WIN), "Checking whether this panel could show segments")
-        planted = _planted(design, found.x, noise, ranked, rng)
-        if len(planted.judgments):
-            seen = weigh(estimate(planted, found.x, rng), rng, most=2 if verdict.tastes_differ else 1)[0]
-            trials.append(seen.count > 1 if verdict.tastes_differ else seen.tastes_differ)
-        else:
-            trials.append(False)
-    return replace(verdict, kind=verdict.kind if trials[-1] else "inconclusive", trials=tuple(trials))
+    if missed and not verdict.tastes_differ and missed.probability_slight < SIGNS_OF_TASTES:
+        return replace(verdict, kind="inconclusive")
+    if missed and _widest_spread(ratings, found, missed) < NARROW * _strong_weight(ratings, ranked):
+        return verdict
+    if verdict.by_demographic:  # segments were not sought, so trials would say nothing
+        return replace(verdict, kind="inconclusive")
+    noise, everyone = own_noise(ratings, found, ranked), rng.permutation(found.learners)
+    for people in [TRIAL_PEOPLE] * (len(everyone) > 1.5 * TRIAL_PEOPLE) + [len(everyone)]:
+        design, trials = ratings.of_consumers(everyone[:people]), list[bool]()
+        while (
+            trials not in ([True] * 2, [False] * 2) and max(map(trials.count, (True, False))) < TRIALS_TO_WIN
+        ):
+            progress(len(trials) / (2 * TRIALS_TO_WIN), "Checking whether this panel could show segments")
+            trials.append(_found(_planted(design, found.x, noise, ranked, rng), found.x, verdict, rng))
+        if trials[-1]:
+            return replace(verdict, trials=tuple(trials))
+    return replace(verdict, kind="inconclusive", trials=tuple(trials))
+
+
+def _found(planted: Ratings, x: Floats, verdict: Verdict, rng: np.random.Generator) -> bool:
+    if not len(planted.judgments):
+        return False
+    seen = weigh(estimate(planted, x, rng), rng, most=2 if verdict.tastes_differ else 1)[0]
+    return seen.count > 1 if verdict.tastes_differ else seen.tastes_differ
+
+
+def _widest_spread(ratings: Ratings, found: Estimate, missed: Missed) -> float:
+    """An upper estimate of the standard deviation of tastes along any one direction, in spreads of ratings."""
+    fitted = np.sqrt(np.linalg.eigvalsh(found.spread.covariance)[-1])
+    return max(float(fitted), missed.largest / 2 / typical_spread(ratings))
+
+
+def _strong_weight(ratings: Ratings, ranked: bool) -> float:
+    """In spreads of a person's ratings."""
+    return STRONG_AMONG_RANKS if ranked else STRONG_STEP * scale_length(ratings)
 
 
 def products_differ(ratings: Ratings) -> bool:
@@ -69,8 +101,7 @@ def own_noise(ratings: Ratings, found: Estimate, ranked: bool) -> float:
     if interaction_is_confounded(found.basis, ratings):
         # That interaction spreads tastes alike in every direction, so it is no wider than the narrow ones.
         variance += float(np.quantile(np.linalg.eigvalsh(found.spread.covariance), 0.25)) * len(found.basis)
-    scale = min(float(np.ptp(ratings.value) / typical_spread(ratings)), WIDEST_SCALE)
-    return float(np.sqrt(variance) / (STRONG_AMONG_RANKS if ranked else STRONG_STEP * scale))
+    return float(np.sqrt(variance) / _strong_weight(ratings, ranked))
 
 
 def _planted(design: Ratings, x: Floats, noise: float, ranked: bool, rng: np.random.Generator) -> Ratings:

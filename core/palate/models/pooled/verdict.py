@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from palate.models.pooled.estimate import Estimate
-from palate.models.pooled.mixture import Mixture
+from palate.models.pooled.mixture import Mixture, Posterior
 from palate.models.pooled.segment_search import Search, Segments
+from palate.models.pooled.stability import RECURS, RESAMPLES, stability
 from palate.progress import Progress, silent
 
 MOST_SEGMENTS = 8
@@ -24,6 +25,8 @@ SEPARATION = 4.0
 SEPARATION_IN_LINE = 4.8
 SMALLEST_SHARE = 0.05
 PRICE_OF_A_SEGMENT = 0.03
+LEAST_STABILITY = RECURS + 0.05
+"""Of every segment. The margin covers the luck of the resampling, so that none is shown as one that would not recur."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Verdict:
         count: of the segments; 1 where there are none.
         trials: for each simulated panel of this design with two strong segments, whether they were found.
         told_apart: the ratings tell the products apart, for the market or for single people.
+        by_demographic: only a demographic shows that tastes differ.
     """
 
     kind: str
@@ -60,6 +64,7 @@ class Verdict:
     count: int = 1
     trials: tuple[bool, ...] = ()
     told_apart: bool = True
+    by_demographic: bool = False
 
     @property
     def chosen(self) -> Candidate | None:
@@ -79,14 +84,17 @@ def objection(tried: Segments, personal_gain: float, fewer: Sequence[Segments] =
     return next((said for said, holds in objections.items() if holds), None)
 
 
+def least_personal_gain(people: int, error: float, df: float) -> float:
+    """What personal tastes must gain for each person, whose ratings have `df` degrees of freedom on average."""
+    return max(error, PERSONAL_TOTAL / people, PERSONAL_GAIN * df)
+
+
 def weigh(
     found: Estimate, rng: np.random.Generator, most: int = MOST_SEGMENTS, progress: Progress = silent
 ) -> tuple[Verdict, Mixture | None]:
     """The verdict that the ratings give, before asking whether such a panel could give another; and its segments."""
     people, (gain, error) = len(found.learners), found.personal_tastes()
-    least = max(
-        error, PERSONAL_TOTAL / people, PERSONAL_GAIN * found.residuals.freedom[found.learners].mean()
-    )
+    least = least_personal_gain(people, error, found.residuals.freedom[found.learners].mean())
     differ = bool(people >= FEWEST_PEOPLE and gain > least)
     verdict = Verdict("continuum" if differ else "one_market", people, differ, gain, error)
     if not differ or most < 2:
@@ -100,10 +108,19 @@ def weigh(
         if count >= max(4, max(tried, key=_merit).count + 1):
             break
     judged = {each: _judged(each, objection(each, gain, tried[:place])) for place, each in enumerate(tried)}
-    verdict = replace(verdict, candidates=tuple(judged.values()))
-    if chosen := max((each for each in tried if not judged[each].objection), key=_merit, default=None):
-        return replace(verdict, kind="segments", count=chosen.count), search.finished(chosen.mixture)
-    return verdict, None
+    for chosen in sorted((each for each in tried if not judged[each].objection), key=_merit, reverse=True):
+        segments = search.finished(chosen.mixture)
+        if _recur(found, segments, rng):
+            verdict = replace(verdict, kind="segments", count=chosen.count)
+            return replace(verdict, candidates=tuple(judged.values())), segments
+        judged[chosen] = replace(judged[chosen], objection="A group would not recur in another panel")
+    return replace(verdict, candidates=tuple(judged.values())), None
+
+
+def _recur(found: Estimate, segments: Mixture, rng: np.random.Generator) -> bool:
+    posterior = Posterior(found.residuals.among(found.learners).evidence(found.spread.noise), segments)
+    labels, tastes = posterior.membership.argmax(axis=1), posterior.draws(RESAMPLES, rng)
+    return bool(stability(found, labels, tastes, len(segments.shares), rng).min() >= LEAST_STABILITY)
 
 
 def _judged(tried: Segments, against: str | None) -> Candidate:

@@ -3,14 +3,16 @@
 How many of each to keep is settled on held-out pairs of ratings.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.special import softmax
 
 from palate.arrays import Floats, Ints, Mask
 from palate.models.pooled.estimate import Estimate
 from palate.models.pooled.hidden_pairs import hidden_pairs
+from palate.models.pooled.mixture import Posterior
 from palate.stats.k_means import close_groups, k_means, nearest
 from palate.stats.significance import standard_error
 from palate.study.ratings import Ratings
@@ -22,6 +24,8 @@ ENOUGH_OF_THE_BEST = 0.6
 """Fewer groups are preferred where they gain this share of what the best number gains."""
 ENOUGH_AXES = 0.75
 """The same for axes."""
+PROBIT = 1.702
+"""The logistic curve of this slope is within 0.01 of the normal distribution function."""
 
 
 @dataclass(frozen=True)
@@ -30,11 +34,13 @@ class Summaries:
 
     Attributes:
         axes: how many of the leading axes do.
-        groups: by each number of working groups that does, in order of preference, the pairs that it puts right.
+        counts: the numbers of working groups that do, in order of preference.
+        gains: by each number of working groups that was tried, the hidden pairs that it puts right.
     """
 
     axes: int = 0
-    groups: dict[int, PairErrors] = field(default_factory=dict)
+    counts: tuple[int, ...] = ()
+    gains: dict[int, PairErrors] = field(default_factory=dict)
 
 
 def taste_axes(covariance: Floats) -> tuple[Floats, Floats]:
@@ -43,11 +49,28 @@ def taste_axes(covariance: Floats) -> tuple[Floats, Floats]:
     return variances[::-1], axes[:, ::-1]
 
 
-def cut(tastes: Floats, usable: Mask, count: int, rng: np.random.Generator) -> Ints:
-    """Each consumer's working group, largest first. Those with no preferences join the largest."""
-    labels = np.zeros(len(usable), int)
-    labels[usable] = close_groups(tastes[usable], count, rng)[0]
-    return labels
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """Working groups as a rule: a person belongs to the centre that is nearest to her expected taste."""
+
+    centres: Floats
+
+    @classmethod
+    def through(cls, tastes: Floats, count: int, rng: np.random.Generator) -> "Cut":
+        """By k-means, largest group first. Coincident tastes may give fewer groups."""
+        return cls(close_groups(tastes, count, rng)[1])
+
+    def probability(self, posterior: Posterior) -> Floats:
+        """People by groups: that a person's true taste lies in each. Her own group is always her likeliest.
+
+        The odds against each other group are those of her taste lying beyond its border with her own.
+        """
+        means, centres = posterior.means, self.centres
+        own = centres[nearest(means, centres)]
+        normals = own[:, None] - centres
+        margins = np.vecdot(normals, means[:, None] - (own[:, None] + centres) / 2)
+        errors = np.sqrt(np.maximum(np.vecdot(normals @ posterior.total_covariance, normals), 1e-24))
+        return softmax(-PROBIT * margins / errors, axis=1)
 
 
 def mean_tastes(tastes: Floats, labels: Ints, usable: Mask) -> Floats:
@@ -60,26 +83,38 @@ def large_enough(labels: Ints, count: int) -> bool:
     return bool(sizes.min() >= max(FEWEST_MEMBERS, SMALLEST_SHARE * len(labels)))
 
 
-def summaries(found: Estimate, ratings: Ratings, rng: np.random.Generator) -> Summaries:
-    """Axes and groups are learned without a fold of people, who are then placed without the pair to be foretold."""
-    people, counts = ratings.shape[0], range(2, MOST_GROUPS + 1)
+def summaries(
+    found: Estimate, ratings: Ratings, rng: np.random.Generator, also: Iterable[int] = ()
+) -> Summaries:
+    """Axes and groups are learned without a fold of people, who are then placed without the pair to be foretold.
+
+    Args:
+        also: numbers of groups to score beside the usual ones. A number's score does not depend on the others tried.
+    """
+    people, usual = ratings.shape[0], range(2, MOST_GROUPS + 1)
+    seed = int(rng.integers(2**32))
+    streams = {count: np.random.default_rng([seed, count]) for count in {*usual, *also}}
     by_axes = {count: np.zeros(people) for count in range(1, MOST_AXES + 1)}
-    by_groups = {count: np.zeros(people) for count in counts}
-    put_right = dict.fromkeys(counts, PairErrors.none(people))
+    by_groups = {count: np.zeros(people) for count in streams}
+    put_right = dict.fromkeys(streams, PairErrors.none(people))
     for index, spread in enumerate(found.fold_spreads):
+        others = found.learners[found.fold != index]
+        if not len(others):
+            continue
         pairs, axes = hidden_pairs(found, ratings, spread, rng), taste_axes(spread.covariance)[1]
         held = np.isin(pairs.consumer, found.learners[found.fold == index])
         unseen = pairs.among(held)
         for count in by_axes:
             by_axes[count] += unseen.gains(unseen.tastes @ axes[:, :count] @ axes[:, :count].T)
-        others = found.residuals.among(found.learners[found.fold != index]).posterior(spread).means
-        for count in counts:
-            labels = nearest(pairs.tastes, k_means(others, count, rng, starts=3))
+        tastes = found.residuals.among(others).posterior(spread).means
+        for count, stream in streams.items():
+            labels = nearest(pairs.tastes, k_means(tastes, count, stream, starts=3))
             theirs = mean_tastes(pairs.tastes, labels, ~held)[labels[held]]
             by_groups[count] += unseen.gains(theirs)
             put_right[count] += unseen.put_right(theirs)
-    useful = [count for count in _preferred(by_groups, ENOUGH_OF_THE_BEST) if put_right[count].percent > 0]
-    return Summaries([*_preferred(by_axes, ENOUGH_AXES), 0][0], {count: put_right[count] for count in useful})
+    preferred = _preferred({count: by_groups[count] for count in usual}, ENOUGH_OF_THE_BEST)
+    useful = tuple(count for count in preferred if put_right[count].percent > 0)
+    return Summaries([*_preferred(by_axes, ENOUGH_AXES), 0][0], useful, put_right)
 
 
 def _preferred(gains: Mapping[int, Floats], enough: float) -> list[int]:
