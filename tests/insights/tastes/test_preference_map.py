@@ -57,7 +57,7 @@ def test_one_taste_does_not_give_its_leader_everyone(one_market):
     found, estimate = preference_map(subject_of(analysis)), liking(analysis.study)
     table = found.tables["First choices"]
     assert found.finding.startswith(f"No clear differences in taste were found. {estimate.leader} was")
-    assert reading.first_cells(analysis).table[reading.SHARE].max() > 90
+    assert reading.first_cells(analysis).table[reading.SHARE].max() > 1.5 * table[reading.COUNTED].max()
     assert table[reading.PREDICTED].to_numpy() == pytest.approx(table[reading.COUNTED], abs=8)
 
 
