@@ -3,7 +3,7 @@
 import streamlit as st
 
 from palate.errors import InputError
-from ui import findings, menu, show, sidebar, tour
+from ui import downloads, findings, menu, show, sidebar, tour
 from ui.state import saving
 from ui.state.workspace import current
 
@@ -14,6 +14,7 @@ st.set_page_config(page_title=f"{page.title} · Palate")
 saving.require_sign_in()
 current()
 sidebar.draw(pages)
+downloads.wait_for_typing()
 tour.draw(page.title.lower())
 try:
     if findings.applies(page.title.lower()):

@@ -2,16 +2,19 @@
 
 import streamlit as st
 
-from ui.controls import plan
+from ui.controls import plan, serving_plan
+from ui.state.workspace import current
 
 TABS = {
     "How many people": plan.people,
-    "Serving plan": plan.servings,
+    "Serving plan": serving_plan.draw,
     "Next prototypes": plan.prototypes,
     "What it could settle": plan.chances,
 }
 
 st.header("Plan", anchor=False)
+# It is set once, as a changing default would make new tabs.
+st.session_state.setdefault(plan.TAB, "Serving plan" if current().plan else "How many people")
 for tab, draw in zip(st.tabs(list(TABS), key=plan.TAB, on_change="rerun"), TABS.values(), strict=True):
     if tab.open:
         with tab:

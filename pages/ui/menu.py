@@ -28,6 +28,7 @@ def style() -> None:
         "<style>[data-testid=stMainBlockContainer]{padding:3.9rem 2.5rem 4rem;max-width:1500px}"
         ".st-key-menu div{margin-block:0!important}"
         ".st-key-menu [data-testid=stCaptionContainer] p{margin:.4rem .5rem 0}"
+        ".st-key-_downloads{display:none}"
         "button[aria-label='Download as CSV']{display:none}</style>"
     )
 

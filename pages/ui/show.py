@@ -11,6 +11,7 @@ import streamlit as st
 from palate.charts.style import CONFIG
 from palate.reports.description import decimals, flat, holds_p_values
 from palate.reports.tables import to_csv
+from palate.storage import Work
 from ui.state.workspace import current
 
 MOST_ROWS = 2000
@@ -72,6 +73,11 @@ def link(page: str, label: str, icon: str = ":material/arrow_forward:") -> None:
 
 def go_to(page: str) -> None:
     st.switch_page(f"{page}.py", query_params=current().query)
+
+
+def first_page(work: Work) -> str:
+    """Where saved work opens."""
+    return "overview" if work.project else "plan" if work.plan else "curves"
 
 
 def pick(label: str, options: Iterable[str], key: str, **widget: Any) -> str:

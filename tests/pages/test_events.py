@@ -1,12 +1,16 @@
-"""Requests from a browser that still shows widgets which the server has forgotten."""
+"""Requests from a browser that still shows widgets which the server has forgotten, and faults of our own."""
 
 import ast
 from pathlib import Path
 
+import pytest
 from streamlit.proto.WidgetStates_pb2 import WidgetStates
+from streamlit.runtime.scriptrunner import exec_code
 from streamlit.testing.v1 import AppTest
 
-from tests.pages.conftest import labelled, rerun
+from tests.pages.conftest import labelled, rerun, said
+from ui import faults
+from ui.curves import inputs, work
 
 PAGES = Path(__file__).parents[2] / "pages"
 RATINGS = "consumer,product,liking\n" + "".join(
@@ -56,3 +60,13 @@ def test_no_page_passes_a_callback_of_its_own_as_on_change():
         and not isinstance(node.value, ast.Constant)
         and path.name != "events.py"
     ]
+
+
+@pytest.mark.parametrize(("owner", "name"), [(work.CurveWork, "use"), (inputs, "files")])
+def test_a_fault_in_a_callback_or_a_page_leaves_the_menu(open_page, monkeypatch, owner, name):
+    app = open_page("curves")
+    monkeypatch.setattr(owner, name, None)
+    # `AppTest` runs the pages without app.py, which passes faults on in this way.
+    monkeypatch.setattr(exec_code, "handle_user_script_exception", lambda error, _: faults.explain(error))
+    labelled(app.button, "Open the simulated curves").click().run()
+    assert faults.FAULT in said(app) and len(app.sidebar.get("page_link")) >= 12

@@ -7,8 +7,10 @@ from palate.findings.places import PLACES
 from palate.findings.subject import Subject
 from palate.insights.choices import Choices
 from palate.insights.launch.recipe_brief import Brief, Limit
+from palate.reports.serving_sheets import serving_sheet
 from palate.study.recipe_demo import LEVELS, recipe_study
-from tests.pages.conftest import labelled, rerun, said
+from tests.pages.conftest import at_address, labelled, rerun, restart, said
+from ui.controls import serving_plan
 
 SUGAR, ACID, MANGO = LEVELS
 
@@ -59,3 +61,22 @@ def test_the_next_prototypes_become_a_plan(open_page, drink):
     labelled(app.button, "Make a serving plan").click()
     rerun(app, plan_tab="Serving plan")
     assert app.text_area[0].value.startswith("Best recipe\nD") and "all 2 products" in said(app)
+    plan = app.workspace.plan.plan
+    control, key = plan.products[1], serving_sheet(plan).decode().split("Serving order")[0]
+    assert plan.amounts.loc[control].equals(
+        drink.study.description.loc[control, list(plan.amounts)].astype(float)
+    )
+    assert plan.amounts.shape == (2, 3) and f"{plan.amounts.iloc[0, 0]:.5g}</td>" in key
+
+
+def test_a_plan_with_no_study_outlasts_a_restart_with_its_codes(library, monkeypatch):
+    app = rerun(at_address("", "plan"), plan_tab="Serving plan")
+    assert app.workspace.is_empty
+    app.text_area[0].set_value("007, B, C,\nD, E, F")
+    before = rerun(app, plan_tab="Serving plan").workspace.plan.plan
+    restart()
+    monkeypatch.setattr(serving_plan, "serving_plan", None)
+    app = at_address(app.workspace.token, "plan")
+    assert "all 6 products" in said(app) and app.text_area[0].value.startswith("007")
+    assert serving_sheet(app.workspace.plan.plan) == serving_sheet(before)
+    assert [entry.name for entry in library.entries(app.workspace.shelf)] == ["Serving plan"]

@@ -11,11 +11,12 @@ from palate.findings.finding import Finding
 from palate.findings.recipe import recipe_of
 from palate.findings.subject import Subject
 from palate.insights.drivers.graded import graded_drivers
-from palate.insights.launch.recipe_variables import changeable
+from palate.insights.launch.recipe_variables import changeable, set_by_design
 from palate.insights.next_panel.chances import Chances
 from palate.insights.next_panel.prototypes import Prototypes, next_prototypes
 from palate.planning.panel_size import PanelSize
 from palate.planning.servings import FOLLOWED, MET, PLACED, Plan
+from palate.study.design import designed_factors
 
 TALLIES = {PLACED: "Position", MET: "Others in its session", FOLLOWED: "The product just before it"}
 OTHER_DIFFERENCES = np.array([0.5, 0.75, 1, 1.5, 2])
@@ -35,6 +36,7 @@ def people_needed(size: PanelSize) -> Finding:
 
 
 def who_tastes_what(plan: Plan, tally: str = PLACED) -> Finding:
+    recipes = {} if plan.amounts is None else {"Recipes": plan.amounts}
     return Finding(
         "Serving plan",
         plan.finding,
@@ -42,7 +44,7 @@ def who_tastes_what(plan: Plan, tally: str = PLACED) -> Finding:
         figure=partial(tally_chart, plan.tallies[tally], TALLIES[tally]),
         tables={"Balance": plan.balance},
         cautions=plan.warnings,
-        details={"Codes": plan.codes, "Servings": plan.servings},
+        details={"Codes": plan.codes, **recipes, "Servings": plan.servings},
     )
 
 
@@ -60,6 +62,20 @@ def chance_of_settling(chances: Chances) -> Finding:
 def prototypes_of(subject: Subject) -> Prototypes:
     recipe, graded = recipe_of(subject), subject.once(graded_drivers, subject.analysis)
     return next_prototypes(recipe, graded, changeable(subject.study, subject.aspect))
+
+
+def tasted_amounts(subject: Subject) -> pd.DataFrame:
+    """By product, what the experimenter set: the designed factors, or the parts of a mixture."""
+    study = subject.study
+    names = [*designed_factors(study), *set_by_design(study, changeable(study, subject.aspect))]
+    return study.description[list(dict.fromkeys(names))]
+
+
+def prototype_amounts(subject: Subject) -> pd.DataFrame:
+    """By prototype, its levels. What it leaves alone of the design is as in the control."""
+    found = subject.once(prototypes_of, subject)
+    levels, tasted = found.levels.T, tasted_amounts(subject)
+    return levels.assign(**{name: tasted[name][found.control] for name in tasted if name not in levels})
 
 
 def what_to_taste(subject: Subject) -> Finding:

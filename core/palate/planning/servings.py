@@ -1,7 +1,7 @@
 """A serving plan: who tastes what, in which order and under which code, and how well that is balanced."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,10 +27,26 @@ SERVED, PLACED, MET, FOLLOWED = (
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """`servings` has a row for each: `consumer`, `session`, `position`, `product`, `code` and an empty `liking`."""
+    """Who is served what.
+
+    Attributes:
+        servings: a row for each: `consumer`, `session`, `position`, `product`, `code` and an empty `liking`.
+        amounts: the recipes of those products that have one, by product.
+    """
 
     products: list[str]
     servings: pd.DataFrame
+    amounts: pd.DataFrame | None = None
+
+    def with_amounts(self, *tables: pd.DataFrame) -> "Plan":
+        """With each product's recipe from the first of these tables, by product, that has one for it."""
+        recipes: dict[str, pd.Series] = {}
+        for table in tables:
+            for name, recipe in table.dropna(how="all").iterrows():
+                recipes.setdefault(" ".join(str(name).split()), recipe.dropna())
+        served = [recipes[name].rename(name) for name in self.products if name in recipes]
+        amounts = pd.DataFrame(served).infer_objects().rename_axis("Product") if served else None
+        return replace(self, amounts=amounts)
 
     @cached_property
     def tallies(self) -> dict[str, pd.DataFrame]:

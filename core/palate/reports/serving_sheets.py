@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
+import numpy as np
 import pandas as pd
 
 from palate.planning.servings import Plan
@@ -12,7 +13,7 @@ from palate.reports.workbook import plain_sheet
 STYLE = """
 body { font: 11pt/1.4 system-ui, Arial, sans-serif; color: black; background: white; margin: 1.5rem }
 section + section { break-before: page; margin-top: 2rem }
-h1 { font-size: 15pt; margin: 0 }
+h1 { font-size: 15pt; margin: 0 } h2 { font-size: 12pt }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { border: 1px solid #777; padding: .35rem .7rem; text-align: left }
 th { background: #EEE } tr { break-inside: avoid }
@@ -26,8 +27,10 @@ def answer_workbook(plan: Plan) -> bytes:
 
 
 def serving_sheet(plan: Plan) -> bytes:
-    """A web page to print: the kitchen's key to the codes, then for each session the orders, in codes alone."""
+    """A web page to print: the kitchen's key and recipes, then each session's orders, in codes alone."""
     key = _table(["Session", "Product", "Code", "Servings"], plan.codes.to_numpy(object))
+    if plan.amounts is not None:
+        key += f"<h2>Recipes</h2>{_recipes(plan.amounts, plan.codes)}"
     parts = [f"<h1>Key to the codes</h1><p>{_text(plan.finding)} Keep this page from the tasters.</p>{key}"]
     for session, servings in plan.servings.groupby("session"):
         orders = servings.pivot(index="consumer", columns="position", values="code")
@@ -39,6 +42,17 @@ def serving_sheet(plan: Plan) -> bytes:
         '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Serving sheet</title>'
         f"<style>{STYLE}</style></head><body>{''.join(f'<section>{part}</section>' for part in parts)}</body></html>"
     ).encode()
+
+
+def _recipes(amounts: pd.DataFrame, codes: pd.DataFrame) -> str:
+    def amount(value: object) -> object:
+        if isinstance(value, float):
+            return "" if np.isnan(value) else np.format_float_positional(value, 5, fractional=False, trim="-")
+        return value
+
+    coded = codes.groupby("product")["code"].agg(lambda each: ", ".join(map(str, each.unique())))
+    rows = ([name, coded.get(name, ""), *map(amount, recipe)] for name, *recipe in amounts.itertuples())
+    return _table(["Product", "Code", *amounts.columns], rows)
 
 
 def _orders(orders: pd.DataFrame) -> str:

@@ -15,6 +15,7 @@ from palate.storage.atomic import write_atomically
 from palate.storage.checks import check
 from palate.storage.curves import KeptCurves
 from palate.storage.encoding import Decoder, Encoder
+from palate.storage.plan import KeptPlan
 from palate.storage.project import Project, Work
 from palate.storage.versions import current_version, upgraded
 
@@ -49,6 +50,7 @@ def work_to_bytes(work: Work) -> bytes:
         "written_by": __version__,
         "project": work.project and encoder.encode(_without_earlier_data(work.project), Project),
         "curves": work.curves and encoder.encode(work.curves, KeptCurves, ("curves",)),
+        "plan": work.plan and encoder.encode(work.plan, KeptPlan, ("plan",)),
     }
     members = {MANIFEST: json.dumps(manifest, indent=1).encode()} | encoder.members
     # A refusal now is better than a file that turns out not to open.
@@ -75,7 +77,9 @@ def _without_names(groups: NamedGroups, project: Project) -> NamedGroups:
 
 def from_bytes(data: bytes, name: str = "The file") -> Project:
     if (project := work_from_bytes(data, name).project) is None:
-        raise InputError(f"{name} holds curves and no ratings. Open it on the dashboard's Data page.")
+        raise InputError(
+            f"{name} holds curves or a plan, and no ratings. Open it on the dashboard's Data page."
+        )
     return project
 
 
@@ -85,6 +89,7 @@ def work_from_bytes(data: bytes, name: str = "The file") -> Work:
         members = unpack(data, name)
         manifest = json.loads(members[MANIFEST])
         contents = {"project": upgraded(manifest, members, name), "curves": manifest.get("curves")}
+        contents["plan"] = manifest.get("plan")
     except InputError:
         raise
     except Exception as error:  # a damaged archive can fail in any library, in any way
@@ -93,6 +98,8 @@ def work_from_bytes(data: bytes, name: str = "The file") -> Work:
         work: Work = Decoder(members).decode(contents, Work)
         if work.project:
             check(work.project)
+        if work.plan:
+            work.plan.check()
     except Exception as error:  # an InputError from here would blame a setting that the user never chose
         raise damaged from error
     if work == Work():

@@ -23,7 +23,7 @@ from palate.errors import InputError
 from palate.storage import Work, work_from_bytes, work_to_bytes
 from palate.storage.archive import MANIFEST
 from palate.storage.atomic import DRAFT, PRIVATE_FILE, move, write_atomically
-from palate.storage.project import CURVES_ONLY
+from palate.storage.project import name_without_study
 
 COPIES = ("study.palate", "spare.palate")
 OWN_SHELF = "mine"
@@ -222,9 +222,11 @@ def _entry(shelf: str, folder: Path, stamp: Stamp) -> Entry | None:
     for name in COPIES:
         try:
             with zipfile.ZipFile(folder / name) as archive, archive.open(MANIFEST) as manifest:
-                project = json.loads(manifest.read(limits.MANIFEST_BYTES))["project"]
-            if project is None:
-                return Entry(shelf, folder.name, CURVES_ONLY, changed)
+                held = json.loads(manifest.read(limits.MANIFEST_BYTES))
+            if (project := held["project"]) is None:
+                return Entry(
+                    shelf, folder.name, name_without_study(held.get("curves"), held.get("plan")), changed
+                )
             study = project["study"]
             size = int(study["consumers"]["rows"]), int(study["products"]["rows"])
             return Entry(shelf, folder.name, str(study["name"]), changed, size)

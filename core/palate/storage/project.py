@@ -14,10 +14,8 @@ from palate.models.settings import Settings
 from palate.reading.files.grid import Source
 from palate.storage.batch import Batch
 from palate.storage.curves import KeptCurves
+from palate.storage.plan import KeptPlan
 from palate.study.study import Study
-
-CURVES_ONLY = "Curves"
-"""The name of work that has curves and no study."""
 
 
 @dataclass(frozen=True)
@@ -112,14 +110,22 @@ class Project:
 
 @dataclass(frozen=True)
 class Work:
-    """What one study file holds: a project, the work of the Curves page, or both."""
+    """What one study file holds: a project, the work of the Curves page, a serving plan, or several of them."""
 
     project: Project | None = None
     curves: KeptCurves | None = None
+    plan: KeptPlan | None = None
 
     @property
     def name(self) -> str:
-        return self.project.study.name if self.project else CURVES_ONLY
+        return self.project.study.name if self.project else name_without_study(self.curves, self.plan)
 
     def named(self, name: str) -> "Work":
         return replace(self, project=self.project and self.project.named(name))
+
+
+def name_without_study(curves: object, plan: object) -> str:
+    """What work is called that holds no ratings. Each argument is None where it lacks that too."""
+    if plan is None:
+        return "Curves"
+    return "Serving plan" if curves is None else "Curves and serving plan"

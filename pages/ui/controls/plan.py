@@ -1,8 +1,7 @@
-"""The controls of the Plan page. Panel sizes and serving plans need no study."""
+"""The controls of the Plan page, but for the serving plan. Panel sizes need no study."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -13,22 +12,21 @@ from palate.findings.places import why_not
 from palate.findings.subject import Subject
 from palate.insights.next_panel.chances import driver_chances, segment_chances
 from palate.planning.panel_size import panel_size, spread_of
-from palate.planning.servings import MOST_CONSUMERS, MOST_SERVINGS, Plan, serving_plan, typed_products
+from palate.planning.servings import MOST_CONSUMERS
 from palate.progress import Progress
-from palate.reports.serving_sheets import answer_workbook, serving_sheet
+from palate.storage.plan import PlanRequest
 from ui import findings, show
 from ui.findings import Frame
 from ui.state import guard, jobs
 from ui.state.workspace import cached, current
 
 TAB, SIMULATION = "plan_tab", "chances"
-FIRST_SPREAD, FIRST_PEOPLE = 2.0, 60
+AMOUNTS = "plan_amounts"
+"""Where the workspace holds the prototypes' amounts until their serving plan is made."""
+FIRST_SPREAD = 2.0
 SPREAD = (
     "The standard deviation of one person's difference between two products. On a nine-point scale it is "
     "often 2 to 2.5."
-)
-PER_SESSION = (
-    "Fewer than all gives an incomplete plan. All of them in each of several sessions repeats the tasting."
 )
 OTHER_KIND = (
     "This is for a panel in which each person rates both products on a scale, unlike the open study. Choices, ranks "
@@ -37,10 +35,10 @@ OTHER_KIND = (
 QUESTIONS = {"The drivers": driver_chances, "The segments": segment_chances}
 
 
-def _field(
+def field(
     widget: Callable[..., Any], label: str, name: str, first: object, *arguments: Any, **options: Any
 ) -> Any:
-    """A widget whose value the workspace keeps, so that a refresh gives the same plan and the same codes."""
+    """A widget whose value the workspace keeps, so that it outlasts a refresh."""
     kept, key = current().kept.setdefault("plan", {}), f"plan_{name}"
     st.session_state.setdefault(key, kept.get(name, first))
     kept[name] = widget(label, *arguments, key=key, **options)
@@ -50,20 +48,20 @@ def _field(
 def people() -> None:
     frame, own = Frame(0.28), _own_spread()
     with frame.side:
-        difference = _field(
+        difference = field(
             st.number_input, "Difference to show, in points", "difference", 0.5, 0.01, step=0.1
         )
-        if own and _field(st.toggle, f"Use this study's spread, {own:.2f}", "own", True, help=SPREAD):
+        if own and field(st.toggle, f"Use this study's spread, {own:.2f}", "own", True, help=SPREAD):
             spread = own
         else:
-            spread = _field(st.number_input, "Spread", "spread", FIRST_SPREAD, 0.01, step=0.1, help=SPREAD)
-        power = _field(st.number_input, "Chance of showing it (%)", "power", 80, 50, 99, step=5)
+            spread = field(st.number_input, "Spread", "spread", FIRST_SPREAD, 0.01, step=0.1, help=SPREAD)
+        power = field(st.number_input, "Chance of showing it (%)", "power", 80, 50, 99, step=5)
         tasted = None
-        if _field(st.checkbox, "Each tastes only some products", "some", False):
+        if field(st.checkbox, "Each tastes only some products", "some", False):
             left, right = st.columns(2)
             tasted = (
-                _field(left.number_input, "Tastes", "tastes", 5, 2),
-                _field(right.number_input, "Out of", "of", 10, 2),
+                field(left.number_input, "Tastes", "tastes", 5, 2),
+                field(right.number_input, "Out of", "of", 10, 2),
             )
     try:
         size = panel_size(difference, spread, power / 100, tasted=tasted)
@@ -88,58 +86,6 @@ def _own_spread() -> float | None:
     return None
 
 
-def servings() -> None:
-    frame = Frame(0.28)
-    with frame.side:
-        about = "Their number, or their names: one on each line, or with commas between."
-        products = _field(st.text_area, "Products", "products", "6", help=about, height="content")
-        left, right = st.columns(2)
-        consumers = _field(left.number_input, "People", "consumers", FIRST_PEOPLE, 2, MOST_CONSUMERS)
-        sessions = _field(right.number_input, "Sessions", "sessions", 1, 1, MOST_SERVINGS)
-        each = _field(
-            left.number_input, "Per session", "each", None, 1, value=None, placeholder="All", help=PER_SESSION
-        )
-        seed = _field(
-            right.number_input, "Draw", "seed", 0, 0, help="Another number gives other orders and codes."
-        )
-    try:
-        plan = cached(_plan, products, consumers, each, sessions, seed)
-    except InputError as error:
-        with frame.picture:
-            show.error(str(error))
-        return
-    with frame.picture:
-        tally = st.radio(
-            "Count each product by",
-            list(planning.TALLIES),
-            format_func=planning.TALLIES.__getitem__,
-            horizontal=True,
-        )
-    frame.draw(cached(planning.who_tastes_what, plan, tally))
-    files = frame.top.container(horizontal=True)
-    button = partial(files.download_button, on_click="ignore")
-    button(
-        "Serving sheet to print",
-        partial(serving_sheet, plan),
-        "serving-sheet.html",
-        "text/html",
-        type="primary",
-        icon=":material/print:",
-    )
-    about = "Type each rating under liking, then drop the file on Ratings, on the Data page."
-    button(
-        "Workbook for the answers",
-        partial(answer_workbook, plan),
-        "answers.xlsx",
-        icon=":material/table:",
-        help=about,
-    )
-
-
-def _plan(products: str, consumers: int, each: int | None, sessions: int, seed: int) -> Plan:
-    return serving_plan(typed_products(products), consumers, each, sessions, seed)
-
-
 def _has_tastes() -> bool:
     """A small test has nothing to launch, and so nothing to plan from. The tab then says why."""
     if reason := why_not("launch", guard.subject_without_fit()):
@@ -155,7 +101,7 @@ def prototypes() -> None:
 def _prototypes(subject: Subject) -> None:
     findings.draw(planning.what_to_taste, subject)
     if len(names := list(cached(planning.prototypes_of, subject).reasons.index)) > 1:
-        st.button("Make a serving plan for these", type="primary", on_click=_serve, args=(names,))
+        st.button("Make a serving plan for these", type="primary", on_click=_serve, args=(names, subject))
 
 
 def start_from(**values: object) -> None:
@@ -165,12 +111,13 @@ def start_from(**values: object) -> None:
         st.session_state.pop(f"plan_{name}", None)
 
 
-def _serve(names: list[str]) -> None:
+def _serve(names: list[str], subject: Subject) -> None:
+    current().kept[AMOUNTS] = planning.prototype_amounts(subject)
     start_from(
         products="\n".join(names),
         each=None,
         sessions=1,
-        consumers=current().kept.get("plan_people", FIRST_PEOPLE),
+        consumers=current().kept.get("plan_people", PlanRequest().consumers),
     )
     st.session_state[TAB] = "Serving plan"
 
@@ -180,7 +127,7 @@ def chances() -> None:
         return
     analysis, frame = guard.analysis(), Frame(0.28)
     with frame.side:
-        question = _field(
+        question = field(
             st.radio, "What should the next panel settle?", "question", "The drivers", list(QUESTIONS)
         )
     results = current().kept.setdefault(SIMULATION, {})

@@ -125,4 +125,4 @@ def saved_study() -> None:
         show.error(str(error))
         return
     studies.open_as_new(work)
-    show.go_to("overview" if work.project else "curves")
+    show.go_to(show.first_page(work))

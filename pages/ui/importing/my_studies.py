@@ -8,7 +8,6 @@ import streamlit as st
 
 from palate.errors import InputError, counted
 from palate.storage.library import DELETED_DAYS, Entry
-from palate.storage.project import CURVES_ONLY
 from ui import events, show
 from ui.state import hosting, studies, tab
 from ui.state.registry import IDLE_HOURS
@@ -88,17 +87,17 @@ def _row(entry: Entry) -> None:
 
 def _open(key: str) -> None:
     try:
-        project = switch_to(studies.find(key)).project
+        work = switch_to(studies.find(key)).work
     except InputError as error:
         tab.say(str(error))
         st.rerun()
-    show.go_to("curves" if project is None else "overview" if project.analyses else "data")
+    show.go_to("data" if work.project and not work.project.analyses else show.first_page(work))
 
 
 def _menu(entry: Entry) -> None:
     key = entry.key
     if not entry.damaged:
-        if entry.name != CURVES_ONLY:
+        if entry.size:
             with (
                 st.form(f"naming_{key}", border=False),
                 st.container(horizontal=True, vertical_alignment="bottom"),

@@ -9,7 +9,7 @@ from palate.errors import InputError
 from palate.reading.corrections import Corrections, option_name
 from palate.reading.files.grid import Source
 from palate.reading.study.interpreter import Reading
-from palate.storage import Project, Work
+from palate.storage import Project
 from palate.storage.batch import Batch
 from palate.storage.later_sessions import study_of
 from palate.storage.revision import with_data
@@ -125,7 +125,7 @@ class Import:
             return
         said, self._notices = self._notices, []
         if (old := workspace.project) is None:
-            workspace.put(Work(Project(study, batches=tuple(batches)), workspace.curves))
+            workspace.put(replace(workspace.work, project=Project(study, batches=tuple(batches))))
             return
         if _has_other_ratings(old, batches[0]):
             name = studies.keep_copy(workspace.work, "earlier ratings")

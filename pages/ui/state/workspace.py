@@ -13,6 +13,7 @@ from palate.storage import Project, Work
 from palate.storage.autosave import Autosave
 from palate.storage.curves import KeptCurves
 from palate.storage.library import OWN_SHELF, Opened, new_key
+from palate.storage.plan import KeptPlan
 from ui.state import hosting, tab
 from ui.state.background import Job
 from ui.state.registry import Registry
@@ -48,6 +49,7 @@ class Workspace:
     deleted: float | None = None
     project: Project | None = None
     curves: KeptCurves | None = None
+    plan: KeptPlan | None = None
     autosave: Autosave | None = None
     jobs: dict[str, Job] = field(default_factory=dict)
     kept: dict[str, Any] = field(default_factory=dict)
@@ -79,7 +81,7 @@ class Workspace:
 
     @property
     def work(self) -> Work:
-        return Work(self.project, self.curves)
+        return Work(self.project, self.curves, self.plan)
 
     @property
     def unsaved(self) -> bool:
@@ -98,12 +100,16 @@ class Workspace:
         """Change the project. A page and a background job may both do so at once."""
         with self._lock:
             if self.project is not None and not (changed := change(self.project)).is_as(self.project):
-                self.put(Work(changed, self.curves))
+                self.put(replace(self.work, project=changed))
 
     def keep_curves(self, curves: KeptCurves) -> None:
         with self._lock:
             if curves != self.curves:
-                self.put(Work(self.project, curves))
+                self.put(replace(self.work, curves=curves))
+
+    def keep_plan(self, plan: KeptPlan) -> None:
+        with self._lock:
+            self.put(replace(self.work, plan=plan))
 
     def put(self, work: Work) -> None:
         """Hold this work and save it, unless it comes from a tab that has not seen the latest."""
@@ -181,7 +187,7 @@ class Workspace:
             self.generation += 1
         if old and new and old.study is not new.study:
             self.cached = Memo()
-        self.project, self.curves, self.changed = new, work.curves, time.time()
+        self.project, self.curves, self.plan, self.changed = new, work.curves, work.plan, time.time()
 
 
 def _only_looks(before: Work, after: Work) -> bool:
