@@ -8,5 +8,5 @@ def test_a_download_has_what_was_typed_without_enter(new_tab):
     assert b"P6" in tab.download("Serving sheet to print")
     for names in (["Alder", "Birch", "Cedar"], ["Damson", "Elder"]):
         tab.settle().page.get_by_role("textbox", name="Products").fill(", ".join(names))
-        served = pd.read_excel(io.BytesIO(tab.download("Workbook for the answers")))
+        served = pd.read_excel(io.BytesIO(tab.download("Workbook for the answers")), engine="calamine")
         assert sorted(set(served["product"])) == names

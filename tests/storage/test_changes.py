@@ -149,3 +149,22 @@ def test_a_later_session_that_does_not_fit_is_refused(lines, options, why):
 def test_a_later_session_on_another_unstated_scale_is_warned_of(old):
     later = palate.build_study(old.study.ratings.assign(acceptability=lambda t: t["acceptability"] * 10))
     assert sum("If the scales differ" in each for each in appended(old.study, later).warnings) == 1
+
+
+def test_undoing_an_exclusion_brings_back_the_names_and_choices_that_it_took(old):
+    def refitted(project, exclusions):
+        project = with_settings(project, replace(project.settings, exclusions=exclusions))
+        return reopened(with_results(project, palate.analyze(project.study, settings=project.settings)))
+
+    groups = old.analysis().membership
+    project = replace(old, choices=Choices(include=("B001",), benchmark="B001", brief=Brief(start="B001")))
+    project = refitted(
+        project, Exclusions(products=("B001",), consumers=tuple(groups.index[groups == "Lean"]))
+    )
+    assert "Lean" not in project.analysis().names and len(project.notices) > 3
+    # The pages keep only what applies, and the user chooses more.
+    project = replace(project, choices=Choices(include=("B002",), benchmark="B003"))
+    project = refitted(project, Exclusions())
+    assert project.analysis().membership.astype(str).equals(groups.astype(str))
+    assert project.choices == Choices(include=("B002", "B001"), benchmark="B003", brief=Brief(start="B001"))
+    assert not (project.notices or project.lost_names or project.before_exclusions)

@@ -15,6 +15,7 @@ from palate.reading.files.grid import Source
 from palate.storage.batch import Batch
 from palate.storage.curves import KeptCurves
 from palate.storage.plan import KeptPlan
+from palate.storage.set_aside import LostNames
 from palate.study.study import Study
 
 
@@ -45,6 +46,8 @@ class Project:
         candidates: products that nobody has tasted, by their descriptors.
         template: the user's PowerPoint file, whose look the deck takes.
         earlier_groups: by aspect, those of results for earlier data, whose names the next fit takes over.
+        lost_names: of groups that a refit of this data broke up. They come back if a later fit has those groups.
+        before_exclusions: the choices when the exclusions were made. A page may since have dropped what they left out.
         notices: what no longer applies after a change, until the user has seen it.
     """
 
@@ -59,6 +62,8 @@ class Project:
     candidates: pd.DataFrame | None = None
     template: Source | None = None
     earlier_groups: dict[str, NamedGroups] = field(default_factory=dict)
+    lost_names: tuple[LostNames, ...] = ()
+    before_exclusions: Choices | None = None
     notices: tuple[str, ...] = ()
 
     def noting(self, *notices: str) -> "Project":

@@ -8,11 +8,12 @@ from palate.analysis import Analysis
 from palate.errors import InputError, counted, listing
 from palate.insights.choices import Choices
 from palate.insights.launch.recipe_brief import Brief
-from palate.insights.tastes.names import NamedGroups, carried_names
+from palate.insights.tastes.names import NamedGroups
 from palate.models.settings import Settings
 from palate.reading.table.anonymous import plain_codes
 from palate.storage.batch import Batch, same_data
 from palate.storage.project import Project
+from palate.storage.set_aside import named_again, with_lapsed
 from palate.study.bands import as_levels
 from palate.study.exclusions import Exclusions
 from palate.study.roles import Roles
@@ -45,15 +46,35 @@ def with_data(project: Project, study: Study, batches: tuple[Batch, ...]) -> Pro
         settings=replace(project.settings, exclusions=exclusions),
         aspect=project.aspect if project.aspect in study.aspects else None,
         comparisons=(),
+        lost_names=(),
     )
     return changed.noting(*said, *_newly_lapsed(project, changed))
 
 
 def with_settings(project: Project, settings: Settings) -> Project:
-    changed = replace(project, settings=settings)
+    """Where the exclusions change, the choices get back what the earlier ones took away."""
     if settings.exclusions == project.settings.exclusions:
-        return changed
-    return changed.noting(*_newly_lapsed(project, changed))
+        return replace(project, settings=settings)
+    whole = replace(project, choices=_whole_choices(project))
+    changed = replace(
+        whole,
+        settings=settings,
+        before_exclusions=None if settings.exclusions == Exclusions() else whole.choices,
+    )
+    mended = _newly_lapsed(changed, whole)
+    notices = tuple(each for each in project.notices if each not in mended)
+    return replace(changed, notices=notices).noting(*_newly_lapsed(whole, changed))
+
+
+def _whole_choices(project: Project) -> Choices:
+    if (before := project.before_exclusions) is None:
+        return project.choices
+    try:
+        study = project.settings.exclusions.apply(project.study)
+    except InputError:  # no page could show it, so none has dropped anything
+        return project.choices
+    fitted = project.analyses.get(project.study.aspect(project.aspect))
+    return with_lapsed(project.choices, before, applicable(before, study, fitted)[0])
 
 
 def with_results(project: Project, analysis: Analysis) -> Project:
@@ -66,12 +87,16 @@ def with_results(project: Project, analysis: Analysis) -> Project:
     earlier = waiting.pop(analysis.aspect, None)
     if held := project.analyses.get(analysis.aspect):
         earlier = NamedGroups.of(held)
-    said: list[str] = []
-    if earlier:
-        analysis, said = carried_names(earlier, analysis)
-        if (group := project.choices.brief.group) and analysis.aspect == project.study.aspect(project.aspect):
-            said += [] if group in analysis.grouped.names else [_gone([group], FOR_RECIPE)]
-    return replace(project.holding(analysis), earlier_groups=waiting).noting(*said)
+    analysis, lost = named_again(analysis, earlier, project.lost_names)
+    before, now = ([each.notice for each in names] for names in (project.lost_names, lost))
+    said = [notice for notice in now if notice not in before]
+    in_view = analysis.aspect == project.study.aspect(project.aspect)
+    if earlier and in_view and (group := project.choices.brief.group) and group not in analysis.grouped.names:
+        said.append(_gone([group], FOR_RECIPE))
+    notices = tuple(notice for notice in project.notices if notice in now or notice not in before)
+    return replace(
+        project.holding(analysis), earlier_groups=waiting, lost_names=lost, notices=notices
+    ).noting(*said)
 
 
 def applicable(choices: Choices, study: Study, fitted: Analysis | None = None) -> tuple[Choices, list[str]]:
