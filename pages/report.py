@@ -70,6 +70,7 @@ for (kind, (name, icon, about)), column in zip(FORMS.items(), st.columns(3, bord
             name,
             studies.download(partial(writers[kind], report)),
             f"{show.file_name(f'{report.title} {subject.aspect}')}.{kind}",
+            key=f"report_{kind}",  # or a new title would replace the button under a click that has begun
             icon=f":material/{icon}:",
             type="primary" if kind == "pptx" else "secondary",
             on_click="ignore",

@@ -61,7 +61,7 @@ def with_settings(project: Project, settings: Settings) -> Project:
         settings=settings,
         before_exclusions=None if settings.exclusions == Exclusions() else whole.choices,
     )
-    mended = _newly_lapsed(changed, whole)
+    mended = _newly_lapsed(changed, replace(project, choices=project.before_exclusions or project.choices))
     notices = tuple(each for each in project.notices if each not in mended)
     return replace(changed, notices=notices).noting(*_newly_lapsed(whole, changed))
 

@@ -108,7 +108,7 @@ def _file(work: CurveWork, role: str) -> bool:
         return True
     with st.container(border=True, gap="small"):
         st.markdown(f"**{title.removesuffix(' (optional)')}:** {show.text(file.source.name)}")
-        readable = _summary(file)
+        readable = _summary(file, work.inputs.train if role == "test" else None)
         with st.container(horizontal=True):
             with st.popover("Correct the reading", icon=":material/tune:"):
                 _corrections(work, role, file)
@@ -124,9 +124,9 @@ def _put(work: CurveWork, role: str, file: CurveFile | None) -> None:
     work.use(replace(inputs, demo=False))
 
 
-def _summary(file: CurveFile) -> bool:
+def _summary(file: CurveFile, training: CurveFile | None) -> bool:
     try:
-        curves = file.read()
+        curves = file.read(training)
     except InputError as error:
         show.error(error.note.on_page if isinstance(error, Refusal) else str(error))
         return False

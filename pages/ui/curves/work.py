@@ -28,11 +28,16 @@ class CurveFile:
     source: Source
     options: CurveOptions
 
-    def read(self) -> Curves:
-        return cached(read_curves, self.source, self.options)
+    def read(self, training: "CurveFile | None" = None) -> Curves:
+        """`training` is for a file of test or new curves, and says what a label is."""
+        return cached(_read, self, training)
 
-    def kept(self) -> Source:
-        return kept_file(self.read(), self.source.name)
+
+def _read(file: CurveFile, training: CurveFile | None) -> Curves:
+    known = None
+    with suppress(InputError):  # its own card says why it cannot be read
+        known = training.read() if training else None
+    return read_curves(file.source, file.options, known)
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,14 @@ class Inputs:
     def read(self) -> tuple[Curves, Curves | None]:
         if self.train is None:
             return cached(demo_curves)
-        return self.train.read(), self.test.read() if self.test else None
+        return self.train.read(), self.test.read(self.train) if self.test else None
+
+    def kept(self) -> tuple[Source | None, Source | None]:
+        train, test = self.train, self.test
+        return (
+            kept_file(train.read(), train.source.name) if train else None,
+            kept_file(test.read(train), test.source.name) if test else None,
+        )
 
 
 @dataclass(eq=False)
@@ -83,7 +95,7 @@ class CurveWork:
         with suppress(
             InputError
         ):  # the page says why a file cannot be read, and the last good one stays kept
-            train, test = (each.kept() if each else None for each in (inputs.train, inputs.test))
+            train, test = inputs.kept()
             current().keep_curves(
                 KeptCurves(train, test, inputs.demo, self.settings, self.result is not None)
             )
