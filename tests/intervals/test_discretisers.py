@@ -8,8 +8,8 @@ from sklearn.preprocessing import KBinsDiscretizer
 from sklearn.utils.estimator_checks import check_estimator
 
 from palate.errors import InputError
-from palate.intervals.cuts import METHODS, SUPERVISED, find_cuts
 from palate.intervals.discretisers import CAIM, CUM, EFI, EWI, Ameva
+from palate.stats.cuts import METHODS, SUPERVISED, find_cuts
 
 
 @pytest.mark.parametrize("discretiser", [EWI, EFI, CUM, CAIM, Ameva])

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from palate import limits, storage
 from palate.intervals.demo import demo_curves
+from palate.intervals.kept import AS_KEPT, kept_file
+from palate.intervals.reading.files import read_curves
 from palate.reading import Corrections, Source
-from palate.reading.curves.files import read_curves
 from palate.storage import Project
 from palate.storage.batch import Batch, same_data
-from palate.storage.curves import AS_KEPT, kept_file
 from tests.reading.exports import LAYOUTS, laid_out, random_panel, rows_of, saved, workbook
 
 NAMES = ["Ana Garrido", "Bert Olsen", "Chloé Martin", "Dmitri Ivanov", "Eve Adams", "Farid Haddad"]

@@ -42,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from palate.intervals.classification import classify_curves
     from palate.intervals.classifier import Settings
-    from palate.reading.curves.files import CurveOptions, read_curves
+    from palate.intervals.reading.files import CurveOptions, read_curves
 
     scaled = not args.unscaled
     settings = Settings(args.method, args.labels, args.neighbours, args.lam, scale=scaled, normalise=scaled)

@@ -13,9 +13,9 @@ from palate.intervals.cautions import data_notes, prediction_cautions, predictio
 from palate.intervals.classifier import BASELINES, DEFAULTS, NAMES, CurveClassifier, Settings
 from palate.intervals.curves import Curves, training_and_test
 from palate.intervals.hit_rates import GUESS, accuracy_table, finding
-from palate.intervals.kernel import PAD, spell
 from palate.intervals.splits import folds
 from palate.progress import Progress, part, silent
+from palate.stats.interval_kernel import PAD, spell
 
 FOLDS = 10
 MATRIX_CURVES = 200

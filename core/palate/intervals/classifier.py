@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError, listing
 from palate.intervals.baselines import dtw_distances, euclidean_distances
-from palate.intervals.cuts import METHODS, SUPERVISED, find_edges
-from palate.intervals.kernel import (
+from palate.progress import Progress, silent
+from palate.stats.cuts import METHODS, SUPERVISED, find_edges
+from palate.stats.interval_kernel import (
     check_lambda,
     interval_distances,
     scaled_distances,
@@ -19,7 +20,6 @@ from palate.intervals.kernel import (
     word_kernel,
     word_lengths,
 )
-from palate.progress import Progress, silent
 
 BASELINES = ("dtw", "euclidean")
 NAMES = {method: method.upper() for method in (*METHODS, *BASELINES)} | {

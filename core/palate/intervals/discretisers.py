@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from palate.arrays import Floats
-from palate.intervals.cuts import SUPERVISED, find_cuts
+from palate.stats.cuts import SUPERVISED, find_cuts
 
 _INPUT: dict[str, Any] = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 

@@ -17,9 +17,9 @@ from palate.intervals.baselines import dtw_distances, euclidean_distances, warpi
 from palate.intervals.classification import Classification, classify_split
 from palate.intervals.classifier import DEFAULTS, NAMES, CurveClassifier, Settings, vote
 from palate.intervals.curves import Curves, training_and_test
-from palate.intervals.cuts import METHODS, SUPERVISED
 from palate.intervals.splits import held_third
 from palate.progress import Progress, part, silent
+from palate.stats.cuts import METHODS, SUPERVISED
 
 LABELS = range(2, 10)
 NEIGHBOURS = (1, 3, 5)

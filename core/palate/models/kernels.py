@@ -25,7 +25,7 @@ def feature_map(x: Floats, tasted: Mask, kernel: str = "linear", degree: int = 2
     if kernel == "linear":
         return x if x.shape[1] <= len(x) else factorised(x @ x.T)
     if kernel == "interval":
-        from palate.intervals.kernel import table_kernel
+        from palate.stats.interval_kernel import table_kernel
 
         gram = table_kernel(x, fit_rows=tasted)
         return factorised(gram / gram.diagonal().mean())

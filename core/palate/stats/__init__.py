@@ -1,1 +1,1 @@
-"""Textbook statistics on arrays. Nothing here knows of tasting."""
+"""Statistics on arrays. Nothing here knows of tasting."""

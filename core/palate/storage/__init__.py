@@ -9,11 +9,11 @@ from palate import __version__, limits
 from palate.analysis import Analysis
 from palate.errors import InputError
 from palate.insights.tastes.names import NamedGroups
+from palate.intervals.kept import KeptCurves
 from palate.reading.table.anonymous import plain_codes
 from palate.storage.archive import MANIFEST, check_limits, pack, unpack
 from palate.storage.atomic import write_atomically
 from palate.storage.checks import check
-from palate.storage.curves import KeptCurves
 from palate.storage.encoding import Decoder, Encoder
 from palate.storage.plan import KeptPlan
 from palate.storage.project import Project, Work

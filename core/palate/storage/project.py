@@ -10,10 +10,10 @@ from palate.insights.choices import Choices
 from palate.insights.comparison.cross_validation import Comparison
 from palate.insights.league.small_tests import small_test
 from palate.insights.tastes.names import NamedGroups
+from palate.intervals.kept import KeptCurves
 from palate.models.settings import Settings
 from palate.reading.files.grid import Source
 from palate.storage.batch import Batch
-from palate.storage.curves import KeptCurves
 from palate.storage.plan import KeptPlan
 from palate.storage.set_aside import LostNames
 from palate.study.study import Study

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from palate.intervals.cuts import find_cuts
+from palate.stats.cuts import find_cuts
 from palate.study.study import is_factor
 
 BAND_WORDS = {2: ["Low", "High"], 3: ["Low", "Medium", "High"]}

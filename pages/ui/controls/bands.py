@@ -8,8 +8,8 @@ from palate.analysis import Analysis
 from palate.errors import InputError
 from palate.insights.drivers.liking_bands import Bands, rated_liking, suggest_bands
 from palate.insights.drivers.typed_cuts import typed_cuts
-from palate.intervals.cuts import SUPERVISED
 from palate.models.segmentation import WHOLE_MARKET
+from palate.stats.cuts import SUPERVISED
 from ui import show
 from ui.state.workspace import cached
 

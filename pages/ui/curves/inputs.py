@@ -8,7 +8,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from palate.errors import InputError, listing
 from palate.intervals.classifier import MOST_LABELS, NAMES, Settings
 from palate.intervals.demo import demo_curves
-from palate.reading.curves.files import CurveOptions, curve_columns
+from palate.intervals.reading.files import CurveOptions, curve_columns
 from palate.reading.files.grid import ENCODINGS, SEPARATORS, Source
 from palate.reading.notes import Refusal
 from ui import events, show

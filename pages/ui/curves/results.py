@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from palate.charts import curves as charts
+from palate.intervals import charts
 from palate.intervals.classification import Classification
 from palate.intervals.classifier import NAMES
 from ui import show

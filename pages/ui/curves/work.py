@@ -12,10 +12,10 @@ from palate.intervals.classifier import DEFAULTS, Settings
 from palate.intervals.curves import Curves
 from palate.intervals.demo import demo_curves
 from palate.intervals.experiments import Experiments, run_experiments
+from palate.intervals.kept import AS_KEPT, KeptCurves, kept_file
+from palate.intervals.reading.files import CurveOptions, read_curves
 from palate.progress import Progress
-from palate.reading.curves.files import CurveOptions, read_curves
 from palate.reading.files.grid import Source
-from palate.storage.curves import AS_KEPT, KeptCurves, kept_file
 from ui.state import jobs
 from ui.state.workspace import cached, current
 

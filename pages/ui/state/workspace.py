@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from palate.errors import InputError
 from palate.findings.subject import Memo
 from palate.insights.choices import Choices
+from palate.intervals.kept import KeptCurves
 from palate.storage import Project, Work
 from palate.storage.autosave import Autosave
-from palate.storage.curves import KeptCurves
 from palate.storage.library import OWN_SHELF, Opened, new_key
 from palate.storage.plan import KeptPlan
 from ui.state import hosting, tab

@@ -5,7 +5,7 @@ from scipy.stats import binom
 
 from palate.errors import InputError
 from palate.insights.drivers.liking_bands import LEVEL, rated_liking, suggest_bands
-from palate.intervals.cuts import METHODS, SUPERVISED
+from palate.stats.cuts import METHODS, SUPERVISED
 from palate.study.build import build_study
 from palate.study.simulator import simulate
 

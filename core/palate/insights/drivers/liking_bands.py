@@ -9,7 +9,7 @@ import pandas as pd
 
 from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError
-from palate.intervals.cuts import SUPERVISED, find_cuts
+from palate.stats.cuts import SUPERVISED, find_cuts
 from palate.study.ratings import Ratings
 from palate.study.study import MOST_FACTOR_VALUES, Study
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from palate.errors import InputError, listing
 from palate.intervals.curves import check_size
-from palate.reading.curves.columns import CurveTable
+from palate.intervals.reading.columns import CurveTable
 
 
 def read_wide(table: CurveTable, points: pd.Series, label: int | None) -> tuple[pd.DataFrame, pd.Series]:

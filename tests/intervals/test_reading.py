@@ -6,7 +6,7 @@ import pytest
 
 from palate.errors import InputError
 from palate.intervals.demo import demo_curves
-from palate.reading.curves.files import CurveOptions, curve_columns, read_curves
+from palate.intervals.reading.files import CurveOptions, curve_columns, read_curves
 from palate.reading.files.grid import Source
 
 VALUES = [[0, 1.5, 3], [0.5, 2, 4], [4, 2.5, 0], [3, 1, 0.5]]

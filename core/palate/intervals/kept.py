@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from palate.intervals.classifier import DEFAULTS, Settings
 from palate.intervals.curves import Curves
-from palate.reading.curves.files import CurveOptions
+from palate.intervals.reading.files import CurveOptions
 from palate.reading.files.grid import Source
 from palate.reading.table.anonymous import holds_contact
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from palate.errors import InputError
-from palate.intervals.kernel import PAD, interval_distances, spell, table_kernel, word_kernel
+from palate.stats.interval_kernel import PAD, interval_distances, spell, table_kernel, word_kernel
 
 UNIT = interval_distances([0, 1, 2, 3])
 
@@ -127,5 +127,5 @@ def test_the_table_kernel_learns_only_from_the_rows_it_is_given():
 
 
 def test_cuts_and_the_kernel_load_neither_scipy_nor_scikit_learn():
-    code = "import sys, palate.intervals.kernel; sys.exit(bool({'scipy', 'sklearn'} & set(sys.modules)))"
+    code = "import sys, palate.stats.interval_kernel; sys.exit(bool({'scipy', 'sklearn'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

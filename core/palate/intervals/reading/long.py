@@ -6,7 +6,7 @@ import pandas as pd
 from palate.arrays import Floats
 from palate.errors import InputError, listing
 from palate.intervals.curves import check_size
-from palate.reading.curves.columns import CurveTable, refusal, time_points
+from palate.intervals.reading.columns import CurveTable, refusal, time_points
 from palate.reading.notes import Control
 
 

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError
-from palate.intervals.cuts import find_edges
 from palate.progress import Progress, part, silent
+from palate.stats.cuts import find_edges
 
 PAD = -1
 

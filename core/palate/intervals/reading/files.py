@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from palate.errors import InputError, listing
 from palate.intervals.curves import Curves, closing_zeros, make_curves
-from palate.reading.curves.columns import CurveOptions, find_table, time_points
-from palate.reading.curves.long import read_long
-from palate.reading.curves.wide import read_wide
+from palate.intervals.reading.columns import CurveOptions, find_table, time_points
+from palate.intervals.reading.long import read_long
+from palate.intervals.reading.wide import read_wide
 from palate.reading.files.grid import Input, read_grid
 
 __all__ = ["CurveOptions", "curve_columns", "read_curves"]
