@@ -9,7 +9,6 @@ import pandas as pd
 
 from palate.findings.finding import Finding
 
-Section = Finding
 BRAND = "#8A2B52"
 MOST_DECIMALS, SMALL_P = 4, 0.001
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
@@ -55,10 +54,6 @@ class Report:
     @property
     def recommendation(self) -> str:
         return self.in_brief[0].sentence if self.in_brief else self.title
-
-    @property
-    def summary(self) -> dict[str, str]:
-        return {section.topic: section.finding for section in self.sections if section.headline}
 
 
 def printable(text: object, most: int = 30_000) -> str:
