@@ -51,6 +51,9 @@ COLUMNS = {
     "WhatsApp": IDS["telephones"],
     "Signal": some(IDS["telephones"]),
     "Parent/guardian": [NAMES[number // 2] for number in range(PEOPLE)],
+    "Interviewer": IDS["full names"][:5] * 6,
+    "Note": some(["Call Zqx about my allergy, please"] * PEOPLE),
+    "Code": IDS["telephones"],
     "Children": IDS["Chinese"],
     "Latitude": [f"51.50741{number}" for number in range(PEOPLE)],
     "Years here": ["ask zqx", "447700912345", *range(20, 18 + PEOPLE)],
@@ -59,6 +62,7 @@ HONEST = {
     "Gender": ["Non-binary", *["Female", "Male"] * 14, "Female"],
     "Age": list(range(20, 20 + PEOPLE)),
     "Income": [21_350 + 1_111 * number for number in range(PEOPLE)],
+    "Q6": ["Light User", "Medium User", "Heavy User"] * 10,
     "Q7": ["Weekly", "Monthly", "Less often than that"] * 9 + ["Never", "Never", "65+"],
 }
 SCORES = pd.DataFrame(np.random.default_rng(1).integers(1, 10, (PEOPLE, 4)), columns=PRODUCTS)
@@ -180,6 +184,7 @@ def test_remarks_on_servings_write_ins_and_contacts_of_products_go():
     table["Feedback"] = [f"zqx {row}" if row % 25 == 0 else "" for row in table.index]
     table["CATA"] = ["sweet, zqx's jam", *(["sweet", "sour, sweet", "sour"] * 40)[1:]]
     facts = pd.DataFrame({"product": PRODUCTS, "Sugar": [1, 2, 4, 3], "Maker": IDS["telephones"][:4]})
+    facts["Notes"] = ["ask zqx", "", "", ""]
     study, _ = saved(Batch({"ratings": csv(table), "products": csv(facts)}))
     assert set(study.cata) == {"sweet", "sour", "Other"} and list(study.products) == ["Sugar"]
 

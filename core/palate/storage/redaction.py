@@ -19,8 +19,8 @@ from palate.reading.corrections import TABLES, Corrections, Role, option_name
 from palate.reading.files.grid import Grid, Source
 from palate.reading.roles.personal import anonymous_answers
 from palate.reading.roles.plan import Plan
-from palate.reading.table.anonymous import is_label, is_plain, plain_codes
-from palate.reading.table.column import Column
+from palate.reading.table.anonymous import holds_contact, is_label, is_plain, plain_codes
+from palate.reading.table.column import Column, determines
 from palate.reading.table.numbers import GAP_MARKS, number
 from palate.reading.vocabulary import fold, kind, summary_label
 from palate.storage.batch import Batch, same_data, stated_scales
@@ -138,7 +138,7 @@ def _cells(cells: pd.DataFrame, plan: Plan, ids: Mapping[str, str]) -> pd.DataFr
 
 def _known_texts(plan: Plan) -> Iterator[str]:
     """What the study is made of; and, of the columns that it leaves out, the codes and shared levels."""
-    people = plan.groups(*_PEOPLE)
+    people, products = plan.groups(*_PEOPLE), plan.groups(Role.PRODUCT)
     for column in plan.table.columns:
         if plan.roles.get(column) in _LAYOUT:
             yield from column.labels
@@ -147,20 +147,16 @@ def _known_texts(plan: Plan) -> Iterator[str]:
         if role in _PEOPLE:
             yield from (text for text in column.labels if plan.codes.get(text, text) == text)
         elif role not in (Role.IGNORE, Role.PERSONAL):
-            # Text in a column of numbers is read as a gap.
-            marks = set(column.labels).difference(texts)
+            marks = set(column.labels).difference(texts)  # for a gap
             yield from (*texts, *filter(is_label, marks))
         elif role == Role.PERSONAL or column.kind == "admin":
             continue
-        elif column.kind in ("product", "food", "name", "code") and plan.having(Role.PRODUCT):
-            yield from texts
+        elif column.kind in ("product", "food", "name", "code") and determines(products, column):
+            yield from (text for text in texts if not holds_contact(text))
         elif column.kind in ("consumer", "id"):
             yield from plain_codes(texts)
-        elif len(texts) > 1:
-            # Several people may share an interviewer, and nothing is lost with a column that is not used.
-            yield from (
-                text for text in anonymous_answers(column, people) if not (text.istitle() and " " in text)
-            )
+        elif len(texts) > 1:  # one text on every row may be the panel leader's name
+            yield from anonymous_answers(column, people)
 
 
 def _headings(cells: pd.DataFrame, plan: Plan) -> set[str]:

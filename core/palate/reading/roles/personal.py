@@ -16,7 +16,7 @@ from palate.reading.corrections import Role
 from palate.reading.notes import Note
 from palate.reading.roles.cell_evidence import SOME, mostly
 from palate.reading.roles.plan import Plan
-from palate.reading.table.anonymous import LARGEST_AMOUNT, holds_contact, is_label, is_plain
+from palate.reading.table.anonymous import LARGEST_AMOUNT, holds_contact, is_label, is_plain, like_names
 from palate.reading.table.column import Column, combine, first_rows
 from palate.reading.table.table import names_of
 from palate.reading.vocabulary import RATING_KINDS, fold
@@ -51,7 +51,7 @@ def _screen(plan: Plan, column: Column, people: Ints) -> None:
     role = plan.roles[column]
     if role in (Role.DESCRIPTOR, Role.TRAIT):
         scores = role == Role.TRAIT and plan.having(Role.EXPERT) and column.constant_within(people)
-        personal = _are_contacts(column) or (scores and not _plain(column))
+        personal = _are_contacts(column) or _are_remarks(column) or (scores and not _plain(column))
     elif role == Role.CATA:
         personal = _is_one_remark(column, people)
         if not personal and not column.ticked and not column.scored:
@@ -87,17 +87,21 @@ def anonymous_answers(column: Column, people: Ints) -> set[str]:
         text for text in column.text[first_rows(combine([people, column], len(column)))] if text in texts
     ]
     holders = Counter(map(fold, given))
+    # A question that few answered is an open one, and two people may well write the same remark.
+    asked = 2 * len(given) > panel
     shared = {
         text: holders[fold(text)]
         for text in texts - plain
-        if holders[fold(text)] > 1 and ("@" not in text if known else not holds_contact(text))
+        if holders[fold(text)] > 1
+        and ("@" not in text if known else not holds_contact(text) and (asked or is_label(text)))
     }
     groups = {text for text, size in shared.items() if size > 2 or panel < SMALL_PANEL}
-    if not known and len(set(map(fold, groups))) > max(FEW_LEVELS, panel / USUAL_GROUP):
+    many = len(set(map(fold, groups))) > max(FEW_LEVELS, panel / USUAL_GROUP)
+    if not known and (many or (not column.kind and like_names(texts))):
         groups = set()
     # Under a heading such as "Country", a short answer is a level even if only one person gave it.
     listed = set(filter(is_label, texts)) if known else set()
-    closed = listed if len(holders) <= FEW_LEVELS and 2 * len(given) > panel else set()
+    closed = listed if len(holders) <= FEW_LEVELS and asked else set()
     common = plain | groups | closed
     return plain | listed | set(shared) if 2 * sum(text in common for text in given) >= len(given) else set()
 
@@ -126,6 +130,12 @@ def _are_contacts(column: Column) -> bool:
         return mostly(holds_contact, column.labels, SOME)
     lengths = {len(f"{number:.0f}") for number in column.steps}
     return column.whole and len(lengths) == 1 and min(lengths) >= PHONE_DIGITS and any(column.steps % 1e4)
+
+
+def _are_remarks(column: Column) -> bool:
+    """Phrases beside a few of the products, and no two alike."""
+    few = 2 * column.filled.sum() < len(column) and len(column.answers) == column.filled.sum()
+    return bool(few) and any(" " in text for text in _answers(column) - _plain(column))
 
 
 def _is_one_remark(column: Column, people: Ints) -> bool:

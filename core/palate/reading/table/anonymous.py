@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from palate.reading.table.worded_scales import TICKS
 from palate.reading.vocabulary import person_label
@@ -36,6 +36,13 @@ def holds_contact(text: str) -> bool:
 def is_label(text: str) -> bool:
     """Whether the text is as short as an answer from a list, such as `Prefer not to say`."""
     return len(text.split()) <= LABEL_WORDS and len(text) <= LABEL_LETTERS and not holds_contact(text)
+
+
+def like_names(levels: Collection[str]) -> bool:
+    """Whether all are like `Ana Ruiz`, and seldom share a word as `Light User` and `Heavy User` do."""
+    words = Counter(word for level in levels for word in level.split())
+    titled = all(" " in level and level.istitle() and not re.search(r"\d", level) for level in levels)
+    return titled and len(levels) > 1 and max(words.values()) <= max(1, len(levels) / 3)
 
 
 def plain_codes(ids: Iterable[str]) -> set[str]:
