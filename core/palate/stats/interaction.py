@@ -66,7 +66,7 @@ def _sphericity(shared: TwoWay, person: Ints, residuals: Floats) -> float:
     own = np.asarray(totals.multiply(totals @ shared.inverse).sum(axis=1)).ravel()
     scatter = shared.inverse @ (totals.T @ totals).toarray()
     squares = float(np.vdot(scatter, scatter.T) - own @ own)
-    if squares <= 1e-9 * (own @ own):
+    if not shared.rank or squares <= 1e-9 * (own @ own):
         return 1.0
     return min(float(own.sum() ** 2 - own @ own) / (shared.rank * squares), 1.0)
 

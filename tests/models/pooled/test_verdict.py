@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import palate
-from palate.models.pooled import mixture
+from palate.models.pooled import mixture, power
 from palate.models.pooled.mixture import Mixture
 from palate.models.pooled.segment_search import Search, Segments
-from palate.models.pooled.verdict import objection
+from palate.models.pooled.verdict import objection, weigh
 from palate.study.everyday import everyday
 from tests.panels import study_of
 
@@ -76,3 +76,26 @@ def test_a_fit_that_does_not_settle_says_so(small, monkeypatch, tmp_path):
     search = Search(analysis.training.estimate, np.random.default_rng(0))
     with pytest.warns(RuntimeWarning, match="the segments"):
         mixture.refine(search.evidence, search.fit(2), rounds=0, final=True)
+
+
+def test_segments_that_would_not_recur_are_no_segments(small, monkeypatch):
+    found = small[1].training.estimate
+    assert weigh(found, np.random.default_rng(0), most=2)[0].kind == "segments"
+    monkeypatch.setattr("palate.models.pooled.verdict.stability", lambda *_: np.array([0.9, 0.5]))
+    verdict, segments = weigh(found, np.random.default_rng(0), most=2)
+    assert (verdict.kind, segments) == ("continuum", None) and "not recur" in verdict.candidates[0].objection
+
+
+def test_what_a_sample_would_miss_is_tried_again_with_everyone(one_market, monkeypatch):
+    analysis, sizes = one_market[1], []
+
+    def found(planted, *_):
+        sizes.append(planted.shape[0])
+        return planted.shape[0] > 50
+
+    monkeypatch.setattr(power, "TRIAL_PEOPLE", 20)
+    monkeypatch.setattr(power, "_found", found)
+    verdict = power.with_power(
+        analysis.evidence, analysis.ratings, analysis.training.estimate, None, False, np.random.default_rng(0)
+    )
+    assert (verdict.kind, sizes) == ("one_market", [20, 20, 100, 100])

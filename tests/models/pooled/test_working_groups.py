@@ -2,12 +2,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 import palate
 from palate.insights.tastes.names import NamedGroups, carried_names
 from palate.models.fitted import training_for
 from palate.models.pooled import hidden_pairs as module
+from palate.models.pooled.mixture import Evidence, Mixture, Posterior
+from palate.models.pooled.working_groups import Cut
+from palate.stats.k_means import k_means, nearest
 from palate.study.everyday import TRAITS
 from palate.study.scale_use import normalised
 from tests.panels import study_of
@@ -65,3 +69,41 @@ def test_given_names_follow_their_people_or_are_said_to_be_gone(everyday_panel):
     assert (carried.grouped.names, said) == (named.grouped.names, [])
     carried, said = carried_names(NamedGroups.of(named), palate.analyze(market.study, segments=1))
     assert carried.grouped.names == ["Whole market"] and '"Sharp"' in said[0]
+
+
+def test_the_same_groups_have_the_same_figures_whether_or_not_they_were_asked_for(everyday_panel):
+    market, analysis = everyday_panel
+    asked = palate.analyze(market.study, segments=analysis.grouped.n_segments)
+    assert asked.groups.equals(analysis.groups)
+    for key in ("groups", "groups_gain", "stability", "working_groups", "pair_error"):
+        assert asked.summary()[key] == analysis.summary()[key]
+
+
+def test_every_output_has_the_groups_that_the_pages_show(everyday_panel):
+    analysis = everyday_panel[1]
+    summary, names = analysis.summary(), analysis.grouped.names
+    assert list(summary["stability"]) == names == list(analysis.deciles(["sour"])["segment"].unique())
+    errors = summary["pair_error"]
+    assert errors["market"] - errors["segment"] == pytest.approx(summary["groups_gain"])
+    scored = analysis.predict(analysis.groups.assign(product="P01"), "segment")
+    assert scored["score"].nunique() == len(scored.drop_duplicates(["group", "score"])) == len(names)
+
+
+@given(st.integers(0, 1000), st.integers(2, 5))
+def test_a_persons_own_group_is_her_likeliest_and_as_likely_as_her_taste_is_to_lie_in_it(seed, count):
+    rng = np.random.default_rng(seed)
+    evidence = Evidence(np.broadcast_to(3 * np.eye(3), (40, 3, 3)), rng.normal(0, 3.5, (40, 3)))
+    posterior = Posterior(evidence, Mixture.single(np.diag([1, 0.7, 0.2])))
+    cut = Cut.through(posterior.means, count, rng)
+    probability = cut.probability(posterior)
+    assert (probability.argmax(axis=1) == nearest(posterior.means, cut.centres)).all()
+    lying = np.eye(count)[nearest(posterior.draws(1000, rng), cut.centres)].mean(axis=0)
+    assert np.abs(probability - lying).mean() < 0.025
+
+
+@pytest.mark.parametrize("count", [2, 3, 5])
+def test_k_means_is_as_tight_as_scikit_learns(count):
+    points = np.random.default_rng(count).normal(size=(150, 4)) * [3, 2, 1, 1]
+    centres = k_means(points, count, np.random.default_rng(0))
+    inertia = np.sum((points - centres[nearest(points, centres)]) ** 2)
+    assert inertia < 1.02 * KMeans(count, n_init=10, random_state=0).fit(points).inertia_

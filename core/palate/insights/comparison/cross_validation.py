@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
 from palate.arrays import Mask
 from palate.errors import InputError, listing
@@ -111,6 +110,8 @@ def compare(
     tasks = _honest_tasks(training) if protocol == HONEST else _paper_tasks(training, protocol)
     done: dict[str, list[dict[str, PairErrors]]] = {test: [] for test, _ in tasks}
     progress(0, "Training the models")
+    from joblib import Parallel, delayed  # slow to import, and only a comparison needs it
+
     with Parallel(n_jobs=workers, return_as="generator") as parallel:
         results = parallel(delayed(work)() for _, work in tasks)
         for number, errors in enumerate(results):

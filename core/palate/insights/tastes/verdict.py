@@ -13,7 +13,6 @@ from palate.models.fitted import Fitted
 from palate.models.pooled.estimate import LEARNERS
 from palate.models.pooled.verdict import FEWEST_PEOPLE, Verdict
 
-TITLES = {"one_market": "One market", "continuum": "A continuum of tastes", "inconclusive": "Inconclusive"}
 VERDICTS = (
     "Segments: groups that stand apart. A continuum: tastes differ, but shade into each other. "
     "One market: no differences in taste were found. Inconclusive: the panel cannot tell."
@@ -23,13 +22,6 @@ CANDIDATE_NOTE = (
     "tastes does (log-likelihood a person). Separation is the gap between the two closest groups, over the "
     "scatter within a group."
 )
-
-
-def title(fitted: Fitted) -> str:
-    count = fitted.suite.tree.accepted_count() if fitted.settings.method == "tree" else fitted.evidence.count
-    if fitted.settings.method == "pooled" and count == 1 and _saved_without_demographics(fitted):
-        return "Tastes differ"
-    return TITLES.get(fitted.verdict, f"{count} segments")
 
 
 def headline(fitted: Fitted) -> str:

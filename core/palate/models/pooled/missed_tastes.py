@@ -68,8 +68,9 @@ def missed_tastes(ratings: Ratings, basis: Floats, market: Floats, rng: np.rando
     likelihood = -(misfit**2 / variance + np.log(variance)) / 2
     prior = softmax(-((np.log(GAPS[1:] / USUAL_GAP) / LOG_SPREAD) ** 2) / 2 - np.log(GAPS[1:]))
     posterior = softmax(likelihood + np.log(np.r_[NO_GAP, (1 - NO_GAP) * prior]))
-    # The bound takes a flat prior, so that it owes nothing to the share of markets with one taste.
-    largest = GAPS[np.searchsorted(softmax(likelihood).cumsum(), 0.95)]
+    # A prior that is flat in the statistic's mean makes the bound a confidence limit.
+    bound = softmax(likelihood[1:] + 3 * np.log(GAPS[1:])).cumsum()
+    largest = GAPS[1 + np.searchsorted(bound, 0.95)]
     points = length * typical_spread(ratings)
     return Missed(float(posterior[GAPS < MATTERS].sum()), float(largest * points), MATTERS * points)
 

@@ -1,0 +1,95 @@
+"""The answer to "Who likes what?" from half of a public panel, held against the other people."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.measures import Table
+from benchmarks.panels import OTHERS, PANELS, read
+from palate.analysis import Analysis, analyze
+from palate.findings.overview.groups import who_likes_what
+from palate.findings.subject import Subject
+from palate.insights.grades import UNCLEAR
+from palate.insights.tastes import certainty
+from palate.insights.tastes.group_means import group_means
+from palate.insights.tastes.subgroups import subgroups
+from palate.study.scale_use import normalised
+from palate.study.study import Study
+
+SEEDS = range(9000, 9003)
+ONE_MARKET, DEMOGRAPHIC, GROUPS, DIFFER = (
+    "One market",
+    "A demographic",
+    "Groups",
+    "Tastes differ, with no groups",
+)
+
+
+def run(folder: Path | None) -> Iterator[Table]:
+    if folder is None:
+        yield [("Skipped",), ("Name the folder of the public panels with --panels.",)]
+        return
+    found = pd.DataFrame([row for name in (*PANELS, *OTHERS) for row in claims(read(folder / name))])
+    yield [
+        ("Claim from half a panel", "Graded likely or shown", "Borne out", "Unclear", "Borne out"),
+        *(_row(str(claim), rows) for claim, rows in found.groupby("claim")),
+        _row("All (target: three in four of the graded)", found),
+    ]
+
+
+def _row(name: str, rows: pd.DataFrame) -> list[str]:
+    parts = (rows[rows["graded"]], rows[~rows["graded"]])
+    return [name, *(str(count) for part in parts for count in (len(part), part["borne out"].sum()))]
+
+
+def claims(study: Study, seeds: range = SEEDS) -> Iterator[dict[str, object]]:
+    whole = analyze(study)
+    for seed in seeds:
+        order = np.random.default_rng(seed).permutation(study.consumers.index)
+        halves = [analyze(_among(study, order[start::2])) for start in (0, 1)]
+        for half, other in (halves, halves[::-1]):
+            answer = who_likes_what(Subject(half.study, half.aspect, half))
+            if answer.probability is not None:
+                claim, borne_out = _check(half.grouped, other, whole)
+                yield {"claim": claim, "graded": answer.trust != UNCLEAR, "borne out": borne_out}
+
+
+def _among(study: Study, people: np.ndarray) -> Study:
+    return replace(
+        study,
+        ratings=study.ratings[study.ratings["consumer"].isin(people)],
+        consumers=study.consumers[study.consumers.index.isin(people)],
+    )
+
+
+def _check(half: Analysis, other: Analysis, whole: Analysis) -> tuple[str, bool]:
+    if not certainty.tastes_differ(half):
+        return ONE_MARKET, not (certainty.tastes_differ(other) or certainty.tastes_differ(whole))
+    if parted := certainty.demographic(half):
+        gap = group_means(half.study, half.aspect, parted.levels).widest_gap()
+        theirs = next(each for each in subgroups(other.study) if each.demographic == parted.demographic)
+        means = group_means(other.study, other.aspect, theirs.levels).above_average
+        known = gap is not None and set(gap.sets) <= set(means)
+        return DEMOGRAPHIC, bool(
+            gap and known and means[gap.sets[0]][gap.product] > means[gap.sets[1]][gap.product]
+        )
+    pooled = half.suite.pooled
+    scores = (
+        half.suite.segment_scores if half.n_segments > 1 else pooled.tastes @ pooled.products.coordinates.T
+    )
+    pattern = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False).Vh[0]
+    return GROUPS if half.n_segments > 1 else DIFFER, _vary_along(other, pattern)
+
+
+def _vary_along(other: Analysis, pattern: np.ndarray) -> bool:
+    """Whether these people's residuals follow a pattern over the products more than they follow a random one."""
+    ratings, z = other.ratings, normalised(other.ratings)[0]
+    means = np.bincount(ratings.product, z) / np.maximum(np.bincount(ratings.product), 1)
+    left, along = z - ratings.centred(means[ratings.product]), ratings.centred(pattern[ratings.product])
+    explained = np.bincount(ratings.consumer, left * along) ** 2 / np.bincount(
+        ratings.consumer, along**2
+    ).clip(1e-12)
+    return bool(explained.mean() > left @ left / (len(left) - len(ratings.sitting_sizes)))
