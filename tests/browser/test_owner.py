@@ -18,19 +18,18 @@ def test_the_owner_gets_in_by_the_link_and_another_browser_only_reads(chromium, 
     server = Server(tmp_path, STREAMLIT_SERVER_HEADLESS="false", BROWSER=browser)
 
     with server, chromium.new_context() as hers, chromium.new_context() as his:
-        visitor = Tab(his.new_page(), server.address).open()
-        assert "Ciders" not in visitor.text and "open the link" in visitor.text
-        ticket = (tmp_path / "opened").read_text()
-        owner = Tab(hers.new_page(), server.address).open(ticket)
-        assert "Ciders" in owner.text and owner.page.url == f"{server.address}/"
-
-        his.request.get(ticket)  # it worked once
-        assert "read-only" in visitor.open(f"?w={keys['Ciders']}").text
+        visitor = Tab(his.new_page(), server.address).open(f"?w={keys['Ciders']}")
+        assert "read-only" in visitor.text and "open the link" in visitor.text
         assert keys["Ciders"] not in visitor.click("Make my copy").page.url and "Hams" not in visitor.text
 
-        for key in keys.values():
-            owner.page.locator(f".st-key-open_{key} button").click()
-            owner.settle()
+        ticket = (tmp_path / "opened").read_text()
+        owner = Tab(hers.new_page(), server.address).open(f"{ticket}&w={keys['Ciders']}")
+        assert "Hams" in owner.text and owner.page.url == f"{server.address}/?w={keys['Ciders']}"
+        his.request.get(ticket)  # it worked once
+        assert not [cookie for cookie in his.cookies() if "owner" in cookie["name"]]
+
+        owner.page.locator(f".st-key-open_{keys['Hams']} button").click()
+        owner.page.wait_for_url(f"**{keys['Hams']}")
         owner.page.go_back()
         owner.page.get_by_test_id("stSidebar").get_by_text("Ciders").wait_for()
         assert owner.page.url.endswith(keys["Ciders"])

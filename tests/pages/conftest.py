@@ -9,7 +9,8 @@ from palate.hosting import SECRET_VARIABLE, Hosting
 from palate.storage.autosave import finish_all
 from palate.storage.library import Library
 from ui.state import hosting
-from ui.state.workspace import REGISTRY
+from ui.state.registry import Registry
+from ui.state.workspace import REGISTRY, Workspace
 
 MAIN = Path(__file__).parents[2] / "pages" / "main.py"
 
@@ -48,7 +49,7 @@ def no_library(monkeypatch):
     monkeypatch.setenv("PALATE_LIBRARY", "none")
     monkeypatch.setenv(SECRET_VARIABLE, "secret")
     monkeypatch.setattr(hosting, "_cookies", lambda: {Hosting.from_environment().owner_cookie: "secret"})
-    REGISTRY._workspaces.clear()
+    restart()
 
 
 @pytest.fixture
@@ -72,7 +73,7 @@ def shown(app):
 def restart():
     """The server forgets all that it has not saved."""
     finish_all()
-    REGISTRY._workspaces.clear()
+    vars(REGISTRY).update(vars(Registry(Workspace)))
 
 
 @pytest.fixture

@@ -105,7 +105,9 @@ def _menu(entry: Entry) -> None:
                 st.text_input("Name", entry.name, LONGEST_NAME, f"name_{key}", width=240)
                 rename = events.reading(f"name_{key}", partial(_rename, entry))
                 st.form_submit_button("Rename", key=f"rename_{key}", on_click=rename)
-        with st.container(horizontal=True):
+    buttons = st.container(horizontal=True)
+    if not entry.damaged:
+        with buttons:
             st.button(
                 "Duplicate",
                 f"copy_{key}",
@@ -122,7 +124,7 @@ def _menu(entry: Entry) -> None:
                 on_click="ignore",
                 icon=":material/download:",
             )
-    st.button(
+    buttons.button(
         "Delete", f"delete_{key}", on_click=_attempt, args=(studies.delete, entry), icon=":material/delete:"
     )
 

@@ -147,7 +147,7 @@ class Workspace:
 
     def reopen(self) -> None:
         self.deleted = None
-        if self.unsaved:
+        if self.unsaved or (self.autosave and not self.autosave.library.stamp(self.shelf, self.token)):
             self.save()
 
     def save(self) -> None:
