@@ -1,14 +1,17 @@
 """Quotation marks, separators, and what a workbook shows or hides."""
 
 import io
+import struct
 import warnings
 from collections import Counter
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlrd
 import xlwt
 from odf.opendocument import OpenDocumentSpreadsheet
 from odf.table import Table, TableCell, TableRow
@@ -19,6 +22,7 @@ from palate.reading import Source
 from palate.reading.files import grid
 from palate.reading.files.grid import read_grid
 from palate.reading.files.number_formats import shown
+from palate.reading.files.workbook import _unpack
 from palate.reading.study import sheets
 from tests.reading.exports import text, workbook
 
@@ -107,6 +111,15 @@ def test_stray_spaces_far_from_a_table_that_does_not_start_in_the_corner():
         (7, "000", "007"),
         (7, '"P"00', "P07"),
         (7, r"\P00", "P07"),
+        (7, r"\P\-000", "P-007"),
+        (7, "P-000", "P-007"),
+        (7, '"Lot "\\#0;;', "Lot #7"),
+        (7, '000"-A"', "007-A"),
+        (0.05, "#%", "5%"),
+        (0.125, "#.#\\ %", "12.5 %"),
+        (7, '0" g"', 7),
+        (7, "[$€-407]0", 7),
+        (7, "0.00E+00", 7),
         (0.5, "0.00_);[Red](0.00)", "0.50"),
         (-6.125, "0.0", "-6.125"),
         (7, "#,##0 €", 7),
@@ -117,9 +130,9 @@ def test_a_format_never_loses_a_digit(value, code, expected):
 
 
 def formatted(kind):
-    """Consumers 007 and 008, and products 5% and 317."""
+    """Consumers C-007 and C-008, and products 5% and 317."""
     rows = [
-        [(who, "000", f"00{who}"), product, (who - n, "General", str(who - n))]
+        [(who, r"\C\-000", f"C-00{who}"), product, (who - n, "General", str(who - n))]
         for who in (7, 8)
         for n, product in enumerate([(0.05, "0%", "5%"), (317, "General", "317")])
     ]
@@ -149,7 +162,14 @@ def formatted(kind):
 def test_ids_are_as_the_sheet_shows_them(kind):
     study = palate.read_study(formatted(kind))
     assert study.summary()["product_means"] == {"5%": 7.5, "317": 6.5}
-    assert list(study.consumers.index) == ["007", "008"]
+    assert list(study.consumers.index) == ["C-007", "C-008"]
+
+
+@pytest.mark.parametrize("fault", [AssertionError, struct.error, TypeError])
+def test_the_values_stand_where_the_formats_cannot_be_read(monkeypatch, fault):
+    monkeypatch.setattr(xlrd, "open_workbook", Mock(side_effect=fault))
+    (sheet,) = _unpack("panel.xls", formatted("xls").data)
+    assert sheet.rows[1] == [7, 0.05, 7]
 
 
 @pytest.mark.parametrize("cover", [[], [["Spring test"], ["See the data sheet"]]])

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from palate import limits
-from palate.errors import InputError, listing
+from palate.errors import InputError, counted, listing
+from palate.study.evident_scale import are_few
 from palate.study.study import EXPERT_KEYS, KEYS, Study
 
 LARGEST_NUMBER = 1e100
@@ -39,6 +40,8 @@ def build_study(
     if not aspects:
         raise InputError("There are no ratings. Add a row for each consumer and product, with its rating.")
     ratings = ratings.drop(columns=[column for column in answers if column not in aspects])
+    stated = _scales(scales or {}, answers, aspects)
+    ratings, off_scale = _on_scale(ratings, stated)
 
     experts = _tidy(
         pd.DataFrame(columns=EXPERT_KEYS) if experts is None else experts, "experts", EXPERT_KEYS, "replicate"
@@ -49,6 +52,7 @@ def build_study(
     described = products.index.append(pd.Index(experts["product"])).unique()
     notes = [
         *warnings,
+        *off_scale,
         *_undescribed(ratings["product"], described, "products"),
         *_undescribed(ratings["consumer"], consumers.index, "consumers"),
     ]
@@ -65,7 +69,7 @@ def build_study(
         name=name,
         simulated=simulated,
         warnings=tuple(notes),
-        scales=_scales(scales or {}, answers, aspects),
+        scales=stated,
     )
     limits.check(len(study.products), limits.PRODUCTS, "products", "The study")
     limits.check(len(study.consumers), limits.CONSUMERS, "consumers", "The study")
@@ -89,6 +93,22 @@ def _scales(
         if len(ends) != 2 or not -LARGEST_NUMBER < ends[0] < ends[1] < LARGEST_NUMBER:
             raise InputError(f'The scale of "{aspect}" needs its lowest value and then its highest.')
     return {aspect: tuple(map(float, scales[aspect])) for aspect in aspects if aspect in scales}
+
+
+def _on_scale(ratings: pd.DataFrame, scales: Mapping[str, Sequence[float]]) -> tuple[pd.DataFrame, list[str]]:
+    """The ratings with a gap for the few that lie off their stated scale, and a warning on those. Many are refused."""
+    warnings = []
+    for aspect, (low, high) in scales.items():
+        values = ratings[aspect].to_numpy(float)
+        if not (off := (values < low) | (values > high)).any():
+            continue
+        found = listing(f"{value:g}" for value in np.unique(values[off]))
+        fault = f'"{aspect}" holds {found}, off its scale of {low:g} to {high:g}'
+        if not are_few(off, values) or off.sum() == np.isfinite(values).sum():
+            raise InputError(f"{fault}, in {counted(int(off.sum()), 'rating')}. Correct them, or the scale.")
+        warnings.append(f"{fault}. Read as gaps, for consumer {listing(ratings['consumer'][off].unique())}.")
+        ratings = ratings.assign(**{aspect: np.where(off, np.nan, values)})
+    return ratings, warnings
 
 
 def _tidy(table: pd.DataFrame, title: str, keys: list[str], optional: str | None = None) -> pd.DataFrame:

@@ -63,11 +63,16 @@ def _last_box(values: Floats, intensities: bool) -> float:
     if (values % 1).any() or (values <= 10).mean() < 0.7:
         return np.inf
     counts = np.bincount(values[(values >= 0) & (values <= 12)].astype(int), minlength=13)
-    if counts[4] and counts[5] >= HEAP and not counts[6:8].any() and len(np.unique(values[values > 5])) <= 2:
+    if (
+        counts[1:5].all()
+        and counts[5] >= HEAP
+        and not counts[6:8].any()
+        and len(np.unique(values[values > 5])) <= 2
+    ):
         return 5.0
     if counts[9] and counts[10] >= HEAP and not counts[11] and (values > 10).mean() <= FEW_SHARE:
         return 10.0
-    nine_points = not counts[10] and (counts[9] >= HEAP or (values < 10).mean() >= 0.98)
+    nine_points = not counts[10] and (counts[[9, 11]].max() >= HEAP or (values < 10).mean() >= 0.98)
     return 10.0 if nine_points and not intensities else np.inf
 
 

@@ -12,34 +12,41 @@ import xlrd
 Formats = Iterator[tuple[str, int, int, str]]
 """A sheet's title, a cell's row and column from 0, and its format code."""
 
-UNREADABLE = (LookupError, ValueError, ElementTree.ParseError, xlrd.XLRDError, xlrd.compdoc.CompDocError)
 _BUILT_IN = {"2": "0.00", "9": "0%", "10": "0.00%"}
+_LITERAL = r'(?:"[^"]{0,20}"|\\.|[-_ /ACFI-LN-RT-XZ])'  # the other letters stand for dates and exponents
 _CODE = re.compile(
-    r'(?:"(?P<prefix>[^\W\d][^"]{0,19})")?#*(?P<whole>0{1,20})(?:\.(?P<decimals>0{1,9})#*)?'
-    r'(?P<percent> ?%| ?"%"|\\%)?'
+    rf"(?P<prefix>{_LITERAL}{{0,20}})(?P<whole>[#0]{{1,20}})(?:\.(?P<decimals>[0#]{{1,9}}))?"
+    rf"(?P<suffix>(?:{_LITERAL}|%){{0,20}})"
 )
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 
 
 def shown(value: float, code: str) -> str | float:
     """The value in that format. Digits that the format would round away are kept."""
-    if not (parts := _CODE.fullmatch(_plain(code))):
+    if not (parts := _parts(code)):
         return value
-    percent = parts["percent"] or ""
-    number = float(f"{value * 100:.15g}") if percent.strip() == "%" else value
-    digits = f"{abs(number):.{len(parts['decimals'] or '')}f}"
+    scaled = "%" in re.sub(_LITERAL, "", parts["suffix"])
+    number = float(f"{value * 100:.15g}") if scaled else value
+    digits = f"{abs(number):.{(parts['decimals'] or '').count('0')}f}"
     whole, point, rest = (digits if float(digits) == abs(number) else repr(abs(number))).partition(".")
-    sign, unit = "-" if number < 0 else "", re.sub(r'["\\]', "", percent)
-    return f"{parts['prefix'] or ''}{sign}{whole.zfill(len(parts['whole']))}{point}{rest}{unit}"
+    sign, whole = "-" if number < 0 else "", whole.zfill(parts["whole"].count("0"))
+    return f"{_text(parts['prefix'])}{sign}{whole}{point}{rest}{_text(parts['suffix'])}"
 
 
-def _plain(code: str) -> str:
-    """The part for positive numbers, without padding, and with an escaped letter in quotes."""
-    return re.sub(r"^\\([A-Za-z])", r'"\1"', re.sub(r"_.", "", code.partition(";")[0]).replace("\\ ", " "))
+def _parts(code: str) -> re.Match[str] | None:
+    """Of the section for positive numbers, where it makes a code or a percentage. A unit or a currency does not."""
+    section = re.sub(r'("[^"]*"|\\.)|_.|\[[^]]*\]|;.*', lambda found: found[1] or "", code)
+    if not (parts := _CODE.fullmatch(section)):
+        return None
+    prefix, suffix = _text(parts["prefix"]), _text(parts["suffix"]).strip()
+    coded = (not prefix.strip() or prefix[0].isalpha()) and (
+        suffix in ("", "%") or parts["whole"][:2] == "00"
+    )
+    return parts if coded and section.strip("#") not in ("", "0") else None
 
 
-def _matters(code: str) -> bool:
-    return _plain(code) != "0" and _CODE.fullmatch(_plain(code)) is not None
+def _text(literals: str) -> str:
+    return re.sub(r'"([^"]*)"|\\(.)', lambda found: found[1] or found[2] or "", literals)
 
 
 def cell_formats(data: bytes) -> Formats:
@@ -56,7 +63,7 @@ def _xlsx(archive: ZipFile) -> Formats:
 
     codes = _BUILT_IN | {e["numFmtId"]: e["formatCode"] for e in elements("styles.xml", "{*}numFmts/*")}
     styles = [codes.get(each.get("numFmtId", ""), "") for each in elements("styles.xml", "{*}cellXfs/*")]
-    if not (wanted := "|".join(str(style) for style, code in enumerate(styles) if _matters(code))):
+    if not (wanted := "|".join(str(style) for style, code in enumerate(styles) if _parts(code))):
         return
     cell = re.compile(rf'<(?:\w+:)?c (?=[^>]*\bs="({wanted})")[^>]*\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
     targets = {each["Id"]: each["Target"] for each in elements("_rels/workbook.xml.rels", "*")}
@@ -72,7 +79,7 @@ def _xls(data: bytes) -> Formats:
         file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
     )
     styles = [book.format_map[style.format_key].format_str or "" for style in book.xf_list]
-    wanted = {style for style, code in enumerate(styles) if _matters(code)}
+    wanted = {style for style, code in enumerate(styles) if _parts(code)}
     for sheet in book.sheets():
         for row in range(sheet.nrows):
             for column, cell in enumerate(sheet.row(row)):
@@ -95,8 +102,12 @@ def _ods(archive: ZipFile) -> Formats:
                 )
                 text = " ".join("".join(cell.itertext()).split())
                 percent = cell.get(f"{office}value-type") == "percentage"
-                if percent or (cell.get(f"{office}value") and re.fullmatch(r"0\d+", text)):
-                    digits = re.sub(r"^-?\d+", "0", text) if percent else text
-                    code = re.sub(r"\d", "0", digits).replace(",", ".")
+                plain = cell.get(f"{office}value-type") == "float"
+                coded = plain and re.fullmatch(r'([^\W\d][^\d"]{0,19}|(?=0\d))(\d+)', text)
+                if percent or coded:
+                    if coded:
+                        code = f'"{coded[1]}"{"0" * len(coded[2])}'
+                    else:
+                        code = re.sub(r"\d", "0", re.sub(r"^-?\d+", "0", text)).replace(",", ".")
                     yield from ((title, r, c, code) for r in rows for c in columns)
             element.clear()

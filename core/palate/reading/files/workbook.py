@@ -18,7 +18,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 
 from palate import limits
 from palate.errors import InputError
-from palate.reading.files.number_formats import UNREADABLE, cell_formats, shown
+from palate.reading.files.number_formats import cell_formats, shown
 
 MEMORY_BYTES = 1536 * 2**20
 SECONDS = 120
@@ -112,7 +112,8 @@ def _filled_rows(sheet: CalamineSheet, name: str) -> dict[int, list[Any]]:
 def _apply_formats(sheets: list[Sheet], data: bytes) -> None:
     rows = {sheet.title: dict(zip(sheet.lines, sheet.rows, strict=True)) for sheet in sheets}
     show = cache(shown)
-    with suppress(*UNREADABLE):  # the values stand without their formats
+    # The values stand without their formats, and xlrd fails on an odd file with any kind of exception.
+    with suppress(Exception):
         for title, row, column, code in cell_formats(data):
             cells = rows.get(title, {}).get(row + 1, [])
             if column < len(cells) and type(cells[column]) in (int, float):

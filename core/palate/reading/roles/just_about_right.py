@@ -17,10 +17,9 @@ def centred_answers(plan: Plan, columns: list[Column]) -> dict[Column, Floats]:
     strays = [_strays(plan, column, answers.scores(plan, column)) for column in columns]
     scores = without_strays(plan, strays)
     unstated = [each.column for each in strays if not each.scale and each.column.wording.kind != "jar"]
-    ask_about_codes(
-        plan, [Strays(column, scores[column], doubtful_jar(scores[column])) for column in unstated]
-    )
     top = max((np.nanmax(scores[column], initial=0) for column in unstated), default=5)
+    if top < 7:
+        ask_about_codes(plan, [Strays(c, scores[c], doubtful_jar(scores[c])) for c in unstated])
     centred = {}
     for each in strays:
         column, values = each.column, scores[each.column]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from palate.reading.corrections import Role
+from palate.reading.notes import Remedy
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import (
     NEARLY_UNIQUE,
@@ -191,12 +192,21 @@ def separate_repeats(plan: Plan) -> None:
             person: f"part of the {person}'s id",
         }
         text = f"People rated the same {names_of(product)} more than once, and {name} tells those rows apart"
-        offers = {other: plan.offer(f"It is {meaning}", column, other) for other, meaning in meanings.items()}
+        offers = {
+            other: _joining(plan, f"It is {meaning}", column, other) for other, meaning in meanings.items()
+        }
         if role == Role.SESSION:  # it may as well be a second panel, numbered from 1 again
             plan.notes.require(f"{text}. What is it?", offers.pop(role), *offers.values())
         else:
             del offers[role]
             plan.notes.ask(f"{text}, so it was read as {meanings[role]}.", *offers.values())
+
+
+def _joining(plan: Plan, label: str, column: Column, role: Role) -> Remedy:
+    """A role that the user gives ends the guessing of it, so the columns that have it already are named too."""
+    fellows = [other for other in plan.having(role) if other.heading and other is not column]
+    roles = dict.fromkeys([each.name for each in (*fellows, column)], role)
+    return plan.notes.remedy(label, role=roles, **({} if plan.layout == "long" else {"layout": plan.layout}))
 
 
 def other_ids(plan: Plan, role: Role, ids: np.ndarray) -> dict[str, str]:

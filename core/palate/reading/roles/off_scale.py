@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from palate.arrays import Floats, Mask
+from palate.arrays import Floats, Ints, Mask
 from palate.errors import counted, listing
 from palate.reading.corrections import Role
 from palate.reading.notes import Remedy
@@ -26,12 +26,14 @@ class Strays:
 
     Attributes:
         scale: the stated scale that they lie off; None where the other scores reveal it.
+        rescaled: they are whole sittings of varied scores, as if those were on another scale.
     """
 
     column: Column
     values: Floats
     cells: Mask
     scale: Scale | None = None
+    rescaled: bool = False
 
     @property
     def found(self) -> list[str]:
@@ -41,7 +43,7 @@ class Strays:
     def few(self) -> bool:
         """Several scores in the box next above the top suggest a longer scale, however small their share."""
         runs_on = self.scale is not None and (self.values == self.scale[1] + 1).sum() >= 3
-        return are_few(self.cells, self.values) and not runs_on
+        return are_few(self.cells, self.values) and not runs_on and not self.rescaled
 
     def described(self, plan: Plan) -> str:
         rest = self.values[np.isfinite(self.values) & ~self.cells]
@@ -54,6 +56,13 @@ class Strays:
 
 def outside(values: Floats, scale: Scale) -> Mask:
     return (values < scale[0]) | (values > scale[1])
+
+
+def fill_sittings(values: Floats, cells: Mask, sittings: Ints) -> bool:
+    """Whether the cells are varied scores that make up whole sittings, as neither codes nor typos do."""
+    sizes = np.bincount(sittings, np.isfinite(values))
+    whole = (np.bincount(sittings, cells) > 0.6 * sizes) & (sizes >= 3)
+    return len(np.unique(values[cells])) > 3 and bool(whole[sittings[cells]].mean() > 0.8)
 
 
 def answer_on(plan: Plan, column: Column) -> str | None:
@@ -75,8 +84,9 @@ def without_strays(plan: Plan, strays: list[Strays]) -> dict[Column, Floats]:
             )
     if many:
         names, count = [each.column.name for each in many], sum(int(each.cells.sum()) for each in many)
+        hint = " Whole sittings seem to be on another scale." if any(each.rescaled for each in many) else ""
         notes.require(
-            f"{_described(plan, many)} Do these {counted(count, 'value')} stand for no answer?",
+            f"{_described(plan, many)}{hint} Should these {counted(count, 'value')} be left out as gaps?",
             notes.remedy("Yes, they are gaps", off_scale=dict.fromkeys(names, "gap")),
             _as_scores(plan, many),
         )

@@ -3,18 +3,26 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from palate.arrays import Floats
 from palate.errors import listing
 from palate.reading.corrections import Role, split_scale
-from palate.reading.roles.off_scale import Strays, answer_on, ask_about_codes, outside, without_strays
+from palate.reading.roles.off_scale import (
+    Strays,
+    answer_on,
+    ask_about_codes,
+    fill_sittings,
+    outside,
+    without_strays,
+)
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column
 from palate.reading.table.numbers import number
 from palate.reading.table.worded_scales import NINE_POINTS, Scale
 from palate.reading.vocabulary import fold, has, unaccented
 from palate.study.evident_scale import GAP_CODES, doubtful, off_scale
-from palate.study.rating_scale import other_scales
+from palate.study.rating_scale import other_scales, scale_changes
 
 MOST_OUTSIDE = 0.1  # of a second aspect's ratings; with more outside the study's scale, it has another
 HEAP_AT_TOP = 20  # answers of "like very much" that would hardly come without one "like extremely"
@@ -110,7 +118,7 @@ def on_scale(
     plan: Plan, ratings: dict[Column, Floats], stated: dict[Column, Scale]
 ) -> tuple[dict[Column, Floats], dict[Column, Scale]]:
     """The ratings without the values off their scale, and the stated scales that hold. The first is the main one."""
-    strays = []
+    strays, sittings = [], plan.groups(Role.CONSUMER, Role.SESSION)
     for place, (column, values) in enumerate(ratings.items()):
         scale, evident = stated.get(column) or column.wording.scale, off_scale(values)
         if scale and (beyond := outside(values, scale)).any():
@@ -127,13 +135,31 @@ def on_scale(
                 scale = None
         if scale:
             plan.notes.guess(f'"{column.name}" is on a scale of {scale[0]:g} to {scale[1]:g}.')
-        strays.append(Strays(column, values, outside(values, scale) if scale else evident, scale))
+        cells = outside(values, scale) if scale else evident
+        rescaled = fill_sittings(values, cells, sittings)
+        if (
+            not scale
+            and (rescaled or not place)
+            and _changes(plan, np.where(cells & (not rescaled), np.nan, values))
+        ):
+            cells = cells & (not rescaled or np.abs(values) > LONGEST_SCALE)
+            rescaled = False
+            plan.notes.warn(
+                f'"{column.name}" seems to be on different scales in different sittings. The models compare '
+                "ratings only within a sitting, but the plain means mix the scales."
+            )
+        strays.append(Strays(column, values, cells, scale, rescaled))
     clean, scales = without_strays(plan, strays), {each.column: each.scale for each in strays if each.scale}
     doubts = [Strays(column, values, doubtful(values)) for column, values in clean.items()]
     ask_about_codes(plan, [each for each in doubts if each.column not in scales])
     from_zero = [each for each in doubts if each.column in scales and not plan.corrections.scale]
     ask_about_codes(plan, [each for each in from_zero if each.found == ["0"]], blocking=False)
     return clean, scales
+
+
+def _changes(plan: Plan, values: Floats) -> bool:
+    keys = {"consumer": plan.groups(Role.CONSUMER), "session": plan.groups(Role.SESSION)}
+    return scale_changes(pd.DataFrame(keys | {"rating": values}).dropna(), "rating")
 
 
 def ask_about_ends(plan: Plan, unstated: dict[str, Floats]) -> None:
