@@ -15,6 +15,10 @@ from ui.state import fitting, studies
 from ui.state.workspace import cached, current
 
 OTHER_FILES = "The files of another session cannot be read. Choose that session below."
+OUTDATED = (
+    "This release reads the study's files otherwise than the one that saved it, as shown below. The study and its "
+    "results stay as they were saved until you read the files again or correct anything."
+)
 
 work, project = current_import(), current().project
 reading = work.reading
@@ -71,17 +75,22 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         st.rerun()
 rated = "ratings" in work.batch.sources
 if work.fault:
-    show.finding("These files cannot be read yet." if rated else "Add the ratings next.")
+    asks = bool(work.question or (reading and reading.draft and not reading.study))
+    unread = "Answer first: the results depend on it." if asks else "These files cannot be read yet."
+    show.finding(unread if rated else "Add the ratings next.")
     if project:
-        show.caption(f'The study "{project.study.name}" stays as it was until they can.')
-    if reading and not reading.refusal:
+        show.caption(f'The study "{project.study.name}" stays as it was until then.')
+    if reading and reading.study and not work.question:
         show.error(work.fault if all(each.reading.study for each in work.batches) else OTHER_FILES)
-elif project:
+elif work.outdated:
+    show.warning(OUTDATED)
+    st.button("Read the files again", on_click=work.read_again, icon=":material/refresh:")
+if reading and rated:
+    notes.urgent(work, reading)
+if project and not work.fault:
     summary(project)
     if work.number:
         show.bullets(w for w in project.study.warnings if w.startswith(LATER))
-if reading and rated:
-    notes.urgent(work, reading)
 above, cards, below = st.container(), st.container(), st.container()
 with cards:
     files.uploads(work)

@@ -146,11 +146,6 @@ def test_a_later_session_that_does_not_fit_is_refused(lines, options, why):
         appended(read(RATINGS, scale=["1-9"]), read(lines, **options))
 
 
-def test_a_later_session_on_another_unstated_scale_is_warned_of(old):
-    later = palate.build_study(old.study.ratings.assign(acceptability=lambda t: t["acceptability"] * 10))
-    assert sum("If the scales differ" in each for each in appended(old.study, later).warnings) == 1
-
-
 def test_undoing_an_exclusion_brings_back_the_names_and_choices_that_it_took(old):
     def refitted(project, exclusions):
         project = with_settings(project, replace(project.settings, exclusions=exclusions))

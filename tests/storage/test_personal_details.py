@@ -46,7 +46,7 @@ def some(texts, others=""):
 COLUMNS = {
     "Feedback": some([f"ask for {name} next time" for name in NAMES]),
     "Anything else?": some(NAMES, "nothing"),
-    "One remark": ["zqx was late"] + [""] * (PEOPLE - 1),
+    "Extra": ["zqx was late"] + [""] * (PEOPLE - 1),
     "What did you like?": some(NAMES),
     "WhatsApp": IDS["telephones"],
     "Signal": some(IDS["telephones"]),
@@ -183,6 +183,7 @@ def test_remarks_on_servings_write_ins_and_contacts_of_products_go():
     table = long(people())
     table["Feedback"] = [f"zqx {row}" if row % 25 == 0 else "" for row in table.index]
     table["CATA"] = ["sweet, zqx's jam", *(["sweet", "sour, sweet", "sour"] * 40)[1:]]
+    table["Extra"] = ["zqx was late"] + [""] * (len(table) - 1)
     facts = pd.DataFrame({"product": PRODUCTS, "Sugar": [1, 2, 4, 3], "Maker": IDS["telephones"][:4]})
     facts["Notes"] = ["ask zqx", "", "", ""]
     study, _ = saved(Batch({"ratings": csv(table), "products": csv(facts)}))

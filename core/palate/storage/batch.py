@@ -31,14 +31,16 @@ class Batch:
     Attributes:
         sources: by table, as they were uploaded. Only `redaction.redacted` may take them to a disk.
         implied: how to read the tables that `of` wrote from a study. `warnings` are that study's.
-        same_people: in a later session, an id that was met before is the same person.
+        same_people: in a later session, an id that was met before is the same person. None: she has not said.
+        same_scale: she asked for a later session to be joined, though its ratings seem to be on another scale.
     """
 
     sources: dict[str, Source] = field(default_factory=dict)
     corrections: Corrections = field(default_factory=Corrections)
     implied: Corrections = field(default_factory=Corrections)
     warnings: tuple[str, ...] = ()
-    same_people: bool = True
+    same_people: bool | None = None
+    same_scale: bool = False
 
     @classmethod
     def of(cls, study: Study) -> "Batch":
@@ -48,7 +50,8 @@ class Batch:
             text = frame.to_csv(index=False, lineterminator="\n")
             sources[table] = Source(f"{table} of this study.csv", text.encode(errors="replace"))
             how: dict[str, Any] = CLEAN | {"layout": LAYOUTS[table], "role": roles}
-            how["off_scale"] = {name: "keep" for name, role in roles.items() if role in SCORED}
+            scored = [name for name, role in roles.items() if role in SCORED and name not in study.scales]
+            how["off_scale"] = dict.fromkeys(scored, "keep")
             implied |= {option_name(table, name): value for name, value in how.items()}
         given = Corrections.of(explain_only=study.explain_only)
         return cls(sources, given, Corrections.of(**implied), study.warnings)
@@ -60,7 +63,9 @@ class Batch:
 
     @cached_property
     def reading(self) -> Reading:
-        reading = interpret(self.sources, self.implied.plus(**self.corrections.options()))
+        # A scale that she states now overrules the keeping of every value that the study held.
+        implied = self.implied.changed(off_scale=None) if self.corrections.scale else self.implied
+        reading = interpret(self.sources, implied.plus(**self.corrections.options()))
         if (study := reading.study) and self.rewritten:
             again = {str(note) for note in reading.notes if note.table in self.rewritten}
             warnings = dict.fromkeys([*self.warnings, *(w for w in study.warnings if w not in again)])
@@ -84,6 +89,8 @@ class Batch:
             corrections=self.corrections.changed(**gone),
             implied=self.implied.changed(**gone),
             warnings=() if table == "ratings" else self.warnings,
+            same_people=None if table == "ratings" else self.same_people,
+            same_scale=self.same_scale and table != "ratings",
         )
         lost = [CONTROLS[OPTIONS[name][1].name] for name in self.corrections.options() if name in stale]
         said = [f"These corrections were for the earlier {table}, and no longer apply: {listing(lost, 20)}."]

@@ -12,14 +12,16 @@ from palate.reading.table.column import unique_names
 from palate.reading.vocabulary import fold
 from palate.storage.batch import Batch
 from palate.storage.recoding import recoded, renamed, renames
+from palate.storage.session_checks import already_held, ask_about_people, check_scale
 from palate.study.build import build_study
 from palate.study.study import KEYS, Study
 
 LATER = "Later session: "
 """How each warning about joining one starts."""
-OTHER_SCALE = 1.5
-"""Ratings that span this many times the range of others were given on another scale."""
-ENOUGH_RATINGS = 30  # to have used most of their scale
+REPEAT = (
+    "The study already holds these ratings. Choose the later session's file or, if this one corrects the first, "
+    "use Replace."
+)
 
 
 def study_of(batches: Sequence[Batch]) -> Study:
@@ -27,24 +29,46 @@ def study_of(batches: Sequence[Batch]) -> Study:
     study = batches[0].reading.require()
     kept = batches[0].corrections.names == "keep"
     for batch, codes in zip(batches[1:], renames(batches)[1:], strict=True):
-        study = appended(study, renamed(batch.reading.require(), codes), batch.same_people)
+        study = appended(study, renamed(batch.reading.require(), codes), batch.same_people, batch.same_scale)
         if recoded(batch, Role.CONSUMER) and not (recoded(batches[0], Role.CONSUMER) or kept):
             why = "those who got a code in place of a name count as new consumers, as earlier names are not saved."
             study = replace(study, warnings=(*study.warnings, LATER + why))
     return study
 
 
-def appended(study: Study, later: Study, same_people: bool = True) -> Study:
-    """The later ratings always form sessions of their own, so that none is compared with an earlier one."""
+def appended(study: Study, later: Study, same_people: bool | None = None, same_scale: bool = False) -> Study:
+    """The later ratings always form sessions of their own, so that none is compared with an earlier one.
+
+    Args:
+        same_people, same_scale: the user's answers, as `Batch` holds them.
+
+    Raises:
+        Refusal: with the question, where one of those answers is needed.
+    """
     answers = _answers(study, later)
     products = _matched(later.products.index, study.products.index)
     people = _matched(later.consumers.index, study.consumers.index)
-    rated = set(study.ratings["consumer"])
-    if not same_people:
-        met = [own for own, known in people.items() if known in rated]
-        people |= dict(zip(met, unique_names(met, [*rated, *people]), strict=True))
     ratings = later.ratings.rename(columns=answers).assign(product=later.ratings["product"].map(products))
-    _refuse_a_repeat(study, ratings)
+    shared = {answers[own]: own for own in later.aspects if answers[own] in study.aspects}
+    typed = set(ratings["consumer"])
+    as_known = ratings.assign(consumer=ratings["consumer"].map(people))
+    _refuse_a_repeat(study, as_known)
+    held = already_held(study.ratings, as_known, list(shared))
+    if held.all():
+        raise InputError(REPEAT)
+    ratings = ratings[~held]
+    gone = list(typed.difference(ratings["consumer"]))
+    later = replace(later, ratings=later.ratings[~held], consumers=later.consumers.drop(index=gone))
+    for aspect, own in shared.items():
+        check_scale(study, later, aspect, own, same_scale)
+    if same_people is None:
+        columns = _matched(later.consumers.columns, study.consumers.columns)
+        described = later.consumers.loc[ratings["consumer"].unique()].rename(index=people, columns=columns)
+        ask_about_people(study, described, cumulative=bool(held.any()))
+    if same_people is False:
+        rated = set(study.ratings["consumer"])
+        met = [own for own in ratings["consumer"].unique() if people[own] in rated]
+        people |= dict(zip(met, unique_names(met, [*rated, *people]), strict=True))
     ratings = ratings.assign(
         consumer=ratings["consumer"].map(people), session=ratings["session"].map(_sessions(study, later))
     )
@@ -59,7 +83,7 @@ def appended(study: Study, later: Study, same_people: bool = True) -> Study:
         explain_only=list(dict.fromkeys([*study.explain_only, *later.explain_only])),
         ranked=study.ranked,
         name=study.name,
-        warnings=[*study.warnings, *later.warnings, *_remarks(study, later, ratings, answers)],
+        warnings=[*study.warnings, *later.warnings, *_remarks(study, ratings, shared, int(held.sum()))],
         scales={answers[aspect]: ends for aspect, ends in later.scales.items()} | study.scales,
     )
 
@@ -98,9 +122,7 @@ def _answers(study: Study, later: Study) -> dict[str, str]:
 def _refuse_a_repeat(study: Study, ratings: pd.DataFrame) -> None:
     shared = [name for name in ratings.columns if name in study.ratings and name != "session"]
     if len(ratings[shared].merge(study.ratings[shared].drop_duplicates())) == len(ratings):
-        raise InputError(
-            "The study already holds every one of these ratings. Choose the later session's file."
-        )
+        raise InputError(REPEAT)
 
 
 def _sessions(study: Study, later: Study) -> dict[str, str]:
@@ -115,21 +137,18 @@ def _described(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([earlier, later]).groupby(level=0, sort=False).first().reset_index()
 
 
-def _remarks(study: Study, later: Study, ratings: pd.DataFrame, answers: dict[str, str]) -> list[str]:
+def _remarks(study: Study, ratings: pd.DataFrame, shared: dict[str, str], held: int) -> list[str]:
     people, products = (pd.Index(ratings[key].unique()) for key in ("consumer", "product"))
     again, new = people.isin(study.ratings["consumer"]).sum(), products.difference(study.ratings["product"])
     remarks = [
         f"it adds {counted(len(ratings), 'rating')} by {counted(len(people), 'consumer')}, of "
         f"whom {again:,} took part before." + (f" Its new products are {listing(new)}." if len(new) else "")
     ]
-    for aspect in [aspect for aspect in later.aspects if answers[aspect] in study.aspects]:
-        if fold(aspect) != fold(answers[aspect]):
-            remarks.append(f'its "{aspect}" was taken for "{answers[aspect]}".')
-        old, now = study.ratings[answers[aspect]].dropna(), later.ratings[aspect].dropna()
-        spans = sorted(each.max() - each.min() for each in (old, now))
-        if min(len(old), len(now)) >= ENOUGH_RATINGS and spans[1] >= OTHER_SCALE * spans[0]:
-            remarks.append(
-                f'its "{aspect}" runs from {now.min():g} to {now.max():g}, and the earlier ratings from '
-                f"{old.min():g} to {old.max():g}. If the scales differ, the means are wrong: keep two studies."
-            )
+    if held:
+        remarks.append(
+            f"its file also holds {counted(held, 'earlier rating')}, which count once, as first read."
+        )
+    remarks += [
+        f'its "{own}" was taken for "{name}".' for name, own in shared.items() if fold(own) != fold(name)
+    ]
     return [LATER + remark for remark in remarks]

@@ -33,7 +33,9 @@ def renames(batches: Sequence[Batch]) -> list[Renames]:
             study, codes = batch.reading.require(), recoded(batch, role)
             ids = set(study.consumers.index if role == Role.CONSUMER else study.experts["expert"])
             # An earlier session may have kept the names, as the user can ask.
-            earlier = {fold(each): each for each in sorted(taken)} | known if batch.same_people else {}
+            earlier = (
+                {fold(each): each for each in sorted(taken)} | known if batch.same_people is not False else {}
+            )
             first = not taken
             taken |= ids - set(codes.values())
             free = free_codes(role, len(ids), set(taken))

@@ -62,7 +62,7 @@ def _redacted(batch: Batch, codes: Renames) -> Batch:
             again = replace(safe)  # a copy, so that its reading is not held in memory
             if again.reading.study and same_data(again.reading.study, study) and not _has_codes(again):
                 return safe
-    return replace(Batch.of(study), same_people=batch.same_people)
+    return replace(Batch.of(study), same_people=batch.same_people, same_scale=batch.same_scale)
 
 
 def _has_codes(batch: Batch) -> bool:

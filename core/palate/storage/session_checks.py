@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Mask
-from palate.errors import counted
+from palate.errors import InputError, counted
+from palate.reading.corrections import CONTROLS
 from palate.reading.notes import Note, Refusal, Remedy
 from palate.reading.study.repeats import OTHER_PEOPLE, SAME_PEOPLE, are_others
 from palate.reading.vocabulary import fold
@@ -112,13 +113,16 @@ def _numbered_afresh(earlier: pd.Index, later: pd.Index) -> bool:
     return bool(running and (now.min() <= then.min() or np.isin(now, then).sum() >= FEWEST_RETURNING))
 
 
-def ask_about_scale(study: Study, later: Study, aspect: str, own: str) -> None:
-    """Raises `Refusal`, naming both scales, where the later `own` may be on another than the study's `aspect`."""
+def check_scale(study: Study, later: Study, aspect: str, own: str, confirmed: bool) -> None:
+    """Raises `InputError`, naming both scales, where the later `own` seems to be on another than the study's `aspect`.
+
+    Where neither scale is stated, it is a `Refusal` with a question, unless the user has `confirmed` the joining.
+    """
     sides = [
         (each.ratings[name].dropna().to_numpy(float), each.scales.get(name))
         for each, name in ((study, aspect), (later, own))
     ]
-    if study.ranked or all(scale for _, scale in sides):
+    if study.ranked or all(scale for _, scale in sides) or not all(len(values) for values, _ in sides):
         return
     (then, then_scale), (now, now_scale) = sides
     if not (_is_shorter(then, then_scale, now) or _is_shorter(now, now_scale, then)):
@@ -127,8 +131,11 @@ def ask_about_scale(study: Study, later: Study, aspect: str, own: str) -> None:
         f'"{own}" is {_scale_named(now, now_scale)} in the later session, and {_scale_named(then, then_scale)} in '
         "the study. Means across two scales would be wrong, so keep two studies, or correct the file."
     )
-    choice = Remedy("The scale is the same: join them", {"same_scale": True})
-    raise Refusal(Note("question", "", text, (choice,), blocking=True))
+    if then_scale or now_scale:
+        raise InputError(f'{text} If a number stands for no answer, give it under "{CONTROLS["missing"]}".')
+    if not confirmed:
+        choice = Remedy("Join them anyway", {"same_scale": True})
+        raise Refusal(Note("question", "", text, (choice,), blocking=True))
 
 
 def _ends(values: Floats) -> tuple[float, float]:

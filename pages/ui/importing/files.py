@@ -87,15 +87,16 @@ def sessions(work: Import) -> None:
                 take=work.look_at,
                 label_visibility="collapsed",
             )
-        if work.number:
+        if work.number and not work.question:
             events.watch(
                 st.checkbox,
                 "The same id is the same person",
-                work.batch.same_people,
+                work.batch.same_people is not False,
                 key=f"same_people_{work.revision}",
                 help="Untick it if these are other people, who were numbered from 1 again.",
                 take=work.set_same_people,
             )
+        if work.number:
             st.button("Remove this session", on_click=work.remove_session, type="tertiary")
         if not work.fault:
             with st.popover("Add a later session", icon=":material/add:", key=f"adding_{work.revision}"):

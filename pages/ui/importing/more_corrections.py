@@ -15,6 +15,7 @@ from ui.importing.controls import WIDTH, Controls
 
 TITLE = "More corrections: lines, gaps, words, scales and spellings"
 DUPLICATES = {"average": "Average them", "first": "Keep the first", "last": "Keep the last"}
+REPEATED_IDS = {"same": "The same people", "different": "Other people"}
 NAMES = {"keep": "Keep them", "replace": "Replace them by codes"}
 PAIRS = {"accept": "Use them", "reject": "Do not use them"}
 END_WIDTH = WIDTH // 2 - 8  # two, and the gap between them, are as wide as one control
@@ -53,6 +54,7 @@ def _ratings(controls: Controls, plan: Plan, study: Study | None) -> None:
         controls.one("aspect", {aspect: aspect for aspect in aspects}, study.aspect() if study else None)
         controls.several("reverse", aspects)
         controls.one("duplicates", DUPLICATES)
+        controls.one("repeated_ids", REPEATED_IDS)
         controls.one("names", NAMES)
     if aspects and not (study and study.ranked):
         _scale(controls, aspects, study.scales if study else {})

@@ -1,5 +1,8 @@
 """What the reader has to say: refusals, questions, warnings and guesses, each with its remedies as buttons."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
 import streamlit as st
 
 from palate.commands.study_options import command_for
@@ -15,16 +18,17 @@ NOT_RATED = "None: it was not rated"
 
 
 def urgent(work: Import, reading: Reading) -> None:
-    """What stops the reading, and what had a second plausible answer."""
+    """What stops the reading, then the questions, each answered by one click."""
     if refusal := reading.refusal:
         show.error(refusal.on_page)
-        _remedies(work, refusal, "refusal")
+        with st.container(horizontal=True):
+            _buttons(work, refusal, "refusal")
         if refusal.unread:
             _numbers_for_words(work, refusal)
-    for number, note in enumerate(reading.notes):
-        if note.kind == "question":
-            show.warning(f"Please check. {note.on_page}")
-            _remedies(work, note, str(number))
+    if work.question:
+        _question(work.question[1], f"joining_{work.revision}", work.answer)
+    for number, note in enumerate(note for note in reading.questions if note is not refusal):
+        _question(note, f"{number}_{work.revision}", work.add)
     for match in reading.matches.values():
         if match.unmatched and match.lacking:
             _pairing(work, match)
@@ -71,10 +75,16 @@ def corrections_made(work: Import) -> None:
             st.code(command, language=None, wrap_lines=True)
 
 
-def _remedies(work: Import, note: Note, key: str) -> None:
-    if note.remedies:
+def _question(note: Note, key: str, answer: Callable[[Mapping[str, Any]], None]) -> None:
+    """`key` changes with the reading, so that a double click cannot answer the next question too."""
+    with st.container(border=True, gap="small"):
+        colour, lead = ("red", "Your answer is needed") if note.blocking else ("orange", "Please check")
+        st.markdown(f":{colour}[:material/help:] **{lead}.** {show.text(note.on_page)}")
         with st.container(horizontal=True):
-            _buttons(work, note, key)
+            for number, choice in enumerate(note.choices):
+                st.button(
+                    show.text(choice.label), f"answer_{key}_{number}", on_click=answer, args=(choice.options,)
+                )
 
 
 def _buttons(work: Import, note: Note, key: str) -> None:

@@ -30,11 +30,11 @@ def draw(work: Import, reading: Reading, table: str) -> None:
             show.caption("The file could not be opened.")
     with clean:
         show.heading("As understood")
-        if reading.study:
-            show.table(getattr(reading.study, table), f"{table} as understood", height=HEIGHT)
+        if reading.draft:
+            show.table(getattr(reading.draft, table), f"{table} as understood", height=HEIGHT)
         else:
             show.caption("Nothing yet: see the message above.")
-    controls, study = Controls(work, table), reading.study
+    controls, study = Controls(work, table), reading.draft
     with st.container(horizontal=True):
         _file_controls(controls, grids or [])
         if plan:

@@ -8,11 +8,13 @@ from typing import Any
 from palate.errors import InputError
 from palate.reading.corrections import Corrections, option_name
 from palate.reading.files.grid import Source
+from palate.reading.notes import Note, Refusal
 from palate.reading.study.interpreter import Reading
 from palate.storage import Project
-from palate.storage.batch import Batch
+from palate.storage.batch import Batch, same_data
 from palate.storage.later_sessions import study_of
 from palate.storage.revision import with_data
+from palate.study.study import Study
 from ui.state import fitting, jobs, studies, tab
 from ui.state.workspace import current
 
@@ -27,12 +29,16 @@ class Import:
     Attributes:
         number: of the batch whose files and corrections the page shows.
         fault: why the batches are not the study's.
+        question: what stops a later session from joining, with the number of its batch.
+        outdated: the files of a saved study are now read otherwise than when it was saved.
         revision: part of each control's key, so that after any change they all show the new reading.
     """
 
     batches: list[Batch]
     number: int = 0
     fault: str | None = None
+    question: tuple[int, Note] | None = None
+    outdated: bool = False
     revision: int = field(default_factory=_REVISIONS.__next__)
     _last_change: tuple[Project, Project] | None = None
     _notices: list[str] = field(default_factory=list)
@@ -84,6 +90,15 @@ class Import:
     def set_same_people(self, same: bool) -> None:
         self._use(replace(self.batch, same_people=same))
 
+    def answer(self, options: Mapping[str, Any]) -> None:
+        """To `question`, whose choices name fields of its batch."""
+        if self.question:
+            self.number = self.question[0]
+            self._use(replace(self.batch, **options))
+
+    def read_again(self) -> None:
+        self._read(self.batches, self.number)
+
     def change(self, options: Mapping[str, Any]) -> None:
         self._use(replace(self.batch, corrections=self.corrections.changed(**options)))
 
@@ -117,11 +132,17 @@ class Import:
         if tab.is_behind(workspace.token, workspace.edits):
             return
         self.batches, self.fault, self._last_change = batches, None, None
+        self.question, self.outdated = None, False
         self.look_at(number)
         try:
             study = study_of(batches)
         except InputError as error:
             self.fault, workspace.begun = str(error), True
+            self.number = next((n for n, batch in enumerate(batches) if not batch.reading.study), number)
+            if isinstance(error, Refusal):
+                later = range(1, len(batches))
+                self.number = next((n for n in later[:-1] if not _study_or_none(batches[: n + 1])), later[-1])
+                self.question = self.number, error.note
             return
         said, self._notices = self._notices, []
         if (old := workspace.project) is None:
@@ -134,6 +155,21 @@ class Import:
         fitting.stop_if_outdated(old)
 
 
+def _study_or_none(batches: Sequence[Batch]) -> Study | None:
+    try:
+        return study_of(batches)
+    except InputError:
+        return None
+
+
+def _is_outdated(project: Project, batches: Sequence[Batch]) -> bool:
+    if (study := _study_or_none(batches)) is None:
+        return True
+    return (
+        not same_data(study, project.study) if project.batches else study.counts() != project.study.counts()
+    )
+
+
 def _has_other_ratings(project: Project, first: Batch) -> bool:
     if project.batches:
         return project.batches[0].sources["ratings"] != first.sources["ratings"]
@@ -144,8 +180,7 @@ def current_import() -> Import:
     workspace = current()
     if KEY not in workspace.kept:
         project = workspace.project
-        workspace.kept[KEY] = Import(
-            list(project.batches or [Batch.of(project.study)]) if project else [Batch()]
-        )
+        batches = list(project.batches or [Batch.of(project.study)]) if project else [Batch()]
+        workspace.kept[KEY] = Import(batches, outdated=project is not None and _is_outdated(project, batches))
     work: Import = workspace.kept[KEY]
     return work
