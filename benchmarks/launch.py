@@ -1,7 +1,8 @@
-"""The recommended pair of products against the truth, on simulated markets."""
+"""The winner, the range and their grades against the truth, on simulated markets."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -9,14 +10,18 @@ from joblib import Parallel, delayed
 from benchmarks.markets import BEEF, DESIGNS
 from benchmarks.measures import Table, true_reach
 from palate.analysis import analyze
-from palate.insights.launch.favourites import Advice, best_range
+from palate.insights.grades import GRADES, grade
+from palate.insights.launch.advice import NEARLY, Advice
+from palate.insights.launch.favourites import best_range
 from palate.insights.launch.top_boxes import turf
+from palate.insights.liking import liking
 from palate.study.everyday import NOISE, everyday, on_nine_points
 from palate.study.simulator import simulate
 
 MARKETS = {BEEF: 30, "400 × 6 of 40": 10, "100 × all 12": 10, "250 × all 24": 10}
 EVERYDAY = {(100, 10): 80, (100, 5): 40, (400, 10): 20}
 """By the people and how many of the 10 products each tastes, the number of markets."""
+WINNERS, PICKED = 600, 40
 FIRST_SEED = 5000
 POPULATION = 20_000
 HEADINGS = (
@@ -44,6 +49,51 @@ def run() -> Iterator[Table]:
         *(row(design, count, trial, design) for design, count in MARKETS.items()),
         ("Target", "", "at least 85%", "within 12 points", "", ""),
     ]
+    yield from decisions()
+
+
+def decisions() -> Iterator[Table]:
+    """How often each grade is right, and how many products Palate picks, in everyday markets."""
+    winners = [winner_trial(FIRST_SEED + number) for number in range(WINNERS)]
+    picks = Parallel(n_jobs=-1)(delayed(picked_trial)(FIRST_SEED + number) for number in range(PICKED))
+    claims = {"The winner": winners, "The range": [pick[2:] for pick in picks]}
+    yield [
+        ("Claims: number, stated chance, right", *GRADES),
+        *((name, *(graded(made, each) for each in GRADES)) for name, made in claims.items()),
+    ]
+    yield [
+        ("Markets by the size picked", "1", "2", "3"),
+        *(
+            (name, *(str(sum(pick[:2] == (segments, size) for pick in picks)) for size in (1, 2, 3)))
+            for segments, name in enumerate(("No segments", "Two segments"), 1)
+        ),
+    ]
+
+
+def graded(claims: list[tuple[float, bool]], wanted: str) -> str:
+    own = np.array([claim for claim in claims if grade(claim[0]) == wanted])
+    return f"{len(own)}, {own[:, 0].mean():.0%}, {own[:, 1].mean():.0%}" if len(own) else "none"
+
+
+def winner_trial(seed: int) -> tuple[float, bool]:
+    segments = 1 + seed % 2
+    estimate = liking(everyday(100, segments, seed).study)
+    best = estimate.products[everyday(POPULATION // 10, segments, seed).utilities().mean(axis=0).argmax()]
+    return estimate.probability_best()[estimate.leader], estimate.leader == best
+
+
+def picked_trial(seed: int) -> tuple[int, int, float, bool]:
+    """The market's segments, the size that was picked, the advice's probability, and whether its claim is true."""
+    segments, rng = 1 + seed % 2, np.random.default_rng(seed)
+    study, utilities = everyday(100, segments, seed).study, everyday(POPULATION, segments, seed).utilities()
+    advice, liked = turf(analyze(study), None), on_nine_points(utilities, NOISE, rng) >= 8
+    chosen = list(study.products.index.get_indexer(advice.products))
+    if advice.products == (liking(study).leader,):
+        right = chosen == [utilities.mean(axis=0).argmax()]
+    else:
+        best = max(liked[:, each].any(axis=1).mean() for each in combinations(range(10), len(chosen)))
+        right = liked[:, chosen].any(axis=1).mean() >= NEARLY * best
+    return segments, len(chosen), advice.probability, bool(right)
 
 
 def row(name: str, count: int, attempt: Callable[..., Scores], *design: object) -> list[str]:

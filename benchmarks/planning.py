@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.measures import Table
 from palate.analysis import analyze
-from palate.insights.drivers.graded import grade
+from palate.insights.drivers.graded import grade_drivers
 from palate.insights.next_panel.chances import CHANCE, PEOPLE, PRODUCTS, driver_chances
 from palate.planning.servings import serving_plan
 from palate.study.everyday import everyday
@@ -36,4 +36,4 @@ def run() -> Iterator[Table]:
 
 def _shown(people: int, products: int, seed: int) -> bool:
     study = everyday(people, seed=seed, products=products).study
-    return bool(grade(study, study.coded()).table.set_index("descriptor")["grade"]["sweet"] == "shown")
+    return bool(grade_drivers(study).table.set_index("descriptor")["grade"]["sweet"] == "shown")

@@ -2,17 +2,20 @@
 
 import streamlit as st
 
+from palate.findings.predictions import has_prototypes
 from ui import findings
 from ui.controls import launch, recipe, what_if
 from ui.state import guard
 
 st.header("Launch", anchor=False)
+subject = guard.subject()
 findings.tabs(
     "launch",
-    guard.subject(),
+    subject,
     {
         "Best range": launch.best_range,
         "Best recipe": recipe.best_recipe,
+        **({"Prototypes": what_if.prototypes} if has_prototypes(subject) else {}),
         "What if": what_if.changed_product,
         "Untasted candidates": what_if.candidates,
     },

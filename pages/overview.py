@@ -5,15 +5,26 @@ import streamlit as st
 from palate.errors import counted
 from palate.findings import overview
 from palate.findings.finding import Lacking
-from palate.findings.small_tests import kind_of
+from palate.findings.small_tests import kind_of, result
 from palate.findings.subject import Subject
 from palate.insights.cautions import cautions, reading_warnings
+from palate.insights.grades import percent
 from ui import findings, show
 from ui.controls import classical
+from ui.controls.roles import product_roles
 from ui.state import guard
 from ui.state.workspace import cached, current
 
 COLOURS = {"shown": "green", "likely": "orange", "unclear": "gray"}
+
+
+def heading(answer: overview.Answer) -> None:
+    """The question, with its grade and the chance behind that."""
+    badge = f" :{COLOURS[answer.trust]}-badge[{answer.trust.capitalize()}]" if answer.trust else ""
+    chance = "" if (stated := percent(answer.probability)) is None else f" :gray[{stated}% chance]"
+    st.markdown(
+        f"**{answer.question}**{badge}{chance}", help=overview.TRUST if badge else None, width="stretch"
+    )
 
 
 def card(question: str, subject: Subject) -> None:
@@ -23,9 +34,8 @@ def card(question: str, subject: Subject) -> None:
         st.markdown(f"**{question}**")
         show.caption("This fills in when the analysis is ready.")
         return
-    badge = f" :{COLOURS[answer.trust]}-badge[{answer.trust.capitalize()}]" if answer.trust else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{question}**{badge}", help=overview.TRUST if badge else None, width="stretch")
+        heading(answer)
         if answer.page == "overview":
             st.markdown("[League table ↓](#details)", width="content")
         else:
@@ -47,7 +57,13 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             for name in ("consumer", "product", "rating")[: 2 if subject.study.ranked else 3]
         )
     )
-if not kind_of(subject):
+    product_roles(guard.project().study)
+if kind_of(subject):
+    if (won := cached(overview.QUESTIONS[overview.WINNER], subject)).probability is not None:
+        heading(won)
+        if won.sentence != cached(result, subject).finding:
+            show.finding(won.sentence)
+else:
     status = st.container()
     first, *places = (place for _ in range(2) for place in st.columns(2, border=True))
     with first:

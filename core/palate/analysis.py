@@ -13,6 +13,7 @@ from palate.errors import InputError, listing
 from palate.insights.cautions import cautions
 from palate.insights.drivers.deciles import deciles
 from palate.insights.drivers.graded import graded_drivers
+from palate.insights.launch.expected_ratings import expected_ratings
 from palate.insights.league.small_tests import small_test
 from palate.insights.tastes.certainty import groups_gain
 from palate.insights.tastes.names import liking_names
@@ -60,7 +61,7 @@ class Analysis(Fitted):
     @property
     def drivers(self) -> pd.DataFrame:
         """For the market and each default group, every numeric descriptor's `family`, `direction`, `effect` in
-        rating points across its range, and `grade`: `shown`, `likely` or `unclear`."""
+        rating points across its range, `grade` (`shown`, `likely` or `unclear`), and own `r` and `p`."""
         return graded_drivers(self.grouped).table
 
     @property
@@ -94,7 +95,11 @@ class Analysis(Fitted):
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=DECILE_COLUMNS)
 
     def predict(self, queries: pd.DataFrame, model: str = "pooled") -> pd.DataFrame:
-        """The rows of `queries`, which has `consumer` and `product`, with a `score`; higher is liked more."""
+        """The rows of `queries`, which has `consumer` and `product`, with a `score`; higher is liked more.
+
+        Where there is a scale they also get the expected `rating` on it, and its 95% interval from `low` to `high`.
+        For the `market` model or an unknown consumer, that is the product's mean liking.
+        """
         consumer, product = (
             _positions(table.index, queries[key])
             for key, table in (("consumer", self.study.consumers), ("product", self.study.products))
@@ -105,7 +110,8 @@ class Analysis(Fitted):
                 f"products are {listing(self.study.products.index)}. To score an untasted one, add it to the "
                 "products table."
             )
-        return queries.assign(score=self.grouped.suite.score(model, consumer, product))
+        score = self.grouped.suite.score(model, consumer, product)
+        return queries.assign(score=score, **expected_ratings(self, model, consumer, product))
 
     def strangers(self, consumers: pd.Series) -> list[str]:
         """Those of these ids that are not in the study, and so get the market's scores."""

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 import palate
+from palate.findings.overview import answers
 from palate.findings.places import PLACES
 from palate.findings.subject import Subject
 from palate.insights.choices import Choices
@@ -30,13 +31,16 @@ def test_the_brief_is_taken_from_the_study_and_saved_with_it(open_page, drink):
     assert app.workspace.choices.brief == replace(brief, vary=(SUGAR, ACID))
     labelled(app.checkbox, "It is a mixture").check()
     assert "must add up" in said(rerun(app, launch_tab="Best recipe"))
-    assert not app.workspace.choices.brief.mixture
+    # The brief is kept, so that no other page gives the recipe for the one before it.
+    assert app.workspace.choices.brief.mixture
+    subject = Subject(drink.study, "liking", drink.analysis(), app.workspace.choices)
+    assert not any("limits" in f"{each.sentence} {each.points}" for each in answers(subject))
 
 
-def test_reports_have_the_recipe_where_it_is_called_for_and_what_if_agrees(drink, small):
+def test_reports_have_the_recipe_where_it_is_called_for(drink, small):
     place = next(each for each in PLACES if each.tab == "Best recipe")
     [found] = place.findings(Subject(drink.study, "liking", drink.analysis()))
-    assert "agrees: it would rank about 1 of 27" in found.points[-1] and not found.cautions
+    assert "It is predicted to score" in found.points[0] and not found.cautions
     figure, recipe = found.figure(), found.tables["The best recipe"].loc["Recipe"]
     star, axes = (
         figure.data[-1],

@@ -12,7 +12,8 @@ from palate.charts.dots import band, dots, named_rows, offset, short, whiskers
 from palate.charts.groups import group_colours
 from palate.charts.style import ACCENT, GREY, faded, plain, styled
 from palate.errors import counted
-from palate.insights.launch.favourites import REACH, Advice
+from palate.insights.launch.advice import REACH, Advice
+from palate.insights.launch.advice_words import MEASURES
 from palate.insights.launch.top_boxes import ADDS, ALONE, Turf
 from palate.insights.launch.what_if import Outlook
 from palate.stats.significance import HIGH, LOW
@@ -23,6 +24,10 @@ MOST_CHANGES, NARROW_LABEL = 3, 20
 
 def step_labels(products: Iterable[str]) -> list[str]:
     return [f"+ {product}" if row else product for row, product in enumerate(products)]
+
+
+def reach_axis(advice: Advice) -> str:
+    return f"Reach by {MEASURES[advice.measure]} (%)"
 
 
 def reach_chart(advice: Advice) -> go.Figure:
@@ -54,7 +59,7 @@ def reach_chart(advice: Advice) -> go.Figure:
         barmode="overlay",
         bargap=0.4,
         xaxis={"tickvals": list(range(len(steps))), "ticktext": labels},
-        yaxis={"title": "Consumers reached (%)", "range": [0, 109], "tickvals": np.arange(0, 101, 25)},
+        yaxis={"title": reach_axis(advice), "range": [0, 109], "tickvals": np.arange(0, 101, 25)},
     )
 
 
@@ -121,7 +126,7 @@ def turf_chart(advice: Turf) -> go.Figure:
         400,
         showlegend=False,
         xaxis={"title": "Products in the best range", "tickvals": steps["Size"]},
-        yaxis={"title": "Consumers reached (%)", "range": [0, 109], "tickvals": np.arange(0, 101, 25)},
+        yaxis={"title": reach_axis(advice), "range": [0, 109], "tickvals": np.arange(0, 101, 25)},
         xaxis2={"title": "Points added to this range", "range": [0, 1.15 * max(added[ADDS].max(), 1)]},
         yaxis2=named_rows(list(map(_narrow, added["Product"]))),
     )

@@ -9,6 +9,7 @@ from palate.charts.style import GREY, colour, styled
 from palate.insights.drivers.penalties import CLEAR, COST, DROP, LIFT, SHARE, Effects
 from palate.insights.drivers.product_penalties import WEIGHT, ByProduct
 from palate.models.segmentation import WHOLE_MARKET
+from palate.stats.significance import LOW
 
 MOST_ROWS = 20
 MOST_PRODUCTS, MOST_ANSWERS = 30, 12
@@ -24,7 +25,8 @@ def answer_labels(table: pd.DataFrame) -> pd.Series:
 
 
 def _labelled(effects: Effects) -> pd.DataFrame:
-    return effects.table.assign(label=answer_labels(effects.table)).dropna(subset=effects.measure)
+    """A figure that rests on too few people for an interval is not drawn."""
+    return effects.table.assign(label=answer_labels(effects.table)).dropna(subset=[effects.measure, LOW])
 
 
 def leading_answers(effects: Effects) -> pd.DataFrame:

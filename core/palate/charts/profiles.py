@@ -1,21 +1,24 @@
-"""How the segments differ: decile scores, drivers and response curves."""
+"""How the segments differ: decile scores, drivers and their scatter plots."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from palate.charts.dots import band, dots, keys, named_rows, nothing_to_draw, offset, short, whiskers
+from palate.charts.dots import dots, keys, named_rows, nothing_to_draw, offset, short, whiskers
 from palate.charts.groups import group_colours
-from palate.charts.style import GREY, faded, plain, styled
+from palate.charts.labels import spaced_labels
+from palate.charts.style import GREY, plain, styled
 from palate.insights.drivers.deciles import Deciles
-from palate.insights.drivers.descriptors import Drivers
-from palate.stats.significance import HIGH, LOW
+from palate.insights.drivers.descriptors import DRIVER, EFFECT, Drivers, Scatter
+from palate.models.segmentation import WHOLE_MARKET
 
 MOST_LEVELS = 20
-MOST_DRIVERS = 12
+MOST_DRIVERS = 10
+LONGEST_NAME = 18
+PLOT_LINES = (24, 16)
+"""The products of a scatter plot span about this many lines of a label, across and up."""
 SYMBOLS = {"shown": "circle", "likely": "diamond", "unclear": "circle-open"}
 ACROSS_RANGE = "Change in liking from its lowest to its highest (rating points)"
 
@@ -69,57 +72,70 @@ def deciles_chart(deciles: Deciles) -> go.Figure:
     )
 
 
-def family_labels(families: pd.DataFrame) -> list[str]:
-    """For rows of the drivers' table."""
-    return [
-        f"{name} and its family" if others else name
-        for name, others in zip(families["Descriptor"], families["Moves with"], strict=True)
-    ]
-
-
 def drivers_chart(drivers: Drivers, segments: list[str]) -> go.Figure:
-    """The strongest families of descriptors, by group."""
-    table = drivers.in_points
+    """The effects of the first drivers of the table, by group."""
+    table = drivers.table
     if table.empty:
         return nothing_to_draw(drivers.finding)
-    families = table.drop_duplicates("Descriptor").head(MOST_DRIVERS)
-    names = pd.Index(families["Descriptor"])
+    names = pd.Index(table[DRIVER].unique()[:MOST_DRIVERS])
     colours = {
         group: colour for group, colour in group_colours(segments).items() if group in set(table["Group"])
     }
     figure = go.Figure(keys(list(colours), list(colours.values()))[:-1])
     for index, (group, colour) in enumerate(colours.items()):
-        own = table[(table["Group"] == group) & table["Descriptor"].isin(names)]
-        rows = names.get_indexer(pd.Index(own["Descriptor"])) + offset(index, len(colours))
-        labels = [
-            f"{group}, {name} ({said.lower()})"
-            for name, said in zip(own["Descriptor"], own["Reading"], strict=True)
-        ]
-        trace = dots(own, "Effect", rows, labels, colour)
+        own = table[(table["Group"] == group) & table[DRIVER].isin(names)]
+        rows = names.get_indexer(pd.Index(own[DRIVER])) + offset(index, len(colours))
+        labels = [f"{group}, {name} ({grade})" for name, grade in own[[DRIVER, "Grade"]].to_numpy()]
+        trace = dots(own, EFFECT, rows, labels, colour)
         trace.marker.symbol = own["Grade"].map(SYMBOLS).to_list()
         figure.add_trace(trace.update(legendgroup=str(index), showlegend=False))
     figure.add_vline(0, line={"color": GREY, "width": 1})
     return styled(
         figure,
-        220 + max(len(names), 3) * (16 + 9 * len(colours)),
+        190 + max(len(names), 3) * (14 + 7 * len(colours)),
         xaxis_title=f"{ACROSS_RANGE}<br>● shown&nbsp;&nbsp; ◆ likely&nbsp;&nbsp; ○ unclear",
-        yaxis=named_rows(family_labels(families)),
+        yaxis=named_rows(driver_labels(drivers, names)),
     )
 
 
-def response_chart(curves: pd.DataFrame, descriptor: str, segments: Sequence[str]) -> go.Figure:
-    """`curves` is `drivers.response_curves`."""
-    if curves.empty:
-        return nothing_to_draw("Too few products or consumers to draw a curve.")
-    figure, colours = go.Figure(), group_colours(list(segments))
-    for group, curve in curves.groupby("Group", sort=False):
-        colour, name = colours[str(group)], plain(group)
-        shared: dict[str, Any] = {"x": curve["Value"], "legendgroup": name}
-        figure.add_trace(
-            band(low=curve[LOW], high=curve[HIGH], colour=faded(colour, 0.18), showlegend=False, **shared)
-        )
-        hover = "%{x:.3g}: %{y:+.2f}"
+def driver_labels(drivers: Drivers, names: Iterable[str]) -> list[str]:
+    """An effect that is no rise or fall says what it is."""
+    links = drivers.graded.links
+    spans = set(links["descriptor"][links["direction"].isin(["level", "middle"])])
+    return [f"{name} (best less worst)" if name in spans else name for name in names]
+
+
+def scatter_chart(scatter: Scatter, segments: Sequence[str]) -> go.Figure:
+    """The products by one descriptor and the market's mean liking, with each group's fitted line."""
+    figure, colours, products = go.Figure(), group_colours(list(segments)), scatter.products
+    for group, curve in scatter.curves.items():
+        line = {"color": colours[str(group)], "width": 2, "dash": "solid" if group == WHOLE_MARKET else "dot"}
         figure.add_scatter(
-            y=curve["Liking"], mode="lines", line_color=colour, name=name, hovertemplate=hover, **shared
+            x=curve.index, y=curve, mode="lines", line=line, name=plain(group), hoverinfo="skip"
         )
-    return styled(figure, 360, xaxis_title=short(descriptor), yaxis_title="Liking above the average product")
+    low, span = products.min(), np.maximum(products.max() - products.min(), 1e-9)
+    names = [name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…" for name in products.index]
+    labels = [("", "top center")] * len(names)
+    if len(names) <= MOST_LEVELS:
+        labels = spaced_labels(names, ((products - low) / span * PLOT_LINES).to_numpy(), 1)
+    figure.add_scatter(
+        x=products["Value"],
+        y=products["Liking"],
+        mode="markers+text",
+        marker={"color": colours[WHOLE_MARKET], "size": 9 if len(names) <= MOST_LEVELS else 5},
+        text=[plain(text) for text, _ in labels],
+        textposition=[side for _, side in labels],
+        textfont_size=11,
+        cliponaxis=False,
+        hovertext=[f"{plain(name)}: {x:.3g}, liking {y:.2f}" for name, x, y in products.itertuples()],
+        hoverinfo="text",
+        showlegend=False,
+    )
+    ends = [low["Value"] + share * span["Value"] for share in (-0.15, 1.15)]
+    return styled(
+        figure,
+        400,
+        showlegend=scatter.curves.shape[1] > 1,
+        xaxis={"title": short(scatter.descriptor), "range": ends, "zeroline": False},
+        yaxis_title="Mean liking",
+    )

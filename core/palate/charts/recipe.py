@@ -41,7 +41,7 @@ def _star(recipe: Recipe, x: float, y: float) -> go.Scatter:
         x=[x],
         y=[y],
         mode="markers",
-        name="Highest point, which could be chance" if recipe.flat else name,
+        name="Highest point, which could be chance" if recipe.flat and not recipe.twin else name,
         marker={"symbol": "star-open" if recipe.flat else "star", "size": 19, "color": ACCENT},
         hovertext="<br>".join(figures[:MOST_TRAITS]),
         hoverinfo="text",
@@ -179,7 +179,9 @@ def _curve(recipe: Recipe, plane: Cut) -> go.Figure:
     thick = {"color": faded(ACCENT, 0.3), "width": 12}
     figure.add_scatter(x=near.index, y=near, mode="lines", line=thick, name=NEARLY, hoverinfo="skip")
     table = recipe.variables.table[[name]]
-    liking = recipe.likings[table.index] - recipe.surface.height(recipe.point)
+    liking = (
+        recipe.likings[table.index] - recipe.likings[table.index].mean() - recipe.surface.height(recipe.point)
+    )
     _add_tasted(figure, recipe, pd.concat([table, liking], axis=1))
     figure.add_trace(_star(recipe, recipe.values[name], 0))
     return figure.update_yaxes(title="Liking, against the star")
@@ -189,7 +191,7 @@ def moves_chart(recipe: Recipe) -> go.Figure:
     """The longest moves from the starting product, each across its trait's tasted range."""
     names, figure = list(recipe.moves.index[:MOST_TRAITS]), go.Figure()
     tasted, rows = recipe.variables.table[names], np.arange(len(names))
-    start, ideal = tasted.T[recipe.start.over], recipe.values[names]
+    start, ideal = tasted.T[recipe.origin], recipe.values[names]
 
     def shares(values: pd.Series) -> pd.Series:
         return (values[names] - tasted.min()) / (tasted.max() - tasted.min())
@@ -206,7 +208,7 @@ def moves_chart(recipe: Recipe) -> go.Figure:
     )
     lines(start, ideal, line={"color": GREY, "width": 1.5}, showlegend=False)
     for label, values, marker in (
-        (recipe.start.over, start, {"color": BLUE, "size": 9}),
+        (recipe.origin, start, {"color": BLUE, "size": 9}),
         ("Ideal profile", ideal, {"color": ACCENT, "size": 14, "symbol": "star"}),
     ):
         figure.add_scatter(

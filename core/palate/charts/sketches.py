@@ -9,21 +9,21 @@ import pandas as pd
 from palate.arrays import Floats
 from palate.charts.groups import group_colours
 from palate.charts.labels import spaced_labels
-from palate.charts.launch import range_labels, step_labels
+from palate.charts.launch import range_labels, reach_axis, step_labels
 from palate.charts.league import people_note, product_labels
 from palate.charts.part_worths import labelled_worths
 from palate.charts.penalties import answer_labels, leading_answers
 from palate.charts.preference_map import MOST_NAMED, drawn_people
-from palate.charts.profiles import ACROSS_RANGE, family_labels, shown_levels
+from palate.charts.profiles import ACROSS_RANGE, driver_labels, shown_levels
 from palate.charts.small_tests import lettered
 from palate.charts.style import ACCENT, GREY
 from palate.insights.comparison.prediction_error import ERROR
 from palate.insights.drivers.deciles import Deciles
-from palate.insights.drivers.descriptors import Drivers
+from palate.insights.drivers.descriptors import DRIVER, EFFECT, Drivers
 from palate.insights.drivers.part_worths import WORTH, Conjoint, clear_factors
 from palate.insights.drivers.penalties import CLEAR, SHARE, Effects
 from palate.insights.drivers.product_penalties import ByProduct
-from palate.insights.launch.favourites import REACH, Advice
+from palate.insights.launch.advice import REACH, Advice
 from palate.insights.launch.top_boxes import Turf
 from palate.insights.league import small_tests
 from palate.insights.league.parity import GAP, IN_BRIEF, UNSURE, VERDICT, Parity
@@ -126,16 +126,14 @@ def decile_bars(deciles: Deciles) -> Bars:
 
 
 def driver_bars(drivers: Drivers, segments: list[str]) -> Bars:
-    families = drivers.table.drop_duplicates("Descriptor").head(
-        min(MOST_DRIVERS, max(MOST_BARS // (len(segments) + 1), 3))
-    )
+    names = drivers.table[DRIVER].unique()[: min(MOST_DRIVERS, max(MOST_BARS // (len(segments) + 1), 3))]
     colours, series = group_colours(segments), []
-    for group, rows in drivers.in_points.groupby("Group", sort=False):
-        own = rows.set_index("Descriptor").reindex(families["Descriptor"])
+    for group, rows in drivers.table.groupby("Group", sort=False):
+        own = rows.set_index(DRIVER).reindex(names)
         shown = own["Grade"].isin(["shown", "likely"]).tolist()
-        series.append(Series(str(group), colours[str(group)], _figures(own, "Effect", LOW, HIGH), shown))
+        series.append(Series(str(group), colours[str(group)], _figures(own, EFFECT, LOW, HIGH), shown))
     return Bars(
-        family_labels(families),
+        driver_labels(drivers, names),
         series,
         ACROSS_RANGE,
         "Pale bars are unclear: neither shown nor likely to drive liking.",
@@ -230,7 +228,7 @@ def reach_bars(advice: Advice) -> Bars:
     return Bars(
         step_labels(steps["Product"]),
         [Series(REACH, ACCENT, _figures(steps, REACH, LOW, HIGH), steps["In the range"].tolist())],
-        "Consumers reached (%)",
+        reach_axis(advice),
         "Each bar adds a product to those before it. Pale ones lie beyond the range.",
         limits=(0, 100),
         upright=True,
@@ -246,7 +244,7 @@ def turf_bars(advice: Turf) -> Bars:
     return Bars(
         labels,
         [Series(REACH, ACCENT, _figures(steps, REACH, LOW, HIGH), steps["Chosen"].tolist())],
-        "Consumers reached (%)",
+        reach_axis(advice),
         "Each bar is the best range with one product more. The solid one is advised.",
         limits=(0, 100),
         percents=True,

@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from palate.commands.choice_options import add_choice_options, choices_from, stated
+from palate.commands.choice_options import add_choice_options, choices_from
 from palate.commands.console import reporter, warn
 from palate.commands.settings_options import add_settings_options, settings_from
 from palate.commands.study_options import add_study_options, study_from
@@ -38,7 +38,7 @@ def run(args: Namespace) -> None:
     from palate.storage import Project, to_bytes
 
     out = Out(args, FILES)
-    source, settings = stated(args, study_from(args)), settings_from(args)
+    source, settings = study_from(args), settings_from(args)
     study, aspect = settings.exclusions.apply(source), source.aspect(args.aspect)
     for factor in args.factor or []:
         levels_of(study, factor)  # a misspelt name is refused before the wait

@@ -1,15 +1,19 @@
-"""The flags for roles, a benchmark and designed factors, which `analyze` and `report` share."""
+"""The flags for roles, the range, a benchmark and designed factors, which several commands share."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from palate.commands.console import warn
+
 if TYPE_CHECKING:
+    from palate.findings.subject import Subject
     from palate.insights.choices import Choices
+    from palate.storage import Project
     from palate.study.study import Study
 
 
-def add_choice_options(parser: ArgumentParser) -> None:
+def add_role_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--competitor",
         action="extend",
@@ -18,6 +22,24 @@ def add_choice_options(parser: ArgumentParser) -> None:
         help="products that are not yours, and are never advised (as a column of the products says)",
     )
     parser.add_argument("--control", metavar="PRODUCT", help="the product that yours must beat")
+
+
+def add_range_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--range", type=int, metavar="N", help="how many products (as last chosen, or Palate picks)"
+    )
+    for flag, way in (("--include", "in"), ("--exclude", "out")):
+        parser.add_argument(
+            flag, action="append", metavar="PRODUCT", help=f"force a product {way} (as last chosen)"
+        )
+    parser.add_argument(
+        "--reach",
+        choices=["favourites", "top-two-boxes"],
+        help="who counts as reached (as last chosen, or top two boxes where the scale allows)",
+    )
+
+
+def add_choice_options(parser: ArgumentParser) -> None:
     parser.add_argument("--benchmark", metavar="PRODUCT", help="the product that the others are held against")
     parser.add_argument(
         "--margin",
@@ -35,7 +57,7 @@ def add_choice_options(parser: ArgumentParser) -> None:
 
 def stated(args: Namespace, study: "Study") -> "Study":
     """The study with the roles and designed factors that were given."""
-    return study.stating(args.competitor, args.control, args.designed)
+    return study.stating(args.competitor, args.control, vars(args).get("designed"))
 
 
 def choices_from(args: Namespace, study: "Study", aspect: str, kept: "Choices") -> "Choices":
@@ -43,13 +65,22 @@ def choices_from(args: Namespace, study: "Study", aspect: str, kept: "Choices") 
     from palate.insights.choices import Choices
     from palate.reports.outputs import check_choices
 
-    flags: dict[str, Any] = {
-        "benchmark": args.benchmark,
-        "margin": args.margin,
-        "size": vars(args).get("range"),
-        "reach": vars(args).get("reach"),
-        "title": vars(args).get("title") or None,
-    }
-    given = {name: value for name, value in flags.items() if value is not None}
+    flags = {name: vars(args).get(name) for name in ("benchmark", "margin", "reach")}
+    flags |= {"size": vars(args).get("range"), "title": vars(args).get("title") or None}
+    given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
+    include, exclude = vars(args).get("include") or (), vars(args).get("exclude") or ()
+    given["include"] = tuple(include or (name for name in kept.include if name not in exclude))
+    given["exclude"] = tuple(exclude or (name for name in kept.exclude if name not in include))
     check_choices(study, aspect, Choices(**given))
     return replace(kept, **given)
+
+
+def chosen_subject(args: Namespace, project: "Project") -> "Subject":
+    """A saved study under its saved roles and choices, with the flags on top. Choices that lapsed are warned of."""
+    from palate.reports.assembly import subject_of
+    from palate.storage.revision import applicable
+
+    subject = subject_of(project.describing(stated(args, project.study)), args.aspect)
+    kept, lapsed = applicable(project.choices, subject.study, subject.fitted)
+    warn(lapsed)
+    return replace(subject, choices=choices_from(args, subject.study, subject.aspect, kept))

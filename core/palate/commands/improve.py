@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--ceiling", type=float, metavar="COST", help="the most that a recipe may cost")
     parser.add_argument("--group", metavar="NAME", help="please one group, and not the whole market")
     parser.add_argument(
-        "--start", metavar="PRODUCT", help="count changes from it, and not from the best tasted"
+        "--start", metavar="PRODUCT", help="count changes from it, and not from your best tasted"
     )
     parser.add_argument("--aspect", metavar="NAME", help="where the study has several")
     parser.add_argument("--json", action="store_true", help="print the recipe as JSON")
@@ -29,7 +29,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from palate.insights.launch.recipe import best_recipe
-    from palate.insights.launch.recipe_words import points
     from palate.storage import load
     from palate.storage.revision import applicable
 
@@ -55,7 +54,7 @@ def run(args: Namespace) -> None:
     else:
         print(
             recipe.finding,
-            *points(recipe),
+            *recipe.points,
             "",
             recipe.table.to_string(float_format="{:.4g}".format),
             sep="\n",

@@ -3,6 +3,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 
+from palate.commands.choice_options import stated
 from palate.commands.console import warn
 from palate.commands.study_options import add_study_options, reading_from
 
@@ -18,7 +19,10 @@ def run(args: Namespace) -> None:
     questions = [note.as_question() for note in reading.questions]
     if args.json and questions and reading.study is None:
         print(json.dumps({"questions": questions}, indent=2))
-    summary = reading.require().summary(args.aspect) | {"guesses": guesses, "questions": questions}
+    summary = stated(args, reading.require()).summary(args.aspect) | {
+        "guesses": guesses,
+        "questions": questions,
+    }
     warn(summary["warnings"])
     if args.json:
         print(json.dumps(summary, indent=2))
@@ -28,5 +32,8 @@ def run(args: Namespace) -> None:
     print(f"{'mean rating':<13}{summary['mean_rating']:.4g} ({summary['aspect']})")
     for key in ("aspects", "descriptors", "factors", "demographics"):
         print(f"{key:<13}{', '.join(summary[key]) or 'none'}")
+    for key, names in (("competitors", summary["competitors"]), ("control", [summary["control"]])):
+        if any(names):
+            print(f"{key:<13}{', '.join(names)}")
     for guess in guesses:
         print(f"{'guess':<13}{guess}")

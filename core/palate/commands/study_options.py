@@ -5,6 +5,7 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from palate.commands.choice_options import add_role_options, stated
 from palate.reading.corrections import OPTIONS, SHORTHANDS, TABLES, Corrections, flag, flags, quoted
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ def add_study_options(parser: ArgumentParser) -> None:
     parser.add_argument("--products", metavar="FILE", help="what describes each product")
     parser.add_argument("--experts", metavar="FILE", help="trained judges' scores")
     parser.add_argument("--consumers", metavar="FILE", help="what describes each consumer")
+    add_role_options(parser)
     group = parser.add_argument_group(
         "corrections to how the files are read",
         "Those from --sheet to --decimal apply to the ratings; for another table, put its name first, as in "
@@ -47,8 +49,8 @@ def reading_from(args: Namespace) -> "Reading":
 
 
 def study_from(args: Namespace) -> "Study":
-    """The study, with `--aspect` as its default aspect. Raises `InputError`."""
-    return reading_from(args).require()
+    """The study, with `--aspect` as its default aspect and the roles that were given. Raises `InputError`."""
+    return stated(args, reading_from(args).require())
 
 
 def command_for(

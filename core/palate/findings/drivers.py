@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from functools import partial
 
 from palate.charts import sketches
-from palate.charts.profiles import deciles_chart, drivers_chart
+from palate.charts.profiles import deciles_chart, drivers_chart, scatter_chart
 from palate.charts.tastes import circle_chart
 from palate.findings.finding import Finding, Lacking, needs, said
 from palate.findings.subject import Subject
 from palate.insights.cautions import across_blocks
 from palate.insights.drivers import pls
 from palate.insights.drivers.deciles import HEADINGS, deciles
-from palate.insights.drivers.descriptors import NOTE, Drivers, drivers
+from palate.insights.drivers.descriptors import DRIVER, Drivers, drivers, moved_table, plottable, scatter
+from palate.insights.drivers.driver_words import NOTE, confounding
+from palate.study.design import confounded
 
 MOST_FACTORS, MOST_FACTORS_TRIED = 3, 30
+MOST_SCATTERS = 2
 DECILE_NOTE = "Each group orders all the products. Its best tenth scores 10 and its worst 1."
 QUARTILE_NOTE = "Each group orders all the products. Its best quarter scores 4 and its worst 1."
 NO_FACTORS = (
@@ -28,18 +31,40 @@ def drivers_of(subject: Subject) -> Drivers:
 def drivers_of_liking(subject: Subject) -> Finding:
     driving, names = drivers_of(subject), subject.analysis.names
     needs(len(driving.table), driving.finding, "data")
+    table = driving.table if len(names) > 1 else driving.table.drop(columns="Group")
+    tables = {
+        "Drivers": table.dropna(axis=1, how="all"),
+        "What the factors move": moved_table(driving.graded),
+    }
     return Finding(
         "Drivers of liking",
         driving.finding,
-        [*driving.by_group, *driving.advice],
+        driving.points,
         [NOTE],
         partial(drivers_chart, driving, names),
         sketches.driver_bars(driving, names),
-        {"Drivers": driving.in_points.dropna(axis=1, how="all")},
-        details={"Every descriptor": driving.graded.table.rename(columns=str.capitalize)}
-        if driving.graded
-        else {},
+        {name: table for name, table in tables.items() if len(table)},
     )
+
+
+def attribute_scatter(subject: Subject, descriptor: str) -> Finding:
+    found = scatter(drivers_of(subject), descriptor)
+    return Finding(
+        f"Liking against {descriptor}",
+        found.finding,
+        figure=partial(scatter_chart, found, subject.analysis.names),
+        tables={
+            f"Liking against {descriptor}": found.products.rename(columns={"Value": f"Mean {descriptor}"})
+        },
+    )
+
+
+def leading_attributes(subject: Subject) -> list[str]:
+    """The market's graded attributes whose scatter plots a report shows: the best of each family."""
+    driving = drivers_of(subject)
+    leading = driving.graded.leading()
+    measured = leading["descriptor"][~leading["family"].isin(driving.graded.designed)]
+    return [name for name in measured if name in plottable(driving)][:MOST_SCATTERS]
 
 
 def pls_circle(subject: Subject) -> Finding:
@@ -59,6 +84,8 @@ def decile_scores(
 ) -> Finding:
     needs(factor is not None, NO_FACTORS, "data")
     scores = subject.once(deciles, subject.analysis, factor, cuts, parts)
+    alike = ([first, *rest] for first, rest in confounded(subject.study).items())
+    aliases = [name for each in alike if scores.factor in each for name in each if name != scores.factor]
     return Finding(
         f"Liking by {scores.factor}",
         scores.finding,
@@ -66,6 +93,7 @@ def decile_scores(
         figure=partial(deciles_chart, scores),
         sketch=sketches.decile_bars(scores),
         tables={f"Deciles, {scores.factor}": scores.table[list(HEADINGS)].rename(columns=HEADINGS)},
+        cautions=[confounding(scores.factor, aliases)] if aliases else [],
     )
 
 
@@ -73,12 +101,13 @@ def telling_factors(subject: Subject) -> list[str]:
     """The factors that clearly part the products or, where none does, the leading descriptor."""
     analysis, described = subject.analysis, subject.study.description
     factors = [name for name in subject.study.factors if 1 < described[name].nunique() <= len(described) / 2]
+    factors = [name for name in factors if name != subject.study.role_column]
     strengths = {
         name: subject.once(deciles, analysis, name, None, 10).strength
         for name in factors[:MOST_FACTORS_TRIED]
     }
     ordered = sorted(strengths, key=lambda name: -strengths[name])
-    leading = [name for name in drivers_of(subject).table["Descriptor"] if name in described]
+    leading = [name for name in drivers_of(subject).table[DRIVER] if name in described]
     return [name for name in ordered if strengths[name] > 2][:MOST_FACTORS] or leading[:1] or ordered[:1]
 
 

@@ -4,15 +4,20 @@ from functools import partial
 
 from palate.charts import sketches
 from palate.charts.launch import reach_chart, turf_chart
-from palate.errors import listing
 from palate.findings.finding import Finding, said
 from palate.findings.subject import Subject
-from palate.insights.launch.favourites import Advice, best_range
-from palate.insights.launch.top_boxes import TOP_TWO_BOXES, Turf, reach_kinds, turf
+from palate.insights.grades import percent
+from palate.insights.launch.advice import TOP_TWO_BOXES, Advice
+from palate.insights.launch.favourites import best_range
+from palate.insights.launch.top_boxes import Turf, reach_kinds, turf
+from palate.insights.phrasing import named
 
 
 def advised_range(subject: Subject) -> Advice:
-    """The range for the user's choices. Reach is by top two boxes where the scale allows, unless she chose."""
+    """The range for the user's choices, as pages, reports and `palate launch` all give it.
+
+    Unless she chose, Palate picks the size, and reach is by top two boxes where the scale allows.
+    """
     chosen, kinds = subject.choices, subject.once(reach_kinds, subject.study, subject.aspect)
     advise = turf if (chosen.reach if chosen.reach in kinds else kinds[0]) == TOP_TWO_BOXES else best_range
     return subject.once(advise, subject.analysis, chosen.size, chosen.include, chosen.exclude)
@@ -22,8 +27,8 @@ def constraints(subject: Subject) -> list[str]:
     """What the user forced, so that a reader does not take the range for the best of all."""
     chosen = subject.choices
     return said(
-        f"The range was made to include {listing(chosen.include)}." if chosen.include else None,
-        f"The range was made to leave out {listing(chosen.exclude)}." if chosen.exclude else None,
+        f"The range was made to include {named(chosen.include)}." if chosen.include else None,
+        f"The range was made to leave out {named(chosen.exclude)}." if chosen.exclude else None,
     )
 
 
@@ -31,10 +36,12 @@ def range_of_products(subject: Subject) -> Finding:
     advice = advised_range(subject)
     counted = advice if isinstance(advice, Turf) else None
     added = {"What each product adds": counted.added} if counted else {}
+    chance = percent(advice.probability)
+    sure = said(None if chance is None else f"The chance that {advice.claim} is {chance}%.")
     return Finding(
         "What to launch",
         advice.finding,
-        [*constraints(subject), *(counted.points if counted else ())],
+        [*constraints(subject), *advice.points, *sure],
         cautions=advice.notes,
         notes=[advice.definition],
         figure=partial(turf_chart, counted) if counted else partial(reach_chart, advice),

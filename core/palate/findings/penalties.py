@@ -6,11 +6,11 @@ from functools import partial
 import pandas as pd
 
 from palate.charts import sketches
-from palate.charts.penalties import answers_chart, by_product_chart
+from palate.charts.penalties import answers_chart, by_product_chart, leading_answers
 from palate.findings.finding import Finding, needs
 from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject
-from palate.insights.drivers.penalties import CLEAR, COST, SHARES, Effects, lifts, penalties
+from palate.insights.drivers.penalties import CLEAR, COST, PLAIN, SHARES, Effects, lifts, penalties
 from palate.insights.drivers.product_penalties import ByProduct, lifts_by_product, penalties_by_product
 from palate.stats.significance import CORRECTED
 from palate.study.study import Study
@@ -54,7 +54,7 @@ def _answers(topic: str, effects: Effects) -> Finding:
         effects.finding,
         notes=[effects.note],
         figure=partial(answers_chart, effects),
-        sketch=sketches.answer_bars(effects),
+        sketch=sketches.answer_bars(effects) if len(leading_answers(effects)) else None,
         tables={topic: effects.table if len(effects.groups) > 1 else effects.table.drop(columns="Group")},
     )
 
@@ -62,7 +62,7 @@ def _answers(topic: str, effects: Effects) -> Finding:
 def _each(topic: str, effects: ByProduct) -> Finding:
     needs(effects.table["Product"].nunique() > 1, "These answers were given for one product at most.")
     needs(effects.table[CORRECTED].notna().any(), effects.finding)
-    leading = effects.leading.drop(columns=[*SHARES[1:], COST, CORRECTED, CLEAR], errors="ignore")
+    leading = effects.leading.drop(columns=[*SHARES[1:], COST, PLAIN, CORRECTED, CLEAR], errors="ignore")
     return Finding(
         topic,
         effects.finding,

@@ -93,6 +93,7 @@ PLACES = [
     Place(drivers.decile_scores, "profiles", "Deciles", Part.BODY, drivers.telling_factors),
     Place(drivers.all_deciles, None, "All deciles", Part.WORKBOOK),
     Place(drivers.drivers_of_liking, "profiles", "Drivers", Part.SUMMARY),
+    Place(drivers.attribute_scatter, None, "Scatter plots", Part.BODY, drivers.leading_attributes),
     Place(drivers.pls_circle, "profiles", "PLS", Part.WORKBOOK),
     Place(tastes.best_and_worst, "profiles", "In brief", Part.WORKBOOK),
     Place(design.designed_factors, "profiles", "Designed factors", Part.BODY),

@@ -7,21 +7,17 @@ from palate.errors import InputError
 from palate.findings.finding import Finding, Lacking, needs
 from palate.findings.subject import Subject
 from palate.insights.launch import recipe_words
-from palate.insights.launch.posterior_markets import Plausible
 from palate.insights.launch.recipe import Recipe, best_recipe
 from palate.insights.launch.recipe_brief import Brief
 from palate.insights.launch.recipe_variables import NO_NUMBERS, changeable, set_by_design
-from palate.insights.launch.what_if import Outlook, recipe_outlook
-from palate.models.segmentation import WHOLE_MARKET
 
-TOP_SHARE = 0.25
-"""What-if agrees with a recipe if it could rank among this share of the tasted products."""
+SMOOTHS = "The surface smooths the tasted products' mean liking."
 
 
 def recipe_of(subject: Subject) -> Recipe:
     """The best recipe for the subject's brief. Raises `Lacking` where the study or the brief allows none.
 
-    Its `headline` is a short sentence, and `promised` says whether it should beat every tasted product.
+    Its `headline` is a short sentence, and `probability` says whether it should beat the league's leader.
     """
     needs(not changeable(subject.study, subject.aspect).empty, NO_NUMBERS, "data")
     brief = subject.choices.brief
@@ -48,15 +44,14 @@ def recipe_finding(subject: Subject, across: str | None = None, up: str | None =
         if len(recipe.values) <= recipe_words.MOST_NAMED
         else recipe.table
     )
-    agrees, second_opinion = _second_opinion(subject, recipe)
     return Finding(
         topic,
         recipe.finding,
-        [*recipe_words.points(recipe), *(second_opinion if agrees else [])],
-        [f"Nearly as good means within {recipe.tolerance:g} of the best, in liking."],
+        recipe.points,
+        [SMOOTHS, f"Nearly as good means within {recipe.tolerance:g} of the best, in liking."],
         partial(moves_chart, recipe) if moves else partial(surface_chart, recipe, across, up),
         tables={topic: table},
-        cautions=[*recipe.warnings, *([] if agrees else second_opinion)],
+        cautions=recipe.warnings,
     )
 
 
@@ -69,24 +64,3 @@ def shows_moves(recipe: Recipe) -> bool:
     return (
         recipe.variables.profile and not recipe.flat and recipe.moves.abs().max() >= recipe_words.LEAST_MOVE
     )
-
-
-def outlook_of(subject: Subject) -> Outlook | None:
-    """The recipe as the What if tab would judge it, from each person's own taste."""
-    if subject.fitted is None:
-        return None
-    return subject.once(recipe_outlook, subject.once(Plausible.of, subject.analysis), recipe_of(subject))
-
-
-def _second_opinion(subject: Subject, recipe: Recipe) -> tuple[bool, list[str]]:
-    """Whether What if agrees, and what it says. A recipe that is not expected to win needs no second opinion."""
-    if recipe.flat or recipe.twin or recipe.gain < 0 or not (outlook := outlook_of(subject)):
-        return True, []
-    rows = outlook.table[outlook.table["Group"] == (recipe.group or WHOLE_MARKET)]
-    rank, best, worst = rows[["Rank", "Best rank", "Worst rank"]].iloc[-1]
-    agrees = best <= max(1, TOP_SHARE * len(recipe.likings))
-    said = (
-        f"What if, which works from each person's taste, {'agrees' if agrees else 'disagrees'}: it would rank about "
-        f"{rank:.0f} of {len(recipe.likings)} (between {best:.0f} and {worst:.0f})."
-    )
-    return agrees, [said]

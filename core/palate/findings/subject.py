@@ -6,10 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import pandas as pd
+
 from palate.analysis import Analysis
 from palate.findings.finding import Lacking
 from palate.insights.choices import Choices
 from palate.insights.comparison.cross_validation import Comparison
+from palate.storage.project import Trial
 from palate.study.study import Study
 
 REMEMBERED = 200
@@ -36,6 +39,18 @@ class Memo:
 
 
 @dataclass(frozen=True)
+class Untasted:
+    """What the user is trying out on Launch: the what-if, and a table of candidates, which counts by identity."""
+
+    trial: Trial = field(default_factory=Trial)
+    candidates: pd.DataFrame | None = field(default=None, compare=False)
+    _identity: int = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_identity", id(self.candidates))
+
+
+@dataclass(frozen=True)
 class Subject:
     """One aspect of a study, less its exclusions, and the analysis of it where there is one yet."""
 
@@ -45,6 +60,7 @@ class Subject:
     choices: Choices = field(default_factory=Choices)
     comparisons: tuple[Comparison, ...] = ()
     once: Memo = field(default_factory=Memo)
+    untasted: Untasted = field(default_factory=Untasted)
 
     @property
     def analysis(self) -> Analysis:

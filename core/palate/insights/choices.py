@@ -10,12 +10,12 @@ class Choices:
     """The choices behind the advice and the report.
 
     Attributes:
-        size, include, exclude: of the range, and the products forced in and out of it.
+        size, include, exclude: of the range, and the products forced in and out of it. Without a size, Palate picks.
         reach: `favourites` or `top-two-boxes`; by default the second, where the scale allows.
         benchmark, margin: the product that the others are held against, and the gap that counts as equal.
     """
 
-    size: int = 2
+    size: int | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     title: str = ""

@@ -28,7 +28,7 @@ from palate.study.study import Study
 
 def describe(
     analysis: Analysis | Study,
-    size: int = 2,
+    size: int | None = None,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     comparisons: Sequence[Comparison] = (),
@@ -37,7 +37,8 @@ def describe(
 ) -> Report:
     """The report on an analysis or, for a small test, on the study itself.
 
-    `size`, `include` and `exclude` are those of the range. `choices` are further fields of `Choices`, such as
+    `size`, `include` and `exclude` are those of the range; without a size, Palate picks.
+    `choices` are further fields of `Choices`, such as
     `benchmark="Control"`. Comparisons of models join the workbook.
     """
     stated = {name: choices.pop(name, None) for name in ("competitors", "control", "designed")}

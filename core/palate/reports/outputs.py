@@ -10,7 +10,8 @@ from palate import __version__
 from palate.analysis import DECILE_COLUMNS, Analysis
 from palate.errors import InputError, listing
 from palate.insights.choices import Choices
-from palate.insights.drivers.part_worths import IMPORTANCE, SLOPE, TREND, WORTH, Conjoint, conjoint
+from palate.insights.drivers.graded import COLUMNS as DRIVER_COLUMNS
+from palate.insights.drivers.part_worths import ALIASES, IMPORTANCE, SLOPE, TREND, WORTH, Conjoint, conjoint
 from palate.insights.drivers.penalties import DROP, LIFT, PLAIN, SHARE, Effects, lifts, penalties
 from palate.insights.drivers.product_penalties import ByProduct, lifts_by_product, penalties_by_product
 from palate.insights.launch.top_boxes import reach_kinds
@@ -25,7 +26,7 @@ from palate.insights.league.parity import (
     parity,
     why_no_parity,
 )
-from palate.insights.league.plain_means import MEAN, PEOPLE, TOP_TWO, plain_means
+from palate.insights.league.plain_means import BOXES, MEAN, PEOPLE, TOP_TWO, plain_means
 from palate.insights.league.small_tests import Outcome, SmallTest, outcome, small_test
 from palate.insights.league.standings import LETTERS, MEAN_RANK, league
 from palate.models.segmentation import WHOLE_MARKET
@@ -35,7 +36,6 @@ from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW
 from palate.study.study import Study
 
 EFFECT_COLUMNS = ["term", "F", "df", "df_error", "p"]
-DRIVER_COLUMNS = ["group", "descriptor", "family", "direction", "effect", "grade"]
 INTERVAL = {LOW: "low", HIGH: "high"}
 
 
@@ -106,6 +106,7 @@ def effects_table(study: Study, aspect: str, design: Conjoint | None = None) -> 
         tests = design.tests.sort_values("Kind", key=lambda kind: kind == TREND, kind="stable")
         terms = tests["Term"] + np.where(tests["Kind"] == TREND, " (trend)", "")
         names = {"F": "F", "df": "df", "df of error": "df_error", "p-value": "p", SLOPE: "slope"}
+        names |= {"Grade": "grade", ALIASES: "confounded_with"}
         rows += _named(tests, names).assign(term=terms).to_dict("records")  # type: ignore[arg-type]
     return pd.DataFrame(rows).astype({"df": "Int64", "df_error": "Int64"})
 
@@ -129,6 +130,7 @@ def league_table(study: Study, aspect: str) -> pd.DataFrame:
         table = table.assign(mean_rank=found.raw[MEAN_RANK], adjusted_mean_rank=found.table[found.measure])
     else:
         table["adjusted_mean"] = found.table[found.measure]
+        table["top_boxes"] = plain.get(BOXES)
     return table.rename_axis("product").reset_index()
 
 
@@ -136,23 +138,23 @@ def penalties_table(study: Study, aspect: str) -> pd.DataFrame:
     """The pooled rows, whose product is `all`, then each product's."""
     names = {"Attribute": "question", "Answer": "side", SHARE: "share", DROP: "drop"}
     table = _answers(
-        (penalties(study, aspect), penalties_by_product(study, aspect)) if study.jar else None, names
+        (study.once(penalties, aspect), penalties_by_product(study, aspect)) if study.jar else None, names
     )
     return table.assign(side=table["side"].astype(str).str.lower())
 
 
 def lifts_table(study: Study, aspect: str) -> pd.DataFrame:
     names = {"Term": "term", SHARE: "share", LIFT: "lift"}
-    return _answers((lifts(study, aspect), lifts_by_product(study, aspect)) if study.cata else None, names)
+    return _answers(
+        (study.once(lifts, aspect), lifts_by_product(study, aspect)) if study.cata else None, names
+    )
 
 
 def _answers(found: tuple[Effects, ByProduct] | None, names: dict[str, str]) -> pd.DataFrame:
     table = pd.DataFrame()
     if found:
         pooled, each = found
-        table = pd.concat(
-            [pooled.table.assign(Product="all"), each.table.assign(**{PLAIN: each.table[each.measure]})]
-        )
+        table = pd.concat([pooled.table.assign(Product="all"), each.table])
     more = INTERVAL | {PLAIN: "plain_difference", CORRECTED: "p_corrected"}
     return _named(table, {"Product": "product"} | names | more)
 
@@ -160,7 +162,7 @@ def _answers(found: tuple[Effects, ByProduct] | None, names: dict[str, str]) -> 
 def _part_worths_table(design: Conjoint | None) -> pd.DataFrame:
     table = design.worths.merge(design.importance, "left") if design else pd.DataFrame()
     names = {"Group": "group", "Factor": "factor", "Level": "level", WORTH: "part_worth"}
-    return _named(table, names | INTERVAL | {IMPORTANCE: "importance"}).replace(
+    return _named(table, names | INTERVAL | {IMPORTANCE: "importance", ALIASES: "confounded_with"}).replace(
         {"group": {WHOLE_MARKET: "market"}}
     )
 

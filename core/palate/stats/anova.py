@@ -1,6 +1,5 @@
 """F tests within groups of rows, whose errors count people. In a balanced design they are the textbook's."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,22 +32,6 @@ class FTest:
         return float(f_chance(np.array(self.f), np.array(self.df), np.array(self.df_error)))
 
 
-@dataclass(frozen=True, eq=False)
-class Term:
-    """Some columns of a linear model: their test, and their coefficients with covariance.
-
-    Attributes:
-        information: the columns' sum of squares that the groups and the other columns leave.
-        people: how many equally informative people the term rests on.
-    """
-
-    test: FTest
-    coefficients: Floats
-    covariance: Floats
-    information: float
-    people: float
-
-
 def item_test(group: Ints, item: Ints, person: Ints, value: Floats) -> FTest:
     """Whether items differ, in value = group + item. Where people repeat items, the error is person by item."""
     fit = two_way(group, item, value)
@@ -64,47 +47,16 @@ def item_test(group: Ints, item: Ints, person: Ints, value: Floats) -> FTest:
     return FTest.of(explained, error, fit.rank, freedom)
 
 
-def term(group: Ints, person: Ints, value: Floats, columns: Floats, others: Sequence[Floats] = ()) -> Term:
-    """Fit `columns` beside `others` within groups, and test them against their scatter from person to person.
-
-    That scatter is the trace of the sandwich covariance, which in a complete design is the mean square of
-    person by term. Where each person has one row, it is the residual mean square.
-    """
-    floor = TINY * float(np.sum(columns**2))
-    both = np.column_stack([centred(group, each) for each in (value, *columns.T)])
-    spent = len(np.unique(group))
-    if others:
-        rest = np.column_stack([centred(group, each) for each in np.hstack(others).T])
-        basis = rest @ _whitening(rest, TINY * len(value))
-        both, spent = both - basis @ (basis.T @ both), spent + basis.shape[1]
-    value, columns = both[:, 0], both[:, 1:]
-    whitening = _whitening(columns, floor)
-    basis, df = columns @ whitening, whitening.shape[1]
-    effects = basis.T @ value
-    residuals, left = value - basis @ effects, len(value) - spent - df
-    shares = np.bincount(person, np.vecdot(basis, basis)) / max(df, 1)
-    people = 1 / float(shares @ shares) if df else 0.0
-    if np.bincount(person).max() == 1:
-        scatter, freedom = np.eye(df) * ratio(residuals @ residuals, left), left
-    else:
-        scores = sparse.csr_array((residuals, (person, np.arange(len(value))))) @ basis
-        # A term that varies between people only has one view of it from each.
-        views = np.count_nonzero(shares) - df - 1 if _between(person, basis) else left
-        freedom = min(round(df * (people - 1)), left, views)
-        scatter = scores.T @ scores * ratio(df + freedom, freedom)
-    test = FTest.of(float(effects @ effects), float(np.trace(scatter)) / max(df, 1), df, freedom)
-    coefficients = whitening @ effects if df == columns.shape[1] else np.full(columns.shape[1], np.nan)
-    return Term(test, coefficients, whitening @ scatter @ whitening.T, float(np.sum(columns**2)), people)
+def beyond(columns: Floats, others: Floats) -> Floats:
+    """An orthonormal basis of what `columns` add to `others`. Its width is the term's degrees of freedom."""
+    known = _basis(others, others)
+    return _basis(columns - known @ (known.T @ columns), columns)
 
 
-def _between(person: Ints, basis: Floats) -> bool:
-    return sum(np.sum(centred(person, each) ** 2) for each in basis.T) < basis.shape[1] / 100
-
-
-def _whitening(columns: Floats, floor: float) -> Floats:
-    """The matrix that makes the columns orthonormal, less the directions in which they do not vary."""
-    sizes, directions = np.linalg.eigh(columns.T @ columns)
-    return directions[:, sizes > floor] / np.sqrt(sizes[sizes > floor])
+def _basis(columns: Floats, scale: Floats) -> Floats:
+    """Directions that are negligible beside `scale` are rounding error."""
+    directions, sizes, _ = np.linalg.svd(columns, full_matrices=False)
+    return directions[:, sizes**2 > TINY * np.sum(scale**2)]
 
 
 def contrasts(levels: int) -> Floats:

@@ -28,8 +28,8 @@ class Trial:
 
     base: str | None = None
     moving: tuple[str, ...] | None = None
-    numbers: dict[str, float] = field(default_factory=dict)
-    levels: dict[str, str] = field(default_factory=dict)
+    numbers: dict[str, float] = field(default_factory=dict, hash=False)
+    levels: dict[str, str] = field(default_factory=dict, hash=False)
     together: bool = True
     rivals: tuple[str, ...] | None = None
 

@@ -30,17 +30,17 @@ def crossed_factors(study: Study) -> list[str]:
     fewer than its share. Of columns that sort the products alike, the first is taken: see `confounded`.
     """
     # A measurement of many values may cross a factor too, as an animal's weight does its meat's ageing.
-    numbers = study.description.select_dtypes("number")
+    columns = (study.description[name] for name in study.once(_guessed))
     few = [
-        name
-        for name in study.once(_guessed)
-        if name not in numbers or numbers[name].nunique() <= MOST_FACTOR_VALUES
+        str(column.name)
+        for column in columns
+        if not pd.api.types.is_numeric_dtype(column) or column.nunique() <= MOST_FACTOR_VALUES
     ]
     return few if len(few) > 1 else []
 
 
 def _guessed(study: Study) -> list[str]:
-    table = _tasted(study)
+    table = study.once(_tasted)
     table = table[[name for name in table if name not in study.traits]]
     table = table.loc[:, table.nunique().between(2, min(len(table) // 2 + 1, MOST_LEVELS))]
     if len(table) < FEWEST_PRODUCTS or not 2 <= table.shape[1] <= MOST_CANDIDATES:
@@ -67,10 +67,12 @@ def confounded(study: Study) -> dict[str, list[str]]:
 
 def _aliases(study: Study) -> dict[str, list[str]]:
     factors = designed_factors(study)
-    table = _tasted(study).loc[design_table(study, factors).index]
+    if not factors:
+        return {}
+    table = study.once(_tasted).loc[design_table(study, factors).index]
     others = [name for name in table if name not in (*factors, *study.traits)]
     alike: dict[bytes, list[str]] = {}
-    for name in [*factors, *others] if factors else []:
+    for name in [*factors, *others]:
         # A column with a value for every product is alike to any other such column, and to no purpose.
         if name in table and 1 < table[name].nunique() < len(table):
             alike.setdefault(pd.factorize(table[name])[0].tobytes(), []).append(name)
@@ -79,13 +81,17 @@ def _aliases(study: Study) -> dict[str, list[str]]:
 
 def possible_factors(study: Study) -> list[str]:
     """The columns that a user could mark as designed."""
-    levels = _tasted(study).nunique()
+    levels = study.once(_tasted).nunique()
     return list(levels.index[levels.between(2, MOST_LEVELS)])
 
 
 def design_table(study: Study, factors: Sequence[str]) -> pd.DataFrame:
     """The factors' levels for the tasted products, less any with a gap and one that stands outside the design."""
-    table = _tasted(study)[list(factors)].dropna()
+    return study.once(_design_table, tuple(factors))
+
+
+def _design_table(study: Study, factors: tuple[str, ...]) -> pd.DataFrame:
+    table = study.once(_tasted)[list(factors)].dropna()
     outsiders = _outsiders(table)
     if len(outsiders) == 1 and len(_crossed(table.drop(outsiders), UNEVEN)) == len(factors):
         return table.drop(outsiders)

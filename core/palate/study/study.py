@@ -74,6 +74,11 @@ class Study:
         return (self.stated_roles or evident_roles(self.products)).among(self.products.index)
 
     @property
+    def roles_are_settled(self) -> bool:
+        """Whether the user or a column gave them. Otherwise they are a guess, to be asked about."""
+        return self.stated_roles is not None or (self.role_column is not None and self.roles != Roles())
+
+    @property
     def ours(self) -> pd.Index:
         """The products that may be advised: all but the competitors."""
         return self.products.index.drop(list(self.roles.competitors))
@@ -87,7 +92,8 @@ class Study:
         """The same data with these competitors, this control or these designed factors. None changes nothing."""
         study, products, columns = self, self.products.index, self.description.columns
         if competitors is not None or control is not None:
-            rivals = self.roles.competitors if competitors is None else tuple(dict.fromkeys(competitors))
+            given = [competitors] if isinstance(competitors, str) else competitors
+            rivals = self.roles.competitors if given is None else tuple(dict.fromkeys(given))
             if unknown := [name for name in (*rivals, control) if name is not None and name not in products]:
                 raise InputError(
                     f"The study has no product {listing(unknown)}. Choose from {listing(products, 20)}."
@@ -173,6 +179,8 @@ class Study:
             "check_all_that_apply": list(self.cata),
             "demographics": list(self.consumers.columns),
             "experts": self.experts["expert"].nunique(),
+            "competitors": list(self.roles.competitors),
+            "control": self.roles.control,
             "warnings": list(self.warnings),
         }
 

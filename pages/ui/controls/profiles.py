@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from palate.charts.profiles import response_chart
-from palate.findings.drivers import decile_scores, drivers_of, drivers_of_liking
+from palate.findings.drivers import attribute_scatter, decile_scores, drivers_of, drivers_of_liking
 from palate.findings.subject import Subject
-from palate.insights.drivers.descriptors import numbers, response_curves
+from palate.insights.drivers.descriptors import plottable
 from ui import show
 from ui.controls import bands
 from ui.findings import Frame
@@ -34,13 +33,12 @@ def deciles(subject: Subject) -> None:
 
 
 def drivers(subject: Subject) -> None:
-    analysis, frame = subject.analysis, Frame(0.42)
-    frame.draw(cached(drivers_of_liking, subject))
-    with frame.side:
-        choices = dict.fromkeys(
-            [*drivers_of(subject).table["Descriptor"], *cached(numbers, analysis).columns]
-        )
-        descriptor = show.pick("Response curve for", choices, "response")
-        curves = cached(response_curves, analysis, descriptor)
-        show.chart(cached(response_chart, curves, descriptor, tuple(analysis.names)), "response curve")
-        show.download(curves, "response curve")
+    finding, choices = cached(drivers_of_liking, subject), plottable(drivers_of(subject))
+    frame = Frame(0.45 if choices else 0)
+    frame.draw(finding)
+    if choices:
+        with frame.side:
+            found = cached(attribute_scatter, subject, show.pick("Scatter plot of", choices, "response"))
+            if found.figure:
+                show.chart(cached(found.figure), "scatter plot")
+            show.caption(found.finding)

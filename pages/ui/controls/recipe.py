@@ -9,7 +9,7 @@ import streamlit as st
 from palate.charts.recipe import surface_chart
 from palate.errors import listing
 from palate.findings.finding import Lacking, needs
-from palate.findings.recipe import outlook_of, recipe_finding, recipe_of, shows_moves
+from palate.findings.recipe import recipe_finding, recipe_of, shows_moves
 from palate.findings.subject import Subject
 from palate.insights.launch.recipe import Recipe
 from palate.insights.launch.recipe_brief import Brief, Cost, Limit
@@ -17,12 +17,12 @@ from palate.insights.launch.recipe_slices import by_effect, partners
 from palate.insights.launch.recipe_surface import MOST_CURVED
 from palate.insights.launch.recipe_variables import NO_NUMBERS, changeable, suggested
 from ui import show
-from ui.controls import plan, what_if
+from ui.controls import plan
 from ui.findings import Frame
 from ui.state.workspace import cached, current
 
 TASTED, LEAST, MOST, PRICE = "Tasted", "Least", "Most", "Unit cost"
-VARY = "Ingredients, process settings or traits. A few give a firmer answer than many."
+VARY = "Ingredients, process settings or attributes. A few give a firmer answer than many."
 MIXTURE = "They are shares of one total. Palate notices that by itself where the total never changes."
 START = "Changes are counted from this product, and designed factors that cannot change stay at its levels."
 
@@ -36,6 +36,8 @@ def best_recipe(subject: Subject) -> None:
     frame = Frame(0.3)
     with frame.side:
         brief = _brief(subject, numbers)
+    # Even an impossible brief is kept, or Overview would go on giving the recipe for the one before it.
+    current().choose(brief=brief)
     subject = replace(subject, choices=replace(subject.choices, brief=brief))
     try:
         recipe = recipe_of(subject)
@@ -43,19 +45,12 @@ def best_recipe(subject: Subject) -> None:
         with frame.picture:
             show.error(str(lack))
         return
-    current().choose(brief=brief)
     with frame.side:
         axes = _axes(recipe)
     frame.draw(cached(recipe_finding, subject, *axes))
     if shows_moves(recipe):
         with frame.picture:
             show.chart(cached(surface_chart, recipe, *axes), "liking surface")
-    check = st.expander(
-        "See it in What if, and on the preference surface", key="recipe_check", on_change="rerun"
-    )
-    if check.open and (outlook := outlook_of(subject)):
-        with check:
-            what_if.draw_outlook(subject.analysis, outlook, moved=True, shaded=True)
     if st.button("Plan the panel that tests it", icon=":material/arrow_forward:", type="tertiary"):
         if recipe.gain >= SMALLEST_GAIN and not recipe.ranked:
             plan.start_from(difference=round(recipe.gain, 2))
@@ -87,13 +82,14 @@ def _brief(subject: Subject, numbers: pd.DataFrame) -> Brief:
         group = st.selectbox(
             "For whom", groups, None, placeholder="Everyone", **kept(f"group_{groups}", first)
         )
+    ours = numbers.index.intersection(subject.study.ours, sort=False)
     start = st.selectbox(
         "Start from",
-        list(numbers.index),
+        list(ours),
         None,
-        placeholder="The best tasted product",
+        placeholder="Your best tasted product",
         help=START,
-        **kept("start", saved.start if saved.start in numbers.index else None),
+        **kept("start", saved.start if saved.start in ours else None),
     )
     with st.popover("Limits and costs", icon=":material/tune:", width="stretch"):
         limits, costs = _limits(saved, numbers[vary or usual], study)

@@ -1,5 +1,6 @@
 """The controls for products that nobody has tasted."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -7,66 +8,62 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from palate.analysis import Analysis
-from palate.charts.launch import outlook_chart
-from palate.charts.preference_map import SURFACE, map_chart, with_new_products
+from palate.charts.preference_map import map_chart, with_new_products
 from palate.errors import InputError
+from palate.findings import predictions
 from palate.findings.finding import Lacking
-from palate.findings.subject import Subject
-from palate.insights.launch.posterior_markets import Plausible
-from palate.insights.launch.what_if import Outlook, adjustable, changed, rank_candidates, what_if
+from palate.findings.subject import Subject, Untasted
+from palate.insights.launch.what_if import Outlook, adjustable, first_change
 from palate.reading import Source, read_products
 from ui import events, show
+from ui.findings import Frame
 from ui.state import guard
 from ui.state.workspace import cached, current
 
+SIDE = 0.27
+TOGETHER = (
+    "Other attributes move as they usually do with these, and a mixture keeps its total. Changing one alone may "
+    "describe a product that cannot be made."
+)
+
+
+def prototypes(subject: Subject) -> None:
+    frame = Frame(SIDE)
+    with frame.side:
+        _rivals(subject)
+    frame.draw(cached(predictions.prototypes, subject))
+    _on_the_map(subject, predictions.prototypes_outlook)
+
 
 def changed_product(subject: Subject) -> None:
-    analysis = subject.analysis
-    known = _descriptors(analysis)
-    top = st.container()
-    picture, controls = st.columns([3, 1], gap="medium")
-    with controls:
-        trial, favourites = guard.project().what_if, _favourites(analysis)
-        first = next((each for each in known.index if each not in favourites), known.index[0])
-        _start_at("base", trial.base if trial.base in known.index else first)
-        base = show.pick("Start from", known.index, "base")
-        _start_at("moving", [each for each in trial.moving or known.columns[:1] if each in known])
-        moving = st.multiselect("Descriptors to change", known.columns, key="moving")
+    known, trial, frame = _descriptors(subject), subject.untasted.trial, Frame(SIDE)
+    first, first_moving = first_change(subject.study, subject.aspect)
+    with frame.side:
+        ours = subject.study.ours
+        _start_at("base", trial.base if trial.base in ours else first)
+        base = show.pick("Start from", ours, "base")
+        _start_at("moving", [each for each in trial.moving or [first_moving] if each in known])
+        moving = st.multiselect("What to change", known.columns, key="moving")
         earlier = trial.numbers | trial.levels if base == trial.base else {}
         values = {name: _control(known[name], base, earlier.get(name)) for name in moving}
         _start_at("together", trial.together)
-        together = st.checkbox(
-            "Let the others follow",
-            key="together",
-            help=(
-                "Other descriptors move as they usually do with these. Changing one alone may describe a "
-                "product that cannot be made."
-            ),
-        )
-        rivals = _rivals(analysis)
-    changes = tuple((name, value) for name, value in values.items() if value != known.loc[base, name])
-    as_suggested = (base, moving, together, changes) == (first, [known.columns[0]], True, ())
-    if trial.base or not as_suggested:  # a mere visit is no change to the study
-        _keep(
-            base=base,
-            moving=tuple(moving),
-            numbers={name: value for name, value in changes if not isinstance(value, str)},
-            levels={name: value for name, value in changes if isinstance(value, str)},
-            together=together,
-        )
-    with picture:
-        if not rivals:
-            show.info("Choose at least one rival.")
-            return
-        outlook = cached(_what_if, analysis, base, changes, together, rivals)
-        with top:
-            show.finding(
-                outlook.finding if changes else "Move a descriptor to see how this product would fare."
-            )
-            if reason := outlook.extrapolation.iloc[-1]:
-                show.warning(f"This is an extrapolation: {reason}. Taste it before you rely on it.")
-        draw_outlook(analysis, outlook, moved=True)
+        together = st.checkbox("Let the others follow", key="together", help=TOGETHER)
+        _rivals(subject)
+    changes = {name: value for name, value in values.items() if value != known.loc[base, name]}
+    fields: dict[str, Any] = {
+        "base": base,
+        "moving": tuple(moving),
+        "numbers": {name: value for name, value in changes.items() if not isinstance(value, str)},
+        "levels": {name: value for name, value in changes.items() if isinstance(value, str)},
+        "together": together,
+    }
+    # A mere visit is no change to the study.
+    if trial.base or (base, moving, together, changes) != (first, [first_moving], True, {}):
+        _keep(**fields)
+    subject = replace(subject, untasted=Untasted(replace(trial, **fields)))
+    found = cached(predictions.changed_product, subject)
+    frame.draw(found if changes else replace(found, points=["Move a slider to see how it would fare."]))
+    _on_the_map(subject, predictions.change_outlook)
 
 
 def _start_at(key: str, kept: object) -> None:
@@ -76,18 +73,6 @@ def _start_at(key: str, kept: object) -> None:
 
 def _keep(**changes: Any) -> None:
     current().update(lambda project: replace(project, what_if=replace(project.what_if, **changes)))
-
-
-def _what_if(
-    analysis: Analysis,
-    base: str,
-    changes: tuple[tuple[str, float | str], ...],
-    together: bool,
-    rivals: tuple[str, ...],
-) -> Outlook:
-    return what_if(
-        cached(Plausible.of, analysis), base, changed(analysis, base, dict(changes), together), rivals
-    )
 
 
 def _control(values: pd.Series, base: str, earlier: float | str | None) -> float | str:
@@ -107,87 +92,66 @@ def _control(values: pd.Series, base: str, earlier: float | str | None) -> float
 
 
 def candidates(subject: Subject) -> None:
-    analysis = subject.analysis
-    known = _descriptors(analysis)
-    top = st.container()
-    picture, controls = st.columns([3, 1], gap="medium")
-    with controls:
+    known, frame = _descriptors(subject), Frame(SIDE)
+    with frame.side:
         upload = st.file_uploader(
-            "Candidates", help="A row for each product, with the same descriptors as the study's."
+            "Candidates", help="A row for each product, with columns named as the study's."
         )
         show.download(known.head(3).reset_index(), "candidates template", "Download a template")
-        rivals = _rivals(analysis)
-    with picture:
-        if upload is not None:
-            _take_candidates(analysis, Source(upload.name, upload.getvalue()), rivals)
-        try:
-            if (untasted := guard.project().candidates) is None:
-                show.info(
-                    "Upload a table of products that nobody has tasted, and Palate ranks them from their "
-                    "descriptors."
-                )
-                return
-            outlook = cached(rank_candidates, cached(Plausible.of, analysis), untasted, rivals)
-        except InputError as error:
-            show.error(str(error))
-            return
-        with top:
-            show.finding(outlook.finding)
-        draw_outlook(analysis, outlook, moved=False)
+        _rivals(subject)
+    if upload is not None:
+        with frame.top:
+            subject = _take_candidates(subject, Source(upload.name, upload.getvalue()))
+    try:
+        frame.draw(cached(predictions.candidates, subject))
+    except Lacking as lack:
+        with frame.picture:
+            show.info(str(lack))
+        return
+    _on_the_map(subject, predictions.candidates_outlook)
 
 
-def _take_candidates(analysis: Analysis, source: Source, rivals: tuple[str, ...]) -> None:
+def _take_candidates(subject: Subject, source: Source) -> Subject:
     """They replace the study's candidates only once they have been ranked."""
     try:
         read = cached(_read, source.name, source.data)
-        cached(rank_candidates, cached(Plausible.of, analysis), read, rivals)
+        taken = replace(subject, untasted=Untasted(subject.untasted.trial, read))
+        cached(predictions.candidates_outlook, taken)
     except InputError as error:
         kept = guard.project().candidates is not None
         show.error(f"{error} The earlier candidates are kept, and shown below." if kept else str(error))
-        return
+        return subject
     current().update(lambda project: replace(project, candidates=read))
+    return taken
 
 
 def _read(name: str, data: bytes) -> pd.DataFrame:
     return read_products(Source(name, data))
 
 
-def _descriptors(analysis: Analysis) -> pd.DataFrame:
+def _descriptors(subject: Subject) -> pd.DataFrame:
     try:
-        return adjustable(analysis)
+        return adjustable(subject.analysis)
     except InputError as error:
         raise Lacking(str(error), "data") from error
 
 
-def _favourites(analysis: Analysis) -> list[str]:
-    ids, tasted = analysis.study.products.index, analysis.ratings.tasted
-    return list(dict.fromkeys(ids[tasted][analysis.suite.segment_scores[:, tasted].argmax(axis=1)]))
-
-
-def _rivals(analysis: Analysis) -> tuple[str, ...]:
-    ids, favourites = analysis.study.products.index, _favourites(analysis)
-    about = (
-        "The share of first choices is measured against these. At first they are each segment's favourite."
-    )
-    chosen, key = guard.project().what_if.rivals, f"rivals_{favourites}"
-    _start_at(key, favourites if chosen is None else [each for each in chosen if each in ids])
+def _rivals(subject: Subject) -> None:
+    about = "First choices are counted against these. With none, they are the leader, the control and competitors."
+    shown = predictions.rivals_of(subject)
+    _start_at(key := f"rivals_{shown}", list(shown))
 
     def keep(rivals: list[str]) -> None:
         _keep(rivals=tuple(rivals))
 
-    return tuple(events.watch(st.multiselect, "Rivals", list(ids), key=key, help=about, take=keep))
+    events.watch(st.multiselect, "Rivals", list(subject.study.products.index), key=key, help=about, take=keep)
 
 
-def draw_outlook(analysis: Analysis, outlook: Outlook, moved: bool, shaded: bool = False) -> None:
-    ranks, place = st.columns(2)
-    with ranks:
-        show.chart(outlook_chart(outlook, analysis.names, int(analysis.ratings.tasted.sum())), "ranks")
-    with place:
-        show.chart(
-            with_new_products(
-                map_chart(analysis, layers=[SURFACE] * shaded, height=340), outlook.places, moved
-            ),
-            "place on the map",
-        )
-    show.caption("First choice is the share of people who would pick it over all the rivals.", *outlook.notes)
-    show.table(outlook.table, "outlook", decimals=0)
+def _on_the_map(subject: Subject, outlook_of: Callable[[Subject], Outlook]) -> None:
+    fold = st.expander("On the map", key=f"map_{outlook_of.__name__}", on_change="rerun")
+    if fold.open:
+        places, moved = cached(outlook_of, subject).places, outlook_of is predictions.change_outlook
+        with fold:
+            show.chart(
+                with_new_products(map_chart(subject.analysis, height=420), places, moved), "place on the map"
+            )

@@ -6,7 +6,7 @@ import streamlit as st
 
 from palate.analysis import Analysis
 from palate.findings.small_tests import kind_of
-from palate.findings.subject import Subject
+from palate.findings.subject import Subject, Untasted
 from palate.storage import Project
 from palate.storage.revision import applicable
 from palate.study.exclusions import Exclusions
@@ -111,7 +111,15 @@ def subject_of(fitted: Analysis) -> Subject:
 def _subject(study: Study, aspect: str, fitted: Analysis | None) -> Subject:
     opened = project()
     choices = applicable(opened.choices, study, fitted)[0]
-    return Subject(study, aspect, fitted, choices, opened.comparisons, current().cached)
+    return Subject(
+        study,
+        aspect,
+        fitted,
+        choices,
+        opened.comparisons,
+        current().cached,
+        Untasted(opened.what_if, opened.candidates),
+    )
 
 
 def _restore(earlier: Analysis) -> None:

@@ -5,7 +5,8 @@ import pytest
 import palate
 from benchmarks.measures import true_reach
 from palate.insights.drivers.descriptors import drivers
-from palate.insights.launch.favourites import REACH, best_range
+from palate.insights.launch.advice import REACH
+from palate.insights.launch.favourites import best_range
 from palate.insights.launch.posterior_markets import Plausible
 from palate.insights.launch.what_if import adjustable, changed, rank_candidates, what_if
 from palate.insights.tastes.demographics import who_is_in
@@ -82,28 +83,28 @@ def divided():
 
 def test_an_untasted_recipe_counts_only_when_forced_in_and_is_then_an_extrapolation(divided):
     advice = best_range(divided)
-    assert advice.products == ("H", "A") and advice.reach > 70 and '"Syrup"' in advice.notes[0]
-    assert any('"Syrup" is an extrapolation' in note for note in best_range(divided, include=["Syrup"]).notes)
+    assert advice.products == ("H", "A") and advice.reach > 70 and "Syrup" in advice.notes[0]
+    assert any("Syrup is an extrapolation" in note for note in best_range(divided, include=["Syrup"]).notes)
     described = portraits(divided, drivers(divided), who_is_in(divided.study, divided.membership))
     assert [each.products["Product"][0] for each in described] == ["H", "A"]
 
 
 def test_forcing_out_a_favourite_gives_the_range_with_and_without_it_on_sale(divided):
     advice = best_range(divided, exclude=["H"])
-    assert advice.reach < 50 and 'If they will not be on sale, "G" and "A"' in advice.notes[0]
-    assert 'with "H" on sale too' in advice.finding
+    assert advice.reach < 50 and "Otherwise G and A" in advice.notes[0]
+    assert "with H still on sale" in advice.notes[0]
     assert not any("on sale" in note for note in best_range(divided, exclude=["D"]).notes)
 
 
 def test_one_market_is_told_that_one_product_would_do_and_idle_additions_go_by_liking():
     advice = best_range(yoghurts([1] * 50))
-    assert '"H" alone would do' in advice.finding or "one product may be enough" in advice.finding
+    assert "H alone would do" in advice.points[0] or "one product may be enough" in advice.points[0]
     assert list(advice.steps["Product"]) == list("HGFED")
 
 
 def test_a_mistyped_candidate_does_not_lead_and_claims_no_certainty(divided):
     candidates = pd.DataFrame({"sugar": [110, 11, 4]}, ["typo", "sweet", "plain"], dtype=float)
     outlook = rank_candidates(Plausible.of(divided), candidates, ["H", "A"])
-    assert outlook.finding.startswith('"sweet" looks the best') and "typo" not in outlook.places.index
+    assert outlook.finding.startswith("sweet looks the best") and "typo" not in outlook.places.index
     last = outlook.table.iloc[-1]
     assert list(last[["Product", "Best rank", "Worst rank", "95% low", "95% high"]]) == ["typo", 1, 9, 0, 100]

@@ -12,6 +12,8 @@ import palate
 from palate.insights.launch.recipe import best_recipe
 from palate.insights.launch.recipe_brief import Brief, Cost, Limit
 from palate.insights.launch.recipe_variables import mixture_parts
+from palate.insights.league.standings import league
+from palate.study.biscuit_project import COMPETITOR, biscuit_project
 from palate.study.everyday import everyday
 from palate.study.recipe_demo import HIGH, LEVELS, LOW, Drink, factorial_recipes, recipe_study
 from tests.panels import long, public
@@ -39,7 +41,8 @@ def test_a_known_peak_and_its_gain_are_found():
     found = best_recipe(panel(recipes, liking))
     assert found.values.to_numpy() == pytest.approx([103.5, 1.825, 20], rel=0.02)
     assert found.gain == pytest.approx(-liking.max(), abs=0.02)
-    assert found.best.over == str(liking.argmax()) and found.promised and not found.warnings
+    assert liking[int(found.best.over)] == pytest.approx(liking.max())
+    assert found.promised and found.grade == "shown" and not found.warnings
     good = GRID[Drink().liking(GRID) >= -found.tolerance]
     expected = np.c_[good.min(axis=0), good.max(axis=0)]
     assert (np.abs(found.nearly.to_numpy() - expected) < 0.05 * (HIGH - LOW)[:, None]).all()
@@ -103,6 +106,35 @@ def test_a_rival_without_a_recipe_is_still_the_one_to_beat():
     assert found.best.over == "27" and found.gain == pytest.approx(-0.3, abs=0.04) and not found.promised
 
 
+def test_a_competitor_stays_off_the_designs_surface_whatever_its_labels_and_is_no_start():
+    recipes = factorial_recipes().reset_index(drop=True)
+    liking = np.r_[Drink().liking(recipes.to_numpy()), 0.3]
+    study = panel(recipes.iloc[[*range(27), 0]].reset_index(drop=True), liking).stating(["27"], control="13")
+    found = best_recipe(study)
+    assert found.values.to_numpy() == pytest.approx([103.5, 1.825, 20], rel=0.02)
+    assert found.best.over == "27" != found.start.over and found.gain == pytest.approx(-0.3, abs=0.04)
+    assert found.grade == "unclear" and not found.warnings
+    assert found.over("13").points == pytest.approx(-liking[13], abs=0.04) and "control" in " ".join(
+        found.points
+    )
+    with pytest.raises(palate.InputError, match="not a tasted product of yours"):
+        best_recipe(study, Brief(start="27"))
+
+
+def test_a_competitors_profile_is_never_the_ideal():
+    study = biscuit_project().study
+    found = best_recipe(study)
+    assert found.best.over == COMPETITOR and COMPETITOR not in (found.twin, found.origin) and found.gain < 0
+    assert found.values["Buttery"] <= study.description["Buttery"].drop(COMPETITOR).max()
+
+
+@pytest.mark.parametrize("name", ["coffee_cotter", "chocolates", "berries"])
+def test_the_gain_is_over_the_leagues_leader(public_data, name):
+    study = public(public_data, name)
+    summary = best_recipe(study).summary()
+    assert summary["best_tasted"] == league(study).table.index[0] and summary["grade"] == "unclear"
+
+
 def test_differences_between_sessions_are_not_taken_for_the_recipes():
     recipes = factorial_recipes().reset_index(drop=True)
     week = np.random.default_rng(1).permutation(27) % 3
@@ -117,7 +149,7 @@ def test_an_ideal_profile_says_which_traits_to_move_and_promises_nothing_from_fe
     market = everyday(seed=2, shared=0.9)
     worst = market.study.description["sweet"].idxmin()
     found = best_recipe(market.study, Brief(start=worst))
-    assert found.moves["sweet"] > 0.5 and found.start.points > 1 and f'"{worst}" with' in found.finding
+    assert found.moves["sweet"] > 0.5 and found.start.points > 1 and f"{worst} with" in found.finding
     assert found.too_few and not found.promised and "too few" in found.warnings[0]
 
 

@@ -12,11 +12,11 @@ from palate.cli import main
 from palate.findings.launch import advised_range
 from palate.findings.subject import Subject
 from palate.insights.choices import Choices
+from palate.insights.launch.advice import REACH
 from palate.insights.launch.box_chances import box_chances
-from palate.insights.launch.favourites import REACH
 from palate.insights.launch.posterior_markets import share_with_interval
 from palate.insights.launch.range_search import contenders
-from palate.insights.launch.top_boxes import ADDS, ALONE, Turf, _luck, turf
+from palate.insights.launch.top_boxes import ADDS, ALONE, Turf, _luck, _resamples, turf
 from palate.study.everyday import everyday
 from tests.panels import hard_analysis
 
@@ -66,7 +66,7 @@ def test_the_correction_takes_most_of_the_luck_from_the_best_of_like_products():
     for _ in range(30):
         *_, pairs = islice(contenders((rng.random((1, 100, 10)) < 0.3).astype(np.float32), []), 2)
         plain.append(pairs.reached[:, 0].mean() - 0.51)
-        corrected.append(plain[-1] - _luck(pairs.reached, rng))
+        corrected.append(plain[-1] - _luck(pairs.reached, _resamples(100, rng)))
     assert np.mean(plain) > 0.08 and abs(np.mean(corrected)) < np.mean(plain) / 2
 
 
@@ -97,11 +97,26 @@ def test_findings_count_top_boxes_where_the_scale_allows(small):
         turf(hard_analysis("ranks"))
 
 
-def test_the_command_counts_favourites_unless_told(small, tmp_path, capsys):
-    palate.save(small[1], tmp_path / "study.palate")
-    printed = []
-    for flags in ([], ["--reach", "top-two-boxes"]):
-        main(["launch", str(tmp_path / "study.palate"), "--json", *flags])
-        printed.append(json.loads(capsys.readouterr().out))
-    assert "curve" not in printed[0] and printed[1]["reach"] == turf(small[1]).reach
-    assert printed[1]["curve"][1] == {key: printed[1][key] for key in ("range", "reach")}
+def test_the_command_follows_saved_choices_and_flags_replace_them(small, tmp_path, capsys):
+    def launch(choices, *flags):
+        palate.save(
+            replace(palate.Project(small[0].study).holding(small[1]), choices=choices), tmp_path / "s.palate"
+        )
+        assert not main(["launch", str(tmp_path / "s.palate"), "--json", *flags])
+        return json.loads(capsys.readouterr().out)
+
+    plain, picked = launch(Choices()), turf(small[1].grouped, None)
+    assert (plain["measure"], plain["range"], plain["reach"]) == (
+        "top-two-boxes",
+        [*picked.products],
+        picked.reach,
+    )
+    assert plain == launch(Choices(), "--range", str(len(picked.products)))
+    saved = Choices(3, ("B007",), picked.products[:1], reach="favourites")
+    kept = launch(saved)
+    assert kept["measure"] == "favourites" and len(kept["range"]) == 3
+    assert "B007" in kept["range"] and picked.products[0] not in kept["range"]
+    flagged = launch(saved, "--range", "2", "--reach", "top-two-boxes", "--exclude", "B007")
+    assert flagged["reach"] == turf(small[1], exclude=["B007"]).reach
+    assert flagged["curve"][1] == {key: flagged[key] for key in ("range", "reach")}
+    assert picked.products[0] not in launch(Choices(), "--competitor", picked.products[0])["range"]

@@ -1,34 +1,36 @@
 """What should we make?"""
 
+import math
+
+from palate.errors import InputError
 from palate.findings.finding import Lacking, said
 from palate.findings.launch import advised_range, constraints
-from palate.findings.overview.answer import WHAT, Answer, _grade
+from palate.findings.overview.answer import WHAT, Answer
 from palate.findings.recipe import calls_for_recipe, recipe_of
 from palate.findings.subject import Subject
+from palate.insights.grades import UNCLEAR, grade
 from palate.insights.launch.recipe import Recipe
-from palate.insights.launch.top_boxes import Turf
 
-WIDE = 40
-"""A range whose reach is known no better than within this many points is unclear advice."""
+MOST_POINTS = 2
 
 
 def what_to_make(subject: Subject) -> Answer:
-    advice = advised_range(subject)
-    width, apart = advice.interval[1] - advice.interval[0], subject.analysis.evidence.told_apart
-    ahead = isinstance(advice, Turf) and advice.lead >= width / 2
-    trust = _grade(apart and ahead, apart and width <= WIDE)
-    reached = " ".join([*constraints(subject), advice.definition.split(". ")[0] + "."])
+    """A new recipe where it is likely to beat the best tasted product, and otherwise the range."""
+    try:
+        advice = advised_range(subject)
+    except InputError as error:  # choices or roles that leave no range
+        return Answer(WHAT, str(error), None, "launch")
     recipe = _recipe(subject)
-    if recipe and (recipe.promised or (recipe.traced and not recipe.flat and recipe.twin is None)):
-        tasted = f"Of those tasted, {advice.finding} {reached}"
-        return Answer(WHAT, recipe.headline, _grade(recipe.promised, True), "launch", [tasted])
-    return Answer(
-        WHAT,
-        advice.finding,
-        trust,
-        "launch",
-        said(reached, recipe.headline if recipe and subject.analysis.n_segments == 1 else None),
-    )
+    if recipe and recipe.twin is None and grade(recipe.probability) != UNCLEAR:
+        tasted = [f"Of the tasted products: {advice.finding}", *constraints(subject)]
+        return Answer(WHAT, recipe.headline, grade(recipe.probability), "launch", tasted, recipe.probability)
+    probability = None if math.isnan(advice.probability) else advice.probability
+    points = [
+        *constraints(subject),
+        *advice.points[:MOST_POINTS],
+        *said(recipe.headline if recipe else None),
+    ]
+    return Answer(WHAT, advice.finding, grade(probability), "launch", points, probability, advice.products)
 
 
 def _recipe(subject: Subject) -> Recipe | None:

@@ -1,12 +1,15 @@
-"""Families: descriptors that rise and fall together across these products, so that no panel can part them."""
+"""Descriptors as numbers, and their families: those that rise and fall together across these products."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.cluster import hierarchy
 
+from palate.arrays import Mask
 from palate.models.fitted import Fitted
 from palate.study.design import designed_factors
-from palate.study.features import Preparation
+from palate.study.features import MOST_LEVELS
 from palate.study.study import Study
 
 TOGETHER = 0.65
@@ -18,60 +21,71 @@ Family = dict[str, int]
 """The descriptors that move with one: 1 for the same way, -1 for the opposite."""
 
 
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """The descriptors that vary among the tasted products, as numbers.
+
+    Attributes:
+        values: products by terms, in the descriptors' own units and with their gaps. A category has a term of 0 and
+            1 for each level, or for the first of two, unless its levels are `STEPS`.
+        sources: by term, its column of the study's description, and its level where that is a category.
+    """
+
+    values: pd.DataFrame
+    sources: dict[str, tuple[str, str | None]]
+
+
+def terms(study: Study, tasted: Mask) -> Terms:
+    """The column that gives the products' roles describes none of them, and is left out."""
+    values, sources = {}, {}
+    for name in study.descriptors:
+        column = study.description[name]
+        if name == study.role_column or column[tasted].nunique() < 2:
+            continue
+        if (steps := as_steps(column)) is not None:
+            if np.ptp(steps[tasted].dropna()) > 1e-9 * steps.abs().max():
+                values[name], sources[name] = steps, (name, None)
+            continue
+        levels = column[tasted].value_counts().index
+        for level in levels[: 1 if len(levels) == 2 else MOST_LEVELS]:
+            if (label := f"{name}: {level}") not in study.description:
+                values[label] = (column == level).astype(float).mask(column.isna())
+                sources[label] = (name, level)
+    return Terms(pd.DataFrame(values, study.products.index, dtype=float), sources)
+
+
+def as_steps(column: pd.Series) -> pd.Series | None:
+    """The column as numbers, if it holds numbers or `STEPS`."""
+    if pd.api.types.is_numeric_dtype(column):
+        return column
+    steps = column.str.strip().str.casefold().map(STEPS).astype(float)
+    return steps if steps.count() == column.count() else None
+
+
 def numbers(fitted: Fitted) -> pd.DataFrame:
-    return as_numbers(fitted.study.description[fitted.study.descriptors], fitted.ratings.tasted)
+    """The values of the `terms`, with the tasted products' mean in each gap."""
+    tasted = fitted.ratings.tasted
+    values = terms(fitted.study, tasted).values
+    return values.fillna(values[tasted].mean())
 
 
-def as_numbers(table: pd.DataFrame, tasted: np.ndarray) -> pd.DataFrame:
-    """The descriptors in their own units; a category is a column of 0 and 1 for each level, or for the first
-    of two, unless its levels are `STEPS`. Gaps are the mean."""
-    table = table.assign(**{name: _steps(table[name]) for name in in_steps(table)})
-    preparation = Preparation.fit(table[tasted])
-    names = [
-        name if level is None else f"{name}: {level}"
-        for name, level in zip(preparation.columns, preparation.levels, strict=True)
-    ]
-    values = pd.DataFrame(
-        preparation.apply(table) * preparation.scales + preparation.means, table.index, names
-    )
-    owners = pd.Series(preparation.columns)
-    mirror = owners.duplicated() & (owners.map(owners.value_counts()) == 2)
-    return values.loc[:, ~values.columns.duplicated() & ~mirror.to_numpy()]
-
-
-def in_steps(table: pd.DataFrame) -> list[str]:
-    """The columns of text whose every level is one of `STEPS`."""
-    text = table.select_dtypes(exclude="number")
-    return [
-        name
-        for name in text.columns
-        if text[name].notna().any() and _steps(text[name].dropna()).notna().all()
-    ]
-
-
-def _steps(column: pd.Series) -> pd.Series:
-    return column.astype("str").str.strip().str.casefold().map(STEPS).astype(float)
-
-
-def families(tasted: pd.DataFrame, study: Study | None = None) -> dict[str, Family]:
-    """By its lead, each family's others. Liking plays no part in the choice.
+def families(tasted: pd.DataFrame, study: Study) -> dict[str, Family]:
+    """By its lead, each family's others, the largest family first. Liking plays no part in the choice.
 
     The lead is what the maker sets: a designed factor, else a number that is set to a few values. Failing
     that, it is the most typical trait that people can taste, or the most typical measurement.
+
+    Args:
+        tasted: products by terms, without gaps.
     """
     if tasted.shape[1] < 2:
         return {name: {} for name in tasted.columns}
     correlation = np.corrcoef(tasted.to_numpy().T)
     distances = np.maximum(1 - np.abs(correlation[np.triu_indices(len(correlation), 1)]), 0)
     family = hierarchy.fcluster(hierarchy.linkage(distances, "average"), 1 - TOGETHER, "distance")
-    precedence = np.zeros(len(family))
-    if study:
-        settable = [name for name in study.factors if name not in study.traits]
-        owners = tasted.columns.str.rsplit(": ", n=1).str[0]  # a level counts as its category does
-        designed = designed_factors(study)
-        designed += list(tasted.columns[owners.isin(designed)])
-        for rank, names in enumerate([study.traits, settable, designed], 1):
-            precedence[tasted.columns.isin(names)] = rank
+    precedence, settable = np.zeros(len(family)), [name for name in study.factors if name not in study.traits]
+    for rank, names in enumerate([study.traits, settable, designed_factors(study)], 1):
+        precedence[tasted.columns.isin(names)] = rank
     found = {}
     for members in sorted(
         (np.flatnonzero(family == number) for number in np.unique(family)), key=len, reverse=True

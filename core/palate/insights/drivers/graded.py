@@ -1,29 +1,32 @@
-"""Graded drivers: for the market and each group, how far every family of descriptors moves liking, and how surely."""
+"""Graded drivers, for the market and each group: the designed factors and the measured attributes, searched apart."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
-from palate.arrays import Floats, Mask
-from palate.insights.drivers.descriptor_families import Family, as_numbers, families, in_steps
-from palate.insights.drivers.driver_search import Grade, Link, Risk, Terms, links
-from palate.insights.drivers.regression import Line, Response, comparable_liking
+from palate.arrays import Ints
+from palate.errors import InputError
+from palate.insights.drivers.attributes import AttributeSearch, indistinct, own_links
+from palate.insights.drivers.descriptor_families import TOGETHER, Family, families, terms
+from palate.insights.drivers.factors import Design, FactorModel, factor_model, moved_attributes
+from palate.insights.grades import GRADES, UNCLEAR, grade, probability_of_effect
+from palate.insights.liking import Liking, liking
+from palate.insights.tastes.group_means import group_means
 from palate.models.fitted import Fitted
-from palate.stats.significance import margin
-from palate.study.design import designed_factors
-from palate.study.ratings import Ratings
+from palate.stats.significance import holm
+from palate.study.design import confounded
+from palate.study.scale_use import normalised
 from palate.study.study import Study
 
 MARKET = "market"
-COLUMNS = ["group", "descriptor", "family", "direction", "effect", "grade"]
-FIGURES = ["group", "family", "grade", "chance", "slope", "give", "bend", "peak", "peak_give"]
-WHERE_FOUND, ELSEWHERE = Risk(0.05, 0.1), Risk(0.02, 0.05)
-"""A family that the search found must still matter to each group, with the other finds held fixed."""
-LEAST_KEPT = 0.4
-"""It must also keep this share of the slope that it has alone."""
+COLUMNS = ["group", "descriptor", "family", "direction", "effect", "grade", "r", "p"]
+FIGURES = ["effect", "half_width", "optimum", "r", "p", "probability", "apart"]
+WORDS = ["group", "descriptor", "column", "level", "worst", "family", "direction"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,173 +34,257 @@ class Graded:
     """The grades of every descriptor.
 
     Attributes:
-        table: `COLUMNS`, for each numeric descriptor. `effect` is in rating points across its tasted range.
-        by_family: the same for each family's lead, levels of categories included. It also has `rise`, a straight
-            line's effect, with its `margin` and its p-value by itself, `chance`; `widths`, the range in standard
-            deviations; and `optimum`, `optimum_low` and `optimum_high` where the middle is best.
-        families: by its lead, each family's others.
-        designed, dividing: the leads that the experimenter set, and those that set the groups apart.
-        values: the tasted products' descriptors.
-        stepped: those of them whose numbers only stand for low, medium and high.
+        links: a row per group and descriptor. Beside `COLUMNS` it has the `half_width` of the effect's 95% interval;
+            the `optimum`, where the middle is best; the `probability` behind the grade; the probability that the
+            descriptor sets the groups `apart`; and its `column` of the study's description. `level` is a category's
+            own, or a factor's best, and `worst` is a factor's worst. A factor's `p` is that of its F test.
+        families: by its lead, each family's others. A factor's are the columns that are confounded with it.
+        designed: the factors.
+        indistinct: the attributes on which the experts do not tell the products apart. None is graded.
+        values: the tasted products' descriptors, as `terms`. A product outside the design has no factors.
+        means: the tasted products' mean liking, by group.
+        moved: the `moved_attributes` that are graded.
+        numeric, traits: the descriptors that are numbers in the study, and those that the experts scored.
     """
 
-    table: pd.DataFrame
-    by_family: pd.DataFrame
+    links: pd.DataFrame
     families: dict[str, Family]
     designed: list[str]
-    dividing: list[str]
+    indistinct: list[str]
     values: pd.DataFrame
-    stepped: list[str]
+    means: pd.DataFrame
+    moved: pd.DataFrame
+    numeric: list[str]
+    traits: list[str]
 
+    @property
+    def table(self) -> pd.DataFrame:
+        """`COLUMNS`, for every group and numeric descriptor. One that does not vary is unclear and has no effect."""
+        keys = pd.MultiIndex.from_product([self.means.columns, self.numeric], names=COLUMNS[:2])
+        table = self.links.set_index(COLUMNS[:2]).reindex(keys).reset_index()[COLUMNS]
+        return table.fillna({"family": table["descriptor"], "direction": "more", "grade": UNCLEAR})
 
-_graded: WeakKeyDictionary[Ratings, dict[bytes, Graded]] = WeakKeyDictionary()
+    def ranked(self, group: str = MARKET) -> pd.DataFrame:
+        """A group's links by grade, then the factors by their size, then the attributes by their evidence."""
+        rows = self.links[self.links["group"] == group]
+        alias = rows["family"].isin(self.designed) & ~rows["descriptor"].isin(self.designed)
+        rank = rows["grade"].map(GRADES.index).astype(int)
+        factor = rows["descriptor"].isin(self.designed) & (rank > 0)
+        strength = rows["p"].mask(factor, -rows["effect"].abs())
+        return rows.iloc[
+            np.lexsort((strength, rows["descriptor"].isin(self.indistinct), ~factor, alias, -rank))
+        ]
+
+    def leading(self, group: str = MARKET) -> pd.DataFrame:
+        """The first of each family among the `ranked` links that are graded."""
+        rows = self.ranked(group)
+        return rows[rows["grade"] != UNCLEAR].drop_duplicates("family")
+
+    def rivals(self, name: str) -> pd.Series:
+        """An attribute's correlations with those that could act in its place, the closest first: its family, and any
+        other that is as close as a family's members are."""
+        rows = self.links[(self.links["group"] == MARKET) & ~self.links["family"].isin(self.designed)]
+        if name not in (rows := rows.set_index("descriptor")).index:
+            return pd.Series(dtype=float)
+        own, values = rows.loc[name], self.values.dropna(subset=name)
+        rows = rows[(rows["column"] != own["column"]) & ~rows.index.isin(self.indistinct)]
+        r = pd.Series(own_links(values[rows.index].to_numpy(), values[name].to_numpy())["r"], rows.index)
+        close = r[(r.abs() > TOGETHER) | (rows["family"] == own["family"])].dropna()
+        return close.sort_values(key=abs, ascending=False, kind="stable")
+
+    @property
+    def _dividing(self) -> pd.DataFrame:
+        """The groups' links on the descriptors that set groups apart. A factor stands for its aliases."""
+        rows = self.links[(self.links["group"] != MARKET) & (self.links["apart"].map(grade) != UNCLEAR)]
+        return rows[~rows["family"].isin(self.designed) | rows["descriptor"].isin(self.designed)]
+
+    @property
+    def divider(self) -> pd.Series | None:
+        """A group's graded link on what most surely sets the groups apart: of a family, the member that people can
+        taste and on which the groups differ most."""
+        rows = self._dividing
+        r = rows.groupby("descriptor")["r"]
+        rows = rows.assign(
+            tasted=rows["descriptor"].isin(self.traits), gap=r.transform("max") - r.transform("min")
+        )
+        rows = rows[rows["grade"] != UNCLEAR].sort_values(
+            ["apart", "tasted", "gap"], ascending=False, kind="stable"
+        )
+        return rows.iloc[0] if len(rows) else None
+
+    def distinctive(self, group: str) -> pd.DataFrame:
+        """A group's graded links that set groups apart, and in which it goes furthest; the surest first."""
+        rows = self._dividing
+        effects = rows.groupby(["descriptor", rows["level"].where(rows["direction"] == "level", "")])[
+            "effect"
+        ]
+        furthest = rows["effect"] == effects.transform("max").where(
+            rows["effect"] > 0, effects.transform("min")
+        )
+        own = rows[furthest & (rows["group"] == group) & (rows["grade"] != UNCLEAR)]
+        return own.sort_values(["apart", "p"], ascending=[False, True], kind="stable")
 
 
 def graded_drivers(fitted: Fitted) -> Graded:
     """For the market and the segments of `fitted`; pass `fitted.grouped` for its default groups."""
-    numbered = {str(number): name for number, name in enumerate(fitted.names) if len(fitted.names) > 1}
-    known, labels = _graded.setdefault(fitted.ratings, {}), fitted.suite.labels
-    if (key := labels.tobytes()) not in known:  # groups are graded to be named, and again under their names
-        groups = {number: labels == int(number) for number in numbered}
-        known[key] = grade(fitted.study, fitted.ratings, groups, fitted.groups_are_real)
-    table, by_family = (
-        each.replace({"group": numbered}) for each in (known[key].table, known[key].by_family)
+    labels = fitted.suite.labels if fitted.n_segments > 1 else None
+    graded = grade_drivers(fitted.study, fitted.aspect, labels, fitted.groups_are_real)
+    names = {str(number): name for number, name in enumerate(fitted.names)}
+    return replace(
+        graded, links=graded.links.replace({"group": names}), means=graded.means.rename(columns=names)
     )
-    return replace(known[key], table=table, by_family=by_family)
 
 
-def grade(study: Study, ratings: Ratings, groups: dict[str, Mask] | None = None, real: bool = True) -> Graded:
-    """Needs no fit. Where the `groups` are not `real`, they are measured but never graded."""
-    values = as_numbers(study.description[study.descriptors], ratings.tasted)
-    tasted, groups, factors = values[ratings.tasted], groups or {}, designed_factors(study)
-    related = families(tasted, study)
-    designed = [lead for lead in related if lead in factors or lead.split(": ")[0] in factors]
-    standard = (values - tasted.mean()) / tasted.std(ddof=0)
-    terms = _terms(standard, related, designed, ratings.tasted)
-    liking, everyone = comparable_liking(ratings), np.ones(ratings.shape[0], bool)
-    responses = {name: Response(ratings, liking, who) for name, who in ({MARKET: everyone} | groups).items()}
-    found: list[Link] = []
-    if related and responses[MARKET].freedom:
-        found = links(
-            responses[MARKET], list(groups.values()) if real else [], terms, np.random.default_rng(0)
+def grade_drivers(
+    study: Study, aspect: str | None = None, labels: Ints | None = None, real: bool = True
+) -> Graded:
+    """Grade the drivers of one aspect. It needs no fit.
+
+    Args:
+        labels: each consumer's group, numbered from 0. The groups are named by these numbers.
+        real: whether people differ in taste. If not, the groups are measured but never graded.
+    """
+    groups = () if labels is None else tuple(labels.tolist())
+    return study.once(_graded, study.aspect(aspect), groups, real and bool(groups))
+
+
+def _graded(study: Study, aspect: str, labels: tuple[int, ...], real: bool) -> Graded:
+    market, model = liking(study, aspect), None
+    membership = pd.Series(pd.Categorical.from_codes(labels, pd.RangeIndex(max(labels, default=0) + 1)))
+    groups = group_means(study, aspect, membership).estimates if labels else {}
+    with suppress(InputError):  # the finding on the factors says what is wrong with one
+        model = factor_model(study, aspect)
+    aliases = {name: confounded(study).get(name, []) for name in model.design.levels} if model else {}
+    described, made = (
+        terms(study, market.ratings.tasted),
+        {*aliases, *(x for each in aliases.values() for x in each)},
+    )
+    values = described.values[market.ratings.tasted]
+    attributes = values[[name for name, (column, _) in described.sources.items() if column not in made]]
+    blurred = [name for name in study.once(indistinct) if name in attributes]
+    searched = attributes.drop(columns=blurred)
+    related = families(searched.fillna(searched.mean()), study)
+    found = AttributeSearch.of(attributes, related, market, list(groups.values()) if real else [])
+    sources = pd.DataFrame([described.sources[name] for name in attributes], columns=["column", "level"])
+    rows: list[dict[Any, Any]] = []
+    for name, estimate in ({MARKET: market} | groups).items():
+        rows += (
+            found.links(estimate, real or name == MARKET).join(sources).assign(group=name).to_dict("records")
         )
-    rows = [
-        {"group": group, "family": lead} | figures
-        for group, response in responses.items()
-        for number, lead in enumerate(related)
-        if (
-            figures := _figures(
-                response, terms, number, found if real or group == MARKET else [], group == MARKET
-            )
-        )
-    ]
-    slopes = pd.DataFrame(rows, columns=FIGURES)
-    scores = pd.DataFrame(terms.values[ratings.tasted], tasted.index, list(related))
+    if model:
+        outside = ~values.index.isin(model.design.products)[:, None]
+        values = values.mask(outside & values.columns.isin(made))
+        rows += _factor_links(model, market, groups, real, aliases, values)
+    links = pd.DataFrame(rows, columns=WORDS + FIGURES)
+    links = links.astype(dict.fromkeys(WORDS, "str") | dict.fromkeys(FIGURES, float))
     numeric = [name for name in study.descriptors if pd.api.types.is_numeric_dtype(study.description[name])]
-    members = _by_descriptor(slopes, tasted, scores, related)
+    measured = searched[[name for name in searched if name in numeric]]
+    moved = (
+        moved_attributes(model.design, measured) if model else pd.DataFrame(columns=["factor", "probability"])
+    )
     return Graded(
-        _every_row(members, list(responses), numeric, related),
-        members[members["descriptor"] == members["family"]].reset_index(drop=True),
-        related,
-        designed,
-        list(dict.fromkeys(list(related)[link.family] for link in found if link.dividing)),
-        tasted,
-        in_steps(study.description[study.descriptors]),
+        links.assign(grade=links["probability"].map(grade).astype("str")),
+        {name: dict.fromkeys(each, 1) for name, each in aliases.items()}
+        | related
+        | {name: {} for name in blurred},
+        list(aliases),
+        blurred,
+        values,
+        pd.DataFrame(
+            {MARKET: market.means} | {name: each.means for name, each in groups.items()}, market.products
+        ),
+        moved[moved["probability"].map(grade) != UNCLEAR],
+        numeric,
+        study.traits,
     )
 
 
-def _terms(standard: pd.DataFrame, related: dict[str, Family], designed: list[str], tasted: Mask) -> Terms:
-    """Each family's first component is turned as its lead is."""
-    wholes = np.zeros((len(standard), len(related)))
-    for number, (lead, others) in enumerate(related.items()):
-        members = standard[[lead, *others]].to_numpy()
-        loadings = np.linalg.svd(members[tasted], full_matrices=False)[2][0]
-        wholes[:, number] = members @ loadings * np.copysign(1, loadings[0])
-    wholes /= wholes[tasted].std(axis=0)
-    is_designed = np.isin(list(related), designed)
-    return Terms(np.where(is_designed, standard[list(related)], wholes), is_designed, tasted, wholes)
-
-
-def _figures(
-    response: Response, terms: Terms, family: int, found: list[Link], market: bool
-) -> dict[str, Any]:
-    """One family's slope for one group: with the other finds held fixed where it is graded, and else by itself."""
-    designed = bool(terms.designed[family])
-    if (alone := response.fit(terms.of(family), designed)) is None:
-        return {}
-    figures = _slope(alone, -1) | {"grade": Grade.unclear, "chance": alone.chances()[0]}
-    own = [link for link in found if link.family == family]
-    others = list(dict.fromkeys(link.family for link in found if link.family != family))
-    bent = [link.family for link in found if link.bent and link.family != family]
-    for link in sorted(own, key=lambda link: not link.bent):
-        square = [family] if link.bent else []
-        line = response.fit(terms.of(family, others, square + bent), designed)
-        line = line or response.fit(terms.of(family, (), square), designed)
-        if line is None:
+def _factor_links(
+    model: FactorModel,
+    market: Liking,
+    groups: Mapping[str, Liking],
+    real: bool,
+    aliases: Mapping[str, list[str]],
+    values: pd.DataFrame,
+) -> list[dict[str, Any]]:
+    """A group's factor rests on the market's where they agree, or else on the factor's dividing people."""
+    design, rows = model.design, []
+    apart = _divides(market, design) if real else {}
+    for group, estimate in ({MARKET: market} | dict(groups)).items():
+        if not estimate.products.isin(design.products).any():
             continue
-        risk = ELSEWHERE if market and link.dividing else WHERE_FOUND
-        grade = min(link.grade, risk.grade(line.chances()[int(link.bent)]))
-        if link.bent and grade and (peak := terms.peak(family, *line.slopes[:2])) is not None:
-            gradient = np.array([-1, -2 * peak]) / (2 * line.slopes[1])
-            give = margin(np.sqrt(abs(gradient @ line.covariance[:2, :2] @ gradient)), line.freedom)
-            figures |= {"grade": grade, "bend": line.slopes[1], "peak": peak, "peak_give": float(give)}
-            break
-        kept = line.slopes[0] * alone.slopes[0] > LEAST_KEPT * alone.slopes[0] ** 2
-        if not link.bent and kept and grade > figures["grade"]:
-            figures |= _slope(line, 0) | {"grade": grade}
-    return figures
+        own = model if group == MARKET else FactorModel(design, estimate)
+        for name, effect in own.factors.items():
+            probability = own.probabilities[name]
+            if group != MARKET:
+                agrees = model.factors[name].gap(effect.best, effect.worst)
+                support = [
+                    apart.get(name, np.nan),
+                    model.probabilities[name] if agrees[0] > agrees[1] else np.nan,
+                ]
+                probability = np.minimum(probability, np.fmax(*support)) if real else np.nan
+            row = {"group": group, "family": name, "p": effect.test.p, "probability": probability}
+            row["apart"] = apart.get(name, np.nan)
+            for column in (name, *aliases[name]):
+                steps = values[column].reindex(design.products) if column in values else None
+                rows.append(
+                    row | {"descriptor": column, "column": column} | _levels(own, name, steps, estimate)
+                )
+    return rows
 
 
-def _slope(line: Line, term: int) -> dict[str, Any]:
-    give = margin(np.sqrt(line.covariance[term, term]), line.freedom)
-    return {"slope": line.slopes[term], "give": float(give)}
+def _levels(model: FactorModel, name: str, steps: pd.Series | None, estimate: Liking) -> dict[str, Any]:
+    """A factor's best level against its worst.
+
+    Args:
+        steps: by product of the design, the factor or an alias of it, where that has an order.
+    """
+    effect, levels = model.factors[name], model.design.levels[name]
+    if not effect.measured:
+        return {"direction": "more"}
+    span, half_width = effect.gap(effect.best, effect.worst)
+    row = {"level": levels[effect.best], "worst": levels[effect.worst], "half_width": half_width}
+    if steps is None:
+        return row | {"direction": "level", "effect": span}
+    at = steps.groupby(model.design.codes[name]).first().to_numpy()
+    means = estimate.means.reindex(steps.index).dropna()
+    x = steps[means.index].to_numpy()
+    if all(np.greater(*effect.gap(effect.best, int(end))) for end in (at.argmin(), at.argmax())):
+        row |= {"direction": "middle", "effect": span, "optimum": at[effect.best]}
+        x = effect.values[model.design.codes[name][steps.index.isin(means.index)]]
+    else:
+        more = at[effect.best] >= at[effect.worst]
+        row |= {"direction": "more" if more else "less", "effect": span if more else -span}
+    return row | {"r": own_links(x[:, None], means.to_numpy())["r"][0]}
 
 
-def _by_descriptor(
-    slopes: pd.DataFrame, tasted: pd.DataFrame, scores: pd.DataFrame, related: dict[str, Family]
-) -> pd.DataFrame:
-    """Each family's figures in the units of each member, through the member's correlation with the family."""
-    members = pd.DataFrame(
-        [(name, lead) for lead, others in related.items() for name in (lead, *others)],
-        columns=["descriptor", "family"],
-    ).set_index("descriptor")
-    values, own = tasted[members.index].to_numpy(), scores[members["family"]].to_numpy()
-    mean, spread = values.mean(axis=0), values.std(axis=0)
-    members = members.assign(
-        link=((values - mean) / spread * own).mean(axis=0), widths=np.ptp(values, axis=0) / spread,
-        mean=mean, spread=spread, lowest=values.min(axis=0), highest=values.max(axis=0),
-        first=own.min(axis=0), last=own.max(axis=0),
-    )  # fmt: skip
-    rows = slopes.merge(members.reset_index(), on="family")
-    peak, bend = rows["peak"].astype(float), rows["bend"].astype(float)
-    fall: Floats = np.asarray(-bend * np.maximum(peak - rows["first"], rows["last"] - peak) ** 2)
-    rows["rise"] = rows["slope"] * rows["link"] * rows["widths"]
-    optimum, give = rows["mean"] + rows["spread"] * rows["link"] * peak, rows["spread"] * rows["peak_give"]
-    return rows[["group", "descriptor", "family", "chance", "widths", "rise"]].assign(
-        direction=np.select([peak.notna(), rows["rise"] < 0], ["middle", "less"], "more"),
-        effect=np.where(peak.notna(), fall, rows["rise"]),
-        margin=rows["give"] * rows["link"].abs() * rows["widths"],
-        grade=[Grade(each).name for each in rows["grade"]],
-        optimum=optimum,
-        optimum_low=np.maximum(optimum - give, rows["lowest"]),
-        optimum_high=np.minimum(optimum + give, rows["highest"]),
-    )
+def _divides(market: Liking, design: Design) -> dict[str, float]:
+    """By factor, the probability that people differ on it: that their own slopes on one of its levels vary more
+    than their ratings do in the average direction, by a chi-square test.
 
-
-def _every_row(
-    members: pd.DataFrame, groups: list[str], numeric: list[str], related: dict[str, Family]
-) -> pd.DataFrame:
-    """A descriptor that does not vary, or has too few products to be measured, is unclear and has no effect."""
-    rows = pd.MultiIndex.from_product([groups, numeric], names=["group", "descriptor"]).to_frame(index=False)
-    table = (
-        rows.merge(members.astype({"group": "str", "descriptor": "str"}), how="left")
-        if len(rows)
-        else members[:0]
-    )
-    leads = {name: lead for lead, others in related.items() for name in others}
-    table = table.assign(family=[leads.get(name, name) for name in table["descriptor"]])
-    return (
-        table[COLUMNS]
-        .astype({"grade": "str", "direction": "str"})
-        .fillna({"grade": Grade.unclear.name, "direction": "more"})
-    )
+    Groups play no part: they were cut from these ratings, and would differ by that alone.
+    """
+    row = design.products.get_indexer(market.products)[
+        np.unique(market.ratings.product, return_inverse=True)[1]
+    ]
+    ratings, row = market.ratings.where(row >= 0), row[row >= 0]
+    scores = normalised(ratings)[0]
+    personal = ratings.centred(scores - pd.Series(scores).groupby(row).transform("mean").to_numpy())
+    noise = max(personal @ personal / max(len(ratings) - len(ratings.sitting_sizes), 1), 1e-9)
+    p_values = []
+    for name, codes in design.codes.items():
+        count = len(design.levels[name])
+        columns = (
+            design.steps[name][None] if name in design.steps else np.eye(count)[: 1 if count == 2 else count]
+        )
+        own = []
+        for column in columns:
+            served = ratings.centred(column[codes[row]])
+            reach, total = (
+                np.bincount(ratings.consumer, served**2),
+                np.bincount(ratings.consumer, served * personal),
+            )
+            squares = total[reach > 1e-9] ** 2 / reach[reach > 1e-9]
+            own.append(chdtrc(len(squares), squares.sum() / noise) if len(squares) else np.nan)
+        p_values.append(np.min(own) * len(own))
+    return dict(zip(design.codes, map(probability_of_effect, holm(np.array(p_values))), strict=True))

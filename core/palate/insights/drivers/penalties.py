@@ -17,7 +17,8 @@ SHARE = "Share of answers (%)"
 SHARES = [SHARE, f"Share, {LOW}", f"Share, {HIGH}"]
 PLAIN = "Plain difference of means"
 CLEAR = "Beyond chance"
-TOO_FEW = "Too few people gave differing answers to tell how they go with liking."
+TOO_FEW = "Too few people gave differing answers to link them to liking."
+CORRECTION = "The p-values are corrected for the number of rows."
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,17 +89,16 @@ def penalties(study: Study, aspect: str | None = None, segment: pd.Series | None
     elif table[CORRECTED].isna().all():
         finding = TOO_FEW
     elif clear.empty:
-        finding = "No answer of too little or too much goes with a drop in liking beyond chance."
+        finding = none_clear(table, DROP, "No answer of too little or too much clearly lowers liking")
     else:
         worst = clear.iloc[clear[COST].argmax()]
         finding = (
-            f"{_opening(worst)} largest measured penalty is for {str(worst['Answer']).lower()} "
-            f'"{worst["Attribute"]}": {worst[SHARE]:.0f}% of answers say so, '
-            f"and liking is then {points_words(worst, DROP, 'lower')}."
+            f"{_opening(worst)} largest penalty is for {str(worst['Answer']).lower()} {worst['Attribute']}: "
+            f"{worst[SHARE]:.0f}% of answers say so, and liking is then {points_words(worst, DROP, 'lower')}."
         )
     note = (
         f"The drop compares ratings that came with this answer and with just right, {basis}. "
-        "The cost to the mean is the drop times the share. A drop does not prove a cause."
+        f"The cost to the mean is the drop times the share. A drop does not prove a cause. {CORRECTION}"
     )
     return Effects(table, tuple(group for group, _ in groups), finding, note)
 
@@ -118,7 +118,7 @@ def lifts(study: Study, aspect: str | None = None, segment: pd.Series | None = N
     elif table[CORRECTED].isna().all():
         finding = TOO_FEW
     elif clear.empty:
-        finding = "No ticked term goes with a change in liking beyond chance."
+        finding = none_clear(table, LIFT, "No CATA term is clearly linked to liking")
     else:
         best, worst = clear.iloc[clear[LIFT].argmax()], clear.iloc[clear[LIFT].argmin()]
         ends = [
@@ -127,12 +127,12 @@ def lifts(study: Study, aspect: str | None = None, segment: pd.Series | None = N
             if sign * row[LIFT] > 0
         ]
         clauses = [
-            f'{points_words(row, LIFT, word)} when "{row["Term"]}" is ticked'
-            + ("" if row["Group"] == WHOLE_MARKET else f' in "{row["Group"]}"')
+            f"{points_words(row, LIFT, word)} when {row['Term']} is ticked"
+            + ("" if row["Group"] == WHOLE_MARKET else f" in the group {row['Group']}")
             for row, word in ends
         ]
         finding = f"Liking is {', and '.join(clauses)}."
-    note = f"The lift compares ratings with and without the tick, {basis}. A lift does not prove a cause."
+    note = f"The lift compares ratings with and without the tick, {basis}. A lift does not prove a cause. {CORRECTION}"
     return Effects(table, tuple(group for group, _ in groups), finding, note)
 
 
@@ -165,14 +165,25 @@ def _questions(groups: list[tuple[str, _Servings]]) -> Iterator[tuple[str, _Serv
             yield group, servings, str(name), answer.to_numpy(float)
 
 
-def effects_table(rows: list[list[object]], labels: list[str], effect: str) -> pd.DataFrame:
-    """From rows of labels and figures, whose p-values are corrected together."""
+def effects_table(
+    rows: list[list[object]], labels: list[str], effect: str, corrected: bool = True
+) -> pd.DataFrame:
+    """From rows of labels and figures. Their p-values are `corrected` together, or else left to the caller."""
     figures = [*SHARES, effect, LOW, HIGH, PLAIN, CORRECTED]
     table = pd.DataFrame(rows, columns=[*labels, *figures]).astype(dict.fromkeys(figures, float))
-    table[CORRECTED] = holm(table[CORRECTED].to_numpy())
+    if corrected:
+        table[CORRECTED] = holm(table[CORRECTED].to_numpy())
     if effect == DROP:
         table.insert(list(table).index(PLAIN), COST, table[DROP] * table[SHARE] / 100)
     return table.assign(**{CLEAR: table[CORRECTED] < LEVEL})
+
+
+def none_clear(table: pd.DataFrame, effect: str, opening: str) -> str:
+    """Ends a sentence that nothing was found with the largest effect on the mean that the intervals allow."""
+    largest = table[HIGH] if effect == DROP else table[[LOW, HIGH]].abs().max(axis=1)
+    bound = (largest * table[SHARE] / 100).max()
+    missed = f", but an effect of up to {bound:.2f} points on the mean could have been missed"
+    return f"{opening}{missed if bound > 0 else ''}."
 
 
 def _market_first(clear: pd.DataFrame) -> pd.DataFrame:
@@ -181,7 +192,7 @@ def _market_first(clear: pd.DataFrame) -> pd.DataFrame:
 
 
 def _opening(row: pd.Series) -> str:
-    return "The" if row["Group"] == WHOLE_MARKET else f'In "{row["Group"]}", the'
+    return "The" if row["Group"] == WHOLE_MARKET else f"In the group {row['Group']}, the"
 
 
 def points_words(row: pd.Series, effect: str, direction: str) -> str:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from palate.insights.drivers.descriptor_families import numbers
-from palate.insights.drivers.descriptors import responses
+from palate.insights.drivers.graded import MARKET, graded_drivers
 from palate.models.fitted import Fitted
+from palate.models.segmentation import WHOLE_MARKET
 
 FEWEST_PRODUCTS = 4
 AXES = ["Component 1", "Component 2"]
@@ -38,10 +39,9 @@ class Circle:
     def finding(self) -> str:
         along = self.descriptors[AXES] @ self.liking.iloc[0]
         return (
-            f'Among these products, the market\'s liking runs most with "{along.idxmax()}" and most against '
-            f'"{along.idxmin()}".'
+            f"In this picture, liking lies nearest to {along.idxmax()} and opposite {along.idxmin()}."
             if along.min() < 0 < along.max()
-            else f'Among these products, the market\'s liking is most closely tied to "{along.abs().idxmax()}".'
+            else f"In this picture, liking lies most nearly in line with {along.abs().idxmax()}."
         )
 
 
@@ -51,7 +51,8 @@ def correlation_circle(fitted: Fitted) -> Circle | None:
 
     tasted = fitted.ratings.tasted
     x = numbers(fitted)[tasted]
-    y = pd.DataFrame({name: each.means[tasted] for name, each in responses(fitted).items()}, x.index)
+    y = graded_drivers(fitted).means.rename(columns={MARKET: WHOLE_MARKET})
+    y = y.fillna(y.mean())
     standard = (x - x.mean()) / x.std()
     if (
         len(x) < FEWEST_PRODUCTS

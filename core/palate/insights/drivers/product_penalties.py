@@ -16,19 +16,27 @@ from palate.insights.drivers.penalties import (
     TOO_FEW,
     Effects,
     effects_table,
+    lifts,
+    none_clear,
+    penalties,
     points_words,
     sides,
 )
+from palate.insights.phrasing import named
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats import cluster_robust
-from palate.stats.significance import CORRECTED, margin, two_sided
+from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, two_sided
 from palate.study.study import Study
 
-WEIGHT = "Effect on the mean"
+WEIGHT, BORROWED = "Effect on the mean", "From all products"
+FEW = 10
+"""Fewer people than this, on the other side of a common answer, are no measure of what it is worth."""
 NOTE = (
     "Each figure compares the people who gave this answer for a product with those who {}. They are different "
-    "people, so generous raters can swell it, and it does not prove a cause. The effect on the mean is the "
-    "difference in liking times the share."
+    f"people, so generous raters can swell it, and it does not prove a cause. Where fewer than {FEW} are left to "
+    "compare with, the figure is that of all products together. The effect on the mean is the difference in liking "
+    "times the share. A product's p-values are corrected for its number of answers, unless an answer is already "
+    "clear over all products."
 )
 
 
@@ -48,30 +56,36 @@ class ByProduct:
 
     @property
     def finding(self) -> str:
-        return self._sentence(self.table, self.leading, "any one product")
+        """To name one product of many, the evidence must also allow for their number."""
+        sure = (self.table[CORRECTED] * self.table["Product"].nunique() < LEVEL).any()
+        return self._sentence(self.table, self.leading if sure else self.leading[:0], "any one product")
 
     def of(self, product: str) -> Effects:
         """One product's rows, in the form of the pooled ones."""
         own, leading = (table[table["Product"] == product] for table in (self.table, self.leading))
-        finding = self._sentence(own, leading, f'"{product}"')
-        table = own.drop(columns="Product").assign(Group=WHOLE_MARKET)
+        finding = self._sentence(own, leading, named(product))
+        table = own.drop(columns=["Product", PLAIN]).assign(Group=WHOLE_MARKET)
         return Effects(table, (WHOLE_MARKET,), finding, self.note)
 
     def _sentence(self, table: pd.DataFrame, leading: pd.DataFrame, which: str) -> str:
         if table[CORRECTED].isna().all():
             return TOO_FEW
         if leading.empty:
-            return f"No answer goes with the liking of {which} beyond chance."
+            return none_clear(table, self.measure, f"No answer is clearly linked to the liking of {which}")
         row = leading.iloc[0]
+        whose = "over all products liking is then" if row[BORROWED] else "their liking is"
         if self.measure == DROP:
             opening = "has most to gain" if table["Product"].nunique() > 1 else "has a fault to mend"
+            fault = f"{str(row['Answer']).lower()} {row['Attribute']}"
             return (
-                f'"{row["Product"]}" {opening}: {row[SHARE]:.0f}% say {str(row["Answer"]).lower()} '
-                f'"{row["Attribute"]}", and their liking is {points_words(row, DROP, "lower")}.'
+                f"{named(row['Product'], opening=True)} {opening}: {row[SHARE]:.0f}% say {fault}, "
+                f"and {whose} {points_words(row, DROP, 'lower')}."
             )
+        heaviest = abs(row[WEIGHT]) >= table[WEIGHT][table["Product"] == row["Product"]].abs().max()
+        standing = "weighs most" if heaviest else "is clearly linked to liking"
         return (
-            f'For "{row["Product"]}", the term "{row["Term"]}" weighs most: {row[SHARE]:.0f}% tick it, and their '
-            f"liking is {points_words(row, LIFT, 'higher' if row[LIFT] > 0 else 'lower')}."
+            f"For {named(row['Product'])}, {row['Term']} {standing}: {row[SHARE]:.0f}% tick it, "
+            f"and {whose} {points_words(row, LIFT, 'higher' if row[LIFT] > 0 else 'lower')}."
         )
 
 
@@ -84,7 +98,7 @@ def penalties_by_product(study: Study, aspect: str | None = None) -> ByProduct:
         for side, marked in sides(answer).items()
         for product, *figures in servings.compare(marked, answer, -1)
     ]
-    table = _by_product(effects_table(rows, ["Product", "Attribute", "Answer"], DROP), servings)
+    table = _by_product(rows, ["Attribute", "Answer"], study.once(penalties, study.aspect(aspect)), servings)
     return ByProduct(table.assign(**{WEIGHT: -table[COST]}), DROP, NOTE.format("found it just right"))
 
 
@@ -96,7 +110,7 @@ def lifts_by_product(study: Study, aspect: str | None = None) -> ByProduct:
         for name, answer in servings.answers(study.cata).items()
         for product, *figures in servings.compare(answer > 0, answer, 1)
     ]
-    table = _by_product(effects_table(rows, ["Product", "Term"], LIFT), servings)
+    table = _by_product(rows, ["Term"], study.once(lifts, study.aspect(aspect)), servings)
     return ByProduct(table.assign(**{WEIGHT: table[LIFT] * table[SHARE] / 100}), LIFT, NOTE.format("did not"))
 
 
@@ -118,7 +132,8 @@ class _Servings:
         return {name: self.rated[name].to_numpy(float) for name in questions}
 
     def compare(self, marked: Mask, answer: Floats, sign: int) -> list[list[object]]:
-        """For each product with a marked answer, its name and the figures that `effects_table` takes."""
+        """For each product with a marked answer, its name, the figures that `effects_table` takes, and whether
+        too `FEW` people are left to compare with."""
         if not marked.any():
             return []
         answered, rows = ~np.isnan(answer), marked | (answer == 0)
@@ -128,12 +143,35 @@ class _Servings:
         gap, error, freedom = cluster_robust.differences(
             product, len(self.products), marked[rows], liking, product, self.person[rows]
         )[:, asked]
-        half, chance = margin(error, freedom), two_sided(gap / np.maximum(error, 1e-9), freedom)
+        half, p_value = margin(error, freedom), two_sided(gap / np.maximum(error, 1e-9), freedom)
         shares = 100 * np.array([share.mean, *share.share_interval()])
-        figures = zip(self.products[asked], *shares, gap, gap - half, gap + half, gap, chance, strict=True)
+        gave, others = (
+            np.bincount(self.product[each], minlength=len(self.products)) for each in (marked, answer == 0)
+        )
+        lopsided = ((others < FEW) & (gave >= FEW))[asked]
+        figures = zip(
+            self.products[asked], *shares, gap, gap - half, gap + half, gap, p_value, lopsided, strict=True
+        )
         return [list(row) for row in figures if row[1] > 0]
 
 
-def _by_product(table: pd.DataFrame, servings: _Servings) -> pd.DataFrame:
+def _by_product(
+    rows: list[list[object]], labels: list[str], pooled: Effects, servings: _Servings
+) -> pd.DataFrame:
+    """The table of `compare`'s rows, helped by the `pooled` figures of the same answers."""
+    effect, lopsided = pooled.measure, np.array([row[-1] for row in rows], bool)
+    table = effects_table([row[:-1] for row in rows], ["Product", *labels], effect, corrected=False)
+    overall = table[labels].merge(pooled.table, "left", labels)
+    own = table[CORRECTED]
+    confirmed = np.maximum(own, overall[CORRECTED]).where(table[effect] * overall[effect] > 0)
+    table[CORRECTED] = np.fmin(
+        own.groupby(table["Product"]).transform(lambda p: holm(p.to_numpy())), confirmed
+    )
+    borrowed = lopsided & overall[CORRECTED].notna() & (table["Product"].nunique() > 1)
+    for column in (effect, LOW, HIGH, CORRECTED):
+        table[column] = table[column].mask(borrowed, overall[column])
+    if effect == DROP:
+        table[COST] = table[DROP] * table[SHARE] / 100
+    table = table.assign(**{CLEAR: table[CORRECTED] < LEVEL, BORROWED: borrowed})
     order = np.argsort(servings.products.get_indexer(pd.Index(table["Product"])), kind="stable")
-    return table.iloc[order].drop(columns=PLAIN).reset_index(drop=True)
+    return table.iloc[order].reset_index(drop=True)

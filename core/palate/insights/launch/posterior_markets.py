@@ -7,9 +7,11 @@ from typing import Self
 import numpy as np
 
 from palate.arrays import Floats, Ints
+from palate.insights.liking import liking
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import exact_interval
+from palate.study.scale_use import typical_spread
 
 MOST_PEOPLE = 500
 DRAWS = 120
@@ -43,6 +45,8 @@ class Plausible:
         features = pooled.x if x is None else np.vstack([pooled.x, x])
         placed = pooled.space.place(features, own)
         markets = placed.market + pooled.market_draws(len(self.tastes), rng, features, own)
+        shifts = block_shifts(self.fitted, markets[:, : len(pooled.x)], rng)
+        markets = markets + np.pad(shifts, [(0, 0), (0, len(twin) - len(pooled.x))])[:, twin]
         # What descriptors miss about a product is the same for all who taste it, so it is drawn as
         # an error in its coordinates, and not person by person, where it would average out.
         share = placed.unexplained / max(float(np.mean(np.vecdot(self.tastes, self.tastes))), 1e-9)
@@ -66,6 +70,47 @@ class Plausible:
         return {WHOLE_MARKET: np.arange(len(labels))} | {
             name: rows for name, rows in segments.items() if len(rows)
         }
+
+
+def block_shifts(fitted: Fitted, markets: Floats, rng: np.random.Generator | None = None) -> Floats:
+    """What puts blocks of products that no sitting links at the league's levels.
+
+    The model learns within sittings, so it knows nothing of how such blocks compare.
+
+    Args:
+        markets: the model's shared taste, as draws by the study's products.
+        rng: draw the league's levels too, rather than take their means.
+
+    Returns:
+        The same shape, in the model's units; all 0 where the products are linked.
+    """
+    estimate, tasted, shifts = (
+        liking(fitted.study, fitted.aspect),
+        fitted.ratings.tasted,
+        np.zeros_like(markets),
+    )
+    block = estimate.adjusted.block
+    if block.any():
+        means = (
+            rng.choice(estimate.draws, len(markets))
+            if rng and estimate.testable
+            else estimate.means.to_numpy()
+        )
+        gaps = means / typical_spread(estimate.ratings) - markets[:, tasted]
+        gaps -= gaps.mean(axis=1, keepdims=True)
+        shifts[:, tasted] = gaps @ ((block[:, None] == block) / np.bincount(block)[block])
+    return shifts
+
+
+def expected_liking(fitted: Fitted) -> Floats:
+    """People with usable ratings by products: the posterior mean, in units of a person's spread of ratings."""
+    pooled = fitted.suite.pooled
+    market = pooled.products.market[None]
+    return (
+        market
+        + block_shifts(fitted, market)
+        + pooled.tastes[fitted.suite.usable] @ pooled.products.coordinates.T
+    )
 
 
 def people_worth(events: Floats) -> float:

@@ -102,8 +102,8 @@ class Bounds:
     prices: pd.Series
     ceiling: float | None
 
-    def region(self, variables: Variables, start: str) -> Region:
-        """Designed factors that do not vary are held at the levels of the product `start`."""
+    def region(self, variables: Variables, ours: pd.Index, start: str) -> Region:
+        """Among the blends of `ours`. Designed factors that do not vary are held at the levels of `start`."""
         table = variables.table
         low, high = (
             variables.coded(end.combine_first(table.T[start])[table.columns].to_numpy(float))
@@ -116,12 +116,12 @@ class Bounds:
             row = prices * (variables.high - variables.low) / 2
             room, size = self.ceiling - prices @ variables.natural(np.zeros(len(row))), np.abs(row).max()
             rows, bounds = np.vstack([rows, row / size]), np.r_[bounds, room / size]
-        return Region(variables.coded(table.to_numpy(float)), rows, bounds)
+        return Region(variables.coded(table.loc[ours].to_numpy(float)), rows, bounds)
 
 
-def checked_bounds(variables: Variables, brief: Brief) -> Bounds:
+def checked_bounds(variables: Variables, ours: pd.Index, brief: Brief) -> Bounds:
     """Raises `InputError` for limits that no recipe in the tasted region can meet."""
-    tasted = variables.table[variables.varied]
+    tasted = variables.table.loc[ours, variables.varied]
     low, high, prices = tasted.min(), tasted.max(), pd.Series(0.0, tasted.columns)
     figures = [brief.ceiling, *(cost.price for cost in brief.costs)]
     figures += [end for limit in brief.limits for end in (limit.low, limit.high)]

@@ -22,6 +22,7 @@ ROUNDING = 0.025
 """How far a product's ingredients may miss the mixture's total, as a share of it."""
 STEADY = 0.1
 """An unmarked total is a mixture's if it ranges over less than this share of what its parts do."""
+LEVEL_MARK = ": "
 NO_NUMBERS = (
     "A recipe needs numbers that differ between the tasted products, such as ingredients or experts' scores. "
     "Add a products or experts table."
@@ -33,7 +34,8 @@ class Variables:
     """The columns that liking is fitted over, for the tasted products that have them all.
 
     Attributes:
-        table: the `varied` columns, then any designed factors that stay as they are; text has a column a level.
+        table: the `varied` columns, then those that are `held`; text has a column a level. It has competitors
+            only where the columns are measured: they were not made to our design.
         total: what the varied ones add up to, in a mixture.
         by_design: the experimenter set them. `profile`: they are traits, so a recipe is a profile to aim for.
     """
@@ -62,6 +64,14 @@ class Variables:
             )
         return replace(self, table=table)
 
+    def points(self, products: pd.DataFrame) -> Floats:
+        """Coded rows for other products, which have every varied and held column. A mixture is scaled to its total."""
+        table = pd.get_dummies(products[[*self.varied, *self.held]], prefix_sep=LEVEL_MARK, dtype=float)
+        if self.total:
+            parts = table[self.varied]
+            table[self.varied] = parts.mul(self.total / parts.sum(axis=1), axis=0).fillna(self.table.mean())
+        return self.coded(table.reindex(columns=self.table.columns, fill_value=0).to_numpy(float))
+
     def coded(self, values: Floats) -> Floats:
         """From -1 for the least that was tasted to 1 for the most."""
         return 2 * (values - self.low) / (self.high - self.low) - 1
@@ -75,18 +85,27 @@ class Variables:
         return np.format_float_positional(round(value, decimals) + 0.0, trim="-")
 
 
+def describing(study: Study, aspect: str | None = None) -> pd.DataFrame:
+    """The tasted products by the columns that they differ in, numbers and text alike."""
+    table = study.description[study.description.index.isin(study.rated(aspect)["product"])]
+    table = table.loc[:, (table.count() >= FEWEST_PRODUCTS) & (table.columns != study.role_column)]
+    numbers, text = table.select_dtypes("number"), table.select_dtypes(exclude="number")
+    same = numbers.columns[numbers.max() - numbers.min() <= 1e-9 * numbers.abs().max()]
+    # Text that no two products share is a name or a note, and says nothing of another product.
+    names = text.columns[(text.nunique() < 2) | (text.nunique() == text.count())]
+    return table.drop(columns=[*same, *names.difference(designed_factors(study))])
+
+
 def changeable(study: Study, aspect: str | None = None) -> pd.DataFrame:
     """The numbers that differ between the tasted products."""
-    numbers = study.description[study.description.index.isin(study.rated(aspect)["product"])]
-    numbers = numbers.select_dtypes("number")
-    differ = numbers.max() - numbers.min() > 1e-9 * numbers.abs().max()
-    return numbers.loc[:, differ & (numbers.count() >= FEWEST_PRODUCTS)]
+    return describing(study, aspect).select_dtypes("number")
 
 
 def set_by_design(study: Study, numbers: pd.DataFrame) -> list[str]:
     """Those of `numbers` that the experimenter set: designed factors, or else the parts of a mixture."""
-    factors = [name for name in designed_factors(study) if name in numbers]
-    return factors or mixture_parts(numbers.drop(columns=study.traits, errors="ignore"))
+    ours = numbers[numbers.index.isin(study.ours)]
+    factors = [name for name in designed_factors(study) if name in ours and ours[name].nunique() > 1]
+    return factors or mixture_parts(ours.drop(columns=study.traits, errors="ignore"))
 
 
 def mixture_parts(numbers: pd.DataFrame) -> list[str]:
@@ -129,45 +148,65 @@ def recipe_variables(study: Study, aspect: str, brief: Brief) -> Variables:
     numbers = changeable(study, aspect)
     if numbers.empty:
         raise InputError(NO_NUMBERS)
-    by_design = set_by_design(study, numbers)
     if brief.vary:
         varied = list(
             dict.fromkeys(spelled(brief.vary, numbers.columns, "a number that the tasted products differ in"))
         )
     elif brief.mixture:
-        if not (varied := mixture_parts(numbers)):
+        if not (varied := mixture_parts(numbers[numbers.index.isin(study.ours)])):
             raise InputError(
                 "No columns add up to one total in every product. Name the mixture's ingredients."
             )
     else:
         varied = suggested(study, numbers)
-    table = numbers[varied].dropna()
+    factors = designed_factors(study)
+    held = [name for name in factors if name not in varied] if set(varied) <= set(factors) else []
+    variables = variables_over(study, aspect, varied, held, brief.mixture)
+    traits = set(varied) <= set(study.traits) or (not brief.vary and len(varied) > MOST_INGREDIENTS)
+    return replace(variables, profile=traits and not variables.by_design)
+
+
+def variables_over(
+    study: Study, aspect: str, varied: list[str], held: list[str], mixture: bool = False
+) -> Variables:
+    """These columns, for the tasted products that have every `varied` one.
+
+    Args:
+        varied: numeric columns.
+        held: further columns, of numbers or text. One that has gaps, or never differs, is dropped.
+        mixture: the varied ones must add up to one total.
+    """
+    table = describing(study, aspect)
+    ours = table[table.index.isin(study.ours)]
+    designed = {*designed_factors(study), *set_by_design(study, table.select_dtypes("number"))}
+    parts = ours[varied].dropna()
+    mixture = mixture or (len(varied) > 1 and len(parts) > 1 and _adds_up(parts))
+    made = mixture or {*varied, *held} <= designed
+    table = parts if made else table[varied].dropna()
     if len(table) < FEWEST_PRODUCTS or (table.nunique() < 2).any():
         raise InputError(
-            f"Too few tasted products have a value for each of {listing(varied)}. Fill the gaps, or vary fewer."
+            f"Too few tasted products have a value for each of {listing(varied or held)}. Fill the gaps, or vary "
+            "fewer."
         )
-    total = _total(table) if brief.mixture or (len(varied) > 1 and _adds_up(table)) else None
+    total = _total(table) if mixture else None
     if total:
         table = table.mul(total / table.sum(axis=1), axis=0)
-    factors = designed_factors(study)
-    others = [name for name in factors if name not in varied] if set(varied) <= set(factors) else []
-    kept = study.description.loc[table.index, others].dropna(axis=1)
+    kept = study.description.loc[table.index, held]
+    kept = kept.dropna(axis=1) if varied else kept.dropna()
     kept = kept.loc[:, kept.nunique() > 1]
     if kept.shape[1]:
-        table = pd.concat(
-            [table, pd.get_dummies(kept, prefix_sep=": ", drop_first=True, dtype=float)], axis=1
-        )
-    made = bool(total or set(varied) <= set(by_design))
-    profile = not made and (
-        set(varied) <= set(study.traits) or (not brief.vary and len(varied) > MOST_INGREDIENTS)
-    )
-    return Variables(table, varied, list(kept.columns), total, made, profile)
+        levels = pd.get_dummies(kept, prefix_sep=LEVEL_MARK, drop_first=True, dtype=float)
+        table = pd.concat([table.loc[kept.index], levels], axis=1)
+    return Variables(table, varied, list(kept.columns), total, made, False)
 
 
 def suggested(study: Study, numbers: pd.DataFrame) -> list[str]:
-    """What was set by design, else the experts' traits, else every number; less any with unusually many gaps."""
-    if by_design := set_by_design(study, numbers):
-        return by_design
+    """What was set by design, or else what was `measured`."""
+    return set_by_design(study, numbers) or measured(study, numbers)
+
+
+def measured(study: Study, numbers: pd.DataFrame) -> list[str]:
+    """The experts' traits, or else all of `numbers`; less any with unusually many gaps."""
     usable = [name for name in study.descriptors if name in numbers] or list(numbers.columns)
     table = numbers[[name for name in usable if name in study.traits] or usable].dropna(how="all")
     # A product with a gap is left out of the surface, unless that would cost too many of them.

@@ -1,19 +1,16 @@
 """What is said about a recipe."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
-from palate.errors import listing
-
-if TYPE_CHECKING:
-    from palate.insights.launch.recipe import Gain, Recipe
+from palate.insights.launch.prediction_words import chance, gap, score, smoothing
+from palate.insights.launch.recipe_search import Peak
+from palate.insights.phrasing import named
 
 MOST_NAMED = 5
 MOST_MOVES = 3
 LEAST_MOVE = 0.05
 """Of a descriptor's tasted range."""
-WHOLE_PROFILE = "Aim for the whole profile, not for one trait."
+WHOLE_PROFILE = "Aim for the whole profile, not for one attribute."
 AT_END = 0.002
 
 
@@ -21,110 +18,120 @@ def _joined(phrases: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
-def _noun(recipe: "Recipe") -> str:
+def _noun(recipe: Peak) -> str:
     return "profile" if recipe.variables.profile else "recipe"
 
 
-def _audience(recipe: "Recipe") -> str:
-    return f' for "{recipe.group}"' if recipe.group else ""
+def _audience(recipe: Peak) -> str:
+    return f" for {recipe.group}" if recipe.group else ""
 
 
-def _points(recipe: "Recipe", points: float) -> str:
-    decimals = 2 if recipe.tolerance < 0.5 else 1
-    return f"{round(points, decimals) + 0.0:.{decimals}f}"
+def _gap(recipe: Peak, product: str) -> str:
+    return gap(recipe.predictor.liking, recipe.over(product))
 
 
-def _gain(recipe: "Recipe", gain: "Gain") -> str:
-    size, unit = _points(recipe, abs(gain.points)), "places" if recipe.ranked else "points"
-    place = f"{size} {unit} {'above' if gain.points > 0 else 'below'}" if float(size) else "level with"
-    return f'{place} "{gain.over}" (95%: {_points(recipe, gain.low)} to {_points(recipe, gain.high)})'
+def _leader(recipe: Peak) -> str:
+    return "the competitor that leads" if recipe.best.over in recipe.roles.competitors else "the best tasted"
 
 
-def _moves(recipe: "Recipe") -> str:
-    """`more "sweet" (+0.8) and less "sour" (-0.4)`; empty where nothing moves."""
-    variables, start = recipe.variables, recipe.variables.table.T[recipe.start.over]
+def _moves(recipe: Peak) -> str:
+    """`more sweet (+0.8) and less sour (-0.4)`; empty where nothing moves."""
+    variables, start = recipe.variables, recipe.variables.table.T[recipe.origin]
     phrases = []
     for name, move in recipe.moves[recipe.moves.abs() >= LEAST_MOVE].head(MOST_MOVES).items():
         step = variables.figure(str(name), abs(recipe.values[str(name)] - start[str(name)]))
-        phrases.append(f'more "{name}" (+{step})' if move > 0 else f'less "{name}" (-{step})')
+        phrases.append(f"more {name} (+{step})" if move > 0 else f"less {name} (-{step})")
     return _joined(phrases)
 
 
-def _what(recipe: "Recipe") -> str:
+def _what(recipe: Peak) -> str:
     """The recipe itself, to follow `is`."""
     if recipe.variables.profile or len(recipe.values) > MOST_NAMED:
-        return f'"{recipe.start.over}"' + (
-            f" with {moves}" if (moves := _moves(recipe)) else ", barely changed"
-        )
+        if recipe.twin == recipe.origin:
+            return f"that of {named(recipe.origin)}"
+        return named(recipe.origin) + (f" with {moves}" if (moves := _moves(recipe)) else ", barely changed")
     figure = recipe.variables.figure
     return _joined([f"{name} {figure(str(name), value)}" for name, value in recipe.values.items()])
 
 
-def _limited(recipe: "Recipe") -> bool:
-    """Whether the brief rules the best tasted product out."""
-    variables, bounds = recipe.variables, recipe.bounds
-    if recipe.best.over not in variables.table.index:
-        return False
-    own = variables.table[variables.varied].loc[recipe.best.over]
+def _best_of_ours(recipe: Peak) -> str:
+    ours = recipe.variables.table.index.difference(list(recipe.roles.competitors))
+    return str(recipe.predictor.liking.best_of(ours))
+
+
+def _limited(recipe: Peak) -> bool:
+    """Whether the brief rules out the best tasted of our products."""
+    bounds, own = recipe.bounds, recipe.variables.table[recipe.variables.varied].loc[_best_of_ours(recipe)]
     dear = bounds.ceiling is not None and own @ bounds.prices > bounds.ceiling
     return bool(dear or (own < bounds.low).any() or (own > bounds.high).any())
 
 
-def headline(recipe: "Recipe") -> str:
-    noun, whom, best = _noun(recipe), _audience(recipe), recipe.best.over
+def _unbeaten(recipe: Peak) -> bool:
+    """Whether the news is that the peak was tasted already, or lies clearly below the leader."""
+    behind = recipe.twin or recipe.gain < -recipe.tolerance / 2
+    return bool(behind) and recipe.origin == _best_of_ours(recipe) and not _limited(recipe)
+
+
+def headline(recipe: Peak) -> str:
+    noun, whom = _noun(recipe), _audience(recipe)
     if recipe.flat:
         count = len(recipe.values)
-        causes = listing(recipe.values.index) if count <= MOST_NAMED else f"these {count} descriptors"
+        causes = _joined(list(recipe.values.index)) if count <= MOST_NAMED else f"these {count} attributes"
         return f"No {noun} stands out{whom}: liking does not clearly follow {causes}."
     if _limited(recipe):
         return f"Within the limits, the best {noun}{whom} is {_what(recipe)}."
     if _unbeaten(recipe):
-        return f'No {noun} within the tasted range is expected to beat "{best}"{whom}.'
-    if recipe.promised or recipe.start.over != best:
+        own = "your" if recipe.roles.competitors else "the"
+        return f"No new {noun} within {own} tasted range is expected to beat {named(recipe.best.over)}{whom}."
+    if recipe.promised or recipe.origin != _best_of_ours(recipe):
         return (
             f"The {'ideal profile' if recipe.variables.profile else 'best recipe'}{whom} is {_what(recipe)}."
         )
     return f"The {noun} to try next{whom} is {_what(recipe)}."
 
 
-def _unbeaten(recipe: "Recipe") -> bool:
-    """Whether the news is that the best tasted product is at the peak already, or clearly above it."""
-    at_peak = recipe.twin == recipe.best.over or recipe.gain < -recipe.tolerance / 2
-    return at_peak and recipe.start.over == recipe.best.over and not _limited(recipe)
-
-
-def finding(recipe: "Recipe") -> str:
-    opening, gain, twin = headline(recipe), _gain(recipe, recipe.best), recipe.twin == recipe.best.over
+def finding(recipe: Peak) -> str:
+    opening, leader, noun = headline(recipe), recipe.best.over, _noun(recipe)
     if recipe.flat:
         return f"{opening} No gain is promised."
-    if _unbeaten(recipe) and twin:
+    if recipe.twin == leader and _unbeaten(recipe):
         listed = not recipe.variables.profile and len(recipe.values) <= MOST_NAMED
-        return f"{opening} It is at the peak already, with {_what(recipe)}." if listed else opening
+        return f"{opening} It has {_what(recipe)}." if listed else opening
+    if recipe.twin == leader:
+        return f"{opening} That is the {noun} of {named(leader)}, the best tasted product."
+    if recipe.twin:
+        which = "Your best is" if _unbeaten(recipe) else f"That is the {noun} of"
+        return f"{opening} {which} {named(recipe.twin)}, which scored {_gap(recipe, leader)}."
     if _unbeaten(recipe):
-        return f"{opening} The surface peaks at {_what(recipe)}, about {gain}."
-    if twin:
-        return f'{opening} That is the {_noun(recipe)} of "{recipe.twin}", the best tasted product.'
-    if recipe.promised:
-        return f"{opening} It should beat every tasted product, and score {gain}."
-    return f"{opening} It would score about {gain}. No gain over that product, the best tasted, is promised."
+        return f"{opening} The surface peaks at {_what(recipe)}, about {_gap(recipe, leader)}."
+    return f"{opening} It {'should' if recipe.promised else 'would'} score about {_gap(recipe, leader)}."
 
 
-def points(recipe: "Recipe") -> list[str]:
+def points(recipe: Peak) -> list[str]:
     """What supports the finding."""
-    said, variables = [], recipe.variables
-    if recipe.traced and recipe.sound and not (recipe.too_few or recipe.twin or recipe.promised):
-        chance = min(max(recipe.best.chance, 0.01), 0.97)
-        said.append(f"Its chance of beating every tasted product is about {chance:.0%}.")
-    if recipe.start.over != recipe.best.over and not recipe.flat:
-        said.append(f"It would score about {_gain(recipe, recipe.start)}.")
-    if recipe.twin and not recipe.flat and recipe.twin != recipe.best.over:
-        said.append(f'"{recipe.twin}" already has this {_noun(recipe)}.')
-    if variables.profile and recipe.twin == recipe.start.over and not recipe.flat:
-        said.append("Start from another product to see which of its traits to move, and how far.")
+    said, variables, leader = [], recipe.variables, recipe.best.over
+    if not recipe.flat:
+        if not recipe.twin:
+            said.append(f"It is predicted to {score(recipe.prediction)}.")
+            if recipe.probability is not None:
+                said.append(
+                    f"Its chance of beating {named(leader)}, {_leader(recipe)}, is {chance(recipe.probability)}."
+                )
+        others = [
+            name
+            for name in dict.fromkeys([recipe.origin, recipe.roles.control])
+            if name and name in recipe.likings and name not in (leader, recipe.twin)
+        ]
+        for name in others:
+            opening = "Against the control, it" if name == recipe.roles.control else "It"
+            said.append(f"{opening} {'scored' if recipe.twin else 'would score about'} {_gap(recipe, name)}.")
+        said += smoothing(recipe.prediction, leader, *others)
+        if variables.profile and recipe.twin == recipe.origin:
+            said.append("Start from another product to see which of its attributes to move, and how far.")
     if variables.total:
         said.append(f"The ingredients add up to {variables.total:g}, as in every tasted product.")
     if variables.held:
-        said.append(f'Held as in "{recipe.start.over}": {listing(variables.held)}.')
+        said.append(f"Held as in {named(recipe.origin)}: {_joined(variables.held)}.")
     if recipe.cost is not None:
         ceiling = recipe.bounds.ceiling
         said.append(
@@ -133,12 +140,12 @@ def points(recipe: "Recipe") -> list[str]:
     return said
 
 
-def warnings(recipe: "Recipe") -> list[str]:
+def warnings(recipe: Peak) -> list[str]:
     count, varied, said = len(recipe.variables.table), len(recipe.values), []
     if recipe.too_few:
         said.append(
             f"{count} products are too few to tell apart the effects of {varied} "
-            f"{'variable' if varied == 1 else 'variables'}, so this is a lead to taste, and no gain is promised. "
+            f"{'variable' if varied == 1 else 'variables'}, so no gain is promised. "
             f"{WHOLE_PROFILE if recipe.variables.profile else 'Vary fewer, or taste more products.'}"
         )
     if recipe.flat:
@@ -148,7 +155,7 @@ def warnings(recipe: "Recipe") -> list[str]:
         )
     elif not recipe.traced:
         loosely = (
-            f"The products differ in liking, but these traits explain that only loosely. {WHOLE_PROFILE}"
+            f"The products differ in liking, but these attributes explain that only loosely. {WHOLE_PROFILE}"
         )
         said += [] if recipe.too_few else [loosely]
     elif recipe.on_edge:
@@ -159,35 +166,35 @@ def warnings(recipe: "Recipe") -> list[str]:
         )
     elif recipe.group:
         said.append("The segment was found from these same ratings, which may flatter its gain.")
-    if recipe.blocks > 1:
+    if (blocks := len(set(recipe.predictor.block))) > 1:
         said.append(
-            f"The products fall into {recipe.blocks} blocks that never met in a session. Comparisons across "
-            "blocks rest on the surface alone."
+            f"The products fall into {blocks} blocks that never met in a session. The surface "
+            "allows for a difference between sessions, which makes it less sure."
         )
-    if len(gaps := recipe.likings.index.difference(recipe.variables.table.index)):
-        said.append(
-            f"The surface leaves out {listing(gaps)}, for want of values. The gain still counts them."
-        )
+    if len(
+        gaps := recipe.likings.index.difference([*recipe.variables.table.index, *recipe.roles.competitors])
+    ):
+        said.append(f"The surface leaves out {named(gaps)}, for want of values. The gain still counts them.")
     return said
 
 
-def _edge(recipe: "Recipe") -> str:
+def _edge(recipe: Peak) -> str:
     coded = pd.Series(recipe.point, recipe.variables.table.columns)[recipe.values.index]
     sides = {"most": coded.index[coded > 1 - AT_END], "least": coded.index[coded < AT_END - 1]}
-    ends = _joined([f"the {side} {listing(names, 3)}" for side, names in sides.items() if len(names)])
+    ends = _joined([f"the {side} {_joined(list(names))}" for side, names in sides.items() if len(names)])
     return (
         f"The peak lies on the edge of the tasted region{f', with {ends} that was tasted' if ends else ''}. "
         f"A better {_noun(recipe)} may lie beyond it."
     )
 
 
-def table(recipe: "Recipe") -> pd.DataFrame:
+def table(recipe: Peak) -> pd.DataFrame:
     """A row for each varied descriptor; a profile's longest moves come first."""
     tasted = recipe.variables.table[recipe.variables.varied]
-    start = tasted.loc[recipe.start.over]
+    start = tasted.loc[recipe.origin]
     columns = {
         "Ideal" if recipe.variables.profile else "Recipe": recipe.values,
-        f'In "{recipe.start.over}"': start,
+        f"In {named(recipe.origin)}": start,
         "Change": recipe.values - start,
         "Nearly as good from": recipe.nearly["low"],
         "Nearly as good to": recipe.nearly["high"],
@@ -195,4 +202,9 @@ def table(recipe: "Recipe") -> pd.DataFrame:
         "Most tasted": tasted.max(),
     }
     order = recipe.moves.index if recipe.variables.profile else recipe.values.index
-    return pd.DataFrame(columns).loc[order].round(9).rename_axis("Descriptor")
+    return (
+        pd.DataFrame(columns)
+        .loc[order]
+        .round(9)
+        .rename_axis("Attribute" if recipe.variables.profile else "Variable")
+    )

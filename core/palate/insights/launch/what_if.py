@@ -1,25 +1,29 @@
-"""Products that nobody has tasted: a changed one, or uploaded candidates."""
+"""Products that nobody has tasted: a changed one, the study's prototypes, or uploaded candidates."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from palate import limits
-from palate.arrays import Ints
 from palate.errors import InputError, listing
-from palate.insights.launch.posterior_markets import Plausible, share_with_interval
-from palate.insights.launch.recipe import Recipe
+from palate.insights.grades import percent
+from palate.insights.launch import what_if_words
+from palate.insights.launch.first_choices import first_choices, map_places
+from palate.insights.launch.posterior_markets import Plausible
+from palate.insights.launch.prediction import Gain, Prediction
+from palate.insights.launch.untasted import Basis, Forecaster
+from palate.insights.liking import liking
 from palate.models.fitted import Fitted
+from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import HIGH, LOW
+from palate.study.study import Study
 
-RIDGE = 0.05
-"""Of a descriptor's variance: keeps the descriptors' covariance invertible when products are few."""
-MOST_CANDIDATES = 500
-NEAR, FAR = 0.01, 0.5
-"""How far outside a descriptor's tasted range, as a share of it, is an extrapolation; and is anyone's guess."""
-SHARE = "First choice (%)"
+MOST_CANDIDATES, MOST_BASES = 500, 20
+AS_IT_IS, WHAT_IF = "As it is", "What-if"
+LIKING, LIKING_LOW, LIKING_HIGH = "Mean liking", f"Liking, {LOW}", f"Liking, {HIGH}"
+GAIN, CHANCE, SHARE = "Against the leader", "Chance to beat it (%)", "First choice (%)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,93 +31,176 @@ class Outlook:
     """How untasted products would fare.
 
     Attributes:
-        table: by product and group, its rank among the tasted products (1 is best) and its share of
-            first choices against the rivals, each with a 95% interval.
+        table: by product and group, its mean liking in rating points, its gain over the league's leader and the
+            chance of one, its rank among the tasted products (1 is best), and its share of first choices against the
+            rivals. `LOW` and `HIGH` are the share's.
+        predictions: by product, for the whole market.
         places: by product, `x` and `y` on the map.
         extrapolation: by product, why it is unlike anything tasted; empty where it is not.
     """
 
     table: pd.DataFrame
+    predictions: dict[str, Prediction]
     places: pd.DataFrame
     extrapolation: pd.Series
-    finding: str
-    notes: tuple[str, ...]
+    finding: str = ""
+    points: Sequence[str] = ()
+    cautions: Sequence[str] = ()
+    notes: Sequence[str] = ()
 
 
 def adjustable(fitted: Fitted) -> pd.DataFrame:
-    """The descriptors that the models use, for every product."""
-    if not (used := list(dict.fromkeys(fitted.training.preparation.columns))):
+    """For every product, the columns that a prediction can use."""
+    if (tasted := Forecaster.of(fitted.study, fitted.aspect).tasted).empty:
         raise InputError(
-            "A product that nobody tasted can be judged only by its descriptors, and this study has none. Add "
+            "A product that nobody tasted can be judged only by its attributes, and this study has none. Add "
             "a products or experts table."
         )
-    return fitted.training.descriptors[used]
+    return fitted.study.description[tasted.columns]
+
+
+def usual_rivals(study: Study, aspect: str) -> tuple[str, ...]:
+    """The league's leader, and the control and competitors that were tasted."""
+    estimate, roles = liking(study, aspect), study.roles
+    named = [name for name in (roles.control, *roles.competitors) if name and name in estimate.products]
+    return tuple(dict.fromkeys([estimate.leader, *named]))
+
+
+def first_change(study: Study, aspect: str) -> tuple[str, str]:
+    """Where to begin a what-if: our best tasted product, and the number that liking is most correlated with."""
+    forecaster = Forecaster.of(study, aspect)
+    usual = forecaster.tasted[list(forecaster.design if forecaster.is_recipe else forecaster.attributes)]
+    links = usual.select_dtypes("number").corrwith(forecaster.liking.means).abs().dropna()
+    column = links.idxmax() if len(links) else forecaster.tasted.columns[0]
+    return forecaster.liking.best_of(study.ours) or str(study.ours[0]), str(column)
+
+
+def prototypes(study: Study, aspect: str) -> pd.DataFrame:
+    """The descriptions of our products that nobody tasted, less any of which nothing is known."""
+    untasted = study.ours.difference(liking(study, aspect).products, sort=False)
+    if untasted.empty:
+        return pd.DataFrame()
+    return study.description.loc[untasted, Forecaster.of(study, aspect).tasted.columns].dropna(how="all")
+
+
+def extrapolations(fitted: Fitted, products: pd.DataFrame) -> pd.Series:
+    """By product, why its prediction reaches beyond the tasted products; empty where it does not."""
+    forecaster = Forecaster.of(fitted.study, fitted.aspect)
+    return pd.Series([forecaster.extrapolation(row) for _, row in products.iterrows()], products.index)
 
 
 def changed(
     fitted: Fitted, base: str, changes: Mapping[str, float | str], together: bool = True
 ) -> pd.DataFrame:
-    """One row: `base` with these descriptors. `together` moves other numbers as they usually move with them."""
-    table = adjustable(fitted)
-    if unknown := [name for name in changes if name not in table] or (
-        [base] if base not in table.index else []
-    ):
-        raise InputError(f"The study has no product or descriptor {listing(unknown)}.")
-    row, numbers = table.loc[[base]].copy(), table[fitted.ratings.tasted].select_dtypes("number")
-    if together and (moved := [name for name in changes if name in numbers]):
-        start, spread = row[numbers.columns].iloc[0].fillna(numbers.mean()), numbers.std(ddof=0)
-        standard = ((numbers - numbers.mean()) / spread).fillna(0)
-        correlation = standard.T @ standard[moved] / len(standard)
-        steps = np.array([(float(changes[name]) - start[name]) / spread[name] for name in moved])
-        follow = correlation.to_numpy() @ np.linalg.solve(
-            correlation.loc[moved] + RIDGE * np.eye(len(moved)), steps
+    """Describe a product of the study after some changes.
+
+    Args:
+        base: one of our products.
+        changes: new values, by column.
+        together: measured attributes move as they usually do with the changed ones, and the rest of a mixture
+            makes up its total. What a designed factor does to the attributes is in its effect already.
+
+    Returns:
+        One row, for `what_if`.
+    """
+    table, forecaster = adjustable(fitted), Forecaster.of(fitted.study, fitted.aspect)
+    if unknown := [name for name in changes if name not in table] or [base] * (base not in table.index):
+        raise InputError(f"The study has no product or attribute {listing(unknown)}.")
+    if base not in fitted.study.ours:
+        raise InputError(f'"{base}" is a competitor. Start from one of your own products.')
+    row = table.T[base].astype(object)
+    if together:
+        causes = pd.Series(
+            {name: changes[name] for name in changes if name not in forecaster.design}, dtype=object
         )
-        row[numbers.columns] = [
-            (start + follow * spread)
-            .clip(np.fmin(numbers.min(), start), np.fmax(numbers.max(), start))
-            .to_numpy()
-        ]
-    for name, value in changes.items():
-        row[name] = value
-    return row
+        row = forecaster.followed(row, causes, forecaster.attributes)
+    row[list(changes)] = list(changes.values())
+    made = forecaster.predictor(forecaster.design) if set(changes) & set(forecaster.design) else None
+    if together and made and (total := made.variables.total):
+        rest = [name for name in made.variables.varied if name not in changes]
+        if spare := row[rest].sum():
+            row[rest] *= max(total - row[made.variables.varied].sum() + spare, 0) / spare
+    return pd.DataFrame([row.to_dict()], table.loc[[base]].index)
 
 
 def what_if(plausible: Plausible, base: str, variant: pd.DataFrame, rivals: Sequence[str]) -> Outlook:
-    """The product as it is, beside the `variant` that `changed` gives."""
-    fitted = plausible.fitted
-    both = pd.concat([adjustable(fitted).loc[[base]], variant]).set_axis(["As it is", "What-if"])
-    like = np.repeat(fitted.study.products.index.get_indexer(pd.Index([base])), 2)
-    table, places, extrapolation = _outlook(plausible, both, like, rivals)
-    now, then = (table[table["Product"] == name].iloc[0] for name in both.index)
-    finding = (
-        f'The changed "{base}" would rank about {then["Rank"]:.0f} of {_field(fitted, base)} in the '
-        f"whole market (between {then['Best rank']:.0f} and {then['Worst rank']:.0f}), against "
-        f"{now['Rank']:.0f} as it is."
-    )
-    return Outlook(table, places, extrapolation, finding, tuple(plausible.note()))
+    """Set a product as it is beside a changed form of it.
 
-
-def recipe_outlook(plausible: Plausible, recipe: Recipe) -> Outlook | None:
-    """The best recipe as a change to the nearest tasted product, against the best one.
-
-    None where the models use other descriptors than the recipe does.
+    Args:
+        variant: the row that `changed` gives.
+        rivals: the products that first choices are counted against.
     """
     fitted = plausible.fitted
-    if not set(recipe.values.index) <= set(fitted.training.preparation.columns):
-        return None
-    base = str(recipe.variables.table.index[recipe.surface.nearest(recipe.point)[0]])
-    variant = changed(fitted, base, {str(name): value for name, value in recipe.values.items()})
-    return what_if(plausible, base, variant, [recipe.best.over])
+    forecaster, before = Forecaster.of(fitted.study, fitted.aspect), adjustable(fitted).T[base]
+    after = variant.iloc[0].reindex(before.index)
+    moved = list(before.index[(before != after) & after.notna()])
+    basis = _basis_of_change(forecaster, moved) if moved else forecaster.basis(before)
+    predictions = {
+        group: [now := each.of_study(base), each.predict(after, basis, base) if moved else now]
+        for group, each in _forecasters(plausible).items()
+    }
+    # People's own tastes are for attributes, so these must show what a designed factor does to them.
+    by_design = moved and basis == forecaster.design
+    felt = forecaster.followed(before, after[moved], forecaster.attributes) if by_design else after
+    both = pd.DataFrame([before.to_dict(), felt.to_dict()], [AS_IT_IS, WHAT_IF])
+    reasons = pd.Series(["", forecaster.extrapolation(after, basis) if moved else ""], both.index)
+    outlook = _outlook(plausible, both, predictions, reasons, rivals, base)
+    now, then = predictions[WHOLE_MARKET]
+    gain = then.gain(base) if now.twin == base else Gain.of(then.draws - now.draws, base)
+    numbers = forecaster.tasted[moved].select_dtypes("number")
+    steps = ((after[numbers.columns] - before[numbers.columns]) / numbers.std()).abs()
+    longest = steps.reindex(moved).astype(float).sort_values(ascending=False, na_position="first").index
+    return replace(
+        outlook,
+        finding=what_if_words.change(then, gain, base, bool(moved)),
+        points=what_if_words.change_points(then, base, after[longest], fitted.study.roles.control),
+        cautions=what_if_words.extrapolated(reasons[1:].set_axis(["This"]), [then]),
+    )
 
 
-def _field(fitted: Fitted, base: str) -> int:
-    """The tasted products, and `base` whether tasted or not."""
-    return int((fitted.ratings.tasted | (fitted.study.products.index == base)).sum())
+def _basis_of_change(forecaster: Forecaster, moved: list[str]) -> Basis:
+    """The design's surface for a change of recipe; else the attributes', with whatever else was changed."""
+    if set(moved) <= set(forecaster.design):
+        return forecaster.design
+    return (*forecaster.attributes, *(name for name in moved if name not in forecaster.attributes))
 
 
-def rank_candidates(plausible: Plausible, candidates: pd.DataFrame, rivals: Sequence[str]) -> Outlook:
-    """`candidates` is indexed by product. A descriptor that it lacks is taken as average, with a note."""
-    known = adjustable(plausible.fitted)
+def rank_candidates(
+    plausible: Plausible, candidates: pd.DataFrame, rivals: Sequence[str], noun: str = "candidate"
+) -> Outlook:
+    """Predict each candidate from the columns that it has, the best liked first.
+
+    Args:
+        candidates: indexed by product, with columns named as the study's are.
+        rivals: the products that first choices are counted against.
+        noun: what the sentences call one of them.
+    """
+    fitted = plausible.fitted
+    given, forecasters = _checked(candidates, adjustable(fitted)), _forecasters(plausible)
+    rows = [row for _, row in given.iterrows()]
+    bases = {forecasters[WHOLE_MARKET].basis(row) for row in rows}
+    limits.check(len(bases), MOST_BASES, "different sets of filled columns", f"The table of {noun}s")
+    market = [forecasters[WHOLE_MARKET].predict(row) for row in rows]
+    order = sorted(range(len(rows)), key=lambda at: (market[at].blind, -market[at].rating))
+    predictions = {
+        group: [market[at] if group == WHOLE_MARKET else each.predict(rows[at]) for at in order]
+        for group, each in forecasters.items()
+    }
+    given = given.iloc[order]
+    reasons = extrapolations(fitted, given)
+    outlook = _outlook(plausible, given, predictions, reasons, rivals)
+    found = outlook.predictions
+    return replace(
+        outlook,
+        finding=what_if_words.best(found, noun),
+        points=what_if_words.best_points(found, fitted.study.roles.control),
+        cautions=what_if_words.extrapolated(reasons, list(found.values())),
+        places=outlook.places[[not each.blind for each in found.values()]],
+    )
+
+
+def _checked(candidates: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
+    """The candidates under the study's columns."""
     limits.check(len(candidates), MOST_CANDIDATES, "products", "The table of candidates")
     spelling = {name.casefold(): name for name in known.columns}
     candidates = candidates.rename(
@@ -122,107 +209,79 @@ def rank_candidates(plausible: Plausible, candidates: pd.DataFrame, rivals: Sequ
     given = candidates.loc[:, ~candidates.columns.duplicated()].reindex(columns=known.columns)
     if given.isna().all(axis=None):
         raise InputError(
-            "The candidates have none of the study's descriptors. Name their columns as in the study: "
+            "The candidates have none of the study's attributes. Name their columns as in the study: "
             f"{listing(known.columns)}."
         )
     numeric = known.select_dtypes("number").columns
     if text := list(given[numeric].select_dtypes(exclude="number").columns):
         raise InputError(f"In the candidates, {listing(text)} must hold numbers, but holds text.")
-    table, places, extrapolation = _outlook(plausible, given, np.full(len(given), -1), rivals)
-    market = table[table["Group"] == table["Group"].iloc[0]].sort_values("Rank", kind="stable")
-    far = _beyond(plausible.fitted, given, FAR).any(axis=1)
-    finding = _best_candidate(market, int(plausible.fitted.ratings.tasted.sum()))
-    notes = []
-    if len(gaps := given.columns[given.isna().any()]):
-        notes.append(
-            f"Gaps in {listing(gaps)} take the tasted products' average, which intervals do not allow for."
-        )
-    if far.any():
-        notes.append(
-            f"The ratings say nothing about {listing(given.index[far])}, far outside what was tasted, which the "
-            "map leaves off. Check the values."
-        )
-    order = far[market["Product"]].sort_values(kind="stable").index.rename("Product")
-    table = table.set_index("Product").loc[order].reset_index()
-    return Outlook(table, places[~far], extrapolation, finding, (*notes, *plausible.note()))
+    if len(twice := given.index[given.index.duplicated()]):
+        raise InputError(f"The candidates have {listing(twice)} twice. Give each a name of its own.")
+    return given
 
 
-def _best_candidate(market: pd.DataFrame, tasted: int) -> str:
-    """From the whole market's rows, best first. An extrapolation leads only where all are."""
-    best = market.sort_values("Extrapolation", kind="stable").iloc[0]
-    finding = (
-        f'"{best["Product"]}" looks the best candidate: beside the {tasted} tasted products it would rank about '
-        f"{best['Rank']:.0f} (between {best['Best rank']:.0f} and {best['Worst rank']:.0f})."
-    )
-    if best["Extrapolation"]:
-        return f"{finding} It is an extrapolation."
-    if len(higher := market.loc[market["Rank"] < best["Rank"], "Product"]):
-        return f"{finding} Only by extrapolation would {listing(higher, 3)} do better."
-    return finding
+def _forecasters(plausible: Plausible) -> dict[str, Forecaster]:
+    """For the whole market, and then for each group."""
+    fitted = plausible.fitted
+    members = {name: (fitted.membership == name).to_numpy() for name in plausible.groups()}
+    return {
+        name: Forecaster.of(fitted.study, fitted.aspect, None if name == WHOLE_MARKET else among)
+        for name, among in members.items()
+    }
 
 
 def _outlook(
-    plausible: Plausible, products: pd.DataFrame, like: Ints, rivals: Sequence[str]
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
-    fitted, groups = plausible.fitted, plausible.groups()
-    ids, x = fitted.study.products.index, fitted.training.prepared(products)
-    if not rivals or not set(rivals) <= set(ids):
+    plausible: Plausible,
+    products: pd.DataFrame,
+    predictions: dict[str, list[Prediction]],
+    extrapolation: pd.Series,
+    rivals: Sequence[str],
+    base: str | None = None,
+) -> Outlook:
+    """The figures, from each group's `predictions` for the `products`, which may be changed forms of `base`."""
+    fitted, market = plausible.fitted, predictions[WHOLE_MARKET]
+    if not rivals or not set(rivals) <= set(fitted.study.products.index):
         raise InputError("Choose at least one of the study's products as a rival.")
-    against = ids.get_indexer(pd.Index(rivals))
-    others = (np.arange(len(ids)) != like[:, None]) & fitted.ratings.tasted
-    ranks, wins = [], []
-    for utility in plausible.utilities(x, like):
-        old, new = np.split(utility, [len(ids)], axis=1)
-        lead = np.round(new - old[:, against].max(axis=1, keepdims=True), 4)
-        wins.append((1 + np.sign(lead)) / 2)
-        ranks.append(
-            [
-                1 + ((old[rows].mean(axis=0) > new[rows].mean(axis=0)[:, None]) & others).sum(axis=1)
-                for rows in groups.values()
-            ]
-        )
-    won, extrapolation = np.array(wins), extrapolations(fitted, products)
-    rank = np.quantile(ranks, [0.5, 0.025, 0.975], axis=0, method="nearest")
+    like = [base or each.twin for each in market]
+    shares, leader = first_choices(plausible, products, like, market, rivals), market[0].liking.leader
+    # Groups that are no segments were cut by these same ratings, which would flatter their chances.
+    sound = {group: group == WHOLE_MARKET or fitted.evidence.count > 1 for group in predictions}
     rows = [
-        (name, group, *rank[:, order, number], *share_with_interval(won[:, members, number]))
-        for number, name in enumerate(products.index)
-        for order, (group, members) in enumerate(groups.items())
+        (
+            name,
+            group,
+            *_figures(found[at], leader, base, sound[group]),
+            *shares[group][at],
+            bool(extrapolation.iloc[at]),
+        )
+        for at, name in enumerate(products.index)
+        for group, found in predictions.items()
     ]
-    table = pd.DataFrame(
-        rows, columns=["Product", "Group", "Rank", "Best rank", "Worst rank", SHARE, LOW, HIGH]
+    columns = [
+        LIKING,
+        LIKING_LOW,
+        LIKING_HIGH,
+        GAIN,
+        CHANCE,
+        "Rank",
+        "Best rank",
+        "Worst rank",
+        SHARE,
+        LOW,
+        HIGH,
+    ]
+    return Outlook(
+        pd.DataFrame(rows, columns=["Product", "Group", *columns, "Extrapolation"]),
+        dict(zip(products.index, market, strict=True)),
+        map_places(fitted, products, like),
+        extrapolation,
+        notes=(*what_if_words.notes(market, rivals), *plausible.note()),
     )
-    table["Extrapolation"] = (extrapolation != "").to_numpy().repeat(len(groups))
-    far = _beyond(fitted, products, FAR).any(axis=1).to_numpy().repeat(len(groups))
-    table.loc[far, ["Best rank", LOW, HIGH]] = 1, 0, 100
-    table.loc[far, "Worst rank"] = 1 + others.sum(axis=1).repeat(len(groups))[far]
-    embedding = fitted.suite.embedding
-    moved = embedding.products[like] + (x - fitted.suite.pooled.x[like]) @ embedding.projection[:-1]
-    places = np.where(like[:, None] >= 0, moved, x @ embedding.projection[:-1] + embedding.projection[-1])
-    return table, pd.DataFrame(places, products.index, ["x", "y"]), extrapolation
 
 
-def extrapolations(fitted: Fitted, products: pd.DataFrame) -> pd.Series:
-    """Outside the tasted range on some descriptor, or further out than any tasted product is from the rest."""
-    outside, x = _beyond(fitted, products, NEAR), fitted.training.prepared(products)
-    known = fitted.suite.pooled.x[fitted.ratings.tasted]
-    precision = np.linalg.inv(known.T @ known + RIDGE * len(known) / known.shape[1] * np.eye(known.shape[1]))
-    leverage = np.vecdot(known @ precision, known)
-    strange = np.vecdot(x @ precision, x) > (leverage / (1 - leverage)).max()
-    reasons = ["a mix of descriptors unlike any tasted" if odd else "" for odd in strange.tolist()]
-    for place, row in enumerate(outside.to_numpy()):
-        if row.any():
-            reasons[place] = f"outside the tasted range of {listing(outside.columns[row], 4)}"
-    return pd.Series(reasons, products.index)
-
-
-def _beyond(fitted: Fitted, products: pd.DataFrame, share: float) -> pd.DataFrame:
-    """By product and descriptor: a level that nobody tasted, or outside the tasted range by this share of it."""
-
-    def outside(new: pd.Series, tasted: pd.Series) -> pd.Series:
-        if not pd.api.types.is_numeric_dtype(tasted):
-            return new.notna() & ~new.isin(tasted)
-        slack = share * (tasted.max() - tasted.min())
-        return (new < tasted.min() - slack) | (new > tasted.max() + slack)
-
-    known = adjustable(fitted)[fitted.ratings.tasted]
-    return pd.DataFrame({name: outside(products[name], column) for name, column in known.items()})
+def _figures(prediction: Prediction, leader: str, base: str | None, sound: bool) -> tuple[float, ...]:
+    """A group that never tasted the leader has no gain over it."""
+    gain = prediction.gain(leader) if leader in prediction.liking.products else None
+    chance = percent(gain.probability) if gain and sound and prediction.twin != leader else None
+    against = (gain.points if gain else np.nan, np.nan if chance is None else chance)
+    return prediction.rating, *prediction.interval, *against, *prediction.ranks(base)

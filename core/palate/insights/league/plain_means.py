@@ -10,6 +10,7 @@ from palate.study.rating_scale import top_box
 from palate.study.study import Study
 
 MEAN, PEOPLE, TOP_TWO = "Mean", "People", "Top two boxes (%)"
+BOXES = "Top two are"
 
 
 def plain_means(study: Study, aspect: str) -> pd.DataFrame:
@@ -26,4 +27,5 @@ def plain_means(study: Study, aspect: str) -> pd.DataFrame:
         liked = cluster_robust.means(product, consumer, (value >= top - 1).astype(float))
         names = [TOP_TWO, f"Top two, {LOW}", f"Top two, {HIGH}"]
         columns |= dict(zip(names, 100 * np.array([liked.mean, *liked.share_interval()]), strict=True))
+        columns[BOXES] = np.full(len(plain.mean), f"{top - 1} or {top}")
     return pd.DataFrame(columns, estimate.products).loc[estimate.order]

@@ -11,7 +11,7 @@ from scipy import special
 from palate.errors import counted
 from palate.insights.grades import UNCLEAR, grade
 from palate.insights.league.overall_test import f_words, p_words, product_test
-from palate.insights.league.plain_means import MEAN, PEOPLE, TOP_TWO
+from palate.insights.league.plain_means import BOXES, MEAN, PEOPLE, TOP_TWO
 from palate.insights.league.standings import LETTERS, league
 from palate.insights.liking import NO_DIFFERENCE
 from palate.insights.phrasing import named
@@ -151,7 +151,8 @@ def _one_product(study: Study, aspect: str) -> Outcome:
     if TOP_TWO in row:
         low, high = (row[f"Top two, {end}"] for end in (LOW, HIGH))
         finding += (
-            f", and {row[TOP_TWO]:.0f}% put it in the top two boxes (between {low:.0f}% and {high:.0f}%)"
+            f", and {row[TOP_TWO]:.0f}% put it in the top two boxes, {row[BOXES]} "
+            f"(between {low:.0f}% and {high:.0f}%)"
         )
     points = (
         f"It was rated by {counted(int(row[PEOPLE]), 'consumer')}, from {values.min():g} to "

@@ -10,9 +10,13 @@ import pandas as pd
 
 from palate.arrays import Floats
 from palate.errors import InputError
-from palate.insights.drivers.driver_search import MOST_FAMILIES, Grade, Terms, links
-from palate.insights.drivers.graded import MARKET, Graded, grade
-from palate.insights.drivers.regression import Response
+from palate.insights.adjusted_means import adjusted_means
+from palate.insights.drivers.attributes import family_scores
+from palate.insights.drivers.factors import FactorModel, factor_model
+from palate.insights.drivers.graded import Graded, grade_drivers
+from palate.insights.drivers.search import FIRST_DRIVER, FURTHER_DRIVER, MOST_FAMILIES, search
+from palate.insights.grades import LIKELY, SHOWN, UNCLEAR, grade
+from palate.insights.liking import Liking, liking
 from palate.models.fitted import Fitted
 from palate.models.pooled.estimate import estimate, interaction_is_confounded
 from palate.models.pooled.mixture import Mixture
@@ -21,7 +25,7 @@ from palate.models.pooled.verdict import weigh
 from palate.progress import Progress, silent
 from palate.stats.significance import HIGH, LOW, wilson
 from palate.study.ratings import Ratings
-from palate.study.scale_use import normalised
+from palate.study.scale_use import typical_spread
 
 PEOPLE, PRODUCTS, CHANCE = "People", "Products", "Chance (%)"
 TIMES = (1, 2, 3)
@@ -31,6 +35,8 @@ SEGMENT_TRIALS, DRIVER_TRIALS = 16, 100
 IN_SEGMENTS = 0.9
 """Where only a spread of tastes was seen, supposed segments carry this share of its widest direction."""
 ENOUGH = 80
+Trial = Callable[[int, int, np.random.Generator], bool]
+"""Whether one simulated panel, of this many people and products, settles the question."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,62 +150,76 @@ def segment_chances(fitted: Fitted, progress: Progress = silent, trials: int = S
 
 def driver_chances(fitted: Fitted, progress: Progress = silent, trials: int = DRIVER_TRIALS) -> Chances:
     """The driver supposed is the first that is only likely, or else the market's strongest."""
-    ratings, graded = fitted.ratings, grade(fitted.study, fitted.ratings)
-    rows = graded.by_family[graded.by_family["group"] == MARKET].set_index("family")
-    rows = rows[rows["direction"] != "middle"].sort_values("chance").head(MOST_FAMILIES)
-    if rows.empty:
+    graded, estimate = grade_drivers(fitted.study, fitted.aspect), liking(fitted.study, fitted.aspect)
+    rows = graded.ranked().dropna(subset="p").drop_duplicates("family")
+    straight = (rows["direction"] != "middle") | rows["family"].isin(graded.designed)
+    if (rows := rows[straight & ~rows["descriptor"].isin(graded.indistinct)]).empty:
         raise InputError("This study has no descriptors whose link to liking can be measured. Add some.")
-    lead = str(next(iter(rows.index[rows["grade"] == Grade.likely.name]), rows.index[0]))
-    scores, designed = _family_scores(graded, list(rows.index)), rows.index.isin(graded.designed)
-    target = list(rows.index).index(lead)
-    real = [target, *(int(at) for at in np.flatnonzero(rows["grade"] == Grade.shown.name) if at != target)]
-    slopes, misfit = _links(ratings, scores[:, real])
-    crowd, fixed = Crowd.like(fitted), bool(designed[target])
-
-    def settles(people: int, products: int, rng: np.random.Generator) -> bool:
-        blends = np.eye(products) if fixed else _blends(products, len(scores), rng)
-        values = blends @ scores
-        values = (values - values.mean(axis=0)) / values.std(axis=0)
-        market = values[:, real] * scores[:, real].std(axis=0) @ slopes + (not fixed) * misfit * rng.normal(
-            size=products
-        )
-        rated = crowd.rate(people, market, blends, rng)
-        terms = Terms(values, designed, rated.tasted)
-        found = links(Response(rated, rated.centred(rated.value), np.ones(people, bool)), [], terms, rng)
-        return any(link.family == target and link.grade == Grade.shown for link in found)
-
-    table = _simulated(settles, fitted, TIMES[:1] if fixed else TIMES, trials, progress)
-    caution = f'"{lead}" is only the best of several leads, so it may well matter less than it seems, or not at all.'
-    cautions = (caution,) if rows["grade"][lead] == Grade.unclear.name else ()
+    link = pd.concat([rows[rows["grade"] == LIKELY], rows]).iloc[0]
+    name, crowd, unit = link["descriptor"], Crowd.like(fitted), typical_spread(estimate.ratings)
+    if name in graded.designed and (model := factor_model(fitted.study, fitted.aspect)):
+        settles, times = _factor_trial(model, name, estimate, crowd, unit), TIMES[:1]
+    else:
+        rows = rows[~rows["family"].isin(graded.designed)]
+        real = list(dict.fromkeys([link["family"], *rows["family"][rows["grade"] == SHOWN]]))
+        settles, times = _attribute_trial(graded, real, estimate, crowd, unit), TIMES
+    table = _simulated(settles, fitted, times, trials, progress)
+    caution = f"As only the best of several leads, {name} may well matter less than it seems, or not at all."
+    cautions = (caution,) if link["grade"] == UNCLEAR else ()
     return Chances(
-        table, f'If "{lead}" matters as much as it seems', "show it", trials, crowd.tastings, cautions
+        table, f"If {name} matters as much as it seems", "show it", trials, crowd.tastings, cautions
     )
 
 
-def _family_scores(graded: Graded, leads: list[str]) -> Floats:
-    """Tasted products by families: a designed factor itself, and else the mean of the standardised members."""
-    standard = (graded.values - graded.values.mean()) / graded.values.std(ddof=0)
-    signs = [
-        pd.Series({lead: 1} | ({} if lead in graded.designed else graded.families[lead])) for lead in leads
-    ]
-    return np.column_stack([standard[each.index] @ each / len(each) for each in signs])
+def _factor_trial(model: FactorModel, factor: str, estimate: Liking, crowd: Crowd, unit: float) -> Trial:
+    """The same products, liked as the factors explain and as those that share a cell differ.
+
+    Args:
+        unit: the rating points in one unit of the crowd's liking.
+    """
+    design, means = model.design, estimate.means.copy()
+    inside = means[design.products]
+    explained = sum(each.values[design.codes[name]] for name, each in model.factors.items() if each.measured)
+    own = inside - inside.groupby(list(design.codes.values())).transform("mean")
+    means[design.products] = inside.mean() + explained + own * model.factors[factor].against_cells
+
+    def settles(people: int, products: int, rng: np.random.Generator) -> bool:
+        rated = crowd.rate(people, means.to_numpy() / unit, np.eye(products), rng)
+        again = replace(
+            estimate, products=estimate.products[rated.tasted], ratings=rated, adjusted=adjusted_means(rated)
+        )
+        return grade(FactorModel(design, again).probabilities[factor]) == SHOWN
+
+    return settles
 
 
-def _links(ratings: Ratings, scores: Floats) -> tuple[Floats, float]:
-    """The market's slopes on these scores, and the spread of the products around them beyond the panel's luck."""
-    response = Response(ratings, normalised(ratings)[0], np.ones(ratings.shape[0], bool))
-    terms = np.zeros((ratings.shape[1], scores.shape[1]))
-    terms[ratings.tasted] = scores
-    rated = response.times > 0
-    design, means = response.design(terms)[rated], response.means[rated]
-    slopes = np.linalg.lstsq(design, means)[0]
-    scatter = np.sum((means - design @ slopes) ** 2) / max(response.freedom - len(slopes), 1)
-    luck = np.var(response.personal()) * np.mean(1 / response.times[rated])
-    return slopes, float(np.sqrt(np.maximum(scatter - luck, 0)))
+def _attribute_trial(graded: Graded, real: list[str], estimate: Liking, crowd: Crowd, unit: float) -> Trial:
+    """New products, on which the `real` families act as they seem to. The first of them is to be shown."""
+    leads = [lead for lead in graded.families if lead not in (*graded.designed, *graded.indistinct)]
+    leads = list(dict.fromkeys([*real, *leads]))[:MOST_FAMILIES]
+    scores = family_scores(graded.values, {lead: graded.families[lead] for lead in leads}).to_numpy()
+    means, acting = (estimate.means - estimate.means.mean()).to_numpy() / unit, scores[:, : len(real)]
+    slopes = np.linalg.lstsq(acting, means)[0]
+    scatter = np.sum((means - acting @ slopes) ** 2) / max(len(means) - len(real) - 1, 1)
+    misfit = np.sqrt(max(scatter - np.diag(estimate.adjusted.pooled.matrix).mean() / unit**2, 0))
+
+    def settles(people: int, products: int, rng: np.random.Generator) -> bool:
+        blends = _blends(products, len(scores), rng)
+        values = blends @ scores
+        values = (values - values.mean(axis=0)) / values.std(axis=0)
+        market = values[:, : len(real)] @ slopes + misfit * rng.normal(size=products)
+        rated = crowd.rate(people, market, blends, rng)
+        fit = adjusted_means(rated)
+        return (
+            grade(search(fit.means, fit, values[rated.tasted], (FIRST_DRIVER, FURTHER_DRIVER)).get(0))
+            == SHOWN
+        )
+
+    return settles
 
 
 def _simulated(
-    settles: Callable[[int, int, np.random.Generator], bool],
+    settles: Trial,
     fitted: Fitted,
     product_times: tuple[int, ...],
     trials: int,

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from palate.errors import counted, listing
-from palate.insights.drivers.driver_search import Grade
 from palate.insights.drivers.graded import MARKET, Graded
+from palate.insights.grades import UNCLEAR
 from palate.insights.launch.recipe import Recipe
 
 MOST_PARTED = 2
@@ -90,10 +90,10 @@ def next_prototypes(recipe: Recipe, graded: Graded, described: pd.DataFrame) -> 
 def _entangled(graded: Graded, described: pd.DataFrame, made: list[str]) -> list[dict[str, int]]:
     """The families that seem to drive liking, surest first, lead first. What a design set needs no parting."""
     settled = [lead for lead, others in graded.families.items() if {lead, *others} & set(made)]
-    rows = graded.by_family[~graded.by_family["family"].isin(settled)].sort_values("chance")
-    found = rows[rows["grade"] != Grade.unclear.name]
+    rows = graded.links[~graded.links["family"].isin(settled)].sort_values("p")
+    found = rows[rows["grade"] != UNCLEAR]
     if found.empty:
-        found = rows[(rows["group"] == MARKET) & (rows["chance"] < WORTH_PARTING)].head(1)
+        found = rows[(rows["group"] == MARKET) & (rows["p"] < WORTH_PARTING)].head(1)
     families = ({lead: 1} | graded.families[lead] for lead in found["family"].unique())
     numeric = ({name: sign for name, sign in each.items() if name in described} for each in families)
     return [members for members in numeric if len(members) > 1][:MOST_PARTED]

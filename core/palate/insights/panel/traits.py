@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from palate.arrays import Floats
+from palate.arrays import Floats, Ints
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, f_chance, holm, ratio
-from palate.stats.two_way import centred, two_way
+from palate.stats.two_way import TwoWay, centred, two_way
 
 RELIABILITY, SEPARATES = "Reliability", "Separates the products"
 
@@ -18,7 +18,10 @@ def trait_table(scores: pd.DataFrame) -> pd.DataFrame:
     """
     cells = scores.groupby(["expert", "product"])
     means, counts, variances = cells.mean(), cells.count(), cells.var()
-    rows = [_anova(means[trait].dropna(), counts[trait], variances[trait]) for trait in scores]
+    layouts: dict[bytes, TwoWay] = {}
+    keys = [pd.factorize(means.index.get_level_values(level))[0] for level in range(2)]
+    columns = zip(*(each.to_numpy(float).T for each in (means, counts, variances)), strict=True)
+    rows = [_anova(keys, mean, count, variance, layouts) for mean, count, variance in columns]
     product, product_df, mixed, mixed_df, error, error_df = np.reshape(rows, (-1, 6)).T
     # Experts who agree perfectly leave no error to divide by; rounding error stands in for it.
     separation = ratio(product, np.maximum(mixed, 1e-12 * product))
@@ -45,18 +48,28 @@ def trait_table(scores: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values("F of products", ascending=False, kind="stable")
 
 
-def _anova(means: pd.Series, counts: pd.Series, variances: pd.Series) -> list[float]:
-    """Mean square and freedom of products, expert by product, and replicates, by unweighted cell means."""
-    if means.nunique() < 2:
+def _anova(
+    keys: list[Ints], means: Floats, counts: Floats, variances: Floats, layouts: dict[bytes, TwoWay]
+) -> list[float]:
+    """Mean square and freedom of products, expert by product, and replicates, by unweighted cell means.
+
+    Args:
+        keys: each cell's expert, and its product.
+        layouts: fits by their pattern of gaps, which traits share. A new pattern is added.
+    """
+    given = counts > 0
+    value, counts = means[given], counts[given]
+    if len(np.unique(value)) < 2:
         return [np.nan, 0] * 3
-    expert, product = (pd.factorize(means.index.get_level_values(level))[0] for level in range(2))
-    value = means.to_numpy(float)
-    fit = two_way(expert, product, value) if expert.max() > product.max() else two_way(product, expert, value)
-    within_experts, mixed = np.sum(centred(expert, value) ** 2), fit.residuals @ fit.residuals
+    expert, product = (pd.factorize(each[given])[0] for each in keys)
+    if (gaps := given.tobytes()) not in layouts:
+        more, fewer = (expert, product) if expert.max() > product.max() else (product, expert)
+        layouts[gaps] = two_way(more, fewer, value)
+    fit = layouts[gaps]
+    within_experts, mixed = np.sum(centred(expert, value) ** 2), np.sum(fit.sweep(value) ** 2)
     product_df = len(value) - expert.max() - 1 - fit.freedom
-    counts = counts[counts > 0]
     error_df = (counts - 1).sum()
-    error = (variances * (counts - 1)).sum() * (1 / counts).mean()
+    error = np.nansum(variances[given] * (counts - 1)) * (1 / counts).mean()
     squares = [(np.maximum(within_experts - mixed, 0), product_df), (mixed, fit.freedom), (error, error_df)]
     return [float(figure) for total, freedom in squares for figure in (ratio(total, freedom), freedom)]
 

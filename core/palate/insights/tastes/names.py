@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from palate.errors import listing
-from palate.insights.drivers.graded import MARKET, Graded, graded_drivers
+from palate.insights.drivers.driver_words import wish
+from palate.insights.drivers.graded import Graded, graded_drivers
 from palate.insights.phrasing import named
 from palate.insights.tastes.group_means import GroupMeans, group_means
 from palate.models.fitted import Fitted
@@ -47,7 +48,7 @@ def liking_names(fitted: Fitted) -> tuple[str, ...]:
     """By a graded driver that sets a group apart, or else by what its own ratings show."""
     graded, names = graded_drivers(fitted), list[str]()
     for group in fitted.names:
-        offers = map(_short, chain(_wishes(graded, group, fitted.study.traits), _by_ratings(fitted, group)))
+        offers = map(_short, chain(_wishes(graded, group), _by_ratings(fitted, group)))
         names.append(next((name for name in offers if name not in names), f"Group {len(names) + 1}"))
     return tuple(names)
 
@@ -73,23 +74,18 @@ def _by_strength(means: GroupMeans, group: str) -> Iterator[str]:
         yield "Mild preferences"
 
 
-def _wishes(graded: Graded, group: str, traits: list[str]) -> Iterator[str]:
+def _wishes(graded: Graded, group: str) -> Iterator[str]:
     """For each dividing family in which this group goes furthest, a name from a member that people can taste."""
-    rows = graded.by_family[graded.by_family["group"] != MARKET].set_index("group")
-    for lead in graded.dividing:
-        theirs = rows[rows["family"] == lead]
-        if group not in theirs.index or theirs["grade"][group] == "unclear":
-            continue
-        sign = np.sign(theirs["rise"][group])
-        if (sign * theirs["rise"]).idxmax() != group:
-            continue
-        members = {lead: 1} | graded.families[lead]
-        name = min(members, key=lambda member: (member not in traits, -sign * members[member]))
-        more = sign * members[name] > 0
-        if ": " in name:  # one level of a category
-            yield f"{'Likes' if more else 'Dislikes'} {name.replace(': ', ' ', 1)}"
-        else:
-            yield f"Likes {'more' if more else 'less'} {name}"
+    divider = None if graded.divider is None else graded.divider["descriptor"]
+    for _, family in graded.distinctive(group).groupby("family", sort=False):
+        names = family["descriptor"]
+        link = family.iloc[
+            np.lexsort((names != divider, family["effect"] < 0, ~names.isin(graded.traits)))[0]
+        ]
+        if not (
+            link["family"] in graded.designed and graded.families[link["family"]]
+        ):  # else it is confounded
+            yield f"Likes {wish(link, graded)}"
 
 
 def _short(name: str) -> str:

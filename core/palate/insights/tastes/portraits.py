@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from palate.insights.drivers.descriptors import Drivers
+from palate.insights.drivers.driver_words import disagreement
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.liking import Liking
 from palate.insights.phrasing import named
@@ -140,8 +141,8 @@ def groups_sentence(fitted: Fitted) -> str:
     groups = f"{fitted.n_segments} {'working groups' if fitted.segmentation.working else 'segments'}"
     if not fitted.groups_are_real:
         return f"The panel was cut into {groups}, but their tastes are not shown to differ."
-    if dividing := graded_drivers(fitted).dividing:
-        return f"The {groups} disagree most on {dividing[0].replace(': ', ' ', 1)}."
+    if divided := disagreement(graded_drivers(fitted), groups):
+        return divided[0]
     if (gap := means_of(fitted).widest_gap()) is None:
         return f"Tastes differ, and the panel falls into {groups}."
     figures = "" if fitted.study.ranked else f", rating it from {gap.means[1]:.1f} to {gap.means[0]:.1f}"

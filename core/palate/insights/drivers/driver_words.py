@@ -1,0 +1,138 @@
+"""How drivers and factors are put into words. A `link` is a row of `Graded.links`."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from palate.insights.drivers.graded import Graded
+from palate.insights.grades import LIKELY, grade
+
+NOTE = (
+    "An effect is the change in mean liking across an attribute's range in these products, or between a factor's "
+    "best and worst level. An attribute is judged by its own correlation r with mean liking, allowing for how many "
+    "were tried; a design factor by its test under Design factors. A correlation does not prove a cause."
+)
+MOST_NAMED = 3
+
+
+def in_words(names: Sequence[str], most: int = MOST_NAMED) -> str:
+    """`sweet, dry and 12 more`."""
+    words = list(names) if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def amount(size: float, unit: str) -> str:
+    """`0.8 points`, with a second decimal where it is small."""
+    figure = f"{abs(size):.{1 if abs(size) >= 0.5 else 2}f}"
+    return f"{figure} {unit}{'' if figure == '1.0' else 's'}"
+
+
+def level_gap(factor: str, best: str, worst: str, size: float, unit: str) -> str:
+    return f"Liking is {amount(size, unit)} higher with {factor} {best} than with {worst}."
+
+
+def confounding(factor: str, aliases: Sequence[str]) -> str:
+    cause = "either" if len(aliases) == 1 else "any of them"
+    return f"In this design {factor} is confounded with {in_words(aliases)}, so {cause} could be the cause."
+
+
+def if_likely(sentence: str, probability: float) -> str:
+    """A supporting sentence has no badge beside it, so one that is only likely says so."""
+    return f"{sentence[:-1]} (likely)." if grade(probability) == LIKELY else sentence
+
+
+def claim(link: pd.Series, graded: Graded, unit: str) -> str:
+    """What a link says of liking, with its size."""
+    name, effect = link["descriptor"], link["effect"]
+    if link["family"] in graded.designed:
+        sentence = level_gap(link["family"], link["level"], link["worst"], effect, unit)
+        aliases = list(graded.families[link["family"]])
+        return f"{sentence} {confounding(link['family'], aliases)}" if aliases else sentence
+    if link["direction"] == "middle":
+        return f"Liking is highest with {wish(link, graded)}, by up to {amount(effect, unit)}."
+    if pd.notna(link["level"]):
+        way = "higher" if effect > 0 else "lower"
+        return f"Liking is {amount(effect, unit)} {way} with {link['column']} {link['level']} than without."
+    way = "rises" if effect > 0 else "falls"
+    return f"Liking {way} with {name}, by {amount(effect, unit)} across its range (r = {link['r']:.2f})."
+
+
+def wish(link: pd.Series, graded: Graded) -> str:
+    """What is liked, as a phrase: `more sweet`, `ham H3`, `sugar near 6`."""
+    name = link["descriptor"]
+    if link["family"] in graded.designed:
+        ordered = link["direction"] in ("more", "less") and name in graded.numeric
+        phrase = f"{link['direction']} {name}" if ordered else f"{link['family']} {link['level']}"
+        aliases = list(graded.families[link["family"]])
+        return f"{phrase} (confounded with {in_words(aliases)})" if aliases else phrase
+    if link["direction"] == "middle":
+        return f"{name} near {link['optimum']:.3g}" if name in graded.numeric else f"medium {name}"
+    if pd.notna(link["level"]):
+        return f"{link['column']} {'' if link['effect'] > 0 else 'other than '}{link['level']}"
+    return f"{link['direction']} {name}"
+
+
+def correlated(link: pd.Series, graded: Graded) -> list[str]:
+    """Which attributes could act in this one's place, and then what product would tell; none for a factor."""
+    name = link["descriptor"]
+    if (r := graded.rivals(name)).empty:
+        return []
+    others = [f"{other} (inversely)" if each < 0 else str(other) for other, each in r.items()]
+    rival, cause = r.index[-1], "either" if len(r) == 1 else "any of them"
+    parting = f"more {name} but less {rival}" if r.iloc[-1] > 0 else f"more of both {name} and {rival}"
+    return [
+        f"In these products {name} is correlated with {in_words(others)}, so {cause} could be the cause.",
+        f"A product with {parting} would start to separate them.",
+    ]
+
+
+def moves(factor: str, graded: Graded) -> Iterator[str]:
+    """Which attributes a factor moves, from the level at which they are lowest."""
+    own = graded.moved[graded.moved["factor"] == factor]
+    if len(own) and not graded.families[factor]:
+        own = own.sort_values("p", kind="stable")
+        high, low = own.iloc[0][["highest", "lowest"]]
+        more, less = (
+            list(own["attribute"][(own["highest"] == first) & (own["lowest"] == second)])
+            for first, second in ((high, low), (low, high))
+        )
+        changes = [
+            f"{way} on {in_words(names)}" for way, names in (("higher", more), ("lower", less)) if names
+        ]
+        yield f"Against {factor} {low}, products with {factor} {high} are {', and '.join(changes)}."
+
+
+def disagreement(graded: Graded, groups: str = "groups") -> tuple[str, float] | None:
+    """What the `groups` disagree on most, and the probability that it sets them apart."""
+    if (link := graded.divider) is None:
+        return None
+    name = link["descriptor"]
+    if name not in graded.designed and pd.notna(link["level"]):
+        name = f"{link['column']} {link['level']}"
+    sentence = f"The {groups} disagree most on {name}."
+    if name in graded.designed and graded.families[name]:
+        sentence += f" {confounding(name, list(graded.families[name]))}"
+    return sentence, float(link["apart"])
+
+
+def none_found(graded: Graded, unit: str) -> list[str]:
+    """That nothing was found and how much could have been missed, and then the nearest thing to a driver."""
+    rows = graded.ranked()
+    rows = rows[~rows["descriptor"].isin(graded.indistinct)].dropna(subset=["half_width"])
+    if rows.empty:
+        return [
+            "No driver can be named, as the experts do not clearly tell the products apart on any attribute."
+        ]
+    largest, nearest = (rows["effect"].abs() + rows["half_width"]).max(), rows.iloc[0]
+    return [
+        f"No driver of liking stands out, but one of up to {amount(largest, unit)} could have been missed.",
+        f"The nearest is {wish(nearest, graded)}, which could be chance among {len(graded.values)} products.",
+    ]
+
+
+def unclear_link(link: pd.Series, graded: Graded) -> str:
+    name = link["descriptor"]
+    if name in graded.indistinct:
+        return f"The experts do not clearly tell the products apart on {name}, so it is not graded."
+    figures = f" (r = {link['r']:.2f}, p = {link['p']:.2g})" if link[["r", "p"]].notna().all() else ""
+    return f"The link of {name} to the whole market's liking is unclear{figures}."

@@ -1,0 +1,187 @@
+"""What advice on a range rests on, whichever way reach is counted: the products to choose from, the size, and the
+probability that the choice is right."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from palate.arrays import Floats, Mask
+from palate.errors import InputError, listing
+from palate.insights.launch.posterior_markets import expected_liking
+from palate.insights.launch.range_search import contenders
+from palate.insights.liking import liking
+from palate.models.fitted import Fitted
+
+TOP_TWO_BOXES, FAVOURITES = "top-two-boxes", "favourites"
+REACH = "Reach (%)"
+FURTHER = 3
+"""How many products beyond the range are shown, for what they would add."""
+LEAST_REACH, LEAST_LIKING, USUAL_MOST = 5, 0.1, 3
+"""To earn a place, a product adds this many points of reach, and this much mean liking, in units of a person's spread
+of ratings, when everyone takes the one that suits them. Only more segments call for more than `USUAL_MOST`."""
+NEARLY = 0.9
+"""A range is right if it reaches this share of what the best of its size does."""
+WELL_TASTED, CLEARLY = 30, 2
+"""People, for the league's leader to be trusted over the model; and standard errors, for a rival to replace it."""
+RESAMPLES, MOST_RIVALS, MOST_PRODUCTS = 400, 60, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    """A range of products, and whom it reaches.
+
+    Attributes:
+        measure: `top-two-boxes` or `favourites`.
+        reach, interval: in percent of consumers; the interval is 95%.
+        probability: that the choice is right, in the sense that `claim` gives.
+        steps: the range product by product, then the next best additions, with what each adds.
+        groups: the range's reach in the market and each segment.
+        missed: each consumer's chance of being reached, least first.
+        points: why this size and these products, the weightiest first. `notes` say what could mislead.
+        definition: what being reached means here.
+    """
+
+    products: tuple[str, ...]
+    measure: str
+    reach: float
+    interval: tuple[float, float]
+    probability: float
+    claim: str
+    steps: pd.DataFrame
+    groups: pd.DataFrame
+    missed: pd.DataFrame
+    finding: str
+    points: tuple[str, ...]
+    notes: tuple[str, ...]
+    definition: str
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """By row of the study's products: those on sale, those of them that may be advised, and those forced in."""
+
+    ids: pd.Index
+    on_sale: Mask
+    allowed: Mask
+    forced: list[int]
+
+    @classmethod
+    def of(cls, fitted: Fitted, size: int | None, include: Sequence[str], exclude: Sequence[str]) -> Self:
+        """A competitor is on sale but never allowed. Raises `InputError` where no range is possible."""
+        ids, rivals = fitted.study.products.index, fitted.study.roles.competitors
+        if unknown := [product for product in (*include, *exclude) if product not in ids]:
+            raise InputError(f"The study has no product {listing(unknown)}. Its products are {listing(ids)}.")
+        if both := sorted(set(include) & set(exclude)):
+            raise InputError(f"{listing(both)} cannot be forced both in and out.")
+        if theirs := [product for product in include if product in rivals]:
+            raise InputError(f"A competitor cannot be in your range. Do not include {listing(theirs)}.")
+        on_sale = fitted.ratings.tasted | ids.isin(include)
+        field = cls(
+            ids, on_sale, on_sale & ~ids.isin([*exclude, *rivals]), np.flatnonzero(ids.isin(include)).tolist()
+        )
+        if not field.allowed.any():
+            raise InputError("Every product is forced out, or is a competitor. Allow at least one.")
+        if size is not None and not field.smallest <= size <= field.allowed.sum():
+            raise InputError(
+                f"A range of {size} is not possible here. Choose from {field.smallest} to {field.allowed.sum()} "
+                "products."
+            )
+        return field
+
+    @property
+    def smallest(self) -> int:
+        return max(len(self.forced), 1)
+
+    @property
+    def candidates(self) -> pd.Index:
+        return self.ids[self.allowed]
+
+
+@dataclass(frozen=True, eq=False)
+class Reached:
+    """`probability` is draws by people by `products`: that the product reaches the person."""
+
+    products: pd.Index
+    probability: Floats
+
+    def of(self, products: Iterable[str]) -> Floats:
+        return self.probability[..., self.products.get_indexer(list(products))].astype(np.float32)
+
+    def by(self, products: Iterable[str]) -> Floats:
+        """Draws by people: that at least one of these does."""
+        return 1 - np.prod(1 - self.of(products), axis=2, dtype=float)
+
+    def percent(self, products: Iterable[str]) -> float:
+        return 100 * float(self.by(products).mean())
+
+
+def most_picked(fitted: Fitted, field: Field) -> int:
+    """The largest range that `picked_size` may give."""
+    return min(max(USUAL_MOST, fitted.n_segments, field.smallest), len(field.candidates))
+
+
+def picked_size(fitted: Fitted, field: Field, ranges: Iterable[tuple[Sequence[str], float]]) -> int:
+    """Grow the range for as long as each further product earns its place.
+
+    Noise alone adds reach: where all have one taste, a copy of the first product pleases some whom the first missed
+    that day. So tastes must be shown to differ, and each product must also add liking under the pooled model.
+
+    Args:
+        ranges: the best range of each size from the smallest up, with its reach in percent.
+    """
+    if not fitted.evidence.tastes_differ:
+        return field.smallest
+    expected, steps = pd.DataFrame(expected_liking(fitted), columns=field.ids), iter(ranges)
+    held, reach = next(steps)
+    for larger, wider in islice(steps, most_picked(fitted, field) - len(held)):
+        own, free = expected[list(larger)], [name for name in larger if name not in field.ids[field.forced]]
+        without = max(own.drop(columns=name).max(axis=1).mean() for name in free)
+        if wider - reach < LEAST_REACH or own.max(axis=1).mean() - without < LEAST_LIKING:
+            break
+        held, reach = larger, wider
+    return len(held)
+
+
+def single_product(fitted: Fitted, field: Field, reached: Reached, widest: str) -> str:
+    """The league's best candidate, unless `widest` reaches clearly more: a count is noisier than a mean."""
+    estimate = liking(fitted.study, fitted.aspect)
+    leader = estimate.best_of(field.candidates)
+    if (
+        field.forced
+        or leader is None
+        or estimate.people[leader] < min(WELL_TASTED, reached.probability.shape[1] / 2)
+    ):
+        return widest
+    lead = reached.by([widest]) - reached.by([leader])
+    error = np.sqrt(lead.mean(axis=0).var() / lead.shape[1] + lead.mean(axis=1).var())
+    return widest if lead.mean() > CLEARLY * error else leader
+
+
+def probability_right(
+    fitted: Fitted, field: Field, reached: Reached, chosen: Sequence[str]
+) -> tuple[float, str]:
+    """The probability that a choice is right, and what that means.
+
+    The league's best candidate, launched alone, is right if it is the best liked: the winner's own probability. Any
+    other range is right if it reaches `NEARLY` what the best of its size does, which is counted over a Bayesian
+    bootstrap of the people (Rubin, 1981) and over the draws.
+    """
+    estimate, candidates = liking(fitted.study, fitted.aspect), field.candidates
+    if list(chosen) == [estimate.best_of(candidates)]:
+        among = "" if len(candidates) == len(estimate.products) else " of those that could be advised"
+        return float(estimate.probability_best(candidates)[chosen[0]]), f"it is the best liked{among}"
+    strongest = candidates[np.argsort(-reached.of(candidates).mean(axis=(0, 1)), kind="stable")]
+    pool = pd.Index(dict.fromkeys([*chosen, *strongest[:MOST_PRODUCTS]]))
+    rivals = next(islice(contenders(reached.of(pool), []), len(chosen) - 1, None)).ranges[:MOST_RIVALS]
+    ranges, rng, right = np.array([range(len(chosen)), *rivals]), fitted.rng("advice"), []
+    for draw in reached.of(pool):
+        weights = rng.standard_exponential((RESAMPLES // len(reached.probability), len(draw)), np.float32)
+        reach = weights @ (1 - np.prod(1 - draw[:, ranges], axis=2))
+        right.append((reach[:, 0] > 0) & (reach[:, 0] >= NEARLY * reach.max(axis=1)))
+    return float(
+        np.mean(right)
+    ), f"its reach is within {1 - NEARLY:.0%} of the best for a range of {len(chosen)}"

@@ -1,0 +1,78 @@
+"""What people's own tastes add to a prediction: who would pick an untasted product, and its place on the map."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from palate.arrays import Floats, Ints
+from palate.insights.launch.posterior_markets import Plausible, share_with_interval
+from palate.insights.launch.prediction import Prediction
+from palate.insights.launch.untasted import Forecaster
+from palate.models.fitted import Fitted
+from palate.study.scale_use import typical_spread
+
+
+def first_choices(
+    plausible: Plausible,
+    products: pd.DataFrame,
+    like: Sequence[str | None],
+    predictions: Sequence[Prediction],
+    rivals: Sequence[str],
+) -> dict[str, list[tuple[float, float, float]]]:
+    """By group and product, the percent who would pick it over all the `rivals`, with a 95% interval.
+
+    The market's lead over each rival is that of the `predictions`. The pooled model gives only how far each person
+    departs from it.
+
+    Args:
+        like: by product, the one of the study's that it is a form of, if any.
+    """
+    fitted, unit = plausible.fitted, typical_spread(plausible.fitted.ratings)
+    forecaster, ids = Forecaster.of(fitted.study, fitted.aspect), fitted.study.products.index
+    untasted = {
+        name: forecaster.of_study(name).draws for name in rivals if name not in forecaster.liking.products
+    }
+    leads = np.array(
+        [[each.draws - untasted.get(name, each.tasted.get(name)) for name in rivals] for each in predictions]
+    )
+    drawn = np.random.default_rng(0).permutation(leads.shape[-1])
+    against, wins = ids.get_indexer(pd.Index(rivals)), []
+    for draw, utility in zip(
+        drawn, plausible.utilities(_features(fitted, products), _rows(fitted, like)), strict=False
+    ):
+        old, new = np.split(utility - utility.mean(axis=0), [len(ids)], axis=1)
+        lead = new[:, :, None] - old[:, None, against] + np.nan_to_num(leads[..., draw]) / unit
+        wins.append((1 + np.sign(lead.min(axis=2).round(4))) / 2)
+    won = np.array(wins)
+    return {
+        group: [
+            (share[0], 0, 100) if each.blind else share
+            for at, each in enumerate(predictions)
+            for share in [share_with_interval(won[:, members, at])]
+        ]
+        for group, members in plausible.groups().items()
+    }
+
+
+def map_places(fitted: Fitted, products: pd.DataFrame, like: Sequence[str | None]) -> pd.DataFrame:
+    """By product, `x` and `y`. A form of one of the study's products moves from that product's own place."""
+    embedding, x, rows = fitted.suite.embedding, _features(fitted, products), _rows(fitted, like)
+    moved = embedding.products[rows] + (x - fitted.suite.pooled.x[rows]) @ embedding.projection[:-1]
+    places = np.where(rows[:, None] >= 0, moved, x @ embedding.projection[:-1] + embedding.projection[-1])
+    return pd.DataFrame(places, products.index, ["x", "y"])
+
+
+def _rows(fitted: Fitted, products: Sequence[str | None]) -> Ints:
+    return fitted.study.products.index.get_indexer(pd.Index(products, dtype=object))
+
+
+def _features(fitted: Fitted, products: pd.DataFrame) -> Floats:
+    """As the pooled model takes them. Where it has a column for each expert, all move with their attribute's mean."""
+    used = fitted.training.descriptors
+    table = products.reindex(columns=used.columns)
+    for trait in products.columns.difference(used.columns).intersection(fitted.study.traits):
+        experts = [name for name in used if name.startswith(f"{trait} (")]
+        shift = products[trait] - fitted.study.description[trait].mean()
+        table[experts] = used[experts].mean().to_numpy() + shift.to_numpy(float)[:, None]
+    return fitted.training.prepared(table)
