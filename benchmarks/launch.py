@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.markets import BEEF, DESIGNS
@@ -87,7 +88,7 @@ def picked_trial(seed: int) -> tuple[int, int, float, bool]:
     segments, rng = 1 + seed % 2, np.random.default_rng(seed)
     study, utilities = everyday(100, segments, seed).study, everyday(POPULATION, segments, seed).utilities()
     advice, liked = turf(analyze(study), None), on_nine_points(utilities, NOISE, rng) >= 8
-    chosen = list(study.products.index.get_indexer(advice.products))
+    chosen = list(study.products.index.get_indexer(pd.Index(advice.products)))
     if advice.products == (liking(study).leader,):
         right = chosen == [utilities.mean(axis=0).argmax()]
     else:

@@ -2,6 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from palate.commands.choice_options import stated
 from palate.commands.console import warn
@@ -19,7 +20,7 @@ def run(args: Namespace) -> None:
     questions = [note.as_question() for note in reading.questions]
     if args.json and questions and reading.study is None:
         print(json.dumps({"questions": questions}, indent=2))
-    summary = stated(args, reading.require()).summary(args.aspect) | {
+    summary: dict[str, Any] = stated(args, reading.require()).summary(args.aspect) | {
         "guesses": guesses,
         "questions": questions,
     }

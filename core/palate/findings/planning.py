@@ -75,7 +75,9 @@ def prototype_amounts(subject: Subject) -> pd.DataFrame:
     """By prototype, its levels. What it leaves alone of the design is as in the control."""
     found = subject.once(prototypes_of, subject)
     levels, tasted = found.levels.T, tasted_amounts(subject)
-    return levels.assign(**{name: tasted[name][found.control] for name in tasted if name not in levels})
+    return levels.assign(
+        **{name: tasted[name][found.control] for name in tasted.columns if name not in levels}
+    )
 
 
 def what_to_taste(subject: Subject) -> Finding:

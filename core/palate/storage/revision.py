@@ -111,12 +111,9 @@ def applicable(choices: Choices, study: Study, fitted: Analysis | None = None) -
         if gone := _absent(chosen := getattr(choices, name) or (), known):
             changes[name] = tuple(each for each in chosen if each not in gone)
             said.append(_gone(gone, purpose))
-    if choices.size > len(products):
-        changes["size"] = len(products)
-        if choices.size != Choices().size:
-            said.append(
-                f"The range was of {choices.size}, but the study has {counted(len(products), 'product')}."
-            )
+    if choices.size and choices.size > len(study.ours):
+        changes["size"] = None
+        said.append(f"The range was of {choices.size}, but you have {counted(len(study.ours), 'product')}.")
     if choices.benchmark is not None and choices.benchmark not in products:
         changes["benchmark"] = None
         said.append(_gone([choices.benchmark], "the benchmark"))

@@ -104,7 +104,7 @@ def _spelt(fact: object) -> str:
 def _numbered_afresh(earlier: pd.Index, later: pd.Index) -> bool:
     """Whether the later ids are a running number that starts again, as a lab's own codes for people would not."""
     then, now = (
-        pd.to_numeric(ids.str.extract(r"(\d{1,9})\D*$", expand=False)).dropna().unique()
+        pd.to_numeric(pd.Series(ids).str.extract(r"(\d{1,9})\D*$", expand=False)).dropna().unique()
         for ids in (earlier, later)
     )
     if not len(then) or not len(now):

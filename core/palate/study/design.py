@@ -75,7 +75,7 @@ def _aliases(study: Study) -> dict[str, list[str]]:
     for name in [*factors, *others]:
         # A column with a value for every product is alike to any other such column, and to no purpose.
         if name in table and 1 < table[name].nunique() < len(table):
-            alike.setdefault(pd.factorize(table[name])[0].tobytes(), []).append(name)
+            alike.setdefault(pd.factorize(table[name])[0].tobytes(), []).append(str(name))
     return {first: rest for first, *rest in alike.values() if rest and first in factors}
 
 

@@ -82,8 +82,8 @@ def _labels(column: pd.Series) -> pd.Series:
     """By product, the short text that could be a role. A tick under the heading Competitor stands for that word."""
     labels = column.dropna().astype(str)
     if _COMPETITOR.search(str(column.name)) and labels.nunique() <= 2:
-        ticked = [bool(_YES.fullmatch(label.removesuffix(".0"))) for label in labels]
+        ticked = labels.map(lambda label: bool(_YES.fullmatch(label.removesuffix(".0"))))
         labels = labels.mask(ticked, COMPETITOR)
     elif pd.api.types.is_numeric_dtype(column):
         return labels.iloc[:0]
-    return labels[labels.str.split().str.len() <= 3]
+    return labels[labels.str.count(r"\S+") <= 3]

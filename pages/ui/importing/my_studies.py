@@ -96,15 +96,14 @@ def _open(key: str) -> None:
 
 def _menu(entry: Entry) -> None:
     key = entry.key
-    if not entry.damaged:
-        if entry.size:
-            with (
-                st.form(f"naming_{key}", border=False),
-                st.container(horizontal=True, vertical_alignment="bottom"),
-            ):
-                st.text_input("Name", entry.name, LONGEST_NAME, f"name_{key}", width=240)
-                rename = events.reading(f"name_{key}", partial(_rename, entry))
-                st.form_submit_button("Rename", key=f"rename_{key}", on_click=rename)
+    if entry.size and not entry.damaged:
+        with (
+            st.form(f"naming_{key}", border=False),
+            st.container(horizontal=True, vertical_alignment="bottom"),
+        ):
+            st.text_input("Name", entry.name, LONGEST_NAME, f"name_{key}", width=240)
+            rename = events.reading(f"name_{key}", partial(_rename, entry))
+            st.form_submit_button("Rename", key=f"rename_{key}", on_click=rename)
     buttons = st.container(horizontal=True)
     if not entry.damaged:
         with buttons:

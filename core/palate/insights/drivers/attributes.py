@@ -24,7 +24,7 @@ from palate.stats.significance import CORRECTED, LEVEL, holm, margin, ratio, two
 from palate.study.study import Study
 
 MEMBER, PEAK = 0.72, 0.3
-"""Prior probabilities: that a member of a linked family is itself linked, and that some family is best in the middle."""
+"""Prior probabilities: that a member of a linked family is itself linked, and that some family peaks in the middle."""
 END = 0.2
 """The share of the products that make up each end of an attribute's range."""
 
@@ -165,7 +165,7 @@ class AttributeSearch:
             lead = self.scores.columns[family]
             sign, probability = self._family_link(family, estimate)
             for name, turned in ({lead: 1} | self.related[lead]).items():
-                row = values.columns.get_loc(name)
+                row = list(values.columns).index(name)
                 links["apart"][row] = self.dividers.get(family, np.nan)
                 if family in self.peaks and (top := peak(values[name].to_numpy(), means)):
                     for figure, value in (top | {"half_width": np.nan}).items():
@@ -177,7 +177,9 @@ class AttributeSearch:
                     own = probability_of_effect(links["p"][row], MEMBER)
                     links["probability"][row] = np.minimum(probability, own)
         for name, r, probability in self.strong.itertuples() if graded and estimate.testable else ():
-            if r * links["r"][row := values.columns.get_loc(name)] > 0 and np.isnan(links["optimum"][row]):
+            if r * links["r"][row := list(values.columns).index(name)] > 0 and np.isnan(
+                links["optimum"][row]
+            ):
                 own = np.minimum(probability, probability_of_effect(links["p"][row], MEMBER))
                 links["probability"][row] = np.fmax(links["probability"][row], own)
         return pd.DataFrame(links).assign(

@@ -37,7 +37,8 @@ class Terms:
 
 def terms(study: Study, tasted: Mask) -> Terms:
     """The column that gives the products' roles describes none of them, and is left out."""
-    values, sources = {}, {}
+    values = {}
+    sources: dict[str, tuple[str, str | None]] = {}
     for name in study.descriptors:
         column = study.description[name]
         if name == study.role_column or column[tasted].nunique() < 2:

@@ -46,7 +46,7 @@ def drivers(fitted: Fitted) -> Drivers:
 
 def describe_drivers(graded: Graded, unit: str = "point") -> Drivers:
     """`unit` is what liking is measured in."""
-    leading = {group: graded.leading(group) for group in graded.means}
+    leading = {group: graded.leading(group) for group in graded.means.columns}
     phrases = {
         WHOLE_MARKET if group == MARKET else group: [
             words.wish(link, graded) + " (likely)" * (link["grade"] == LIKELY) for _, link in rows.iterrows()

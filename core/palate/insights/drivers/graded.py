@@ -165,7 +165,9 @@ def _graded(study: Study, aspect: str, labels: tuple[int, ...], real: bool) -> G
     searched = attributes.drop(columns=blurred)
     related = families(searched.fillna(searched.mean()), study)
     found = AttributeSearch.of(attributes, related, market, list(groups.values()) if real else [])
-    sources = pd.DataFrame([described.sources[name] for name in attributes], columns=["column", "level"])
+    sources = pd.DataFrame(
+        [described.sources[name] for name in attributes.columns], columns=["column", "level"]
+    )
     rows: list[dict[Any, Any]] = []
     for name, estimate in ({MARKET: market} | groups).items():
         rows += (
@@ -218,11 +220,10 @@ def _factor_links(
             probability = own.probabilities[name]
             if group != MARKET:
                 agrees = model.factors[name].gap(effect.best, effect.worst)
-                support = [
-                    apart.get(name, np.nan),
-                    model.probabilities[name] if agrees[0] > agrees[1] else np.nan,
-                ]
-                probability = np.minimum(probability, np.fmax(*support)) if real else np.nan
+                shared = model.probabilities[name] if agrees[0] > agrees[1] else np.nan
+                probability = (
+                    np.minimum(probability, np.fmax(apart.get(name, np.nan), shared)) if real else np.nan
+                )
             row = {"group": group, "family": name, "p": effect.test.p, "probability": probability}
             row["apart"] = apart.get(name, np.nan)
             for column in (name, *aliases[name]):

@@ -163,7 +163,11 @@ def _by_product(
     table = effects_table([row[:-1] for row in rows], ["Product", *labels], effect, corrected=False)
     overall = table[labels].merge(pooled.table, "left", labels)
     own = table[CORRECTED]
-    confirmed = np.maximum(own, overall[CORRECTED]).where(table[effect] * overall[effect] > 0)
+    confirmed = (
+        own.clip(lower=overall[CORRECTED])
+        .where(overall[CORRECTED].notna())
+        .where(table[effect] * overall[effect] > 0)
+    )
     table[CORRECTED] = np.fmin(
         own.groupby(table["Product"]).transform(lambda p: holm(p.to_numpy())), confirmed
     )

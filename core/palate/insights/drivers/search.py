@@ -52,7 +52,7 @@ def slope(means: Floats, errors: Adjusted, column: Floats, held: Floats) -> Slop
     weights = basis[:, 0] / (basis[:, 0] @ column)
     residuals = means - whole @ (whole.T @ means)
     products = residuals @ residuals / (len(means) - whole.shape[1]) * (weights @ weights)
-    noise, people = (weights @ each.matrix @ weights for each in (errors.pooled, errors.by_person))
+    noise, people = (float(weights @ each.matrix @ weights) for each in (errors.pooled, errors.by_person))
     return Slope(float(weights @ means), float(np.sqrt(max(products, noise) + max(people - noise, 0))), df)
 
 

@@ -106,10 +106,10 @@ class Reached:
     """`probability` is draws by people by `products`: that the product reaches the person."""
 
     products: pd.Index
-    probability: Floats
+    probability: Floats | Mask
 
     def of(self, products: Iterable[str]) -> Floats:
-        return self.probability[..., self.products.get_indexer(list(products))].astype(np.float32)
+        return self.probability[..., self.products.get_indexer(pd.Index(products))].astype(np.float32)
 
     def by(self, products: Iterable[str]) -> Floats:
         """Draws by people: that at least one of these does."""

@@ -1,6 +1,6 @@
 """The sentences of advice on a range."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from palate.errors import counted
@@ -31,7 +31,7 @@ class Wording:
     measure: str
     size: int
     picked: bool
-    curve: dict[int, tuple[Sequence[str], float]]
+    curve: Mapping[int, tuple[Sequence[str], float]]
 
     @property
     def products(self) -> Sequence[str]:

@@ -34,7 +34,10 @@ def first_choices(
         name: forecaster.of_study(name).draws for name in rivals if name not in forecaster.liking.products
     }
     leads = np.array(
-        [[each.draws - untasted.get(name, each.tasted.get(name)) for name in rivals] for each in predictions]
+        [
+            [each.draws - (untasted[name] if name in untasted else each.tasted[name]) for name in rivals]
+            for each in predictions
+        ]
     )
     drawn = np.random.default_rng(0).permutation(leads.shape[-1])
     against, wins = ids.get_indexer(pd.Index(rivals)), []
@@ -72,7 +75,7 @@ def _features(fitted: Fitted, products: pd.DataFrame) -> Floats:
     used = fitted.training.descriptors
     table = products.reindex(columns=used.columns)
     for trait in products.columns.difference(used.columns).intersection(fitted.study.traits):
-        experts = [name for name in used if name.startswith(f"{trait} (")]
+        experts = [name for name in used.columns if name.startswith(f"{trait} (")]
         shift = products[trait] - fitted.study.description[trait].mean()
         table[experts] = used[experts].mean().to_numpy() + shift.to_numpy(float)[:, None]
     return fitted.training.prepared(table)

@@ -104,7 +104,8 @@ class Prediction:
         """Over a tasted product."""
         liking, points = self.liking, self.rating - self.smoothed(over)
         if self.blind:
-            return Gain(over, points, *(end - self.smoothed(over) for end in liking.scale), np.nan)
+            low, high = (end - self.smoothed(over) for end in liking.scale)
+            return Gain(over, points, low, high, np.nan)
         if not self.twin:
             return Gain.of(self.draws - self.tasted[over].to_numpy(), over)
         if self.twin == over:

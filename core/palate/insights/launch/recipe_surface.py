@@ -91,7 +91,10 @@ class Terms:
         parts = [grid(bent, 1 - UNBENT), grid([(0, 0)], UNBENT)]
         parts = [(sizes, shares * (1 - ONE_FAMILY * (count > 0))) for sizes, shares in parts]
         for term in np.flatnonzero(self.kinds == 3):
-            for bends, share in (([(0, 0)], UNBENT), ([(SIZES[2],) * 2, (SIZES[4], SIZES[2])], 1 - UNBENT)):
+            for bends, share in (
+                ([(0.0, 0.0)], UNBENT),
+                ([(SIZES[2],) * 2, (SIZES[4], SIZES[2])], 1 - UNBENT),
+            ):
                 sizes, shares = grid(bends, share * ONE_FAMILY / count)
                 sizes[:, term] = sizes[:, 0] * np.sqrt(1 - OTHER_SLOPES)
                 sizes[:, self.kinds == 0] *= np.sqrt(OTHER_SLOPES)

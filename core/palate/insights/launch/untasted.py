@@ -85,7 +85,7 @@ class Forecaster:
 
         A few gaps among the attributes do not count: `predict` fills them.
         """
-        known = [name for name in self.tasted if pd.notna(product.get(name))]
+        known = [name for name in self.tasted.columns if pd.notna(product.get(name))]
         profiled = tuple(name for name in self.attributes if name in known)
         designed = tuple(name for name in self.design if name in known)
         if designed == self.design and self.is_recipe:
@@ -97,7 +97,7 @@ class Forecaster:
     def predictor(self, basis: Basis) -> Predictor | None:
         """None where these ratings and columns allow no surface."""
         if basis not in self._predictors:
-            numbers = list(self.tasted[list(basis)].select_dtypes("number"))
+            numbers = list(self.tasted[list(basis)].select_dtypes("number").columns)
             text = [name for name in basis if name not in numbers]
             try:
                 variables = variables_over(self.study, self.liking.aspect, numbers, text)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
 from palate.insights.grades import SHOWN, UNCLEAR, grade
 from palate.insights.league.league_words import amount, gap
 from palate.insights.liking import Liking, liking
@@ -54,7 +56,7 @@ def against_control(study: Study, aspect: str | None = None) -> Challenge | None
 def _beaten(
     estimate: Liking, control: str, winners: list[str], significant: bool, likely: list[str]
 ) -> Challenge:
-    draws = estimate.draws[:, estimate.products.get_indexer([control, *winners])]
+    draws = estimate.draws[:, estimate.products.get_indexer(pd.Index([control, *winners]))]
     probability = float((draws[:, 1:].min(axis=1) > draws[:, 0]).mean())
     surely = "" if significant and grade(probability) == SHOWN else "probably "
     lead = gap(estimate, winners[0], control)

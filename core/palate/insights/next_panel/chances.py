@@ -157,6 +157,7 @@ def driver_chances(fitted: Fitted, progress: Progress = silent, trials: int = DR
         raise InputError("This study has no descriptors whose link to liking can be measured. Add some.")
     link = pd.concat([rows[rows["grade"] == LIKELY], rows]).iloc[0]
     name, crowd, unit = link["descriptor"], Crowd.like(fitted), typical_spread(estimate.ratings)
+    times: tuple[int, ...]
     if name in graded.designed and (model := factor_model(fitted.study, fitted.aspect)):
         settles, times = _factor_trial(model, name, estimate, crowd, unit), TIMES[:1]
     else:

@@ -19,7 +19,7 @@ def trait_table(scores: pd.DataFrame) -> pd.DataFrame:
     cells = scores.groupby(["expert", "product"])
     means, counts, variances = cells.mean(), cells.count(), cells.var()
     layouts: dict[bytes, TwoWay] = {}
-    keys = [pd.factorize(means.index.get_level_values(level))[0] for level in range(2)]
+    keys: list[Ints] = [pd.factorize(means.index.get_level_values(level))[0] for level in range(2)]
     columns = zip(*(each.to_numpy(float).T for each in (means, counts, variances)), strict=True)
     rows = [_anova(keys, mean, count, variance, layouts) for mean, count, variance in columns]
     product, product_df, mixed, mixed_df, error, error_df = np.reshape(rows, (-1, 6)).T
@@ -71,7 +71,7 @@ def _anova(
     error_df = (counts - 1).sum()
     error = np.nansum(variances[given] * (counts - 1)) * (1 / counts).mean()
     squares = [(np.maximum(within_experts - mixed, 0), product_df), (mixed, fit.freedom), (error, error_df)]
-    return [float(figure) for total, freedom in squares for figure in (ratio(total, freedom), freedom)]
+    return [float(figure) for total, freedom in squares for figure in (ratio(float(total), freedom), freedom)]
 
 
 def _reliability(separation: Floats) -> Floats:

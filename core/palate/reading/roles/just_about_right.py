@@ -26,7 +26,7 @@ def centred_answers(plan: Plan, columns: list[Column]) -> dict[Column, Floats]:
         if column.wording.kind == "jar" or np.nanmin(values, initial=0) < 0 or np.isnan(values).all():
             centred[column] = values
             continue
-        middle = sum(each.scale or _evident_ends(values[np.isfinite(values)], top)) / 2
+        middle = np.mean(each.scale or _evident_ends(values[np.isfinite(values)], float(top)))
         plan.notes.guess(f'In "{column.name}", {middle:g} was read as just right.')
         centred[column] = values - middle
     return centred

@@ -115,7 +115,7 @@ def _scores(plan: Plan, traits: list[Column]) -> np.ndarray:
     if gaps.any():
         plan.notes.warn(
             f"The scores have {counted(int(gaps.sum()), 'gap')}, on "
-            f"{plan.table.where(traits[0], gaps.any(axis=0))}."
+            f"{plan.table.where(traits[0], np.flatnonzero(gaps.any(axis=0)))}."
         )
     if plan.having(Role.EXPERT):  # without experts, the columns are measurements on scales of their own
         stated = {column: stated_in(f"{column.above} {column.heading}") for column in traits}

@@ -54,7 +54,7 @@ def told_apart(plan: Plan, consumer: np.ndarray, sessions: Ints, servings: Ints,
         )
         return consumer
     person, pairs = pd.MultiIndex.from_arrays([panels, consumer]).factorize(sort=True)
-    return np.array(unique_names(pairs.get_level_values(1)), object)[person]
+    return np.array(unique_names([name for _, name in pairs]), dtype=object)[person]
 
 
 def _records(plan: Plan) -> Ints:
