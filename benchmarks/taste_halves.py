@@ -54,7 +54,7 @@ def claims(study: Study, seeds: range = SEEDS) -> Iterator[dict[str, object]]:
             answer = who_likes_what(Subject(half.study, half.aspect, half))
             if answer.probability is not None:
                 claim, borne_out = _check(half.grouped, other, whole)
-                yield {"claim": claim, "graded": answer.trust != UNCLEAR, "borne out": borne_out}
+                yield {"claim": claim, "graded": answer.grade != UNCLEAR, "borne out": borne_out}
 
 
 def _among(study: Study, people: np.ndarray) -> Study:

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from palate.analysis import Analysis
 from palate.charts.preference_map import drawn_people
 from palate.charts.solid_map import solid_chart
 from palate.findings.map import preference_map, selection
 from palate.insights.tastes import preference_map as reading
+from palate.models.fitted import Fitted
 from ui import show
 from ui.controls import map as controls
 from ui.controls import map_stage as stage
@@ -34,7 +34,7 @@ with screen:
     show.caption(found.points[0], *found.cautions)
 
 
-def draw(analysis: Analysis) -> tuple[int, ...]:
+def draw(analysis: Fitted) -> tuple[int, ...]:
     """One aspect's map. Gives the points that were clicked or lassoed."""
     (width, height), beside = stage.size(), len(analyses) > 1
     if beside:

@@ -20,7 +20,7 @@ COLOURS = {"shown": "green", "likely": "orange", "unclear": "gray"}
 
 def heading(answer: overview.Answer) -> None:
     """The question, with its grade and the chance behind that."""
-    badge = f" :{COLOURS[answer.trust]}-badge[{answer.trust.capitalize()}]" if answer.trust else ""
+    badge = f" :{COLOURS[answer.grade]}-badge[{answer.grade.capitalize()}]" if answer.answered else ""
     chance = "" if (stated := percent(answer.probability)) is None else f" :gray[{stated}% chance]"
     st.markdown(
         f"**{answer.question}**{badge}{chance}", help=overview.TRUST if badge else None, width="stretch"

@@ -1,17 +1,23 @@
 """The one pipeline that pages, commands and notebooks all call."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from palate import __version__
 from palate.convergence import watching
-from palate.errors import InputError, listing
+from palate.errors import InputError, counted, listing
+from palate.findings import notebook, overview
+from palate.findings.finding import Finding
+from palate.findings.overview import Answer
+from palate.findings.places import finding_on, places_of
+from palate.findings.subject import Subject, Untasted
 from palate.insights.cautions import cautions
-from palate.insights.drivers.deciles import deciles
+from palate.insights.choices import Choices, Trial
+from palate.insights.drivers.deciles import decile_table
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.launch.expected_ratings import expected_ratings
 from palate.insights.league.small_tests import small_test
@@ -34,14 +40,85 @@ from palate.study.study import Study
 from palate.threads import one_thread
 
 __all__ = ["Analysis", "Settings", "analyze"]
-DECILE_COLUMNS = ["segment", "factor", "level", "score", "n_products", "low", "high"]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Analysis(Fitted):
-    """A study, the settings, and everything fitted from them, as labelled tables."""
+    """A study, the settings, and everything fitted from them: its answers, findings and labelled tables."""
 
-    version: str = __version__
+    def __repr__(self) -> str:
+        return f"<Analysis of {self._title}: {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        return notebook.html("analysis", self._title, self.answers)
+
+    @property
+    def _title(self) -> str:
+        counts = self.study.counts(self.aspect)
+        people, products = counted(counts["consumers"], "consumer"), counted(counts["products"], "product")
+        return f"{self.aspect}, {people} and {products}"
+
+    @cached_property
+    def _subject(self) -> Subject:
+        return Subject(self.study, self.aspect, self)
+
+    @property
+    def answers(self) -> list[Answer]:
+        """The Overview's: which product wins, who likes what, why, and what to make."""
+        return overview.answers(self._subject)
+
+    @property
+    def topics(self) -> list[str]:
+        """What `finding` can be asked for. They are the names of the dashboard's tabs."""
+        return [place.tab for place in places_of(self._subject)]
+
+    def finding(self, topic: str, of: str | None = None, **choices: Any) -> Finding:
+        """One finding, as the dashboard shows it and with the same groups.
+
+        Args:
+            topic: one of `topics`, in any case.
+            of: the factor of "Deciles", the attribute of "Scatter plots", or the product of "Against a benchmark". By
+                default, the one that a report shows first.
+            **choices: fields of `Choices`, such as `size=2`, `exclude=["B001"]` or `margin=0.5`.
+
+        Returns:
+            Its sentence `finding`, its `points` and `cautions`, its `tables` by name, and `figure()`, a Plotly chart.
+
+        Raises:
+            InputError: if there is no such topic, or the study lacks what the finding needs.
+        """
+        hashable: dict[str, Any] = {
+            name: tuple(each) if isinstance(each, list) else each for name, each in choices.items()
+        }
+        return finding_on(replace(self._subject, choices=Choices(**hashable)), topic, of)
+
+    def what_if(self, product: str, changes: Mapping[str, float | str]) -> Finding:
+        """Predict the liking of one of our products after a change.
+
+        Args:
+            product: the id of the product to start from.
+            changes: new values by descriptor, in the descriptor's own units. Related attributes move along.
+
+        Returns:
+            Its mean liking before and after, in points of the scale, with 95% intervals.
+        """
+        levels = {name: value for name, value in changes.items() if isinstance(value, str)}
+        numbers = {name: float(value) for name, value in changes.items() if name not in levels}
+        untasted = Untasted(Trial(product, None, numbers, levels))
+        return finding_on(replace(self._subject, untasted=untasted), "What if")
+
+    def candidates(self, products: pd.DataFrame) -> Finding:
+        """Predict the liking of products that nobody tasted.
+
+        Args:
+            products: indexed by name, with any of the study's descriptors as columns.
+
+        Returns:
+            Each one's mean liking, in points of the scale, with its 95% interval.
+        """
+        return finding_on(
+            replace(self._subject, untasted=Untasted(candidates=products)), "Untasted candidates"
+        )
 
     @property
     def segments(self) -> pd.DataFrame:
@@ -65,21 +142,6 @@ class Analysis(Fitted):
         return graded_drivers(self.grouped).table
 
     @property
-    def map(self) -> pd.DataFrame:
-        """`kind`, `id`, `x` and `y`. A consumer likes the products that lie near."""
-        study, embedding = self.study, self.suite.embedding
-        return pd.concat(
-            [
-                pd.DataFrame({"kind": kind, "id": ids, "x": places[:, 0], "y": places[:, 1]})
-                for kind, ids, places in (
-                    ("consumer", study.consumers.index, embedding.consumers),
-                    ("product", study.products.index, embedding.products),
-                )
-            ],
-            ignore_index=True,
-        )
-
-    @property
     def pair_error(self) -> dict[str, float | None]:
         """Percent of unseen pairs that each model gets wrong; None where the panel is too small to test it."""
         errors = {model: self.accuracy.models[model].percent for model in MODELS}
@@ -89,10 +151,7 @@ class Analysis(Fitted):
 
     def deciles(self, factors: Sequence[str] | None = None) -> pd.DataFrame:
         """Each group's decile scores for factors, or for numeric descriptors cut into bands; by default all factors."""
-        tables = [
-            deciles(self.grouped, factor).table for factor in dict.fromkeys(factors or self.study.factors)
-        ]
-        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=DECILE_COLUMNS)
+        return decile_table(self.grouped, factors)
 
     def predict(self, queries: pd.DataFrame, model: str = "pooled") -> pd.DataFrame:
         """The rows of `queries`, which has `consumer` and `product`, with a `score`; higher is liked more.
@@ -117,8 +176,9 @@ class Analysis(Fitted):
         """Those of these ids that are not in the study, and so get the market's scores."""
         return list(consumers[_positions(self.study.consumers.index, consumers) < 0].unique())
 
-    def summary(self) -> dict[str, Any]:
-        """What `summary.json` holds."""
+    def summary(self, choices: Choices | None = None) -> dict[str, Any]:
+        """What `summary.json` holds. Its advice follows the `choices`."""
+        answers = overview.answers(replace(self._subject, choices=choices or Choices()))
         means, shares = self.accuracy.models["means"], self.grouped.membership.value_counts(True, False)
         gain = groups_gain(self.grouped)
         return self.study.counts(self.aspect) | {
@@ -126,6 +186,7 @@ class Analysis(Fitted):
             "method": self.settings.method,
             "n_segments": self.n_segments,
             "verdict": self.verdict,
+            "answers": [answer.summary() for answer in answers],
             "working_groups": self.grouped.segmentation.working,
             "groups": [{"name": name, "share": share} for name, share in shares.items()],
             "groups_gain": gain.percent if gain.pairs.any() else 0.0,

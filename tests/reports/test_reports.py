@@ -66,7 +66,7 @@ def test_every_form_opens_with_the_recommendation_and_the_graded_answers(report,
     advice, summary = turf(small[1].grouped), slides(report)[1]
     assert summary.shapes.title.text == advice.finding
     assert all(
-        line.question in words(summary) and line.trust.capitalize() in words(summary)
+        line.question in words(summary) and line.grade.capitalize() in words(summary)
         for line in report.answers
     )
     opening = [cell.value for cell in cells(FORMATS["xlsx"](report))[:5]]

@@ -29,6 +29,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from palate.analysis import analyze
     from palate.commands.out import Out
+    from palate.findings.overview import answers
+    from palate.findings.subject import Subject
     from palate.insights.choices import Choices
     from palate.insights.drivers.deciles import levels_of
     from palate.insights.league.small_tests import outcome
@@ -49,11 +51,12 @@ def run(args: Namespace) -> None:
         sentence, groups = small.finding, None
     else:
         analysis = analyze(source, aspect, settings, progress=reporter())
-        summary, tables = analysis.summary(), outputs.fitted_tables(analysis, args.factor)
+        summary, tables = analysis.summary(project.choices), outputs.fitted_tables(analysis, args.factor)
         sentence, groups = small.finding if small else headline(analysis), analysis.grouped.membership
         project = project.holding(analysis)
     if small:
         summary |= {"test": small.kind.value, "finding": small.finding}
+        summary["answers"] = [each.summary() for each in answers(Subject(study, aspect))]
         summary["warnings"] = [*study.warnings, *settings.exclusions.describe()]
     tables |= outputs.classical_tables(study, aspect, project.choices, groups)
     files = {f"{name}.csv": to_csv(table) for name, table in tables.items()}

@@ -10,7 +10,7 @@ from palate.findings.finding import Finding, Lacking, needs, said
 from palate.findings.subject import Subject
 from palate.insights.cautions import across_blocks
 from palate.insights.drivers import pls
-from palate.insights.drivers.deciles import HEADINGS, deciles
+from palate.insights.drivers.deciles import HEADINGS, decile_table, deciles
 from palate.insights.drivers.descriptors import DRIVER, Drivers, drivers, moved_table, plottable, scatter
 from palate.insights.drivers.driver_words import NOTE, confounding
 from palate.study.design import confounded
@@ -112,6 +112,8 @@ def telling_factors(subject: Subject) -> list[str]:
 
 
 def all_deciles(subject: Subject) -> Finding:
-    table = subject.analysis.deciles().rename(columns=HEADINGS | {"factor": "Factor"})
+    table = decile_table(
+        subject.analysis,
+    ).rename(columns=HEADINGS | {"factor": "Factor"})
     products = subject.study.description.rename_axis("Product")
     return Finding("Deciles", DECILE_NOTE, tables={"All deciles": table, "Products": products})

@@ -7,9 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from palate.charts.sketches import Bars, Scatter
+from palate.findings import notebook
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Finding:
     """One answer: a tab of a page, a slide, or a part of the web report.
 
@@ -32,6 +33,19 @@ class Finding:
     headline: bool = False
     cautions: Sequence[str] = ()
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return "\n- ".join([f"{self.topic}: {self.finding}", *self.cautions, *self.points])
+
+    def _repr_html_(self) -> str:
+        return notebook.html("finding", self, notebook.MOST_ROWS)
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+
+        display({"text/plain": repr(self), "text/html": self._repr_html_()}, raw=True)
+        if self.figure:
+            display(self.figure())
 
 
 class Lacking(Exception):

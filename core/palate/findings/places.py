@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 
+from palate.errors import InputError
 from palate.findings import (
     comparison,
     design,
@@ -18,11 +19,12 @@ from palate.findings import (
     panel,
     penalties,
     planning,
+    predictions,
     recipe,
     small_tests,
     tastes,
 )
-from palate.findings.finding import Finding, Lacking
+from palate.findings.finding import Finding, Lacking, needs
 from palate.findings.map import preference_map
 from palate.findings.subject import Subject
 from palate.insights.league.parity import why_no_parity
@@ -103,6 +105,9 @@ PLACES = [
     Place(penalties.lifts_of_each, None, "Lifts by product", Part.BODY),
     Place(launch.range_of_products, "launch", "Best range", Part.SUMMARY),
     Place(recipe.recipe_finding, "launch", "Best recipe", Part.SUMMARY, recipe.in_reports),
+    Place(predictions.prototypes, "launch", "Prototypes", Part.BODY, applies=predictions.has_prototypes),
+    Place(predictions.changed_product, "launch", "What if", Part.BODY, predictions.if_changed),
+    Place(predictions.candidates, "launch", "Untasted candidates", Part.BODY),
     Place(planning.what_to_taste, "plan", "Next prototypes", Part.WORKBOOK),
     Place(comparison.trust, "overview", "How far to trust it", Part.SUMMARY),
     Place(panel.experts, "panel", "Experts", Part.WORKBOOK),
@@ -112,6 +117,8 @@ PLACES = [
     Place(panel.serving_order, "panel", "Serving order", Part.WORKBOOK),
     Place(comparison.compared_models, "models", "Models", Part.WORKBOOK, comparison.current_comparisons),
 ]
+WITH_DEFAULTS = (league.against_benchmark, recipe.recipe_finding, predictions.changed_product)
+"""These can be described even where a report leaves them out."""
 AT_THE_BACK = (tastes.market, comparison.trust)
 """These weigh the evidence, so a report puts them after the findings and before its methods."""
 SMALL_TEST_PLACES = [
@@ -133,6 +140,26 @@ def places_of(subject: Subject) -> list[Place]:
         for place in (SMALL_TEST_PLACES if small_tests.kind_of(subject) else PLACES)
         if place.applies(subject)
     ]
+
+
+def finding_on(subject: Subject, topic: str, of: str | None = None) -> Finding:
+    """The finding whose tab is called `topic`. Where a report has several, that `of` one value, or else the first."""
+    places = {place.tab.casefold(): place for place in places_of(subject)}
+    if not (place := places.get(topic.casefold())):
+        raise InputError(
+            f'This study has no "{topic}". Ask for one of: {", ".join(each.tab for each in places.values())}.'
+        )
+    if of is not None and not place.each:
+        raise InputError(f'There is only one "{place.tab}", so leave out "{of}".')
+    try:
+        options = [of] if of is not None else list(place.each(subject))[:1] if place.each else []
+        needs(
+            options or not place.each or place.describe in WITH_DEFAULTS,
+            f'Say what "{place.tab}" should be of.',
+        )
+        return subject.once(place.describe, subject, *options)
+    except Lacking as lacking:
+        raise InputError(str(lacking)) from None
 
 
 def on_page(page: str, subject: Subject) -> list[Place]:

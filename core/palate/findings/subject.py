@@ -8,11 +8,10 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from palate.analysis import Analysis
 from palate.findings.finding import Lacking
-from palate.insights.choices import Choices
+from palate.insights.choices import Choices, Trial
 from palate.insights.comparison.cross_validation import Comparison
-from palate.storage.project import Trial
+from palate.models.fitted import Fitted
 from palate.study.study import Study
 
 REMEMBERED = 200
@@ -56,14 +55,14 @@ class Subject:
 
     study: Study
     aspect: str
-    fitted: Analysis | None = None
+    fitted: Fitted | None = None
     choices: Choices = field(default_factory=Choices)
     comparisons: tuple[Comparison, ...] = ()
     once: Memo = field(default_factory=Memo)
     untasted: Untasted = field(default_factory=Untasted)
 
     @property
-    def analysis(self) -> Analysis:
+    def analysis(self) -> Fitted:
         if self.fitted is None:
             raise Lacking("This needs the analysis, which is not ready yet.")
         return self.fitted.grouped

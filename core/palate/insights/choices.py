@@ -23,3 +23,18 @@ class Choices:
     benchmark: str | None = None
     margin: float | None = None
     brief: Brief = field(default_factory=Brief)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The what-if: a product to start from, and the values that its descriptors were moved to.
+
+    None stands for the page's own suggestion.
+    """
+
+    base: str | None = None
+    moving: tuple[str, ...] | None = None
+    numbers: dict[str, float] = field(default_factory=dict, hash=False)
+    levels: dict[str, str] = field(default_factory=dict, hash=False)
+    together: bool = True
+    rivals: tuple[str, ...] | None = None

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from palate import __version__
 from palate.models.held_out_error import Accuracy
 from palate.models.pooled.verdict import Verdict
 from palate.models.segmentation import Grouping, Segmentation
@@ -26,7 +27,7 @@ def training_for(study: Study, aspect: str, settings: Settings) -> Training:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """An analysis without its labelled tables.
+    """An analysis without its findings.
 
     Attributes:
         source: the study as it was read; `study` is what the settings' exclusions leave of it.
@@ -42,6 +43,7 @@ class Fitted:
     evidence: Verdict
     segmentation: Segmentation
     accuracy: Accuracy
+    version: str = __version__
     grouping: Grouping | None = field(default=None, kw_only=True)
     unsettled: tuple[str, ...] = field(default=(), kw_only=True)
 
@@ -105,6 +107,21 @@ class Fitted:
         """Each consumer's segment, as an ordered categorical."""
         segment = pd.Categorical.from_codes(self.suite.labels, pd.Index(self.names), ordered=True)
         return pd.Series(segment, self.study.consumers.index, name="segment")
+
+    @property
+    def map(self) -> pd.DataFrame:
+        """`kind`, `id`, `x` and `y`. A consumer likes the products that lie near."""
+        study, embedding = self.study, self.suite.embedding
+        return pd.concat(
+            [
+                pd.DataFrame({"kind": kind, "id": ids, "x": places[:, 0], "y": places[:, 1]})
+                for kind, ids, places in (
+                    ("consumer", study.consumers.index, embedding.consumers),
+                    ("product", study.products.index, embedding.products),
+                )
+            ],
+            ignore_index=True,
+        )
 
     @property
     def groups_are_real(self) -> bool:

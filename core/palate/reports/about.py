@@ -1,9 +1,9 @@
 """How a report ends: what it was made from, and how."""
 
-from palate.analysis import Analysis
 from palate.errors import counted
 from palate.findings.subject import Subject
 from palate.insights.league.small_tests import SmallTest
+from palate.models.fitted import Fitted
 from palate.models.settings import SETTINGS
 from palate.study.exclusions import Exclusions
 from palate.study.study import Study
@@ -39,7 +39,7 @@ SMALL_METHODS = {
 }
 
 
-def subtitle(analysis: Analysis | Subject) -> str:
+def subtitle(analysis: Fitted | Subject) -> str:
     counts = analysis.study.counts(analysis.aspect)
     said = (
         f"{counted(counts['consumers'], 'consumer')} {'compared' if analysis.study.ranked else 'rated'} "
@@ -61,7 +61,7 @@ def about_data(study: Study, aspect: str, exclusions: Exclusions | None) -> dict
     } | ({} if exclusions is None else {"Left out": " ".join(exclusions.describe()) or "Nothing"})
 
 
-def about(analysis: Analysis) -> dict[str, str]:
+def about(analysis: Fitted) -> dict[str, str]:
     settings = analysis.settings
     return about_data(analysis.study, analysis.aspect, settings.exclusions) | {
         "Settings": "; ".join(
@@ -78,7 +78,7 @@ def _worded(value: object) -> str:
     return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def methods(analysis: Analysis) -> str:
+def methods(analysis: Fitted) -> str:
     return (
         "Ratings are compared only within one person's one session, so harsh and generous raters count "
         "alike. A pooled model learns one shared taste and each person's departure from it, without filling "

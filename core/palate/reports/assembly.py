@@ -13,7 +13,7 @@ from palate.findings import league, overview
 from palate.findings.finding import Finding
 from palate.findings.places import AT_THE_BACK, Part, places_of
 from palate.findings.small_tests import kind_of
-from palate.findings.subject import Subject
+from palate.findings.subject import Subject, Untasted
 from palate.insights.cautions import cautions, reading_warnings
 from palate.insights.choices import Choices
 from palate.insights.comparison.cross_validation import Comparison
@@ -64,7 +64,14 @@ def subject_of(project: Project, aspect: str | None = None) -> Subject:
     if small_test(study, aspect):
         return Subject(study, aspect, None, project.choices)
     analysis = project.analysis(aspect)
-    return Subject(analysis.study, aspect, analysis, project.choices, project.comparisons)
+    return Subject(
+        analysis.study,
+        aspect,
+        analysis,
+        project.choices,
+        project.comparisons,
+        untasted=Untasted(project.what_if, project.candidates),
+    )
 
 
 def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
@@ -107,7 +114,11 @@ def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
 def _answers(subject: Subject, sections: Sequence[Finding]) -> list[Line]:
     """The Overview's, with what to make first. One that only asks for more data is not for a client."""
     answers = sorted(overview.answers(subject), key=lambda answer: answer.question != overview.WHAT)
-    lines = [Line(each.question, each.sentence, each.trust, each.points) for each in answers if each.trust]
+    lines = [
+        Line(each.question, each.sentence, each.grade, each.points, each.badge)
+        for each in answers
+        if each.answered
+    ]
     return lines + [Line(each.topic, each.finding) for each in sections if each.topic == league.AGAINST]
 
 

@@ -72,10 +72,10 @@ def _summary(look: Template, report: Report) -> None:
     if len(lines := report.in_brief) < 2:
         return
     slide, rows = _slide(look, report, "In brief", report.recommendation), []
-    graded = any(line.trust for line in lines)
+    graded = any(line.grade for line in lines)
     for line in lines:
         sentences = [(line.sentence, INK), *((point, MUTED) for point in line.points[:MOST_POINTS])]
-        grade = [[((line.trust or "").capitalize(), ACCENT if line.trust == "shown" else INK)]]
+        grade = [[(line.badge, ACCENT if line.grade == "shown" else INK)]]
         rows.append([[(line.question, INK)], sentences, *(grade if graded else [])])
     left, top, width, height = look.area
     add_grid(slide, rows, (left, top, width, height - 0.45), 16 * look.scale)

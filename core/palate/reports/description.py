@@ -16,12 +16,13 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 @dataclass(frozen=True)
 class Line:
-    """One answer of a report's summary. `trust` is its grade, where it has one."""
+    """One answer of a report's summary. Where it has a `grade`, its `badge` gives that with its chance."""
 
     question: str
     sentence: str
-    trust: str | None = None
+    grade: str | None = None
     points: Sequence[str] = ()
+    badge: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Report:
     Attributes:
         appendix: tables too long to read, which only the workbook holds.
         about: the data, settings, seed and version, by label. With `methods`, it ends every form.
-        answers: what every form opens with, the recommendation first. `grades` says what their trust means.
+        answers: what every form opens with, the recommendation first. `grades` says what their grades mean.
     """
 
     title: str

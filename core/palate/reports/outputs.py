@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from palate import __version__
-from palate.analysis import DECILE_COLUMNS, Analysis
+from palate.analysis import Analysis
 from palate.errors import InputError, listing
 from palate.insights.choices import Choices
+from palate.insights.drivers.deciles import DECILE_COLUMNS
 from palate.insights.drivers.graded import COLUMNS as DRIVER_COLUMNS
 from palate.insights.drivers.part_worths import ALIASES, IMPORTANCE, SLOPE, TREND, WORTH, Conjoint, conjoint
 from palate.insights.drivers.penalties import DROP, LIFT, PLAIN, SHARE, Effects, lifts, penalties

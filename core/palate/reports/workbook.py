@@ -39,7 +39,7 @@ def to_xlsx(report: Report) -> bytes:
         ("" if place else line.question, sentence)
         for line in report.answers
         for place, sentence in enumerate(
-            [f"{line.sentence} ({line.trust.capitalize()})" if line.trust else line.sentence, *line.points]
+            [f"{line.sentence} ({line.badge})" if line.grade else line.sentence, *line.points]
         )
     ]
     answers += [("The grades", report.grades), ("", "")] if report.grades else []

@@ -6,32 +6,18 @@ import pandas as pd
 
 from palate.analysis import Analysis
 from palate.errors import InputError
-from palate.insights.choices import Choices
+from palate.insights.choices import Choices, Trial
 from palate.insights.comparison.cross_validation import Comparison
 from palate.insights.league.small_tests import small_test
 from palate.insights.tastes.names import NamedGroups
 from palate.intervals.kept import KeptCurves
+from palate.models.fitted import Fitted
 from palate.models.settings import Settings
 from palate.reading.files.grid import Source
 from palate.storage.batch import Batch
 from palate.storage.plan import KeptPlan
 from palate.storage.set_aside import LostNames
 from palate.study.study import Study
-
-
-@dataclass(frozen=True)
-class Trial:
-    """The what-if: a product to start from, and the values that its descriptors were moved to.
-
-    None stands for the page's own suggestion.
-    """
-
-    base: str | None = None
-    moving: tuple[str, ...] | None = None
-    numbers: dict[str, float] = field(default_factory=dict, hash=False)
-    levels: dict[str, str] = field(default_factory=dict, hash=False)
-    together: bool = True
-    rivals: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +81,7 @@ class Project:
                 choices = replace(choices, brief=replace(choices.brief, group=renamed[choices.brief.group]))
         return replace(self, analyses=self.analyses | {analysis.aspect: analysis}, choices=choices)
 
-    def is_current(self, analysis: Analysis) -> bool:
+    def is_current(self, analysis: Fitted) -> bool:
         return analysis.source is self.study and analysis.settings == self.settings
 
     def analysis(self, aspect: str | None = None) -> Analysis:

@@ -9,6 +9,7 @@ from palate.errors import InputError, counted, listing
 from palate.insights.choices import Choices
 from palate.insights.launch.recipe_brief import Brief
 from palate.insights.tastes.names import NamedGroups
+from palate.models.fitted import Fitted
 from palate.models.settings import Settings
 from palate.reading.table.anonymous import plain_codes
 from palate.storage.batch import Batch, same_data
@@ -99,7 +100,7 @@ def with_results(project: Project, analysis: Analysis) -> Project:
     ).noting(*said)
 
 
-def applicable(choices: Choices, study: Study, fitted: Analysis | None = None) -> tuple[Choices, list[str]]:
+def applicable(choices: Choices, study: Study, fitted: Fitted | None = None) -> tuple[Choices, list[str]]:
     """The choices that this study can follow, and a sentence on each of the others."""
     products = study.products.index
     changes: dict[str, Any] = {}
@@ -124,7 +125,7 @@ def applicable(choices: Choices, study: Study, fitted: Analysis | None = None) -
     return replace(choices, **changes) if changes else choices, said
 
 
-def _brief(brief: Brief, study: Study, fitted: Analysis | None) -> tuple[Brief, list[str]]:
+def _brief(brief: Brief, study: Study, fitted: Fitted | None) -> tuple[Brief, list[str]]:
     """What is left of it, and the names that are not."""
     named = [*brief.vary, *(each.name for each in brief.limits), *(each.name for each in brief.costs)]
     columns = _absent(named, study.description.columns)

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from palate.analysis import Analysis
 from palate.errors import InputError
 from palate.insights.drivers.liking_bands import Bands, rated_liking, suggest_bands
 from palate.insights.drivers.typed_cuts import typed_cuts
+from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.cuts import SUPERVISED
 from ui import show
@@ -25,7 +25,7 @@ METHODS = {
 Cuts = tuple[float, ...] | None
 
 
-def choose(analysis: Analysis, label: str, key: str, optional: bool = False) -> tuple[str | None, Cuts]:
+def choose(analysis: Fitted, label: str, key: str, optional: bool = False) -> tuple[str | None, Cuts]:
     study = analysis.study
     described = study.description.dropna(axis=1, how="all")
     factors = sorted(study.factors, key=lambda name: not 1 < described[name].nunique() < len(described))
@@ -39,7 +39,7 @@ def choose(analysis: Analysis, label: str, key: str, optional: bool = False) -> 
     return factor, None if factor in study.factors else _cuts(analysis, described[factor], key)
 
 
-def _cuts(analysis: Analysis, values: pd.Series, key: str) -> Cuts:
+def _cuts(analysis: Fitted, values: pd.Series, key: str) -> Cuts:
     about = (
         "Bands by liking look for the thresholds that part a group's liked products from its disliked ones."
     )
@@ -71,7 +71,7 @@ def _cuts(analysis: Analysis, values: pd.Series, key: str) -> Cuts:
     return bands.cuts
 
 
-def _suggested(analysis: Analysis, name: str, method: str, labels: int, group: str) -> Bands:
+def _suggested(analysis: Fitted, name: str, method: str, labels: int, group: str) -> Bands:
     members = np.asarray((analysis.membership.astype("str") == group) | (group == WHOLE_MARKET))
     liking = rated_liking(analysis.study, analysis.ratings, members)
     return suggest_bands(analysis.study.description[name], liking, method, labels, analysis.settings.seed)

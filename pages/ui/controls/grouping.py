@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from palate.analysis import Analysis
 from palate.charts.groups import group_colours
 from palate.charts.tree import similarity_chart
 from palate.errors import InputError
@@ -21,6 +20,7 @@ from palate.insights.tastes.tree_clusters import (
     similarity_note,
     tree_clusters,
 )
+from palate.models.fitted import Fitted
 from palate.models.segmentation import LONGEST_NAME
 from palate.models.settings import KERNELS, MOST_GROUPS, SETTINGS
 from ui import events, show
@@ -32,7 +32,7 @@ from ui.state.workspace import cached, current
 BY_VERDICT = "As the data suggest"
 
 
-def controls(analysis: Analysis) -> None:
+def controls(analysis: Fitted) -> None:
     settings = guard.project().settings
     st.session_state["method"], st.session_state["groups"] = settings.method, settings.segments or BY_VERDICT
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -58,7 +58,7 @@ def controls(analysis: Analysis) -> None:
                 _rename(analysis)
 
 
-def sizes_at_a_glance(analysis: Analysis) -> None:
+def sizes_at_a_glance(analysis: Fitted) -> None:
     """A line for each group, in its colour."""
     colours = group_colours(analysis.names)
     with st.container(gap=None):
@@ -76,7 +76,7 @@ def _regroup(**changes: Any) -> None:
         fitting.fit(settings=replace(project.settings, **changes))
 
 
-def _rename(analysis: Analysis) -> None:
+def _rename(analysis: Fitted) -> None:
     with st.form("names", border=False):
         names = [
             st.text_input(f"Group {number + 1}", name, max_chars=LONGEST_NAME)

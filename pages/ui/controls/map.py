@@ -6,10 +6,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from palate.analysis import Analysis
 from palate.charts.preference_map import ARROWS, IDEALS, LAYERS, SURFACE, map_chart
 from palate.insights.tastes import preference_map as reading
 from palate.insights.tastes.preference_map import Cells
+from palate.models.fitted import Fitted
 from palate.study.bands import as_levels
 from ui import show
 from ui.controls import bands
@@ -37,15 +37,15 @@ class View:
     neighbours: int
     layers: tuple[str, ...]
 
-    def cells(self, analysis: Analysis) -> Cells | None:
+    def cells(self, analysis: Fitted) -> Cells | None:
         if self.parted == BY_PRODUCT:
             return cached(reading.product_cells, analysis)
         return cached(reading.cells, analysis, self.factor, self.cuts, True) if self.factor else None
 
-    def chart(self, analysis: Analysis, width: int, height: int) -> go.Figure:
+    def chart(self, analysis: Fitted, width: int, height: int) -> go.Figure:
         return map_chart(analysis, *self.colours(analysis), self.cells(analysis), self.layers, height, width)
 
-    def colours(self, analysis: Analysis) -> tuple[pd.Series | None, pd.Series | None]:
+    def colours(self, analysis: Fitted) -> tuple[pd.Series | None, pd.Series | None]:
         """What people, and what products, are coloured by."""
         if self.colouring == NEAR_PRODUCTS:
             return None, cached(reading.neighbours, analysis, "product", self.neighbours)
@@ -55,11 +55,11 @@ class View:
         return None if column is None else as_levels(analysis.study.consumers[column]), None
 
 
-def _demographics(analysis: Analysis) -> dict[str, str]:
+def _demographics(analysis: Fitted) -> dict[str, str]:
     return {f"Consumers' {name}": name for name in analysis.study.consumers.columns}
 
 
-def _cells(analysis: Analysis) -> tuple[str, str | None, bands.Cuts]:
+def _cells(analysis: Fitted) -> tuple[str, str | None, bands.Cuts]:
     """The keys hold the first choice, so that another study starts from its own."""
     first = cached(reading.telling_factor, analysis)
     possible = {
@@ -83,7 +83,7 @@ def _cells(analysis: Analysis) -> tuple[str, str | None, bands.Cuts]:
     return parted, *bands.choose(analysis, "Cells for", key)
 
 
-def view(analysis: Analysis) -> View:
+def view(analysis: Fitted) -> View:
     cells, factor, cuts = _cells(analysis)
     colouring = show.pick(
         "Colour by", [GROUP, *_demographics(analysis), NEAR_PEOPLE, NEAR_PRODUCTS], "colour_by"

@@ -7,6 +7,7 @@ import streamlit as st
 from palate.analysis import Analysis
 from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject, Untasted
+from palate.models.fitted import Fitted
 from palate.storage import Project
 from palate.storage.revision import applicable
 from palate.study.exclusions import Exclusions
@@ -104,11 +105,11 @@ def subject_without_fit() -> Subject:
     return _subject(study, opened.study.aspect(opened.aspect), None)
 
 
-def subject_of(fitted: Analysis) -> Subject:
+def subject_of(fitted: Fitted) -> Subject:
     return _subject(fitted.study, fitted.aspect, fitted)
 
 
-def _subject(study: Study, aspect: str, fitted: Analysis | None) -> Subject:
+def _subject(study: Study, aspect: str, fitted: Fitted | None) -> Subject:
     opened = project()
     choices = applicable(opened.choices, study, fitted)[0]
     return Subject(
@@ -127,7 +128,7 @@ def _restore(earlier: Analysis) -> None:
     current().update(lambda now: replace(now, settings=earlier.settings))
 
 
-def side_by_side(main: Analysis, key: str) -> list[Analysis]:
+def side_by_side(main: Fitted, key: str) -> list[Fitted]:
     """The analysis and, when the user asks, those of other aspects, with a way to fit any that are missing."""
     opened = project()
     others = [aspect for aspect in opened.study.aspects if aspect != main.aspect]

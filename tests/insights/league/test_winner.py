@@ -45,7 +45,7 @@ def test_no_difference_has_one_letter_and_says_what_could_have_been_missed():
     study = panel(dict.fromkeys("ABCDE", 5))
     found = answer(study)
     assert product_test(study).p > 0.05 and set(league_table(study, "liking")["letters"]) == {"A"}
-    assert found.trust == "unclear" and found.sentence.startswith("No significant difference")
+    assert found.grade == "unclear" and found.sentence.startswith("No significant difference")
     assert "up to 0.5 points could have been missed" in found.points[0]
 
 
@@ -114,7 +114,7 @@ def test_ours_are_measured_against_a_competitor():
 def test_with_a_control_the_answer_is_which_of_ours_beats_it(means, products, trust, opening):
     study = panel(means).stating(["Their"] if "Their" in means else [], "Old")
     found, verdicts = answer(study), parity(study).table[VERDICT]
-    assert (found.question, found.trust) == (BEATS, trust) and found.sentence.startswith(opening)
+    assert (found.question, found.grade) == (BEATS, trust) and found.sentence.startswith(opening)
     assert products in (None, found.products)
     assert set(verdicts.index[verdicts == BETTER]) - {"Their"} <= set(found.products)
 
@@ -125,7 +125,7 @@ def test_with_a_control_the_answer_is_which_of_ours_beats_it(means, products, tr
 )
 def test_a_paired_test_is_graded_by_the_same_rule(wins, losses, trust):
     found = answer(study_of(np.repeat([[2, 1], [1, 2]], [wins, losses], axis=0), ranked=True))
-    assert (found.trust, found.products) == (trust, ("0",))
+    assert (found.grade, found.products) == (trust, ("0",))
     assert ("probably" in found.sentence, "Neither" in found.sentence) == (
         trust == "likely",
         trust == "unclear",
@@ -135,6 +135,6 @@ def test_a_paired_test_is_graded_by_the_same_rule(wins, losses, trust):
 @pytest.mark.parametrize("name", degenerate_studies())
 def test_degenerate_studies_get_an_answer_that_claims_no_winner(name):
     found = answer(degenerate_studies()[name])
-    assert found.trust == grade(found.probability) != "shown" and "nan" not in " ".join(
+    assert found.grade == grade(found.probability) != "shown" and "nan" not in " ".join(
         [found.sentence, *found.points]
     )

@@ -27,7 +27,7 @@ def test_the_overview_answers_what_it_can_before_the_fit_and_all_four_after(ever
     subject = Subject(market.study, "liking", analysis)
     winner, who, why, what = answers(subject)
     assert winner == early
-    assert (who.trust, why.trust, what.page) == ("shown", "shown", "launch")
+    assert (who.grade, why.grade, what.page) == ("shown", "shown", "launch")
     assert "working groups" in who.sentence and len(who.points) == 2
     favourites = tastes.groups(subject).tables["Groups"]["Favourites"]
     for group, named in enumerate(favourites):

@@ -27,7 +27,7 @@ def regional():
 def test_a_single_market_is_called_one_with_the_size_of_what_could_be_missed(one_market):
     analysis = one_market[1]
     answer = who_likes_what(subject_of(analysis))
-    assert analysis.verdict == "one_market" and answer.trust == grade(answer.probability) != "unclear"
+    assert analysis.verdict == "one_market" and answer.grade == grade(answer.probability) != "unclear"
     assert answer.sentence.startswith("This is one market")
     assert f"{certainty.missed(analysis).largest:.1f} points" in answer.sentence
 
@@ -36,13 +36,13 @@ def test_a_few_of_the_same_people_leave_it_unclear(one_market):
     study = one_market[0].study
     few = replace(study, ratings=study.ratings[:200], consumers=study.consumers[:20])
     answer = who_likes_what(subject_of(palate.analyze(few)))
-    assert answer.trust == "unclear" and "differences of up to" in answer.sentence
+    assert answer.grade == "unclear" and "differences of up to" in answer.sentence
 
 
 def test_regions_that_differ_are_not_one_market_and_are_named(regional):
     answer = who_likes_what(subject_of(regional))
     assert regional.verdict != "one_market" and regional.evidence.tastes_differ
-    assert answer.sentence.startswith("Tastes differ by Region") and answer.trust == "shown"
+    assert answer.sentence.startswith("Tastes differ by Region") and answer.grade == "shown"
 
 
 def test_an_earlier_releases_one_market_keeps_its_verdict_but_not_its_answer(regional):
@@ -58,7 +58,7 @@ def test_an_earlier_releases_unstable_segments_are_not_said_to_stand_apart(small
     firm = small[1].grouped
     loose = replace(firm, segmentation=replace(firm.segmentation, stability=np.array([0.64, 0.43])))
     assert "stand apart" in verdict.headline(firm) and "stand apart" not in verdict.headline(loose)
-    assert [who_likes_what(subject_of(each)).trust == "unclear" for each in (firm, loose)] == [False, True]
+    assert [who_likes_what(subject_of(each)).grade == "unclear" for each in (firm, loose)] == [False, True]
 
 
 def test_a_groups_favourite_and_table_are_its_members_means(everyday_panel):

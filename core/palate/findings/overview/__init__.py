@@ -8,6 +8,7 @@ from palate.findings.overview.answer import WHAT, WHO, WHY, WINNER, Answer
 from palate.findings.overview.drivers import why
 from palate.findings.overview.groups import who_likes_what
 from palate.findings.overview.winner import winner
+from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject
 from palate.insights.grades import MEANING as TRUST
 
@@ -21,9 +22,9 @@ QUESTIONS: dict[str, Callable[[Subject], Answer]] = {
 
 
 def answers(subject: Subject) -> list[Answer]:
-    """For a full panel. Without a fit, only those that need none."""
+    """A small test has only its winner. Without a fit, a full panel has only those that need none."""
     found = []
-    for ask in QUESTIONS.values():
+    for ask in [winner] if kind_of(subject) else QUESTIONS.values():
         try:
             found.append(subject.once(ask, subject))
         except Lacking:

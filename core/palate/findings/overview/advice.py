@@ -1,7 +1,5 @@
 """What should we make?"""
 
-import math
-
 from palate.errors import InputError
 from palate.findings.finding import Lacking, said
 from palate.findings.launch import advised_range, constraints
@@ -19,18 +17,17 @@ def what_to_make(subject: Subject) -> Answer:
     try:
         advice = advised_range(subject)
     except InputError as error:  # choices or roles that leave no range
-        return Answer(WHAT, str(error), None, "launch")
+        return Answer(WHAT, str(error), "launch", answered=False)
     recipe = _recipe(subject)
     if recipe and recipe.twin is None and grade(recipe.probability) != UNCLEAR:
         tasted = [f"Of the tasted products: {advice.finding}", *constraints(subject)]
-        return Answer(WHAT, recipe.headline, grade(recipe.probability), "launch", tasted, recipe.probability)
-    probability = None if math.isnan(advice.probability) else advice.probability
+        return Answer(WHAT, recipe.headline, "launch", tasted, recipe.probability)
     points = [
         *constraints(subject),
         *advice.points[:MOST_POINTS],
         *said(recipe.headline if recipe else None),
     ]
-    return Answer(WHAT, advice.finding, grade(probability), "launch", points, probability, advice.products)
+    return Answer(WHAT, advice.finding, "launch", points, advice.probability, advice.products)
 
 
 def _recipe(subject: Subject) -> Recipe | None:

@@ -1,31 +1,69 @@
 """One answer of the Overview."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
+
+from palate.findings import notebook
+from palate.insights import grades
 
 WINNER, WHO, WHY, WHAT = "Which product wins?", "Who likes what?", "Why?", "What should we make?"
+BEATS = "Which of ours beats the control?"
+TOPICS = {WINNER: "winner", BEATS: "winner", WHO: "groups", WHY: "drivers", WHAT: "advice"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Answer:
-    """One question of the Overview.
+    """One question of the Overview, with its answer.
 
     Attributes:
-        trust: `shown`, `likely` or `unclear`; None where the study lacks what the question needs.
         page: where to read on, or to give what is lacking.
         points: a line for each group, or what supports the sentence.
         probability: that the sentence is right; None where it cannot be known.
         products: those that it puts forward, the foremost first.
+        answered: False where the sentence only says what the study lacks.
     """
 
     question: str
     sentence: str
-    trust: str | None
     page: str
     points: Sequence[str] = ()
     probability: float | None = None
     products: tuple[str, ...] = ()
+    answered: bool = True
 
+    def __post_init__(self) -> None:
+        if self.probability is not None and math.isnan(self.probability):
+            object.__setattr__(self, "probability", None)
 
-def _grade(shown: object, likely: object) -> str:
-    return "shown" if shown else "likely" if likely else "unclear"
+    @property
+    def topic(self) -> str:
+        return TOPICS[self.question]
+
+    @property
+    def grade(self) -> str:
+        """`shown`, `likely` or `unclear`, from the probability alone."""
+        return grades.grade(self.probability)
+
+    @property
+    def badge(self) -> str:
+        """Such as `Likely, 86%`. Empty where there is no answer."""
+        percent = grades.percent(self.probability)
+        return (self.grade.capitalize() + ("" if percent is None else f", {percent}%")) * self.answered
+
+    def summary(self) -> dict[str, Any]:
+        """As `summary.json` lists it."""
+        return {
+            "topic": self.topic,
+            "sentence": self.sentence,
+            "grade": self.grade,
+            "chance": grades.percent(self.probability),
+            "products": list(self.products),
+        }
+
+    def __repr__(self) -> str:
+        return f"{self.question} {self.sentence}" + f" ({self.badge})" * self.answered
+
+    def _repr_html_(self) -> str:
+        return notebook.html("answer", self)

@@ -4,14 +4,13 @@ from palate.findings.drivers import drivers_of
 from palate.findings.finding import said
 from palate.findings.overview.answer import WHY, Answer
 from palate.findings.subject import Subject
-from palate.insights.grades import grade
 
 
 def why(subject: Subject) -> Answer:
     driving = drivers_of(subject)
     if driving.table.empty:
         how = "Add the experts' scores, or a table that describes the products."
-        return Answer(WHY, driving.finding, None, "data", said(None if driving.graded.families else how))
-    return Answer(
-        WHY, driving.finding, grade(driving.probability), "profiles", driving.brief, driving.probability
-    )
+        return Answer(
+            WHY, driving.finding, "data", said(None if driving.graded.families else how), answered=False
+        )
+    return Answer(WHY, driving.finding, "profiles", driving.brief, driving.probability)

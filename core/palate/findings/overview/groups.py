@@ -6,7 +6,7 @@ from palate.findings.finding import said
 from palate.findings.overview.answer import WHO, Answer
 from palate.findings.subject import Subject
 from palate.findings.tastes import glance
-from palate.insights.grades import grade, probability_of_effect
+from palate.insights.grades import probability_of_effect
 from palate.insights.phrasing import named
 from palate.insights.tastes import axes, certainty, verdict
 from palate.insights.tastes.group_means import group_means
@@ -69,6 +69,4 @@ def _favourites(parted: Subgroups, favourites: dict[str, str]) -> str | None:
 def _answer(
     sentence: str, probability: float | None, points: list[str], products: Iterable[str] = ()
 ) -> Answer:
-    return Answer(
-        WHO, sentence, grade(probability), "segments", points, probability, tuple(dict.fromkeys(products))
-    )
+    return Answer(WHO, sentence, "segments", points, probability, tuple(dict.fromkeys(products)))

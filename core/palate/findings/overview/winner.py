@@ -1,16 +1,11 @@
 """Which product wins? With a control: which of ours beats it?"""
 
-import math
-
 from palate.findings.finding import said
-from palate.findings.overview.answer import WINNER, Answer
+from palate.findings.overview.answer import BEATS, WINNER, Answer
 from palate.findings.subject import Subject
-from palate.insights.grades import grade
 from palate.insights.league.control import against_control
 from palate.insights.league.small_tests import SmallTest, outcome
 from palate.insights.league.standings import league
-
-BEATS = "Which of ours beats the control?"
 
 
 def winner(subject: Subject) -> Answer:
@@ -31,5 +26,4 @@ def winner(subject: Subject) -> Answer:
         points = [*challenge.points, *said(table.finding if rival_leads else None), *cautions]
     else:
         sentence, probability, points = table.finding, table.probability, [*table.points, *cautions]
-    known = None if math.isnan(probability) else probability
-    return Answer(question, sentence, grade(known), "overview", points, known, products)
+    return Answer(question, sentence, "overview", points, probability, products)

@@ -23,6 +23,7 @@ HEADINGS = {
     "high": HIGH,
     "n_products": "Products",
 }
+DECILE_COLUMNS = ["segment", "factor", "level", "score", "n_products", "low", "high"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,3 +134,9 @@ def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) ->
         + "; ".join(f'the group "{name}" ranks {level} highest' for name, level in best.items())
         + "."
     )
+
+
+def decile_table(fitted: Fitted, factors: Sequence[str] | None = None) -> pd.DataFrame:
+    """The `deciles` of several factors in one table; by default, of all the study's."""
+    tables = [deciles(fitted, factor).table for factor in dict.fromkeys(factors or fitted.study.factors)]
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=DECILE_COLUMNS)
