@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.measures import Table
 from palate.analysis import analyze
 from palate.insights.drivers.graded import grade_drivers
-from palate.insights.next_panel.chances import CHANCE, PEOPLE, PRODUCTS, driver_chances
+from palate.insights.next_panel.power import PEOPLE, PROBABILITY, PRODUCTS, driver_power
 from palate.planning.servings import serving_plan
 from palate.study.everyday import everyday
 
@@ -24,14 +24,16 @@ def run() -> Iterator[Table]:
         balance.append([f"{people} × {each} of {products}", *map(str, np.max(gaps, axis=0))])
     yield balance
 
-    stated = [driver_chances(analyze(everyday(seed=seed).study), trials=25).table for seed in SEEDS]
-    chances: Table = [("People × products", "Stated chance: mean, least, most", "Shown in fresh panels")]
+    stated = [driver_power(analyze(everyday(seed=seed).study), trials=25).table for seed in SEEDS]
+    power: Table = [("People × products", "Stated chance: mean, least, most", "Shown in fresh panels")]
     for people, products in SIZES:
-        said = np.array([table.set_index([PEOPLE, PRODUCTS])[CHANCE][people, products] for table in stated])
+        said = np.array(
+            [table.set_index([PEOPLE, PRODUCTS])[PROBABILITY][people, products] for table in stated]
+        )
         shown = np.mean([_shown(people, products, SEEDS.stop + number) for number in range(PANELS)])
         figures = f"{said.mean():.0f}%, {said.min():.0f}%, {said.max():.0f}%"
-        chances.append([f"{people} × {products}", figures, f"{shown:.0%}"])
-    yield chances
+        power.append([f"{people} × {products}", figures, f"{shown:.0%}"])
+    yield power
 
 
 def _shown(people: int, products: int, seed: int) -> bool:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from palate.charts.design import design_chart
+from palate.charts.servings import servings_chart
 from palate.errors import counted
 from palate.insights.league.small_tests import small_test
 from palate.reading.corrections import TABLES
@@ -110,6 +110,6 @@ if reading and rated:
     notes.corrections_made(work)
 if project and not work.fault:
     st.subheader("Who tasted what", anchor=False)
-    show.chart(cached(design_chart, project.study, project.study.aspect(project.aspect)), "who tasted what")
+    show.chart(cached(servings_chart, project.study, project.study.aspect(project.aspect)), "who tasted what")
 
 my_studies.draw(lambda title: st.subheader(title, anchor=False))

@@ -4,7 +4,7 @@ import streamlit as st
 
 from palate.charts.preference_map import drawn_people
 from palate.charts.solid_map import solid_chart
-from palate.findings.map import preference_map, selection
+from palate.findings.preference_map import preference_map, selection
 from palate.insights.tastes import preference_map as reading
 from palate.models.fitted import Fitted
 from ui import show

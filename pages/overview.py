@@ -21,9 +21,9 @@ COLOURS = {"shown": "green", "likely": "orange", "unclear": "gray"}
 def heading(answer: overview.Answer) -> None:
     """The question, with its grade and the chance behind that."""
     badge = f" :{COLOURS[answer.grade]}-badge[{answer.grade.capitalize()}]" if answer.answered else ""
-    chance = "" if (stated := percent(answer.probability)) is None else f" :gray[{stated}% chance]"
+    probability = "" if (stated := percent(answer.probability)) is None else f" :gray[{stated}% chance]"
     st.markdown(
-        f"**{answer.question}**{badge}{chance}", help=overview.TRUST if badge else None, width="stretch"
+        f"**{answer.question}**{badge}{probability}", help=overview.TRUST if badge else None, width="stretch"
     )
 
 

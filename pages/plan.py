@@ -9,7 +9,7 @@ TABS = {
     "How many people": plan.people,
     "Serving plan": serving_plan.draw,
     "Next prototypes": plan.prototypes,
-    "What it could settle": plan.chances,
+    "What it could settle": plan.power,
 }
 
 st.header("Plan", anchor=False)

@@ -224,7 +224,17 @@ def analyze(
     progress: Progress = silent,
     **changes: Any,
 ) -> Analysis:
-    """Fit every model to one aspect. `changes` are fields of `Settings`, such as `method="tree"` or `segments=3`."""
+    """Fit every model to one aspect.
+
+    Args:
+        aspect: what was rated; by default the study's first aspect.
+        settings: by default `Settings()`.
+        progress: called with the share done, from 0 to 1, and a phrase. An exception from it stops the work.
+        **changes: fields of `Settings`, such as `method="tree"` or `segments=3`.
+
+    Returns:
+        The analysis, from which every answer and finding is reached.
+    """
     settings, aspect = replace(settings or Settings(), **changes), study.aspect(aspect)
     kept = settings.exclusions.apply(study)
     training = training_for(kept, aspect, settings)

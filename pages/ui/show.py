@@ -45,8 +45,8 @@ def sentence(words: str) -> None:
 
 
 def caption(*sentences: str | None) -> None:
-    if said := " ".join(filter(None, sentences)):
-        st.caption(text(said))
+    if sentence := " ".join(filter(None, sentences)):
+        st.caption(text(sentence))
 
 
 def bullets(sentences: Iterable[str]) -> None:

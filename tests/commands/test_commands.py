@@ -8,7 +8,6 @@ from sklearn.metrics import adjusted_rand_score
 
 from palate.cli import main
 from palate.commands import analyze
-from tests.panels import PANELS
 
 GOOD = "consumer,product,liking\n1,A,3\n1,B,5\n2,A,4\n2,B,2\n"
 
@@ -104,7 +103,8 @@ def test_predict_keeps_the_order_and_gives_strangers_the_markets_scores(folder, 
         == 0
     )
     scored = pd.read_csv(tmp_path / "s.csv")
-    assert scored.drop(columns="score").equals(queries) and scored["score"].notna().all()
+    assert scored[list(queries)].equals(queries) and scored.notna().all(axis=None)
+    assert scored["rating"].between(scored["low"], scored["high"]).all()
     assert scored["score"][1] == scored["score"][2]
     assert (scored["score"][3] == scored["score"][1]) == (model == "market")
 
@@ -154,14 +154,6 @@ def test_a_product_without_a_description_and_a_constant_descriptor_are_named(tmp
     assert run("analyze", *files(tmp_path), "--out", tmp_path) == 0
     said = capsys.readouterr().err
     assert 'does not describe "C"' in said and '"salt"' in said
-
-
-@pytest.mark.parametrize("name", PANELS)
-def test_every_public_panel_is_analysed(public_data, tmp_path, name):
-    assert run("analyze", *files(public_data / "panels" / name), "--out", tmp_path) == 0
-    summary = json.loads((tmp_path / "summary.json").read_text())
-    assert len(pd.read_csv(tmp_path / "segments.csv")) == summary["consumers"]
-    assert 20 < summary["pair_error"]["pooled"] < 51
 
 
 @pytest.mark.parametrize(

@@ -21,12 +21,14 @@ def test_the_benchmark_factors_and_product_are_chosen_on_the_page_and_kept(open_
     labelled(app.number_input, "Margin").set_value(0.3)
     assert "Against sample 0: 4 products are better" in said(rerun(app, overview_tab="Against a benchmark"))
 
-    assert '"sugar" moves liking' in said(rerun(app, overview_tab="Designed factors"))
+    assert "higher with sugar 6" in said(rerun(app, overview_tab="Designed factors"))
     labelled(app.multiselect, "Designed factors").set_value(["label"])
-    assert "No designed factor is shown" in said(rerun(app, overview_tab="Designed factors"))
+    assert "No design factor clearly" in said(rerun(app, overview_tab="Designed factors"))
 
     labelled(rerun(app, overview_tab="Just about right").radio, "Show").set_value("One product")
-    assert '"0" has a fault to mend' in said(rerun(app, overview_tab="Just about right"))
+    assert "sample 0" in said(
+        rerun(app, overview_tab="Just about right")
+    ).lower() and "too little sweet" in said(rerun(app, overview_tab="Just about right"))
     chosen = app.workspace.project.choices
     assert (chosen.benchmark, chosen.margin) == ("0", 0.3)
     assert app.workspace.project.study.stated_factors == ("label",)

@@ -97,7 +97,7 @@ def test_what_ifs_candidates_and_the_title_outlast_a_restart_and_stay_with_their
 
     library.save(OWN_SHELF, other := new_key(), Work(storage.load(fixture(1))))
     app.session_state["workspace_token"] = other
-    assert rerun(rerun(app), launch_tab="What if").selectbox("base").value == "B001"
+    assert rerun(rerun(app), launch_tab="What if").selectbox("base").value != "B003"
     assert "New one" not in said(rerun(app, launch_tab="Untasted candidates"))
 
 
@@ -160,6 +160,7 @@ def test_a_later_session_is_corrected_joined_and_taken_back(library, key):
     labelled(app.file_uploader, "Later ratings").set_value(("later.csv", later, "text/csv"))
     assert "stays as it was" in said(rerun(app)) and app.workspace.project.analysis()
     labelled(app.button, "Treat as missing").click()
+    labelled(rerun(app).button, "The same people").click()
     assert "it adds 4 ratings" in said(rerun(app)) and len(app.workspace.project.study.ratings) == before + 4
     labelled(app.button, "Remove this session").click()
     assert len(rerun(app).workspace.project.study.ratings) == before

@@ -19,7 +19,10 @@ def test_a_later_session_waits_for_its_answer(open_page):
     app = upload(open_page("data"), "one.csv", data=(DEFAULTS / "session1.csv").read_bytes())
     later = "two.csv", (DEFAULTS / "session2_renumbered.csv").read_bytes(), "text/csv"
     labelled(app.file_uploader, "Later ratings").set_value(later)
-    assert '"gender" is not the same' in said(rerun(app)) and len(app.workspace.project.study.ratings) == 240
+    assert (
+        "40 ids that the study already has" in said(rerun(app))
+        and len(app.workspace.project.study.ratings) == 240
+    )
     labelled(app.button, "Other people").click()
     assert "80 consumers gave 480" in said(rerun(app))
 

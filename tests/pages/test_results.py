@@ -60,7 +60,7 @@ def test_display_controls_never_refit(open_page, small, monkeypatch):
     labelled(rerun(app).selectbox, "Cells for").set_value("shear force")
     labelled(app.selectbox, "Colour by").set_value("Consumers' sex")
     labelled(app.checkbox, "Preference surface").check()
-    assert "Consumers in each cell of shear force" in said(rerun(app))
+    assert "Products with shear force" in said(rerun(app))
     labelled(app.selectbox, "Bands").set_value("Type the cuts")
     labelled(rerun(app).text_input, "Cuts").set_value("4,5")
     assert rerun(app).dataframe[0].value["Level"].tolist() == ["Low (up to 4.5)", "High (over 4.5)"]

@@ -54,7 +54,7 @@ def laid_out(panel, layout, rng):
         rows = [
             [who, what, name, given]
             for who, what, score in cells
-            for name, given in (("Texture", pick(rng, panel.iloc[0].tolist())), (liking, score))
+            for name, given in (("Texture", pick(rng, cells)[2]), (liking, score))
         ]
         return [[person, product, attribute, value], *rows]
     if layout == "product-rows":

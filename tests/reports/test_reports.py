@@ -52,7 +52,7 @@ def test_each_slides_title_is_its_finding_and_its_chart_holds_the_figures(report
     deck = slides(report)
     by_title = {slide.shapes.title.text: slide for slide in deck}
     assert {section.finding for section in report.sections} <= set(by_title)
-    ranked, advice = league(small[0].study), turf(small[1])
+    ranked, advice = league(small[0].study), turf(small[1].grouped, None)
     (bars,) = charts([by_title[ranked.finding]])[0].plots
     assert list(bars.categories) == list(ranked.table.index)
     assert bars.series[0].values == pytest.approx(ranked.table[ranked.measure].tolist(), abs=1e-3)
@@ -63,7 +63,7 @@ def test_each_slides_title_is_its_finding_and_its_chart_holds_the_figures(report
 
 
 def test_every_form_opens_with_the_recommendation_and_the_graded_answers(report, small):
-    advice, summary = turf(small[1].grouped), slides(report)[1]
+    advice, summary = turf(small[1].grouped, None), slides(report)[1]
     assert summary.shapes.title.text == advice.finding
     assert all(
         line.question in words(summary) and line.grade.capitalize() in words(summary)
@@ -147,6 +147,6 @@ def test_the_readers_warnings_reach_a_report_without_their_flags(small, tmp_path
     table.iloc[3, 1] = 77
     table.to_csv(tmp_path / "ratings.csv")
     study = palate.read_study(tmp_path / "ratings.csv")
-    assert any("--missing 77" in warning for warning in study.warnings)
+    assert any("--off-scale" in warning for warning in study.warnings)
     page = FORMATS["html"](describe(palate.analyze(study))).decode()
-    assert "on line 5" in page and "--missing" not in page
+    assert "on line 5" in page and "--off-scale" not in page

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from palate.stats.anova import contrasts, item_test, term
+from palate.stats.anova import item_test
 from palate.stats.ranks import rank_test, sign_test
 from palate.stats.significance import exact_interval
 
@@ -23,9 +23,8 @@ def test_within_people_it_is_the_repeated_measures_anova_of_their_means(seed, le
     values = np.random.default_rng(seed).normal(size=(9, levels, repeats))
     person, level, _ = np.indices(values.shape).reshape(3, -1)
     expected = repeated_measures(values.mean(axis=2)), levels - 1, 8 * (levels - 1)
-    by_term = term(person, person, values.ravel(), contrasts(levels)[level]).test
-    for test in (item_test(person, level, person, values.ravel()), by_term):
-        assert (test.f, test.df, test.df_error) == pytest.approx(expected)
+    test = item_test(person, level, person, values.ravel())
+    assert (test.f, test.df, test.df_error) == pytest.approx(expected)
 
 
 @given(SEEDS)
@@ -34,9 +33,8 @@ def test_between_people_it_is_the_one_way_anova(seed):
     item, value = np.repeat([0, 1, 2], rng.integers(2, 9, 3)), rng.normal(size=30)
     value, person = value[: len(item)], np.arange(len(item))
     expected = stats.f_oneway(*(value[item == each] for each in range(3)))
-    by_term = term(0 * item, person, value, contrasts(3)[item]).test
-    for test in (item_test(0 * item, item, person, value), by_term):
-        assert (test.f, test.p) == pytest.approx((expected.statistic, expected.pvalue))
+    test = item_test(0 * item, item, person, value)
+    assert (test.f, test.p) == pytest.approx((expected.statistic, expected.pvalue))
 
 
 @given(SEEDS, st.integers(3, 6))

@@ -26,11 +26,13 @@ def results(analysis):
     queries = pd.MultiIndex.from_product(
         [study.consumers.index[:2], study.products.index[:6]], names=["consumer", "product"]
     ).to_frame(index=False)
-    summary = analysis.summary()
+    counts = {key: value for key, value in study.counts(analysis.aspect).items() if key != "sessions"}
     return {
-        "summary": {
-            key: summary[key]
-            for key in ("consumers", "products", "ratings", "judgments", "method", "n_segments", "verdict")
+        "summary": counts
+        | {
+            "method": analysis.settings.method,
+            "n_segments": analysis.n_segments,
+            "verdict": analysis.verdict,
         },
         "pair_error": analysis.pair_error,
         "segments": analysis.segments["segment"].tolist(),
@@ -49,6 +51,7 @@ def use(project):
         project.study.summary(aspect)
     for analysis in project.analyses.values():
         results(analysis)
+        analysis.summary()
         node_table(analysis)
     return [comparison.finding for comparison in project.comparisons]
 

@@ -57,5 +57,5 @@ def demographics_chart(who: Who) -> go.Figure:
 
 def _surest(table: pd.DataFrame, column: str, most: int) -> list[str]:
     """The values of a column with the smallest p-values, in the table's order."""
-    chances = table.groupby(column, sort=False)[CORRECTED].min().fillna(1)
-    return list(chances.index[chances.rank(method="first") <= most])
+    p_values = table.groupby(column, sort=False)[CORRECTED].min().fillna(1)
+    return list(p_values.index[p_values.rank(method="first") <= most])

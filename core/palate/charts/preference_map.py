@@ -123,7 +123,7 @@ def _name_groups(lettering: Lettering, fitted: Fitted) -> None:
 
 
 def _name_cells(lettering: Lettering, cells: Cells) -> None:
-    """The most chosen choose first."""
+    """Label the cells, giving the best places to those that hold most people."""
     shares = cells.table[reading.COUNTED]
     every = cells.by_product and len(shares) <= MOST_NAMED
     for row in shares.nlargest(len(shares) if every else MOST_LABELLED_CELLS).index:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats
+from palate.charts.drivers import ACROSS_RANGE, driver_labels, shown_levels
 from palate.charts.groups import group_colours
 from palate.charts.labels import spaced_labels
 from palate.charts.launch import range_labels, reach_axis, step_labels
@@ -14,7 +15,6 @@ from palate.charts.league import people_note, product_labels
 from palate.charts.part_worths import labelled_worths
 from palate.charts.penalties import answer_labels, leading_answers
 from palate.charts.preference_map import MOST_NAMED, drawn_people
-from palate.charts.profiles import ACROSS_RANGE, driver_labels, shown_levels
 from palate.charts.small_tests import lettered
 from palate.charts.style import ACCENT, GREY
 from palate.insights.comparison.prediction_error import ERROR

@@ -16,12 +16,12 @@ def tolerate_any_text() -> None:
 
 def reporter() -> Progress:
     """A line for each tenth of the work."""
-    said = -1
+    sentence = -1
 
     def report(done: float, doing: str) -> None:
-        nonlocal said
-        if int(10 * done) > said:
-            said = int(10 * done)
+        nonlocal sentence
+        if int(10 * done) > sentence:
+            sentence = int(10 * done)
             print(f"{done:4.0%} {doing}", file=sys.stderr)
 
     return report

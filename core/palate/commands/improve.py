@@ -37,7 +37,7 @@ def run(args: Namespace) -> None:
     )
     brief = replace(brief, ceiling=args.ceiling, group=args.group, start=args.start)
     project = load(args.study)
-    study, aspect = project.settings.exclusions.apply(project.study), args.aspect or project.aspect
+    study, aspect = project.kept, args.aspect or project.aspect
     kept, lapsed = applicable(project.choices, study, project.analyses.get(study.aspect(aspect)))
     if brief == Brief():
         brief = kept.brief

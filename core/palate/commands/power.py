@@ -38,7 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from palate.insights.next_panel.chances import driver_chances, segment_chances
+    from palate.insights.next_panel.power import driver_power, segment_power
     from palate.planning.panel_size import panel_size, spread_of
     from palate.reading import read_study
     from palate.storage import Project, load
@@ -46,21 +46,21 @@ def run(args: Namespace) -> None:
     spread, project, warnings = args.spread, None, []
     if args.like:
         project = load(args.like) if args.like.suffix.lower() == ".palate" else Project(read_study(args.like))
-        study, aspect = project.settings.exclusions.apply(project.study), args.aspect or project.aspect
+        study, aspect = project.kept, args.aspect or project.aspect
         spread = spread_of(study, aspect)
         warnings += [ONE_EACH] * int(study.coded(aspect).sitting_sizes.max() == 1)
     size = panel_size(args.difference, spread, args.power, args.alpha, args.tasted)
     figures: dict[str, Any] = {"consumers": size.consumers, "spread": spread, "warnings": warnings}
-    said = [f"{size.finding} {size.note}"]
+    sentences = [f"{size.finding} {size.note}"]
     if args.settle:
         if project is None:
             raise InputError("--settle simulates panels after a study. Give an analysed one with --like.")
-        simulate = segment_chances if args.settle == "segments" else driver_chances
-        chances = simulate(project.analysis(args.aspect), reporter())
-        warnings += chances.cautions
-        figures["chances"] = chances.table.set_axis(
+        simulate = segment_power if args.settle == "segments" else driver_power
+        power = simulate(project.analysis(args.aspect), reporter())
+        warnings += power.cautions
+        figures["chances"] = power.table.set_axis(
             ["consumers", "products", "chance", "low", "high"], axis=1
         ).to_dict("records")
-        said += [chances.finding, chances.table.round().astype(int).to_string(index=False)]
+        sentences += [power.finding, power.table.round().astype(int).to_string(index=False)]
     warn(warnings)
-    print(json.dumps(figures, indent=2) if args.json else "\n\n".join(said))
+    print(json.dumps(figures, indent=2) if args.json else "\n\n".join(sentences))

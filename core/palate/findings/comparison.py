@@ -3,7 +3,7 @@
 from functools import partial
 
 from palate.charts import sketches
-from palate.charts.prediction_error import comparison_chart, error_chart
+from palate.charts.comparison import comparison_chart, error_chart
 from palate.findings.finding import Finding
 from palate.findings.panel import check_of
 from palate.findings.subject import Subject

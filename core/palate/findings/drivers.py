@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from palate.charts import sketches
-from palate.charts.profiles import deciles_chart, drivers_chart, scatter_chart
+from palate.charts.drivers import deciles_chart, drivers_chart, scatter_chart
 from palate.charts.tastes import circle_chart
-from palate.findings.finding import Finding, Lacking, needs, said
+from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.subject import Subject
 from palate.insights.cautions import across_blocks
 from palate.insights.drivers import pls
@@ -89,7 +89,7 @@ def decile_scores(
     return Finding(
         f"Liking by {scores.factor}",
         scores.finding,
-        notes=said(DECILE_NOTE if parts == 10 else QUARTILE_NOTE, across_blocks(subject.analysis)),
+        notes=non_empty(DECILE_NOTE if parts == 10 else QUARTILE_NOTE, across_blocks(subject.analysis)),
         figure=partial(deciles_chart, scores),
         sketch=sketches.decile_bars(scores),
         tables={f"Deciles, {scores.factor}": scores.table[list(HEADINGS)].rename(columns=HEADINGS)},

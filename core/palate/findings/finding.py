@@ -61,6 +61,6 @@ def needs(present: object, otherwise: str, page: str | None = None) -> None:
         raise Lacking(otherwise, page)
 
 
-def said(*sentences: str | None) -> list[str]:
-    """Those that there are."""
+def non_empty(*sentences: str | None) -> list[str]:
+    """Keep the sentences that are neither None nor empty."""
     return [sentence for sentence in sentences if sentence]

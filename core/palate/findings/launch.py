@@ -4,7 +4,7 @@ from functools import partial
 
 from palate.charts import sketches
 from palate.charts.launch import reach_chart, turf_chart
-from palate.findings.finding import Finding, said
+from palate.findings.finding import Finding, non_empty
 from palate.findings.subject import Subject
 from palate.insights.grades import percent
 from palate.insights.launch.advice import TOP_TWO_BOXES, Advice
@@ -26,7 +26,7 @@ def advised_range(subject: Subject) -> Advice:
 def constraints(subject: Subject) -> list[str]:
     """What the user forced, so that a reader does not take the range for the best of all."""
     chosen = subject.choices
-    return said(
+    return non_empty(
         f"The range was made to include {named(chosen.include)}." if chosen.include else None,
         f"The range was made to leave out {named(chosen.exclude)}." if chosen.exclude else None,
     )
@@ -36,8 +36,8 @@ def range_of_products(subject: Subject) -> Finding:
     advice = advised_range(subject)
     counted = advice if isinstance(advice, Turf) else None
     added = {"What each product adds": counted.added} if counted else {}
-    chance = percent(advice.probability)
-    sure = said(None if chance is None else f"The chance that {advice.claim} is {chance}%.")
+    probability = percent(advice.probability)
+    sure = non_empty(None if probability is None else f"The chance that {advice.claim} is {probability}%.")
     return Finding(
         "What to launch",
         advice.finding,

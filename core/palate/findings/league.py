@@ -6,7 +6,7 @@ import pandas as pd
 
 from palate.charts import sketches
 from palate.charts.league import league_chart, parity_chart
-from palate.findings.finding import Finding, Lacking, said
+from palate.findings.finding import Finding, Lacking, non_empty
 from palate.findings.subject import Subject
 from palate.insights.league.overall_test import f_words, product_test, ranking_test
 from palate.insights.league.parity import Parity, benchmark_by_role, parity, tasted_products, why_no_parity
@@ -22,7 +22,7 @@ def league_table(subject: Subject) -> Finding:
         "League table",
         ranked.finding,
         ranked.points,
-        cautions=said(ranked.caution),
+        cautions=non_empty(ranked.caution),
         notes=ranked.notes,
         figure=partial(league_chart, ranked),
         sketch=sketches.league_bars(ranked),
@@ -36,7 +36,7 @@ def raw_means(subject: Subject) -> Finding:
     return Finding(
         "Raw means",
         "These are the plain figures that other sensory software reports.",
-        said(f"The ANOVA of the products gives {f_words(test)}." if anova else None),
+        non_empty(f"The ANOVA of the products gives {f_words(test)}." if anova else None),
         ranked.raw_notes,
         tables={"Raw means": ranked.raw} | ({"ANOVA": _anova(test)} if anova else {}),
     )
@@ -67,7 +67,7 @@ def benchmarks(subject: Subject) -> list[str]:
     return (
         [chosen]
         if chosen is not None and chosen in tasted
-        else said(benchmark_by_role(subject.study, subject.aspect))
+        else non_empty(benchmark_by_role(subject.study, subject.aspect))
     )
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from palate.charts import panel as charts
 from palate.charts.sensory_map import MOST_TRAITS, biplot
 from palate.errors import listing
-from palate.findings.finding import Finding, Lacking, needs, said
+from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.subject import Subject
 from palate.insights.panel.experts import ExpertCheck
 from palate.insights.panel.overall import PanelCheck, check_panel
@@ -66,7 +66,7 @@ def profiles(subject: Subject) -> Finding:
     return Finding(
         "Sensory map",
         sensory.finding,
-        notes=said(
+        notes=non_empty(
             "A PCA biplot: products that lie close have similar profiles, and an arrow points toward more of a trait.",
             None if sensory.from_experts else "Without experts, it uses the products' numeric descriptors.",
             f"The {MOST_TRAITS} traits that it shows best are drawn."
@@ -106,7 +106,7 @@ def serving_order(subject: Subject) -> Finding:
     return Finding(
         "Serving order",
         check.finding,
-        notes=said(
+        notes=non_empty(
             "Each position is compared with the others, after allowing for the product and the person's session.",
             unadjusted if check.matters else None,
         ),

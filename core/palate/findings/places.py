@@ -12,20 +12,20 @@ from enum import Enum
 from palate.errors import InputError
 from palate.findings import (
     comparison,
-    design,
     drivers,
     launch,
     league,
+    next_panel,
     panel,
+    part_worths,
     penalties,
-    planning,
     predictions,
     recipe,
     small_tests,
     tastes,
 )
 from palate.findings.finding import Finding, Lacking, needs
-from palate.findings.map import preference_map
+from palate.findings.preference_map import preference_map
 from palate.findings.subject import Subject
 from palate.insights.league.parity import why_no_parity
 
@@ -67,7 +67,7 @@ class Place:
     applies: Callable[[Subject], bool] = always
 
     def findings(self, subject: Subject) -> list[Finding]:
-        """None where the study lacks what they need."""
+        """Describe the findings of this place; the list is empty where the study lacks what they need."""
         try:
             options = [(value,) for value in self.each(subject)] if self.each else [()]
             return [subject.once(self.describe, subject, *values) for values in options]
@@ -98,7 +98,7 @@ PLACES = [
     Place(drivers.attribute_scatter, None, "Scatter plots", Part.BODY, drivers.leading_attributes),
     Place(drivers.pls_circle, "profiles", "PLS", Part.WORKBOOK),
     Place(tastes.best_and_worst, "profiles", "In brief", Part.WORKBOOK),
-    Place(design.designed_factors, "profiles", "Designed factors", Part.BODY),
+    Place(part_worths.designed_factors, "profiles", "Designed factors", Part.BODY),
     Place(penalties.just_about_right, "profiles", "Just about right", Part.BODY),
     Place(penalties.penalties_of_each, None, "Penalties by product", Part.BODY),
     Place(penalties.ticked_terms, "profiles", "Ticked terms", Part.BODY),
@@ -108,7 +108,7 @@ PLACES = [
     Place(predictions.prototypes, "launch", "Prototypes", Part.BODY, applies=predictions.has_prototypes),
     Place(predictions.changed_product, "launch", "What if", Part.BODY, predictions.if_changed),
     Place(predictions.candidates, "launch", "Untasted candidates", Part.BODY),
-    Place(planning.what_to_taste, "plan", "Next prototypes", Part.WORKBOOK),
+    Place(next_panel.what_to_taste, "plan", "Next prototypes", Part.WORKBOOK),
     Place(comparison.trust, "overview", "How far to trust it", Part.SUMMARY),
     Place(panel.experts, "panel", "Experts", Part.WORKBOOK),
     Place(panel.traits, "panel", "Traits", Part.WORKBOOK),
@@ -124,7 +124,9 @@ AT_THE_BACK = (tastes.market, comparison.trust)
 SMALL_TEST_PLACES = [
     Place(small_tests.result, "overview", "Result", Part.SUMMARY),
     BENCHMARK,
-    Place(design.designed_factors, "overview", "Designed factors", Part.SUMMARY, applies=having("factors")),
+    Place(
+        part_worths.designed_factors, "overview", "Designed factors", Part.SUMMARY, applies=having("factors")
+    ),
     Place(penalties.just_about_right, "overview", "Just about right", Part.SUMMARY, applies=having("jar")),
     Place(penalties.penalties_of_each, None, "Penalties by product", Part.BODY),
     Place(penalties.ticked_terms, "overview", "Ticked terms", Part.SUMMARY, applies=having("cata")),
@@ -134,7 +136,7 @@ SMALL_TEST_PLACES = [
 
 
 def places_of(subject: Subject) -> list[Place]:
-    """Those that apply to this study."""
+    """List the places whose findings apply to this kind of study."""
     return [
         place
         for place in (SMALL_TEST_PLACES if small_tests.kind_of(subject) else PLACES)

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from palate.charts.prediction import outlook_bars, outlook_chart
+from palate.charts.predictions import outlook_bars, outlook_chart
 from palate.errors import InputError
 from palate.findings.finding import Finding, Lacking, needs
 from palate.findings.subject import Subject
 from palate.insights.launch import what_if
 from palate.insights.launch.posterior_markets import Plausible
-from palate.insights.launch.what_if import CHANCE, GAIN, LIKING, LIKING_HIGH, LIKING_LOW, SHARE, Outlook
+from palate.insights.launch.what_if import GAIN, LIKING, LIKING_HIGH, LIKING_LOW, PROBABILITY, SHARE, Outlook
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import HIGH, LOW
 
@@ -72,7 +72,7 @@ def _finding(topic: str, work: Callable[[Subject], Outlook], subject: Subject) -
     table = outlook.table.rename(columns={LOW: f"First choice, {LOW}", HIGH: f"First choice, {HIGH}"})
     liking = [] if subject.study.ranked else [LIKING, LIKING_LOW, LIKING_HIGH]
     market = table[table["Group"] == WHOLE_MARKET].set_index("Product")
-    market = market[[*liking, GAIN, CHANCE, "Rank", SHARE]].rename(
+    market = market[[*liking, GAIN, PROBABILITY, "Rank", SHARE]].rename(
         columns={LIKING_LOW: LOW, LIKING_HIGH: HIGH}
     )
     return Finding(

@@ -8,7 +8,7 @@ from palate.charts.demographics import demographics_chart
 from palate.charts.tastes import axes_chart, axis_bars, group_bars, groups_chart
 from palate.charts.tree import tree_chart
 from palate.findings.drivers import drivers_of
-from palate.findings.finding import Finding, needs, said
+from palate.findings.finding import Finding, needs, non_empty
 from palate.findings.subject import Subject
 from palate.insights.cautions import sampling
 from palate.insights.tastes import axes, certainty, people, tree_clusters, verdict
@@ -40,7 +40,7 @@ def market(subject: Subject) -> Finding:
         "The market",
         verdict.headline(analysis),
         [*verdict.reasons(analysis), subject.once(people.how_far_apart, analysis).finding],
-        said(verdict.VERDICTS, STABILITY if several else None),
+        non_empty(verdict.VERDICTS, STABILITY if several else None),
         tables={"Segment sizes": sizes(analysis)} if several else {},
     )
 
@@ -58,7 +58,7 @@ def groups(subject: Subject) -> Finding:
     return Finding(
         "Groups",
         groups_sentence(analysis),
-        said(
+        non_empty(
             verdict.working_note(analysis) if analysis.segmentation.working else None,
             verdict.gain_sentence(analysis) if backed else None,
         ),
@@ -101,8 +101,8 @@ def cluster_tree(subject: Subject) -> Finding:
     return Finding(
         "Cluster tree",
         verdict.tree_sentence(analysis),
-        said(verdict.tree_against_verdict(analysis)),
-        notes=said(tree_clusters.tree_note(analysis), sampling(analysis), tree_clusters.NODE_NOTE),
+        non_empty(verdict.tree_against_verdict(analysis)),
+        notes=non_empty(tree_clusters.tree_note(analysis), sampling(analysis), tree_clusters.NODE_NOTE),
         figure=partial(tree_chart, analysis),
         tables={"Cluster tree": tree_clusters.node_table(analysis)},
     )

@@ -65,7 +65,7 @@ def adjusted_means(ratings: Ratings, rescale: bool = False) -> Adjusted:
     if within.rank:
         # Tasting the same products again adds ratings, but no new person's view of them.
         views = _distinct(ratings.consumer, product) - _distinct(ratings.consumer, block)
-        df = min(views - within.rank, within.freedom)
+        df = min(views - within.rank, within.df)
         parts.append(_covariances(within, product, ratings.consumer, df))
     if len(levels) > 1:
         between = two_way(np.zeros_like(block), block, rest)

@@ -228,7 +228,7 @@ class Liking:
         return pd.Series((best / best.sum(axis=1, keepdims=True)).mean(axis=0), self.products[rows])
 
     def probability_above(self, product: str, other: str) -> float:
-        """That `product` is liked more than `other`."""
+        """The posterior probability that `product` is liked more than `other`."""
         return float(self.probability_best([product, other])[product])
 
     @property

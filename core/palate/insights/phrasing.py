@@ -17,6 +17,12 @@ def named(products: str | Iterable[str], most: int = 4, opening: bool = False) -
         f"{'Sample' if opening and not at else 'sample'} {name}" if name.isdecimal() else name
         for at, name in enumerate(names)
     ]
+    return in_words(words, most)
+
+
+def in_words(names: Iterable[str], most: int = 3) -> str:
+    """Join names as a sentence lists them: `sweet, dry and 12 more`."""
+    words = list(names)
     if len(words) > most + 1:
         words[most:] = [f"{len(words) - most:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -67,7 +67,15 @@ def classify_curves(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Classification:
-    """Learn from the labelled curves of `train`, score those of `test`, and classify all unlabelled ones."""
+    """Classify curves by their nearest neighbours under the interval kernel (González et al.).
+
+    Args:
+        train: its labelled curves are learned from.
+        test: its labelled curves are scored. Unlabelled ones of either set are classified.
+
+    Returns:
+        The predictions, and the accuracy in percent with its 95% interval.
+    """
     return classify_split(*training_and_test(train, test), settings, seed, progress)
 
 

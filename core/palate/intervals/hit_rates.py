@@ -30,11 +30,11 @@ def finding(table: pd.DataFrame, cross_validated: bool) -> str:
     """The headline of an accuracy table. It holds none of the user's text."""
     chosen, others = table.iloc[0], table["against_chosen"].iloc[1:]
     which = "curves, each held out in turn," if cross_validated else "test curves"
-    said = (
+    sentence = (
         f"{table.index[0]} put {chosen['right']} of {chosen['curves']} {which} in the right class: "
         f"{chosen['accuracy']:.0f}% (95% interval {chosen['low']:.0f}% to {chosen['high']:.0f}%)."
     )
     if others[GUESS] != "worse":
-        said += " That is not clearly better than always naming the largest class, so do not rely on it."
+        sentence += " That is not clearly better than always naming the largest class, so do not rely on it."
     better = others.index[others == "better"].difference([GUESS])
-    return said + (f" {' and '.join(better)} did clearly better." if len(better) else "")
+    return sentence + (f" {' and '.join(better)} did clearly better." if len(better) else "")

@@ -95,7 +95,7 @@ class Fitted:
 
     @property
     def names(self) -> list[str]:
-        """Of the segments."""
+        """The segments' names, in the order of their labels."""
         return self.segmentation.names
 
     @property

@@ -84,7 +84,17 @@ def panel_size(
     alpha: float = 0.05,
     tasted: tuple[int, int] | None = None,
 ) -> PanelSize:
-    """`tasted` is (k, n) where each person tastes k of n products in a balanced plan."""
+    """Size a panel by the power of the paired t test.
+
+    Args:
+        difference: the gap between two products to be found, in rating points.
+        spread: the standard deviation of one person's difference between them, in the same points.
+        power, alpha: probabilities, from 0 to 1.
+        tasted: (k, n), where each person tastes k of n products in a balanced plan.
+
+    Returns:
+        The number of `consumers`.
+    """
     for name, value in (("difference", difference), ("spread", spread)):
         if not 0 < value < np.inf:
             raise InputError(f"The {name} must be a number above 0, in rating points. It is {value:g}.")
@@ -107,16 +117,21 @@ def panel_size(
 
 
 def spread_of(study: Study, aspect: str | None = None) -> float:
-    """The spread of one person's difference between two products, pooled over all pairs within sessions.
+    """Estimate the spread of one person's difference between two products, pooled over pairs within sessions.
 
-    Where each person tasted one product it is that of two people's difference, which plans the people per product.
+    Args:
+        aspect: what was rated; by default the study's first aspect.
+
+    Returns:
+        A standard deviation in rating points. Where each person tasted one product it is that of two people's
+        difference, which plans the people per product.
     """
     ratings = study.coded(aspect)
     product = np.unique(ratings.product, return_inverse=True)[1]
     alone = ratings.sitting_sizes.max() == 1
     fit = two_way(ratings.sitting * (not alone), product, ratings.value)
-    if fit.freedom < 1 or np.allclose(fit.residuals, 0):
+    if fit.df < 1 or np.allclose(fit.residuals, 0):
         raise InputError(
             "This study's ratings do not show how much people disagree. Give the spread instead."
         )
-    return float(np.sqrt(2 * (fit.residuals @ fit.residuals) / fit.freedom))
+    return float(np.sqrt(2 * (fit.residuals @ fit.residuals) / fit.df))

@@ -112,16 +112,16 @@ class Plan:
 
     @property
     def warnings(self) -> list[str]:
-        served, longest, said = self.tallies[SERVED]["Servings"], self.servings["position"].max(), []
+        served, longest, sentences = self.tallies[SERVED]["Servings"], self.servings["position"].max(), []
         if len(missed := served.index[served == 0]):
-            said.append(f"Nobody tastes {listing(missed)}. Add people, or servings for each.")
+            sentences.append(f"Nobody tastes {listing(missed)}. Add people, or servings for each.")
         if longest == 1:
-            said.append(
+            sentences.append(
                 "Nobody compares two products in a session, so this panel cannot show how tastes differ."
             )
         if longest > TIRING:
-            said.append(f"{longest} samples in one session may tire people. Consider more sessions.")
-        return said
+            sentences.append(f"{longest} samples in one session may tire people. Consider more sessions.")
+        return sentences
 
 
 def serving_plan(
@@ -138,6 +138,9 @@ def serving_plan(
         products: their names, or their number.
         per_session: by default the products are shared out over the sessions. With all of them in each of
             several sessions, the sessions are replicates. Otherwise nobody gets a product twice.
+
+    Returns:
+        The `servings`, a row each, with three-digit codes.
     """
     names = _names(products)
     for count, least, what in (

@@ -63,12 +63,12 @@ class Note:
 
     @property
     def sentence(self) -> str:
-        """Without the remedies."""
+        """The note's place and text, without its remedies."""
         return f"{self.source}: {self.text}" if self.source else self.text
 
     @property
     def on_page(self) -> str:
-        """With the controls to use, and never a flag."""
+        """The note as a page words it: with the controls to use, and never a flag."""
         labels = listing(control.label for control in self.controls)
         return f"{self.sentence} Use {labels} on this page." if labels else self.sentence
 
@@ -79,8 +79,10 @@ class Note:
             for remedy in (self.choices if self.blocking else self.remedies)
         ]
         offers += [(control.label, control.usage) for control in self.controls]
-        said = "; ".join(f"{label.replace('(', '[').replace(')', ']')}: {usage}" for label, usage in offers)
-        return f"{self.sentence} ({said})" if offers else self.sentence
+        sentence = "; ".join(
+            f"{label.replace('(', '[').replace(')', ']')}: {usage}" for label, usage in offers
+        )
+        return f"{self.sentence} ({sentence})" if offers else self.sentence
 
 
 class Refusal(InputError):

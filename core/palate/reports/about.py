@@ -41,11 +41,11 @@ SMALL_METHODS = {
 
 def subtitle(analysis: Fitted | Subject) -> str:
     counts = analysis.study.counts(analysis.aspect)
-    said = (
+    sentence = (
         f"{counted(counts['consumers'], 'consumer')} {'compared' if analysis.study.ranked else 'rated'} "
         f'{counted(counts["products"], "product")} for "{analysis.aspect}".'
     )
-    return f"{said} {SIMULATED}" if analysis.study.simulated else said
+    return f"{sentence} {SIMULATED}" if analysis.study.simulated else sentence
 
 
 def about_data(study: Study, aspect: str, exclusions: Exclusions | None) -> dict[str, str]:

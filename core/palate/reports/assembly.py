@@ -35,11 +35,17 @@ def describe(
     title: str = "",
     **choices: Any,
 ) -> Report:
-    """The report on an analysis or, for a small test, on the study itself.
+    """Gather the findings into a report.
 
-    `size`, `include` and `exclude` are those of the range; without a size, Palate picks.
-    `choices` are further fields of `Choices`, such as
-    `benchmark="Control"`. Comparisons of models join the workbook.
+    Args:
+        analysis: or, for a test that needs no fit, the study itself.
+        size, include, exclude: of the range, and the products forced in and out. Without a size, Palate picks.
+        comparisons: of models; they join the workbook.
+        **choices: further fields of `Choices`, such as `benchmark="Control"`, or `competitors`, `control` and
+            `designed`.
+
+    Returns:
+        What `to_html`, `to_xlsx` and `to_pptx` write.
     """
     stated = {name: choices.pop(name, None) for name in ("competitors", "control", "designed")}
     if isinstance(analysis, Study):
@@ -59,7 +65,7 @@ def subject_of(project: Project, aspect: str | None = None) -> Subject:
     """Of a saved study. A small test needs no results; any other study is refused without current ones."""
     aspect, study = (
         project.study.aspect(aspect or project.aspect),
-        project.settings.exclusions.apply(project.study),
+        project.kept,
     )
     if small_test(study, aspect):
         return Subject(study, aspect, None, project.choices)

@@ -8,7 +8,7 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 
 from palate.charts.sketches import Bars
 from palate.charts.style import ACCENT
-from palate.findings.finding import Finding, said
+from palate.findings.finding import Finding, non_empty
 from palate.reports.deck_charts import INK, MUTED, add_chart
 from palate.reports.deck_template import (
     FOOT,
@@ -21,7 +21,7 @@ from palate.reports.deck_template import (
     title_of,
 )
 from palate.reports.deck_text import Paragraph, add_grid, add_table, set_text, write
-from palate.reports.description import Report, flat, printable
+from palate.reports.description import UNDATED, Report, flat, printable
 
 MOST_ROWS, MOST_COLUMNS = 12, 8
 CAUTIONS_A_SLIDE, FEW_CAUTIONS = 7, 2
@@ -34,6 +34,7 @@ def to_pptx(report: Report, template: Source | None = None) -> bytes:
     look = own_template() if template is None else read_template(template)
     properties = look.deck.core_properties
     properties.title, properties.last_modified_by = printable(report.title, 250), "Palate"
+    properties.modified = UNDATED
     _cover(look, report)
     _summary(look, report)
     for section in report.sections:
@@ -95,9 +96,9 @@ def _section(look: Template, slide: Any, section: Finding) -> None:
             np.isfinite(each.figures[:, 1]).any() for each in sketch.series
         )
         opening = None if isinstance(sketch, Bars) else next(iter(section.notes), None)
-        key = " ".join(said(opening, sketch.key, "Whiskers are 95% intervals." if whiskered else None))
+        key = " ".join(non_empty(opening, sketch.key, "Whiskers are 95% intervals." if whiskered else None))
         side = (left + wide + GUTTER, top + 0.1, width - wide - GUTTER, height - 0.1)
-        write(slide, side, [*points, *((each, MUTED) for each in said(key))], 14 * look.scale)
+        write(slide, side, [*points, *((each, MUTED) for each in non_empty(key))], 14 * look.scale)
         return
     notes, end = list(section.notes[:1]), top + height - 0.55
     if points:

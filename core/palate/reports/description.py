@@ -4,12 +4,15 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 import pandas as pd
 
 from palate.findings.finding import Finding
 
 BRAND = "#8A2B52"
+UNDATED = datetime(2000, 1, 1)
+"""Stands for a file's date, so that one study always gives the same bytes."""
 MOST_DECIMALS, SMALL_P = 4, 0.001
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 

@@ -83,7 +83,7 @@ def classical_tables(
 
 
 def _named(table: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
-    """These columns, blank where the table lacks one."""
+    """Select and rename columns; one that the table lacks is left blank."""
     return table.reindex(columns=list(names)).rename(columns=names)
 
 

@@ -4,7 +4,6 @@ import io
 import math
 import re
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 from numbers import Real
 from typing import Any
 
@@ -14,6 +13,7 @@ import xlsxwriter
 from palate.reports.description import (
     BRAND,
     SMALL_P,
+    UNDATED,
     Report,
     as_text,
     decimals,
@@ -43,7 +43,9 @@ def to_xlsx(report: Report) -> bytes:
         )
     ]
     answers += [("The grades", report.grades), ("", "")] if report.grades else []
-    cautions = [("Worth knowing" if place == 0 else "", said) for place, said in enumerate(report.cautions)]
+    cautions = [
+        ("Worth knowing" if place == 0 else "", wording) for place, wording in enumerate(report.cautions)
+    ]
     file = io.BytesIO()
     with _new_book(file) as book:
         _prose(book, FIRST, report.title, [("Study", report.subtitle), *answers, *findings, *cautions])
@@ -66,7 +68,7 @@ def plain_sheet(rows: Iterable[Sequence[object]]) -> bytes:
 
 def _new_book(file: io.BytesIO) -> Any:
     book = xlsxwriter.Workbook(file, {"in_memory": True})
-    book.set_properties({"created": datetime(2000, 1, 1)})  # so that one study always gives the same bytes
+    book.set_properties({"created": UNDATED})
     return book
 
 
@@ -100,10 +102,10 @@ def _prose(book: Any, title: str, heading: str, rows: Sequence[tuple[str, str]])
     sheet.set_column(1, 1, PROSE_WIDTH)
     sheet.fit_to_pages(1, 0)
     _write(sheet, 0, 0, heading, book.add_format({"bold": True, "font_size": 16, "font_color": BRAND}))
-    for row, (name, said) in enumerate(rows, 2):
-        sheet.set_row(row, min(400, 15 * math.ceil(len(said) / PROSE_WIDTH) + 5))
+    for row, (name, sentence) in enumerate(rows, 2):
+        sheet.set_row(row, min(400, 15 * math.ceil(len(sentence) / PROSE_WIDTH) + 5))
         _write(sheet, row, 0, name, label)
-        _write(sheet, row, 1, said, text)
+        _write(sheet, row, 1, sentence, text)
 
 
 def _table(book: Any, title: str, table: pd.DataFrame) -> None:

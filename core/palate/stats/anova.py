@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from palate.arrays import Floats, Ints
-from palate.stats.significance import f_chance, ratio
+from palate.stats.significance import f_p_value, ratio
 from palate.stats.two_way import centred, two_way
 
 TINY = 1e-9
@@ -29,7 +29,7 @@ class FTest:
 
     @property
     def p(self) -> float:
-        return float(f_chance(np.array(self.f), np.array(self.df), np.array(self.df_error)))
+        return float(f_p_value(np.array(self.f), np.array(self.df), np.array(self.df_error)))
 
 
 def item_test(group: Ints, item: Ints, person: Ints, value: Floats) -> FTest:
@@ -38,13 +38,13 @@ def item_test(group: Ints, item: Ints, person: Ints, value: Floats) -> FTest:
     explained = float(fit.effects @ np.bincount(item, centred(group, value)))
     totals = sparse.csr_array((fit.residuals, (item, person)))
     if totals.nnz == len(value):
-        error = float(ratio(fit.residuals @ fit.residuals, fit.freedom))
-        return FTest.of(explained, error, fit.rank, fit.freedom)
+        error = float(ratio(fit.residuals @ fit.residuals, fit.df))
+        return FTest.of(explained, error, fit.rank, fit.df)
     levels = len(np.unique(person * len(fit.block) + fit.block[item])) if group.any() else 1
-    freedom = min(totals.nnz - levels - fit.rank, fit.freedom)
+    df = min(totals.nnz - levels - fit.rank, fit.df)
     scatter = float((totals @ totals.T).multiply(fit.inverse).sum())
-    error = scatter * float(ratio(fit.rank + freedom, fit.rank * freedom))
-    return FTest.of(explained, error, fit.rank, freedom)
+    error = scatter * float(ratio(fit.rank + df, fit.rank * df))
+    return FTest.of(explained, error, fit.rank, df)
 
 
 def beyond(columns: Floats, others: Floats) -> Floats:

@@ -43,8 +43,8 @@ def means(item: Ints, person: Ints, value: Floats) -> Means:
 
 def difference(marked: Mask, value: Floats, group: Ints, person: Ints) -> tuple[float, float, float]:
     """Marked rows less the others within groups; its standard error; and its degrees of freedom."""
-    gap, error, freedom = differences(np.zeros_like(group), 1, marked, value, group, person)[:, 0]
-    return float(gap), float(error), float(freedom)
+    gap, error, df = differences(np.zeros_like(group), 1, marked, value, group, person)[:, 0]
+    return float(gap), float(error), float(df)
 
 
 def differences(item: Ints, items: int, marked: Mask, value: Floats, group: Ints, person: Ints) -> Floats:
@@ -67,8 +67,8 @@ def differences(item: Ints, items: int, marked: Mask, value: Floats, group: Ints
     left = by_item(1 - 1 / np.bincount(group)[group]) - 1
     plain = ratio(by_item(residuals**2), left * information)
     error = np.sqrt(np.maximum(ratio(scatter, information**2), plain))
-    freedom = np.maximum(ratio(1, by_item(leverage**2, owner)) - 1, 1)
+    df = np.maximum(ratio(1, by_item(leverage**2, owner)) - 1, 1)
     people = np.minimum(
         *(by_item(np.bincount(cell, side) > 0, owner) for side in (contrast > 0, contrast < 0))
     )
-    return np.vstack([gap, np.where(people < FEWEST_PEOPLE, np.nan, [error, freedom])])
+    return np.vstack([gap, np.where(people < FEWEST_PEOPLE, np.nan, [error, df])])

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from palate.arrays import Floats, Ints
 from palate.stats.anova import FTest
-from palate.stats.significance import f_chance, ratio
+from palate.stats.significance import f_p_value, ratio
 from palate.stats.two_way import TwoWay, centred, two_way
 
 
@@ -28,7 +28,7 @@ class Interaction:
         df, df_error = (
             np.array(max(self.sphericity * each, min(each, 1))) for each in (self.test.df, self.test.df_error)
         )
-        return float(f_chance(np.array(self.test.f), df, df_error))
+        return float(f_p_value(np.array(self.test.f), df, df_error))
 
 
 def interaction_test(group: Ints, item: Ints, person: Ints, level: Ints, value: Floats) -> Interaction:
@@ -44,7 +44,7 @@ def interaction_test(group: Ints, item: Ints, person: Ints, level: Ints, value: 
     for each in np.unique(level):
         rows = level == each
         own = two_way(_renumbered(group[rows]), _renumbered(item[rows]), value[rows])
-        residuals[rows], rank, df_error = own.residuals, rank + own.rank, df_error + own.freedom
+        residuals[rows], rank, df_error = own.residuals, rank + own.rank, df_error + own.df
     error = float(residuals @ residuals)
     explained = max(float(shared.residuals @ shared.residuals) - error, 0)
     test = FTest.of(explained, float(ratio(error, df_error)), rank - shared.rank, df_error)

@@ -21,21 +21,21 @@ def ratio(top: Floats | Ints | float, bottom: Floats | Ints | float) -> Floats:
 
 
 def standard_error(values: Floats) -> float:
-    """Of their mean."""
+    """The standard error of the mean of independent values."""
     return float(values.std() / np.sqrt(len(values)))
 
 
-def margin(error: Floats, freedom: Floats | Ints | float) -> Floats:
+def margin(error: Floats, df: Floats | Ints | float) -> Floats:
     """Half the width of Student's 95% interval; NaN without a degree of freedom."""
-    return error * special.stdtrit(np.where(np.asarray(freedom) >= 1, freedom, np.nan), 1 - LEVEL / 2)
+    return error * special.stdtrit(np.where(np.asarray(df) >= 1, df, np.nan), 1 - LEVEL / 2)
 
 
-def two_sided(score: Floats, freedom: Floats | Ints | float) -> Floats:
+def two_sided(score: Floats, df: Floats | Ints | float) -> Floats:
     """The p-value of Student's t."""
-    return 2 * special.stdtr(freedom, -np.abs(score))
+    return 2 * special.stdtr(df, -np.abs(score))
 
 
-def f_chance(quotient: Floats, above: Floats | Ints, below: Floats | Ints) -> Floats:
+def f_p_value(quotient: Floats, above: Floats | Ints, below: Floats | Ints) -> Floats:
     """The p-value of Fisher's F; NaN without degrees of freedom."""
     return np.where(np.minimum(above, below) > 0, special.fdtrc(above, below, quotient), np.nan)
 
@@ -56,27 +56,27 @@ def exact_interval(hits: float, size: float) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def holm(chances: Floats) -> Floats:
+def holm(p_values: Floats) -> Floats:
     """Holm's corrected p-values, in the same shape. A NaN is a test that was not made."""
-    flat = np.ravel(chances)
+    flat = np.ravel(p_values)
     order = np.argsort(flat)[: np.count_nonzero(~np.isnan(flat))]
     corrected = np.full(len(flat), np.nan)
     corrected[order] = np.maximum.accumulate(flat[order] * np.arange(len(order), 0, -1))
-    return np.minimum(corrected, 1).reshape(np.shape(chances))
+    return np.minimum(corrected, 1).reshape(np.shape(p_values))
 
 
 @lru_cache
-def tukey_threshold(means: int, freedom: int) -> float:
+def tukey_threshold(means: int, df: int) -> float:
     """How many standard errors of a difference part two of this many means (Tukey and Kramer).
 
     SciPy's studentised range takes up to half a second a call; a fixed grid agrees with it in milliseconds.
     """
-    if means < 2 or freedom < 1:
+    if means < 2 or df < 1:
         return np.inf
     normal, step = np.linspace(-8, 8, 161, retstep=True)
     density = means * step * np.exp(-(normal**2) / 2) / np.sqrt(2 * np.pi)
     nodes, weights = special.roots_legendre(96)
-    spread = np.sqrt(special.chdtri(freedom, (nodes + 1) / 2) / freedom)[:, None]
+    spread = np.sqrt(special.chdtri(df, (nodes + 1) / 2) / df)[:, None]
 
     def excess(width: float) -> float:
         inside = (special.ndtr(normal) - special.ndtr(normal - width * spread)) ** (means - 1)
@@ -85,9 +85,9 @@ def tukey_threshold(means: int, freedom: int) -> float:
     return float(optimize.brentq(excess, 1, 300) / np.sqrt(2))
 
 
-def told_apart(means: Floats, covariance: Floats, freedom: int) -> Mask:
+def told_apart(means: Floats, covariance: Floats, df: int) -> Mask:
     """Which pairs of means differ, with the risk of any false difference held at `LEVEL`."""
-    threshold = tukey_threshold(len(means), freedom)
+    threshold = tukey_threshold(len(means), df)
     if np.isinf(threshold):
         return np.zeros(covariance.shape, bool)
     own = np.diag(covariance)

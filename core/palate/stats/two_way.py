@@ -17,7 +17,7 @@ class TwoWay:
     Attributes:
         inverse: the covariance of `effects` if the errors were independent, with variance 1.
         rank: how many differences between items can be estimated.
-        freedom: the residuals' degrees of freedom.
+        df: the residuals' degrees of freedom.
     """
 
     group: Ints
@@ -27,7 +27,7 @@ class TwoWay:
     inverse: Floats
     block: Ints
     rank: int
-    freedom: int
+    df: int
 
     def sweep(self, value: Floats) -> Floats:
         """What is left of other values of the same rows, once groups and items are fitted to them."""

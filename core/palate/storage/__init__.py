@@ -108,12 +108,24 @@ def work_from_bytes(data: bytes, name: str = "The file") -> Work:
 
 
 def save(work: Project | Analysis, path: str | os.PathLike[str]) -> None:
-    """Write a `.palate` file. A failure leaves any earlier file of that name whole."""
+    """Write a `.palate` file. A failure leaves any earlier file of that name whole.
+
+    Args:
+        work: a project, or one analysis with its study.
+        path: the file to write.
+    """
     write_atomically(Path(path), to_bytes(work))
 
 
 def load(path: str | os.PathLike[str]) -> Project:
-    """Open a `.palate` file: data, settings and results, with nothing refitted."""
+    """Open a `.palate` file of this or any earlier release, with nothing refitted.
+
+    Args:
+        path: the file to read.
+
+    Returns:
+        Its data, settings and results; `analysis()` gives those of one aspect.
+    """
     path = Path(path)
     try:
         limits.check(path.stat().st_size, limits.UNPACKED_BYTES, "bytes", path.name)

@@ -44,7 +44,7 @@ def check_limits(members: Members, source: str) -> None:
 
 
 def separators(table: bytes) -> int:
-    """At least as many as the CSV has cells."""
+    """Count a CSV's separators, as an upper bound on its cells."""
     return table.count(b",") + table.count(b"\n")
 
 

@@ -93,9 +93,11 @@ class Batch:
             same_scale=self.same_scale and table != "ratings",
         )
         lost = [CONTROLS[OPTIONS[name][1].name] for name in self.corrections.options() if name in stale]
-        said = [f"These corrections were for the earlier {table}, and no longer apply: {listing(lost, 20)}."]
+        sentences = [
+            f"These corrections were for the earlier {table}, and no longer apply: {listing(lost, 20)}."
+        ]
         changed, unmarked = changed._with_known_columns()
-        return changed, (said if lost else []) + unmarked
+        return changed, (sentences if lost else []) + unmarked
 
     def _with_known_columns(self) -> tuple["Batch", list[str]]:
         """Without the marks "explain only" of columns that are gone, which would stop the reading."""
@@ -107,8 +109,8 @@ class Batch:
             return self, []
         left = [name for name in marked if name in study.description]
         gone = listing(name for name in marked if name not in left)
-        said = f'There is no longer a column {gone} to be "{CONTROLS["explain_only"]}".'
-        return replace(self, corrections=self.corrections.changed(explain_only=left)), [said]
+        sentence = f'There is no longer a column {gone} to be "{CONTROLS["explain_only"]}".'
+        return replace(self, corrections=self.corrections.changed(explain_only=left)), [sentence]
 
 
 def same_data(one: Study, other: Study) -> bool:
@@ -127,7 +129,7 @@ def _facts(study: Study) -> tuple[object, ...]:
 
 
 def stated_scales(study: Study) -> list[str]:
-    """As the correction `scale` gives them."""
+    """Write the study's stated scales in the form of the correction `scale`."""
     return [f"{aspect}={low:g}-{high:g}" for aspect, (low, high) in study.scales.items()]
 
 

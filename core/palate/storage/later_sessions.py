@@ -29,8 +29,10 @@ def study_of(batches: Sequence[Batch]) -> Study:
     study = batches[0].reading.require()
     kept = batches[0].corrections.names == "keep"
     for batch, codes in zip(batches[1:], renames(batches)[1:], strict=True):
-        study = appended(study, renamed(batch.reading.require(), codes), batch.same_people, batch.same_scale)
-        if recoded(batch, Role.CONSUMER) and not (recoded(batches[0], Role.CONSUMER) or kept):
+        by_name = bool(recoded(batch, Role.CONSUMER))  # its running numbers are then Palate's own
+        same_people = True if by_name and batch.same_people is None else batch.same_people
+        study = appended(study, renamed(batch.reading.require(), codes), same_people, batch.same_scale)
+        if by_name and not (recoded(batches[0], Role.CONSUMER) or kept):
             why = "those who got a code in place of a name count as new consumers, as earlier names are not saved."
             study = replace(study, warnings=(*study.warnings, LATER + why))
     return study

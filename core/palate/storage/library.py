@@ -79,7 +79,7 @@ class Library:
     folder: Path
 
     def entries(self, shelf: str) -> list[Entry]:
-        """The latest first. Only manifests are read."""
+        """List a shelf's studies, the latest first. Only their manifests are read."""
         found = filter(None, (_entry(shelf, each, _any_stamp(each)) for each in self._folders(shelf)))
         return sorted(found, key=lambda entry: entry.changed, reverse=True)
 
@@ -131,7 +131,7 @@ class Library:
             return _stamp(folder)
 
     def delete(self, shelf: str, key: str) -> None:
-        """It can be restored for `DELETED_DAYS`."""
+        """Delete a study, which can then be restored for `DELETED_DAYS`."""
         if _KEY.fullmatch(key):
             self._move(self.folder / shelf / key, self.folder / shelf / DELETED / key)
 

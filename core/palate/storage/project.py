@@ -52,6 +52,11 @@ class Project:
     before_exclusions: Choices | None = None
     notices: tuple[str, ...] = ()
 
+    @property
+    def kept(self) -> Study:
+        """The study less its exclusions: what every result is drawn from."""
+        return self.settings.exclusions.apply(self.study)
+
     def noting(self, *notices: str) -> "Project":
         return replace(self, notices=tuple(dict.fromkeys([*self.notices, *notices])))
 

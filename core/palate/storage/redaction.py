@@ -24,7 +24,7 @@ from palate.reading.table.column import Column, determines
 from palate.reading.table.numbers import GAP_MARKS, number
 from palate.reading.vocabulary import fold, kind, summary_label
 from palate.storage.batch import Batch, same_data, stated_scales
-from palate.storage.recoding import Renames, renamed, renames
+from palate.storage.recoding import Renames, recoded, renamed, renames
 
 HEADING_ROWS = 3
 _PEOPLE = (Role.CONSUMER, Role.EXPERT)
@@ -52,6 +52,8 @@ def mark_redacted(batch: Batch) -> None:
 
 def _redacted(batch: Batch, codes: Renames) -> Batch:
     study = renamed(batch.reading.require(), codes)
+    if batch.same_people is None and recoded(batch, Role.CONSUMER):
+        batch = replace(batch, same_people=True)  # the names settled it, and are about to go
     if sum(len(source.data) for source in batch.sources.values()) <= limits.KEPT_FILE_BYTES:
         sources, corrections = _sources(batch, codes), _corrections(batch)
         if (sources, corrections) == (batch.sources, batch.corrections) and not _has_codes(batch):
@@ -70,7 +72,7 @@ def _has_codes(batch: Batch) -> bool:
 
 
 def _corrections(batch: Batch) -> Corrections:
-    """Without those that quote what is gone."""
+    """The batch's corrections, less those that quote a cell which is not saved."""
     given, kept = batch.corrections, dict[str, object](skip_sheet=None)
     for table in TABLES:
         kept[option_name(table, "missing")] = list(filter(is_label, given.tables[table].missing))

@@ -35,11 +35,11 @@ def with_data(project: Project, study: Study, batches: tuple[Batch, ...]) -> Pro
     )
     if same_data(old, study):
         return replace(project.describing(study), batches=batches)
-    exclusions, said = _exclusions(project.settings.exclusions, study)
+    exclusions, sentences = _exclusions(project.settings.exclusions, study)
     if project.aspect is not None and project.aspect not in study.aspects:
-        said.append(f'The study no longer rates "{project.aspect}", so it shows "{study.aspect()}".')
+        sentences.append(f'The study no longer rates "{project.aspect}", so it shows "{study.aspect()}".')
     if project.comparisons:
-        said.append("The comparison on the Models page was of the earlier data. Run it again.")
+        sentences.append("The comparison on the Models page was of the earlier data. Run it again.")
     changed = replace(
         project,
         study=study,
@@ -49,7 +49,7 @@ def with_data(project: Project, study: Study, batches: tuple[Batch, ...]) -> Pro
         comparisons=(),
         lost_names=(),
     )
-    return changed.noting(*said, *_newly_lapsed(project, changed))
+    return changed.noting(*sentences, *_newly_lapsed(project, changed))
 
 
 def with_settings(project: Project, settings: Settings) -> Project:
@@ -71,7 +71,7 @@ def _whole_choices(project: Project) -> Choices:
     if (before := project.before_exclusions) is None:
         return project.choices
     try:
-        study = project.settings.exclusions.apply(project.study)
+        study = project.kept
     except InputError:  # no page could show it, so none has dropped anything
         return project.choices
     fitted = project.analyses.get(project.study.aspect(project.aspect))
@@ -90,39 +90,41 @@ def with_results(project: Project, analysis: Analysis) -> Project:
         earlier = NamedGroups.of(held)
     analysis, lost = named_again(analysis, earlier, project.lost_names)
     before, now = ([each.notice for each in names] for names in (project.lost_names, lost))
-    said = [notice for notice in now if notice not in before]
+    sentences = [notice for notice in now if notice not in before]
     in_view = analysis.aspect == project.study.aspect(project.aspect)
     if earlier and in_view and (group := project.choices.brief.group) and group not in analysis.grouped.names:
-        said.append(_gone([group], FOR_RECIPE))
+        sentences.append(_gone([group], FOR_RECIPE))
     notices = tuple(notice for notice in project.notices if notice in now or notice not in before)
     return replace(
         project.holding(analysis), earlier_groups=waiting, lost_names=lost, notices=notices
-    ).noting(*said)
+    ).noting(*sentences)
 
 
 def applicable(choices: Choices, study: Study, fitted: Fitted | None = None) -> tuple[Choices, list[str]]:
     """The choices that this study can follow, and a sentence on each of the others."""
     products = study.products.index
     changes: dict[str, Any] = {}
-    said = []
+    sentences = []
     for name, known, purpose in (
         ("include", products, "forced into the range"),
         ("exclude", products, "kept out of the range"),
     ):
         if gone := _absent(chosen := getattr(choices, name) or (), known):
             changes[name] = tuple(each for each in chosen if each not in gone)
-            said.append(_gone(gone, purpose))
+            sentences.append(_gone(gone, purpose))
     if choices.size and choices.size > len(study.ours):
         changes["size"] = None
-        said.append(f"The range was of {choices.size}, but you have {counted(len(study.ours), 'product')}.")
+        sentences.append(
+            f"The range was of {choices.size}, but you have {counted(len(study.ours), 'product')}."
+        )
     if choices.benchmark is not None and choices.benchmark not in products:
         changes["benchmark"] = None
-        said.append(_gone([choices.benchmark], "the benchmark"))
+        sentences.append(_gone([choices.benchmark], "the benchmark"))
     brief, gone = _brief(choices.brief, study, fitted)
     if gone:
         changes["brief"] = brief
-        said.append(_gone(gone, FOR_RECIPE))
-    return replace(choices, **changes) if changes else choices, said
+        sentences.append(_gone(gone, FOR_RECIPE))
+    return replace(choices, **changes) if changes else choices, sentences
 
 
 def _brief(brief: Brief, study: Study, fitted: Fitted | None) -> tuple[Brief, list[str]]:
@@ -149,10 +151,10 @@ def _newly_lapsed(before: Project, after: Project) -> list[str]:
 
 def _lapsed(project: Project) -> list[str]:
     try:
-        study = project.settings.exclusions.apply(project.study)
+        study = project.kept
     except InputError:  # the fit says why
         return []
-    said, trial = applicable(project.choices, study)[1], project.what_if
+    sentence, trial = applicable(project.choices, study)[1], project.what_if
     named = [*filter(None, [trial.base]), *(trial.rivals or ())]
     gone = _absent(named, study.products.index) + _absent(trial.moving or (), study.description.columns)
     roles = study.stated_roles or Roles()
@@ -162,12 +164,12 @@ def _lapsed(project: Project) -> list[str]:
         "a competitor": _absent(roles.competitors, study.products.index),
         "the control": _absent(filter(None, [roles.control]), study.products.index),
     }
-    return said + [_gone(names, purpose) for purpose, names in lost.items() if names]
+    return sentence + [_gone(names, purpose) for purpose, names in lost.items() if names]
 
 
 def _exclusions(old: Exclusions, study: Study) -> tuple[Exclusions, list[str]]:
     kept: dict[str, Any] = {"only": {}}
-    said = []
+    sentences = []
     for name, known in (
         ("experts", set(study.experts["expert"])),
         ("traits", study.description.columns),
@@ -177,15 +179,15 @@ def _exclusions(old: Exclusions, study: Study) -> tuple[Exclusions, list[str]]:
         kept[name] = tuple(each for each in getattr(old, name) if each in known)
         if gone := _absent(getattr(old, name), known):
             people = name in ("experts", "consumers") and len(plain_codes(gone)) < len(gone)
-            said.append(_gone(gone, f"among the {name} that are left out", name[:-1] if people else ""))
+            sentences.append(_gone(gone, f"among the {name} that are left out", name[:-1] if people else ""))
     for column, levels in old.only.items():
         present = as_levels(study.consumers[column]).cat.categories if column in study.consumers else ()
         if left := tuple(level for level in levels if level in present):
             kept["only"][column] = left
         if gone := _absent(levels, present):
             now = f"only those with {listing(left)} are kept" if left else "nobody is left out by it"
-            said.append(f'No consumer\'s "{column}" is {listing(gone)} any more, so {now}.')
-    return Exclusions(**kept), said
+            sentences.append(f'No consumer\'s "{column}" is {listing(gone)} any more, so {now}.')
+    return Exclusions(**kept), sentences
 
 
 def _absent(chosen: Iterable[str], known: Collection[str]) -> list[str]:

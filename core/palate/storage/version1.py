@@ -64,7 +64,7 @@ def _verdict(old: Json, members: Members) -> Json:
         return {key: each[key] for key in ("gain", "gain_error", "separation")} | {
             "count": len(shares),
             "smallest_share": float(shares.min()),
-            "objection": next((said for said, holds in objections.items() if holds), None),
+            "objection": next((sentence for sentence, holds in objections.items() if holds), None),
         }
 
     chosen = old.pop("chosen")

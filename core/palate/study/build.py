@@ -29,9 +29,18 @@ def build_study(
     warnings: Sequence[str] = (),
     scales: Mapping[str, Sequence[float]] | None = None,
 ) -> Study:
-    """A study from tables in the clean form, with their ids as columns. `Study` describes the arguments.
+    """Make a study from tables in the clean form, with no guessing.
 
-    Every column of `ratings` that is not a key, `position`, `jar` or `cata` is an aspect.
+    Args:
+        ratings: `consumer`, `product`, optionally `session` and `position`, and a column for each answer. Every
+            answer that is not `jar` or `cata` is an aspect, on which higher is liked more.
+        products, experts, consumers: with their ids as columns.
+        jar: the just-about-right columns, centred on 0.
+        cata: the check-all-that-apply columns, 1 where ticked.
+        scales: by aspect, the lowest and highest value of its scale. `Study` describes the other arguments.
+
+    Returns:
+        The tables, checked against each other.
     """
     ratings = _tidy(ratings, "ratings", KEYS, optional="session")
     _require_numbers(ratings.drop(columns=KEYS), "ratings")

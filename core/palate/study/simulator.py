@@ -68,6 +68,9 @@ def simulate(
         spread: of each personal weight around its segment's. By default 0.3, or 0 for one segment;
             one segment with a spread of 0.4 to 0.7 is a continuum.
         dropout: the share of servings after a person's first nine that are missed.
+
+    Returns:
+        The `study`, with the true `segment` and `utilities()` of each consumer.
     """
     if min(consumers, segments) < 1 or segments > consumers or products < 2 or seed < 0:
         raise InputError(

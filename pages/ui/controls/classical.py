@@ -8,9 +8,9 @@ from typing import Any
 import streamlit as st
 
 from palate.findings import penalties
-from palate.findings.design import designed_factors
 from palate.findings.finding import Finding, Lacking, needs
 from palate.findings.league import against_benchmark, parity_of
+from palate.findings.part_worths import designed_factors
 from palate.findings.places import on_page
 from palate.findings.subject import Subject
 from palate.insights.choices import Choices

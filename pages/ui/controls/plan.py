@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from palate.errors import InputError
-from palate.findings import planning
+from palate.findings import next_panel
 from palate.findings.places import why_not
 from palate.findings.subject import Subject
-from palate.insights.next_panel.chances import driver_chances, segment_chances
+from palate.insights.next_panel.power import driver_power, segment_power
 from palate.planning.panel_size import panel_size, spread_of
 from palate.planning.servings import MOST_CONSUMERS
 from palate.progress import Progress
@@ -32,7 +32,7 @@ OTHER_KIND = (
     "This is for a panel in which each person rates both products on a scale, unlike the open study. Choices, ranks "
     "and one product for each person need more people."
 )
-QUESTIONS = {"The drivers": driver_chances, "The segments": segment_chances}
+QUESTIONS = {"The drivers": driver_power, "The segments": segment_power}
 
 
 def field(
@@ -65,7 +65,7 @@ def people() -> None:
             )
     try:
         size = panel_size(difference, spread, power / 100, tasted=tasted)
-        frame.draw(cached(planning.people_needed, size))
+        frame.draw(cached(next_panel.people_needed, size))
         current().kept["plan_people"] = min(size.consumers, MOST_CONSUMERS)
         if current().project and not own:
             with frame.top:
@@ -99,8 +99,8 @@ def prototypes() -> None:
 
 
 def _prototypes(subject: Subject) -> None:
-    findings.draw(planning.what_to_taste, subject)
-    if len(names := list(cached(planning.prototypes_of, subject).reasons.index)) > 1:
+    findings.draw(next_panel.what_to_taste, subject)
+    if len(names := list(cached(next_panel.prototypes_of, subject).reasons.index)) > 1:
         st.button("Make a serving plan for these", type="primary", on_click=_serve, args=(names, subject))
 
 
@@ -112,7 +112,7 @@ def start_from(**values: object) -> None:
 
 
 def _serve(names: list[str], subject: Subject) -> None:
-    current().kept[AMOUNTS] = planning.prototype_amounts(subject)
+    current().kept[AMOUNTS] = next_panel.prototype_amounts(subject)
     start_from(
         products="\n".join(names),
         each=None,
@@ -122,7 +122,7 @@ def _serve(names: list[str], subject: Subject) -> None:
     st.session_state[TAB] = "Serving plan"
 
 
-def chances() -> None:
+def power() -> None:
     if not _has_tastes():
         return
     analysis, frame = guard.analysis(), Frame(0.28)
@@ -133,7 +133,7 @@ def chances() -> None:
     results = current().kept.setdefault(SIMULATION, {})
     busy = jobs.running(SIMULATION)  # read first, or the work could end unseen before its result is
     if question in results and results[question][0] is analysis:
-        frame.draw(cached(planning.chance_of_settling, results[question][1]))
+        frame.draw(cached(next_panel.power_to_settle, results[question][1]))
         return
 
     def simulate(progress: Progress) -> None:

@@ -20,7 +20,7 @@ def product_roles(study: Study) -> None:
     roles, asking = study.roles, not study.roles_are_settled
     if len(study.products) < 2:
         return
-    said = [
+    sentences = [
         f"{role}: {named(names, 2)}"
         for role, names in (
             ("Control", [roles.control] if roles.control else []),
@@ -29,9 +29,9 @@ def product_roles(study: Study) -> None:
         if names
     ]
     if asking:
-        said.append("Is that right?" if said else "Is any product a competitor's, or your control?")
-    if said:
-        st.caption(show.text(" · ".join(said)), width="content")
+        sentences.append("Is that right?" if sentences else "Is any product a competitor's, or your control?")
+    if sentences:
+        st.caption(show.text(" · ".join(sentences)), width="content")
     with st.popover("Product roles", type="secondary" if asking else "tertiary"):
         _form(study)
     if asking and st.button("All are ours" if roles == Roles() else "That is right", type="tertiary"):

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from palate.errors import InputError
-from palate.findings import planning
+from palate.findings import next_panel
 from palate.planning.servings import MOST_CONSUMERS, MOST_SERVINGS, serving_plan, typed_products
 from palate.progress import Progress, silent
 from palate.reports.serving_sheets import answer_workbook, serving_sheet
@@ -37,11 +37,11 @@ def draw() -> None:
             return
         tally = st.radio(
             "Count each product by",
-            list(planning.TALLIES),
-            format_func=planning.TALLIES.__getitem__,
+            list(next_panel.TALLIES),
+            format_func=next_panel.TALLIES.__getitem__,
             horizontal=True,
         )
-    frame.draw(cached(planning.who_tastes_what, kept.plan, tally))
+    frame.draw(cached(next_panel.who_tastes_what, kept.plan, tally))
     with frame.side:
         show.caption(KEPT if kept is workspace.plan else None)
     button = partial(
@@ -100,7 +100,7 @@ def _plan(request: PlanRequest) -> KeptPlan:
 
     known = [prototypes, earlier.amounts if earlier else None]
     if workspace.project:
-        known.append(cached(planning.tasted_amounts, guard.subject_without_fit()))
+        known.append(cached(next_panel.tasted_amounts, guard.subject_without_fit()))
     made = _made(request, [table for table in known if table is not None], report)
     room.empty()
     workspace.keep_plan(made)

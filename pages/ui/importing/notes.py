@@ -54,10 +54,10 @@ def corrections_made(work: Import) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Your corrections**", width="content")
             for name, value in options.items():
-                said = f"{name.replace('_', ' ')} {'' if value is True else ', '.join(typed(value))}"
+                sentence = f"{name.replace('_', ' ')} {'' if value is True else ', '.join(typed(value))}"
                 undo = f'Undo "{CONTROLS[OPTIONS[name][1].name]}"'
                 st.button(
-                    show.text(said[:70]),
+                    show.text(sentence[:70]),
                     f"undo_{name}",
                     undo,
                     work.change,

@@ -75,8 +75,8 @@ class Import:
 
     def set_file(self, table: str, source: Source | None) -> None:
         project, replaced = current().project, table in self.batch.sources and not self.fault
-        batch, said = self.batch.with_file(table, source)
-        self._use(batch, said if project else [])
+        batch, sentence = self.batch.with_file(table, source)
+        self._use(batch, sentence if project else [])
         self._remember(project if replaced else None)
 
     def add_session(self, source: Source) -> None:
@@ -144,14 +144,14 @@ class Import:
                 self.number = next((n for n in later[:-1] if not _study_or_none(batches[: n + 1])), later[-1])
                 self.question = self.number, error.note
             return
-        said, self._notices = self._notices, []
+        sentences, self._notices = self._notices, []
         if (old := workspace.project) is None:
             workspace.put(replace(workspace.work, project=Project(study, batches=tuple(batches))))
             return
         if _has_other_ratings(old, batches[0]):
             name = studies.keep_copy(workspace.work, "earlier ratings")
-            said.insert(0, f'The study as it was is kept among your studies, as "{name}".')
-        workspace.update(lambda now: with_data(now, study, tuple(batches)).noting(*said))
+            sentences.insert(0, f'The study as it was is kept among your studies, as "{name}".')
+        workspace.update(lambda now: with_data(now, study, tuple(batches)).noting(*sentences))
         fitting.stop_if_outdated(old)
 
 

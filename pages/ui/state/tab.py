@@ -9,7 +9,7 @@ PARAMETER = "w"
 TOKEN = "workspace_token"
 LASTING = (TOKEN, "picture_format")
 """These keys outlast a change of study, as do those that start with an underscore."""
-_SEEN, _VIEW, _SAID, _HELD, _MISSED = "_seen", "_view", "_said", "_held", "_missed"
+_SEEN, _VIEW, _MESSAGES, _HELD, _MISSED = "_seen", "_view", "_said", "_held", "_missed"
 HISTORY = Path(__file__).with_name("history.js").read_text()
 
 
@@ -67,7 +67,7 @@ def enter(token: str, generation: int, edits: int) -> bool:
 
 def say(message: str) -> None:
     """Once, at the top of the next page."""
-    st.session_state[_SAID] = message
+    st.session_state[_MESSAGES] = message
 
 
 def miss(key: str) -> None:
@@ -80,4 +80,4 @@ def missed() -> str | None:
 
 
 def message() -> str | None:
-    return st.session_state.pop(_SAID, None)
+    return st.session_state.pop(_MESSAGES, None)

@@ -30,7 +30,7 @@ def test_known_answers_on_coffee(public_data):
     found = conjoint(public(public_data, "coffee_cotter"))
     trends = found.tests[found.tests["Kind"] == "Trend"].set_index("Term")
     assert list(trends[SLOPE][["target_tds", "target_extraction"]]) == pytest.approx([-0.51, 0.024], rel=0.1)
-    assert found.finding.startswith('"target_tds" moves liking most: 1 is liked')
+    assert "higher with target_tds 1 than" in found.finding
 
 
 def test_groups_that_cancel_in_the_market_keep_their_own_part_worths():
@@ -46,13 +46,13 @@ def test_groups_that_cancel_in_the_market_keep_their_own_part_worths():
     assert worths["Whole market", "organic"] == pytest.approx(0.25, abs=0.07)
     importance = found.importance.set_index(["Group", "Factor"])[IMPORTANCE]
     assert importance["Segment 1", "sugar"] == pytest.approx(80, abs=5)
-    assert found.finding.startswith('"label" moves liking: organic is liked')
+    assert "higher with label organic than with plain" in found.finding
 
 
 def test_people_who_merely_differ_seldom_make_a_factor_even_with_gaps():
     rng = np.random.default_rng(1)
     found = [conjoint(panel(rng.normal(0, 0.4, 40), rng, keep=0.7)).finding for _ in range(12)]
-    assert as_often_as_stated(sum("moves liking" in finding for finding in found), 12)
+    assert as_often_as_stated(sum(finding.startswith("Liking is") for finding in found), 12)
 
 
 def test_marked_factors_replace_the_guess_and_bad_ones_are_refused():

@@ -19,11 +19,9 @@ def panel(liking, sweet, fruity):
 def test_a_difference_within_pairs_is_the_paired_t_test():
     values = np.random.default_rng(0).normal([0, 1], 1, (15, 2))
     person = np.repeat(np.arange(15), 2)
-    gap, error, freedom = cluster_robust.difference(
-        np.tile([False, True], 15), values.ravel(), person, person
-    )
+    gap, error, df = cluster_robust.difference(np.tile([False, True], 15), values.ravel(), person, person)
     expected = stats.ttest_rel(values[:, 1], values[:, 0])
-    assert (gap / error, freedom) == pytest.approx((expected.statistic, expected.df))
+    assert (gap / error, df) == pytest.approx((expected.statistic, expected.df))
 
 
 def test_planted_effects_are_found_in_the_right_segment():
@@ -43,7 +41,7 @@ def test_planted_effects_are_found_in_the_right_segment():
         liking[sweet == 0].mean() - liking[sweet > 0].mean()
     )
     assert market["Cost to the mean"] == pytest.approx(market["Drop in liking"] * (sweet > 0).mean())
-    assert 'too much "sweet"' in result.finding
+    assert "too much sweet" in result.finding
     lift = lifts(study, "liking")
     assert lift.table.loc[0, "95% low"] < 0.8 < lift.table.loc[0, "95% high"]
     assert "higher" in lift.finding and "lower" not in lift.finding

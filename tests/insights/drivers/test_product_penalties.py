@@ -30,8 +30,8 @@ def test_each_products_penalty_is_the_classical_one(study):
         )
         alone = penalties(palate.build_study(own, jar=["sweet"])).table.iloc[0]
         assert list(row[[LOW, HIGH]]) == pytest.approx(list(alone[[LOW, HIGH]]))
-    assert found.finding.startswith('"1" has most to gain') and 'too little "sweet"' in found.finding
-    assert found.of("0").finding == 'No answer goes with the liking of "0" beyond chance.'
+    assert found.finding.startswith("Sample 1") and "too little sweet" in found.finding
+    assert found.of("0").finding.startswith("No ") and "sample 0" in found.of("0").finding
 
 
 def test_a_lift_is_found_in_its_own_product_only(study):

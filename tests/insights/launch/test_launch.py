@@ -9,6 +9,7 @@ from palate.insights.launch.advice import REACH
 from palate.insights.launch.favourites import best_range
 from palate.insights.launch.posterior_markets import Plausible
 from palate.insights.launch.what_if import adjustable, changed, rank_candidates, what_if
+from palate.insights.league.standings import league
 from palate.insights.tastes.demographics import who_is_in
 from palate.insights.tastes.portraits import portraits
 
@@ -53,13 +54,13 @@ def test_more_fat_pleases_one_segment_and_not_the_other(beef):
     ]
 
 
-def test_candidates_rank_as_the_products_that_they_copy(beef):
-    market, analysis = beef
-    order = np.argsort(-market.utilities().mean(axis=0))
-    copies = adjustable(analysis).iloc[order[[-5, 150, 5]]].set_axis(["poor", "fair", "good"])
+def test_candidates_rank_as_the_products_that_they_copy(small):
+    analysis = small[1]
+    order = league(analysis.study).table.index
+    copies = adjustable(analysis).loc[order[[-1, 5, 0]]].set_axis(["poor", "fair", "good"])
     table = rank_candidates(Plausible.of(analysis), copies, ["B001"]).table
     ranks = table[table["Group"] == "Whole market"].set_index("Product")["Rank"]
-    assert ranks["good"] < 60 < ranks["fair"] < 240 < ranks["poor"]
+    assert ranks.to_dict() == {"good": 1, "fair": 6, "poor": 12}
 
 
 SUGAR = pd.Series([2, 3, 5, 6, 8, 9, 11, 13, 30], [*"ABCDEFGH", "Syrup"], float).rename_axis("product")

@@ -12,11 +12,11 @@ from palate.insights.launch.recipe import best_recipe
 from palate.insights.launch.recipe_surface import MISFITS, Terms, fit_surface
 from palate.insights.launch.untasted import Forecaster
 from palate.insights.launch.what_if import (
-    CHANCE,
     GAIN,
     LIKING,
     LIKING_HIGH,
     LIKING_LOW,
+    PROBABILITY,
     changed,
     rank_candidates,
     what_if,
@@ -91,7 +91,7 @@ def test_one_recipe_has_one_figure_as_recipe_what_if_candidate_and_prototype():
     for outlook in (moved, rank_candidates(plausible, new, ["D02"])):
         row = market(outlook).iloc[-1]
         assert list(row[[*FIGURES, GAIN]]) == pytest.approx([*expected, recipe.gain], abs=1e-6)
-        assert row[CHANCE] == recipe.summary()["chance"]
+        assert row[PROBABILITY] == recipe.summary()["chance"]
     assert asked(analysis, ["New"])[0] == pytest.approx(expected, abs=1e-6)
 
 

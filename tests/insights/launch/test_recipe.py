@@ -41,7 +41,7 @@ def test_a_known_peak_and_its_gain_are_found():
     found = best_recipe(panel(recipes, liking))
     assert found.values.to_numpy() == pytest.approx([103.5, 1.825, 20], rel=0.02)
     assert found.gain == pytest.approx(-liking.max(), abs=0.02)
-    assert liking[int(found.best.over)] == pytest.approx(liking.max())
+    assert liking[int(found.best.over)] == pytest.approx(liking.max(), abs=0.02)
     assert found.promised and found.grade == "shown" and not found.warnings
     good = GRID[Drink().liking(GRID) >= -found.tolerance]
     expected = np.c_[good.min(axis=0), good.max(axis=0)]

@@ -13,7 +13,7 @@ from palate.findings.launch import advised_range
 from palate.findings.subject import Subject
 from palate.insights.choices import Choices
 from palate.insights.launch.advice import REACH
-from palate.insights.launch.box_chances import box_chances
+from palate.insights.launch.box_probabilities import box_probabilities
 from palate.insights.launch.posterior_markets import share_with_interval
 from palate.insights.launch.range_search import contenders
 from palate.insights.launch.top_boxes import ADDS, ALONE, Turf, _luck, _resamples, turf
@@ -74,7 +74,7 @@ def test_the_model_fills_in_only_what_was_not_tasted_and_is_calibrated():
     study = everyday(120, 2, seed=4).study
     served = study.ratings[np.random.default_rng(0).random(len(study.ratings)) < 0.6]
     analysis, liked = palate.analyze(replace(study, ratings=served)), top_two(study, "liking", 9).to_numpy()
-    boxes = box_chances(analysis, 9, np.arange(10))
+    boxes = box_probabilities(analysis, 9, np.arange(10))
     assert (boxes.chance[:, boxes.tasted] == liked[boxes.tasted]).all()
     guessed, hidden = boxes.chance.mean(axis=0)[~boxes.tasted], liked[~boxes.tasted]
     assert guessed.mean() == pytest.approx(hidden.mean(), abs=0.04)

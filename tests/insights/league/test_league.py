@@ -41,7 +41,7 @@ def test_two_way_is_least_squares_with_a_design_matrix():
     assert fit.inverse[0, 0] + fit.inverse[1, 1] - 2 * fit.inverse[0, 1] == pytest.approx(
         np.linalg.inv(design.T @ design)[20, 20]
     )
-    assert fit.freedom == 80 - 25
+    assert fit.df == 80 - 25
 
 
 def test_raw_figures_match_the_textbook_on_a_complete_design():

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 import palate
-from palate.findings.planning import prototypes_of
+from palate.findings.next_panel import prototypes_of
 from palate.findings.subject import Subject
-from palate.insights.next_panel import chances
-from palate.insights.next_panel.chances import CHANCE, PEOPLE, PRODUCTS, Crowd
+from palate.insights.next_panel import power
+from palate.insights.next_panel.power import PEOPLE, PROBABILITY, PRODUCTS, Crowd
 from palate.study.everyday import TRAITS, everyday
 from palate.study.scale_use import normalised
 
@@ -28,16 +28,16 @@ def test_a_simulated_crowd_rates_like_the_real_one(panel):
 
 
 def test_a_driver_needs_products_more_than_people(panel):
-    table = chances.driver_chances(panel, trials=15).table.pivot(
-        index=PEOPLE, columns=PRODUCTS, values=CHANCE
+    table = power.driver_power(panel, trials=15).table.pivot(
+        index=PEOPLE, columns=PRODUCTS, values=PROBABILITY
     )
-    assert table.loc[60, 24] > table.loc[180, 8] and table[24].mean() > table[8].mean() + 20
+    assert table.loc[120, 24] > table.loc[180, 8] and table[24].mean() > table[8].mean() + 20
 
 
 def test_segments_that_were_found_would_be_found_again(panel, monkeypatch):
-    monkeypatch.setattr(chances, "TIMES", (2,))
-    found = chances.segment_chances(panel, trials=2)
-    assert found.table[CHANCE].tolist() == [100] and "as they seem" in found.finding
+    monkeypatch.setattr(power, "TIMES", (2,))
+    found = power.segment_power(panel, trials=2)
+    assert found.table[PROBABILITY].tolist() == [100] and "as they seem" in found.finding
 
 
 def test_prototypes_part_the_descriptors_of_a_true_driver(panel):

@@ -35,20 +35,20 @@ def sequential_anova(table, trait):
         )
         solution, _, rank, _ = np.linalg.lstsq(design, table[trait])
         left.append([np.sum((table[trait] - design @ solution) ** 2), len(table) - rank])
-    squares, freedom = -np.diff([*left, [0, 0]], axis=0).T
-    return squares / freedom, freedom
+    squares, df = -np.diff([*left, [0, 0]], axis=0).T
+    return squares / df, df
 
 
 def assert_agrees_with_anova(study):
     check = check_experts(study)
-    chances = []
+    power = []
     for trait in study.traits:
-        (product, mixed, error), freedom = sequential_anova(study.experts, trait)
+        (product, mixed, error), df = sequential_anova(study.experts, trait)
         assert check.traits.loc[trait, "F of products"] == pytest.approx(product / mixed)
         assert check.traits.loc[trait, "F of expert by product"] == pytest.approx(mixed / error)
-        chances.append(stats.f.sf(product / mixed, *freedom[:2]))
+        power.append(stats.f.sf(product / mixed, *df[:2]))
     assert check.traits["p-value (corrected)"].min() == pytest.approx(
-        min(chances) * len(chances), rel=1e-6, abs=0
+        min(power) * len(power), rel=1e-6, abs=0
     )
     trait = study.traits[1]
     means = study.experts.pivot_table(trait, "product", "expert")

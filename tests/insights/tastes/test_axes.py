@@ -46,4 +46,4 @@ def test_a_forced_product_is_named_wherever_the_range_is_advised(everyday_panel)
     market, analysis = everyday_panel
     subject = Subject(market.study, "liking", analysis, Choices(include=("P03",)))
     for advice in (answers(subject)[-1], range_of_products(subject)):
-        assert 'made to include "P03"' in advice.points[0]
+        assert "made to include P03" in advice.points[0]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from palate.findings.map import preference_map, selection
+from palate.findings.preference_map import preference_map, selection
 from palate.findings.subject import Subject
 from palate.insights.liking import liking
 from palate.insights.tastes import map_summary

@@ -1,7 +1,7 @@
 """What should we make?"""
 
 from palate.errors import InputError
-from palate.findings.finding import Lacking, said
+from palate.findings.finding import Lacking, non_empty
 from palate.findings.launch import advised_range, constraints
 from palate.findings.overview.answer import WHAT, Answer
 from palate.findings.recipe import calls_for_recipe, recipe_of
@@ -25,7 +25,7 @@ def what_to_make(subject: Subject) -> Answer:
     points = [
         *constraints(subject),
         *advice.points[:MOST_POINTS],
-        *said(recipe.headline if recipe else None),
+        *non_empty(recipe.headline if recipe else None),
     ]
     return Answer(WHAT, advice.finding, "launch", points, advice.probability, advice.products)
 

@@ -53,7 +53,7 @@ class Answer:
         return (self.grade.capitalize() + ("" if percent is None else f", {percent}%")) * self.answered
 
     def summary(self) -> dict[str, Any]:
-        """As `summary.json` lists it."""
+        """Give the answer as an entry of `answers` in `summary.json`."""
         return {
             "topic": self.topic,
             "sentence": self.sentence,

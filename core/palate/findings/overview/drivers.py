@@ -1,7 +1,7 @@
 """Why are products liked?"""
 
 from palate.findings.drivers import drivers_of
-from palate.findings.finding import said
+from palate.findings.finding import non_empty
 from palate.findings.overview.answer import WHY, Answer
 from palate.findings.subject import Subject
 
@@ -11,6 +11,6 @@ def why(subject: Subject) -> Answer:
     if driving.table.empty:
         how = "Add the experts' scores, or a table that describes the products."
         return Answer(
-            WHY, driving.finding, "data", said(None if driving.graded.families else how), answered=False
+            WHY, driving.finding, "data", non_empty(None if driving.graded.families else how), answered=False
         )
     return Answer(WHY, driving.finding, "profiles", driving.brief, driving.probability)

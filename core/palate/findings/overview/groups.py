@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from palate.findings.finding import said
+from palate.findings.finding import non_empty
 from palate.findings.overview.answer import WHO, Answer
 from palate.findings.subject import Subject
 from palate.findings.tastes import glance
 from palate.insights.grades import probability_of_effect
+from palate.insights.group_means import group_means
 from palate.insights.phrasing import named
 from palate.insights.tastes import axes, certainty, verdict
-from palate.insights.tastes.group_means import group_means
 from palate.insights.tastes.portraits import group_lines, groups_sentence, means_of
 from palate.insights.tastes.subgroups import Subgroups
 from palate.models.fitted import Fitted
@@ -33,10 +33,10 @@ def who_likes_what(subject: Subject) -> Answer:
     )
     if parted and not backed:
         lead, lines = verdict.demographic_sentence(analysis, parted), [sentence, *lines]
-        return _answer(lead, probability_of_effect(parted.p_order), said(*lines, loose), favourites)
+        return _answer(lead, probability_of_effect(parted.p_order), non_empty(*lines, loose), favourites)
     probability = (certainty.probability_of_verdict if backed else certainty.probability_of_groups)(analysis)
     also = verdict.demographic_sentence(analysis, parted) if parted else None
-    return _answer(sentence, probability, said(*lines, loose, also), favourites)
+    return _answer(sentence, probability, non_empty(*lines, loose, also), favourites)
 
 
 def _without_groups(subject: Subject, parted: Subgroups | None) -> Answer:
@@ -45,11 +45,11 @@ def _without_groups(subject: Subject, parted: Subgroups | None) -> Answer:
     asked = verdict.working_note(analysis) if analysis.segmentation.working else None
     if parted and analysis.evidence.count == 1:
         favourites = group_means(analysis.study, analysis.aspect, parted.levels).favourites
-        points = said(_favourites(parted, favourites), asked)
+        points = non_empty(_favourites(parted, favourites), asked)
         return _answer(sentence, probability_of_effect(parted.p_order), points, favourites.values())
     leading = subject.once(axes.leading_axes, analysis)
     how = axes.axes_sentence(leading) if leading else None
-    return _answer(sentence, probability, said(how, asked or _why_no_groups(analysis)))
+    return _answer(sentence, probability, non_empty(how, asked or _why_no_groups(analysis)))
 
 
 def _why_no_groups(analysis: Fitted) -> str | None:

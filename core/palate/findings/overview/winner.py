@@ -1,6 +1,6 @@
 """Which product wins? With a control: which of ours beats it?"""
 
-from palate.findings.finding import said
+from palate.findings.finding import non_empty
 from palate.findings.overview.answer import BEATS, WINNER, Answer
 from palate.findings.subject import Subject
 from palate.insights.league.control import against_control
@@ -9,10 +9,10 @@ from palate.insights.league.standings import league
 
 
 def winner(subject: Subject) -> Answer:
-    """It needs no fit, and answers small tests too."""
+    """Name the best liked product, or ours that beat the control. It needs no fit, and answers small tests too."""
     study, aspect = subject.study, subject.aspect
     table, small = league(study, aspect), subject.once(outcome, study, aspect)
-    question, products, cautions = WINNER, tuple(table.table.index[:1]), said(table.caution)
+    question, products, cautions = WINNER, tuple(table.table.index[:1]), non_empty(table.caution)
     challenge = None if small and small.kind is not SmallTest.MONADIC else against_control(study, aspect)
     if small and not challenge:
         sentence, probability, points = small.finding, small.probability, list(small.points)
@@ -23,7 +23,7 @@ def winner(subject: Subject) -> Answer:
         rival_leads = (
             table.table.index[0] in study.roles.competitors and table.table.index[0] != study.roles.control
         )
-        points = [*challenge.points, *said(table.finding if rival_leads else None), *cautions]
+        points = [*challenge.points, *non_empty(table.finding if rival_leads else None), *cautions]
     else:
         sentence, probability, points = table.finding, table.probability, [*table.points, *cautions]
     return Answer(question, sentence, "overview", points, probability, products)

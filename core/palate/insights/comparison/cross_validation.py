@@ -95,7 +95,16 @@ def compare(
     progress: Progress = silent,
     workers: int = -1,
 ) -> Comparison:
-    """On unseen ratings, new consumers and new products, or under one of `PROTOCOLS`. By default on all cores."""
+    """Cross-validate every model on the same folds.
+
+    Args:
+        aspect: what was rated; by default the study's first aspect.
+        protocol: by default unseen ratings, new consumers and new products; else one of `PROTOCOLS`.
+        workers: processes to use; -1 for all cores.
+
+    Returns:
+        By test and model, the percent of held-out pairs that are ordered wrongly, with its 95% interval.
+    """
     settings, aspect = settings or Settings(), study.aspect(aspect)
     if protocol not in (HONEST, *PROTOCOLS):
         raise InputError(f'There is no protocol "{protocol}". Choose from {listing([HONEST, *PROTOCOLS])}.')

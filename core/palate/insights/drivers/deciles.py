@@ -9,6 +9,8 @@ from scipy.special import ndtri
 
 from palate.arrays import Floats
 from palate.errors import InputError, counted, listing
+from palate.insights.drivers.driver_words import decile_sentence
+from palate.insights.drivers.graded import graded_drivers
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW
 from palate.study.bands import as_levels
@@ -64,7 +66,7 @@ def levels_of(study: Study, factor: str, cuts: Sequence[float] | None = None) ->
         choices = (
             f"Choose from {listing(columns, 30)}." if len(columns) else "Add a products table that has it."
         )
-        raise InputError(f'The products have no factor or descriptor "{factor}". {choices}')
+        raise InputError(f"The products have no factor or descriptor {factor}. {choices}")
     levels = as_levels(study.description[matches[0]], cuts)
     if levels.isna().any():
         levels = levels.cat.set_categories(list(dict.fromkeys([*levels.cat.categories, NOT_GIVEN]))).fillna(
@@ -103,20 +105,23 @@ def deciles(fitted: Fitted, factor: str, cuts: Sequence[float] | None = None, pa
 
 
 def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) -> str:
-    """Names only the levels that stand above the middle once the number of comparisons is allowed for."""
+    """Name the levels that stand above the middle, once the number of comparisons is allowed for.
+
+    A column that the drivers grade is worded from those grades, so that the two findings cannot disagree.
+    """
+    graded = graded_drivers(fitted)
+    if len(links := graded.links[graded.links["column"] == factor]) and links["p"].notna().any():
+        return decile_sentence(links, graded, factor, "rank" if fitted.study.ranked else "point")
     error = np.maximum(table["score"] - table["low"], table["high"] - table["score"]) / 1.96
     clear = table[
         (table["score"] - middle > -ndtri(0.025 / len(table)) * error + 1e-9) & (table["level"] != NOT_GIVEN)
     ]
     if fitted.n_segments > 1 and not fitted.groups_are_real:
-        return (
-            f'Tastes do not differ beyond chance, so the groups\' scores for "{factor}" are only a'
-            " description."
-        )
+        return f"Tastes are not shown to differ, so the groups' scores for {factor} are only a description."
     if clear.empty and (most := table["n_products"].max()) <= 5:
-        return f'With at most {counted(most, "product")} at each, no level of "{factor}" is shown to be best.'
+        return f"With at most {counted(most, 'product')} at each, no level of {factor} is shown to be best."
     if clear.empty:
-        return f'No level of "{factor}" clearly stands above the others.'
+        return f"No level of {factor} clearly stands above the others."
     best = (
         clear.sort_values("score")
         .groupby("segment", sort=False)
@@ -126,13 +131,11 @@ def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) ->
     )
     if len(best) == fitted.n_segments and best.nunique() == 1:
         return (
-            f'{"Every group" if len(best) > 1 else "The market"} likes products best where "{factor}" is '
+            f"{'Every group' if len(best) > 1 else 'The market'} likes products best where {factor} is "
             f"{best.iloc[0]}."
         )
     return (
-        f'For "{factor}", '
-        + "; ".join(f'the group "{name}" ranks {level} highest' for name, level in best.items())
-        + "."
+        f"For {factor}, " + "; ".join(f"{name} ranks {level} highest" for name, level in best.items()) + "."
     )
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from palate.insights.drivers import driver_words as words
 from palate.insights.drivers.graded import MARKET, Graded, graded_drivers
 from palate.insights.grades import LIKELY, UNCLEAR, percent
+from palate.insights.phrasing import in_words
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import HIGH, LOW
@@ -40,7 +41,14 @@ class Drivers:
 
 
 def drivers(fitted: Fitted) -> Drivers:
-    """For the market and the segments of `fitted`; pass `fitted.grouped` for its default groups."""
+    """Regress the products' mean liking on each attribute and designed factor, and grade the links.
+
+    Args:
+        fitted: an analysis; pass `fitted.grouped` for its default groups in place of its segments.
+
+    Returns:
+        For the market and each group, effects in rating points across an attribute's range, with r and p.
+    """
     return describe_drivers(graded_drivers(fitted), "rank" if fitted.study.ranked else "point")
 
 
@@ -98,7 +106,7 @@ def _table(graded: Graded, leading: dict[str, pd.DataFrame]) -> pd.DataFrame:
     notes = dict.fromkeys(graded.indistinct, "The experts do not clearly tell the products apart on it")
     for lead, others in graded.families.items():
         for name in (members := [lead, *others]) if others or lead in graded.designed else ():
-            rest = words.in_words([other for other in members if other != name])
+            rest = in_words([other for other in members if other != name])
             kind = "Design factor, confounded with" if lead in graded.designed else "Correlated with"
             notes[name] = f"{kind} {rest}" if others else "Design factor"
     factor = links["descriptor"].isin(graded.designed) & ~links["descriptor"].isin(graded.numeric)
@@ -150,7 +158,7 @@ def plottable(found: Drivers) -> list[str]:
 
 
 def scatter(found: Drivers, descriptor: str) -> Scatter:
-    """For one of the `plottable` descriptors."""
+    """Regress mean liking on one of the `plottable` descriptors, for the market and each group."""
     graded = found.graded
     values, links = graded.values[descriptor].dropna(), graded.links[graded.links["descriptor"] == descriptor]
     grid, curves = np.linspace(values.min(), values.max(), 40), {}

@@ -4,21 +4,15 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from palate.insights.drivers.graded import Graded
-from palate.insights.grades import LIKELY, grade
+from palate.insights.drivers.graded import MARKET, Graded
+from palate.insights.grades import LIKELY, UNCLEAR, grade
+from palate.insights.phrasing import in_words
 
 NOTE = (
     "An effect is the change in mean liking across an attribute's range in these products, or between a factor's "
     "best and worst level. An attribute is judged by its own correlation r with mean liking, allowing for how many "
     "were tried; a design factor by its test under Design factors. A correlation does not prove a cause."
 )
-MOST_NAMED = 3
-
-
-def in_words(names: Sequence[str], most: int = MOST_NAMED) -> str:
-    """`sweet, dry and 12 more`."""
-    words = list(names) if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def amount(size: float, unit: str) -> str:
@@ -136,3 +130,20 @@ def unclear_link(link: pd.Series, graded: Graded) -> str:
         return f"The experts do not clearly tell the products apart on {name}, so it is not graded."
     figures = f" (r = {link['r']:.2f}, p = {link['p']:.2g})" if link[["r", "p"]].notna().all() else ""
     return f"The link of {name} to the whole market's liking is unclear{figures}."
+
+
+def decile_sentence(links: pd.DataFrame, graded: Graded, column: str, unit: str) -> str:
+    """Say what the graded `links` of one column show: the groups' where they differ, else the market's."""
+    best = links[links["grade"] != UNCLEAR].sort_values("effect", ascending=False).drop_duplicates("group")
+    wishes = {link["group"]: wish(link, graded) for _, link in best.iterrows()}
+    groups = [group for group in graded.means.columns if group in wishes and group != MARKET]
+    if len({wishes[group] for group in groups}) > 1:
+        return (
+            f"The groups differ on {column}: {'; '.join(f'{wishes[each]} suits {each}' for each in groups)}."
+        )
+    if groups and MARKET not in wishes:
+        return f"The clearest preference on {column} is for {wishes[groups[0]]}, in {in_words(groups)}."
+    if MARKET in wishes:
+        link = best.set_index("group", drop=False).loc[[MARKET]].iloc[0]
+        return if_likely(claim(link, graded, unit), link["probability"])
+    return f"No clear link was found between {column} and liking, so these scores are only a description."

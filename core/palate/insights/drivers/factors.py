@@ -116,7 +116,7 @@ class Effect:
 
     @property
     def half_widths(self) -> Floats:
-        """Of the values' 95% intervals."""
+        """Half the width of each value's 95% Student interval."""
         return margin(np.sqrt(np.abs(np.diag(self.covariance))), self.df)
 
     def gap(self, first: int, second: int) -> tuple[float, float]:
@@ -150,7 +150,7 @@ class FactorModel:
 
     @cached_property
     def factors(self) -> dict[str, Effect]:
-        """Each adjusted for the others."""
+        """Each factor's main effect, adjusted for the other factors (type II sums of squares)."""
         return {
             name: self._effect(self.design.columns(name), self._others(name), contrasts(len(levels)))
             for name, levels in self.design.levels.items()

@@ -15,8 +15,8 @@ from palate.insights.drivers.attributes import AttributeSearch, indistinct, own_
 from palate.insights.drivers.descriptor_families import TOGETHER, Family, families, terms
 from palate.insights.drivers.factors import Design, FactorModel, factor_model, moved_attributes
 from palate.insights.grades import GRADES, UNCLEAR, grade, probability_of_effect
+from palate.insights.group_means import group_means
 from palate.insights.liking import Liking, liking
-from palate.insights.tastes.group_means import group_means
 from palate.models.fitted import Fitted
 from palate.stats.significance import holm
 from palate.study.design import confounded

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from palate.insights.drivers.driver_words import amount, confounding, if_likely, in_words, level_gap
+from palate.insights.drivers.driver_words import amount, confounding, if_likely, level_gap
 from palate.insights.drivers.factors import Effect, FactorModel, factor_model
 from palate.insights.grades import GRADES, UNCLEAR, grade, percent
+from palate.insights.group_means import group_means
 from palate.insights.liking import Liking, liking
-from palate.insights.phrasing import named
-from palate.insights.tastes.group_means import group_means
+from palate.insights.phrasing import in_words, named
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import HIGH, LEVEL, LOW, ratio
 from palate.stats.two_way import centred
@@ -58,7 +58,16 @@ def conjoint(
     factors: Sequence[str] | None = None,
     segment: pd.Series | None = None,
 ) -> Conjoint | None:
-    """None without designed factors. `factors` are by default the study's; `segment` is by consumer."""
+    """Estimate and test the designed factors, by generalised least squares on the products' adjusted means.
+
+    Args:
+        aspect: what was rated; by default the study's first aspect.
+        factors: columns of the products; by default the study's designed factors.
+        segment: by consumer, a categorical of groups that get figures of their own.
+
+    Returns:
+        Part-worths in rating points, importances in percent, and F tests; None without designed factors.
+    """
     study = study.stating(designed=factors)
     aspect, unit = study.aspect(aspect), "rank" if study.ranked else "point"
     if (model := factor_model(study, aspect)) is None:
@@ -144,7 +153,7 @@ def _tests(model: FactorModel) -> pd.DataFrame:
 
 
 def clear_factors(tests: pd.DataFrame) -> list[str]:
-    """Those that are shown or likely to move liking."""
+    """Name the factors that are shown or likely to move liking."""
     return list(tests["Term"][(tests["Kind"] == FACTOR) & (tests["Grade"] != UNCLEAR)])
 
 

@@ -57,16 +57,16 @@ class _Servings:
             np.zeros(answered.sum(), int), self.person[answered], marked[answered] * 1.0
         )
         rows = marked | baseline
-        gap, error, freedom = cluster_robust.difference(
+        gap, error, df = cluster_robust.difference(
             marked[rows], sign * self.liking[rows], self.setting[rows], self.person[rows]
         )
-        half = float(margin(np.array(error), freedom))
+        half = float(margin(np.array(error), df))
         plain = (
             sign * (self.liking[marked].mean() - self.liking[baseline].mean()) if baseline.any() else np.nan
         )
-        chance = float(two_sided(np.array(gap / max(error, 1e-9)), freedom))
+        p_value = float(two_sided(np.array(gap / max(error, 1e-9)), df))
         shares = 100 * np.ravel([share.mean, *share.share_interval()])
-        return [*shares, gap, gap - half, gap + half, plain, chance]
+        return [*shares, gap, gap - half, gap + half, plain, p_value]
 
 
 def sides(answer: Floats) -> dict[str, Mask]:
@@ -74,7 +74,15 @@ def sides(answer: Floats) -> dict[str, Mask]:
 
 
 def penalties(study: Study, aspect: str | None = None, segment: pd.Series | None = None) -> Effects:
-    """How much less a product is liked when an attribute is too little or too much than when just right."""
+    """JAR penalty analysis, pooled over the products, with errors clustered by person.
+
+    Args:
+        aspect: what was rated; by default the study's first aspect.
+        segment: by consumer, a categorical of groups that get figures of their own.
+
+    Returns:
+        For too little and too much of each attribute, its share in percent and its drop in rating points.
+    """
     groups, basis = _groups(study, study.aspect(aspect), segment, study.jar)
     rows = [
         [group, name, side, *servings.compare(marked, answer == 0, ~np.isnan(answer), -1)]
@@ -104,7 +112,15 @@ def penalties(study: Study, aspect: str | None = None, segment: pd.Series | None
 
 
 def lifts(study: Study, aspect: str | None = None, segment: pd.Series | None = None) -> Effects:
-    """How much more a product is liked when a term is ticked than when it is not."""
+    """CATA penalty-lift analysis, pooled over the products, with errors clustered by person.
+
+    Args:
+        aspect: what was rated; by default the study's first aspect.
+        segment: by consumer, a categorical of groups that get figures of their own.
+
+    Returns:
+        For each term, the percent of servings ticked, and the rating points that they are liked more.
+    """
     groups, basis = _groups(study, study.aspect(aspect), segment, study.cata)
     rows = [
         [group, name, *servings.compare(answer > 0, answer == 0, ~np.isnan(answer), 1)]

@@ -90,7 +90,14 @@ class ByProduct:
 
 
 def penalties_by_product(study: Study, aspect: str | None = None) -> ByProduct:
-    """The classical penalty analysis of each product: too little and too much against just right."""
+    """The classical JAR penalty analysis of each product: too little and too much against just right.
+
+    Args:
+        aspect: what was rated; by default the study's first aspect.
+
+    Returns:
+        By product and answer, its share in percent and its mean drop in rating points.
+    """
     servings = _Servings.of(study, aspect)
     rows = [
         [product, name, side, *figures]
@@ -103,7 +110,14 @@ def penalties_by_product(study: Study, aspect: str | None = None) -> ByProduct:
 
 
 def lifts_by_product(study: Study, aspect: str | None = None) -> ByProduct:
-    """For each product, how much more it is liked by those who tick a term."""
+    """CATA penalty-lift analysis of each product: those who tick a term against those who do not.
+
+    Args:
+        aspect: what was rated; by default the study's first aspect.
+
+    Returns:
+        By product and term, its share in percent and its lift in rating points.
+    """
     servings = _Servings.of(study, aspect)
     rows = [
         [product, name, *figures]
@@ -140,10 +154,10 @@ class _Servings:
         asked, item = np.unique(self.product[answered], return_inverse=True)
         share = cluster_robust.means(item, self.person[answered], marked[answered] * 1.0)
         product, liking = self.product[rows], sign * self.liking[rows]
-        gap, error, freedom = cluster_robust.differences(
+        gap, error, df = cluster_robust.differences(
             product, len(self.products), marked[rows], liking, product, self.person[rows]
         )[:, asked]
-        half, p_value = margin(error, freedom), two_sided(gap / np.maximum(error, 1e-9), freedom)
+        half, p_value = margin(error, df), two_sided(gap / np.maximum(error, 1e-9), df)
         shares = 100 * np.array([share.mean, *share.share_interval()])
         gave, others = (
             np.bincount(self.product[each], minlength=len(self.products)) for each in (marked, answer == 0)

@@ -41,7 +41,7 @@ class Gain:
 
     @classmethod
     def of(cls, gains: Floats, over: str) -> Self:
-        """From draws of the gain."""
+        """Summarise posterior draws of a gain by their mean, central 95% and share above 0."""
         low, high = np.quantile(gains, TAILS).tolist()
         return cls(over, float(gains.mean()), low, high, float(np.mean(gains > 0)))
 
@@ -122,7 +122,7 @@ class Prediction:
         every = slice(None, None, len(self.draws) // RANK_DRAWS + 1)
         ranks = 1 + (self.tasted.to_numpy()[every, others] > self.draws[every, None]).sum(axis=1)
         rank, best, worst = np.quantile(ranks, [0.5, *TAILS], method="nearest").tolist()
-        if self.twin:
+        if self.twin and not self.liking.thin[self.twin]:
             order = self.liking.order
             rank = order[(order != without) | (order == self.twin)].tolist().index(self.twin) + 1
         return (rank, 1, 1 + int(others.sum())) if self.blind else (rank, min(rank, best), max(rank, worst))

@@ -24,7 +24,7 @@ def score(prediction: Prediction, without: str | None = None) -> str:
         count = len(liking.products) + (without not in liking.products and not prediction.twin)
         return f"rank about {rank} of {count} (95%: {best} to {worst})"
     rating, low, high = (figure(liking, each) for each in (prediction.rating, *prediction.interval))
-    return f"score {rating} (95%: {low} to {high})"
+    return f"score {rating}" + f" (95%: {low} to {high})" * liking.testable
 
 
 def gap(liking: Liking, gain: Gain, over: str | None = None) -> str:
@@ -35,7 +35,7 @@ def gap(liking: Liking, gain: Gain, over: str | None = None) -> str:
     return f"{place} {over or named(gain.over)} (95%: {interval})"
 
 
-def chance(probability: float) -> str:
+def probability_words(probability: float) -> str:
     """`about 35%`, or `under 1%`."""
     return f"about {stated}%" if (stated := percent(probability)) else "under 1%"
 

@@ -53,17 +53,17 @@ class Contenders:
     reached: Floats
 
 
-def contenders(chance: Floats, forced: list[int]) -> Iterator[Contenders]:
-    """A beam search, size by size from the forced products up. `chance` is draws by people by products.
+def contenders(probability: Floats, forced: list[int]) -> Iterator[Contenders]:
+    """A beam search, size by size from the forced products up. `probability` is draws by people by products.
 
     Of ranges that reach as many, the one whose products please more people each comes first.
     """
-    rows = chance.reshape(-1, chance.shape[2])
+    rows = probability.reshape(-1, probability.shape[2])
     ranges, missed = [tuple(forced)], np.prod(1 - rows[:, forced], axis=1, keepdims=True)
     alone = rows.mean(axis=0, dtype=float)
     while True:
         if ranges[0]:
-            yield Contenders(ranges, 1 - missed.reshape(*chance.shape[:2], -1).mean(axis=0))
+            yield Contenders(ranges, 1 - missed.reshape(*probability.shape[:2], -1).mean(axis=0))
         if len(ranges[0]) == len(alone):
             return
         left = missed.sum(axis=0, dtype=float)[:, None] - missed.T @ rows

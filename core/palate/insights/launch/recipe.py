@@ -17,7 +17,7 @@ class Recipe(Peak):
 
     @property
     def grade(self) -> str:
-        """Of the claim that it beats the league's leader."""
+        """The grade of the claim that the recipe beats the league's leader."""
         return grades.grade(self.probability)
 
     @property

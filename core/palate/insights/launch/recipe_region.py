@@ -29,7 +29,7 @@ class Region:
         return np.all(points @ self.rows.T <= self.bounds + 1e-12, axis=-1)
 
     def corner(self, direction: Floats) -> Floats:
-        """The furthest point that way."""
+        """Find the point of the region that lies furthest in a direction."""
         if not len(self.rows):
             return self.points[np.argmax(self.points @ direction)]
         whole = np.ones((1, len(self.points)))

@@ -80,7 +80,7 @@ class Variables:
         return self.low + (coded + 1) / 2 * (self.high - self.low)
 
     def figure(self, name: str, value: float) -> str:
-        """To about a hundredth of the tasted range."""
+        """Format a value, rounded to about a hundredth of the tasted range."""
         decimals = max(0, int(np.ceil(-np.log10(np.ptp(self.table[name].to_numpy()) / 50))))
         return np.format_float_positional(round(value, decimals) + 0.0, trim="-")
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from palate.insights.launch.prediction_words import chance, gap, score, smoothing
+from palate.insights.launch.prediction_words import gap, probability_words, score, smoothing
 from palate.insights.launch.recipe_search import Peak
 from palate.insights.phrasing import named
 
@@ -109,14 +109,13 @@ def finding(recipe: Peak) -> str:
 
 def points(recipe: Peak) -> list[str]:
     """What supports the finding."""
-    said, variables, leader = [], recipe.variables, recipe.best.over
+    sentences, variables, leader = [], recipe.variables, recipe.best.over
     if not recipe.flat:
         if not recipe.twin:
-            said.append(f"It is predicted to {score(recipe.prediction)}.")
+            sentences.append(f"It is predicted to {score(recipe.prediction)}.")
             if recipe.probability is not None:
-                said.append(
-                    f"Its chance of beating {named(leader)}, {_leader(recipe)}, is {chance(recipe.probability)}."
-                )
+                odds = probability_words(recipe.probability)
+                sentences.append(f"Its chance of beating {named(leader)}, {_leader(recipe)}, is {odds}.")
         others = [
             name
             for name in dict.fromkeys([recipe.origin, recipe.roles.control])
@@ -124,32 +123,36 @@ def points(recipe: Peak) -> list[str]:
         ]
         for name in others:
             opening = "Against the control, it" if name == recipe.roles.control else "It"
-            said.append(f"{opening} {'scored' if recipe.twin else 'would score about'} {_gap(recipe, name)}.")
-        said += smoothing(recipe.prediction, leader, *others)
+            sentences.append(
+                f"{opening} {'scored' if recipe.twin else 'would score about'} {_gap(recipe, name)}."
+            )
+        sentences += smoothing(recipe.prediction, leader, *others)
         if variables.profile and recipe.twin == recipe.origin:
-            said.append("Start from another product to see which of its attributes to move, and how far.")
+            sentences.append(
+                "Start from another product to see which of its attributes to move, and how far."
+            )
     if variables.total:
-        said.append(f"The ingredients add up to {variables.total:g}, as in every tasted product.")
+        sentences.append(f"The ingredients add up to {variables.total:g}, as in every tasted product.")
     if variables.held:
-        said.append(f"Held as in {named(recipe.origin)}: {_joined(variables.held)}.")
+        sentences.append(f"Held as in {named(recipe.origin)}: {_joined(variables.held)}.")
     if recipe.cost is not None:
         ceiling = recipe.bounds.ceiling
-        said.append(
+        sentences.append(
             f"It costs {recipe.cost:.4g}" + ("." if ceiling is None else f", of at most {ceiling:g}.")
         )
-    return said
+    return sentences
 
 
 def warnings(recipe: Peak) -> list[str]:
-    count, varied, said = len(recipe.variables.table), len(recipe.values), []
+    count, varied, sentences = len(recipe.variables.table), len(recipe.values), []
     if recipe.too_few:
-        said.append(
+        sentences.append(
             f"{count} products are too few to tell apart the effects of {varied} "
             f"{'variable' if varied == 1 else 'variables'}, so no gain is promised. "
             f"{WHOLE_PROFILE if recipe.variables.profile else 'Vary fewer, or taste more products.'}"
         )
     if recipe.flat:
-        said.append(
+        sentences.append(
             f"The surface is flat: its peak could be chance. Choose the {_noun(recipe)} on other grounds, such as "
             "cost, or test wider differences."
         )
@@ -157,25 +160,27 @@ def warnings(recipe: Peak) -> list[str]:
         loosely = (
             f"The products differ in liking, but these attributes explain that only loosely. {WHOLE_PROFILE}"
         )
-        said += [] if recipe.too_few else [loosely]
+        sentences += [] if recipe.too_few else [loosely]
     elif recipe.on_edge:
-        said.append(_edge(recipe))
+        sentences.append(_edge(recipe))
     if not recipe.sound:
-        said.append(
+        sentences.append(
             "This group is a cut through these same ratings, which flatters its gain, so none is promised."
         )
     elif recipe.group:
-        said.append("The segment was found from these same ratings, which may flatter its gain.")
+        sentences.append("The segment was found from these same ratings, which may flatter its gain.")
     if (blocks := len(set(recipe.predictor.block))) > 1:
-        said.append(
+        sentences.append(
             f"The products fall into {blocks} blocks that never met in a session. The surface "
             "allows for a difference between sessions, which makes it less sure."
         )
     if len(
         gaps := recipe.likings.index.difference([*recipe.variables.table.index, *recipe.roles.competitors])
     ):
-        said.append(f"The surface leaves out {named(gaps)}, for want of values. The gain still counts them.")
-    return said
+        sentences.append(
+            f"The surface leaves out {named(gaps)}, for want of values. The gain still counts them."
+        )
+    return sentences
 
 
 def _edge(recipe: Peak) -> str:

@@ -24,7 +24,7 @@ from palate.insights.launch.advice import (
     single_product,
 )
 from palate.insights.launch.advice_words import Wording
-from palate.insights.launch.box_chances import BoxChances, box_chances
+from palate.insights.launch.box_probabilities import BoxChances, box_probabilities
 from palate.insights.launch.posterior_markets import expected_liking, people_worth
 from palate.insights.launch.range_search import Contenders, contenders
 from palate.insights.phrasing import named
@@ -75,8 +75,8 @@ def turf(
     if top is None:
         raise InputError(f"{scale_note} Count favourites instead.")
     field, picked = Field.of(fitted, size, include, exclude), size is None
-    boxes = box_chances(fitted, top, np.flatnonzero(field.on_sale))
-    liked, first = Reached(field.ids[field.on_sale], boxes.chance), field.smallest
+    boxes = box_probabilities(fitted, top, np.flatnonzero(field.on_sale))
+    liked, first = Reached(field.ids[field.on_sale], boxes.probability), field.smallest
     choices = _choices(
         fitted, field, liked, max((size or most_picked(fitted, field)) + FURTHER, SHORTEST_CURVE)
     )

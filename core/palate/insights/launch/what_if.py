@@ -10,9 +10,9 @@ from palate import limits
 from palate.errors import InputError, listing
 from palate.insights.grades import percent
 from palate.insights.launch import what_if_words
-from palate.insights.launch.first_choices import first_choices, map_places
 from palate.insights.launch.posterior_markets import Plausible
 from palate.insights.launch.prediction import Gain, Prediction
+from palate.insights.launch.shares import first_choices, map_places
 from palate.insights.launch.untasted import Basis, Forecaster
 from palate.insights.liking import liking
 from palate.models.fitted import Fitted
@@ -23,7 +23,7 @@ from palate.study.study import Study
 MOST_CANDIDATES, MOST_BASES = 500, 20
 AS_IT_IS, WHAT_IF = "As it is", "What-if"
 LIKING, LIKING_LOW, LIKING_HIGH = "Mean liking", f"Liking, {LOW}", f"Liking, {HIGH}"
-GAIN, CHANCE, SHARE = "Against the leader", "Chance to beat it (%)", "First choice (%)"
+GAIN, PROBABILITY, SHARE = "Against the leader", "Chance to beat it (%)", "First choice (%)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,7 +221,7 @@ def _checked(candidates: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
 
 
 def _forecasters(plausible: Plausible) -> dict[str, Forecaster]:
-    """For the whole market, and then for each group."""
+    """Make a forecaster for the whole market, and then one for each group."""
     fitted = plausible.fitted
     members = {name: (fitted.membership == name).to_numpy() for name in plausible.groups()}
     return {
@@ -262,7 +262,7 @@ def _outlook(
         LIKING_LOW,
         LIKING_HIGH,
         GAIN,
-        CHANCE,
+        PROBABILITY,
         "Rank",
         "Best rank",
         "Worst rank",
@@ -282,6 +282,6 @@ def _outlook(
 def _figures(prediction: Prediction, leader: str, base: str | None, sound: bool) -> tuple[float, ...]:
     """A group that never tasted the leader has no gain over it."""
     gain = prediction.gain(leader) if leader in prediction.liking.products else None
-    chance = percent(gain.probability) if gain and sound and prediction.twin != leader else None
-    against = (gain.points if gain else np.nan, np.nan if chance is None else chance)
+    probability = percent(gain.probability) if gain and sound and prediction.twin != leader else None
+    against = (gain.points if gain else np.nan, np.nan if probability is None else probability)
     return prediction.rating, *prediction.interval, *against, *prediction.ranks(base)

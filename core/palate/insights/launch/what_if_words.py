@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from palate.insights.launch.prediction import Gain, Prediction
-from palate.insights.launch.prediction_words import chance, gap, method, score, smoothing
+from palate.insights.launch.prediction_words import gap, method, probability_words, score, smoothing
 from palate.insights.phrasing import named
 
 MOST_CHANGES, MOST_CAUTIONS = 3, 2
@@ -56,41 +56,41 @@ def best_points(predictions: Mapping[str, Prediction], control: str | None) -> l
 
 def _against(prediction: Prediction, control: str | None, base: str | None = None) -> list[str]:
     """How it stands against the league's leader and the control, and which of their figures were smoothed."""
-    liking, said = prediction.liking, list[str]()
+    liking, sentences = prediction.liking, list[str]()
     if prediction.twin and prediction.twin != base:
-        said.append(f"It has the same description as {named(prediction.twin)}, and so its figures.")
+        sentences.append(f"It has the same description as {named(prediction.twin)}, and so its figures.")
     roles = {liking.leader: "the leader"} | ({control: "the control"} if control in liking.products else {})
     for name, role in roles.items():
         gain = prediction.gain(str(name))
         if name != prediction.twin and not np.isnan(gain.probability):
-            odds = chance(gain.probability)
-            said.append(
+            odds = probability_words(gain.probability)
+            sentences.append(
                 f"Its chance of beating {named(gain.over)}, {role}, is {odds}."
                 if name == base
                 else f"It would be {gap(liking, gain, f'{named(gain.over)}, {role}')}, and its chance of beating "
                 f"that is {odds}."
             )
-    return said + smoothing(prediction, *filter(None, [base, *roles]))
+    return sentences + smoothing(prediction, *filter(None, [base, *roles]))
 
 
 def extrapolated(reasons: pd.Series, predictions: Sequence[Prediction]) -> list[str]:
     """`reasons` are by product, and empty for one that lies among the tasted."""
     blind = np.array([each.blind for each in predictions])
-    beyond, said = reasons[(reasons != "") & ~blind], []
+    beyond, sentences = reasons[(reasons != "") & ~blind], []
     if len(beyond) > MOST_CAUTIONS:
-        said.append(
+        sentences.append(
             f"{named(beyond.index, opening=True)} are extrapolations. Taste one before you rely on it."
         )
     else:
-        said += [
+        sentences += [
             f"{named(str(name), opening=True)} is an extrapolation: {why}. Taste it before you rely on it."
             for name, why in beyond.items()
         ]
-    said += [
+    sentences += [
         f"{named(str(name), opening=True)} is far {why}, so its interval is the whole scale. Check the values."
         for name, why in reasons[blind & (reasons != "")].head(MOST_CAUTIONS).items()
     ]
-    return said
+    return sentences
 
 
 def notes(predictions: Sequence[Prediction], rivals: Sequence[str]) -> list[str]:

@@ -140,7 +140,7 @@ def notes(study: Study, estimate: Liking) -> list[str]:
 
 
 def _differs_from_plain(estimate: Liking, product: str) -> bool:
-    """As a sentence prints it."""
+    """Whether the adjusted and the plain mean differ at the one decimal that a sentence prints."""
     return round(estimate.means[product], 1) != round(estimate.plain[product], 1)
 
 

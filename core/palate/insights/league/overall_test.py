@@ -34,7 +34,14 @@ def f_words(test: FTest) -> str:
 
 
 def product_test(study: Study, aspect: str | None = None) -> FTest:
-    """Within sittings or, where no sitting holds two products, within people or between them."""
+    """Test the products by ANOVA: within sittings or, where none holds two products, within or between people.
+
+    Args:
+        aspect: what was rated; by default the study's first aspect.
+
+    Returns:
+        F, its degrees of freedom and its p-value.
+    """
     ratings = study.coded(aspect)
     product, person = (
         np.unique(each, return_inverse=True)[1] for each in (ratings.product, ratings.consumer)
@@ -46,7 +53,14 @@ def product_test(study: Study, aspect: str | None = None) -> FTest:
 
 
 def ranking_test(study: Study, aspect: str | None = None) -> Ranking:
-    """Friedman's test, or the form of it that the design needs. Ratings are taken as ranks within sittings."""
+    """Test the products by Friedman's test, or the form of it that the design needs.
+
+    Args:
+        aspect: what was rated; by default the study's first aspect. Ratings are ranked within sittings.
+
+    Returns:
+        The chi-square statistic and p-value, and each product's mean rank, with 1 as the best.
+    """
     estimate = liking(study, aspect)
     test, ratings = estimate.rank_test, estimate.ratings
     places = pd.Series(ratings.value).groupby(ratings.sitting).rank(ascending=False).groupby(ratings.product)

@@ -85,7 +85,14 @@ def small_test(study: Study, aspect: str | None = None) -> SmallTest | None:
 
 
 def outcome(study: Study, aspect: str | None = None) -> Outcome | None:
-    """What a small test says; None for any other study."""
+    """Answer a paired preference, one-product or monadic test.
+
+    Args:
+        aspect: what was rated; by default the study's first aspect.
+
+    Returns:
+        Shares in percent or means in rating points, with the test; None for a full panel.
+    """
     kind = small_test(study, aspect)
     answers = {SmallTest.PAIRED: _paired, SmallTest.ONE_PRODUCT: _one_product, SmallTest.MONADIC: _monadic}
     return answers[kind](study, study.aspect(aspect)) if kind else None
@@ -165,7 +172,7 @@ def _one_product(study: Study, aspect: str) -> Outcome:
 
 
 def _spread(values: pd.Series, scale: tuple[float, ...]) -> pd.DataFrame:
-    """By box or, on a line scale, by band."""
+    """Count the ratings in each box of the scale or, on a line scale, in each band."""
     low, high = min([values.min(), *scale]), max([values.max(), *scale])
     if (values % 1 == 0).all() and high - low < MOST_BOXES:
         counts = values.value_counts().reindex(np.arange(low, high + 1), fill_value=0).to_numpy()

@@ -9,7 +9,7 @@ from scipy import special
 from palate.arrays import Floats
 from palate.errors import counted, listing
 from palate.insights.panel.traits import SEPARATES, trait_table
-from palate.stats.significance import HIGH, LEVEL, LOW, f_chance, holm, ratio
+from palate.stats.significance import HIGH, LEVEL, LOW, f_p_value, holm, ratio
 from palate.study.study import Study
 
 AGREEMENT, FLAGGED = "Agreement", "Out of line"
@@ -124,17 +124,17 @@ def _replicates(scores: pd.DataFrame) -> dict[str, Floats]:
     between, within, rows, products = (
         part.groupby("expert", sort=False).sum().to_numpy(float) for part in parts
     )
-    freedom = rows - products
-    signal, error = ratio(between, products - 1), ratio(within, freedom)
+    df = rows - products
+    signal, error = ratio(between, products - 1), ratio(within, df)
     separation = ratio(signal, np.maximum(error, 1e-12 * signal))
-    low, high = (np.sqrt(ratio(within, special.chdtri(freedom, tail))) for tail in (LEVEL / 2, 1 - LEVEL / 2))
+    low, high = (np.sqrt(ratio(within, special.chdtri(df, tail))) for tail in (LEVEL / 2, 1 - LEVEL / 2))
     return {
         "F of products": separation,
-        DISCRIMINATION: f_chance(separation, products - 1, freedom),
+        DISCRIMINATION: f_p_value(separation, products - 1, df),
         REPEAT_ERROR: np.sqrt(error),
         f"Error, {LOW}": low,
         f"Error, {HIGH}": high,
-        RELATIVE_ERROR: np.sqrt(ratio(error, ratio(within.sum(axis=0), freedom.sum(axis=0)))),
+        RELATIVE_ERROR: np.sqrt(ratio(error, ratio(within.sum(axis=0), df.sum(axis=0)))),
     }
 
 

@@ -34,6 +34,14 @@ class RaterCheck:
 
 
 def check_raters(study: Study, aspect: str | None = None) -> RaterCheck:
+    """Find consumers who rate everything alike, or contradict their own repeats.
+
+    Args:
+        aspect: what was rated; by default the study's first aspect.
+
+    Returns:
+        By consumer, the standard deviation of their ratings and the correlation between their repeats.
+    """
     aspect = study.aspect(aspect)
     rated = study.rated(aspect).sort_values(["consumer", "session"])
     if rated.empty:
@@ -95,9 +103,9 @@ def _repeats(servings: Ratings, cell: Ints, comparisons: Ints) -> tuple[dict[str
         0,
         0.99,
     )
-    chance = special.fdtr(between_df, within_df, separation / (1 + times * typical / (1 - typical)))
+    p_value = special.fdtr(between_df, within_df, separation / (1 + times * typical / (1 - typical)))
     columns = {CONSISTENCY: correlation(separation), LOW: correlation(low), HIGH: correlation(high)}
-    return columns, (holm(chance) < LEVEL) & (separation < 1)
+    return columns, (holm(p_value) < LEVEL) & (separation < 1)
 
 
 def _distinct(item: Ints, person: Ints) -> Ints:

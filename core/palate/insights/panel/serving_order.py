@@ -27,7 +27,14 @@ class ServingOrder:
 
 
 def serving_order(study: Study, aspect: str | None = None) -> ServingOrder:
-    """Fit rating = sitting + product + position, with errors that count people."""
+    """Fit rating = sitting + product + position, with errors clustered by person.
+
+    Args:
+        aspect: what was rated; by default the study's first aspect.
+
+    Returns:
+        Each position's effect in rating points, with its 95% interval.
+    """
     aspect = study.aspect(aspect)
     if "position" not in study.ratings or study.rated(aspect)["position"].isna().all():
         return _unmeasured("The serving order is not in the data, so its effect cannot be checked.")
@@ -45,20 +52,20 @@ def serving_order(study: Study, aspect: str | None = None) -> ServingOrder:
             "The serving order varied too little to tell its effect from the products' own, "
             "so any such effect is part of their scores."
         )
-    effects, covariance, freedom = fit
+    effects, covariance, df = fit
     steps = np.arange(count) - (count - 1) / 2
     contrasts = np.vstack([(count * np.eye(count) - 1) / (count - 1), steps / (steps @ steps)])[:, 1:]
     gap = contrasts @ effects
     error = np.sqrt(np.maximum(np.einsum("ij,jk,ik->i", contrasts, covariance, contrasts), 1e-18))
-    half = margin(error, freedom)
-    chance = two_sided(gap / error, freedom)
+    half = margin(error, df)
+    p_value = two_sided(gap / error, df)
     # With two positions, every contrast is the same test.
-    chance = holm(chance) if count > 2 else chance
+    p_value = holm(p_value) if count > 2 else p_value
     names = [str(number + 1) for number in range(count)]
     names[-1] += " or later" if rated["position"].max() >= count else ""
-    columns = {EFFECT: gap, LOW: gap - half, HIGH: gap + half, CORRECTED: chance}
+    columns = {EFFECT: gap, LOW: gap - half, HIGH: gap + half, CORRECTED: p_value}
     table = pd.DataFrame(columns, pd.Index([*names, "trend"], name="Position"))
-    return ServingOrder(table.iloc[:-1], bool(chance.min() < LEVEL), _finding(table))
+    return ServingOrder(table.iloc[:-1], bool(p_value.min() < LEVEL), _finding(table))
 
 
 def _fit(rated: pd.DataFrame, position: Ints, value: Floats) -> tuple[Floats, Floats, int] | None:
@@ -69,8 +76,8 @@ def _fit(rated: pd.DataFrame, position: Ints, value: Floats) -> tuple[Floats, Fl
     )
     base = two_way(sitting, pd.factorize(rated["product"])[0], value)
     design = np.column_stack([base.sweep((position == at) * 1.0) for at in range(1, position.max() + 1)])
-    information, freedom = design.T @ design, base.freedom - design.shape[1]
-    if freedom < FEWEST_PEOPLE or np.linalg.eigvalsh(information)[0] < 1e-6 * len(value) ** 0.5:
+    information, df = design.T @ design, base.df - design.shape[1]
+    if df < FEWEST_PEOPLE or np.linalg.eigvalsh(information)[0] < 1e-6 * len(value) ** 0.5:
         return None
     inverse = np.linalg.inv(information)
     effects = inverse @ design.T @ base.residuals
@@ -81,7 +88,7 @@ def _fit(rated: pd.DataFrame, position: Ints, value: Floats) -> tuple[Floats, Fl
     people = int(leverage.sum() ** 2 / (leverage @ leverage))
     if people < FEWEST_PEOPLE / 2:
         return None
-    return effects, pulls.T @ pulls * (len(value) - sitting.max() - 1) / freedom, min(people - 1, freedom)
+    return effects, pulls.T @ pulls * (len(value) - sitting.max() - 1) / df, min(people - 1, df)
 
 
 def _unmeasured(reason: str) -> ServingOrder:

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import special
 
 from palate.arrays import Floats, Ints
-from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, f_chance, holm, ratio
+from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, f_p_value, holm, ratio
 from palate.stats.two_way import TwoWay, centred, two_way
 
 RELIABILITY, SEPARATES = "Reliability", "Separates the products"
@@ -25,20 +25,20 @@ def trait_table(scores: pd.DataFrame) -> pd.DataFrame:
     product, product_df, mixed, mixed_df, error, error_df = np.reshape(rows, (-1, 6)).T
     # Experts who agree perfectly leave no error to divide by; rounding error stands in for it.
     separation = ratio(product, np.maximum(mixed, 1e-12 * product))
-    chance = holm(f_chance(separation, product_df, mixed_df))
+    p_value = holm(f_p_value(separation, product_df, mixed_df))
     low, high = (
         separation / special.fdtri(product_df, mixed_df, tail) for tail in (1 - LEVEL / 2, LEVEL / 2)
     )
     conflict = ratio(mixed, error)
     table = pd.DataFrame(
         {
-            SEPARATES: chance < LEVEL,
+            SEPARATES: p_value < LEVEL,
             RELIABILITY: _reliability(separation),
             LOW: _reliability(low),
             HIGH: _reliability(high),
             "F of products": separation,
-            CORRECTED: chance,
-            "Experts differ on products": holm(f_chance(conflict, mixed_df, error_df)) < LEVEL,
+            CORRECTED: p_value,
+            "Experts differ on products": holm(f_p_value(conflict, mixed_df, error_df)) < LEVEL,
             "F of expert by product": conflict,
         },
         index=pd.Index(scores.columns, name="Trait"),
@@ -67,11 +67,11 @@ def _anova(
         layouts[gaps] = two_way(more, fewer, value)
     fit = layouts[gaps]
     within_experts, mixed = np.sum(centred(expert, value) ** 2), np.sum(fit.sweep(value) ** 2)
-    product_df = len(value) - expert.max() - 1 - fit.freedom
+    product_df = len(value) - expert.max() - 1 - fit.df
     error_df = (counts - 1).sum()
     error = np.nansum(variances[given] * (counts - 1)) * (1 / counts).mean()
-    squares = [(np.maximum(within_experts - mixed, 0), product_df), (mixed, fit.freedom), (error, error_df)]
-    return [float(figure) for total, freedom in squares for figure in (ratio(float(total), freedom), freedom)]
+    squares = [(np.maximum(within_experts - mixed, 0), product_df), (mixed, fit.df), (error, error_df)]
+    return [float(figure) for total, df in squares for figure in (ratio(float(total), df), df)]
 
 
 def _reliability(separation: Floats) -> Floats:

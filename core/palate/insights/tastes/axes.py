@@ -55,7 +55,14 @@ class Axis:
 
 
 def leading_axes(fitted: Fitted) -> list[Axis]:
-    """Those that predict hidden ratings, widest first; none where tastes are not shown to differ."""
+    """Find the principal axes of people's tastes that predict held-out ratings.
+
+    Args:
+        fitted: an analysis.
+
+    Returns:
+        The axes, widest first; none where tastes are not shown to differ.
+    """
     pooled, tasted, count = fitted.suite.pooled, fitted.ratings.tasted, fitted.accuracy.taste_axes
     if not fitted.evidence.tastes_differ:
         return []

@@ -42,7 +42,14 @@ class Who:
 
 
 def who_is_in(study: Study, segment: pd.Series) -> Who:
-    """Compare each segment with everyone else. `segment` is a categorical of names, indexed by consumer."""
+    """Compare each segment's demographics with those of everyone else.
+
+    Args:
+        segment: a categorical of names, indexed by consumer.
+
+    Returns:
+        Shares in percent, with p-values corrected for the number of comparisons.
+    """
     segment = segment.astype("category").reindex(study.consumers.index).dropna()
     names = tuple(map(str, segment.cat.categories))
     codes = segment.cat.codes.to_numpy(int)
@@ -106,9 +113,9 @@ def _averages(value: Floats, segment: Ints, sizes: Ints) -> dict[str, Floats]:
         np.maximum(np.abs(excess) - 0.5, 0), np.sqrt(sizes * (total - sizes) / total * ranks.var(ddof=1))
     )
     # The phrase quotes means, so ranks that point the other way are no finding.
-    chance = 2 * special.ndtr(-score * (excess * (mean - value.mean()) > 0))
+    p_value = 2 * special.ndtr(-score * (excess * (mean - value.mean()) > 0))
     panel = np.full(len(sizes), value.mean())
-    return {"In segment": mean, LOW: mean - half, HIGH: mean + half, "Whole panel": panel, "chance": chance}
+    return {"In segment": mean, LOW: mean - half, HIGH: mean + half, "Whole panel": panel, "chance": p_value}
 
 
 def _shares(counts: Ints, sizes: Ints) -> dict[str, Floats]:

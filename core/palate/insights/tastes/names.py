@@ -12,8 +12,8 @@ import pandas as pd
 from palate.errors import listing
 from palate.insights.drivers.driver_words import wish
 from palate.insights.drivers.graded import Graded, graded_drivers
+from palate.insights.group_means import GroupMeans, group_means
 from palate.insights.phrasing import named
-from palate.insights.tastes.group_means import GroupMeans, group_means
 from palate.models.fitted import Fitted
 from palate.models.segmentation import LONGEST_NAME, WHOLE_MARKET
 
@@ -107,7 +107,7 @@ def carried_names(earlier: NamedGroups, later: F) -> tuple[F, list[str]]:
         else:
             lost.append(name)
     changed = tuple(names) != after.segmentation.given_names
-    said = [
+    sentences = [
         f"No group of the new analysis has mostly the same people as {listing(lost)}, so the name is gone."
     ]
-    return later.renamed(names) if changed else later, said if lost else []
+    return later.renamed(names) if changed else later, sentences if lost else []

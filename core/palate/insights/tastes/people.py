@@ -71,7 +71,7 @@ def people_finding(fitted: Fitted) -> str:
 
 
 def person_sentence(people: pd.DataFrame, consumer: str) -> str:
-    """From their row of `people_table`."""
+    """Say how well one person's taste is known, from their row of `people_table`."""
     row = people[people["Consumer"] == consumer].iloc[0]
     if not row["Judgments"]:
         return f'Consumer "{consumer}" never rated one product above another, and is given the shared taste.'
@@ -114,7 +114,7 @@ def ranking(fitted: Fitted, consumer: str) -> pd.DataFrame:
 
 
 def ranking_sentence(ranked: pd.DataFrame, consumer: str) -> str:
-    """From their `ranking`."""
+    """Name one person's best and worst products, from their `ranking`."""
     best, worst = ranked.iloc[0], ranked.iloc[-1]
     sure = "" if best[LOW] > worst[HIGH] else ", but their ratings leave even that in doubt"
     return f'Consumer "{consumer}" is expected to like "{best["Product"]}" most and "{worst["Product"]}" least{sure}.'

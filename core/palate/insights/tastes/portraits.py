@@ -9,10 +9,10 @@ from scipy.special import ndtri
 from palate.insights.drivers.descriptors import Drivers
 from palate.insights.drivers.driver_words import disagreement
 from palate.insights.drivers.graded import graded_drivers
+from palate.insights.group_means import GroupMeans, group_means
 from palate.insights.liking import Liking
 from palate.insights.phrasing import named
 from palate.insights.tastes.demographics import Who
-from palate.insights.tastes.group_means import GroupMeans, group_means
 from palate.insights.tastes.verdict import unit
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LEVEL, LOW, wilson

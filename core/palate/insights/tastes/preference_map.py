@@ -134,6 +134,12 @@ def cells(fitted: Fitted, factor: str, cuts: Sequence[float] | None = None, scat
 
     That flatters a level whose products lie all around people, and none among them. With `scatter`, each level is
     handicapped by its products' variance, so that its cell holds those who like its products best on average.
+
+    Args:
+        factor: a column of the products. A number is cut into bands, at `cuts` if they are given.
+
+    Returns:
+        Each level's place on the map, and its counted and predicted share of people, in percent.
     """
     levels = levels_of(fitted.study, factor, cuts)
     return _cells(fitted, str(levels.name), levels, scatter)
@@ -220,7 +226,7 @@ def directions(fitted: Fitted) -> pd.DataFrame:
 
 
 def _rises(fitted: Fitted, tasted: pd.DataFrame) -> pd.DataFrame:
-    """For those columns that fit the plane."""
+    """Regress each column on the plane, and keep the directions of those that fit it."""
     standard = ((tasted - tasted.mean()) / tasted.std(ddof=0)).fillna(0).to_numpy(float)
     places = fitted.suite.embedding.products[fitted.ratings.tasted]
     places = places - places.mean(axis=0)

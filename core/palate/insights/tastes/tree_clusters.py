@@ -66,7 +66,7 @@ def node_table(fitted: Fitted) -> pd.DataFrame:
 
 
 def node_sentence(row: pd.Series) -> str:
-    """From a row of `node_table`."""
+    """Describe one cluster of the tree, from its row of `node_table`."""
     error = row["Unseen pairs wrong (%)"]
     tested = "" if np.isnan(error) else f" Its ranker gets {error:.0f}% of their unseen pairs wrong."
     return f'{row["Cluster"]}: {row["People"]:,} people, whose favourite is "{row["Favourite"]}".{tested}'

@@ -3,11 +3,11 @@
 import pandas as pd
 
 from palate.insights.grades import UNCLEAR, grade
+from palate.insights.group_means import group_means
 from palate.insights.league.overall_test import f_words
 from palate.insights.phrasing import named
 from palate.insights.tastes import certainty
 from palate.insights.tastes.demographics import AGE, is_a_word
-from palate.insights.tastes.group_means import group_means
 from palate.insights.tastes.subgroups import Subgroups, subgroups
 from palate.models.fitted import Fitted
 from palate.models.pooled.estimate import LEARNERS
@@ -25,7 +25,7 @@ CANDIDATE_NOTE = (
 
 
 def headline(fitted: Fitted) -> str:
-    """One sentence, by the chosen method."""
+    """State in one sentence the chosen method's verdict on the market."""
     return pooled_sentence(fitted) if fitted.settings.method == "pooled" else tree_sentence(fitted)
 
 
@@ -259,7 +259,7 @@ def _power_reason(fitted: Fitted) -> list[str]:
 
 
 def candidate_table(verdict: Verdict) -> pd.DataFrame:
-    """Each number of groups that was tried."""
+    """Tabulate the held-out evidence for each number of segments that was tried."""
     return pd.DataFrame(
         {
             "Groups": each.count,

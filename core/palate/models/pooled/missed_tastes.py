@@ -42,7 +42,7 @@ class Missed:
 
 
 def scale_length(ratings: Ratings) -> float:
-    """In spreads of a typical person's ratings."""
+    """The length of the rating scale, in standard deviations of a typical person's ratings."""
     return min(float(np.ptp(ratings.value) / typical_spread(ratings)), WIDEST_SCALE)
 
 
@@ -85,9 +85,9 @@ def _beyond_strength(residuals: Residuals, along: Floats) -> Residuals:
         gram[:, 1:, 1:] - slopes[:, :, None] * gram[:, None, 0, 1:],
         cross[:, 1:] - slopes * cross[:, :1],
         residuals.squares - cross[:, 0] ** 2 / weight,
-        residuals.freedom - 1,
+        residuals.df - 1,
     )
-    return left.among(left.freedom >= 2)
+    return left.among(left.df >= 2)
 
 
 def _anisotropy(left: Residuals, rng: np.random.Generator) -> tuple[float, float, float, float] | None:
@@ -99,7 +99,7 @@ def _anisotropy(left: Residuals, rng: np.random.Generator) -> tuple[float, float
 
     def excess(cross: Floats, squares: Floats) -> Floats:
         """By person, the scatter of her residuals less what her own noise would give."""
-        noise = (squares / left.freedom)[:, None, None] * left.gram
+        noise = (squares / left.df)[:, None, None] * left.gram
         return (cross[:, :, None] * cross[:, None] - noise).reshape(people, -1)
 
     def agreement(each: Floats) -> float:

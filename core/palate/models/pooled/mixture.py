@@ -73,7 +73,7 @@ class Posterior:
 
     @cached_property
     def log_likelihood(self) -> Floats:
-        """By person, relative to a taste of zero."""
+        """Each person's marginal log-likelihood, relative to that of a taste of zero."""
         return self._fit - np.linalg.slogdet(self._inner)[1] / 2
 
     @cached_property

@@ -167,13 +167,13 @@ def pooled_model(
     residuals, spread = estimate.residuals, estimate.spread
     shifts = np.zeros_like(residuals.cross)
     if segments is None:
-        shifts = prior_means(residuals.posterior(spread), demographics) * (residuals.freedom > 0)[:, None]
+        shifts = prior_means(residuals.posterior(spread), demographics) * (residuals.df > 0)[:, None]
     if shifts.any():
         residuals = residuals.less(shifts)
         spread = freed_spread(residuals.among(estimate.learners), spread.covariance, 50, spread)
     mixture = segments or Mixture.single(spread.covariance)
     tastes = Posterior(residuals.evidence(spread.noise), mixture).means + shifts
-    tastes[residuals.freedom == 0] = 0
+    tastes[residuals.df == 0] = 0
     if space.basis.shape[1] < len(space.basis) - 1:
         placed = space.place(estimate.x, own)
         missed = _missed(ratings, placed, tastes, estimate.learners)

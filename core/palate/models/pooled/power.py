@@ -10,7 +10,7 @@ from palate.models.pooled.estimate import Estimate, estimate, interaction_is_con
 from palate.models.pooled.missed_tastes import Missed, scale_length
 from palate.models.pooled.verdict import FEWEST_PEOPLE, Verdict, weigh
 from palate.progress import Progress, silent
-from palate.stats.significance import f_chance, ratio
+from palate.stats.significance import f_p_value, ratio
 from palate.stats.two_way import two_way
 from palate.study.ratings import Ratings
 from palate.study.scale_use import normalised, typical_spread
@@ -82,17 +82,17 @@ def _widest_spread(ratings: Ratings, found: Estimate, missed: Missed) -> float:
 
 
 def _strong_weight(ratings: Ratings, ranked: bool) -> float:
-    """In spreads of a person's ratings."""
+    """The taste of a strong segment, in standard deviations of a person's ratings."""
     return STRONG_AMONG_RANKS if ranked else STRONG_STEP * scale_length(ratings)
 
 
 def products_differ(ratings: Ratings) -> bool:
-    """By the F test of `sitting + product`."""
+    """Whether the products differ, by the F test of `sitting + product`."""
     scores = normalised(ratings)[0]
     fit = two_way(ratings.sitting, np.unique(ratings.product, return_inverse=True)[1], scores)
     error, total = fit.residuals @ fit.residuals, scores @ scores
-    quotient = ratio((total - error) * fit.freedom, max(error, 1e-12 * total) * fit.rank)
-    return bool(f_chance(quotient, np.array(fit.rank), np.array(fit.freedom)) < TOLD_APART)
+    quotient = ratio((total - error) * fit.df, max(error, 1e-12 * total) * fit.rank)
+    return bool(f_p_value(quotient, np.array(fit.rank), np.array(fit.df)) < TOLD_APART)
 
 
 def own_noise(ratings: Ratings, found: Estimate, ranked: bool) -> float:

@@ -21,9 +21,7 @@ class Panel:
         consumers = ratings.shape[0]
         self.ratings, self.z, self.basis = ratings, z, basis
         self.design = ratings.centred(basis[ratings.product])
-        self.freedom = np.bincount(ratings.sitting_consumers, ratings.sitting_sizes - 1, consumers).astype(
-            float
-        )
+        self.df = np.bincount(ratings.sitting_consumers, ratings.sitting_sizes - 1, consumers).astype(float)
         self._by_consumer = _indicator(ratings.consumer, consumers)
         self.gram = np.stack(
             [self._by_consumer @ (self.design * column[:, None]) for column in self.design.T], axis=1
@@ -33,7 +31,7 @@ class Panel:
         """What the shared taste leaves unexplained."""
         left = self.z - self.ratings.centred(market[self.ratings.product])
         cross = self._by_consumer @ (self.design * left[:, None])
-        return Residuals(self.gram, cross, self._by_consumer @ left**2, self.freedom)
+        return Residuals(self.gram, cross, self._by_consumer @ left**2, self.df)
 
     def market_evidence(self, spread: Spread) -> tuple[Floats, Floats]:
         """The precision and pull of the likelihood of b, with personal tastes integrated out."""

@@ -33,15 +33,15 @@ class Residuals:
     gram: Floats
     cross: Floats
     squares: Floats
-    freedom: Floats
+    df: Floats
 
     def among(self, people: Ints | Mask) -> "Residuals":
-        return Residuals(self.gram[people], self.cross[people], self.squares[people], self.freedom[people])
+        return Residuals(self.gram[people], self.cross[people], self.squares[people], self.df[people])
 
     def less(self, tastes: Floats) -> "Residuals":
         """What is left once these personal tastes are taken out too."""
         cross = self.cross - np.matvec(self.gram, tastes)
-        return Residuals(self.gram, cross, self.squares - np.vecdot(tastes, self.cross + cross), self.freedom)
+        return Residuals(self.gram, cross, self.squares - np.vecdot(tastes, self.cross + cross), self.df)
 
     def evidence(self, noise: float) -> Evidence:
         return Evidence(self.gram / noise, self.cross / noise)
@@ -52,14 +52,14 @@ class Residuals:
     def log_likelihood(self, spread: Spread) -> Floats:
         return (
             self.posterior(spread).log_likelihood
-            - (self.squares / spread.noise + self.freedom * np.log(spread.noise)) / 2
+            - (self.squares / spread.noise + self.df * np.log(spread.noise)) / 2
         )
 
     def noise(self, posterior: Posterior) -> float:
         """The unexplained squares over the degrees of freedom that personal tastes did not use up."""
         left = self.less(posterior.means).squares.sum()
         used = np.vdot(posterior.covariance, posterior.evidence.precision)
-        return max(float((left + 0.5) / (self.freedom.sum() - used + 1)), LEAST_NOISE)
+        return max(float((left + 0.5) / (self.df.sum() - used + 1)), LEAST_NOISE)
 
 
 def blended_spread(
@@ -88,7 +88,7 @@ def freed_spread(
     """EM for a full Σ, from `spread`, with `strength` imaginary people drawn from the prior."""
     for _ in range(rounds):
         posterior = residuals.posterior(spread)
-        covariance = (posterior.scatter() + strength * prior) / (len(residuals.freedom) + strength)
+        covariance = (posterior.scatter() + strength * prior) / (len(residuals.df) + strength)
         spread = Spread(covariance, residuals.noise(posterior))
     return spread
 

@@ -81,7 +81,7 @@ def objection(tried: Segments, personal_gain: float, fewer: Sequence[Segments] =
         "A group is under 5% of the panel": tried.mixture.shares.min() < SMALLEST_SHARE,
         "No better than fewer groups": not all(tried.beats(each) for each in fewer),
     }
-    return next((said for said, holds in objections.items() if holds), None)
+    return next((sentence for sentence, holds in objections.items() if holds), None)
 
 
 def least_personal_gain(people: int, error: float, df: float) -> float:
@@ -94,7 +94,7 @@ def weigh(
 ) -> tuple[Verdict, Mixture | None]:
     """The verdict that the ratings give, before asking whether such a panel could give another; and its segments."""
     people, (gain, error) = len(found.learners), found.personal_tastes()
-    least = least_personal_gain(people, error, found.residuals.freedom[found.learners].mean())
+    least = least_personal_gain(people, error, found.residuals.df[found.learners].mean())
     differ = bool(people >= FEWEST_PEOPLE and gain > least)
     verdict = Verdict("continuum" if differ else "one_market", people, differ, gain, error)
     if not differ or most < 2:

@@ -29,8 +29,8 @@ def unfold_ratings(plan: Plan) -> None:
     if plan.layout == "consumer-rows" and not plan.options.layout:
         preferences.offer_preference(plan)
     {
-        "long": _give_keys,
-        "attribute-rows": _give_keys,
+        "long": _assign_keys,
+        "attribute-rows": _assign_keys,
         "consumer-rows": unfold_matrix,
         "product-rows": unfold_matrix,
         "servings": products_in_cells.unfold_servings,
@@ -118,7 +118,7 @@ def _is_long(plan: Plan, person: Column, product: Column) -> bool:
     return long
 
 
-def _give_keys(plan: Plan) -> None:
+def _assign_keys(plan: Plan) -> None:
     person, product = _long_keys(plan)
     if product is None:
         raise plan.no_column(Role.PRODUCT)
@@ -131,8 +131,8 @@ def _give_keys(plan: Plan) -> None:
             f'as it has more ids, and "{product.name}" as the product.',
             plan.notes.remedy("Swap them", role={person.name: "product", product.name: "consumer"}),
         )
-    plan.give(Role.CONSUMER, person)
-    plan.give(Role.PRODUCT, product)
+    plan.assign(Role.CONSUMER, person)
+    plan.assign(Role.PRODUCT, product)
     if guessed:
         keys.ask_about_rivals(plan, person, product)
     stack_repeats(plan)

@@ -71,7 +71,7 @@ def guess_orientation(plan: Plan, corner: Column | None) -> str:
 def unfold_matrix(plan: Plan) -> None:
     keys = Role.CONSUMER, Role.PRODUCT
     down, across = keys if plan.layout == "consumer-rows" else keys[::-1]
-    give_row_key(plan, down)
+    assign_row_key(plan, down)
     traits = _take_demographic_rows(plan) if down == Role.PRODUCT else None
     headings = _rating_headings(plan, across)
     if len({heading.item for heading in headings.values()}) < 2:
@@ -80,29 +80,29 @@ def unfold_matrix(plan: Plan) -> None:
     inherited = {
         headings[c].aspect: plan.roles[c] for c in headings if plan.roles.get(c) in (Role.JAR, Role.CATA)
     }
-    plan.give(Role.RATING, *headings)
+    plan.assign(Role.RATING, *headings)
     for column in plan.free():
         unnamed = not column.heading and column.kind not in (*SESSION_KINDS, "attribute", "part")
         if column.kind == "summary" or unnamed:
-            plan.give(Role.IGNORE, column)
+            plan.assign(Role.IGNORE, column)
         elif column.scored and column.kind in ("", "tally") and distinct_share(*plan.having(down)) == 1:
-            plan.give(Role.DEMOGRAPHIC if down == Role.CONSUMER else Role.DESCRIPTOR, column)
+            plan.assign(Role.DEMOGRAPHIC if down == Role.CONSUMER else Role.DESCRIPTOR, column)
     if across == Role.PRODUCT:
         products = dict.fromkeys(heading.item for heading in headings.values())
         plan.notes.guess(f"The products are in the headings: {listing(products, 30)}.")
     for column in stack(plan, headings, across):
         if column.name in inherited:
-            plan.give(inherited[column.name], column)
+            plan.assign(inherited[column.name], column)
     if traits:
         _add_demographics(plan, headings, traits)
 
 
-def give_row_key(plan: Plan, role: Role) -> None:
+def assign_row_key(plan: Plan, role: Role) -> None:
     """Without ids, as in an anonymous survey, each row is one consumer."""
     named = find_assessor(plan) if role == Role.CONSUMER else find_product(plan, None)
     usable = named and (role == Role.CONSUMER or not named.scored or named is plan.columns[0])
     if key := named if usable else row_labels(plan):
-        plan.give(role, key)
+        plan.assign(role, key)
     elif role == Role.CONSUMER:
         plan.derive(role, "Row", [str(row + 1) for row in range(plan.rows)], np.arange(plan.rows))
         plan.notes.guess("No column names the consumers, so each row was read as one and numbered.")
@@ -174,14 +174,14 @@ def _plain_columns(plan: Plan, free: list[Column], across: str) -> list[Column]:
         elif (
             column.kind not in _BACKGROUND and (on_scale(column) or column.kind in _PLAIN) and len(chosen) > 1
         ):
-            plan.give(described, column)
+            plan.assign(described, column)
             plan.notes.ask(
                 f'"{column.name}" was not read as a {across}, as it is unlike the others.',
                 plan.offer(as_item, column, Role.RATING),
             )
     for column in _coded_demographics(chosen, top) if across == Role.PRODUCT else []:
         chosen.remove(column)
-        plan.give(described, column)
+        plan.assign(described, column)
         plan.notes.ask(
             f'"{column.name}" was not read as a product, as its numbers look like codes.',
             plan.offer(as_item, column, Role.RATING),
@@ -212,7 +212,7 @@ def _without_summaries(plan: Plan, columns: list[Column]) -> list[Column]:
                 [c.scores for c in others if c.kind != "tally" and c.heading] or [others[0].scores]
             )
             if any(sums_up(column.scores, data[skip:]) for skip in range(min(4, len(data) - 1))):
-                plan.give(Role.IGNORE, column)
+                plan.assign(Role.IGNORE, column)
                 plan.notes.warn(
                     f'"{column.name}" was left out as a summary of the other columns.',
                     plan.offer("Keep as data", column, Role.RATING),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from palate.reading.corrections import Role
-from palate.reading.layouts.matrix import give_row_key
+from palate.reading.layouts.matrix import assign_row_key
 from palate.reading.roles.keys import PRODUCT_KINDS, find_assessor
 from palate.reading.roles.other_columns import precedence
 from palate.reading.roles.plan import Plan
@@ -25,10 +25,10 @@ def is_monadic(plan: Plan) -> bool:
     ratings = given or [column for column in plan.free(*_LIKING) if column.scored]
     if not ratings:
         return False
-    said = rating_words(min(ratings, key=precedence).heading)
+    sentence = rating_words(min(ratings, key=precedence).heading)
     unnamed = [c for c in plan.free("", "option") if c.scored and not c.ticked and not c.wording.jar]
     matrix = len(unnamed) > 1 and not given and not plan.free("jar")
-    return sum(rating_words(column.heading) == said for column in ratings) == 1 and not matrix
+    return sum(rating_words(column.heading) == sentence for column in ratings) == 1 and not matrix
 
 
 def unfold_monadic(plan: Plan) -> None:
@@ -40,7 +40,7 @@ def unfold_monadic(plan: Plan) -> None:
     ]
     named += [c for c in cells if has(f"^(test )?({_CELL})( (id|code|name|no|number))?$", c.heading)]
     if named:
-        plan.give(Role.PRODUCT, named[0])
+        plan.assign(Role.PRODUCT, named[0])
         if not find_assessor(plan) and not plan.options.layout:
             plan.notes.warn("Each row was read as another person, who tasted one product.")
     else:
@@ -57,7 +57,7 @@ def unfold_monadic(plan: Plan) -> None:
                 for column in rivals[:4]
             ),
         )
-    give_row_key(plan, Role.CONSUMER)
+    assign_row_key(plan, Role.CONSUMER)
 
 
 def _is_text(column: Column) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from palate.arrays import Floats, Mask
 from palate.errors import counted, listing
 from palate.reading.corrections import Role
-from palate.reading.layouts.matrix import give_row_key
+from palate.reading.layouts.matrix import assign_row_key
 from palate.reading.layouts.preference_answers import (
     answer_key,
     chosen_products,
@@ -55,13 +55,13 @@ def unfold_winners(plan: Plan) -> None:
             plan.notes.control("role"),
         )
     winner, loser = winners[0], losers[0]
-    plan.give(Role.BEST, winner)
-    plan.give(Role.WORST, loser)
+    plan.assign(Role.BEST, winner)
+    plan.assign(Role.WORST, loser)
     tied = np.zeros(plan.rows, bool)
     for column in [c for c in plan.free() if c.ticked and says_no_preference(c.heading)]:
         tied |= ticks(column) == 1
-        plan.give(Role.IGNORE, column)
-    give_row_key(plan, Role.CONSUMER)
+        plan.assign(Role.IGNORE, column)
+    assign_row_key(plan, Role.CONSUMER)
     offered = np.column_stack([winner.text, loser.text])
     unnamed = no_preference(plan, winner) | no_preference(plan, loser) | (offered == "").any(axis=1)
     if (unusable := unnamed | (_folded(winner.text) == _folded(loser.text))).any():
@@ -155,7 +155,7 @@ def _ticked_products(plan: Plan) -> list[Column]:
 def unfold_preference(plan: Plan) -> None:
     if not (picks := _picks(plan)):
         return _unfold_ticks(plan)
-    plan.give(Role.BEST, *picks)
+    plan.assign(Role.BEST, *picks)
     repeat_counted(plan)
     picks = [decoded(column) for column in plan.having(Role.BEST)]
     if not plan.options.layout and not preference_heading(picks[0].heading) and not plan.options.role:
@@ -163,8 +163,8 @@ def unfold_preference(plan: Plan) -> None:
     options, names = _options(plan, picks[0]), _names(plan, picks)
     if len(options) == 1 or picks[0].ticked:
         return _unfold_long(plan, picks, (options or plan.free(*PRODUCT_KINDS) or picks)[0], names)
-    plan.give(Role.OPTION, *options)
-    give_row_key(plan, Role.CONSUMER)
+    plan.assign(Role.OPTION, *options)
+    assign_row_key(plan, Role.CONSUMER)
     offered = np.column_stack([c.text for c in options]) if options else _everything(plan, picks)
     scores = []
     for column in picks:
@@ -179,8 +179,8 @@ def _unfold_ticks(plan: Plan) -> None:
         raise plan.notes.refusal(
             "No column holds the preferred product. Mark it as the best pick.", plan.notes.control("role")
         )
-    plan.give(Role.OPTION, *columns)
-    give_row_key(plan, Role.CONSUMER)
+    plan.assign(Role.OPTION, *columns)
+    assign_row_key(plan, Role.CONSUMER)
     marks = np.column_stack([ticks(column) == 1 for column in columns])
     neither = np.array([says_no_preference(column.heading) for column in columns])
     headings = np.array([without_phrase(column.name) for column in columns], object)
@@ -192,8 +192,8 @@ def _unfold_ticks(plan: Plan) -> None:
 
 def _unfold_long(plan: Plan, picks: list[Column], product: Column, names: list[str]) -> None:
     """A row for each product, on which the preferred one is ticked or named."""
-    plan.give(Role.PRODUCT, product)
-    give_row_key(plan, Role.CONSUMER)
+    plan.assign(Role.PRODUCT, product)
+    assign_row_key(plan, Role.CONSUMER)
     sittings = combine([*plan.having(Role.CONSUMER), *plan.free("session", "replicate")], plan.rows)
     scores = []
     for column in picks:

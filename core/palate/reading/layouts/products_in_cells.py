@@ -7,7 +7,7 @@ import numpy as np
 
 from palate.errors import listing
 from palate.reading.corrections import Role
-from palate.reading.layouts.matrix import give_row_key
+from palate.reading.layouts.matrix import assign_row_key
 from palate.reading.layouts.products_in_headings import Heading
 from palate.reading.layouts.stacking import stack
 from palate.reading.roles.answers import ticks
@@ -54,13 +54,13 @@ def unfold_best_worst(plan: Plan) -> None:
         raise plan.notes.refusal(
             "Each column of best picks needs one of worst picks. Give them the roles best and worst."
         )
-    plan.give(Role.BEST, *bests)
-    plan.give(Role.WORST, *worsts)
-    give_row_key(plan, Role.CONSUMER)
+    plan.assign(Role.BEST, *bests)
+    plan.assign(Role.WORST, *worsts)
+    assign_row_key(plan, Role.CONSUMER)
     names = [" ".join(_PICK.sub("", words(column.heading)).split()) for column in bests]
     names = unique_names([name if len(names) > 1 and name else "liking" for name in names], plan.names)
     if bests[0].ticked and (product := find_product(plan, plan.having(Role.CONSUMER)[0])):
-        plan.give(Role.PRODUCT, product)
+        plan.assign(Role.PRODUCT, product)
         pairs = zip(bests, worsts, strict=True)
         scores = [2 + np.nan_to_num(ticks(best)) - np.nan_to_num(ticks(worst)) for best, worst in pairs]
         add_scores(plan, names, scores)
@@ -86,7 +86,7 @@ def _offered(plan: Plan, picks: list[Column]) -> np.ndarray:
         if len(named & set(map(fold, c.labels))) > 1 or (not c.scored and len(c.heading) == 1)
     ]
     if len(options) > 1:
-        plan.give(Role.OPTION, *options)
+        plan.assign(Role.OPTION, *options)
         return np.column_stack([column.text for column in options])
     products = sorted({label for column in picks for label in column.lexicon.texts[column.answers]})
     if len(products) > MOST_OPTIONS:
@@ -125,14 +125,14 @@ def has_choices(plan: Plan) -> bool:
 
 
 def unfold_choices(plan: Plan) -> None:
-    """The first choice scores most."""
+    """Turn columns of first, second and later choices into scores, the first the highest."""
     columns = plan.having(Role.OPTION) or plan.free("choice")
     if len(columns) < 2:
         raise plan.notes.refusal(
             "No columns hold the first and second choice. Give them the role option, best first."
         )
-    plan.give(Role.OPTION, *columns)
-    give_row_key(plan, Role.CONSUMER)
+    plan.assign(Role.OPTION, *columns)
+    assign_row_key(plan, Role.CONSUMER)
     if not plan.options.layout and all(c.scored and c.steps.max(initial=0) <= len(columns) for c in columns):
         plan.notes.ask(
             f"{names_of(columns)} were read as holding the number of the product in each place.",
@@ -169,7 +169,7 @@ def add_scores(plan: Plan, names: list[str], scores: list[np.ndarray]) -> None:
         steps, index = np.unique(score, return_inverse=True)
         texts = ["" if np.isnan(step) else f"{step:g}" for step in steps]
         plan.add(column := plan.columns[0].holding(texts, index, name, kind(name) or "aspect"))
-        plan.give(Role.RATING, column)
+        plan.assign(Role.RATING, column)
 
 
 def has_servings(plan: Plan) -> bool:
@@ -218,13 +218,13 @@ def unfold_servings(plan: Plan) -> None:
     product = next(iter(groups))
     keyed = [stem for stem in groups if kind(stem) == "consumer"]
     if not keyed:
-        give_row_key(plan, Role.CONSUMER)
+        assign_row_key(plan, Role.CONSUMER)
     headings: dict[Column, Heading] = {}
     for stem, group in groups.items():
         headings |= {column: Heading(str(turn), stem or "liking") for turn, column in enumerate(group)}
-        plan.give(
+        plan.assign(
             Role.PRODUCT if stem == product else Role.CONSUMER if stem in keyed else Role.RATING, *group
         )
     stacks = stack(plan, headings, None)
-    plan.give(Role.PRODUCT, stacks[0])
-    plan.give(Role.CONSUMER, *[column for column in stacks if column.kind == "consumer"][:1])
+    plan.assign(Role.PRODUCT, stacks[0])
+    plan.assign(Role.CONSUMER, *[column for column in stacks if column.kind == "consumer"][:1])

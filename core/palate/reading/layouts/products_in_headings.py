@@ -90,7 +90,7 @@ def _from_template(texts: dict[Column, str]) -> dict[Column, Heading]:
     families = defaultdict(list)
     for column, text in texts.items():
         families[rating_words(text)].append(column)
-    usable = [family for said, family in families.items() if said and len(family) > 1]
+    usable = [family for sentence, family in families.items() if sentence and len(family) > 1]
     if not usable:
         return {}
     family = min(usable, key=lambda family: (_precedence(texts[family[0]]), -len(family)))

@@ -86,7 +86,7 @@ def stack_repeats(plan: Plan) -> None:
     """Scores in columns called `Rep 1`, `Rep 2` and so on."""
     columns = [column for column in plan.free("") if column.scored and session_label(column.heading)]
     if len(columns) > 1 and not any(column.scored for column in plan.free(*RATING_KINDS)):
-        plan.give(Role.RATING if plan.notes.table == "ratings" else Role.VALUE, *columns)
+        plan.assign(Role.RATING if plan.notes.table == "ratings" else Role.VALUE, *columns)
         stack(plan, {column: Heading("", "", column.heading) for column in columns}, None)
 
 
@@ -109,8 +109,8 @@ def spread_attributes(plan: Plan) -> None:
             "Say which column names the attribute and which holds the values, or choose another layout.",
             plan.notes.control("role", "COLUMN=value"),
         )
-    plan.give(Role.ATTRIBUTE, attribute)
-    plan.give(Role.VALUE, value)
+    plan.assign(Role.ATTRIBUTE, attribute)
+    plan.assign(Role.VALUE, value)
     keys = [c for c in dict.fromkeys([*keys, *context(plan)]) if c.kind != "attribute" and c is not attribute]
     while factor := find_design_factor(plan, [*keys, attribute]):
         keys.append(factor)
@@ -118,7 +118,7 @@ def spread_attributes(plan: Plan) -> None:
     firsts = first_rows(groups)
     check_size(len(firsts), len(attribute.labels), plan.notes.source)
     varying = [c for c in plan.free() if c.kind != "personal" and (c.codes != c.codes[firsts][groups]).any()]
-    plan.give(Role.IGNORE, *varying)
+    plan.assign(Role.IGNORE, *varying)
     plan.refuse(attribute, (attribute.codes == 0) & value.filled, f'"{attribute.name}" is empty')
     spellings: dict[str, list[int]] = {}
     for code in attribute.codes[np.sort(first_rows(attribute.codes))]:
@@ -142,9 +142,9 @@ def transpose(plan: Plan, role: Role) -> None:
     body += plan.having(Role.VALUE)
     if not body:
         raise plan.notes.refusal("There are no columns beside the first. Choose another layout.")
-    plan.give(Role.ATTRIBUTE, label)
-    plan.give(Role.VALUE, *body)
-    plan.give(Role.IGNORE, *plan.free())
+    plan.assign(Role.ATTRIBUTE, label)
+    plan.assign(Role.VALUE, *body)
+    plan.assign(Role.IGNORE, *plan.free())
     check_size(len(body), plan.rows, plan.notes.source)
     cells, origins = np.array([c.codes for c in body]), np.array([c.origins[0] for c in body])
     names = unique_names([text or "Unnamed" for text in label.text], [c.name for c in plan.table.columns])
@@ -158,4 +158,4 @@ def transpose(plan: Plan, role: Role) -> None:
     key = turned[0].holding(headings, np.arange(len(body)), free_name("Heading", names), role.value)
     plan.columns = []
     plan.add(key, *turned)
-    plan.give(role, key)
+    plan.assign(role, key)

@@ -64,11 +64,11 @@ def _never_tied(values: Floats, sittings: Ints, products: Ints) -> bool:
         return False
     shares = pd.crosstab(products, steps, normalize="index").to_numpy()
     count = len(shares)
-    chance = ((shares.sum(axis=0) ** 2).sum() - (shares**2).sum()) / (count * (count - 1))
-    return bool(chance * (sizes * (sizes - 1) / 2).sum() >= FEWEST_MISSED_TIES)
+    p_value = ((shares.sum(axis=0) ** 2).sum() - (shares**2).sum()) / (count * (count - 1))
+    return bool(p_value * (sizes * (sizes - 1) / 2).sum() >= FEWEST_MISSED_TIES)
 
 
-def _beyond_chance(values: Floats, sittings: Ints) -> bool:
+def _is_significant(values: Floats, sittings: Ints) -> bool:
     """Whether sittings that look like rankings are too long, or too seldom tied, to be ratings on a short scale."""
     by_sitting = pd.Series(values).groupby(sittings)
     sizes = by_sitting.count()
@@ -136,24 +136,24 @@ def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints, notes: 
     given, name = plan.corrections, f'"{column.name}"'
     unnamed = column.kind in ("value", "", "score")
     titled = unnamed and has(_RANKS, plan.table.caption) and is_ranking(values, sittings)
-    said_ranks = column.kind == "rank" or column.wording.kind == "places" or titled
-    guessing = not (given.scores or said_ranks or column.wording.kind)
+    stated_ranks = column.kind == "rank" or column.wording.kind == "places" or titled
+    guessing = not (given.scores or stated_ranks or column.wording.kind)
     share = ranked_share(values, sittings) if guessing else 0.0
     permutes = share >= NEARLY_ALL
-    ranks = given.scores != "ratings" if given.scores else said_ranks or permutes
+    ranks = given.scores != "ratings" if given.scores else stated_ranks or permutes
     if given.best:
         return ranks, given.best == "low"
-    said_low = says_low_is_best(f"{column.above} {column.heading}") or column.wording.kind == "reversed"
+    stated_low = says_low_is_best(f"{column.above} {column.heading}") or column.wording.kind == "reversed"
     if not column.wording.kind and not says_high_is_best(column.heading):
-        said_low |= says_low_is_best(plan.table.caption)
-    said_high = says_high_is_best(f"{column.heading}\n{plan.table.caption}")
+        stated_low |= says_low_is_best(plan.table.caption)
+    stated_high = says_high_is_best(f"{column.heading}\n{plan.table.caption}")
     first_is_best = not permutes or unnamed or has(r"prefer\w*", column.heading)
-    low = said_low or (ranks and not said_high and first_is_best)
+    low = stated_low or (ranks and not stated_high and first_is_best)
     other = notes.remedy("High is best" if low else "1 is best", best="high" if low else "low")
     as_ratings = notes.remedy("They are ratings", scores="ratings")
-    if not (said_low or said_ranks or given.scores) and fold(column.name) in map(fold, given.reverse):
+    if not (stated_low or stated_ranks or given.scores) and fold(column.name) in map(fold, given.reverse):
         return ranks, low and _has_usual_direction(plan, column, sittings)
-    if permutes and not (said_low or said_high):
+    if permutes and not (stated_low or stated_high):
         runs = f"Each person's numbers in {name} run 1, 2, 3 and so on, ties apart"
         if _has_usual_direction(plan, column, sittings):
             best = "rank 1" if low else "the highest number"
@@ -171,10 +171,10 @@ def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints, notes: 
             "more.",
             notes.remedy("Keep it as typed", reverse=[column.name]),
         )
-    elif not said_high and (
+    elif not stated_high and (
         share >= MANY or (guessing and _never_tied(values, sittings, plan.groups(Role.PRODUCT)))
     ):
-        if share < MANY or _beyond_chance(values, sittings):
+        if share < MANY or _is_significant(values, sittings):
             text = f"Most people's numbers in {name} could be ranks. Is 1 or the highest number the best?"
             _require_direction(plan, column, notes, text, scores="ranks")
         else:
@@ -182,7 +182,7 @@ def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints, notes: 
                 f"{name} was read as ratings, with high as best, but most people's numbers could be ranks.",
                 notes.remedy("They are ranks, and 1 is best", scores="ranks"),
             )
-    elif not said_high and _may_be_school_marks(plan, column, values):
+    elif not stated_high and _may_be_school_marks(plan, column, values):
         text = f"{name} could hold school marks. Is 1 or the highest number the best?"
         _require_direction(plan, column, notes, text)
     return ranks, low

@@ -113,7 +113,7 @@ def ask_about_rivals(plan: Plan, person: Column, product: Column) -> None:
                 f'"{product.name}" was read as the product, but "{rival.name}" could be too, and they disagree.',
                 plan.notes.remedy(f'Use "{rival.name}"', role=swap),
             )
-            plan.give(Role.IGNORE, rival)
+            plan.assign(Role.IGNORE, rival)
 
 
 def find_sessions(plan: Plan) -> None:
@@ -125,21 +125,21 @@ def find_sessions(plan: Plan) -> None:
         split = combine([sittings, column], plan.rows)
         alone = (np.bincount(split) == 1).sum() / plan.rows
         if column.kind == "replicate" and (chosen or alone > FEW_ALONE):
-            plan.give(Role.REPLICATE, column)
+            plan.assign(Role.REPLICATE, column)
         elif given or not column.labels or (chosen and split.max() == sittings.max()):
-            plan.give(Role.IGNORE, column)
+            plan.assign(Role.IGNORE, column)
         elif column.kind == "day" and split.max() == people.max():
             continue  # each person came once, so the day only describes them
         elif alone <= MOST_ALONE or people.max() == split.max():
-            plan.give(Role.SESSION, column)
+            plan.assign(Role.SESSION, column)
         elif fold(column.heading) == "session":  # the clean form's own word is obeyed
-            plan.give(Role.SESSION, column)
+            plan.assign(Role.SESSION, column)
             plan.notes.ask(
                 f'"{column.name}" was read as the session, which leaves most ratings with none to be compared with.',
                 plan.offer("Compare across sessions", column, Role.REPLICATE),
             )
         else:
-            plan.give(Role.REPLICATE, column)
+            plan.assign(Role.REPLICATE, column)
             plan.notes.ask(
                 f'"{column.name}" was not read as the session, since that would leave most ratings with none '
                 "to be compared with.",
@@ -180,7 +180,7 @@ def separate_repeats(plan: Plan) -> None:
         repeats = counts or column.kind in ("part", "admin", "code")
         role = person if column.kind == "demographic" else again if repeats else Role.PRODUCT
         role = again if role in given else role
-        plan.give(role, column)
+        plan.assign(role, column)
         if role == Role.PRODUCT and all(determines(column, other) for other in product if other.heading):
             for coarse in [other for other in product if other.heading]:
                 plan.roles[coarse] = Role.DESCRIPTOR

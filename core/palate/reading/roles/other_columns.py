@@ -24,11 +24,11 @@ def precedence(column: Column) -> int:
 
 def guess_roles(plan: Plan) -> None:
     """Give a role to every column that has none yet."""
-    plan.give(
+    plan.assign(
         Role.POSITION, *[c for c in plan.free("position") if c.scored and not plan.having(Role.POSITION)][:1]
     )
     if wanted := plan.corrections.aspect:
-        plan.give(
+        plan.assign(
             Role.RATING, *[column for column in plan.free() if fold(column.name) == fold(wanted.strip())]
         )
     people, products = plan.groups(Role.CONSUMER), plan.groups(Role.PRODUCT)
@@ -36,7 +36,7 @@ def guess_roles(plan: Plan) -> None:
     set_aside = [c for c in plan.having(Role.IGNORE, Role.REPLICATE) if c.kind in ("session", "day")]
     batches = combine([products, *plan.having(Role.SESSION), *set_aside], plan.rows)
     for column in plan.free():
-        plan.give(
+        plan.assign(
             _description_role(plan, column, people, products, batches) or _answer_role(plan, column, main),
             column,
         )
@@ -67,7 +67,7 @@ def _main_rating(plan: Plan, people: Ints, products: Ints) -> Column:
     given = plan.having(Role.RATING)
     best = min(given or answered(*_ORDER), key=order, default=None)
     if best and (given or not order(best)[0]):
-        plan.give(Role.RATING, best)
+        plan.assign(Role.RATING, best)
         return best
     unnamed = answered("", "intensity", "tally")
     varying = [column for column in unnamed if not fixed(column)] or unnamed
@@ -80,7 +80,7 @@ def _main_rating(plan: Plan, people: Ints, products: Ints) -> Column:
         plan.refuse_empty("overall", "liking")
     if main is None:
         raise plan.no_ratings()
-    plan.give(Role.RATING, main)
+    plan.assign(Role.RATING, main)
     if len(scored) > 1 and not plan.corrections.aspect:
         plan.notes.ask(
             f'No heading speaks of liking, so "{main.name}" was taken for the main rating.',

@@ -190,8 +190,8 @@ def without_personal(notes: Iterable[Note], plans: Iterable[Plan]) -> Iterator[N
                 hidden |= dict.fromkeys(map(fold, _answers(column) - kept - _plain(column)), "…")
         hidden |= {fold(old): new or "…" for old, new in (plan.reworded | plan.codes).items() if old != new}
     for note in notes:
-        said = f"{note.source} {note.text}"
-        quoted = {text for text in re.findall(r'"([^"]*)"', said) if fold(text) in hidden} - public
+        sentence = f"{note.source} {note.text}"
+        quoted = {text for text in re.findall(r'"([^"]*)"', sentence) if fold(text) in hidden} - public
         for text in quoted:
             old, new = f'"{text}"', f'"{hidden[fold(text)]}"'
             remedies = tuple(each for each in note.remedies if text not in f"{each.label} {each.options}")

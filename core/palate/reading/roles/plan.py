@@ -67,7 +67,7 @@ class Plan:
             names = names_of(self.table.columns, 20)
             raise self.notes.refusal(f"There is no column {listing(self._waiting)}. Choose from {names}.")
 
-    def give(self, role: Role, *columns: Column | None) -> None:
+    def assign(self, role: Role, *columns: Column | None) -> None:
         for column in columns:
             if column is not None:
                 self.roles.setdefault(column, role)
@@ -78,7 +78,7 @@ class Plan:
         """Add a column that the layout implies, whose cells are `texts[index]`."""
         name = free_name(title, [column.name for column in self.table.columns])
         self.add(column := (beside or self.columns[0]).holding(texts, index, name, kind or role.value))
-        self.give(role, column)
+        self.assign(role, column)
 
     def having(self, *roles: Role) -> list[Column]:
         return [column for column in self.columns if self.roles.get(column) in roles]

@@ -40,10 +40,10 @@ def state_roles(plan: Plan) -> None:
             and not hidden
         ):
             by_role.setdefault(role, []).append(column.name)
-    said = [f"{Role(role).caption}: {listing(names, 12)}." for role, names in by_role.items()]
+    sentences = [f"{Role(role).caption}: {listing(names, 12)}." for role, names in by_role.items()]
     usual = {"products": Role.DESCRIPTOR, "consumers": Role.DEMOGRAPHIC}.get(plan.notes.table)
     if set(by_role) - {Role.RATING, Role.TRAIT, usual}:
-        plan.notes.guess(" ".join(said))
+        plan.notes.guess(" ".join(sentences))
 
 
 def overlap(texts: Collection[str], known: set[str]) -> float:
@@ -97,7 +97,7 @@ def orient(plan: Plan, role: Role, known: set[str], upright: str) -> None:
     elif not key:
         raise plan.no_column(role)
     else:
-        plan.give(role, *key)
+        plan.assign(role, *key)
         plan.columns.sort(key=lambda column: key.index(column) if column in key else len(key))
 
 
@@ -110,15 +110,15 @@ def read_descriptions(
         spread_attributes(plan)
     plan.check_names()
     for column in plan.free():
-        plan.give(_role(plan, column, role), column)
+        plan.assign(_role(plan, column, role), column)
     state_roles(plan)
     columns = plan.having(Role.DESCRIPTOR, Role.DEMOGRAPHIC, Role.CATEGORY)
     limits.check(len(columns), limits.DESCRIPTORS, "descriptors", plan.notes.source)
-    said = np.any([column.codes != 0 for column in (*plan.having(role), *columns)], axis=0)
-    if not said.any():
+    sentence = np.any([column.codes != 0 for column in (*plan.having(role), *columns)], axis=0)
+    if not sentence.any():
         raise plan.notes.refusal(f"There are no {role}s under the headings. Choose the file that holds them.")
-    if not said.all():
-        plan.reshape(said)
+    if not sentence.all():
+        plan.reshape(sentence)
     ids = read_ids(plan, role, np.zeros(plan.rows, int), private)
     return by_id(plan, ids, plan.having(Role.DESCRIPTOR, Role.DEMOGRAPHIC, Role.CATEGORY)), ids
 

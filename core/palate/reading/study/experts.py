@@ -28,16 +28,18 @@ _NO_TRAITS = ("consumer", "product", "code", "id", "position", "summary", "part"
 def read_experts(plan: Plan, products: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The scores, and what else the table says of each product. `products` are the ids known so far."""
     _unfold(plan, products)
-    plan.give(Role.REPLICATE, *(c for c in plan.free(*SESSION_KINDS) if 1 < len(c.labels) <= len(c) / 2))
+    plan.assign(Role.REPLICATE, *(c for c in plan.free(*SESSION_KINDS) if 1 < len(c.labels) <= len(c) / 2))
     if plan.having(Role.EXPERT):
         separate_repeats(plan)
     plan.check_names()
     groups = plan.groups(Role.PRODUCT)
     if any(column.scored for column in plan.free() if column.kind != "rank"):
         # Beside scores, "Rank" is the place in the order of serving, as SensoMineR and FIZZ write it.
-        plan.give(Role.IGNORE, *(column for column in plan.free("rank") if len(column.heading.split()) == 1))
+        plan.assign(
+            Role.IGNORE, *(column for column in plan.free("rank") if len(column.heading.split()) == 1)
+        )
     for column in plan.free():
-        plan.give(_role(column, groups), column)
+        plan.assign(_role(column, groups), column)
     state_roles(plan)
     if not (traits := plan.having(Role.TRAIT)):
         raise plan.notes.refusal(
@@ -67,16 +69,16 @@ def _unfold(plan: Plan, products: Sequence[str]) -> None:
     )
     if plan.options.layout in (None, "expert-rows") and headings:
         plan.layout = "expert-rows"
-        plan.give(Role.EXPERT, person or next((c for c in plan.free()[:1] if c not in headings), None))
-        plan.give(Role.TRAIT, *headings)
+        plan.assign(Role.EXPERT, person or next((c for c in plan.free()[:1] if c not in headings), None))
+        plan.assign(Role.TRAIT, *headings)
         stack(plan, headings, Role.PRODUCT)
     elif plan.options.layout == "expert-rows":
         raise plan.notes.refusal("The headings name none of the rated products. Choose another layout.")
     else:
-        plan.give(Role.EXPERT, person)
+        plan.assign(Role.EXPERT, person)
         orient(plan, Role.PRODUCT, known, "long")
         if not person and plan.layout != "transposed":
-            plan.give(Role.EXPERT, find_other_key(plan, plan.having(Role.PRODUCT)[0]))
+            plan.assign(Role.EXPERT, find_other_key(plan, plan.having(Role.PRODUCT)[0]))
         stack_repeats(plan)
     if plan.layout == "attribute-rows" or (plan.layout == "expert-rows" and find_attribute(plan)):
         spread_attributes(plan)

@@ -137,9 +137,9 @@ def _are_units(codes: Ints, lexicon: Lexicon) -> bool:
     label, cells = lexicon.texts[second[corner]], second[corner + 1 :]
     if not first[corner + 1 :][cells != 0].all() or not np.isnan(lexicon.values[cells]).all():
         return False
-    said = list(lexicon.texts[cells[~lexicon.gaps[cells]]])
-    units = sum(_UNIT.fullmatch(text) is not None for text in said)
-    return has(_UNITS_LABEL, label) or (not label and units >= len(said) / 2)
+    sentences = list(lexicon.texts[cells[~lexicon.gaps[cells]]])
+    units = sum(_UNIT.fullmatch(text) is not None for text in sentences)
+    return has(_UNITS_LABEL, label) or (not label and units >= len(sentences) / 2)
 
 
 def _two_rows(codes: Ints, row: int, lexicon: Lexicon) -> tuple[int, int]:

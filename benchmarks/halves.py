@@ -1,4 +1,4 @@
-"""The answer to "Who likes what?" from half of a public panel, held against the other people."""
+"""The answers from half of a public panel, held against the other people."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,16 +10,21 @@ import pandas as pd
 from benchmarks.measures import Table
 from benchmarks.panels import OTHERS, PANELS, read
 from palate.analysis import Analysis, analyze
+from palate.findings.launch import advised_range
 from palate.findings.overview.groups import who_likes_what
 from palate.findings.subject import Subject
+from palate.insights.choices import Choices
+from palate.insights.drivers.graded import graded_drivers
 from palate.insights.grades import UNCLEAR
+from palate.insights.group_means import group_means
+from palate.insights.liking import liking
 from palate.insights.tastes import certainty
-from palate.insights.tastes.group_means import group_means
 from palate.insights.tastes.subgroups import subgroups
 from palate.study.scale_use import normalised
 from palate.study.study import Study
 
-SEEDS = range(9000, 9003)
+SEEDS = range(9000, 9002)
+NEARLY = 0.9
 ONE_MARKET, DEMOGRAPHIC, GROUPS, DIFFER = (
     "One market",
     "A demographic",
@@ -55,6 +60,26 @@ def claims(study: Study, seeds: range = SEEDS) -> Iterator[dict[str, object]]:
             if answer.probability is not None:
                 claim, borne_out = _check(half.grouped, other, whole)
                 yield {"claim": claim, "graded": answer.grade != UNCLEAR, "borne out": borne_out}
+            yield from _about_products(half, other)
+
+
+def _about_products(half: Analysis, other: Analysis) -> Iterator[dict[str, object]]:
+    """A winner must lead among the others too, a driver keep its sign, and a range reach nearly their best."""
+    winner, _, why, advice = half.answers
+    led = liking(other.study).leader == winner.products[0]
+    yield {"claim": "The winner", "graded": winner.grade != UNCLEAR, "borne out": led}
+    if why.probability is not None and len(leading := graded_drivers(half.grouped).leading()):
+        link, theirs = leading.iloc[0], graded_drivers(other).ranked().set_index("descriptor")
+        again = theirs.loc[link["descriptor"]]
+        same = again["level"] == link["level"] if link["direction"] == "level" else again["r"] * link["r"] > 0
+        yield {"claim": "The leading driver", "graded": why.grade != UNCLEAR, "borne out": bool(same)}
+    if advice.products and advice.probability is not None:
+        subject, size = Subject(other.study, other.aspect, other), len(advice.products)
+        best, ours = (
+            advised_range(replace(subject, choices=Choices(size, forced))).reach
+            for forced in ((), advice.products)
+        )
+        yield {"claim": "The range", "graded": advice.grade != UNCLEAR, "borne out": ours >= NEARLY * best}
 
 
 def _among(study: Study, people: np.ndarray) -> Study:

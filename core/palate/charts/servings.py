@@ -10,7 +10,7 @@ from palate.study.study import Study
 MOST_CONSUMERS, MOST_PRODUCTS, MOST_NAMED = 200, 320, 30
 
 
-def design_chart(study: Study, aspect: str) -> go.Figure:
+def servings_chart(study: Study, aspect: str) -> go.Figure:
     """A cell for each product and consumer, shaded by the rating and blank where there is none."""
     people, products = study.consumers.index[:MOST_CONSUMERS], study.products.index[:MOST_PRODUCTS]
     rated = study.rated(aspect)

@@ -117,7 +117,7 @@ def scatter_chart(scatter: Scatter, segments: Sequence[str]) -> go.Figure:
     names = [name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…" for name in products.index]
     labels = [("", "top center")] * len(names)
     if len(names) <= MOST_LEVELS:
-        labels = spaced_labels(names, np.asarray((products - low) / span * PLOT_LINES), 1)
+        labels = spaced_labels(names, np.asarray((products - low) / span) * PLOT_LINES, 1)
     figure.add_scatter(
         x=products["Value"],
         y=products["Liking"],

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from palate.charts.dots import named_rows, short, whiskers
 from palate.charts.style import ACCENT, GREY, colour, faded, styled
-from palate.insights.next_panel.chances import CHANCE, ENOUGH, PEOPLE, PRODUCTS, Chances
+from palate.insights.next_panel.power import ENOUGH, PEOPLE, PROBABILITY, PRODUCTS, Power
 from palate.planning.panel_size import PanelSize
 from palate.stats.significance import HIGH, LOW
 
@@ -36,23 +36,25 @@ def power_chart(size: PanelSize) -> go.Figure:
     return styled(figure, 380, showlegend=False, xaxis={"title": "People", "rangemode": "tozero"}, yaxis=up)
 
 
-def chances_chart(chances: Chances) -> go.Figure:
+def settling_chart(power: Power) -> go.Figure:
     """A line for each number of products, set a little apart so that their whiskers show."""
-    figure, table = go.Figure(), chances.table
+    figure, table = go.Figure(), power.table
     for index, (products, rows) in enumerate(table.groupby(PRODUCTS)):
         figure.add_scatter(
             x=rows[PEOPLE] + index * 0.008 * table[PEOPLE].max(),
-            y=rows[CHANCE],
+            y=rows[PROBABILITY],
             mode="lines+markers",
             name=f"{products} products",
             line_color=colour(index),
-            error_y=whiskers(rows[CHANCE], rows[LOW], rows[HIGH], color=faded(colour(index), 0.5), width=0),
+            error_y=whiskers(
+                rows[PROBABILITY], rows[LOW], rows[HIGH], color=faded(colour(index), 0.5), width=0
+            ),
             hovertemplate="%{y:.0f}%",
         )
     figure.add_hline(ENOUGH, **TARGET)
     across = {"title": "People", "tickvals": table[PEOPLE].unique()}
     return styled(
-        figure, 380, showlegend=True, xaxis=across, yaxis=PERCENT | {"title": f"Chance to {chances.aim} (%)"}
+        figure, 380, showlegend=True, xaxis=across, yaxis=PERCENT | {"title": f"Chance to {power.aim} (%)"}
     )
 
 

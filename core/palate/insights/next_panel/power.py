@@ -27,7 +27,7 @@ from palate.stats.significance import HIGH, LOW, wilson
 from palate.study.ratings import Ratings
 from palate.study.scale_use import typical_spread
 
-PEOPLE, PRODUCTS, CHANCE = "People", "Products", "Chance (%)"
+PEOPLE, PRODUCTS, PROBABILITY = "People", "Products", "Chance (%)"
 TIMES = (1, 2, 3)
 """The panels tried are these multiples of this one, in people and in products."""
 MOST_PEOPLE, MOST_PRODUCTS = 600, 40
@@ -40,7 +40,7 @@ Trial = Callable[[int, int, np.random.Generator], bool]
 
 
 @dataclass(frozen=True, eq=False)
-class Chances:
+class Power:
     """`table` has a row for each size of panel. `premise` is what was supposed, and `aim` what counts as settled."""
 
     table: pd.DataFrame
@@ -53,14 +53,14 @@ class Chances:
     @property
     def finding(self) -> str:
         now = self.table.iloc[0]
-        opening = f"{self.premise}, {_size(now)} have a chance of {_about(now[CHANCE])} to {self.aim}"
-        if now[CHANCE] >= ENOUGH:
+        opening = f"{self.premise}, {_size(now)} have a chance of {_about(now[PROBABILITY])} to {self.aim}"
+        if now[PROBABILITY] >= ENOUGH:
             return f"{opening}. A larger panel is not needed for that."
-        enough = self.table[self.table[CHANCE] >= ENOUGH]
-        best = enough.iloc[0] if len(enough) else self.table.iloc[int(self.table[CHANCE].argmax())]
-        if best[CHANCE] <= now[HIGH] and not len(enough):
+        enough = self.table[self.table[PROBABILITY] >= ENOUGH]
+        best = enough.iloc[0] if len(enough) else self.table.iloc[int(self.table[PROBABILITY].argmax())]
+        if best[PROBABILITY] <= now[HIGH] and not len(enough):
             return f"{opening}. No panel up to {_size(self.table.iloc[-1])} would clearly do better."
-        return f"{opening}. With {_size(best)} it is {'' if len(enough) else 'still only '}{_about(best[CHANCE])}."
+        return f"{opening}. With {_size(best)} it is {'' if len(enough) else 'still only '}{_about(best[PROBABILITY])}."
 
     @property
     def note(self) -> str:
@@ -123,7 +123,7 @@ def _blends(count: int, tasted: int, rng: np.random.Generator) -> Floats:
     return rng.normal(size=(count, tasted)) / np.sqrt(tasted)
 
 
-def segment_chances(fitted: Fitted, progress: Progress = silent, trials: int = SEGMENT_TRIALS) -> Chances:
+def segment_power(fitted: Fitted, progress: Progress = silent, trials: int = SEGMENT_TRIALS) -> Power:
     """The segments supposed are those found; else two along the widest spread of tastes; else two strong ones."""
     crowd, tasted = Crowd.like(fitted), fitted.ratings.tasted
     premise, pooled = "If the segments are as they seem", fitted.suite.pooled
@@ -145,10 +145,10 @@ def segment_chances(fitted: Fitted, progress: Progress = silent, trials: int = S
         return weigh(found, rng, most=len(crowd.tastes.shares))[0].count > 1
 
     table = _simulated(settles, fitted, TIMES[:2], trials, progress)
-    return Chances(table, premise, "find them", trials, crowd.tastings)
+    return Power(table, premise, "find them", trials, crowd.tastings)
 
 
-def driver_chances(fitted: Fitted, progress: Progress = silent, trials: int = DRIVER_TRIALS) -> Chances:
+def driver_power(fitted: Fitted, progress: Progress = silent, trials: int = DRIVER_TRIALS) -> Power:
     """The driver supposed is the first that is only likely, or else the market's strongest."""
     graded, estimate = grade_drivers(fitted.study, fitted.aspect), liking(fitted.study, fitted.aspect)
     rows = graded.ranked().dropna(subset="p").drop_duplicates("family")
@@ -167,9 +167,7 @@ def driver_chances(fitted: Fitted, progress: Progress = silent, trials: int = DR
     table = _simulated(settles, fitted, times, trials, progress)
     caution = f"As only the best of several leads, {name} may well matter less than it seems, or not at all."
     cautions = (caution,) if link["grade"] == UNCLEAR else ()
-    return Chances(
-        table, f"If {name} matters as much as it seems", "show it", trials, crowd.tastings, cautions
-    )
+    return Power(table, f"If {name} matters as much as it seems", "show it", trials, crowd.tastings, cautions)
 
 
 def _factor_trial(model: FactorModel, factor: str, estimate: Liking, crowd: Crowd, unit: float) -> Trial:
@@ -240,5 +238,5 @@ def _simulated(
         # A trial has the same products for any number of people, so that luck does not bend the lines.
         settled[row] += settles(*sizes[row], fitted.rng(f"next panel {trial}"))
     low, high = wilson(settled / trials, np.full(len(sizes), trials))
-    figures = {CHANCE: 100 * settled / trials, LOW: 100 * low, HIGH: 100 * high}
+    figures = {PROBABILITY: 100 * settled / trials, LOW: 100 * low, HIGH: 100 * high}
     return pd.DataFrame(sizes, columns=[PEOPLE, PRODUCTS]).assign(**figures)

@@ -21,14 +21,14 @@ STEEPNESS = 1.7
 
 @dataclass(frozen=True, eq=False)
 class BoxChances:
-    """`chance` is draws by `people` by products. It has one draw where everyone `tasted` everything."""
+    """`probability` is draws by `people` by products. It has one draw where everyone `tasted` everything."""
 
     people: Ints
     tasted: Mask
-    chance: Floats
+    probability: Floats
 
 
-def box_chances(fitted: Fitted, top: int, products: Ints) -> BoxChances:
+def box_probabilities(fitted: Fitted, top: int, products: Ints) -> BoxChances:
     """Someone who tasted a product several times has the share of those ratings that were in the top two."""
     study, rated = fitted.study, fitted.study.rated(fitted.aspect)
     cells = (
@@ -47,9 +47,9 @@ def box_chances(fitted: Fitted, top: int, products: Ints) -> BoxChances:
     counted = liked[people].toarray() / np.maximum(times, 1)
     if complete:
         return BoxChances(people, times > 0, counted[None])
-    chance = _modelled(fitted, top, people, products, rng)
-    np.copyto(chance, counted, where=times > 0)
-    return BoxChances(people, times > 0, chance)
+    probability = _modelled(fitted, top, people, products, rng)
+    np.copyto(probability, counted, where=times > 0)
+    return BoxChances(people, times > 0, probability)
 
 
 def _modelled(fitted: Fitted, top: int, people: Ints, products: Ints, rng: np.random.Generator) -> Floats:
@@ -87,8 +87,8 @@ def _logistic(heights: Floats, liked: Mask) -> Floats:
     x, y = np.column_stack([np.ones(heights.size), heights.ravel()]), np.tile(liked, len(heights))
     weights = prior = np.array([0, STEEPNESS])
     for _ in range(NEWTON_STEPS):
-        chance = special.expit(x @ weights)
-        curvature = (x.T * chance * (1 - chance)) @ x / len(heights) + np.eye(2)
-        step = np.linalg.solve(curvature, x.T @ (y - chance) / len(heights) + prior - weights)
+        probability = special.expit(x @ weights)
+        curvature = (x.T * probability * (1 - probability)) @ x / len(heights) + np.eye(2)
+        step = np.linalg.solve(curvature, x.T @ (y - probability) / len(heights) + prior - weights)
         weights = weights + step / max(1, np.abs(step).max())
     return weights

@@ -5,7 +5,7 @@ from functools import partial
 from palate.charts import sketches
 from palate.charts.preference_map import ARROWS, map_chart
 from palate.errors import counted
-from palate.findings.finding import Finding, said
+from palate.findings.finding import Finding, non_empty
 from palate.findings.subject import Subject
 from palate.insights.cautions import across_blocks
 from palate.insights.tastes import map_summary as summary
@@ -21,7 +21,7 @@ FIRST_CHOICES = (
 
 
 def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
-    """By default with the cells that tell most."""
+    """Describe the g_cl map (Luaces et al.), by default with the Voronoi cells that tell most."""
     analysis = subject.analysis
     cells = cells or subject.once(reading.first_cells, analysis)
     shares = cells.table.drop(columns=["x", "y", reading.SHARE])
@@ -34,11 +34,11 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
     return Finding(
         "Preference map",
         summary.headline(analysis, cells),
-        said(
+        non_empty(
             reading.accuracy_sentence(analysis),
             third_axis if pays else None,
         ),
-        said(
+        non_empty(
             reading.HOW_TO_READ,
             f"A cell holds the people who are nearer to {seed} than to any other.",
             FIRST_CHOICES,
@@ -48,7 +48,7 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
         partial(map_chart, analysis, cells=cells, layers=[ARROWS], height=REPORT_HEIGHT, width=REPORT_WIDTH),
         sketches.map_points(analysis),
         {title: shares},
-        cautions=said(summary.against_the_league(analysis, cells)),
+        cautions=non_empty(summary.against_the_league(analysis, cells)),
         details={"Map": analysis.map.rename(columns={"kind": "Kind", "id": "Id"})},
     )
 

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from palate.charts.planning import chances_chart, power_chart, tally_chart
+from palate.charts.next_panel import power_chart, settling_chart, tally_chart
 from palate.findings.finding import Finding
 from palate.findings.recipe import recipe_of
 from palate.findings.subject import Subject
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.launch.recipe_variables import changeable, set_by_design
-from palate.insights.next_panel.chances import Chances
+from palate.insights.next_panel.power import Power
 from palate.insights.next_panel.prototypes import Prototypes, next_prototypes
 from palate.planning.panel_size import PanelSize
 from palate.planning.servings import FOLLOWED, MET, PLACED, Plan
@@ -48,14 +48,14 @@ def who_tastes_what(plan: Plan, tally: str = PLACED) -> Finding:
     )
 
 
-def chance_of_settling(chances: Chances) -> Finding:
+def power_to_settle(power: Power) -> Finding:
     return Finding(
         "What it could settle",
-        chances.finding,
-        notes=[chances.note],
-        figure=partial(chances_chart, chances),
-        tables={"Chances": chances.table.round()},
-        cautions=chances.cautions,
+        power.finding,
+        notes=[power.note],
+        figure=partial(settling_chart, power),
+        tables={"Power": power.table.round()},
+        cautions=power.cautions,
     )
 
 

@@ -1,0 +1,94 @@
+"""Every answer, finding and output file of a study rests on one estimate, so none may contradict another."""
+
+import json
+
+import pandas as pd
+import pytest
+
+import palate
+from palate.insights.drivers.graded import graded_drivers
+from palate.insights.drivers.part_worths import conjoint
+from palate.insights.grades import grade
+from palate.insights.launch.what_if import usual_rivals
+from palate.insights.league.standings import league
+from palate.insights.phrasing import named
+from palate.insights.tastes.portraits import means_of
+from palate.reports.outputs import effects_table, league_table
+from palate.study.biscuit_project import COMPETITOR, PROTOTYPE, biscuit_project
+from palate.study.demos import DEMOS
+from tests.panels import PANELS, public
+
+
+@pytest.fixture(scope="module")
+def project():
+    return palate.analyze(biscuit_project(1).study)
+
+
+def assert_agreement(result):
+    study, answers = result.study, {answer.topic: answer for answer in result.answers}
+    leader = league(study).table.index[0]
+    assert league_table(study, result.aspect)["product"][0] == usual_rivals(study, result.aspect)[0] == leader
+    assert study.roles.control or answers["winner"].products == (leader,)
+    assert not set(answers["advice"].products) & set(study.roles.competitors)
+    for each in json.loads(json.dumps(result.summary()))["answers"]:
+        assert each["grade"] == grade(None if each["chance"] is None else each["chance"] / 100)
+
+    graded, design = graded_drivers(result.grouped), conjoint(study)
+    market, effects = graded.ranked().set_index("descriptor"), effects_table(study, result.aspect, design)
+    for factor in graded.designed:
+        row, levels = effects.set_index("term").loc[factor], design.importance.set_index("Factor")
+        assert (market["grade"][factor], market["p"][factor]) == (row["grade"], row["p"])
+        assert factor not in levels.index or market["level"][factor] == levels["Best level"][factor]
+        if "higher with" in (sentence := result.finding("Deciles", factor).finding):
+            assert row["grade"] != "unclear" and f"with {factor} {market['level'][factor]} " in sentence
+    sloped = market.query("grade != 'unclear' and direction in ['more', 'less']").drop(
+        graded.designed, errors="ignore"
+    )
+    assert ((sloped["r"] > 0) == (sloped["direction"] == "more")).all()
+
+    for group, favourite in means_of(result.grouped).favourites.items():
+        name = group.removesuffix(" (working group)")
+        assert all(name != f"Likes {named(other)}" for other in study.products.index.drop(favourite))
+    assert set(result.groups["group"]) == set(result.grouped.names) >= set(result.deciles()["segment"])
+
+
+@pytest.mark.parametrize("name", [name for name in DEMOS if name != "beef_segments"])
+def test_a_demos_answers_agree(name):
+    assert_agreement(palate.analyze(DEMOS[name].make()))
+
+
+def test_the_simulated_markets_answers_agree(project, beef, one_market, everyday_panel):
+    for result in (project, beef[1], one_market[1], everyday_panel[1]):
+        assert_agreement(result)
+
+
+@pytest.mark.parametrize("name", PANELS)
+def test_a_public_panels_answers_agree(public_data, name):
+    result = palate.analyze(public(public_data, name))
+    assert_agreement(result)
+    assert 20 < result.pair_error["pooled"] < 51
+
+
+def test_a_notebook_reaches_every_finding_from_the_result(project):
+    assert len(repr(project)) < 100 and "Which product wins?" in project._repr_html_()
+    assert project.finding("best range", size=2).tables["Range"].shape[0] == 2
+    assert PROTOTYPE in project.finding("Prototypes").finding
+    assert "<table" in project.finding(project.topics[0])._repr_html_()
+    with pytest.raises(palate.InputError, match="Ask for one of"):
+        project.finding("Nothing")
+
+
+def test_a_candidate_a_what_if_and_predict_give_a_tasted_product_the_leagues_figure(project):
+    mean = league(project.study).table["Mean"]["T1"]
+    copy = project.study.description.loc[["T1"]].set_axis(["Copy"])
+    (candidate,), (unchanged,) = (
+        found.tables.values() for found in (project.candidates(copy), project.what_if("T1", {}))
+    )
+    predicted = project.predict(pd.DataFrame({"consumer": ["new"], "product": ["T1"]}))
+    assert [
+        candidate["Mean liking"].iloc[0],
+        unchanged["Mean liking"].iloc[0],
+        predicted["rating"][0],
+    ] == pytest.approx([mean] * 3)
+    with pytest.raises(palate.InputError, match="competitor"):
+        project.what_if(COMPETITOR, {"Sweet": 5})
