@@ -6,6 +6,7 @@ from palate.charts.servings import servings_chart
 from palate.errors import counted
 from palate.insights.league.small_tests import small_test
 from palate.reading.corrections import TABLES
+from palate.reading.study.interpreter import Reading
 from palate.storage import Project
 from palate.storage.later_sessions import LATER
 from ui import show
@@ -30,16 +31,21 @@ def summary(project: Project) -> None:
     counts = cached(study.counts, aspect)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
-            show.finding(
-                f"{counted(counts['consumers'], 'consumer')} gave {counted(counts['ratings'], 'rating')} "
-                f'of "{aspect}" to {counted(counts["products"], "product")}.'
-            )
-            show.caption(
-                f"{counted(counts['sessions'], 'session')}, {counted(len(study.descriptors), 'descriptor')}, "
-                f"{counted(study.experts['expert'].nunique(), 'expert')}, and "
-                f"{counted(counts['judgments'], 'judgment')}: the times that someone rated one product above "
-                "another in one session."
-            )
+            experts = counted(study.experts["expert"].nunique(), "expert")
+            products = counted(counts["products"], "product")
+            if study.descriptive:
+                show.finding(f"{experts} scored {products} on {counted(len(study.traits), 'attribute')}.")
+                show.caption("Add consumers' ratings at any time, and this becomes a full study.")
+            else:
+                show.finding(
+                    f"{counted(counts['consumers'], 'consumer')} gave {counted(counts['ratings'], 'rating')} "
+                    f"of {aspect} to {products}."
+                )
+                show.caption(
+                    f"{counted(counts['sessions'], 'session')}, {counted(len(study.descriptors), 'attribute')}, "
+                    f"{experts}, and {counted(counts['judgments'], 'judgment')}: the times that someone rated one "
+                    "product above another in one session."
+                )
         ready = aspect in project.analyses and project.is_current(project.analyses[aspect])
         ready = ready or bool(cached(small_test, study, aspect))
         if st.button("See the results" if ready else "Analyse", type="primary", icon=":material/play_arrow:"):
@@ -73,7 +79,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     ):
         studies.start()
         st.rerun()
-rated = "ratings" in work.batch.sources
+rated = bool({"ratings", "experts"} & set(work.batch.sources))
 if work.fault:
     asks = bool(work.question or (reading and reading.draft and not reading.study))
     unread = "Answer first: the results depend on it." if asks else "These files cannot be read yet."
@@ -91,25 +97,38 @@ if project and not work.fault:
     summary(project)
     if work.number:
         show.bullets(w for w in project.study.warnings if w.startswith(LATER))
-above, cards, below = st.container(), st.container(), st.container()
-with cards:
+
+
+def cards() -> None:
+    several = len(work.batches) > 1
+    if project and several:  # the choice of a session says whose files the cards hold
+        files.sessions(work)
     files.uploads(work)
-if project:
-    with above if len(work.batches) > 1 else below:  # the choice of a session says whose files the cards hold
+    if project and not several and (work.fault or work.before or not project.study.descriptive):
         files.sessions(work)
 
-if reading and rated:
+
+def how_it_was_read(reading: Reading) -> None:
     given = [table for table in TABLES if table in work.batch.sources or table in reading.grids]
     st.subheader("How it was read", anchor=False)
     notes.routine(work, reading)
-    tabs = st.tabs([table.capitalize() for table in given], key="data_tab", on_change="rerun")
+    tabs = st.tabs([files.TITLES[table] for table in given], key="data_tab", on_change="rerun")
     for table, tab in zip(given, tabs, strict=True):
         if tab.open:
             with tab:
                 tables.draw(work, reading, table)
     notes.corrections_made(work)
-if project and not work.fault:
+
+
+# A sheet that cannot be read comes first, as it is where the answer is given.
+first, second = st.container(), st.container()
+refused = bool(reading and reading.refusal and reading.plans)
+with second if refused else first:
+    cards()
+if reading and rated:
+    with first if refused else second:
+        how_it_was_read(reading)
+if project and not work.fault and not project.study.descriptive:
     st.subheader("Who tasted what", anchor=False)
     show.chart(cached(servings_chart, project.study, project.study.aspect(project.aspect)), "who tasted what")
-
 my_studies.draw(lambda title: st.subheader(title, anchor=False))

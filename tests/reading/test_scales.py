@@ -140,7 +140,7 @@ def test_top_boxes_follow_the_stated_scale():
     study = palate.read_study(INPUTS / "scale_in_heading.csv")
     top, _ = top_box(study, study.aspect())
     alder = study.ratings.query("product == 'Alder'")[study.aspect()]
-    assert top == 9 and (alder >= top - 1).mean() == pytest.approx(1 / 6)
+    assert top.high == 9 and (alder >= top.liked).mean() == pytest.approx(1 / 6)
     cells = FELT.clip(-2, 3).astype(int) + 4
     assert top_box(palate.read_study(wide(cells)), "liking")[0] == 7
     for stated in (
@@ -163,7 +163,7 @@ def test_ratings_outside_the_stated_scale():
         palate.read_study(long("liking (1-5)", cells))
     cells[0, 0] = 10
     study = palate.read_study(long("liking (1-9)", cells))
-    assert '"10" on line 2' in study.warnings[0] and top_box(study, study.aspect())[0] == 9
+    assert '"10" on line 2' in study.warnings[0] and top_box(study, study.aspect())[0].high == 9
 
 
 @pytest.mark.parametrize("scale", ["9-1", "high", "smell=1-9"])

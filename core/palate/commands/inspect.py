@@ -30,7 +30,8 @@ def run(args: Namespace) -> None:
         return
     for key in ("consumers", "products", "sessions", "ratings", "judgments", "experts"):
         print(f"{key:<13}{summary[key]:,}")
-    print(f"{'mean rating':<13}{summary['mean_rating']:.4g} ({summary['aspect']})")
+    if summary["aspect"]:
+        print(f"{'mean rating':<13}{summary['mean_rating']:.4g} ({summary['aspect']})")
     for key in ("aspects", "descriptors", "factors", "demographics"):
         print(f"{key:<13}{', '.join(summary[key]) or 'none'}")
     for key, names in (("competitors", summary["competitors"]), ("control", [summary["control"]])):

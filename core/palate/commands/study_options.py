@@ -20,6 +20,10 @@ def add_study_options(parser: ArgumentParser) -> None:
     parser.add_argument("--products", metavar="FILE", help="what describes each product")
     parser.add_argument("--experts", metavar="FILE", help="trained judges' scores")
     parser.add_argument("--consumers", metavar="FILE", help="what describes each consumer")
+    parser.add_argument(
+        "--cata", metavar="FILE", help="the consumers' ticked terms, if in a file of their own"
+    )
+    parser.add_argument("--codebook", metavar="FILE", help="labels for the questions and their codes")
     add_role_options(parser)
     group = parser.add_argument_group(
         "corrections to how the files are read",
@@ -35,7 +39,7 @@ def add_study_options(parser: ArgumentParser) -> None:
         else:
             settings["action"] = "store" if about["shape"] is str else "append"
             settings |= {"metavar": about["metavar"], "type": _pair if about["shape"] is dict else str}
-        (parser if name == "aspect" else group).add_argument(flag(name), **settings)
+        (parser if name in ("aspect", "weight") else group).add_argument(flag(name), **settings)
     for name, role in SHORTHANDS.items():
         group.add_argument(flag(name), action="append", metavar="NAME", help=f"short for --role NAME={role}")
 
@@ -45,7 +49,9 @@ def reading_from(args: Namespace) -> "Reading":
     from palate.reading.study.interpreter import interpret
 
     corrections = Corrections.of(**{name: getattr(args, name) for name in (*OPTIONS, *SHORTHANDS)})
-    return interpret({table: getattr(args, table) for table in TABLES}, corrections)
+    reading = interpret({table: getattr(args, table, None) for table in TABLES}, corrections)
+    args.aspect = args.aspect and reading.codebook.name(args.aspect)
+    return reading
 
 
 def study_from(args: Namespace) -> "Study":

@@ -13,7 +13,7 @@ from palate.errors import InputError
 from palate.insights.adjusted_means import Adjusted, adjusted_means
 from palate.stats import cluster_robust
 from palate.stats.ranks import RankTest, rank_test
-from palate.stats.significance import HIGH, LEVEL, LOW, margin, ratio, told_apart, tukey_threshold
+from palate.stats.significance import HIGH, LEVEL, LOW, Letters, margin, ratio, told_apart
 from palate.study.rating_scale import scale_changes
 from palate.study.ratings import Ratings
 from palate.study.study import Study
@@ -54,6 +54,7 @@ class Liking:
     adjusted: Adjusted
     scale: tuple[float, float]
     ranked: bool
+    letters: Letters
 
     @cached_property
     def _rows(self) -> pd.DataFrame:
@@ -132,7 +133,7 @@ class Liking:
 
     @cached_property
     def apart(self) -> Mask:
-        """Products by products: significantly different, by Tukey and Kramer's test on the ANOVA's error.
+        """Products by products: significantly different, by the test of `letters` on the ANOVA's error.
 
         Where each product had a few tasters of its own, one error for all would let those who use the whole scale
         part products by themselves, so the robust error must agree. Ranks get Nemenyi's test, once Friedman's has
@@ -143,7 +144,7 @@ class Liking:
         fit, sparse = self.adjusted, self.people.median() < min(SPARSE, self._rows["consumer"].nunique() / 2)
         errors = [fit.pooled, fit.robust] if sparse and self._within_people else [fit.pooled]
         return np.logical_and.reduce(
-            [self.comparable, *(told_apart(fit.means, e.matrix, e.df) for e in errors)]
+            [self.comparable, *(told_apart(fit.means, e.matrix, e.df, self.letters) for e in errors)]
         )
 
     @cached_property
@@ -169,13 +170,13 @@ class Liking:
 
     @cached_property
     def detectable(self) -> float:
-        """The gap that Tukey's test would find four times in five, for a typical pair; NaN unless `testable`."""
+        """The gap that the letters' test would find four times in five, for a typical pair; NaN unless `testable`."""
         pooled, size = self.adjusted.pooled, len(self.products)
         if not self.testable or size < 2:
             return np.nan
         own = np.diag(pooled.matrix)
         variance = np.median((own[:, None] + own - 2 * pooled.matrix)[np.triu_indices(size, 1)])
-        return float((tukey_threshold(size, pooled.df) + ndtri(POWER)) * np.sqrt(max(variance, 0)))
+        return float((self.letters.threshold(size, pooled.df) + ndtri(POWER)) * np.sqrt(max(variance, 0)))
 
     def as_shown(self, values: pd.Series) -> pd.Series:
         """Means as the user knows them: ratings as they are, and ranks with 1 as the best."""
@@ -288,6 +289,7 @@ def _estimate(study: Study, aspect: str, among: Mask | None = None) -> Liking:
         adjusted_means(ratings, rescale=not study.ranked and study.once(_scale_changes, aspect)),
         (float(low), float(high)),
         study.ranked,
+        study.letters,
     )
 
 

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from palate.errors import InputError, listing
 
-TABLES = ("ratings", "products", "experts", "consumers")
+TABLES = ("ratings", "products", "experts", "consumers", "cata", "codebook")
 LAYOUTS = {
     "long": "A row per serving",
     "attribute-rows": "A row per attribute, with one column of values",
@@ -33,25 +33,29 @@ TABLE_LAYOUTS = {
     "products": ("product-rows", "attribute-rows", "transposed"),
     "experts": ("long", "attribute-rows", "expert-rows", "transposed"),
     "consumers": ("consumer-rows", "attribute-rows", "transposed"),
+    "cata": ("long", "consumer-rows"),
+    "codebook": ("long",),
 }
 
 
 class Role(StrEnum):
     """What a column holds: its name in a flag, its caption on a page, and the tables that can have it."""
 
-    CONSUMER = "consumer", "Consumer", "ratings", "consumers"
+    CONSUMER = "consumer", "Consumer", "ratings", "consumers", "cata"
     EXPERT = "expert", "Expert", "experts"
-    PRODUCT = "product", "Product", "ratings", "products", "experts"
+    PRODUCT = "product", "Product", "ratings", "products", "experts", "cata"
     SESSION = "session", "Session", "ratings"
     REPLICATE = "replicate", "Replicate", "ratings", "experts"
     POSITION = "position", "Serving order", "ratings"
     RATING = "rating", "Rating", "ratings"
     TRAIT = "trait", "Trait", "experts"
-    JAR = "jar", "Just-about-right", "ratings"
-    CATA = "cata", "Check-all-that-apply", "ratings"
+    JAR = "jar", "JAR (just about right)", "ratings"
+    CATA = "cata", "CATA (ticked or not)", "ratings", "cata"
+    INTENSITY = "intensity", "Perceived intensity", "ratings", "cata"
+    IDEAL = "ideal", "Ideal intensity", "ratings"
     DESCRIPTOR = "descriptor", "Describes the product", "ratings", "products", "experts"
     DEMOGRAPHIC = "demographic", "Describes the consumer", "ratings", "consumers"
-    CATEGORY = "category", "Describes it, as text", "products", "consumers"
+    CATEGORY = "category", "Describes it, as text", "products", "consumers", "codebook"
     OPTION = "option", "Product offered", "ratings"
     BEST = "best", "Best pick", "ratings"
     WORST = "worst", "Worst pick", "ratings"
@@ -79,6 +83,7 @@ SHORTHANDS = {
 CONTROLS = {
     "sheet": "Sheets",
     "header_line": "Headings on line",
+    "last_line": "Last line of the table",
     "layout": "Layout",
     "role": "What each column holds",
     "skip_line": "Lines to leave out",
@@ -107,6 +112,9 @@ CONTROLS = {
     "rename_level": "Merge or respell a level",
     "keep_spellings": "Keep similar spellings apart",
     "names": "Ids that are names",
+    "label": "Label a question, attribute or product",
+    "weight": "Weight by",
+    "profile": "The ratings file is a trained panel's profile",
 }
 """The label of each correction's control on the Data page."""
 _SCALE = re.compile(r"\s*([+-]?\d+(?:\.\d+)?)\s*(?:[-–:,]|\.\.|to)\s*([+-]?\d+(?:\.\d+)?)\s*")
@@ -143,6 +151,7 @@ class TableCorrections:
 
     sheet: tuple[str, ...] = _several("NAME", "the sheet to read; several are read as one table")
     header_line: int | None = _one("N", "the line that holds the headings; 0 if there is none", int)
+    last_line: int | None = _one("N", "the last line of the table", int)
     layout: str | None = _one("NAME", ", ".join(TABLE_LAYOUTS["ratings"]))
     role: Mapping[str, str] = _pairs("COLUMN=ROLE", ", ".join(ROLES["ratings"]))
     skip_line: tuple[int, ...] = _several("N", "leave this line out", int)
@@ -186,6 +195,9 @@ class Corrections:
     rename_level: Mapping[str, str] = _pairs("COLUMN:OLD=NEW", "respell or merge a level, as in Sex:F=female")
     keep_spellings: bool = _switch("ids that differ in case, accents or spaces stay apart")
     names: str | None = _choice(("keep", "replace"), "ids that may be people's names")
+    label: Mapping[str, str] = _pairs("OLD=NEW", "what to call a question, attribute or product everywhere")
+    weight: str | None = _one("COLUMN", "the consumers' survey weights")
+    profile: bool = _switch("the ratings file holds a trained panel's profile, and there are no consumers")
 
     @classmethod
     def of(cls, **options: Any) -> Self:

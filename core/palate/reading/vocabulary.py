@@ -17,11 +17,13 @@ PERSON = (
     "consumer|panell?ist[ae]?|panelmember|judge|assessor|respondent|subject|participante?|taster|tester|"
     "rater|evaluator|person|user|customer|farmer|volunteer|expert[oe]?|cons|resp|subj|juge|consommateur|"
     "sujet|degustateur|repondant|evaluateur|consumidor|juez|catador|evaluador|encuestado|sujeto|"
-    "verbraucher|konsument|prue?fer|prue?fperson|proband|teilnehmer|testperson|verkoster|befragter?"
+    "verbraucher|konsument|prue?fer|prue?fperson|proband|teilnehmer|testperson|verkoster|befragter?|"
+    "consumatore|assaggiatore|giudice|provador|julgador"
 )
 PRODUCT = (
-    "product|prod|sample|item|stimulus|treatment|prototype|formulation|recipe|variety|cultivar|produit|"
-    "echantillon|recette|variete|producto|muestra|tratamiento|variedad|produkt|probe|muster|sorte"
+    "product|prod|sample|item|stimulus|treatment|trt|prototype|formulation|recipe|variety|cultivar|produit|"
+    "echantillon|recette|variete|producto|muestra|tratamiento|variedad|produkt|probe|muster|sorte|"
+    "traitement|behandlung|prodotto|campione|produto|amostra|tratamento"
 )
 _FOOD = (
     "brew|wine|beer|cider|coffee|tea|juice|cheese|yogh?o?urt|bread|biscuit|cookie|chocolate|drink|beverage|food|"
@@ -33,9 +35,9 @@ _REPLICATE = "rep|repl|replicate|replica|replication|repetition|repeat|repeticio
 _LIKING = (
     r"lik(e|ed|ing|eability)|accept\w*|h[ea]doni\w*|pleasant\w*|palatability|enjoy\w*|satisfaction|prefer\w*|oal?|"
     r"appreci\w*|aim(e|ez)|plaisir|gust[oa]|agrado|acepta\w*|aprecia\w*|\w*gefall\w*|gefae?llt|\w*akzeptanz|"
-    r"\w*beliebtheit|prae?ferenz"
+    r"\w*beliebtheit|prae?ferenz|gradimento|aceita\w*"
 )
-_OVERALL = r"overall|ovl|global[e]?|general[e]?|gesamt\w*|insgesamt"
+_OVERALL = r"overall|ovl|global[e]?|general[e]?|gesamt\w*|insgesamt|complessiv[oa]|geral"
 _SCORE = (
     "score|scores|rate|rating|ratings|notez|califique|bewerten|note|notation|grade|mark|stars|points|"
     "opinion|nota|puntuacion|puntaje|calificacion|valoracion|bewertung|punkte|urteil|schulnote"
@@ -65,6 +67,10 @@ def _only(stem: str, filler: str = _FILLER) -> str:
     return f"{filler}{{0,3}}(?:{stem}){filler}{{0,3}}"
 
 
+_WEIGHT = (
+    "wgts?|wghts?|wt|weighting|weight(?:ing)?factor|(?:survey|sampling|case|respondent|final|rim|design)weights?|"
+    "(?:poids|coef(?:ficient)?)deredressement|ponderation|ponderacion|ponderador|gewichtung(?:sfaktor)?"
+)
 _JOINED_MEAN = _MEAN.replace(" ?", "").replace(" ", "")
 
 # Whole headings, without their spaces, so that `PanelistID` and `Prüfernummer` need no entries of their own.
@@ -75,7 +81,7 @@ _WHOLE = {
         "|apellidos?|initials|ipaddress"
     ),
     "name": _NAME.replace("|description", ""),
-    "consumer": _only(PERSON) + "|cj|nj|pid|uid|responseid",
+    "consumer": _only(PERSON) + "|cj|nj|pid|uid|(?:response|submission)id",
     "product": _only(PRODUCT, f"(?:{_FILLER}|{_NAME})"),
     "food": _only(_FOOD, f"(?:{_FILLER}|{_NAME})"),
     "code": _only(f"(?:{PRODUCT})?(?:blind|blinding|blinded|(?:3|three)digit|random)") + "|code|codigo|cp",
@@ -108,12 +114,12 @@ _WHOLE = {
     "tally": (
         "total|totals|totaux|sum|somme|suma|gesamt|count|anzahl|min|max|minimum|maximum|sd|se|sem|media|mw"
     ),
-    "demographic": _only(_PLACE) + "|group|groupe|grupo|gruppe",
+    "demographic": _only(_PLACE) + f"|group|groupe|grupo|gruppe|{_WEIGHT}",
     "admin": (
         "status|progress|finished|start|end|time|heure|hora|zeit|row|obs|index|unnamed[0-9]+|booth|cabine|"
         "station|(?:test|project|study|section|design|collector|survey)(?:name|id|number|code|type)?|"
         "sampleset(?:number)?|sampletype|block|(?:user)?language|distributionchannel|externalreference|"
-        "version|weight(?:ing)?factor"
+        "version"
     ),
 }
 # Words anywhere in a heading. The first kind that matches wins.
@@ -129,7 +135,7 @@ _WORDS = {
         r"bemerkung(en)?|observa[ct]i\w*|why|consent\w*"
     ),
     "jar": r"jar|just (about )?right|juste bien|punto justo|genau richtig",
-    "cata": r"cata|(check|select|tick) all",
+    "cata": r"cata|(check|select|tick|choose|mark) all|cochez tou\w*|marque tod\w*|alle zutreffenden|mehrfachnennung\w*",
     "demographic": _ABOUT_PEOPLE,
     "best": r"best|most (liked|preferred)|(liked|preferred) most|pos|meilleure?|mejor|beste[rs]?",
     "worst": r"worst|least (liked|preferred)|(liked|preferred) least|neg|pire|peor|schlechteste[rs]?",
@@ -195,6 +201,8 @@ _SHEETS = {
     ),
     "consumers": f"{PERSON}|people|(?:socio|consumer)?demogra\\w*|screener",
     "ratings": f"(?:{PERSON}|overall)?(?:{_LIKING}|{_SCORE}|result|response|hedo)|data|raw|donnees|datos|(?:roh)?daten",
+    "cata": "cata|rata|checkallthatapply",
+    "codebook": "codebook|codeplan|codebuch|datamap|(?:data)?dictionary|dictionnaire|diccionario|label|legend",
     "summary": f"{_JOINED_MEAN}|summary|pivot\\w*|resume|resumen|synthese|auswertung",
 }
 
@@ -234,8 +242,9 @@ def kind(heading: str) -> str:
     for name, pattern in _WHOLE_PATTERNS.items():
         if pattern.fullmatch(joined):
             return name
-    if _WORD_PATTERNS["jar"].search(words(heading)):
-        return "jar"
+    for name in ("jar", "cata"):  # these are often said in brackets
+        if _WORD_PATTERNS[name].search(words(heading)):
+            return name
     for name, pattern in _WORD_PATTERNS.items():
         if pattern.search(text):
             return name
@@ -246,7 +255,11 @@ def _rating_kind(text: str) -> str:
     liking, overall, aspect = has(_LIKING, text), has(_OVERALL, text), has(_ASPECT, text)
     if aspect:
         return "liking of" if liking else "aspect"
-    if overall and (liking or has(f"{_SCORE}|impression|eindruck", text) or " " not in text):
+    if overall and (
+        liking
+        or has(f"{_SCORE}|impres+(ion|ao|ione)|eindruck|evaluation|evaluacion|giudizio", text)
+        or " " not in text
+    ):
         return "overall"
     if liking:
         return "liking of" if has(r"expect\w*|attendu\w*|esperad\w*|erwart\w*|packag\w*", text) else "liking"
@@ -314,3 +327,27 @@ def difference_test(text: str) -> str:
 def difference_answer(heading: str) -> bool:
     """Whether a heading asks which sample differs, or whether someone found it."""
     return has(_DIFFERENCE_ANSWER, heading)
+
+
+def weight_heading(heading: str) -> str:
+    """`sure` where a heading can only mean survey weights, `maybe` where it could be a body's too, else empty."""
+    joined = words(heading).replace(" ", "")
+    maybe = joined in ("wt", "w", "weight", "weights", "poids", "peso", "gewicht")
+    return "maybe" if maybe else "sure" if re.fullmatch(_WEIGHT, joined) else ""
+
+
+def is_ideal(text: str) -> bool:
+    """Whether a product's name stands for each person's ideal."""
+    noun = f"{PRODUCT}|{_FOOD}"
+    return re.fullmatch(rf"(?:(?:my|your|{noun}) )*ideale?s?(?: (?:{noun}))?", words(text)) is not None
+
+
+def attribute_of(heading: str) -> tuple[str, bool]:
+    """The attribute that an intensity's heading names, and whether it asks for its ideal."""
+    own = words(heading).split()
+    rest = [
+        word
+        for word in own
+        if not re.fullmatch(rf"ideale?|perceived|actual|int|of|{_WORDS['intensity']}", word)
+    ]
+    return " ".join(rest), bool({"ideal", "ideale"} & set(own))

@@ -1,5 +1,6 @@
 """Margins of error, and corrections for asking many questions of one data set."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 from string import ascii_uppercase
 
@@ -7,12 +8,14 @@ import numpy as np
 from scipy import optimize, special
 
 from palate.arrays import Floats, Ints, Mask
+from palate.errors import InputError
 
 LEVEL = 0.05
 """How often a family of tests may report a finding where there is none."""
 LOW, HIGH = "95% low", "95% high"
 CORRECTED = "p-value (corrected)"
 """Column names that all tables share."""
+PAIR_TESTS, CONFIDENCES = {"tukey": "Tukey's HSD", "lsd": "Fisher's LSD"}, (95, 90)
 
 
 def ratio(top: Floats | Ints | float, bottom: Floats | Ints | float) -> Floats:
@@ -23,6 +26,11 @@ def ratio(top: Floats | Ints | float, bottom: Floats | Ints | float) -> Floats:
 def standard_error(values: Floats) -> float:
     """The standard error of the mean of independent values."""
     return float(values.std() / np.sqrt(len(values)))
+
+
+def kish(weights: Floats) -> float:
+    """Kish's effective sample size: how many equally weighted people would be as precise."""
+    return float(ratio(weights.sum() ** 2, weights @ weights))
 
 
 def margin(error: Floats, df: Floats | Ints | float) -> Floats:
@@ -65,8 +73,8 @@ def holm(p_values: Floats) -> Floats:
     return np.minimum(corrected, 1).reshape(np.shape(p_values))
 
 
-@lru_cache
-def tukey_threshold(means: int, df: int) -> float:
+@lru_cache(maxsize=4096)
+def tukey_threshold(means: int, df: int, level: float = LEVEL) -> float:
     """How many standard errors of a difference part two of this many means (Tukey and Kramer).
 
     SciPy's studentised range takes up to half a second a call; a fixed grid agrees with it in milliseconds.
@@ -80,14 +88,37 @@ def tukey_threshold(means: int, df: int) -> float:
 
     def excess(width: float) -> float:
         inside = (special.ndtr(normal) - special.ndtr(normal - width * spread)) ** (means - 1)
-        return float(weights @ inside @ density / 2 - (1 - LEVEL))
+        return float(weights @ inside @ density / 2 - (1 - level))
 
-    return float(optimize.brentq(excess, 1, 300) / np.sqrt(2))
+    return float(optimize.brentq(excess, 1, 300, xtol=1e-7) / np.sqrt(2))
 
 
-def told_apart(means: Floats, covariance: Floats, df: int) -> Mask:
-    """Which pairs of means differ, with the risk of any false difference held at `LEVEL`."""
-    threshold = tukey_threshold(len(means), df)
+@dataclass(frozen=True)
+class Letters:
+    """The test of every pair of means: Tukey's HSD or Fisher's LSD, at a confidence in percent."""
+
+    test: str = "tukey"
+    confidence: int = 95
+
+    def __post_init__(self) -> None:
+        if self.test not in PAIR_TESTS or self.confidence not in CONFIDENCES:
+            raise InputError('Letters are by the test "tukey" or "lsd", at a confidence of 90 or 95.')
+
+    def __str__(self) -> str:
+        return f"{PAIR_TESTS[self.test]} at {self.confidence}%"
+
+    @property
+    def level(self) -> float:
+        return (100 - self.confidence) / 100
+
+    def threshold(self, means: int, df: int) -> float:
+        """How many standard errors of a difference part two of this many means."""
+        return tukey_threshold(means if self.test == "tukey" else min(means, 2), df, self.level)
+
+
+def told_apart(means: Floats, covariance: Floats, df: int, rule: Letters | None = None) -> Mask:
+    """Which pairs of means differ significantly: by default by Tukey and Kramer's test at `LEVEL`."""
+    threshold = (rule or Letters()).threshold(len(means), df)
     if np.isinf(threshold):
         return np.zeros(covariance.shape, bool)
     own = np.diag(covariance)

@@ -17,16 +17,16 @@ from palate.reading.table.anonymous import plain_codes
 from palate.reading.vocabulary import fold
 from palate.study.study import Study
 
-OF_THE_STUDY = ("map_product", "map_consumer", "pairs", "explain_only", "names", "keep_spellings")
+OF_THE_STUDY = ("map_product", "map_consumer", "pairs", "explain_only", "names", "keep_spellings", "label")
 """These corrections outlive any one file. The rest were made for one, and go with it."""
 CLEAN = {"header_line": 1, "separator": "comma", "decimal": ".", "encoding": "utf_8"}
-SCORED = (Role.RATING, Role.JAR, Role.TRAIT)
+SCORED = (Role.RATING, Role.JAR, Role.TRAIT, Role.INTENSITY, Role.IDEAL)
 LAYOUTS = {"ratings": "long", "products": "product-rows", "experts": "long", "consumers": "consumer-rows"}
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Up to four tables that are read together: a study's first ratings, or those of a later session.
+    """The tables that are read together: a study's first ratings, or those of a later session.
 
     Attributes:
         sources: by table, as they were uploaded. Only `redaction.redacted` may take them to a disk.
@@ -55,6 +55,11 @@ class Batch:
             implied |= {option_name(table, name): value for name, value in how.items()}
         given = Corrections.of(explain_only=study.explain_only)
         return cls(sources, given, Corrections.of(**implied), study.warnings)
+
+    @property
+    def main(self) -> Source:
+        """The ratings or, of a descriptive study, the experts' scores. Other tables may be its further sheets."""
+        return self.sources.get("ratings") or self.sources["experts"]
 
     @property
     def rewritten(self) -> list[str]:
@@ -120,12 +125,14 @@ def same_data(one: Study, other: Study) -> bool:
         and one.products.equals(other.products)
         and (one.experts.equals(other.experts) or (one.experts.empty and other.experts.empty))
         and one.consumers.equals(other.consumers)
+        and one.weight.equals(other.weight)
         and _facts(one) == _facts(other)
     )
 
 
 def _facts(study: Study) -> tuple[object, ...]:
-    return study.aspects, study.jar, study.cata, study.explain_only, study.ranked, study.scales
+    answers = study.aspects, study.jar, study.cata, study.intensities, study.ideals
+    return *answers, study.explain_only, study.ranked, study.scales
 
 
 def stated_scales(study: Study) -> list[str]:
@@ -137,7 +144,8 @@ def _implied(study: Study) -> dict[str, Any]:
     people = [list(study.consumers.index), list(study.experts["expert"].unique())]
     named = any(set(ids) - plain_codes(ids) - {WHOLE_PANEL} for ids in people)
     return {
-        "aspect": study.aspects[0],
+        "aspect": study.aspect() or None,
+        "weight": None if study.weights is None else study.weights.columns[0],
         "scores": "ranks" if study.ranked else "ratings",
         "best": "high",
         "duplicates": "average",
@@ -156,16 +164,22 @@ def _clean_tables(study: Study) -> dict[str, tuple[pd.DataFrame, Mapping[str, st
         **dict.fromkeys(study.aspects, Role.RATING),
         **dict.fromkeys(study.jar, Role.JAR),
         **dict.fromkeys(study.cata, Role.CATA),
+        **dict.fromkeys(study.intensities, Role.INTENSITY),
+        **dict.fromkeys(study.ideals.values(), Role.IDEAL),
     }
     tables: dict[str, Any] = {
         "ratings": (study.ratings, {name: answers.get(name, name) for name in study.ratings.columns})
     }
+    if study.descriptive:
+        del tables["ratings"]
     untasted = len(study.products) > study.ratings["product"].nunique()
     for table, key, usual in (
         ("products", "product", Role.DESCRIPTOR),
         ("consumers", "consumer", Role.DEMOGRAPHIC),
     ):
         frame = getattr(study, table)
+        if table == "consumers" and study.weights is not None:
+            frame = frame.join(study.weights)
         if frame.size or (table == "products" and untasted and study.experts.empty):
             roles = {name: Role.CATEGORY if kind == "str" else usual for name, kind in frame.dtypes.items()}
             tables[table] = frame.reset_index(), {key: key} | roles

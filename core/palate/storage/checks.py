@@ -27,7 +27,9 @@ def check(project: Project) -> None:
             members.index.is_unique and members.isin(range(len(groups.given_names))).all(), "earlier groups"
         )
     for batch in project.batches:
-        _require("ratings" in batch.sources and set(batch.sources) <= set(TABLES), "the files")
+        _require(
+            {"ratings", "experts"} & set(batch.sources) and set(batch.sources) <= set(TABLES), "the files"
+        )
     for aspect, analysis in project.analyses.items():
         _require(aspect == analysis.aspect and aspect in project.study.aspects, "the aspect of an analysis")
     for comparison in project.comparisons:
@@ -58,8 +60,17 @@ def _check_study(study: Study) -> None:
         _require(set(map(str, table.dtypes)) <= {"str", "float64"}, "the types of columns")
         _require(not (table.select_dtypes("number").abs() > LARGEST_NUMBER).any(axis=None), "the numbers")
     answers = ratings.drop(columns=KEYS)
-    _require(study.aspects and answers[list(study.aspects)].notna().any().all(), "the aspects")
-    _require({*study.jar, *study.cata} <= set(answers), "the other answers")
+    _require(
+        (study.aspects or len(experts)) and answers[list(study.aspects)].notna().any().all(), "the aspects"
+    )
+    _require(
+        {*study.jar, *study.cata, *study.intensities, *study.ideals.values()} <= set(answers),
+        "the other answers",
+    )
+    _require(set(study.ideals) <= {*study.cata, *study.intensities}, "the ideals")
+    _require(
+        study.weights is None or (study.weights.shape[1] == 1 and (study.weight >= 0).all()), "the weights"
+    )
     _require(len({*study.products.columns, *study.traits}) <= limits.DESCRIPTORS, "the descriptors")
     _require(set(study.explain_only) <= set(study.description), "the explain-only columns")
 

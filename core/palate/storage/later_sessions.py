@@ -31,7 +31,8 @@ def study_of(batches: Sequence[Batch]) -> Study:
     for batch, codes in zip(batches[1:], renames(batches)[1:], strict=True):
         by_name = bool(recoded(batch, Role.CONSUMER))  # its running numbers are then Palate's own
         same_people = True if by_name and batch.same_people is None else batch.same_people
-        study = appended(study, renamed(batch.reading.require(), codes), same_people, batch.same_scale)
+        later = batches[0].reading.codebook.applied(renamed(batch.reading.require(), codes))
+        study = appended(study, later, same_people, batch.same_scale)
         if by_name and not (recoded(batches[0], Role.CONSUMER) or kept):
             why = "those who got a code in place of a name count as new consumers, as earlier names are not saved."
             study = replace(study, warnings=(*study.warnings, LATER + why))
@@ -74,12 +75,16 @@ def appended(study: Study, later: Study, same_people: bool | None = None, same_s
     ratings = ratings.assign(
         consumer=ratings["consumer"].map(people), session=ratings["session"].map(_sessions(study, later))
     )
+    weight = None if study.weights is None else str(study.weights.columns[0])
     experts = later.experts.assign(product=later.experts["product"].map(products))
     return build_study(
         pd.concat([study.ratings, ratings], ignore_index=True),
         _described(study.products, later.products.rename(index=products)),
         pd.concat([study.experts, experts]).drop_duplicates() if len(experts) else study.experts,
-        _described(study.consumers, later.consumers.rename(index=people)),
+        _described(_weighted(study, weight), _weighted(later, weight).rename(index=people)),
+        weight=weight,
+        intensities=list(dict.fromkeys([*study.intensities, *map(answers.__getitem__, later.intensities)])),
+        ideals={answers[own]: answers[ideal] for own, ideal in later.ideals.items()} | study.ideals,
         jar=list(dict.fromkeys([*study.jar, *map(answers.__getitem__, later.jar)])),
         cata=list(dict.fromkeys([*study.cata, *map(answers.__getitem__, later.cata)])),
         explain_only=list(dict.fromkeys([*study.explain_only, *later.explain_only])),
@@ -99,6 +104,8 @@ def _matched(ids: Iterable[str], known: Iterable[str]) -> dict[str, str]:
 
 def _answers(study: Study, later: Study) -> dict[str, str]:
     """The study's name for each of the later answers."""
+    if study.descriptive or later.descriptive:
+        raise InputError("A later session adds consumers' ratings to earlier ones. Add the first as Ratings.")
     if study.ranked != later.ranked:
         raise InputError(
             "One session holds ranks and the other ratings, so they cannot be one study. Correct how the "
@@ -154,3 +161,10 @@ def _remarks(study: Study, ratings: pd.DataFrame, shared: dict[str, str], held: 
         f'its "{own}" was taken for "{name}".' for name, own in shared.items() if fold(own) != fold(name)
     ]
     return [LATER + remark for remark in remarks]
+
+
+def _weighted(study: Study, name: str | None) -> pd.DataFrame:
+    """The consumers, with any weights as the column `name`."""
+    if name is None or study.weights is None:
+        return study.consumers
+    return study.consumers.assign(**{name: study.weights.iloc[:, 0]})

@@ -130,6 +130,11 @@ class Library:
                 write_atomically(folder / name, data, private=True)
             return _stamp(folder)
 
+    def write(self, shelf: str, name: str, data: bytes) -> None:
+        """Keep a small file on a shelf, beside its studies. Raises `OSError`."""
+        self._make(self.folder / shelf)
+        write_atomically(self.folder / shelf / name, data, private=True)
+
     def delete(self, shelf: str, key: str) -> None:
         """Delete a study, which can then be restored for `DELETED_DAYS`."""
         if _KEY.fullmatch(key):

@@ -88,7 +88,7 @@ def _sources(batch: Batch, codes: Renames) -> dict[str, Source]:
     reading = batch.reading
     sheets: dict[Source, dict[str | None, tuple[Grid, pd.DataFrame]]] = {}
     for table, plan in reading.plans.items():
-        kept = sheets.setdefault(batch.sources.get(table, batch.sources["ratings"]), {})
+        kept = sheets.setdefault(batch.sources.get(table, batch.main), {})
         later = codes.get(Role.EXPERT if table == "experts" else Role.CONSUMER, {})
         ids = {fold(typed): later.get(code, code) for typed, code in plan.codes.items()}
         own = table in batch.rewritten and plan.options == batch.implied.tables[table] and not ids
@@ -105,8 +105,14 @@ def _sources(batch: Batch, codes: Renames) -> dict[str, Source]:
             written[source] = _workbook({str(title): cells for title, (_, cells) in kept.items()})
         else:
             grid, cells = kept[None]
-            written[source] = source.data if cells.equals(grid.cells) else _text(grid, cells)
-    return {table: Source(source.name, written[source]) for table, source in batch.sources.items()}
+            written[source] = (
+                source.data if grid.separator and cells.equals(grid.cells) else _text(grid, cells)
+            )
+    return {
+        table: Source(source.name, written[source])
+        for table, source in batch.sources.items()
+        if source in written
+    }
 
 
 def _cells(cells: pd.DataFrame, plan: Plan, ids: Mapping[str, str]) -> pd.DataFrame:

@@ -32,11 +32,12 @@ def with_data(project: Project, study: Study, batches: tuple[Batch, ...]) -> Pro
         simulated=old.simulated,
         stated_roles=old.stated_roles,
         stated_factors=old.stated_factors,
+        letters=old.letters,
     )
     if same_data(old, study):
         return replace(project.describing(study), batches=batches)
     exclusions, sentences = _exclusions(project.settings.exclusions, study)
-    if project.aspect is not None and project.aspect not in study.aspects:
+    if project.aspect and project.aspect not in study.aspects:
         sentences.append(f'The study no longer rates "{project.aspect}", so it shows "{study.aspect()}".')
     if project.comparisons:
         sentences.append("The comparison on the Models page was of the earlier data. Run it again.")

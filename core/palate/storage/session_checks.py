@@ -5,14 +5,13 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from palate.arrays import Floats, Mask
+from palate.arrays import Mask
 from palate.errors import InputError, counted
 from palate.reading.corrections import CONTROLS
 from palate.reading.notes import Note, Refusal, Remedy
 from palate.reading.study.repeats import OTHER_PEOPLE, SAME_PEOPLE, are_others
 from palate.reading.vocabulary import fold
-from palate.study.evident_scale import HEAP, are_few, is_heaped
-from palate.study.rating_scale import USUAL_TOPS
+from palate.study.rating_scale import other_scale
 from palate.study.study import Study
 
 REPEATED = 0.9
@@ -118,48 +117,12 @@ def check_scale(study: Study, later: Study, aspect: str, own: str, confirmed: bo
 
     Where neither scale is stated, it is a `Refusal` with a question, unless the user has `confirmed` the joining.
     """
-    sides = [
-        (each.ratings[name].dropna().to_numpy(float), each.scales.get(name))
-        for each, name in ((study, aspect), (later, own))
-    ]
-    if study.ranked or all(scale for _, scale in sides) or not all(len(values) for values, _ in sides):
+    stated = [study.scales.get(aspect), later.scales.get(own)]
+    if all(stated) or not (mismatch := other_scale(study, aspect, later, own)):
         return
-    (then, then_scale), (now, now_scale) = sides
-    if not (_is_shorter(then, then_scale, now) or _is_shorter(now, now_scale, then)):
-        return
-    text = (
-        f'"{own}" is {_scale_named(now, now_scale)} in the later session, and {_scale_named(then, then_scale)} in '
-        "the study. Means across two scales would be wrong, so keep two studies, or correct the file."
-    )
-    if then_scale or now_scale:
+    text = f"{mismatch} Means across two scales would be wrong, so keep two studies, or correct the file."
+    if any(stated):
         raise InputError(f'{text} If a number stands for no answer, give it under "{CONTROLS["missing"]}".')
     if not confirmed:
         choice = Remedy("Join them anyway", {"same_scale": True})
         raise Refusal(Note("question", "", text, (choice,), blocking=True))
-
-
-def _ends(values: Floats) -> tuple[float, float]:
-    """The shortest usual scale that holds the ratings."""
-    reach = np.abs(values).max()
-    top = next((top for top in (*USUAL_TOPS, 15, 20, 100) if reach <= top), reach)
-    return -top if values.min() < 0 else 0 if values.min() < 1 or top > 9 else 1, top
-
-
-def _scale_named(values: Floats, stated: tuple[float, ...] | None) -> str:
-    if stated:
-        return f"on a scale of {stated[0]:g} to {stated[1]:g}"
-    return "on what looks like a scale of {:g} to {:g} (ratings of {:g} to {:g})".format(
-        *_ends(values), values.min(), values.max()
-    )
-
-
-def _is_shorter(values: Floats, stated: tuple[float, ...] | None, others: Floats) -> bool:
-    """Whether many of the other ratings lie beyond the scale that these are stated or seen to be on."""
-    low, top = stated or _ends(values)
-    if not stated and not is_heaped(values, top):
-        # Ratings that thin out towards 5 or 7 may well be on a scale of 9 or 10.
-        full = top == 9 and (values == 9).sum() >= HEAP and (others == 10).sum() >= HEAP
-        if full:
-            return True
-        top = 10 if top <= 10 else 20 if top <= 20 else top
-    return not are_few((others < (low if stated else min(low, 0))) | (others > top), others)

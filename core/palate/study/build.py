@@ -15,7 +15,7 @@ LARGEST_NUMBER = 1e100
 
 
 def build_study(
-    ratings: pd.DataFrame,
+    ratings: pd.DataFrame | None,
     products: pd.DataFrame | None = None,
     experts: pd.DataFrame | None = None,
     consumers: pd.DataFrame | None = None,
@@ -28,25 +28,32 @@ def build_study(
     simulated: bool = False,
     warnings: Sequence[str] = (),
     scales: Mapping[str, Sequence[float]] | None = None,
+    intensities: Sequence[str] = (),
+    ideals: Mapping[str, str] | None = None,
+    weight: str | None = None,
 ) -> Study:
     """Make a study from tables in the clean form, with no guessing.
 
     Args:
         ratings: `consumer`, `product`, optionally `session` and `position`, and a column for each answer. Every
-            answer that is not `jar` or `cata` is an aspect, on which higher is liked more.
+            answer that is not `jar` or `cata` is an aspect, on which higher is liked more. None, with
+            `experts`, makes a descriptive study.
         products, experts, consumers: with their ids as columns.
         jar: the just-about-right columns, centred on 0.
         cata: the check-all-that-apply columns, 1 where ticked.
+        weight: the column of `consumers` that holds survey weights.
         scales: by aspect, the lowest and highest value of its scale. `Study` describes the other arguments.
 
     Returns:
         The tables, checked against each other.
     """
-    ratings = _tidy(ratings, "ratings", KEYS, optional="session")
+    descriptive, ideals = ratings is None and experts is not None and not experts.empty, dict(ideals or {})
+    ratings = _tidy(pd.DataFrame(columns=KEYS) if ratings is None else ratings, "ratings", KEYS, "session")
     _require_numbers(ratings.drop(columns=KEYS), "ratings")
-    answers = [column for column in ratings.columns if column not in (*KEYS, "position", *jar, *cata)]
+    others = (*KEYS, "position", *jar, *cata, *intensities, *ideals.values())
+    answers = [column for column in ratings.columns if column not in others]
     aspects = tuple(column for column in answers if ratings[column].notna().any())
-    if not aspects:
+    if not aspects and not descriptive:
         raise InputError("There are no ratings. Add a row for each consumer and product, with its rating.")
     ratings = ratings.drop(columns=[column for column in answers if column not in aspects])
     stated = _scales(scales or {}, answers, aspects)
@@ -59,8 +66,11 @@ def build_study(
     products, consumers = _described(products, "product"), _described(consumers, "consumer")
     _require_numbers(products[products.columns.intersection(experts.columns)], "products")
     described = products.index.append(pd.Index(experts["product"])).unique()
+    weights, unweighted = _weights(consumers, weight, ratings["consumer"])
+    consumers = consumers.drop(columns=[weight] if weight else [])
     notes = [
         *warnings,
+        *unweighted,
         *off_scale,
         *_undescribed(ratings["product"], described, "products"),
         *_undescribed(ratings["consumer"], consumers.index, "consumers"),
@@ -79,6 +89,9 @@ def build_study(
         simulated=simulated,
         warnings=tuple(notes),
         scales=stated,
+        intensities=tuple(intensities),
+        ideals=ideals,
+        weights=weights,
     )
     limits.check(len(study.products), limits.PRODUCTS, "products", "The study")
     limits.check(len(study.consumers), limits.CONSUMERS, "consumers", "The study")
@@ -89,6 +102,27 @@ def build_study(
             f"The columns are {listing(study.description.columns, 20) or 'none'}."
         )
     return study
+
+
+def _weights(
+    consumers: pd.DataFrame, name: str | None, rated: pd.Series
+) -> tuple[pd.DataFrame | None, list[str]]:
+    """The weights of those who rated or, where they cannot be used, a warning that says why."""
+    if name is None:
+        return None, []
+    if name not in consumers:
+        known = listing(consumers.columns, 20) or "none"
+        raise InputError(f'No column about consumers is called "{name}", to weight by. They are: {known}.')
+    weights = pd.to_numeric(consumers[name], errors="coerce").reindex(_all_ids(consumers.index[:0], rated))
+    for fault, wrong in (("negative", weights < 0), ("missing or not a number", weights.isna())):
+        if wrong.any():
+            who = listing(weights.index[wrong])
+            return None, [
+                f'Nothing is weighted, as "{name}" is {fault} for consumer {who}. Correct the file.'
+            ]
+    if (weights > 0).sum() < 2:
+        return None, [f'Nothing is weighted, as "{name}" is 0 for nearly everyone. Correct the file.']
+    return weights.to_frame(), []
 
 
 def _scales(

@@ -1,10 +1,12 @@
 """The top of the scale that the ratings were given on, as it is stated or as they reveal it."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats
-from palate.study.evident_scale import is_heaped
+from palate.study.evident_scale import HEAP, are_few, is_heaped
 from palate.study.study import Study
 
 USUAL_TOPS = (5, 7, 9, 10)
@@ -41,12 +43,47 @@ def other_scales(values: Floats) -> list[tuple[int, int]]:
     return [scale for scale in usual if scale[1] > top and top in USUAL_TOPS]
 
 
-def top_box(study: Study, aspect: str) -> tuple[int | None, str]:
-    """The highest box of the scale, or None where top-two-box shares mean nothing; and a note on it."""
+@dataclass(frozen=True)
+class Boxes:
+    """A scale of whole numbers from `low` to `high`. Of a scale of two or three boxes, only the ends count."""
+
+    low: int
+    high: int
+
+    @property
+    def _second(self) -> int:
+        return int(self.high - self.low > 2)
+
+    @property
+    def liked(self) -> int:
+        """The lowest rating of the top boxes."""
+        return self.high - self._second
+
+    @property
+    def disliked(self) -> int:
+        """The highest rating of the bottom boxes."""
+        return self.low + self._second
+
+    @property
+    def top(self) -> str:
+        """Such as `8 or 9`."""
+        return f"{self.liked} or {self.high}" if self._second else str(self.high)
+
+    @property
+    def name(self) -> str:
+        return "top two boxes" if self._second else "top box"
+
+
+def top_box(study: Study, aspect: str) -> tuple[Boxes | None, str]:
+    """The boxes of the scale, or None where top-two-box shares mean nothing; and a note on them."""
+    return study.once(_top_box, study.aspect(aspect))
+
+
+def _top_box(study: Study, aspect: str) -> tuple[Boxes | None, str]:
     rated = study.rated(aspect)
-    value = rated[aspect].to_numpy(float)
-    stated = study.scales.get(study.aspect(aspect))
+    value, stated = rated[aspect].to_numpy(float), study.scales.get(aspect)
     low, high = stated or (value.min(), value.max())
+    evident = high in USUAL_TOPS if low >= 0 else high == -low >= 2
     if study.ranked:
         reason = "these are ranks, not ratings on a scale"
     elif scale_changes(rated, aspect):
@@ -55,16 +92,65 @@ def top_box(study: Study, aspect: str) -> tuple[int | None, str]:
         reason = "the ratings are not whole numbers on a scale of up to 11 boxes"
     elif value.min() < low or value.max() > high:
         reason = f"some ratings lie outside the stated scale of {low:g} to {high:g}"
-    elif stated:
-        return int(high), (
-            f"Top two boxes is the share of ratings of {high - 1:g} or {high:g}, "
-            f"on the stated scale of {low:g} to {high:g}."
+    elif stated or (low, high) == (0, 1):
+        boxes = Boxes(int(low), int(high))
+        return (
+            boxes,
+            f"The {boxes.name} share counts ratings of {boxes.top}, on the scale of {low:g} to {high:g}.",
         )
-    elif len(value) < FEWEST_RATINGS or not (high in USUAL_TOPS if low >= 0 else high == -low >= 2):
+    elif len(value) < FEWEST_RATINGS or not evident:
         reason = f"ratings from {low:g} to {high:g} do not show for certain where the scale ends"
     else:
-        return int(high), (
-            f"Top two boxes is the share of ratings of {high - 1:g} or {high:g}. "
+        boxes = Boxes(int(min(low, 1)), int(high))
+        return boxes, (
+            f"Top two boxes is the share of ratings of {boxes.top}. "
             f"The scale is taken to end at {high:g}, the highest rating given."
         )
     return None, f"There are no top-two-box shares: {reason}."
+
+
+def other_scale(study: Study, aspect: str, later: Study, own: str) -> str | None:
+    """A sentence that names both scales, where the `later` study's aspect `own` seems to be on another."""
+    (then, then_scale), (now, now_scale) = (
+        (each.ratings[name].dropna().to_numpy(float), each.scales.get(name))
+        for each, name in ((study, aspect), (later, own))
+    )
+    if study.ranked or not len(then) or not len(now):
+        return None
+    if then_scale and now_scale:
+        differ = then_scale != now_scale
+    else:
+        differ = _is_shorter(then, then_scale, now) or _is_shorter(now, now_scale, then)
+    if not differ:
+        return None
+    return (
+        f'"{own}" is {_scale_named(now, now_scale)} in the later ratings, and {_scale_named(then, then_scale)} in '
+        "the study."
+    )
+
+
+def _ends(values: Floats) -> tuple[float, float]:
+    """The shortest usual scale that holds the ratings."""
+    reach = np.abs(values).max()
+    top = next((top for top in (*USUAL_TOPS, 15, 20, 100) if reach <= top), reach)
+    return -top if values.min() < 0 else 0 if values.min() < 1 or top > 9 else 1, top
+
+
+def _scale_named(values: Floats, stated: tuple[float, ...] | None) -> str:
+    if stated:
+        return f"on a scale of {stated[0]:g} to {stated[1]:g}"
+    return "on what looks like a scale of {:g} to {:g} (ratings of {:g} to {:g})".format(
+        *_ends(values), values.min(), values.max()
+    )
+
+
+def _is_shorter(values: Floats, stated: tuple[float, ...] | None, others: Floats) -> bool:
+    """Whether many of the other ratings lie beyond the scale that these are stated or seen to be on."""
+    low, top = stated or _ends(values)
+    if not stated and not is_heaped(values, top):
+        # Ratings that thin out towards 5 or 7 may well be on a scale of 9 or 10.
+        full = top == 9 and (values == 9).sum() >= HEAP and (others == 10).sum() >= HEAP
+        if full:
+            return True
+        top = 10 if top <= 10 else 20 if top <= 20 else top
+    return not are_few((others < (low if stated else min(low, 0))) | (others > top), others)

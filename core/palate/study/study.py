@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from palate.errors import InputError, listing
+from palate.stats.significance import Letters
 from palate.study.ratings import Ratings, count_judgments
 from palate.study.roles import Roles, evident_roles, role_column
 
@@ -29,15 +30,19 @@ class Study:
         products: indexed by product; it has a row for every rated product, and may hold untasted ones.
         experts: `EXPERT_KEYS` and a column per trait; no rows where there were no experts.
         consumers: indexed by consumer, with a row for everyone in `ratings`.
-        aspects: what was rated; the first is the default.
+        aspects: what was rated; the first is the default. A `descriptive` study has none.
         jar: just-about-right answers, centred: below 0 is too little, 0 just right, above 0 too much.
         cata: check-all-that-apply terms, 1 where ticked.
         explain_only: product columns that label charts but stay out of the rankers.
         ranked: the aspects came from ranks or best-worst picks, so only their order means anything.
         warnings: what the user should know about how the tables were read.
         scales: by aspect, the lowest and highest value of its scale, where those were stated.
+        intensities: how strong consumers found an attribute, which is no liking.
+        ideals: by term of `cata` or by intensity, the column that holds each person's ideal of it.
+        weights: by consumer, one column of survey weights; None for an unweighted study.
         stated_roles, stated_factors: the products' roles and the designed factors, where the user gave them.
-            No fit depends on either.
+            No fit depends on either, nor on `letters`.
+        letters: the test behind the significance letters.
     """
 
     ratings: pd.DataFrame
@@ -55,6 +60,23 @@ class Study:
     scales: dict[str, tuple[float, ...]] = field(default_factory=dict)
     stated_roles: Roles | None = None
     stated_factors: tuple[str, ...] | None = None
+    intensities: tuple[str, ...] = ()
+    ideals: dict[str, str] = field(default_factory=dict)
+    weights: pd.DataFrame | None = None
+    letters: Letters = field(default_factory=Letters)
+
+    @property
+    def descriptive(self) -> bool:
+        """Whether it is a trained panel's profile alone, with no consumers."""
+        return not self.aspects
+
+    @cached_property
+    def weight(self) -> pd.Series:
+        """By consumer, the survey weight, scaled to a mean of 1."""
+        if self.weights is None:
+            return pd.Series(1.0, self.consumers.index)
+        given = self.weights.iloc[:, 0].reindex(self.consumers.index).fillna(0)
+        return given / (given.mean() or 1)
 
     def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
         """`work(self, *arguments)`, which is worked out the first time and then kept with the study."""
@@ -98,7 +120,7 @@ class Study:
                 raise InputError(
                     f"The study has no product {listing(unknown)}. Choose from {listing(products, 20)}."
                 )
-            if set(self.ratings["product"]) <= set(rivals):
+            if set(products if self.descriptive else self.ratings["product"]) <= set(rivals):
                 raise InputError("Every tasted product would be a competitor. Keep at least one as yours.")
             study = replace(study, stated_roles=Roles(rivals, control or self.roles.control))
         if designed is not None:
@@ -133,7 +155,9 @@ class Study:
         return [str(name) for name, column in self.description.items() if is_factor(column)]
 
     def aspect(self, name: str | None = None) -> str:
-        """The aspect of that name, in any case, or the default one."""
+        """The aspect of that name, in any case, or the default one; empty for a descriptive study."""
+        if self.descriptive:
+            return ""
         if name is None:
             return self.aspects[0]
         matches = [aspect for aspect in self.aspects if aspect.casefold() == name.strip().casefold()]
@@ -143,6 +167,8 @@ class Study:
 
     def rated(self, aspect: str | None = None) -> pd.DataFrame:
         """The servings that have a rating for the aspect."""
+        if self.descriptive:
+            return self.ratings.assign(**{"": 0.0})
         return self.ratings.dropna(subset=[self.aspect(aspect)])
 
     def coded(self, aspect: str | None = None) -> Ratings:
@@ -158,6 +184,9 @@ class Study:
 
     def counts(self, aspect: str | None = None) -> dict[str, int]:
         """How many consumers, products, sessions, ratings and judgments the aspect has."""
+        if self.descriptive:
+            profiled = {"products": self.experts["product"].nunique()}
+            return dict.fromkeys(("consumers", "products", "sessions", "ratings", "judgments"), 0) | profiled
         rated = self.rated(aspect)
         return {f"{key}s": rated[key].nunique() for key in ("consumer", "product", "session")} | {
             "ratings": len(rated),
@@ -170,13 +199,15 @@ class Study:
         rated = self.rated(aspect)
         return self.counts(aspect) | {
             "aspect": aspect,
-            "mean_rating": float(rated[aspect].mean()),
+            "mean_rating": float(rated[aspect].mean()) if aspect else None,
             "product_means": rated.groupby("product")[aspect].mean().to_dict(),
             "aspects": list(self.aspects),
             "descriptors": self.descriptors,
             "factors": self.factors,
             "just_about_right": list(self.jar),
             "check_all_that_apply": list(self.cata),
+            "intensities": list(self.intensities),
+            "weight": None if self.weights is None else self.weights.columns[0],
             "demographics": list(self.consumers.columns),
             "experts": self.experts["expert"].nunique(),
             "competitors": list(self.roles.competitors),

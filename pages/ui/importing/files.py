@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from palate.errors import InputError
+from palate.reading.corrections import TABLES
 from palate.reading.files.grid import Source
 from palate.storage import work_from_bytes
 from palate.study.demos import DEMOS
@@ -21,9 +22,14 @@ TEMPLATES = Path(__file__).parents[3] / "assets" / "templates"
 TABLE_CARDS = {
     "ratings": "Who liked what, and how much. The only table you need.",
     "products": "Optional. Recipes, measurements or factors.",
-    "experts": "Optional. A trained panel's scores for each trait.",
+    "experts": "Optional. A trained panel's scores. Alone, they make a sensory profile.",
     "consumers": "Optional. Age, region or habits of each person.",
 }
+MORE_CARDS = {
+    "cata": "Optional. The terms that each person ticked, if they are in a file of their own.",
+    "codebook": "Optional. Labels for questions and their codes.",
+}
+TITLES = {table: table.capitalize() for table in TABLES} | {"cata": "CATA"}
 
 
 def demos() -> None:
@@ -38,14 +44,21 @@ def demos() -> None:
 
 
 def uploads(work: Import) -> None:
-    for (table, purpose), place in zip(TABLE_CARDS.items(), st.columns(4, border=True), strict=True):
+    _cards(work, TABLE_CARDS)
+    if "ratings" in work.batch.sources:
+        with st.expander("CATA or a codebook in another file", bool(MORE_CARDS.keys() & work.batch.sources)):
+            _cards(work, MORE_CARDS)
+
+
+def _cards(work: Import, cards: dict[str, str]) -> None:
+    for (table, purpose), place in zip(cards.items(), st.columns(len(cards), border=True), strict=True):
         with place.container(gap="xsmall", key=f"upload_{table}"):
-            st.markdown(f"**{table.capitalize()}**")
+            st.markdown(f"**{TITLES[table]}**")
             if table in work.batch.sources:
                 _held(work, table)
                 continue
             st.caption(purpose)
-            _uploader(table.capitalize(), f"file_{table}", partial(work.set_file, table))
+            _uploader(TITLES[table], f"file_{table}", partial(work.set_file, table))
             st.download_button(
                 "Blank template",
                 (TEMPLATES / f"{table}.csv").read_bytes(),
@@ -66,7 +79,7 @@ def _held(work: Import, table: str) -> None:
             if table == "ratings" and has_study and not work.number:
                 st.caption("For a corrected file of the same test. The study as it is now is kept too.")
             _uploader(f"Other {table}", f"replace_{table}_{work.revision}", partial(work.set_file, table))
-        if table != "ratings" or not has_study:
+        if table != ("ratings" if "ratings" in work.batch.sources else "experts") or not has_study:
             st.button(
                 "Remove", f"remove_{table}", on_click=work.set_file, args=(table, None), type="tertiary"
             )
@@ -101,6 +114,7 @@ def sessions(work: Import) -> None:
         if not work.fault:
             with st.popover("Add a later session", icon=":material/add:", key=f"adding_{work.revision}"):
                 st.caption("More ratings, in any layout. They join the study as sessions of their own.")
+                st.caption("To compare a later wave with this one, use New people on the Segments page.")
                 _uploader("Later ratings", f"later_{work.revision}", work.add_session)
         if work.fault or work.before:
             label = "Discard this change" if work.fault else "Undo the last change of files"

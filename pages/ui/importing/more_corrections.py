@@ -10,10 +10,10 @@ from palate.reading.roles.levels import MOST_LEVELS
 from palate.reading.roles.plan import Plan
 from palate.reading.study.interpreter import Reading
 from palate.reading.table.worded_scales import NINE_POINTS
-from palate.study.study import Study
+from palate.study.study import Study, is_factor
 from ui.importing.controls import WIDTH, Controls
 
-TITLE = "More corrections: lines, gaps, words, scales and spellings"
+TITLE = "More corrections: lines, gaps, words, scales, weights and labels"
 DUPLICATES = {"average": "Average them", "first": "Keep the first", "last": "Keep the last"}
 REPEATED_IDS = {"same": "The same people", "different": "Other people"}
 NAMES = {"keep": "Keep them", "replace": "Replace them by codes"}
@@ -44,14 +44,19 @@ def draw(controls: Controls, reading: Reading) -> None:
     controls.pair("word", {text: text for text in answers}, "Stands for", numeric=True)
     if ratings and plan:
         _ratings(controls, plan, study)
+    if study:
+        _labels(controls, reading, study)
     if study and (levels := _levels(study, controls.table)):
         controls.pair("rename_level", levels, "Becomes the level")
 
 
 def _ratings(controls: Controls, plan: Plan, study: Study | None) -> None:
-    aspects = list(study.aspects) if study else [column.name for column in plan.having(Role.RATING)]
+    aspects = [column.name for column in plan.having(Role.RATING)]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        controls.one("aspect", {aspect: aspect for aspect in aspects}, study.aspect() if study else None)
+        if study:
+            given = [] if study.weights is None else list(study.weights.columns)
+            numbers = [*given, *study.consumers.select_dtypes("number").columns]
+            controls.one("weight", {name: name for name in numbers}, next(iter(given), None))
         controls.several("reverse", aspects)
         controls.one("duplicates", DUPLICATES)
         controls.one("repeated_ids", REPEATED_IDS)
@@ -63,6 +68,14 @@ def _ratings(controls: Controls, plan: Plan, study: Study | None) -> None:
     products = study.ratings["product"].unique() if study and joined else typed
     controls.pair("rename_product", {product: product for product in products}, "Becomes the product")
     controls.widget("keep_spellings", st.checkbox, bool(controls.value("keep_spellings")))
+
+
+def _labels(controls: Controls, reading: Reading, study: Study) -> None:
+    """A label is kept under the name that the file has, so that it can be changed again."""
+    typed = {new: old for old, new in {**reading.codebook.names, **reading.corrections.label}.items()}
+    answers = [*study.aspects, *study.jar, *study.cata, *study.intensities]
+    names = [*answers, *study.consumers.columns, *study.description.columns, *study.products.index]
+    controls.pair("label", {typed.get(name, name): name for name in names}, "Is to be called")
 
 
 def _scale(controls: Controls, aspects: list[str], scales: Mapping[str, Sequence[float]]) -> None:
@@ -104,6 +117,8 @@ def _levels(study: Study, table: str) -> dict[str, str]:
     return {
         f"{name}:{level}": f"{name}: {level}"
         for frame in frames.get(table, [study.products])
-        for name, column in frame.select_dtypes(exclude="number").items()
-        for level in sorted(column.dropna().unique())[:MOST_LEVELS]
+        for name, column in frame.items()
+        if is_factor(column)
+        for each in sorted(column.dropna().unique())[:MOST_LEVELS]
+        for level in [f"{each:g}" if isinstance(each, float) else each]
     }

@@ -19,6 +19,12 @@ NOT_RATED = "None: it was not rated"
 
 def urgent(work: Import, reading: Reading) -> None:
     """What stops the reading, then the questions, each answered by one click."""
+    if work.recalled:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                ":gray[:material/history:] This file has the headings of an earlier one, and is read as that was."
+            )
+            st.button("Forget, and read it afresh", on_click=work.forget, type="tertiary")
     if refusal := reading.refusal:
         show.error(refusal.on_page)
         with st.container(horizontal=True):
@@ -35,17 +41,23 @@ def urgent(work: Import, reading: Reading) -> None:
 
 
 def routine(work: Import, reading: Reading) -> None:
-    """Warnings, then guesses."""
-    for kind in ("warning", "guess"):
-        for number, note in enumerate(reading.notes):
-            if note.kind == kind:
-                with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-                    icon = ":orange[:material/warning:]" if kind == "warning" else ":gray[:material/check:]"
-                    st.markdown(f"{icon} {show.text(note.on_page)}", width="stretch")
-                    _buttons(work, note, str(number))
-    for match in reading.matches.values():
-        if any(old != new for old, new in match.pairs.items()):
-            _change_pair(work, match)
+    """The warnings, and the guesses folded away."""
+    _listed(work, reading, "warning", ":orange[:material/warning:]")
+    guesses = sum(note.kind == "guess" for note in reading.notes)
+    paired = [each for each in reading.matches.values() if any(old != new for old, new in each.pairs.items())]
+    if guesses:
+        with st.expander(f"Routine notes ({guesses})"):
+            _listed(work, reading, "guess", ":gray[:material/check:]")
+    for match in paired:
+        _change_pair(work, match)
+
+
+def _listed(work: Import, reading: Reading, kind: str, icon: str) -> None:
+    for number, note in enumerate(reading.notes):
+        if note.kind == kind:
+            with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+                st.markdown(f"{icon} {show.text(note.on_page)}", width="stretch")
+                _buttons(work, note, str(number))
 
 
 def corrections_made(work: Import) -> None:

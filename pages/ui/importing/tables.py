@@ -2,39 +2,50 @@
 
 import codecs
 
+import pandas as pd
 import streamlit as st
 
 from palate.reading.corrections import CONTROLS, LAYOUTS, ROLES, TABLE_LAYOUTS
 from palate.reading.files.grid import ENCODINGS, SEPARATORS, Grid
 from palate.reading.roles.plan import Plan
 from palate.reading.study.interpreter import Reading
-from palate.reading.table.column import Column, letter
+from palate.reading.table.column import Column
+from palate.study.study import KEYS, Study
 from ui import events, show
-from ui.importing import more_corrections
+from ui.importing import more_corrections, sheet
 from ui.importing.controls import Controls
 from ui.importing.uploads import Import
 
-PREVIEW_ROWS, MOST_CONTROLS, HEIGHT = 200, 50, 280
+MOST_CONTROLS = 50
 SCORES = {"ratings": "Ratings", "ranks": "Ranks", "ranks-from-0": "Ranks from 0"}
 
 
 def draw(work: Import, reading: Reading, table: str) -> None:
     grids, plan = reading.grids.get(table), reading.plans.get(table)
-    raw, clean = st.columns(2, gap="medium")
+    controls, study, rated = Controls(work, table), reading.draft, table == "ratings"
+    if rated and plan:
+        sheet.questions(work, plan, study)
+    raw, clean = st.columns([2, 1] if rated else 2, gap="medium")
     with raw:
-        show.heading(f"As saved: {grids[0].name}" if grids else "As saved")
+        show.heading(grids[0].name if grids else "As saved")
         if grids:
-            cells = grids[0].cells.iloc[:PREVIEW_ROWS, : show.MOST_COLUMNS]
-            st.dataframe(cells.rename(columns=letter).rename_axis("Line"), height=HEIGHT)
+            sheet.marked(grids[0], plan)
         else:
             show.caption("The file could not be opened.")
     with clean:
-        show.heading("As understood")
-        if reading.draft:
-            show.table(getattr(reading.draft, table), f"{table} as understood", height=HEIGHT)
+        if study is None:
+            show.heading("As understood")
+            show.caption("Nothing yet. The counts and means appear here once the table can be read.")
+        elif rated:
+            sheet.gist(study)
         else:
-            show.caption("Nothing yet: see the message above.")
-    controls, study = Controls(work, table), reading.draft
+            show.heading("As understood")
+            show.table(_understood(reading, study, table), f"{table} as understood", height=sheet.HEIGHT)
+    if rated and plan:
+        with st.expander(
+            "How is the table laid out?", expanded=study is None or plan.layout.endswith("-rows")
+        ):
+            sheet.layouts(work, plan)
     with st.container(horizontal=True):
         _file_controls(controls, grids or [])
         if plan:
@@ -53,6 +64,18 @@ def draw(work: Import, reading: Reading, table: str) -> None:
             more_corrections.draw(controls, reading)
 
 
+def _understood(reading: Reading, study: Study, table: str) -> pd.DataFrame:
+    if table == "codebook":
+        labels = [(name, *each) for name, own in reading.codebook.levels.items() for each in own.items()]
+        return pd.DataFrame(
+            [(reading.codebook.name(name), *each) for name, *each in labels],
+            columns=["Question", "Code", "Label"],
+        )
+    return (
+        study.ratings[[*KEYS, *study.cata, *study.intensities]] if table == "cata" else getattr(study, table)
+    )
+
+
 def _file_controls(controls: Controls, grids: list[Grid]) -> None:
     grid = grids[0] if grids else None
     if grid and grid.sheet is not None:
@@ -68,6 +91,8 @@ def _file_controls(controls: Controls, grids: list[Grid]) -> None:
 def _table_controls(controls: Controls, plan: Plan) -> None:
     line, none = int(plan.table.header_line), "0 if there are no headings."
     controls.widget("header_line", st.number_input, 0, value=line, width=150, help=none)
+    last, to_end = plan.options.last_line, "The end"
+    controls.widget("last_line", st.number_input, 1, value=last, width=170, placeholder=to_end)
     controls.one("decimal", {".": "Point", ",": "Comma"}, plan.table.decimal, 130)
     controls.one("layout", {name: LAYOUTS[name] for name in TABLE_LAYOUTS[controls.table]}, plan.layout, 380)
 

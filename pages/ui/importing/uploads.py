@@ -12,10 +12,11 @@ from palate.reading.notes import Note, Refusal
 from palate.reading.study.interpreter import Reading
 from palate.storage import Project
 from palate.storage.batch import Batch, same_data
+from palate.storage.forms import Forms, form_of
 from palate.storage.later_sessions import study_of
 from palate.storage.revision import with_data
 from palate.study.study import Study
-from ui.state import fitting, jobs, studies, tab
+from ui.state import fitting, hosting, jobs, studies, tab
 from ui.state.workspace import current
 
 KEY = "import"
@@ -31,6 +32,7 @@ class Import:
         fault: why the batches are not the study's.
         question: what stops a later session from joining, with the number of its batch.
         outdated: the files of a saved study are now read otherwise than when it was saved.
+        recalled: the corrections that were taken over from the last file of this form.
         revision: part of each control's key, so that after any change they all show the new reading.
     """
 
@@ -40,6 +42,8 @@ class Import:
     question: tuple[int, Note] | None = None
     outdated: bool = False
     revision: int = field(default_factory=_REVISIONS.__next__)
+    recalled: tuple[str, ...] = ()
+    _forms: dict[Source | None, str] = field(default_factory=dict)
     _last_change: tuple[Project, Project] | None = None
     _notices: list[str] = field(default_factory=list)
 
@@ -76,11 +80,12 @@ class Import:
     def set_file(self, table: str, source: Source | None) -> None:
         project, replaced = current().project, table in self.batch.sources and not self.fault
         batch, sentence = self.batch.with_file(table, source)
+        batch = self._as_last_time(batch) if table == "ratings" else batch
         self._use(batch, sentence if project else [])
         self._remember(project if replaced else None)
 
     def add_session(self, source: Source) -> None:
-        self._read([*self.batches, Batch({"ratings": source})], len(self.batches))
+        self._read([*self.batches, self._as_last_time(Batch({"ratings": source}))], len(self.batches))
 
     def remove_session(self) -> None:
         project = None if self.fault else current().project
@@ -100,10 +105,33 @@ class Import:
         self._read(self.batches, self.number)
 
     def change(self, options: Mapping[str, Any]) -> None:
-        self._use(replace(self.batch, corrections=self.corrections.changed(**options)))
+        self._correct(self.corrections.changed(**options))
 
     def add(self, options: Mapping[str, Any]) -> None:
-        self._use(replace(self.batch, corrections=self.corrections.plus(**options)))
+        if options.get("profile") and not self.number:  # the file belongs on the other card
+            source = self.batch.sources["ratings"]
+            self._use(self.batch.with_file("ratings", None)[0].with_file("experts", source)[0])
+        else:
+            self._correct(self.corrections.plus(**options))
+
+    def forget(self) -> None:
+        """Read the file afresh, and keep nothing for its form."""
+        recalled, self.recalled = self.recalled, ()
+        self.change(dict.fromkeys(recalled))
+
+    def _correct(self, corrections: Corrections) -> None:
+        self._use(replace(self.batch, corrections=corrections))
+        if (forms := _forms()) and (form := self._forms.get(self.batch.sources.get("ratings"))):
+            forms.keep(form, corrections)
+
+    def _as_last_time(self, batch: Batch) -> Batch:
+        """With the corrections that this visitor last made to a file of the same headings."""
+        self.recalled, source, forms = (), batch.sources.get("ratings"), _forms()
+        if not (source and forms and (form := form_of(source))):
+            return batch
+        self._forms[source], options = form, forms.recalled(form)
+        self.recalled = tuple(options)
+        return replace(batch, corrections=batch.corrections.changed(**options))
 
     def set_role(self, table: str, column: str, role: str | None) -> None:
         """None goes back to the guess."""
@@ -155,6 +183,11 @@ class Import:
         fitting.stop_if_outdated(old)
 
 
+def _forms() -> Forms | None:
+    library = hosting.library()
+    return Forms(library, hosting.shelves()[0]) if library else None
+
+
 def _study_or_none(batches: Sequence[Batch]) -> Study | None:
     try:
         return study_of(batches)
@@ -171,8 +204,10 @@ def _is_outdated(project: Project, batches: Sequence[Batch]) -> bool:
 
 
 def _has_other_ratings(project: Project, first: Batch) -> bool:
+    if project.study.descriptive:
+        return False
     if project.batches:
-        return project.batches[0].sources["ratings"] != first.sources["ratings"]
+        return project.batches[0].main != first.main
     return "ratings" not in first.rewritten
 
 

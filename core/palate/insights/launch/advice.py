@@ -107,6 +107,14 @@ class Reached:
 
     products: pd.Index
     probability: Floats | Mask
+    weights: Floats | None = None
+
+    @property
+    def weight(self) -> Floats:
+        """Each person's survey weight, with a mean of 1."""
+        return (
+            np.ones(self.probability.shape[1]) if self.weights is None else self.weights / self.weights.mean()
+        )
 
     def of(self, products: Iterable[str]) -> Floats:
         return self.probability[..., self.products.get_indexer(pd.Index(products))].astype(np.float32)
@@ -116,7 +124,7 @@ class Reached:
         return 1 - np.prod(1 - self.of(products), axis=2, dtype=float)
 
     def percent(self, products: Iterable[str]) -> float:
-        return 100 * float(self.by(products).mean())
+        return 100 * float((self.by(products) * self.weight).mean())
 
 
 def most_picked(fitted: Fitted, field: Field) -> int:
@@ -156,7 +164,7 @@ def single_product(fitted: Fitted, field: Field, reached: Reached, widest: str) 
         or estimate.people[leader] < min(WELL_TASTED, reached.probability.shape[1] / 2)
     ):
         return widest
-    lead = reached.by([widest]) - reached.by([leader])
+    lead = (reached.by([widest]) - reached.by([leader])) * reached.weight
     error = np.sqrt(lead.mean(axis=0).var() / lead.shape[1] + lead.mean(axis=1).var())
     return widest if lead.mean() > CLEARLY * error else leader
 
@@ -176,11 +184,13 @@ def probability_right(
         return float(estimate.probability_best(candidates)[chosen[0]]), f"it is the best liked{among}"
     strongest = candidates[np.argsort(-reached.of(candidates).mean(axis=(0, 1)), kind="stable")]
     pool = pd.Index(dict.fromkeys([*chosen, *strongest[:MOST_PRODUCTS]]))
-    rivals = next(islice(contenders(reached.of(pool), []), len(chosen) - 1, None)).ranges[:MOST_RIVALS]
+    rivals = next(islice(contenders(reached.of(pool), [], reached.weight), len(chosen) - 1, None)).ranges[
+        :MOST_RIVALS
+    ]
     ranges, rng, right = np.array([range(len(chosen)), *rivals]), fitted.rng("advice"), []
     for draw in reached.of(pool):
         weights = rng.standard_exponential((RESAMPLES // len(reached.probability), len(draw)), np.float32)
-        reach = weights @ (1 - np.prod(1 - draw[:, ranges], axis=2))
+        reach = (weights * reached.weight) @ (1 - np.prod(1 - draw[:, ranges], axis=2))
         right.append((reach[:, 0] > 0) & (reach[:, 0] >= NEARLY * reach.max(axis=1)))
     return float(
         np.mean(right)

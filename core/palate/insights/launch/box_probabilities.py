@@ -20,7 +20,7 @@ STEEPNESS = 1.7
 
 
 @dataclass(frozen=True, eq=False)
-class BoxChances:
+class BoxProbabilities:
     """`probability` is draws by `people` by products. It has one draw where everyone `tasted` everything."""
 
     people: Ints
@@ -28,8 +28,8 @@ class BoxChances:
     probability: Floats
 
 
-def box_probabilities(fitted: Fitted, top: int, products: Ints) -> BoxChances:
-    """Someone who tasted a product several times has the share of those ratings that were in the top two."""
+def box_probabilities(fitted: Fitted, least: int, products: Ints) -> BoxProbabilities:
+    """Count ratings of `least` or more. Someone who tasted a product several times has the share of theirs."""
     study, rated = fitted.study, fitted.study.rated(fitted.aspect)
     cells = (
         study.consumers.index.get_indexer(pd.Index(rated["consumer"])),
@@ -37,7 +37,7 @@ def box_probabilities(fitted: Fitted, top: int, products: Ints) -> BoxChances:
     )
     servings, liked = (
         sparse.csr_array((np.asarray(values, np.float32), cells), shape=fitted.ratings.shape)[:, products]
-        for values in (np.ones(len(rated)), rated[fitted.aspect] >= top - 1)
+        for values in (np.ones(len(rated)), rated[fitted.aspect] >= least)
     )
     people, rng = np.unique(cells[0]), fitted.rng("top boxes")
     complete = servings.nnz == len(people) * len(products)
@@ -46,13 +46,13 @@ def box_probabilities(fitted: Fitted, top: int, products: Ints) -> BoxChances:
     times = servings[people].toarray()
     counted = liked[people].toarray() / np.maximum(times, 1)
     if complete:
-        return BoxChances(people, times > 0, counted[None])
-    probability = _modelled(fitted, top, people, products, rng)
+        return BoxProbabilities(people, times > 0, counted[None])
+    probability = _modelled(fitted, least, people, products, rng)
     np.copyto(probability, counted, where=times > 0)
-    return BoxChances(people, times > 0, probability)
+    return BoxProbabilities(people, times > 0, probability)
 
 
-def _modelled(fitted: Fitted, top: int, people: Ints, products: Ints, rng: np.random.Generator) -> Floats:
+def _modelled(fitted: Fitted, least: int, people: Ints, products: Ints, rng: np.random.Generator) -> Floats:
     """Each draw puts people's tastes back on their own use of the scale. How a rating's expected height
     turns into a chance of the top boxes is then learned from the ratings that were given."""
     draws = 2 * (np.clip(MOST_CELLS // (len(people) * len(products)), FEWEST_DRAWS, MOST_DRAWS) // 2)
@@ -63,10 +63,10 @@ def _modelled(fitted: Fitted, top: int, people: Ints, products: Ints, rng: np.ra
     heights, seen = np.empty((draws, len(people), len(products)), np.float32), []
     for draw, utility in enumerate(plausible.utilities()):
         level = _levels(own, own.value - spread[own.consumer] * utility[own.consumer, own.product], rng)
-        height = utility + ((level - (top - 1.5)) / spread)[:, None]
+        height = utility + ((level - (least - 0.5)) / spread)[:, None]
         heights[draw] = height[:, products]
         seen.append(height[own.consumer, own.product])
-    offset, slope = _logistic(np.array(seen[:: draws // FEWEST_DRAWS]), own.value >= top - 1)
+    offset, slope = _logistic(np.array(seen[:: draws // FEWEST_DRAWS]), own.value >= least)
     heights *= slope
     heights += offset
     return special.expit(heights, out=heights)

@@ -47,26 +47,31 @@ class RangeSearch:
 
 @dataclass(frozen=True, eq=False)
 class Contenders:
-    """The best ranges of one size, best first. `reached` is people by ranges: the chance that each is reached."""
+    """The best ranges of one size, best first. `reached` is people by ranges: the weighted chance of being reached."""
 
     ranges: list[tuple[int, ...]]
     reached: Floats
 
 
-def contenders(probability: Floats, forced: list[int]) -> Iterator[Contenders]:
+def contenders(probability: Floats, forced: list[int], weight: Floats) -> Iterator[Contenders]:
     """A beam search, size by size from the forced products up. `probability` is draws by people by products.
 
     Of ranges that reach as many, the one whose products please more people each comes first.
     """
     rows = probability.reshape(-1, probability.shape[2])
     ranges, missed = [tuple(forced)], np.prod(1 - rows[:, forced], axis=1, keepdims=True)
-    alone = rows.mean(axis=0, dtype=float)
+    alone, weights = (
+        rows.mean(axis=0, dtype=float),
+        np.tile(weight, len(probability)).astype(rows.dtype)[:, None],
+    )
     while True:
         if ranges[0]:
-            yield Contenders(ranges, 1 - missed.reshape(*probability.shape[:2], -1).mean(axis=0))
+            yield Contenders(
+                ranges, (weights * (1 - missed)).reshape(*probability.shape[:2], -1).mean(axis=0)
+            )
         if len(ranges[0]) == len(alone):
             return
-        left = missed.sum(axis=0, dtype=float)[:, None] - missed.T @ rows
+        left = (weights * missed).sum(axis=0, dtype=float)[:, None] - (weights * missed).T @ rows
         often = np.array([alone[list(held)].sum() for held in ranges])[:, None] + alone
         grown: dict[tuple[int, ...], tuple[int, int]] = {}
         for place in np.lexsort((-often.ravel(), left.ravel())):

@@ -24,13 +24,13 @@ from palate.insights.launch.advice import (
     single_product,
 )
 from palate.insights.launch.advice_words import Wording
-from palate.insights.launch.box_probabilities import BoxChances, box_probabilities
+from palate.insights.launch.box_probabilities import BoxProbabilities, box_probabilities
 from palate.insights.launch.posterior_markets import expected_liking, people_worth
 from palate.insights.launch.range_search import Contenders, contenders
 from palate.insights.phrasing import named
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
-from palate.stats.significance import HIGH, LOW, wilson
+from palate.stats.significance import HIGH, LOW, kish, wilson
 from palate.study.rating_scale import top_box
 from palate.study.study import Study
 
@@ -71,12 +71,13 @@ def turf(
     Returns:
         Its reach in percent of consumers, less the luck of being chosen.
     """
-    top, scale_note = top_box(fitted.study, fitted.aspect)
-    if top is None:
+    scale, scale_note = top_box(fitted.study, fitted.aspect)
+    if scale is None:
         raise InputError(f"{scale_note} Count favourites instead.")
     field, picked = Field.of(fitted, size, include, exclude), size is None
-    boxes = box_probabilities(fitted, top, np.flatnonzero(field.on_sale))
-    liked, first = Reached(field.ids[field.on_sale], boxes.probability), field.smallest
+    boxes = box_probabilities(fitted, scale.liked, np.flatnonzero(field.on_sale))
+    weights = fitted.study.weight.to_numpy()[boxes.people]
+    liked, first = Reached(field.ids[field.on_sale], boxes.probability, weights), field.smallest
     choices = _choices(
         fitted, field, liked, max((size or most_picked(fitted, field)) + FURTHER, SHORTEST_CURVE)
     )
@@ -96,7 +97,7 @@ def turf(
     curve = {
         len(each.products): (each.products, share) for each, share in zip(choices, steps[REACH], strict=True)
     }
-    words = Wording(fitted, field, liked, f"top two boxes, {top - 1} or {top}", size, picked, curve)
+    words = Wording(fitted, field, liked, f"{scale.name}, {scale.top}", size, picked, curve)
     return Turf(
         chosen.products,
         TOP_TWO_BOXES,
@@ -104,14 +105,14 @@ def turf(
         (low, high),
         *probability_right(fitted, field, liked, chosen.products),
         steps,
-        _groups(members, reached, chosen.luck),
+        _groups(members, reached, liked.weight, chosen.luck),
         missed.sort_values("Chance of being reached (%)", kind="stable"),
         words.finding(low, high),
         (*words.points(), *_points(liked, chosen, reach)),
         (*words.cautions(), *_cautions(fitted, boxes, liked.products.isin(chosen.products))),
-        f"A person is reached if they rate at least one product of the range {top - 1} or {top}, the top two boxes. "
+        f"A person is reached if they rate at least one product of the range {scale.top}, the {scale.name}. "
         "The best of many ranges owes some of its count to luck, which is measured by resampling the panel "
-        "and taken off. Intervals are 95%.",
+        f"and taken off. Intervals are 95%.{'' if fitted.study.weights is None else ' People are weighted.'}",
         plain,
         tuple(each.products for each in choices),
         _added(liked, field.candidates, chosen.products),
@@ -129,7 +130,7 @@ class _Choice:
 
 def _choices(fitted: Fitted, field: Field, liked: Reached, longest: int) -> list[_Choice]:
     names, choices = field.candidates, []
-    search = contenders(liked.of(names), names.get_indexer(field.ids[field.forced]).tolist())
+    search = contenders(liked.of(names), names.get_indexer(field.ids[field.forced]).tolist(), liked.weight)
     expected = expected_liking(fitted)[:, field.allowed]
     resamples = _resamples(liked.probability.shape[1], fitted.rng("turf"))
     for found in islice(search, longest - field.smallest + 1):
@@ -168,10 +169,10 @@ def _luck(reached: Floats, resamples: Floats) -> float:
     return max(float(np.mean(errors[np.arange(len(errors)), best] - errors[:, 0])), 0)
 
 
-def _corrected(reached: Floats, luck: float) -> tuple[float, float, float]:
+def _corrected(reached: Floats, weight: Floats, luck: float) -> tuple[float, float, float]:
     """In percent, with Wilson's interval for the number of people that would leave as much doubt."""
-    share = max(float(reached.mean()) - luck, 0)
-    low, high = wilson(np.array(share), np.array(people_worth(reached)))
+    share = max(float(np.average(reached.mean(axis=0), weights=weight)) - luck, 0)
+    low, high = wilson(np.array(share), np.array(people_worth(reached) * kish(weight) / len(weight)))
     return 100 * share, 100 * float(low), 100 * float(high)
 
 
@@ -179,7 +180,8 @@ def _curve(liked: Reached, choices: list[_Choice], chosen: int) -> pd.DataFrame:
     ranges = [each.products for each in choices]
     reached = list(map(liked.by, ranges))
     table = pd.DataFrame(
-        map(_corrected, reached, (each.luck for each in choices)), columns=[REACH, LOW, HIGH]
+        [_corrected(own, liked.weight, each.luck) for own, each in zip(reached, choices, strict=True)],
+        columns=[REACH, LOW, HIGH],
     )
     # A larger range cannot reach fewer, though its correction may be larger.
     table[chosen:] = table[chosen:].cummax()
@@ -187,21 +189,23 @@ def _curve(liked: Reached, choices: list[_Choice], chosen: int) -> pd.DataFrame:
     table.insert(0, "Size", list(map(len, ranges)))
     table.insert(1, "Products", [" + ".join(each) for each in ranges])
     table["Adds"] = np.diff(table[REACH], prepend=0 if len(ranges[0]) == 1 else np.nan)
-    table[COUNTED] = [100 * each.mean() for each in reached]
+    table[COUNTED] = list(map(liked.percent, ranges))
     return table.assign(Chosen=table.index == chosen)
 
 
-def _groups(members: pd.Series, reached: Floats, luck: float) -> pd.DataFrame:
+def _groups(members: pd.Series, reached: Floats, weight: Floats, luck: float) -> pd.DataFrame:
     groups = {WHOLE_MARKET: np.ones(len(members), bool)}
     groups |= {name: (members == name).to_numpy() for name in members.cat.categories}
     rows = [
-        (name, own.sum(), *_corrected(reached[:, own], luck)) for name, own in groups.items() if own.any()
+        (name, own.sum(), *_corrected(reached[:, own], weight[own], luck))
+        for name, own in groups.items()
+        if weight[own].any()
     ]
     return pd.DataFrame(rows, columns=["Group", "People", REACH, LOW, HIGH])
 
 
 def _added(liked: Reached, names: pd.Index, chosen: Sequence[str]) -> pd.DataFrame:
-    reached, alone = liked.by(chosen), liked.of(names)
+    reached, alone = liked.by(chosen), liked.of(names) * liked.weight[:, None].astype(np.float32)
     adds = 100 * np.tensordot((1 - reached).astype(alone.dtype), alone, 2).astype(float) / reached.size
     for product in chosen:
         adds[names.get_loc(product)] = liked.percent(chosen) - liked.percent(set(chosen) - {product})
@@ -229,7 +233,7 @@ def _points(liked: Reached, chosen: _Choice, reach: float) -> list[str]:
     return points
 
 
-def _cautions(fitted: Fitted, boxes: BoxChances, chosen: Mask) -> list[str]:
+def _cautions(fitted: Fitted, boxes: BoxProbabilities, chosen: Mask) -> list[str]:
     notes, everyone = [], len(np.unique(fitted.ratings.consumer))
     if (modelled := 1 - boxes.tasted[:, chosen].mean()) >= 0.005:
         notes.append(

@@ -122,9 +122,9 @@ def letters_note(estimate: Liking, lettered: bool) -> str:
             else "too few people rated"
         )
         return f"There are no letters: {reason}."
-    test = "Nemenyi's test" if estimate.ranked else "Tukey's test"
-    compared = "" if estimate.is_plain else " of the adjusted means"
-    return f"Products that share a letter are not significantly different ({test}{compared}, 5%)."
+    test = "Nemenyi's test at 95%" if estimate.ranked else str(estimate.letters)
+    compared = "" if estimate.is_plain else ", on the adjusted means"
+    return f"Products that share a letter are not significantly different ({test}{compared})."
 
 
 def notes(study: Study, estimate: Liking) -> list[str]:

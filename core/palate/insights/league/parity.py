@@ -57,12 +57,12 @@ def why_no_parity(study: Study, aspect: str | None = None) -> str | None:
 
 def default_margin(study: Study, aspect: str) -> float:
     """A sixteenth of the scale, to one digit."""
-    rated, top = study.rated(aspect), top_box(study, aspect)[0]
+    rated, boxes = study.rated(aspect), top_box(study, aspect)[0]
     if scale_changes(rated, aspect):
         margin = MARGIN_OF_SPREAD * normalised(study.coded(aspect))[1].mean()
     else:
         # Where the scale is unknown, a slip such as 77 for 7 must not widen it.
-        seen = (min(rated[aspect].min(), 1), top) if top else rated[aspect].quantile([0.01, 0.99])
+        seen = (boxes.low, boxes.high) if boxes else rated[aspect].quantile([0.01, 0.99])
         low, high = study.scales.get(aspect) or seen
         margin = MARGIN_OF_SCALE * (high - low)
     return float(f"{margin:.1g}") or MARGIN_OF_SCALE

@@ -23,9 +23,9 @@ def plain_means(study: Study, aspect: str) -> pd.DataFrame:
         np.clip(end, *(study.scales.get(aspect) or (value.min(), value.max()))) for end in plain.interval()
     )
     columns = {MEAN: plain.mean, LOW: low, HIGH: high, PEOPLE: plain.people, "Ratings": plain.rows}
-    if (top := top_box(study, aspect)[0]) is not None:
-        liked = cluster_robust.means(product, consumer, (value >= top - 1).astype(float))
+    if (boxes := top_box(study, aspect)[0]) is not None:
+        liked = cluster_robust.means(product, consumer, (value >= boxes.liked).astype(float))
         names = [TOP_TWO, f"Top two, {LOW}", f"Top two, {HIGH}"]
         columns |= dict(zip(names, 100 * np.array([liked.mean, *liked.share_interval()]), strict=True))
-        columns[BOXES] = np.full(len(plain.mean), f"{top - 1} or {top}")
+        columns[BOXES] = np.full(len(plain.mean), boxes.top)
     return pd.DataFrame(columns, estimate.products).loc[estimate.order]

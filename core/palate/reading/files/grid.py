@@ -3,7 +3,7 @@
 import io
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from os import PathLike
@@ -17,6 +17,7 @@ from bs4 import UnicodeDammit
 from palate import limits
 from palate.errors import InputError, listing
 from palate.reading.files.delimited import find_separator, split_rows
+from palate.reading.files.spss import SIGNATURES, read_sav
 from palate.reading.files.workbook import check_size, is_workbook, read_sheets
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
@@ -96,6 +97,8 @@ def read_grids(source: Input, encoding: str | None = None, separator: str | None
     if isinstance(source, pd.DataFrame):
         return [_frame_grid(source)]
     source = load(source)
+    if source.data.startswith(SIGNATURES):
+        return [replace(_frame_grid(read_sav(source.data, source.name)), name=source.name)]
     if is_workbook(source.data):
         sheets = {title: sheet for title, sheet in source.sheets.items() if len(sheet[0])}
         grids = [

@@ -4,7 +4,7 @@ from palate.reading.corrections import LAYOUTS, Role
 from palate.reading.layouts import monadic, preferences, products_in_cells
 from palate.reading.layouts.difference_tests import refuse_difference_test
 from palate.reading.layouts.matrix import guess_orientation, row_labels, unfold_matrix
-from palate.reading.layouts.products_in_headings import split_headings
+from palate.reading.layouts.products_in_headings import Heading, split_headings
 from palate.reading.layouts.stacking import find_attribute, spread_attributes, stack_repeats
 from palate.reading.roles import keys
 from palate.reading.roles.plan import Plan
@@ -64,11 +64,22 @@ def _guess_layout(plan: Plan) -> str:
         return "monadic"
     if person and (person.kind == "consumer" or person in plan.roles):
         return "consumer-rows"
-    named = product and not product.scored and plan.free(*RATING_KINDS)
-    if product and named and distinct_share(product, *keys.context(plan)) < RECURRING:
+    numbered = product and product.kind == "product" and len(plan.free("overall", "liking")) == 1
+    named = product and (numbered or not product.scored) and plan.free(*RATING_KINDS)
+    in_headings = split_headings([column for column in plan.free() if column.scored])
+    if (
+        product
+        and named
+        and not _names_items(product, in_headings)
+        and distinct_share(product, *keys.context(plan)) < RECURRING
+    ):
         return "long"  # and it lacks its consumers
     corner = product if product and (not product.scored or product is plan.columns[0]) else None
     return guess_orientation(plan, person or corner or row_labels(plan))
+
+
+def _names_items(column: Column, headings: dict[Column, Heading]) -> bool:
+    return bool(set(column.labels) & {heading.item for heading in headings.values()})
 
 
 def _has_attributes(plan: Plan) -> bool:

@@ -1,4 +1,4 @@
-"""Difference tests, which are refused by name: read as preferences, they would give a false winner."""
+"""Difference tests, which are never read as ratings: taken as preferences, they would give a false winner."""
 
 import re
 
@@ -9,6 +9,7 @@ from palate.reading.vocabulary import difference_answer, difference_test, has, w
 
 _MARKED = {"correct", "incorrect", "wrong", "right", "richtig", "falsch", "correcto", "incorrecto"}
 FIRST_BLIND_CODE = 100
+DIFFERENCE_TEST = "difference-test"
 _BY_SAMPLES = {3: "triangle", 4: "tetrad"}
 _DIRECTIONAL = (
     r"which .*(is|was|tastes?|seems?) (the )?((more|less|most) (?!(prefer|lik|accept|pleas|appeal|enjoy))\w+|"
@@ -27,10 +28,11 @@ def refuse_difference_test(plan: Plan) -> None:
     marked = any(1 < len(c.labels) < 4 and set(map(words, c.labels)) <= _MARKED for c in plan.columns)
     scales = [c for c in plan.free("", "score", "value", "aspect") if len(c.steps) > 4 and c.steps[0] < 100]
     if marked or any(map(difference_answer, headings)) or (name and not scales):
+        plan.layout = DIFFERENCE_TEST
         raise plan.notes.refusal(
             f"This looks like a difference test ({name or 'such as the triangle, duo-trio or tetrad'}), which "
-            "asks whether people can tell products apart. Palate analyses liking and preference, not "
-            "difference tests. If the table does hold liking, choose its layout.",
+            "asks whether people can tell products apart. Open it on the Difference page, or with "
+            "`palate difference`. If the table does hold liking, choose its layout.",
             plan.notes.control("layout"),
         )
 

@@ -14,7 +14,15 @@ from palate.reading.roles.keys import counts_rows, find_assessor, find_product
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column, distinct_share, free_name
 from palate.reading.table.summaries import sums_up
-from palate.reading.vocabulary import SESSION_KINDS, has, kind, person_label, product_label, rating_words
+from palate.reading.vocabulary import (
+    SESSION_KINDS,
+    fold,
+    has,
+    kind,
+    person_label,
+    product_label,
+    rating_words,
+)
 
 _PLAIN = ("", "option", "food", "product", "tally", "choice", "best", "worst")
 _NEVER = ("summary", "consumer", "personal", "name", "id", "attribute", "part", "position", *SESSION_KINDS)
@@ -81,9 +89,14 @@ def unfold_matrix(plan: Plan) -> None:
         headings[c].aspect: plan.roles[c] for c in headings if plan.roles.get(c) in (Role.JAR, Role.CATA)
     }
     plan.assign(Role.RATING, *headings)
+    items = {fold(heading.item) for heading in headings.values()}
     for column in plan.free():
+        # A favourite among the tasted products is an outcome of the tasting, and says nothing of who someone is.
+        favourite = not column.scored and len(items & set(map(fold, column.labels))) > max(
+            1, len(column.labels) / 2
+        )
         unnamed = not column.heading and column.kind not in (*SESSION_KINDS, "attribute", "part")
-        if column.kind == "summary" or unnamed:
+        if column.kind == "summary" or unnamed or favourite:
             plan.assign(Role.IGNORE, column)
         elif column.scored and column.kind in ("", "tally") and distinct_share(*plan.having(down)) == 1:
             plan.assign(Role.DEMOGRAPHIC if down == Role.CONSUMER else Role.DESCRIPTOR, column)

@@ -15,7 +15,7 @@ from palate.reading.roles.keys import PRODUCT_KINDS, find_product
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column, occurrences, unique_names
 from palate.reading.table.table import names_of
-from palate.reading.vocabulary import fold, kind, words
+from palate.reading.vocabulary import fold, kind, says_no_preference, words
 
 MOST_OPTIONS = 12  # that everyone can be taken to have tasted
 _PICK = re.compile(
@@ -48,7 +48,7 @@ def _names_products(plan: Plan, best: Column, worst: Column) -> bool:
 
 
 def unfold_best_worst(plan: Plan) -> None:
-    """The best scores 3, the worst 1 and the others 2."""
+    """The best scores 3, the worst 1 and the others 2. A pick such as "Tie" singles none out."""
     bests, worsts = _best_and_worst(plan)
     if not bests or len(bests) != len(worsts):
         raise plan.notes.refusal(
@@ -113,9 +113,18 @@ def picked(plan: Plan, column: Column, offered: np.ndarray) -> np.ndarray:
         )
     by_place &= offered != ""
     found = max(by_name, by_place, key=lambda found: found.any(axis=1).sum())
-    unknown = column.filled & ~found.any(axis=1)
+    ties = [label for label in column.labels if says_no_preference(label)]
+    unknown = column.filled & ~found.any(axis=1) & ~np.isin(column.text, ties)
     fault = f'"{column.name}" holds {listing(dict.fromkeys(column.text[unknown]))}'
-    plan.refuse(column, unknown, fault, ", which is not among the products offered there. Correct it.")
+    if unknown.any():
+        raise plan.notes.refusal(
+            f"{fault} on {plan.table.where(column, unknown)}, which is not among the products offered there. "
+            "Correct it.",
+            plan.skipping(column, unknown),
+            plan.notes.remedy(
+                "Treat as missing", missing=list(dict.fromkeys(column.text[unknown]))[:MOST_OPTIONS]
+            ),
+        )
     return np.asarray(found)
 
 

@@ -1,7 +1,9 @@
 """A column's cells as values, with a word on every gap, typo and number far off the scale."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -110,8 +112,21 @@ def terms(plan: Plan, column: Column) -> dict[str, Floats]:
     if column.ticked or column.scored:
         return {column.name: ticks(column)}
     lists = {c: list(map(str.strip, re.split("[,;|]", column.lexicon.texts[c]))) for c in column.answers}
+    lists = dict(zip(lists, _rejoined(list(lists.values())), strict=True))
     found = list(dict.fromkeys(term for listed in lists.values() for term in listed if term))[:200]
     return {term: np.isin(column.codes, [c for c in lists if term in lists[c]]) * 1.0 for term in found}
+
+
+def _rejoined(lists: list[list[str]]) -> list[list[str]]:
+    """Parts that never come without each other are one term that holds a comma, such as `sour, like lemon`."""
+    counts = Counter(part for each in lists for part in each)
+    pairs = Counter(pair for each in lists for pair in pairwise(each))
+    glued = {pair for pair, count in pairs.items() if counts[pair[0]] == counts[pair[1]] == count > 1}
+    joined = [each[:1] for each in lists]
+    for own, each in zip(joined, lists, strict=True):
+        for pair in pairwise(each):
+            own.append(f"{own.pop()}, {pair[1]}" if pair in glued else pair[1])
+    return joined
 
 
 def facts(plan: Plan, column: Column) -> np.ndarray:

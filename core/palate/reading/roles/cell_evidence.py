@@ -12,6 +12,7 @@ from palate.reading.table.table import Table, names_of
 from palate.reading.vocabulary import (
     RATING_KINDS,
     SESSION_KINDS,
+    has,
     kind,
     person_label,
     product_label,
@@ -49,6 +50,10 @@ def _kind(column: Column) -> str:
         return "aspect" if column.heading.casefold() == "aspect" else column.kind
     if mostly(_EMAIL.search, labels, SOME):
         return "personal"
+    if column.kind == "position" and has("pos", column.heading) and not column.scored:
+        return "best"  # as in tricot's `taste_pos`
+    if not column.kind and _are_lists(labels):
+        return "cata"
     if column.kind not in ("", "part") or len(labels) < 2:
         return column.kind
     for name, test in (("consumer", person_label), ("product", product_label), ("day", session_label)):
@@ -59,6 +64,15 @@ def _kind(column: Column) -> str:
         asks and not column.wording.numbers and any(kind(text) in ("overall", "liking") for text in labels)
     )
     return "attribute" if liking else column.kind
+
+
+def _are_lists(labels: list[str]) -> bool:
+    """Whether the texts are many combinations of a few terms, as a question with tick boxes exports them."""
+    lists = [re.split(r"\s*[,;|]\s*", text) for text in labels[:_SAMPLED]]
+    terms = {term for each in lists for term in each}
+    first, later = ({term for each in lists for term in each[part]} for part in (slice(1), slice(1, None)))
+    varied = len({len(each) for each in lists}) > 2 and len(first & later) > 1
+    return varied and len(terms) < MOST * len(lists) and not any(map(str.isdecimal, terms))
 
 
 def _is_merged(column: Column, columns: list[Column]) -> bool:

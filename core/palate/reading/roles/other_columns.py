@@ -3,17 +3,19 @@
 import numpy as np
 
 from palate.arrays import Ints
-from palate.errors import listing
+from palate.errors import counted, listing
 from palate.reading.corrections import Role
 from palate.reading.roles.direction import is_ranking
 from palate.reading.roles.personal import anonymous_answers
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column, combine, determines
-from palate.reading.vocabulary import RATING_KINDS, fold
+from palate.reading.vocabulary import RATING_KINDS, attribute_of, fold
 
 LEAST_PEAK = 0.2  # the correlation of liking with nearness to the middle answer
 MOST_SCALE_WORDS = 11
 _ORDER = (*RATING_KINDS[:3], "value", *RATING_KINDS[3:])
+MOST_RIVALS = 5
+MOST_ASSESSORS, FEWEST_ATTRIBUTES = 25, 5
 _NOTHING = ("admin", "result", "summary", "code", "id", "consumer", "position", "attribute", "part")
 
 
@@ -31,7 +33,10 @@ def guess_roles(plan: Plan) -> None:
         plan.assign(
             Role.RATING, *[column for column in plan.free() if fold(column.name) == fold(wanted.strip())]
         )
+    _pair_ideals(plan)
+    _ask_about_profile(plan)
     people, products = plan.groups(Role.CONSUMER), plan.groups(Role.PRODUCT)
+    chosen = bool(plan.having(Role.RATING))
     main = _main_rating(plan, people, products)
     set_aside = [c for c in plan.having(Role.IGNORE, Role.REPLICATE) if c.kind in ("session", "day")]
     batches = combine([products, *plan.having(Role.SESSION), *set_aside], plan.rows)
@@ -39,6 +44,51 @@ def guess_roles(plan: Plan) -> None:
         plan.assign(
             _description_role(plan, column, people, products, batches) or _answer_role(plan, column, main),
             column,
+        )
+    if not chosen:
+        _ask_about_main(plan, main)
+
+
+def _ask_about_main(plan: Plan, main: Column) -> None:
+    """Several ratings, and no clear overall one among them."""
+    rivals = [column for column in plan.having(Role.RATING) if column is not main]
+    only_score = main.kind == "score" and all(rival.kind != "score" for rival in rivals)
+    if rivals and not only_score and main.kind not in ("overall", "liking", "rank", "value"):
+        plan.notes.ask(
+            f'No heading speaks of overall liking, so "{main.name}" was taken for the main rating.',
+            *(plan.notes.remedy(f'Use "{other.name}"', aspect=other.name) for other in rivals[-MOST_RIVALS:]),
+        )
+
+
+def _pair_ideals(plan: Plan) -> None:
+    """`Sweetness` beside `Ideal sweetness` is a perceived intensity, and neither is a liking."""
+    scored = {column: attribute_of(column.name) for column in plan.free() if column.scored}
+    for ideal, (attribute, asks_ideal) in scored.items():
+        if asks_ideal and (own := [column for column, asks in scored.items() if asks == (attribute, False)]):
+            plan.assign(Role.IDEAL, ideal)
+            plan.assign(Role.INTENSITY, own[0])
+
+
+def _ask_about_profile(plan: Plan) -> None:
+    """A few people who score many attributes, none of them a liking, are a trained panel."""
+    scored = [
+        column for column in plan.free("", "intensity", "aspect") if column.scored and len(column.steps) > 2
+    ]
+    liking = plan.having(Role.RATING) or plan.free(
+        "overall", "liking", "liking of", "intent", "score", "value"
+    )
+    people, unnamed = plan.groups(Role.CONSUMER).max() + 1, sum(column.kind != "aspect" for column in scored)
+    if (
+        not liking
+        and people <= MOST_ASSESSORS
+        and len(scored) >= FEWEST_ATTRIBUTES
+        and 2 * unnamed > len(scored)
+    ):
+        plan.notes.require(
+            f"{counted(people, 'person', 'people')} scored {len(scored):,} attributes, and no heading speaks of "
+            "liking. Is this a trained panel's profile?",
+            plan.notes.remedy("Yes, it is a profile", profile=True),
+            confirm=("No, these are consumers' liking", "liking"),
         )
 
 
@@ -81,11 +131,6 @@ def _main_rating(plan: Plan, people: Ints, products: Ints) -> Column:
     if main is None:
         raise plan.no_ratings()
     plan.assign(Role.RATING, main)
-    if len(scored) > 1 and not plan.corrections.aspect:
-        plan.notes.ask(
-            f'No heading speaks of liking, so "{main.name}" was taken for the main rating.',
-            *(plan.notes.remedy(f'Use "{other.name}"', aspect=other.name) for other in scored[1:4]),
-        )
     return main
 
 
@@ -144,12 +189,15 @@ def _answer_role(plan: Plan, column: Column, main: Column) -> Role:
         return Role.RATING
     if _peaks_in_the_middle(column, main):
         return Role.JAR
+    if column.kind == "intensity":
+        return Role.INTENSITY
     if column.kind in ("aspect", "score", "", "value") and _same_scale(column, main):
         return Role.RATING
     if column.kind not in ("product", "food", "session", "day", "replicate"):
         plan.notes.ask(
             f'"{column.name}" was left out, as it does not look like a rating of liking.',
             offer("It is a rating", column, Role.RATING),
+            offer("It is a perceived intensity", column, Role.INTENSITY),
             offer("It describes the product", column, Role.DESCRIPTOR),
             offer("It is just-about-right", column, Role.JAR) if len(column.steps) <= 7 else None,
         )

@@ -5,15 +5,21 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from palate.arrays import Ints, Mask
+from palate.arrays import Floats, Ints, Mask
 from palate.errors import listing
 from palate.reading.corrections import Corrections, Role, TableCorrections
 from palate.reading.notes import Notes, Offer, Refusal, Remedy
 from palate.reading.table.column import Column, Texts, combine, free_name
 from palate.reading.table.table import Table, names_of
-from palate.reading.vocabulary import fold
+from palate.reading.vocabulary import fold, weight_heading
 
 MOST_SKIPPED = 30  # lines that one remedy offers to leave out
+
+
+def are_weights(heading: str, values: Floats) -> bool:
+    """Under a heading that could as well be a body's or a portion's weight, they must average about 1."""
+    certainty, known = weight_heading(heading), values[np.isfinite(values)]
+    return bool(len(known)) and (certainty == "sure" or (certainty == "maybe" and 0.8 < known.mean() < 1.25))
 
 
 @dataclass(eq=False)
@@ -40,6 +46,14 @@ class Plan:
     def __post_init__(self) -> None:
         self._waiting = dict(self.options.role)
         self.add(*self.table.columns)
+        if self.notes.table in Role.DEMOGRAPHIC.tables:
+            self.assign(Role.DEMOGRAPHIC, *(column for column in self.columns if self._weighs(column)))
+
+    def _weighs(self, column: Column) -> bool:
+        """Whether a column holds survey weights, which are then never taken for a product or an answer."""
+        if wanted := self.corrections.weight:
+            return fold(column.name) == fold(wanted)
+        return are_weights(column.name, column.numbers)
 
     @property
     def options(self) -> TableCorrections:

@@ -15,6 +15,7 @@ from palate.reading.roles.just_about_right import centred_answers
 from palate.reading.roles.keys import find_sessions, other_ids, separate_repeats
 from palate.reading.roles.other_columns import guess_roles, precedence
 from palate.reading.roles.plan import Plan
+from palate.reading.study.consumers_words import take_words
 from palate.reading.study.descriptions import by_id, state_roles
 from palate.reading.study.ids import joined, read_ids, recode
 from palate.reading.study.repeats import told_apart, without_duplicates
@@ -38,6 +39,8 @@ class Rated:
     consumers: pd.DataFrame
     jar: list[str]
     cata: list[str]
+    intensities: list[str]
+    ideals: dict[str, str]
     ranked: bool
     scales: dict[str, Scale]
     aliases: dict[str, dict[str, str]]
@@ -53,6 +56,7 @@ def plan_ratings(plan: Plan) -> None:
 
 def read_ratings(plan: Plan) -> Rated:
     state_roles(plan)
+    words = take_words(plan)
     values, ranked, stated = _scores(plan)
     rated = np.asarray(~np.isnan(list(values.values())).all(axis=0))
     names = unique_names([column.name for column in values], [*KEYS, "position"])
@@ -76,10 +80,17 @@ def read_ratings(plan: Plan) -> Rated:
     recode(plan, Role.CONSUMER, consumer)
     if position := plan.having(Role.POSITION):
         columns["position"] = position[0].numbers
-    jar, cata = _other_answers(plan, [*KEYS, "position", *columns])
-    frame = pd.DataFrame(
-        {"consumer": consumer, "session": session, "product": product} | columns | jar | cata
+    centred = centred_answers(plan, plan.having(Role.JAR))
+    jar = dict(
+        zip(
+            unique_names([c.name for c in centred], [*KEYS, "position", *columns]),
+            centred.values(),
+            strict=True,
+        )
     )
+    words = words.renamed([*KEYS, "position", *columns, *jar])
+    frame = pd.DataFrame({"consumer": consumer, "session": session, "product": product} | columns | jar)
+    frame = pd.concat([frame, words.table[rated].set_axis(frame.index)], axis=1)
     if sittings.max() + 1 == plan.rows > len(set(consumer)):
         plan.notes.warn(
             "Nobody rated two products in one session, so no ratings can be compared. Check the consumer and "
@@ -92,7 +103,9 @@ def read_ratings(plan: Plan) -> Rated:
         by_id(plan, product, [*(part for part in parts if part.heading), *plan.having(Role.DESCRIPTOR)]),
         by_id(plan, consumer, plan.having(Role.DEMOGRAPHIC)),
         list(jar),
-        list(cata),
+        list(words.cata),
+        list(words.intensities),
+        words.ideals,
         ranked,
         {name: stated[column] for name, column in zip(names, values, strict=True) if column in stated},
         {
@@ -154,12 +167,3 @@ def _sessions(plan: Plan) -> np.ndarray:
             "Those ratings are compared only with each other."
         )
     return labels[groups]
-
-
-def _other_answers(plan: Plan, taken: list[str]) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
-    """The just-about-right answers and the check-all-that-apply terms."""
-    jar = [(column.name, values) for column, values in centred_answers(plan, plan.having(Role.JAR)).items()]
-    cata = [term for column in plan.having(Role.CATA) for term in answers.terms(plan, column).items()]
-    names = unique_names([name for name, _ in (*jar, *cata)], taken)
-    named = list(zip(names, [values for _, values in (*jar, *cata)], strict=True))
-    return dict(named[: len(jar)]), dict(named[len(jar) :])

@@ -1,15 +1,17 @@
 """Which sheets of a workbook hold which table."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from palate.errors import InputError, listing
 from palate.reading.corrections import TABLES, Corrections, Role
 from palate.reading.files.grid import Grid, named_sheet
 from palate.reading.notes import Notes
-from palate.reading.roles.cell_evidence import checked_against_cells
+from palate.reading.roles.cell_evidence import NEARLY_ALL, checked_against_cells
 from palate.reading.roles.keys import find_assessor
 from palate.reading.roles.other_columns import precedence
 from palate.reading.roles.plan import Plan
+from palate.reading.study.codebook import Codebook, is_codebook
 from palate.reading.study.descriptions import CLEAR_OVERLAP, overlap
 from palate.reading.study.ratings import plan_ratings
 from palate.reading.table.column import NEARLY_UNIQUE, RECURRING
@@ -19,9 +21,14 @@ from palate.reading.vocabulary import fold, has, kind, session_label, sheet_kind
 _MOST_TRIED = 30
 
 
-def start_plan(grids: list[Grid], corrections: Corrections, notes: Notes) -> Plan:
+def start_plan(
+    grids: list[Grid], corrections: Corrections, notes: Notes, codebook: Codebook | None = None
+) -> Plan:
     """A fresh plan of the sheets. They are parsed once, however many readings are tried."""
-    key = (*(grid.name for grid in grids), repr(corrections.tables[notes.table]))
+    key = (
+        *(grid.name for grid in grids),
+        repr(replace(corrections.tables[notes.table], layout=None, role={})),
+    )
     table, taken = grids[0].tables.get(key, (None, []))
     # A line that was left out of the ratings may be a row of another table.
     if table is None or any(note.table != notes.table for note in taken):
@@ -30,7 +37,7 @@ def start_plan(grids: list[Grid], corrections: Corrections, notes: Notes) -> Pla
         grids[0].tables[key] = table, notes.taken[start:]
     else:
         notes.taken += taken
-    return Plan(table, corrections, notes)
+    return Plan(codebook.explaining(table) if codebook else table, corrections, notes)
 
 
 def usable(grids: list[Grid], corrections: Corrections, hidden: bool = False) -> list[Grid]:
@@ -73,8 +80,10 @@ def other_tables(
     )
     for group in groups:
         title, content = _title(group), _content(group, known)
-        if (
-            title in TABLES[1:]
+        if content == "cata" and title != "experts" and not _rates(group, known):
+            found.setdefault(content, group)
+        elif (
+            title in TABLES[1:-1]
             and group[0].cells.shape[1] > 1
             and (title, content) != ("consumers", "experts")
         ):
@@ -84,6 +93,29 @@ def other_tables(
         elif content and not title and not _rates(group, known):
             found.setdefault(content, group)
     return found
+
+
+def codebook_sheets(grids: list[Grid], corrections: Corrections) -> list[Grid]:
+    """The sheet of a workbook that explains the others' codes, if it has one."""
+    if titles := corrections.tables["codebook"].sheet:
+        return [named_sheet(grids, title) for title in titles]
+    if len(grids) < 2:
+        return []
+    for grid in usable(grids, corrections)[:_MOST_TRIED]:
+        if (
+            (plan := _trial([grid]))
+            and len(plan.columns) > 1
+            and (is_codebook(plan) or _title([grid]) == "codebook")
+        ):
+            elsewhere = {
+                fold(text)
+                for other in grids
+                if other is not grid
+                for text in other.cells.head(5).to_numpy().ravel()
+            }
+            if elsewhere & set(map(fold, plan.columns[0].labels)):
+                return [grid]
+    return []
 
 
 def note_sheets(table: str, chosen: list[Grid], notes: Notes) -> None:
@@ -166,7 +198,7 @@ def _likeness_to_ratings(group: list[Grid]) -> tuple[bool, bool, bool, bool, boo
             readable = several and (main.scored or liking)
     except InputError:
         pass
-    may_rate = title not in ("experts", "products", "summary")
+    may_rate = title not in ("experts", "products", "summary", "cata", "codebook")
     size = sum(grid.cells.size for grid in group)
     # A sheet about people may well name a favourite brand, or hold one question on liking.
     full = plan is not None and plan.layout not in ("preference", "monadic") and title != "consumers"
@@ -186,8 +218,17 @@ def _content(group: list[Grid], known: Mapping[str, set[str]]) -> str:
         return ""
     leading = [c for c in plan.columns[:5] if not c.scored or c.kind in ("product", "consumer", "id", "code")]
     products = [c for c in leading if c.kind != "consumer" and _among(c.labels, known["product"])]
-    if products and len(products[0].labels) < RECURRING * plan.rows and find_assessor(plan):
-        return "experts"
+    if products and len(products[0].labels) < RECURRING * plan.rows and (person := find_assessor(plan)):
+        tasters = set(map(fold, person.labels))
+        the_consumers = len(tasters & known["consumer"]) > NEARLY_ALL * max(
+            len(tasters), len(known["consumer"])
+        )
+        ticks = [
+            column.ticked for column in plan.columns if column.kind in ("", "aspect") and len(column.answers)
+        ]
+        return (
+            "cata" if the_consumers or (tasters <= known["consumer"] and ticks and all(ticks)) else "experts"
+        )
     if products or (_among([c.heading for c in plan.columns], known["product"]) and not find_assessor(plan)):
         return "products"
     people = [c for c in leading if len(c.labels) > NEARLY_UNIQUE * plan.rows]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -72,6 +72,27 @@ def find_blocks(
         Block(start, start + 1, stop, list(lexicon.texts[codes[start]]), blank)
         for start, stop in zip(starts, [*starts[1:], len(codes)], strict=True)
     ]
+
+
+def without_second_table(block: Block, codes: Ints, lines: Ints, lexicon: Lexicon, notes: Notes) -> Block:
+    """End a block at an empty line after which other headings stand over its numbers, as those of a key do."""
+    is_text = np.isnan(lexicon.values) & ~lexicon.gaps
+    breaks = np.flatnonzero(np.diff(lines[block.start : block.stop]) > 1) + block.start + 1
+    for row in breaks[breaks >= block.start + 2][:SEARCHED_ROWS].tolist():
+        top = row + int(np.count_nonzero(codes[row]) == 1)  # under a title
+        if top + 1 >= block.stop:
+            break
+        above, filled = codes[max(block.start, row - SEARCHED_ROWS) : row], codes[top] != 0
+        numeric = (~np.isnan(lexicon.values[above])).mean(axis=0) > FULL_COVER
+        known = np.isin(codes[top][filled], above).any()
+        if filled.sum() > 1 and is_text[codes[top][filled]].all() and numeric[filled].any() and not known:
+            notes.ask(
+                f"Another table starts on line {lines[row]}, such as a key. It was left out.",
+                notes.remedy("It is part of the table", last_line=int(lines[-1])),
+                confirm=("Leave it out", "second-table"),
+            )
+            return replace(block, stop=row)
+    return block
 
 
 def header_row(codes: Ints, lexicon: Lexicon, names_keys: Callable[[np.ndarray], bool]) -> int:

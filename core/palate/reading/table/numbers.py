@@ -13,7 +13,7 @@ _GAPS = (
     "nd|n.d.|n/d|nr|nsp|n/c|ns/nc|k.a.|k.a|manquant|-|--|---|–|—|?|??|.|..|*|/|"
     "#n/a|#na|#nv|#n/d|#div/0!|#value!|#null!|#ref!"
 )
-GAP_MARKS = frozenset(_GAPS.split("|"))
+GAP_MARKS = frozenset(f"{_GAPS}|not observed|not scored|not assessed|not evaluated".split("|"))
 _LOOK_ALIKES = str.maketrans("−－．，０１２３４５６７８９", "--.,0123456789")
 _PLAIN = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([ ,.'’])[0-9]{3}(\1[0-9]{3})*((?!\1)[.,][0-9]+)?")

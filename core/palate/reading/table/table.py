@@ -13,7 +13,7 @@ from palate.reading.files.grid import Grid
 from palate.reading.files.workbook import check_size
 from palate.reading.notes import Notes
 from palate.reading.table.column import Column, Lexicon, free_name, letter, unique_names
-from palate.reading.table.headings import Block, find_blocks
+from palate.reading.table.headings import Block, find_blocks, without_second_table
 from palate.reading.table.numbers import number, read_numbers
 from palate.reading.table.summaries import summary_rows
 from palate.reading.vocabulary import RATING_KINDS, fold, kind, session_label
@@ -74,6 +74,7 @@ def read_table(grids: list[Grid], corrections: Corrections, notes: Notes, tidy: 
     """Without `tidy`, every row under the headings is kept."""
     options = corrections.tables[notes.table]
     grids = [replace(g, cells=g.cells.drop(index=list(options.skip_line), errors="ignore")) for g in grids]
+    grids = [replace(grid, cells=grid.cells.loc[: options.last_line]) for grid in grids]
     if any(grid.cells.empty for grid in grids):
         raise notes.refusal("Every line has been left out. Keep the headings and the rows.")
     sheets, lexicon, decimal = _encode(grids, options, notes)
@@ -81,6 +82,8 @@ def read_table(grids: list[Grid], corrections: Corrections, notes: Notes, tidy: 
     for index, (grid, codes) in enumerate(zip(grids, sheets, strict=True)):
         lines, on_sheet = grid.cells.index.to_numpy(), replace(notes, source=grid.name)
         blocks = find_blocks(codes, lines, lexicon, options.header_line, on_sheet)
+        if options.last_line is None:
+            blocks[-1] = without_second_table(blocks[-1], codes, lines, lexicon, on_sheet)
         first = blocks[0]
         header_lines.append(int(lines[first.top]) if first.start > first.top else 0)
         if first.top:
