@@ -15,6 +15,7 @@ findings.tabs(
     {
         "Best range": launch.best_range,
         "Best recipe": recipe.best_recipe,
+        "Shelf": launch.shelf,
         **({"Prototypes": what_if.prototypes} if has_prototypes(subject) else {}),
         "What if": what_if.changed_product,
         "Untasted candidates": what_if.candidates,

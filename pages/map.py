@@ -1,5 +1,6 @@
 """Where do people and products sit?"""
 
+import numpy as np
 import streamlit as st
 
 from palate.charts.preference_map import drawn_people
@@ -14,6 +15,7 @@ from ui.state import guard
 from ui.state.workspace import cached
 
 HEADING_HEIGHT = 30
+READ_IT = "People lie near the products that they like."
 
 title = st.empty()
 title.header("Map", anchor=False)
@@ -31,7 +33,12 @@ with screen, st.container(horizontal=True, vertical_alignment="center"):
 found = cached(preference_map, subject, view.cells(main))
 with screen:
     show.finding(found.finding)
-    show.caption(found.points[0], *found.cautions)
+    if solid:
+        show.caption(READ_IT, reading.third_axis_sentence(main))
+    else:
+        show.caption(
+            READ_IT, "A cell holds those nearest to its product or level.", found.points[0], *found.cautions
+        )
 
 
 def draw(analysis: Fitted) -> tuple[int, ...]:
@@ -92,5 +99,11 @@ if view.neighbours:
     show.caption("Groups of neighbours are a way to read the map, not a finding of segments.")
     if (groups := products if people is None else people) is not None:
         show.download(groups.reset_index(), "neighbours", "Download the groups")
-show.download(main.map, "map", "Download everyone's place")
+places = main.map
+if solid:
+    embedding = cached(reading.three_axes, main)
+    places = places.assign(
+        **dict(zip("xyz", np.vstack([embedding.consumers, embedding.products]).T, strict=True))
+    )
+show.download(places, "map with three axes" if solid else "map", "Download everyone's place")
 stage.fit_to_window()

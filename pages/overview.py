@@ -2,9 +2,11 @@
 
 import streamlit as st
 
+from palate.charts.drawing import thumbnail
 from palate.errors import counted
 from palate.findings import overview
 from palate.findings.finding import Lacking
+from palate.findings.overview.pictures import picture
 from palate.findings.small_tests import kind_of, result
 from palate.findings.subject import Subject
 from palate.insights.cautions import cautions, reading_warnings
@@ -20,7 +22,7 @@ COLOURS = {"shown": "green", "likely": "orange", "unclear": "gray"}
 
 def heading(answer: overview.Answer) -> None:
     """The question, with its grade and the chance behind that."""
-    badge = f" :{COLOURS[answer.grade]}-badge[{answer.grade.capitalize()}]" if answer.answered else ""
+    badge = f" :{COLOURS[answer.grade]}-badge[{answer.grade.capitalize()}]" if answer.badge else ""
     probability = "" if (stated := percent(answer.probability)) is None else f" :gray[{stated}% chance]"
     st.markdown(
         f"**{answer.question}**{badge}{probability}", help=overview.TRUST if badge else None, width="stretch"
@@ -29,7 +31,7 @@ def heading(answer: overview.Answer) -> None:
 
 def card(question: str, subject: Subject) -> None:
     try:
-        answer = cached(overview.QUESTIONS[question], subject)
+        answer = cached(overview.questions(subject)[question], subject)
     except Lacking:
         st.markdown(f"**{question}**")
         show.caption("This fills in when the analysis is ready.")
@@ -37,12 +39,21 @@ def card(question: str, subject: Subject) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         heading(answer)
         if answer.page == "overview":
-            st.markdown("[League table ↓](#details)", width="content")
+            st.markdown("[Mean liking ↓](#details)", width="content")
         else:
             show.link(answer.page, answer.page.capitalize())
-    show.finding(answer.sentence)
-    if answer.points:
-        st.caption("  \n".join(map(show.text, answer.points)))
+    bars = cached(picture, question, subject)
+    words, side = st.columns([3, 2], gap="xsmall") if bars else (st.container(), None)
+    with words:
+        st.markdown(f"###### {show.text(answer.sentence)}", anchors=False)
+        if answer.points:
+            st.caption(show.text(answer.points[0]))
+    if bars and side:
+        with side:
+            show.thumbnail(cached(thumbnail, bars), answer.topic)
+    if answer.points[1:]:
+        with words.popover(f"{len(answer.points) - 1} more", key=f"more_{answer.topic}", type="tertiary"):
+            show.bullets(answer.points[1:])
 
 
 if not current().project:
@@ -55,11 +66,18 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         " · ".join(
             counted(counts[f"{name}s"], name)
             for name in ("consumer", "product", "rating")[: 2 if subject.study.ranked else 3]
+            if counts[f"{name}s"]
         )
     )
     product_roles(guard.project().study)
-if kind_of(subject):
-    if (won := cached(overview.QUESTIONS[overview.WINNER], subject)).probability is not None:
+if subject.study.descriptive:
+    for place, question in zip(
+        [st.container(border=True), *st.columns(2, border=True)], overview.questions(subject), strict=True
+    ):
+        with place:
+            card(question, subject)
+elif kind_of(subject):
+    if (won := cached(overview.questions(subject)[overview.WINNER], subject)).probability is not None:
         heading(won)
         if won.sentence != cached(result, subject).finding:
             show.finding(won.sentence)
@@ -70,7 +88,7 @@ else:
         card(overview.WINNER, subject)  # before the fit starts, and takes the processor
     with status:
         subject = guard.subject_if_ready()
-    for place, question in zip(places, list(overview.QUESTIONS)[1:], strict=True):
+    for place, question in zip(places, list(overview.questions(subject))[1:], strict=True):
         with place:
             card(question, subject)
 if notes := [
@@ -81,4 +99,5 @@ if notes := [
         show.bullets(notes)
 if not kind_of(subject):
     st.subheader("In detail", anchor="details")
-findings.tabs("overview", subject, classical.drawers("overview", subject))
+if not subject.study.descriptive:
+    findings.tabs("overview", subject, classical.drawers("overview", subject))

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from palate.findings.panel import check_of
+from palate.findings.panel import check_of, expert_check
 from palate.findings.subject import Subject
 from ui import findings, show
 from ui.panel import checks, exclusions
@@ -17,15 +17,14 @@ headline = st.container()
 study = exclusions.remaining(project)
 subject = Subject(study, study.aspect(project.aspect), once=current().cached)
 with headline:
-    show.finding(check_of(subject).finding)
+    show.finding((expert_check if study.descriptive else check_of)(subject).finding)
 findings.tabs(
     "panel",
     subject,
     {
         "Experts": partial(checks.experts, project),
-        "Traits": partial(checks.traits, project),
-        "Sensory map": checks.profiles,
-        "Consumers": partial(checks.consumers, project),
+        "Attributes": partial(checks.traits, project),
+        **({} if study.descriptive else {"Consumers": partial(checks.consumers, project)}),
         "Leave out": lambda _: exclusions.form(project),
     },
     "Experts" if project.study.traits else "Consumers",

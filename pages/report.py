@@ -49,18 +49,27 @@ if subject.fitted and not project.is_current(subject.fitted):
     show.info("A report is made only from current results. Analyse again to get one.")
     st.stop()
 with st.spinner("Gathering the findings"):
-    untitled = replace(subject, choices=replace(subject.choices, title=""))
+    untitled = replace(subject, choices=replace(subject.choices, title="", objective="", omitted=()))
     report = cached(report_on, untitled, project.settings.exclusions)
 
-show.finding(f'The findings on "{subject.aspect}" are ready to hand over, in three forms.')
+show.finding(f"The findings on {subject.aspect or 'the profile'} are ready to hand over, in three forms.")
 for lapsed in applicable(project.choices, subject.study, subject.fitted)[1]:
     if lapsed not in project.notices:
         show.warning(lapsed)
 naming, look = st.columns(2, gap="large", vertical_alignment="top")
 st.session_state.setdefault("report_title", project.choices.title)
 title = naming.text_input("Title", placeholder=report.title, key="report_title", max_chars=120).strip()
-current().choose(title=title)
-report = replace(report, title=title or report.title)
+st.session_state.setdefault("report_objective", project.choices.objective)
+objective = naming.text_input(
+    "Objective", placeholder="What the study was for", key="report_objective", max_chars=240
+)
+topics = {each.topic: each.finding for each in report.sections}
+for topic in topics:
+    st.session_state.setdefault(f"slide_{topic}", topic not in project.choices.omitted)
+omitted = tuple(topic for topic in topics if not st.session_state[f"slide_{topic}"])
+elsewhere = tuple(topic for topic in project.choices.omitted if topic not in topics)  # of another aspect
+current().choose(title=title, objective=objective.strip(), omitted=(*elsewhere, *omitted))
+report = replace(report, title=title or report.title, objective=objective.strip(), omitted=omitted)
 with look:
     template_control(project.template)
 writers = FORMATS | {"pptx": partial(to_pptx, template=project.template.data if project.template else None)}
@@ -78,10 +87,10 @@ for (kind, (name, icon, about)), column in zip(FORMS.items(), st.columns(3, bord
         )
         st.caption(about, text_alignment="center")
 
-st.subheader("What it says", anchor=False)
-st.markdown(
-    "\n".join(f"1. **{show.text(each.topic)}.** {show.text(each.finding)}" for each in report.sections)
-)
+st.subheader("The slides of the deck", anchor=False)
+with st.container(gap=None):
+    for topic, sentence in topics.items():
+        st.checkbox(f"**{show.text(topic)}.** {show.text(sentence)}", key=f"slide_{topic}")
 show.caption(
     "Each form ends with the data, settings, version and methods.",
     None

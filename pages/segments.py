@@ -4,7 +4,7 @@ import streamlit as st
 
 from palate.insights.tastes import verdict
 from ui import findings, show
-from ui.controls import grouping, method
+from ui.controls import grouping, method, newcomers
 from ui.state import guard
 
 st.header("Segments", anchor=False)
@@ -17,5 +17,12 @@ if analysis.n_segments > 1:
 first = "How tastes differ" if analysis.accuracy.taste_axes else "Cluster tree"
 if analysis.n_segments > 1:
     first = "Groups" if analysis.settings.method == "pooled" else "Cluster tree"
-findings.tabs("segments", subject, {"Cluster tree": grouping.tree, "Overlaps": grouping.overlaps}, first)
+own = {
+    "Solutions": newcomers.solutions,
+    "Short test": newcomers.short_test,
+    "New people": newcomers.new_people,
+}
+findings.tabs(
+    "segments", subject, own | {"Cluster tree": grouping.tree, "Overlaps": grouping.overlaps}, first
+)
 method.settings_form()

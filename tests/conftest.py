@@ -36,6 +36,13 @@ def small():
 
 
 @pytest.fixture(scope="session")
+def whole_study():
+    """A simulated project as a lab files it, with its trained panel."""
+    folder = Path(__file__).with_name("whole_study")
+    return palate.read_study(folder / "consumer_test.xlsx", experts=folder / "trained_panel.csv")
+
+
+@pytest.fixture(scope="session")
 def one_market():
     """100 people and 10 products, with one taste, and their analysis."""
     market = everyday(spread=0, seed=1)

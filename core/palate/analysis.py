@@ -20,9 +20,10 @@ from palate.insights.choices import Choices, Trial
 from palate.insights.drivers.deciles import decile_table
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.launch.expected_ratings import expected_ratings
-from palate.insights.league.small_tests import small_test
+from palate.insights.league.small_tests import SmallTest, small_test
 from palate.insights.tastes.certainty import groups_gain
-from palate.insights.tastes.names import liking_names
+from palate.insights.tastes.names import with_names
+from palate.insights.tastes.newcomers import assign
 from palate.insights.tastes.subgroups import dividing
 from palate.models.fitted import Fitted, training_for
 from palate.models.held_out_error import accuracy
@@ -30,8 +31,8 @@ from palate.models.pooled.missed_tastes import missed_tastes
 from palate.models.pooled.mixture import Mixture
 from palate.models.pooled.power import with_power
 from palate.models.pooled.verdict import FEWEST_PEOPLE, Verdict, weigh
-from palate.models.pooled.working_groups import Summaries, summaries
-from palate.models.segmentation import default_grouping, segmentation
+from palate.models.regrouping import require_groups, with_default_groups, with_groups
+from palate.models.segmentation import segmentation
 from palate.models.settings import Settings
 from palate.models.suite import MODELS, train
 from palate.models.training import Training
@@ -70,7 +71,7 @@ class Analysis(Fitted):
     @property
     def topics(self) -> list[str]:
         """What `finding` can be asked for. They are the names of the dashboard's tabs."""
-        return [place.tab for place in places_of(self._subject)]
+        return [place.tab for place in places_of(self._subject) if place.page != "models"]
 
     def finding(self, topic: str, of: str | None = None, **choices: Any) -> Finding:
         """One finding, as the dashboard shows it and with the same groups.
@@ -119,6 +120,42 @@ class Analysis(Fitted):
         return finding_on(
             replace(self._subject, untasted=Untasted(candidates=products)), "Untasted candidates"
         )
+
+    def regrouped(self, count: int | None) -> "Analysis":
+        """The same analysis with another number of groups, without a refit.
+
+        Args:
+            count: from 1 to 12; None leaves it to the verdict.
+
+        Returns:
+            What `analyze(..., segments=count)` gives.
+        """
+        if self.settings.method != "pooled":
+            return analyze(self.source, self.aspect, self.settings, segments=count)
+        with one_thread():
+            return with_names(with_groups(self, count))
+
+    def assign(self, newcomers: Study) -> pd.DataFrame:
+        """Type new people into the groups, which stay as they are.
+
+        Args:
+            newcomers: their ratings, of all the products or a few.
+
+        Returns:
+            A row per person: `consumer`, `group`, and the `probability` that they belong to it, from 0 to 1.
+        """
+        return assign(self.grouped, newcomers).table
+
+    def wave(self, later: Study) -> Finding:
+        """Compare a later wave with this one.
+
+        Args:
+            later: its ratings.
+
+        Returns:
+            The change in each product's liking, in points, and in each group's size, in percent, with tests.
+        """
+        return finding_on(replace(self._subject, wave=later), "What changed")
 
     @property
     def segments(self) -> pd.DataFrame:
@@ -237,7 +274,13 @@ def analyze(
     """
     settings, aspect = replace(settings or Settings(), **changes), study.aspect(aspect)
     kept = settings.exclusions.apply(study)
+    asked, by_model = settings.segments, settings.method == "pooled"
+    settings = replace(settings, segments=None) if by_model else settings
     training = training_for(kept, aspect, settings)
+    if kept.descriptive:
+        raise InputError(
+            f"{SmallTest.DESCRIPTIVE.reason} `palate profile` and `describe(study)` report on it."
+        )
     if not len(training.ratings.judgments) and (kind := small_test(kept, aspect)):
         raise InputError(
             f"{kind.reason} `palate analyze` and `palate.reports.describe(study)` answer such a test."
@@ -247,43 +290,17 @@ def analyze(
         progress(0, "Learning the shared and personal tastes")
         verdict, mixture = _verdict(kept, aspect, training, part(progress, 0.1, 0.3))
         progress(0.3, "Training a ranker for each person")
-        count = settings.segments if settings.method == "tree" else None
-        tree = training.splitter().grow(settings.threshold, count, part(progress, 0.35, 0.45))
+        tree = training.splitter().grow(settings.threshold, settings.segments, part(progress, 0.35, 0.45))
         suite = train(training, mixture, tree, part(progress, 0.45, 0.55))
-        if len(suite.segment_scores) < (settings.segments or 0):
-            raise InputError(
-                f"These ratings cannot be parted into {settings.segments} groups, as too few people differ. "
-                f"Ask for {len(suite.segment_scores)} or fewer."
-            )
+        require_groups(suite, settings.segments)
         segments = segmentation(training, suite, mixture, part(progress, 0.55, 0.6))
         tested = accuracy(training, suite, verdict.count, part(progress, 0.6, 1))
-        simple, cut = Summaries(), settings.method == "pooled" and segments.working
-        # Where held-out people do not bear personal tastes out, the model has next to none to cut.
-        personal = verdict.tastes_differ and verdict.personal_gain > 0
-        if personal or cut:
-            asked = [len(segments.names)] if cut else []
-            simple = summaries(training.estimate, training.ratings, training.rng("summaries"), asked)
-        groups = default_grouping(training, suite, segments, simple.counts)
-    working = groups and groups.about.working and settings.method == "pooled"
-    gain = simple.gains[len(groups.scores)] if groups and working else None
-    tested = replace(tested, taste_axes=simple.axes * personal, working_gain=gain)
-    analysis = Analysis(
-        study,
-        aspect,
-        settings,
-        suite,
-        verdict,
-        segments,
-        tested,
-        grouping=groups,
-        unsettled=tuple(sorted(unsettled)),
-    )
-    analysis.prepared_as(kept, training)
-    if groups is None:
-        return analysis
-    names = liking_names(analysis.grouped)
-    named = replace(analysis, grouping=replace(groups, suggested_names=names)).renamed(list(names))
-    return named.prepared_as(kept, training)
+        analysis = Analysis(study, aspect, settings, suite, verdict, segments, tested).prepared_as(
+            kept, training
+        )
+        analysis = with_groups(analysis, asked) if by_model and asked else with_default_groups(analysis)
+    training = analysis.training
+    return with_names(replace(analysis, unsettled=tuple(sorted(unsettled))).prepared_as(kept, training))
 
 
 def _verdict(

@@ -6,8 +6,9 @@ from typing import Any
 
 import streamlit as st
 
+from palate.errors import InputError
 from palate.findings.finding import Finding, Lacking
-from palate.findings.places import FOR_PANELS, on_page, why_not
+from palate.findings.places import on_page, why_not
 from palate.findings.subject import Subject
 from ui import show
 from ui.state import guard
@@ -67,6 +68,7 @@ def tabs(
     """A tab for each finding that is placed on the page. `own` draws those with controls, and any further tabs."""
     drawers: dict[str, Drawer] = {each.tab: partial(draw, each.describe) for each in on_page(page, subject)}
     drawers |= own or {}
+    first = first if first in drawers else None
     for tab, drawer in zip(
         st.tabs(list(drawers), default=first, key=f"{page}_tab", on_change="rerun"),
         drawers.values(),
@@ -87,10 +89,18 @@ def attempt(drawer: Drawer, subject: Subject) -> None:
             show.link(lack.page, f"Go to the {lack.page.capitalize()} page")
 
 
+def reason_against(page: str) -> str | None:
+    """Why a page has nothing for the open study. Where exclusions leave no study, the page itself says so."""
+    try:
+        return why_not(page, guard.subject_without_fit()) if current().project else None
+    except InputError:
+        return None
+
+
 def applies(page: str) -> bool:
     """Where a page has nothing for a study of this kind, it says why instead."""
-    if reason := page in FOR_PANELS and current().project and why_not(page, guard.subject_without_fit()):
+    if reason := reason_against(page):
         st.header(page.capitalize(), anchor=False)
         show.info(reason)
-        show.link("overview", "See this test's result on the Overview")
+        show.link("overview", "See this study's result on the Overview")
     return not reason

@@ -9,13 +9,15 @@ MENU = {
     "Prepare": {"data": "upload_file", "panel": "fact_check"},
     "Understand": {
         "overview": "flag",
+        "topline": "table_chart",
+        "sensory": "radar",
         "segments": "account_tree",
         "map": "explore",
         "profiles": "bar_chart",
         "rankers": "person",
     },
     "Decide": {"launch": "rocket_launch", "plan": "event_note", "report": "description"},
-    "Methods": {"models": "balance", "curves": "ssid_chart"},
+    "Methods": {"models": "balance", "difference": "change_history", "curves": "ssid_chart"},
 }
 
 
@@ -29,6 +31,9 @@ def style() -> None:
         ".st-key-menu div{margin-block:0!important}"
         ".st-key-menu [data-testid=stCaptionContainer] p{margin:.4rem .5rem 0}"
         ".st-key-_downloads{display:none}"
+        "@media(max-width:1100px){[data-testid=stSidebar][aria-expanded=true]{width:190px!important;min-width:190px}"
+        "[data-testid=stMainBlockContainer]{padding:3.9rem 1rem 4rem}"
+        "[data-testid=stMain] [data-testid=stColumn]{min-width:min(100%,270px)}}"
         "button[aria-label='Download as CSV']{display:none}</style>"
     )
 

@@ -77,7 +77,9 @@ def go_to(page: str) -> None:
 
 def first_page(work: Work) -> str:
     """Where saved work opens."""
-    return "overview" if work.project else "plan" if work.plan else "curves"
+    return (
+        "overview" if work.project else "plan" if work.plan else "difference" if work.difference else "curves"
+    )
 
 
 def pick(label: str, options: Iterable[str], key: str, **widget: Any) -> str:
@@ -108,10 +110,14 @@ def selected(event: Any) -> list[int]:
 def chart(figure: go.Figure, name: str, **options: Any) -> Any:
     """`name` is unique on its page, and names the picture that the chart's camera saves."""
     kind = st.session_state.get("picture_format", "PNG").lower()
-    picture = {"format": kind, "filename": file_name(name), "scale": 3 if kind == "png" else 1}
+    picture = {"format": kind, "filename": _of_aspect(name), "scale": 3 if kind == "png" else 1}
     return st.plotly_chart(
         figure, key=f"chart_{name}", config=CONFIG | {"toImageButtonOptions": picture}, **options
     )
+
+
+def thumbnail(figure: go.Figure, name: str) -> None:
+    st.plotly_chart(figure, key=f"thumbnail_{name}", config={"displayModeBar": False})
 
 
 def table(frame: pd.DataFrame, name: str, decimals: int | None = None, **options: Any) -> Any:
@@ -146,13 +152,21 @@ def download(frame: pd.DataFrame, name: str, label: str = "Download table") -> N
     st.download_button(
         label,
         lambda: to_csv(frame, for_excel=True),
-        f"{file_name(name)}.csv",
+        f"{_of_aspect(name)}.csv",
         "text/csv",
         key=f"download_{name}",
         on_click="ignore",
         type="tertiary",
         icon=":material/download:",
     )
+
+
+def _of_aspect(name: str) -> str:
+    """A download's name, with the aspect where the study has several, so that two are not swapped."""
+    project = current().project
+    aspect = project.study.aspect(project.aspect) if project and len(project.study.aspects) > 1 else ""
+    named = project and any(each in name for each in project.study.aspects)
+    return file_name(name if named else f"{name} {aspect}")
 
 
 def file_name(name: str) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from ui import events, show
+from ui import events, findings, show
 from ui.state import fitting, jobs, saving, studies, tab
 from ui.state.workspace import Workspace, current
 
@@ -14,7 +14,7 @@ def draw(menu: dict[str, list[st.Page]]) -> None:
     with st.sidebar.container(gap=None, key="menu"):  # first, so that it outlasts a fault in the rest
         for group, pages in menu.items():
             st.caption(group)
-            for page in pages:
+            for page in [page for page in pages if not findings.reason_against(page.title.lower())]:
                 st.page_link(page, query_params=workspace.query)
     behind = saving.catch_up(workspace)
     saving.messages(workspace)

@@ -25,7 +25,7 @@ def test_a_public_panel_from_upload_to_deck(new_tab, public_data):
         if (path := public_data / "panels" / "wine" / f"{table}.csv").exists():
             tab.upload(table, path)
     assert "106 consumers gave 848" in tab.text
-    assert "League table" in tab.click("Analyse").text
+    assert "Mean liking" in tab.click("Analyse").text
     visit_every_page(tab)
     assert len(Presentation(io.BytesIO(tab.download("PowerPoint deck"))).slides) >= 10
 

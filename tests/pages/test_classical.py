@@ -21,14 +21,14 @@ def test_the_benchmark_factors_and_product_are_chosen_on_the_page_and_kept(open_
     labelled(app.number_input, "Margin").set_value(0.3)
     assert "Against sample 0: 4 products are better" in said(rerun(app, overview_tab="Against a benchmark"))
 
-    assert "higher with sugar 6" in said(rerun(app, overview_tab="Designed factors"))
-    labelled(app.multiselect, "Designed factors").set_value(["label"])
-    assert "No design factor clearly" in said(rerun(app, overview_tab="Designed factors"))
+    assert "higher with sugar 6" in said(rerun(app, overview_tab="Design factors"))
+    labelled(app.multiselect, "Design factors").set_value(["label"])
+    assert "No design factor clearly" in said(rerun(app, overview_tab="Design factors"))
 
-    labelled(rerun(app, overview_tab="Just about right").radio, "Show").set_value("One product")
+    labelled(rerun(app, overview_tab="JAR penalties").radio, "Show").set_value("One product")
     assert "sample 0" in said(
-        rerun(app, overview_tab="Just about right")
-    ).lower() and "too little sweet" in said(rerun(app, overview_tab="Just about right"))
+        rerun(app, overview_tab="JAR penalties")
+    ).lower() and "too little sweet" in said(rerun(app, overview_tab="JAR penalties"))
     chosen = app.workspace.project.choices
     assert (chosen.benchmark, chosen.margin) == ("0", 0.3)
     assert app.workspace.project.study.stated_factors == ("label",)

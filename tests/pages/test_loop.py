@@ -8,7 +8,7 @@ from palate.findings.places import PLACES
 from palate.findings.subject import Subject
 from palate.insights.choices import Choices
 from palate.insights.launch.recipe_brief import Brief, Limit
-from palate.reports.serving_sheets import serving_sheet
+from palate.reports.lab_sheets import serving_sheet
 from palate.study.recipe_demo import LEVELS, recipe_study
 from tests.pages.conftest import at_address, labelled, rerun, restart, said
 from ui.controls import serving_plan

@@ -13,11 +13,11 @@ from ui.state import fitting
 
 TABS = {
     "data": [None],
-    "overview": ["The market", "League table", "Raw means", "How far to trust it"],
+    "overview": ["The market", "Mean liking", "Raw means", "How far to trust it"],
     "rankers": [None],
     "segments": ["Groups", "How tastes differ", "Cluster tree", "Evidence", "Overlaps", "Members"],
     "map": [None],
-    "profiles": ["Deciles", "Drivers", "PLS", "In brief", "Who they are", "Just about right", "Ticked terms"],
+    "profiles": ["Deciles", "Drivers", "PLS", "In brief", "Who they are", "JAR penalties", "CATA lifts"],
     "launch": ["Best range", "What if", "Untasted candidates"],
     "models": [None],
     "report": [None],

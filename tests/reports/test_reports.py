@@ -93,7 +93,7 @@ def test_every_form_says_the_same_and_ends_with_how_it_was_made(report):
             said in ending
             for said in ("Simulated data", "kernel: linear", "Seed", palate.__version__, report.methods)
         )
-    assert {"League table", "Raw means", "Members", "Map", "Drivers", "Range", "Experts"} <= set(
+    assert {"Mean liking", "Raw means", "Members", "Map", "Drivers", "Range", "Experts"} <= set(
         book.sheetnames
     )
     assert book["Members"].max_row == 61

@@ -8,34 +8,9 @@ from plotly.subplots import make_subplots
 from palate.charts.dots import dots, named_rows, nothing_to_draw
 from palate.charts.style import ACCENT, GREY, styled
 from palate.insights.comparison.cross_validation import Comparison
-from palate.insights.comparison.prediction_error import ERROR
 from palate.stats.significance import HIGH, LOW
 
 AXIS = "Pairs in the wrong order (%)"
-
-
-def error_chart(errors: pd.DataFrame) -> go.Figure:
-    """`errors` is `headline.error_table`. The pooled model, which is its first row, stands out."""
-    if errors.empty:
-        return nothing_to_draw("No ratings could be hidden for a test.")
-    colours = [ACCENT] + [GREY] * (len(errors) - 1)
-    figure = go.Figure(
-        [
-            dots(errors.iloc[[row]], ERROR, [row], errors["Model"][row : row + 1], colours[row])
-            for row in range(len(errors))
-        ]
-    )
-    figure.add_vline(
-        50, line={"dash": "dot", "color": GREY}, annotation={"text": "Guessing"}, annotation_position="top"
-    )
-    top = max(55, np.nanmax(errors[[ERROR, HIGH]].to_numpy(float)) + 3)
-    return styled(
-        figure,
-        110 + 30 * len(errors),
-        showlegend=False,
-        xaxis={"title": f"{AXIS}; lower is better", "range": [0, top]},
-        yaxis=named_rows(list(errors["Model"])),
-    )
 
 
 def comparison_chart(comparison: Comparison) -> go.Figure:

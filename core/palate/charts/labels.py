@@ -23,14 +23,19 @@ TIE_STOPS = np.array([0.5, 0.7, 0.9])
 FEW_DOTS = 50
 
 
-def spaced_labels(names: Sequence[str], places: Floats, line: float) -> list[tuple[str, str]]:
+def spaced_labels(
+    names: Sequence[str], places: Floats, line: float, needed: int = 0
+) -> list[tuple[str, str]]:
     """Each name on the first side where it covers no other, or an empty text. Outer points choose first.
 
-    `line` is the height of a line of text, in the units of `places`.
+    `line` is the height of a line of text, in the units of `places`. The first `needed` names choose before the
+    others, and are shown even where there is no room.
     """
-    labels = [("", "top center")] * len(names)
+    labels = [(name * (row < needed), "top center") for row, name in enumerate(names)]
     taken = [(place, np.full(2, line / 4)) for place in places]
-    for row in np.argsort(-np.linalg.norm(places - places.mean(axis=0), axis=1)):
+    for row in np.lexsort(
+        (-np.linalg.norm(places - places.mean(axis=0), axis=1), np.arange(len(names)) >= needed)
+    ):
         half = line * np.array([len(names[row]) / 4, 0.5])
         for side, direction in SIDES.items():
             centre = places[row] + (half + line / 2) * direction

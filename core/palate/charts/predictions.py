@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from palate.charts.dots import dots, named_rows, offset, short
 from palate.charts.groups import group_colours
-from palate.charts.sketches import Bars, Series
+from palate.charts.shapes import Bars, Series
 from palate.charts.style import ACCENT, GREY, plain, styled
 from palate.insights.launch.prediction_words import NOTICEABLE, figure
 from palate.insights.launch.what_if import LIKING, LIKING_HIGH, LIKING_LOW, Outlook

@@ -7,84 +7,26 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from palate.charts.dots import nothing_to_draw, short
-from palate.charts.labels import SIDES, spaced_labels
-from palate.charts.style import ACCENT, GREY, colour, faded, plain, styled
+from palate.charts.shapes import Scatter, labelled_map
+from palate.charts.style import GREY, colour, faded, plain, styled
 from palate.insights.panel.sensory_map import SensoryMap
 
-MOST_NAMED = 20
+MOST_NAMED = 40
 MOST_TRAITS = 24
-HEIGHT = 500
 
 
-def biplot(sensory: SensoryMap) -> go.Figure:
-    """Products as dots with 95% ellipses, and traits as arrows toward more of them, on equal scales."""
-    places, traits = sensory.products.to_numpy(), sensory.traits.loc[_best_shown(sensory)]
-    tips = traits.to_numpy() * np.abs(places).max()
-    few = len(places) <= MOST_NAMED
-    names = [short(name) for name in [*(sensory.products.index if few else []), *traits.index]]
-    points = np.vstack([places, tips]) if few else tips
-    outlines = list(sensory.outlines.values()) if few else []
-    extent = np.ptp(np.vstack([places, tips, *outlines]), axis=0)
-    pixels = min(np.array([650, HEIGHT - 150]) / np.maximum(extent, 1e-9))
-    texts, sides = zip(*spaced_labels(names, points * pixels, 14), strict=True)
-    # Plotly leaves no room for text, so unseen points at the names' far ends keep them in the frame.
-    ends = (
-        points
-        + np.array([SIDES[side] for side in sides]) * [[6.5 * len(text), 16] for text in texts] / pixels
-    )
-    figure = go.Figure(
-        go.Scatter(x=ends[:, 0], y=ends[:, 1], mode="markers", opacity=0, hoverinfo="skip", showlegend=False)
-    )
-    if outlines:
-        x, y = np.vstack([np.vstack([outline, [np.nan, np.nan]]) for outline in outlines]).T
-        figure.add_scatter(
-            x=x,
-            y=y,
-            mode="lines",
-            line={"color": faded(ACCENT, 0.45), "width": 1},
-            fill="toself",
-            fillcolor=faded(ACCENT, 0.07),
-            hoverinfo="skip",
-            name="Where a product may lie (95%)",
-        )
-    figure.add_scatter(
-        x=places[:, 0],
-        y=places[:, 1],
-        mode="markers+text" if few else "markers",
-        marker={"color": ACCENT, "size": 9 if few else 5, "opacity": 1 if few else 0.35},
-        text=texts[: -len(tips)],
-        textposition=sides[: -len(tips)],
-        textfont={"weight": "bold"},
-        hovertext=[plain(name) for name in sensory.products.index],
-        hoverinfo="text",
-        name="Products",
-    )
-    shafts = np.stack([np.zeros_like(tips), tips, tips * np.nan], axis=1).reshape(-1, 2)
-    arrows = {"hoverinfo": "skip", "legendgroup": "traits", "name": "Toward more of a trait"}
-    figure.add_scatter(
-        x=shafts[:, 0], y=shafts[:, 1], mode="lines", line={"color": faded(GREY, 0.5), "width": 1}, **arrows
-    )
-    figure.add_scatter(
-        x=tips[:, 0],
-        y=tips[:, 1],
-        mode="markers+text",
-        marker={"symbol": "arrow", "angle": np.degrees(np.arctan2(*tips.T)), "color": GREY, "size": 8},
-        text=texts[-len(tips) :],
-        textposition=sides[-len(tips) :],
-        hovertext=[plain(name) for name in traits.index],
-        hoverinfo="text",
-        legendgroup="traits",
-        showlegend=False,
-    )
-    across, up = (
-        {
-            "title": f"{name} direction ({share:.0f}% of the differences)",
-            "showgrid": False,
-            "showticklabels": False,
-        }
-        for name, share in zip(("Main", "Second"), sensory.shown, strict=True)
-    )
-    return styled(figure, HEIGHT, xaxis=across, yaxis=up | {"scaleanchor": "x"})
+def biplot(sensory: SensoryMap) -> Scatter:
+    """Products with their 95% ellipses, and attributes as arrows toward more of them."""
+    tips = sensory.traits.loc[_best_shown(sensory)] * sensory.products.abs().max(axis=None)
+    few = len(sensory.products) <= MOST_NAMED
+    key = "Products that lie close have similar profiles, and an arrow points toward more of an attribute."
+    key += " Ellipses are 95% regions." * bool(few and sensory.outlines)
+    products = sensory.products if few else sensory.products.set_axis([""] * len(sensory.products))
+    return labelled_map(products, tips, key, pca_axes(sensory), sensory.outlines if few else None)
+
+
+def pca_axes(sensory: SensoryMap) -> tuple[str, str]:
+    return f"PC1 ({sensory.shown[0]:.1f}%)", f"PC2 ({sensory.shown[1]:.1f}%)"
 
 
 def spider(sensory: SensoryMap, products: Sequence[str]) -> go.Figure:

@@ -1,7 +1,4 @@
-"""The main charts reduced to bars and points, which is what PowerPoint can hold as editable charts."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""The main findings as bars and points. A page draws the same shape, unless it has a richer chart of its own."""
 
 import numpy as np
 import pandas as pd
@@ -15,7 +12,7 @@ from palate.charts.league import people_note, product_labels
 from palate.charts.part_worths import labelled_worths
 from palate.charts.penalties import answer_labels, leading_answers
 from palate.charts.preference_map import MOST_NAMED, drawn_people
-from palate.charts.small_tests import lettered
+from palate.charts.shapes import MAP_LINES, Bars, Line, Points, Scatter, Series, clipped
 from palate.charts.style import ACCENT, GREY
 from palate.insights.comparison.prediction_error import ERROR
 from palate.insights.drivers.deciles import Deciles
@@ -28,8 +25,8 @@ from palate.insights.launch.top_boxes import Turf
 from palate.insights.league import small_tests
 from palate.insights.league.parity import GAP, IN_BRIEF, UNSURE, VERDICT, Parity
 from palate.insights.league.small_tests import Outcome, SmallTest
-from palate.insights.league.standings import LEADER, LEVEL_WITH, STANDING, League
-from palate.insights.tastes.preference_map import frame
+from palate.insights.league.standings import LEADER, LETTERS, LEVEL_WITH, STANDING, League
+from palate.insights.tastes.preference_map import Cells, arrows, frame
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW
 
@@ -38,53 +35,6 @@ MOST_DRIVERS = 8
 MOST_PRODUCTS = 12
 LONGEST_RANGE = 100
 MOST_POINTS = 1000
-MAP_LINES = (48, 26)
-"""A slide's map is about this wide and high, in lines of a label."""
-
-
-@dataclass(frozen=True, eq=False)
-class Series:
-    """`figures` has a row per category: the value, and the low and high end of its interval."""
-
-    name: str
-    colour: str
-    figures: Floats
-    solid: Sequence[bool] | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Bars:
-    """Bars grow from `baseline`. `key` says in words what the pale ones and the whiskers mean."""
-
-    categories: list[str]
-    series: list[Series]
-    axis: str
-    key: str
-    baseline: float = 0
-    limits: tuple[float, float] | None = None
-    upright: bool = False
-    percents: bool = False
-    """Each bar is labelled with its figure, as a percent."""
-
-
-@dataclass(frozen=True, eq=False)
-class Points:
-    name: str
-    colour: str
-    places: Floats
-    square: bool = False
-    labels: Sequence[tuple[str, str]] = ()
-    """Each point's text, which may be empty, and the side that it stands on."""
-
-
-@dataclass(frozen=True, eq=False)
-class Scatter:
-    """Drawn on equal scales, over at least the box from `low` to `high`."""
-
-    series: list[Points]
-    low: Floats
-    high: Floats
-    key: str
 
 
 def _figures(table: pd.DataFrame, *columns: str) -> Floats:
@@ -215,7 +165,7 @@ def outcome_bars(found: Outcome, aspect: str) -> Bars:
         )
     key = "Bars start at the average product."
     return Bars(
-        lettered(table),
+        _lettered(table),
         series,
         f"{found.measure} {aspect}{people_note(table)}",
         key,
@@ -261,21 +211,45 @@ def error_bars(errors: pd.DataFrame) -> Bars:
     )
 
 
-def map_points(fitted: Fitted) -> Scatter:
+def map_points(fitted: Fitted, cells: Cells) -> Scatter:
+    """The page's map: people, products, the cells' borders, and the attributes' arrows."""
     embedding, ids, colours = fitted.suite.embedding, fitted.study.products.index, group_colours(fitted.names)
     people = fitted.rng("slide").permutation(drawn_people(fitted))[:MOST_POINTS]
     low, high = frame(fitted)
-    line = float(((high - low) / MAP_LINES).max())
-    labels = spaced_labels(list(ids), embedding.products, line) if len(ids) <= MOST_NAMED else []
-    series = [Points("Products", GREY, embedding.products, square=True, labels=labels)]
+    few, rising, middle = len(ids) <= MOST_NAMED, arrows(fitted).head(MOST_DRIVERS), (low + high) / 2
+    tips = middle + rising[["x", "y"]].to_numpy() * (high - low).min() * 0.45
+    named = pd.DataFrame(embedding.products, ids)[: len(ids) * few]
+    if not cells.by_product:
+        seeds = pd.DataFrame(cells.seeds, [cells.name(row) for row in range(len(cells.seeds))])
+        named = pd.concat([named, seeds.head(MOST_PRODUCTS)])
+    names, places = [clipped(name) for name in (*named.index, *rising.index)], np.vstack([named, tips])
+    labels, own = (
+        spaced_labels(names, places, float(((high - low) / MAP_LINES).max()), len(named)),
+        len(ids) * few,
+    )
+    series = [
+        Points("Products", GREY, embedding.products, square=True, labels=labels[:own]),
+        Points(cells.factor, ACCENT, places[own : len(named)], labels=labels[own : len(named)], marked=False),
+        Points("Attributes", GREY, tips, labels=labels[len(named) :], marked=False),
+    ]
     for number, name in enumerate(fitted.names):
-        if len(rows := people[fitted.suite.labels[people] == number]):
-            label = name if fitted.n_segments > 1 else "Consumers"
-            series.append(Points(label, colours[name], embedding.consumers[rows]))
-    # LibreOffice drops a first series that is not the longest.
-    series.sort(key=lambda each: -len(each.places))
+        rows = people[fitted.suite.labels[people] == number]
+        series.append(
+            Points(name if fitted.n_segments > 1 else "Consumers", colours[name], embedding.consumers[rows])
+        )
+    lines = [Line(GREY, np.vstack([each, each[:1]])) for each in cells.polygons[:MOST_NAMED] if len(each)]
+    lines += [Line(GREY, np.array([middle, tip]), arrow=True) for tip in tips]
     keys = {
+        "People lie near the products that they like.": True,
+        f"A cell holds those who lie nearest to its {'product' if cells.by_product else cells.factor}.": True,
+        "An arrow points toward more of an attribute.": len(tips),
         f"{len(people):,} consumers are drawn, at random.": len(people) < fitted.suite.usable.sum(),
-        "Names that would overlap are left off.": any(not text for text, _ in labels),
     }
-    return Scatter(series, low, high, " ".join(key for key, applies in keys.items() if applies))
+    key = " ".join(key for key, applies in keys.items() if applies)
+    return Scatter([each for each in series if len(each.places)], low, high, key, lines)
+
+
+def _lettered(table: pd.DataFrame) -> list[str]:
+    """The products' labels, each with its letters where there are any."""
+    labels = pd.Series(product_labels(table), table.index)
+    return list(labels + " (" + table[LETTERS] + ")" if LETTERS in table else labels)

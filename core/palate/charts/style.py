@@ -3,6 +3,7 @@
 import html
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7A6FD0", "#A6A01E"]
@@ -14,6 +15,13 @@ CONFIG = {"displaylogo": False, "showSendToCloud": False}
 
 def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
+
+
+def diverging(count: int) -> list[str]:
+    """Colours for a scale, from orange through grey to blue."""
+    stops = np.array([[213, 94, 0], [222, 218, 220], [0, 114, 178]])
+    mixed = np.column_stack([np.interp(np.linspace(0, 2, count), range(3), part) for part in stops.T])
+    return [f"#{bytes(row.tolist()).hex()}" for row in mixed.round().astype(int)]
 
 
 def faded(hex_colour: str, opacity: float) -> str:
@@ -33,6 +41,7 @@ def styled(figure: go.Figure, height: int = 420, **layout: Any) -> go.Figure:
         margin={"l": 10, "r": 10, "t": 40, "b": 10},
         legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0, "title": None},
         colorway=COLOURS,
+        modebar={"orientation": "v"},  # along the top it would cover the legend of a narrow chart
     )
     figure.update_xaxes(automargin=True)
     figure.update_yaxes(automargin=True)

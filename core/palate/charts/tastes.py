@@ -8,7 +8,7 @@ from plotly.subplots import make_subplots
 from palate.charts.dots import named_rows, short
 from palate.charts.groups import group_colours
 from palate.charts.labels import spaced_labels
-from palate.charts.sketches import Bars, Series
+from palate.charts.shapes import Bars, Series
 from palate.charts.style import ACCENT, GREY, faded, plain, styled
 from palate.insights.drivers.pls import AXES, Circle
 from palate.insights.tastes.axes import Axis
@@ -72,24 +72,6 @@ def _telling(liking: pd.DataFrame) -> pd.DataFrame:
     """Of many products, each group's best; in the largest group's order."""
     best = liking.rank(ascending=False, method="first").min(axis=1).nsmallest(MOST_ROWS).index
     return liking.loc[best].sort_values(liking.columns[0], ascending=False)
-
-
-def groups_chart(liking: pd.DataFrame) -> go.Figure:
-    """`liking` is products by groups."""
-    shown, colours = _telling(liking), group_colours(list(liking.columns))
-    figure = go.Figure()
-    for name, values in shown.items():
-        figure.add_bar(
-            x=values,
-            y=np.arange(len(shown)),
-            orientation="h",
-            name=plain(name),
-            marker_color=colours[str(name)],
-            hovertext=[f"{plain(name)}, {plain(product)}: {value:+.2f}" for product, value in values.items()],
-            hoverinfo="text",
-        )
-    height = 140 + max(len(shown), 4) * (10 + 9 * shown.shape[1])
-    return styled(figure, height, xaxis_title=LIKING, yaxis=named_rows(list(shown.index)), bargap=0.25)
 
 
 def group_bars(liking: pd.DataFrame) -> Bars:

@@ -6,10 +6,14 @@ from pathlib import Path
 
 from palate.commands.choice_options import add_choice_options, choices_from
 from palate.commands.console import reporter, warn
+from palate.commands.profile import write_profile
 from palate.commands.settings_options import add_settings_options, settings_from
 from palate.commands.study_options import add_study_options, study_from
 
-TABLES = "segments groups map deciles drivers effects league penalties lifts part_worths parity"
+TABLES = (
+    "segments groups solutions map deciles drivers effects league penalties lifts part_worths parity topline "
+    "subgroups cata profile attributes"
+)
 FILES = (*(f"{name}.csv" for name in TABLES.split()), "summary.json", "study.palate")
 
 
@@ -41,6 +45,9 @@ def run(args: Namespace) -> None:
 
     out = Out(args, FILES)
     source, settings = study_from(args), settings_from(args)
+    if source.descriptive:
+        write_profile(args, source)
+        return
     study, aspect = settings.exclusions.apply(source), source.aspect(args.aspect)
     for factor in args.factor or []:
         levels_of(study, factor)  # a misspelt name is refused before the wait

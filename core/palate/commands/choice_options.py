@@ -39,7 +39,18 @@ def add_range_options(parser: ArgumentParser) -> None:
     )
 
 
+def add_letter_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--letters", choices=["tukey", "lsd"], help="the test behind significance letters (tukey)"
+    )
+    parser.add_argument("--confidence", type=int, choices=[90, 95], help="of the letters, in percent (95)")
+    parser.add_argument(
+        "--uncorrected", action="store_true", help="test a profile's attributes each by itself"
+    )
+
+
 def add_choice_options(parser: ArgumentParser) -> None:
+    add_letter_options(parser)
     parser.add_argument("--benchmark", metavar="PRODUCT", help="the product that the others are held against")
     parser.add_argument(
         "--margin",
@@ -56,7 +67,10 @@ def add_choice_options(parser: ArgumentParser) -> None:
 
 
 def stated(args: Namespace, study: "Study") -> "Study":
-    """The study with the roles and designed factors that were given."""
+    """The study with the roles, designed factors and letters that were given."""
+    given: dict[str, Any] = {"test": vars(args).get("letters"), "confidence": vars(args).get("confidence")}
+    if rule := {name: value for name, value in given.items() if value}:
+        study = replace(study, letters=replace(study.letters, **rule))
     return study.stating(args.competitor, args.control, vars(args).get("designed"))
 
 
@@ -67,6 +81,11 @@ def choices_from(args: Namespace, study: "Study", aspect: str, kept: "Choices") 
 
     flags = {name: vars(args).get(name) for name in ("benchmark", "margin", "reach")}
     flags |= {"size": vars(args).get("range"), "title": vars(args).get("title") or None}
+    flags |= {
+        "objective": vars(args).get("objective"),
+        "corrected": False if vars(args).get("uncorrected") else None,
+    }
+    flags["omitted"] = tuple(vars(args).get("without_slide") or ()) or None
     given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
     include, exclude = vars(args).get("include") or (), vars(args).get("exclude") or ()
     given["include"] = tuple(include or (name for name in kept.include if name not in exclude))

@@ -27,7 +27,7 @@ def run(args: Namespace) -> None:
     from palate.commands.out import Out
     from palate.planning.servings import serving_plan, typed_products
     from palate.progress import part
-    from palate.reports.serving_sheets import answer_workbook, serving_sheet
+    from palate.reports.lab_sheets import answer_workbook, serving_sheet
     from palate.reports.tables import to_csv
 
     out = Out(args, [SERVINGS, SHEET, ANSWERS])

@@ -1,6 +1,7 @@
 """`palate report`: a saved study as a page, a workbook or a deck."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from palate.commands.choice_options import (
@@ -25,6 +26,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="a .pptx or .potx file for the deck's look (as saved)",
     )
+    parser.add_argument("--objective", metavar="TEXT", help="a line of your own on what the study was for")
+    parser.add_argument(
+        "--without-slide", action="append", metavar="TOPIC", help="leave this topic out of the deck"
+    )
+    parser.add_argument("--wave", type=Path, metavar="RATINGS", help="a later wave, to say what changed")
     parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
     add_role_options(parser)
     add_choice_options(parser)
@@ -32,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from palate.commands.out import Out
+    from palate.reading import read_study
     from palate.reports import FORMATS, to_pptx
     from palate.reports.assembly import report_on
     from palate.storage import load
@@ -42,6 +49,7 @@ def run(args: Namespace) -> None:
         raise InputError(f"A template is for a deck, and {args.out.name} is none. End its name in .pptx.")
     out = Out(args)
     project = load(args.study)
+    project = replace(project, wave=read_study(args.wave)) if args.wave else project
     report = report_on(chosen_subject(args, project), project.settings.exclusions)
     template = args.template or (project.template.data if project.template else None)
     out.write({args.out.name: to_pptx(report, template) if kind == "pptx" else FORMATS[kind](report)})

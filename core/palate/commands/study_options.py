@@ -25,6 +25,10 @@ def add_study_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--codebook", metavar="FILE", help="labels for the questions and their codes")
     add_role_options(parser)
+    add_corrections(parser)
+
+
+def add_corrections(parser: ArgumentParser) -> None:
     group = parser.add_argument_group(
         "corrections to how the files are read",
         "Those from --sheet to --decimal apply to the ratings; for another table, put its name first, as in "

@@ -3,7 +3,7 @@
 from functools import partial
 
 from palate.charts import sketches
-from palate.charts.comparison import comparison_chart, error_chart
+from palate.charts.comparison import comparison_chart
 from palate.findings.finding import Finding
 from palate.findings.panel import check_of
 from palate.findings.subject import Subject
@@ -20,7 +20,7 @@ def trust(subject: Subject) -> Finding:
         prediction_sentence(analysis),
         [check_of(subject).finding],
         [held_out_note(analysis)],
-        partial(error_chart, errors) if len(errors) else None,
+        None,
         sketches.error_bars(errors) if len(errors) else None,
         {"Prediction errors": errors} if len(errors) else {},
     )
@@ -37,7 +37,11 @@ def compared_models(subject: Subject, comparison: Comparison) -> Finding:
             *(comparison.notes if honest else ()),
         ],
         figure=partial(comparison_chart, comparison),
-        tables={f"Models, {comparison.protocol}": comparison.table[list(HEADINGS)].rename(columns=HEADINGS)},
+        tables={
+            f"Models, {comparison.protocol}": comparison.table.sort_values(["test", "error"], kind="stable")[
+                list(HEADINGS)
+            ].rename(columns=HEADINGS)
+        },
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from palate.charts import sketches
-from palate.charts.drivers import deciles_chart, drivers_chart, scatter_chart
+from palate.charts.drivers import scatter_bars, scatter_chart
 from palate.charts.tastes import circle_chart
 from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.subject import Subject
@@ -41,7 +41,7 @@ def drivers_of_liking(subject: Subject) -> Finding:
         driving.finding,
         driving.points,
         [NOTE],
-        partial(drivers_chart, driving, names),
+        None,
         sketches.driver_bars(driving, names),
         {name: table for name, table in tables.items() if len(table)},
     )
@@ -53,6 +53,7 @@ def attribute_scatter(subject: Subject, descriptor: str) -> Finding:
         f"Liking against {descriptor}",
         found.finding,
         figure=partial(scatter_chart, found, subject.analysis.names),
+        sketch=scatter_bars(found),
         tables={
             f"Liking against {descriptor}": found.products.rename(columns={"Value": f"Mean {descriptor}"})
         },
@@ -80,8 +81,9 @@ def pls_circle(subject: Subject) -> Finding:
 
 
 def decile_scores(
-    subject: Subject, factor: str | None, cuts: Sequence[float] | None = None, parts: int = 10
+    subject: Subject, factor: str | None = None, cuts: Sequence[float] | None = None, parts: int = 10
 ) -> Finding:
+    factor = factor or next(iter(telling_factors(subject)), None)
     needs(factor is not None, NO_FACTORS, "data")
     scores = subject.once(deciles, subject.analysis, factor, cuts, parts)
     alike = ([first, *rest] for first, rest in confounded(subject.study).items())
@@ -90,7 +92,6 @@ def decile_scores(
         f"Liking by {scores.factor}",
         scores.finding,
         notes=non_empty(DECILE_NOTE if parts == 10 else QUARTILE_NOTE, across_blocks(subject.analysis)),
-        figure=partial(deciles_chart, scores),
         sketch=sketches.decile_bars(scores),
         tables={f"Deciles, {scores.factor}": scores.table[list(HEADINGS)].rename(columns=HEADINGS)},
         cautions=[confounding(scores.factor, aliases)] if aliases else [],
@@ -111,9 +112,13 @@ def telling_factors(subject: Subject) -> list[str]:
     return [name for name in ordered if strengths[name] > 2][:MOST_FACTORS] or leading[:1] or ordered[:1]
 
 
+def reported_factors(subject: Subject) -> list[str]:
+    """The `telling_factors` whose deciles say something: a clear result, from several products at each level."""
+    scores = [subject.once(deciles, subject.analysis, name, None, 10) for name in telling_factors(subject)]
+    return [each.factor for each in scores if each.clear and each.table["n_products"].min() > 1]
+
+
 def all_deciles(subject: Subject) -> Finding:
-    table = decile_table(
-        subject.analysis,
-    ).rename(columns=HEADINGS | {"factor": "Factor"})
+    table = decile_table(subject.analysis).rename(columns=HEADINGS | {"factor": "Factor"})
     products = subject.study.description.rename_axis("Product")
     return Finding("Deciles", DECILE_NOTE, tables={"All deciles": table, "Products": products})

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from palate.charts.sketches import Bars, Scatter
+from palate.charts.drawing import drawn
+from palate.charts.shapes import Bars, Scatter
 from palate.findings import notebook
 
 
@@ -17,7 +19,7 @@ class Finding:
     Attributes:
         finding: the answer, in one sentence.
         points: sentences that support it. `notes` say how to read it, and `cautions` what could mislead.
-        figure, sketch: its picture as a live chart, and as one that PowerPoint can edit.
+        figure, sketch: its picture as a live chart, and as one that PowerPoint can edit. A sketch alone is both.
         tables: by name. A slide without a sketch shows the first.
         headline: it also stands in a report's summary.
         details: tables too long to read. A page folds them away, and of reports only the workbook has them.
@@ -33,6 +35,10 @@ class Finding:
     headline: bool = False
     cautions: Sequence[str] = ()
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.sketch and not self.figure:
+            object.__setattr__(self, "figure", partial(drawn, self.sketch))
 
     def __repr__(self) -> str:
         return "\n- ".join([f"{self.topic}: {self.finding}", *self.cautions, *self.points])

@@ -3,7 +3,7 @@
 from functools import partial
 
 from palate.charts import sketches
-from palate.charts.launch import reach_chart, turf_chart
+from palate.charts.launch import turf_chart
 from palate.findings.finding import Finding, non_empty
 from palate.findings.subject import Subject
 from palate.insights.grades import percent
@@ -39,12 +39,12 @@ def range_of_products(subject: Subject) -> Finding:
     probability = percent(advice.probability)
     sure = non_empty(None if probability is None else f"The chance that {advice.claim} is {probability}%.")
     return Finding(
-        "What to launch",
+        "Best range (TURF)" if counted else "Best range",
         advice.finding,
         [*constraints(subject), *advice.points, *sure],
         cautions=advice.notes,
         notes=[advice.definition],
-        figure=partial(turf_chart, counted) if counted else partial(reach_chart, advice),
+        figure=partial(turf_chart, counted) if counted else None,
         sketch=sketches.turf_bars(counted) if counted else sketches.reach_bars(advice),
         tables={"Range": advice.steps, "Reach by group": advice.groups, **added},
         details={"Chance of being reached": advice.missed},

@@ -19,14 +19,14 @@ AGAINST = "Against the benchmark"
 def league_table(subject: Subject) -> Finding:
     ranked = league(subject.study, subject.aspect)
     return Finding(
-        "League table",
+        "Mean liking",
         ranked.finding,
         ranked.points,
         cautions=non_empty(ranked.caution),
         notes=ranked.notes,
         figure=partial(league_chart, ranked),
         sketch=sketches.league_bars(ranked),
-        tables={"League table": ranked.table},
+        tables={"Mean liking": ranked.table},
     )
 
 

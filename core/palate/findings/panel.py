@@ -3,15 +3,13 @@
 from functools import partial
 
 from palate.charts import panel as charts
-from palate.charts.sensory_map import MOST_TRAITS, biplot
-from palate.errors import listing
 from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.subject import Subject
-from palate.insights.panel.experts import ExpertCheck
+from palate.insights.panel.experts import ExpertCheck, check_experts
 from palate.insights.panel.overall import PanelCheck, check_panel
 from palate.insights.panel.raters import CONSISTENCY
-from palate.insights.panel.sensory_map import sensory_map
 from palate.insights.panel.traits import SEPARATES
+from palate.insights.phrasing import in_words
 
 
 def check_of(subject: Subject) -> PanelCheck:
@@ -19,7 +17,7 @@ def check_of(subject: Subject) -> PanelCheck:
 
 
 def expert_check(subject: Subject) -> ExpertCheck:
-    if (check := check_of(subject).experts) is None:
+    if (check := subject.study.once(check_experts)) is None:
         raise Lacking(
             "There are no scores by individual experts to check. Add some, or put some back.", "data"
         )
@@ -37,45 +35,24 @@ def experts(subject: Subject) -> Finding:
         ],
         figure=partial(charts.agreement_chart, check),
         tables={"Experts": check.experts},
-        details={"Experts by trait": check.details},
+        details={"Experts by attribute": check.details},
     )
 
 
 def traits(subject: Subject) -> Finding:
     check = expert_check(subject)
-    sentence = "Every trait separates the products by more than chance would."
+    sentence = "Every attribute separates the products by more than chance would."
     if len(weak := check.traits.index[~check.traits[SEPARATES]]):
-        sentence = f"The products differ clearly on every trait but {listing(weak)}."
+        sentence = f"The products differ clearly on every attribute but {in_words(weak, 5)}."
     return Finding(
-        "Traits",
+        "Attributes",
         sentence if len(weak) < len(check.traits) else check.finding,
         notes=[
             "Reliability is the share of the differences between products that another panel would find again. "
             "F of products sets those differences against the experts' disagreement about them."
         ],
         figure=partial(charts.traits_chart, check),
-        tables={"Traits": check.traits},
-    )
-
-
-def profiles(subject: Subject) -> Finding:
-    if (sensory := subject.once(sensory_map, subject.study)) is None:
-        raise Lacking(
-            "A sensory map needs expert scores or measurements on which the products differ.", "data"
-        )
-    return Finding(
-        "Sensory map",
-        sensory.finding,
-        notes=non_empty(
-            "A PCA biplot: products that lie close have similar profiles, and an arrow points toward more of a trait.",
-            None if sensory.from_experts else "Without experts, it uses the products' numeric descriptors.",
-            f"The {MOST_TRAITS} traits that it shows best are drawn."
-            if len(sensory.traits) > MOST_TRAITS
-            else None,
-        ),
-        figure=partial(biplot, sensory),
-        tables={"Product profiles": sensory.profiles},
-        details={"Products' places": sensory.products, "Traits' directions": sensory.traits},
+        tables={"Attributes": check.traits},
     )
 
 

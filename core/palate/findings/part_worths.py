@@ -1,9 +1,6 @@
 """What do the designed factors do?"""
 
-from functools import partial
-
 from palate.charts import sketches
-from palate.charts.part_worths import worths_chart
 from palate.errors import InputError
 from palate.findings.finding import Finding, Lacking
 from palate.findings.subject import Subject
@@ -24,9 +21,7 @@ def conjoint_of(subject: Subject) -> Conjoint:
     except InputError as error:
         raise Lacking(str(error)) from error
     if design is None and not study.description.shape[1]:
-        raise Lacking(
-            "Designed factors, such as the sugar level or the label, need a products table.", "data"
-        )
+        raise Lacking("Design factors, such as the sugar level or the label, need a products table.", "data")
     if design is None:
         raise Lacking(NO_DESIGN if study.stated_factors is None else "No factor is marked as designed.")
     return design
@@ -41,11 +36,11 @@ def designed_factors(subject: Subject) -> Finding:
         "Tests of the factors": design.tests,
     }
     return Finding(
-        "Designed factors",
+        "Design factors (conjoint)",
         design.finding,
         design.points,
         design.notes,
-        partial(worths_chart, design) if drawn else None,
+        None,
         sketches.worth_bars(design) if drawn else None,
         {name: table.dropna(axis=1, how="all") for name, table in tables.items() if len(table)},
         cautions=design.cautions,

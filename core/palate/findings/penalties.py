@@ -19,19 +19,19 @@ from palate.study.study import Study
 def just_about_right(subject: Subject, product: str | None = None) -> Finding:
     """Over all products, or for one."""
     if product is not None:
-        return _answers("Just about right", _by_product(subject, penalties_by_product).of(product))
-    return _answers("Just about right", penalties(subject.study, subject.aspect, _groups(subject)))
+        return _answers("JAR penalties", _by_product(subject, penalties_by_product).of(product))
+    return _answers("JAR penalties", penalties(subject.study, subject.aspect, _groups(subject)))
 
 
 def ticked_terms(subject: Subject, product: str | None = None) -> Finding:
     if product is not None:
-        return _answers("Ticked terms", _by_product(subject, lifts_by_product).of(product))
-    return _answers("Ticked terms", lifts(subject.study, subject.aspect, _groups(subject)))
+        return _answers("CATA lifts", _by_product(subject, lifts_by_product).of(product))
+    return _answers("CATA lifts", lifts(subject.study, subject.aspect, _groups(subject)))
 
 
 def penalties_of_each(subject: Subject) -> Finding:
     needs(subject.study.jar, "The study has no just-about-right questions.")
-    return _each("Penalties by product", _by_product(subject, penalties_by_product))
+    return _each("JAR by product", _by_product(subject, penalties_by_product))
 
 
 def lifts_of_each(subject: Subject) -> Finding:

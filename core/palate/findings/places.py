@@ -1,16 +1,16 @@
 """Where each finding stands: on which page, and in which part of a report. Both follow this order.
 
-A page draws a tab for each of `on_page(page, subject)`. For a small test (`small_tests.kind_of(subject)`) that
-is the whole Overview, with its result first, and none of it needs a fit. Any other page first asks
-`why_not(page, subject)`, and shows that one line instead of its tabs.
+A page draws a tab for each of `on_page(page, subject)`. A small test or a descriptive study has places of its own,
+none of which needs a fit. A page for which `why_not` gives a reason is left out of the menu.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from palate.errors import InputError
 from palate.findings import (
+    cata,
     comparison,
     drivers,
     launch,
@@ -21,15 +21,20 @@ from palate.findings import (
     penalties,
     predictions,
     recipe,
+    sensory,
+    shelf,
     small_tests,
     tastes,
+    topline,
 )
+from palate.findings import working_with_groups as groups
 from palate.findings.finding import Finding, Lacking, needs
 from palate.findings.preference_map import preference_map
 from palate.findings.subject import Subject
 from palate.insights.league.parity import why_no_parity
+from palate.insights.topline.carrying import parts_of_liking
 
-Part = Enum("Part", "SUMMARY BODY WORKBOOK NOWHERE")
+Part = Enum("Part", "SUMMARY BODY WORKBOOK")
 """Of a report. What is in the summary is in the body too, and the workbook has every table."""
 
 
@@ -75,71 +80,133 @@ class Place:
             return []
 
 
+def described(subject: Subject) -> bool:
+    return bool(len(subject.study.consumers.columns))
+
+
+def on_a_scale(subject: Subject) -> bool:
+    return not subject.study.ranked
+
+
+def has_parts(subject: Subject) -> bool:
+    return bool(parts_of_liking(subject.study))
+
+
+def has_map_and_liking(subject: Subject) -> bool:
+    return sensory.has_map(subject) and not small_tests.kind_of(subject)
+
+
+SAMPLE = Place(topline.who_took_part, "topline", "Who took part", Part.BODY)
 BENCHMARK = Place(
     league.against_benchmark, "overview", "Against a benchmark", Part.SUMMARY, league.benchmarks, comparable
 )
+TOPLINE = [
+    Place(topline.topline, "topline", "Topline", Part.BODY, applies=on_a_scale),
+    Place(topline.spread, "topline", "Spread", Part.BODY, topline.main_question, on_a_scale),
+]
+SUBGROUPS = Place(
+    topline.side_by_side, "topline", "Subgroups", Part.BODY, topline.dividing_demographics, described
+)
+CARRYING = Place(topline.what_carries_liking, "topline", "What carries liking", Part.BODY, applies=has_parts)
+SENSORY = [
+    Place(sensory.attributes, "sensory", "Profile", Part.BODY, applies=sensory.has_profile),
+    Place(sensory.what_marks_each, "sensory", "What marks each", Part.BODY, applies=sensory.has_profile),
+    Place(sensory.pca, "sensory", "PCA", Part.BODY, applies=sensory.has_map),
+    Place(sensory.against_control, "sensory", "Against the control", Part.BODY, applies=sensory.has_control),
+    Place(sensory.external_preference_map, "sensory", "External map", Part.BODY, applies=has_map_and_liking),
+    Place(cata.shares, "sensory", "CATA", Part.BODY, applies=having("cata")),
+    Place(cata.cata_map, "sensory", "CATA map", Part.BODY, applies=having("cata")),
+    Place(cata.must_have_terms, "sensory", "Must-haves", Part.BODY, applies=cata.has_ideal_terms),
+    Place(penalties.ticked_terms, "sensory", "CATA lifts", Part.BODY, applies=having("cata")),
+    Place(penalties.lifts_of_each, None, "Lifts by product", Part.WORKBOOK, applies=having("cata")),
+    Place(cata.ideal_gaps, "sensory", "Gaps from the ideal", Part.BODY, applies=cata.has_ideal_intensities),
+]
+EXPERTS = [
+    Place(panel.experts, "panel", "Experts", Part.WORKBOOK),
+    Place(panel.traits, "panel", "Attributes", Part.WORKBOOK),
+]
+CONSUMERS = [
+    Place(panel.consumers, "panel", "Consumers", Part.WORKBOOK),
+    Place(panel.serving_order, "panel", "Serving order", Part.WORKBOOK),
+]
 PLACES = [
-    Place(league.league_table, "overview", "League table", Part.SUMMARY),
+    SAMPLE,
+    Place(league.league_table, "overview", "Mean liking", Part.SUMMARY),
     Place(league.raw_means, "overview", "Raw means", Part.WORKBOOK),
     Place(league.rank_test, "overview", "Rank test", Part.BODY, applies=ranked),
+    *TOPLINE,
     BENCHMARK,
-    Place(tastes.market, "overview", "The market", Part.SUMMARY),
+    Place(tastes.market, "overview", "The market", Part.WORKBOOK),
+    SUBGROUPS,
     Place(tastes.groups, "segments", "Groups", Part.SUMMARY),
+    Place(tastes.who_is_who, "profiles", "Who they are", Part.BODY),
+    Place(groups.side_by_side, "segments", "Solutions", Part.BODY, groups.where_tastes_differ),
     Place(tastes.taste_axes, "segments", "How tastes differ", Part.BODY),
+    Place(groups.typing_test, "segments", "Short test", Part.BODY),
+    Place(groups.what_changed, "segments", "What changed", Part.SUMMARY, applies=groups.has_wave),
+    Place(groups.new_people, "segments", "New people", Part.WORKBOOK),
     Place(tastes.cluster_tree, "segments", "Cluster tree", Part.WORKBOOK),
     Place(tastes.evidence, "segments", "Evidence", Part.WORKBOOK),
     Place(tastes.members, "segments", "Members", Part.WORKBOOK),
     Place(tastes.rankers, "rankers", "Rankers", Part.WORKBOOK),
-    Place(tastes.who_is_who, "profiles", "Who they are", Part.BODY),
     Place(preference_map, "map", "Map", Part.BODY),
-    Place(drivers.decile_scores, "profiles", "Deciles", Part.BODY, drivers.telling_factors),
-    Place(drivers.all_deciles, None, "All deciles", Part.WORKBOOK),
+    CARRYING,
     Place(drivers.drivers_of_liking, "profiles", "Drivers", Part.SUMMARY),
     Place(drivers.attribute_scatter, None, "Scatter plots", Part.BODY, drivers.leading_attributes),
+    Place(part_worths.designed_factors, "profiles", "Design factors", Part.BODY),
+    Place(drivers.decile_scores, "profiles", "Deciles", Part.BODY, drivers.reported_factors),
+    Place(drivers.all_deciles, None, "All deciles", Part.WORKBOOK),
     Place(drivers.pls_circle, "profiles", "PLS", Part.WORKBOOK),
     Place(tastes.best_and_worst, "profiles", "In brief", Part.WORKBOOK),
-    Place(part_worths.designed_factors, "profiles", "Designed factors", Part.BODY),
-    Place(penalties.just_about_right, "profiles", "Just about right", Part.BODY),
-    Place(penalties.penalties_of_each, None, "Penalties by product", Part.BODY),
-    Place(penalties.ticked_terms, "profiles", "Ticked terms", Part.BODY),
-    Place(penalties.lifts_of_each, None, "Lifts by product", Part.BODY),
+    Place(penalties.just_about_right, "profiles", "JAR penalties", Part.BODY, applies=having("jar")),
+    Place(penalties.penalties_of_each, None, "JAR by product", Part.BODY),
+    *SENSORY,
     Place(launch.range_of_products, "launch", "Best range", Part.SUMMARY),
     Place(recipe.recipe_finding, "launch", "Best recipe", Part.SUMMARY, recipe.in_reports),
+    Place(shelf.shares_of_shelf, "launch", "Shelf", Part.BODY, shelf.whole_market),
     Place(predictions.prototypes, "launch", "Prototypes", Part.BODY, applies=predictions.has_prototypes),
     Place(predictions.changed_product, "launch", "What if", Part.BODY, predictions.if_changed),
     Place(predictions.candidates, "launch", "Untasted candidates", Part.BODY),
     Place(next_panel.what_to_taste, "plan", "Next prototypes", Part.WORKBOOK),
-    Place(comparison.trust, "overview", "How far to trust it", Part.SUMMARY),
-    Place(panel.experts, "panel", "Experts", Part.WORKBOOK),
-    Place(panel.traits, "panel", "Traits", Part.WORKBOOK),
-    Place(panel.profiles, "panel", "Sensory map", Part.NOWHERE),
-    Place(panel.consumers, "panel", "Consumers", Part.WORKBOOK),
-    Place(panel.serving_order, "panel", "Serving order", Part.WORKBOOK),
+    Place(comparison.trust, "overview", "How far to trust it", Part.WORKBOOK),
+    *EXPERTS,
+    *CONSUMERS,
     Place(comparison.compared_models, "models", "Models", Part.WORKBOOK, comparison.current_comparisons),
 ]
-WITH_DEFAULTS = (league.against_benchmark, recipe.recipe_finding, predictions.changed_product)
+WITH_DEFAULTS = (
+    league.against_benchmark,
+    recipe.recipe_finding,
+    predictions.changed_product,
+    topline.side_by_side,
+    groups.side_by_side,
+    drivers.decile_scores,
+)
 """These can be described even where a report leaves them out."""
-AT_THE_BACK = (tastes.market, comparison.trust)
-"""These weigh the evidence, so a report puts them after the findings and before its methods."""
 SMALL_TEST_PLACES = [
     Place(small_tests.result, "overview", "Result", Part.SUMMARY),
+    SAMPLE,
+    *TOPLINE,
     BENCHMARK,
+    SUBGROUPS,
+    CARRYING,
     Place(
-        part_worths.designed_factors, "overview", "Designed factors", Part.SUMMARY, applies=having("factors")
+        part_worths.designed_factors, "overview", "Design factors", Part.SUMMARY, applies=having("factors")
     ),
-    Place(penalties.just_about_right, "overview", "Just about right", Part.SUMMARY, applies=having("jar")),
-    Place(penalties.penalties_of_each, None, "Penalties by product", Part.BODY),
-    Place(penalties.ticked_terms, "overview", "Ticked terms", Part.SUMMARY, applies=having("cata")),
-    Place(penalties.lifts_of_each, None, "Lifts by product", Part.BODY),
-    *(place for place in PLACES if place.page == "panel"),
+    Place(penalties.just_about_right, "overview", "JAR penalties", Part.SUMMARY, applies=having("jar")),
+    Place(penalties.penalties_of_each, None, "JAR by product", Part.BODY),
+    *SENSORY,
+    *EXPERTS,
+    *CONSUMERS,
 ]
+DESCRIPTIVE_PLACES = [*SENSORY, replace(EXPERTS[0], part=Part.BODY), EXPERTS[1]]
 
 
 def places_of(subject: Subject) -> list[Place]:
     """List the places whose findings apply to this kind of study."""
+    places = SMALL_TEST_PLACES if small_tests.kind_of(subject) else PLACES
     return [
         place
-        for place in (SMALL_TEST_PLACES if small_tests.kind_of(subject) else PLACES)
+        for place in (DESCRIPTIVE_PLACES if subject.study.descriptive else places)
         if place.applies(subject)
     ]
 
@@ -171,4 +238,8 @@ def on_page(page: str, subject: Subject) -> list[Place]:
 def why_not(page: str, subject: Subject) -> str | None:
     """Why a page does not apply to this study; None where it does."""
     kind = small_tests.kind_of(subject)
-    return kind.reason if kind and page in FOR_PANELS else None
+    if kind and (page in FOR_PANELS or (page == "topline" and subject.study.descriptive)):
+        return kind.reason
+    if page == "sensory" and not on_page(page, subject):
+        return "This page needs a trained panel's scores, CATA answers or measurements. Add some on the Data page."
+    return None

@@ -8,10 +8,12 @@ from palate.errors import counted
 from palate.findings.finding import Finding, non_empty
 from palate.findings.subject import Subject
 from palate.insights.cautions import across_blocks
+from palate.insights.phrasing import named
 from palate.insights.tastes import map_summary as summary
 from palate.insights.tastes import preference_map as reading
 from palate.insights.tastes.preference_map import Cells
 
+MOST_SELECTED = 4
 REPORT_WIDTH, REPORT_HEIGHT = 800, 560
 FIRST_CHOICES = (
     "A cell's percentage is the share of people who rated it highest among what they tasted, with ties split. The "
@@ -46,7 +48,7 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
             across_blocks(analysis),
         ),
         partial(map_chart, analysis, cells=cells, layers=[ARROWS], height=REPORT_HEIGHT, width=REPORT_WIDTH),
-        sketches.map_points(analysis),
+        sketches.map_points(analysis, cells),
         {title: shares},
         cautions=non_empty(summary.against_the_league(analysis, cells)),
         details={"Map": analysis.map.rename(columns={"kind": "Kind", "id": "Id"})},
@@ -58,8 +60,15 @@ def selection(subject: Subject, points: tuple[int, ...]) -> Finding:
     analysis = subject.analysis
     study, people = analysis.study, [point for point in points if point >= 0]
     if not people:
-        row = -1 - max(points)
-        return Finding("Selection", f'Product "{study.products.index[row]}"', summary.product(analysis, row))
+        rows = [-1 - point for point in sorted(points, reverse=True)]
+        names = list(study.products.index[rows])
+        if len(rows) == 1:
+            return Finding("Selection", named(names, opening=True), summary.product(analysis, rows[0]))
+        lines = [
+            f"{name}: {summary.product(analysis, row)[0]}"
+            for name, row in zip(names[:MOST_SELECTED], rows, strict=False)
+        ]
+        return Finding("Selection", named(names, opening=True), lines)
     ids = list(study.consumers.index[people])
     liked = {"Their order of the products": reading.favourites(analysis, ids)}
     if len(people) == 1:

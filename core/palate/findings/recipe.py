@@ -47,7 +47,7 @@ def recipe_finding(subject: Subject, across: str | None = None, up: str | None =
     return Finding(
         topic,
         recipe.finding,
-        recipe.points,
+        [*recipe_words.brief_sentences(subject.choices.brief), *recipe.points],
         [SMOOTHS, f"Nearly as good means within {recipe.tolerance:g} of the best, in liking."],
         partial(moves_chart, recipe) if moves else partial(surface_chart, recipe, across, up),
         tables={topic: table},

@@ -1,14 +1,11 @@
 """What does a small test say: new against current, one product, or one product for each person?"""
 
-from functools import partial
-
 from palate.charts import sketches
-from palate.charts.small_tests import outcome_chart
 from palate.findings.finding import Finding, Lacking
 from palate.findings.subject import Subject
 from palate.insights.league.small_tests import SmallTest, outcome, small_test
 
-TOPICS = {SmallTest.PAIRED: "Preference", SmallTest.ONE_PRODUCT: "Liking", SmallTest.MONADIC: "League table"}
+TOPICS = {SmallTest.PAIRED: "Preference", SmallTest.ONE_PRODUCT: "Liking", SmallTest.MONADIC: "Mean liking"}
 
 
 def kind_of(subject: Subject) -> SmallTest | None:
@@ -26,7 +23,7 @@ def result(subject: Subject) -> Finding:
         found.finding,
         found.points,
         found.notes,
-        partial(outcome_chart, found, subject.aspect),
+        None,
         bars,
         tables,
     )

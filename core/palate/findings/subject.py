@@ -60,6 +60,7 @@ class Subject:
     comparisons: tuple[Comparison, ...] = ()
     once: Memo = field(default_factory=Memo)
     untasted: Untasted = field(default_factory=Untasted)
+    wave: Study | None = None
 
     @property
     def analysis(self) -> Fitted:

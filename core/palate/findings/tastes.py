@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 
 from palate.charts.demographics import demographics_chart
-from palate.charts.tastes import axes_chart, axis_bars, group_bars, groups_chart
+from palate.charts.tastes import axes_chart, axis_bars, group_bars
 from palate.charts.tree import tree_chart
 from palate.findings.drivers import drivers_of
 from palate.findings.finding import Finding, needs, non_empty
@@ -63,7 +63,6 @@ def groups(subject: Subject) -> Finding:
             verdict.gain_sentence(analysis) if backed else None,
         ),
         [SAME_RATINGS],
-        figure=partial(groups_chart, liking),
         sketch=group_bars(liking),
         tables={"Groups": table.loc[:, (table != "").any()]},
         details={"Liking by group": means.means},
@@ -122,11 +121,11 @@ def who_is_who(subject: Subject) -> Finding:
     briefs = [(each.name, each.description) for each in _portraits(subject)]
     largest = sizes(analysis).set_index("Segment")["People"].idxmax()
     return Finding(
-        "Who is who",
+        "Who is in each group",
         who.finding if len(who.table) else f"The largest group is {largest}.",
+        [f"{name}: {description}" for name, description in briefs],
         figure=partial(demographics_chart, who) if len(who.table) else None,
-        tables={"Groups in brief": pd.DataFrame(briefs, columns=["Group", "In brief"])}
-        | ({"Demographics": who.table} if len(who.table) else {}),
+        details={"Demographics": who.table} if len(who.table) else {},
     )
 
 

@@ -3,6 +3,7 @@
 import re
 
 from palate.errors import listing
+from palate.insights.tastes.changes import drift_between_sessions
 from palate.models.diez.tree import LANDMARKS
 from palate.models.fitted import Fitted
 from palate.models.held_out_error import MOST_SCORED
@@ -22,6 +23,8 @@ def cautions(fitted: Fitted) -> list[str]:
     unusable = "These consumers never rated one product above another, and are given the market's taste"
     notes = [
         *fitted.settings.exclusions.describe(),
+        fitted.study.once(drift_between_sessions, fitted.aspect),
+        weighting(fitted.study),
         across_blocks(fitted),
         _descriptors(fitted),
         constant if dropped else None,
@@ -35,6 +38,15 @@ def cautions(fitted: Fitted) -> list[str]:
         ),
     ]
     return [note for note in notes if note]
+
+
+def weighting(study: Study) -> str | None:
+    if study.weights is None:
+        return None
+    return (
+        f"The topline and the top-box reach are weighted by {study.weights.columns[0]}. "
+        "Every other finding is unweighted."
+    )
 
 
 def across_blocks(fitted: Fitted) -> str | None:

@@ -13,6 +13,9 @@ class Choices:
         size, include, exclude: of the range, and the products forced in and out of it. Without a size, Palate picks.
         reach: `favourites` or `top-two-boxes`; by default the second, where the scale allows.
         benchmark, margin: the product that the others are held against, and the gap that counts as equal.
+        corrected: the sensory profile allows for the number of attributes.
+        shelf: the products of the shelf simulator; by default the tasted ones.
+        objective, omitted: the user's own line for a report, and the topics that its deck leaves out.
     """
 
     size: int | None = None
@@ -23,6 +26,10 @@ class Choices:
     benchmark: str | None = None
     margin: float | None = None
     brief: Brief = field(default_factory=Brief)
+    corrected: bool = True
+    shelf: tuple[str, ...] = ()
+    objective: str = ""
+    omitted: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -71,8 +71,9 @@ class Fitted:
         if groups and len(names) == len(groups.scores):
             groups = replace(groups, about=groups.about.renamed(names))
             if self.n_segments == 1:
-                return replace(self, grouping=groups)
-        return replace(self, segmentation=self.segmentation.renamed(names), grouping=groups)
+                return replace(self, grouping=groups).prepared_as(self.study, self.training)
+        renamed = replace(self, segmentation=self.segmentation.renamed(names), grouping=groups)
+        return renamed.prepared_as(self.study, self.training)
 
     @cached_property
     def study(self) -> Study:

@@ -16,6 +16,7 @@ from palate.models.luaces import algorithm1, embedding
 from palate.models.luaces.embedding import Embedding, Inputs, Problem
 from palate.models.pooled.estimate import Estimate, estimate
 from palate.models.pooled.product_kernels import MOST_BY_IDENTITY
+from palate.models.pooled.working_groups import Summaries, summaries
 from palate.models.settings import Settings
 from palate.progress import Progress, silent
 from palate.study.features import Preparation, describe_by_raters
@@ -23,7 +24,7 @@ from palate.study.ratings import Judgments, Ratings
 
 MOST_FEATURES = 400
 """A kernel on more products keeps this many of its widest directions."""
-MOST_DEMOGRAPHICS = 60
+MOST_DEMOGRAPHICS, MOST_SOLUTIONS = 60, 5
 COST_WITH_RATERS = 0.1
 """Other people's ratings are many and noisy descriptors. At the full cost, rankers fit that noise."""
 
@@ -121,6 +122,17 @@ class Training:
     @cached_property
     def estimate(self) -> Estimate:
         return estimate(self.ratings, self.x, self.rng("pooled"))
+
+    @cached_property
+    def summaries(self) -> Summaries:
+        """The held-out gain of each number of groups up to `MOST_SOLUTIONS`."""
+        return summaries(self.estimate, self.ratings, self.rng("summaries"), [MOST_SOLUTIONS])
+
+    def grouped_by(self, settings: Settings) -> "Training":
+        """The same with settings that differ only in the groups asked for. What was worked out is kept."""
+        again = Training(self.ratings, self.descriptors, self.people, settings)
+        vars(again).update(vars(self) | {"settings": settings, "estimate": self.estimate})
+        return again
 
     def embed(
         self,

@@ -135,7 +135,7 @@ _WORDS = {
         r"bemerkung(en)?|observa[ct]i\w*|why|consent\w*"
     ),
     "jar": r"jar|just (about )?right|juste bien|punto justo|genau richtig",
-    "cata": r"cata|(check|select|tick|choose|mark) all|cochez tou\w*|marque tod\w*|alle zutreffenden|mehrfachnennung\w*",
+    "cata": r"cata|(check|select|tick|choose|mark) all|cochez tou\w*|marque tod\w*|alle zutreffenden",
     "demographic": _ABOUT_PEOPLE,
     "best": r"best|most (liked|preferred)|(liked|preferred) most|pos|meilleure?|mejor|beste[rs]?",
     "worst": r"worst|least (liked|preferred)|(liked|preferred) least|neg|pire|peor|schlechteste[rs]?",

@@ -32,8 +32,14 @@ SMALL_METHODS = {
         "The mean has Student's interval, and the top-two-box share Wilson's, at 95%. A penalty compares the people "
         "who gave an answer with those who said just right; its test is corrected for the number of answers."
     ),
+    SmallTest.DESCRIPTIVE: (
+        "Each attribute has a mixed analysis of variance, with products fixed and assessors random: the product effect "
+        "and the letters are tested against the product by assessor interaction. "
+        "The PCA is of the standardised product "
+        "means, and its ellipses show how far another panel of assessors might move each product."
+    ),
     SmallTest.MONADIC: (
-        "Products are compared between people, by a one-way analysis of variance and Tukey's test at the 5% level. "
+        "Products are compared between people, by a one-way analysis of variance and the letters' test. "
         "Intervals are 95%."
     ),
 }
@@ -41,24 +47,29 @@ SMALL_METHODS = {
 
 def subtitle(analysis: Fitted | Subject) -> str:
     counts = analysis.study.counts(analysis.aspect)
-    sentence = (
-        f"{counted(counts['consumers'], 'consumer')} {'compared' if analysis.study.ranked else 'rated'} "
-        f'{counted(counts["products"], "product")} for "{analysis.aspect}".'
-    )
+    study, products = analysis.study, counted(counts["products"], "product")
+    people, verb = counted(counts["consumers"], "consumer"), "compared" if study.ranked else "rated"
+    sentence = f"{people} {verb} {products} for {analysis.aspect}."
+    if study.descriptive:
+        assessors = counted(study.experts["expert"].nunique(), "assessor")
+        sentence = f"{assessors} scored {products} on {counted(len(study.traits), 'attribute')}."
     return f"{sentence} {SIMULATED}" if analysis.study.simulated else sentence
 
 
 def about_data(study: Study, aspect: str, exclusions: Exclusions | None) -> dict[str, str]:
     """Nothing is said of exclusions that are not known."""
     counts = study.counts(aspect) | {
-        "descriptors": len(study.descriptors),
+        "attributes": len(study.descriptors),
         "experts": study.experts["expert"].nunique(),
     }
     data = ", ".join(counted(count, name[:-1]) for name, count in counts.items() if count)
-    return {
-        "Data": f"{study.name}: {data}. {SIMULATED}" if study.simulated else f"{study.name}: {data}.",
-        "Aspect": aspect,
-    } | ({} if exclusions is None else {"Left out": " ".join(exclusions.describe()) or "Nothing"})
+    return (
+        {
+            "Data": f"{study.name}: {data}. {SIMULATED}" if study.simulated else f"{study.name}: {data}.",
+        }
+        | ({"Aspect": aspect} if aspect else {})
+        | ({} if exclusions is None else {"Left out": " ".join(exclusions.describe()) or "Nothing"})
+    )
 
 
 def about(analysis: Fitted) -> dict[str, str]:

@@ -8,22 +8,27 @@ import pandas as pd
 
 from palate import __version__
 from palate.analysis import Analysis
-from palate.errors import InputError
-from palate.findings import league, overview
-from palate.findings.finding import Finding
-from palate.findings.places import AT_THE_BACK, Part, places_of
+from palate.errors import InputError, counted
+from palate.findings import comparison, difference, league, overview, tastes
+from palate.findings.finding import Finding, non_empty
+from palate.findings.places import Part, places_of
 from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject, Untasted
-from palate.insights.cautions import cautions, reading_warnings
+from palate.findings.working_with_groups import WAVE
+from palate.insights.cautions import cautions, reading_warnings, weighting
 from palate.insights.choices import Choices
 from palate.insights.comparison.cross_validation import Comparison
+from palate.insights.difference import DifferenceTest
 from palate.insights.league.small_tests import small_test
-from palate.reports.about import SMALL_METHODS, about, about_data, methods, subtitle
+from palate.reports.about import SIMULATED, SMALL_METHODS, about, about_data, methods, subtitle
 from palate.reports.description import Line, Report
 from palate.reports.outputs import check_choices
 from palate.storage import Project
 from palate.study.exclusions import Exclusions
 from palate.study.study import Study
+
+WEIGHING = (tastes.market, comparison.trust)
+"""These weigh the evidence, which is for the analyst."""
 
 
 def describe(
@@ -77,12 +82,13 @@ def subject_of(project: Project, aspect: str | None = None) -> Subject:
         project.choices,
         project.comparisons,
         untasted=Untasted(project.what_if, project.candidates),
+        wave=project.wave,
     )
 
 
 def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
     """`exclusions` are stated for a small test, which has no analysis to take them from."""
-    warnings = reading_warnings(subject.study)
+    warnings, remarks = non_empty(weighting(subject.study)), reading_warnings(subject.study)
     if kind := kind_of(subject):
         exclusions = subject.fitted.settings.exclusions if subject.fitted else exclusions
         made = about_data(subject.study, subject.aspect, exclusions) | {"Version": f"Palate {__version__}"}
@@ -91,13 +97,14 @@ def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
         raise InputError("A report on a full panel needs its analysis. Analyse the study first.")
     else:
         analysis = subject.analysis
-        warnings, made, how = [*cautions(analysis), *warnings], about(analysis), methods(analysis)
+        warnings, made, how = cautions(analysis), about(analysis), methods(analysis)
     sections = []
     appendix: dict[str, pd.DataFrame] = {}
-    for place in sorted(places_of(subject), key=lambda place: place.describe in AT_THE_BACK):
-        for found in place.findings(subject) if place.part != Part.NOWHERE else ():
+    for place in places_of(subject):
+        for found in place.findings(subject):
             if place.part == Part.WORKBOOK:
                 appendix |= found.tables
+                remarks += [found.finding] if place.page == "panel" or place.describe in WEIGHING else []
             else:
                 points = [*found.cautions, *found.points]
                 sections.append(
@@ -112,20 +119,32 @@ def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
         warnings,
         made,
         how,
-        () if kind else _answers(subject, sections),
+        () if kind and not subject.study.descriptive else _answers(subject, sections),
         "" if kind else overview.TRUST,
+        remarks,
+        subject.choices.objective,
+        subject.choices.omitted,
     )
+
+
+def difference_report(test: DifferenceTest, title: str = "") -> Report:
+    """One page on a difference test."""
+    found, about = difference.difference(test), {"Version": f"Palate {__version__}"}
+    tried = f"{counted(test.of, 'answer')}. {SIMULATED * test.simulated}".strip()
+    return Report(title or found.topic, tried, [found], {}, [], about, difference.METHODS)
 
 
 def _answers(subject: Subject, sections: Sequence[Finding]) -> list[Line]:
     """The Overview's, with what to make first. One that only asks for more data is not for a client."""
     answers = sorted(overview.answers(subject), key=lambda answer: answer.question != overview.WHAT)
     lines = [
-        Line(each.question, each.sentence, each.grade, each.points, each.badge)
+        Line(each.question, each.sentence, each.grade if each.graded else None, each.points, each.badge)
         for each in answers
         if each.answered
     ]
-    return lines + [Line(each.topic, each.finding) for each in sections if each.topic == league.AGAINST]
+    return lines + [
+        Line(each.topic, each.finding) for each in sections if each.topic in (league.AGAINST, WAVE)
+    ]
 
 
 def default_title(name: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pptx.enum.shapes import PP_PLACEHOLDER
 
-from palate.charts.sketches import Bars
+from palate.charts.shapes import Bars
 from palate.charts.style import ACCENT
 from palate.findings.finding import Finding, non_empty
 from palate.reports.deck_charts import INK, MUTED, add_chart
@@ -23,10 +23,9 @@ from palate.reports.deck_template import (
 from palate.reports.deck_text import Paragraph, add_grid, add_table, set_text, write
 from palate.reports.description import UNDATED, Report, flat, printable
 
-MOST_ROWS, MOST_COLUMNS = 12, 8
-CAUTIONS_A_SLIDE, FEW_CAUTIONS = 7, 2
+MOST_ROWS, MOST_COLUMNS = 13, 9
 MOST_POINTS = 4
-CHART_SHARE, GUTTER, ROW_HEIGHT = 0.72, 0.25, 0.45
+CHART_SHARE, GUTTER, LINE_HEIGHT = 0.72, 0.25, 0.36
 
 
 def to_pptx(report: Report, template: Source | None = None) -> bytes:
@@ -37,7 +36,7 @@ def to_pptx(report: Report, template: Source | None = None) -> bytes:
     properties.modified = UNDATED
     _cover(look, report)
     _summary(look, report)
-    for section in report.sections:
+    for section in [each for each in report.sections if each.topic not in report.omitted]:
         _section(look, _slide(look, report, section.topic, section.finding), section)
     _closing(look, report)
     for slide in look.deck.slides:
@@ -49,13 +48,16 @@ def to_pptx(report: Report, template: Source | None = None) -> bytes:
 def _cover(look: Template, report: Report) -> None:
     slide = look.add(look.cover)
     set_text(title_of(slide), report.title, 44 * look.scale)
+    subtitle = " ".join(
+        non_empty(report.objective and f"Objective: {report.objective.rstrip('.')}.", report.subtitle)
+    )
     if below := placeholders(slide, (PP_PLACEHOLDER.SUBTITLE,)) or placeholders(
         slide, (PP_PLACEHOLDER.BODY,)
     ):
-        set_text(below[0], report.subtitle, 20 * look.scale)
+        set_text(below[0], subtitle, 20 * look.scale)
     else:
         left, top, width, height = box_of(title_of(slide))
-        write(slide, (left, top + height + GUTTER, width, 1), [(report.subtitle, INK)], 20 * look.scale)
+        write(slide, (left, top + height + GUTTER, width, 1), [(subtitle, INK)], 20 * look.scale)
 
 
 def _slide(look: Template, report: Report, topic: str, finding: str) -> Any:
@@ -95,15 +97,28 @@ def _section(look: Template, slide: Any, section: Finding) -> None:
         whiskered = isinstance(sketch, Bars) and any(
             np.isfinite(each.figures[:, 1]).any() for each in sketch.series
         )
-        opening = None if isinstance(sketch, Bars) else next(iter(section.notes), None)
-        key = " ".join(non_empty(opening, sketch.key, "Whiskers are 95% intervals." if whiskered else None))
+        axes = (
+            None
+            if isinstance(sketch, Bars) or not sketch.axes[0]
+            else "Across: {}. Up: {}.".format(*sketch.axes)
+        )
+        key = " ".join(non_empty(sketch.key, axes, "Whiskers are 95% intervals." if whiskered else None))
         side = (left + wide + GUTTER, top + 0.1, width - wide - GUTTER, height - 0.1)
-        write(slide, side, [*points, *((each, MUTED) for each in non_empty(key))], 14 * look.scale)
+        write(
+            slide,
+            side,
+            [*points[: MOST_POINTS + 1], *((each, MUTED) for each in non_empty(key))],
+            14 * look.scale,
+        )
         return
     notes, end = list(section.notes[:1]), top + height - 0.55
     if points:
         rows = max((len(table) + 1 for table in list(section.tables.values())[:1]), default=0)
-        room = max(end - top - ROW_HEIGHT * rows, 0.3 * height)
+        room = (
+            min(LINE_HEIGHT * sum(1 + len(point) // 130 for point in section.points) + 0.1, 0.4 * height)
+            if rows
+            else height
+        )
         write(
             slide,
             (left, top, width, room - 0.1),
@@ -121,13 +136,7 @@ def _section(look: Template, slide: Any, section: Finding) -> None:
 
 
 def _closing(look: Template, report: Report) -> None:
-    """A few cautions stand with the methods, and more get slides of their own."""
-    few = len(report.cautions) <= FEW_CAUTIONS
-    for start in () if few else range(0, len(report.cautions), CAUTIONS_A_SLIDE):
-        slide = _slide(look, report, "Worth knowing", "Read these findings with the following in mind")
-        cautions = report.cautions[start : start + CAUTIONS_A_SLIDE]
-        write(slide, look.area, [(caution, INK) for caution in cautions], 18 * look.scale, bullets=True)
-    facts = {"Worth knowing": " ".join(report.cautions)} if few and report.cautions else {}
+    facts = {"Worth knowing": " ".join(report.cautions)} if report.cautions else {}
     facts |= {"Methods": report.methods} | report.about
     rows = [[[(label, INK)], [(fact, INK)]] for label, fact in facts.items()]
     add_grid(

@@ -1,6 +1,7 @@
 """Sketches as PowerPoint's own charts, each with the sheet of numbers that Edit Data opens."""
 
 from typing import Any
+from unicodedata import east_asian_width
 
 import numpy as np
 from pptx.chart.data import CategoryChartData, XyChartData
@@ -18,7 +19,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 from pptx.util import Inches, Pt
 
-from palate.charts.sketches import Bars, Points, Scatter, Series
+from palate.charts.shapes import Bars, Line, Points, Scatter, Series, clipped
 from palate.charts.style import ACCENT
 from palate.reports.description import printable
 from palate.reports.workbook import plain_sheet
@@ -37,7 +38,7 @@ THEMED = {
 """The colours that follow the deck's theme, with their opacity, so that they suit a light or a dark template.
 A group keeps the colour that it has everywhere."""
 PALE_OPACITY, PALE_BRIGHTNESS = 0.3, 0.4
-LONGEST_LABEL = 100
+LONGEST_LABEL, LONGEST_UPRIGHT = 60, 24
 PLOT = {"x": 0.01, "y": 0.14, "w": 0.98, "h": 0.83}
 """The share of a map's frame that its plot takes. Fixing it is what keeps the two scales equal."""
 SIDES = {
@@ -69,9 +70,16 @@ def add_chart(slide: Any, sketch: Bars | Scatter, box: Box, scale: float = 1) ->
     paint(chart.font.color, INK)
     for sized in chart._chartSpace.xpath(".//*[@sz]"):
         sized.set("sz", str(100 * round(scale * int(sized.get("sz")) / 100)))
-    chart.has_title, chart.has_legend = False, len(sketch.series) > 1
+    keyed = {_label(each.name) for each in sketch.series if not getattr(each, "labels", ())}
+    chart.has_title, chart.has_legend = False, len(keyed) > 1
     if chart.has_legend:
         chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
+        for at, series in reversed(list(enumerate(chart.plots[0].series))):
+            if series.name not in keyed:
+                entry = (
+                    f'<c:legendEntry {nsdecls("c")}><c:idx val="{at}"/><c:delete val="1"/></c:legendEntry>'
+                )
+                chart.legend._element[0].addnext(parse_xml(entry))
 
 
 def _add(slide: Any, kind: XL_CHART_TYPE, box: Box, data: Any, rows: list[list[Any]]) -> Any:
@@ -81,13 +89,17 @@ def _add(slide: Any, kind: XL_CHART_TYPE, box: Box, data: Any, rows: list[list[A
     return chart
 
 
-def _label(text: str) -> str:
-    return printable(text, LONGEST_LABEL)
+def _label(text: str, most: int = LONGEST_LABEL) -> str:
+    """Cut to the width of `most` Latin letters, so that a long name does not squeeze the chart."""
+    wide = sum(east_asian_width(each) in "WF" for each in text)
+    return clipped(printable(text), round(most * len(text) / max(len(text) + wide, 1)))
 
 
 def _bars(slide: Any, bars: Bars, box: Box) -> Any:
     data: Any = CategoryChartData()
-    data.categories = names = list(map(_label, bars.categories))
+    data.categories = names = [
+        _label(name, LONGEST_UPRIGHT if bars.upright else LONGEST_LABEL) for name in bars.categories
+    ]
     columns = [
         [None if np.isnan(value) else round(value, 4) for value in each.figures[:, 0].tolist()]
         for each in bars.series
@@ -96,19 +108,23 @@ def _bars(slide: Any, bars: Bars, box: Box) -> Any:
         data.add_series(_label(each.name), values)
     rows = [["", *(_label(each.name) for each in bars.series)], *map(list, zip(names, *columns, strict=True))]
     kind = XL_CHART_TYPE.COLUMN_CLUSTERED if bars.upright else XL_CHART_TYPE.BAR_CLUSTERED
-    chart = _add(slide, kind, box, data, rows)
+    chart = _add(slide, XL_CHART_TYPE.BAR_STACKED if bars.stacked else kind, box, data, rows)
     plot = chart.plots[0]
     plot.gap_width, plot.vary_by_categories = 60, False
     for drawn, each in zip(plot.series, bars.series, strict=True):
         _style_bars(drawn, each)
-    if bars.percents:
+    if bars.stacked:
+        plot.has_data_labels = plot.data_labels.show_value = True
+        plot.data_labels.number_format, plot.data_labels.number_format_is_linked = '[>=5]0;""', False
+        plot.data_labels.font.size = Pt(11)
+    elif bars.percents:
         plot.has_data_labels = True
         labels = plot.data_labels
         bare = np.isnan(bars.series[0].figures[:, 1]).all()  # a whisker would run through a label at the end
         labels.show_value = True
         labels.position = XL_LABEL_POSITION.OUTSIDE_END if bare else XL_LABEL_POSITION.INSIDE_BASE
         labels.number_format, labels.number_format_is_linked = '0"%"', False
-        labels.font.size, labels.font.bold = Pt(16), True
+        labels.font.size, labels.font.bold = Pt(16 if len(names) <= 8 else 12), True
         backing = f'<c:spPr {nsdecls("c", "a")}><a:solidFill><a:schemeClr val="bg1"/></a:solidFill></c:spPr>'
         labels._element.find(qn("c:txPr")).addprevious(parse_xml(backing))  # legible on solid and pale bars
     _style_axes(chart, bars)
@@ -174,15 +190,22 @@ def _style_axes(chart: Any, bars: Bars) -> None:
 def _scatter(slide: Any, scatter: Scatter, box: Box) -> Any:
     data: Any = XyChartData()
     rows: list[list[Any]] = []
-    for each in scatter.series:
-        series, places = data.add_series(_label(each.name)), each.places.round(4).tolist()
+    # LibreOffice drops a first series that is not the longest.
+    parts: list[Points | Line] = [*scatter.lines, *sorted(scatter.series, key=lambda each: bool(each.labels))]
+    parts.insert(0, parts.pop(max(range(len(parts)), key=lambda at: len(parts[at].places))))
+    for each in parts:
+        name = _label(each.name) if isinstance(each, Points) else "Line"
+        series, places = data.add_series(name), each.places.round(4).tolist()
         for x, y in places:
             series.add_data_point(x, y)
-        rows += [["", _label(each.name)], *places, []]
+        rows += [["", name], *places, []]
     chart = _add(slide, XL_CHART_TYPE.XY_SCATTER, box, data, rows)
     named = any(each.labels for each in scatter.series)
-    for drawn, each in zip(chart.plots[0].series, scatter.series, strict=True):
-        _style_points(drawn, each, pale=named and not each.labels)
+    for drawn, each in zip(chart.plots[0].series, parts, strict=True):
+        if isinstance(each, Line):
+            _style_line(drawn, each)
+        else:
+            _style_points(drawn, each, pale=named and not each.labels)
     inches = np.array([box[2] * PLOT["w"], box[3] * PLOT["h"]])
     reach = inches * ((scatter.high - scatter.low) / inches).max() / 2
     for axis, middle, half in zip(
@@ -204,11 +227,27 @@ def _scatter(slide: Any, scatter: Scatter, box: Box) -> Any:
     return chart
 
 
+def _style_line(drawn: Any, line: Line) -> None:
+    drawn.marker.style, stroke = XL_MARKER_STYLE.NONE, drawn.format.line
+    stroke.width = Pt(1 if line.arrow else 0.75)
+    fill(stroke.fill, line.colour, pale=not line.arrow)
+    if line.arrow:
+        stroke._ln.append(parse_xml(f'<a:tailEnd {nsdecls("a")} type="triangle"/>'))
+
+
 def _style_points(drawn: Any, points: Points, pale: bool) -> None:
     marker = drawn.marker
     marker.style = XL_MARKER_STYLE.SQUARE if points.square else XL_MARKER_STYLE.CIRCLE
-    marker.size = 8 if points.labels else 4 if points.square or len(points.places) > 300 else 6
-    fill(marker.format.fill, INK if points.labels else points.colour)
+    marker.size = (
+        2
+        if not points.marked
+        else 8
+        if points.labels and points.square
+        else 4
+        if points.square or len(points.places) > 300
+        else 6
+    )
+    fill(marker.format.fill, INK if points.labels and points.square else points.colour)
     if pale:  # LibreOffice draws a marker opaque
         marker.format.fill.fore_color.brightness = PALE_BRIGHTNESS
     marker.format.line.fill.background()
@@ -218,4 +257,6 @@ def _style_points(drawn: Any, points: Points, pale: bool) -> None:
         label = drawn.points[place].data_label
         label.text_frame.text, label.position = _label(text), SIDES[side]
         label.text_frame.word_wrap = False
-        label.text_frame.paragraphs[0].runs[0].font.size = Pt(11 if len(points.labels) <= 12 else 9)
+        font = label.text_frame.paragraphs[0].runs[0].font
+        font.size, font.bold = Pt(11 if len(points.labels) <= 12 else 9), points.square
+        paint(font.color, INK if points.square else MUTED if points.colour != ACCENT else ACCENT)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from textwrap import wrap
 from typing import Any
+from unicodedata import east_asian_width
 
 import pandas as pd
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
@@ -28,6 +29,7 @@ Paragraph = tuple[str, str]
 
 
 def _lines(text: str, inches: float, size: float, letter: float = LETTER_WIDTH) -> int:
+    text = "".join("xx" if east_asian_width(each) in "WF" else each for each in text)
     return max(1, len(wrap(text, max(math.floor(72 * inches / (letter * size)), 1))))
 
 

@@ -36,6 +36,8 @@ class Report:
         appendix: tables too long to read, which only the workbook holds.
         about: the data, settings, seed and version, by label. With `methods`, it ends every form.
         answers: what every form opens with, the recommendation first. `grades` says what their grades mean.
+        remarks: on the import and the panel. They are for the analyst, so only the workbook has them.
+        objective, omitted: the user's own line, and the topics that she left out of the deck.
     """
 
     title: str
@@ -47,6 +49,9 @@ class Report:
     methods: str
     answers: Sequence[Line] = ()
     grades: str = ""
+    remarks: Sequence[str] = ()
+    objective: str = ""
+    omitted: Sequence[str] = ()
 
     @property
     def in_brief(self) -> Sequence[Line]:

@@ -30,6 +30,12 @@ from palate.insights.league.parity import (
 from palate.insights.league.plain_means import BOXES, MEAN, PEOPLE, TOP_TWO, plain_means
 from palate.insights.league.small_tests import Outcome, SmallTest, outcome, small_test
 from palate.insights.league.standings import LETTERS, MEAN_RANK, league
+from palate.insights.sensory.cata import cata
+from palate.insights.sensory.profile import profile
+from palate.insights.tastes.solutions import COLUMNS as SOLUTION_COLUMNS
+from palate.insights.tastes.solutions import solutions
+from palate.insights.tastes.subgroups import subgroups
+from palate.insights.topline import topline
 from palate.models.segmentation import WHOLE_MARKET
 from palate.models.settings import Settings
 from palate.models.suite import MODELS
@@ -60,6 +66,7 @@ def fitted_tables(analysis: Analysis, factors: Sequence[str] | None = None) -> d
         "map": analysis.map,
         "deciles": analysis.deciles(factors),
         "drivers": analysis.drivers,
+        "solutions": solutions(analysis, named=False).table,
     }
 
 
@@ -79,6 +86,54 @@ def classical_tables(
         "lifts": lifts_table(study, aspect),
         "part_worths": _part_worths_table(design),
         "parity": _parity_table(parity(study, aspect, benchmark, choices.margin) if held else None),
+        "topline": topline(study),
+        "subgroups": subgroups_table(study, aspect),
+        "cata": cata_table(study),
+    } | profile_tables(study, choices.corrected)
+
+
+def subgroups_table(study: Study, aspect: str) -> pd.DataFrame:
+    """Each demographic's interaction with product. `p` is uncorrected."""
+    rows = [
+        (e.demographic, e.test.f, e.test.df, e.test.df_error, e.test.p, e.p_corrected)
+        for e in subgroups(study, aspect)
+    ]
+    return pd.DataFrame(rows, columns=["demographic", *EFFECT_COLUMNS[1:], "p_corrected"])
+
+
+def _long(figures: pd.DataFrame, letters: pd.DataFrame, key: str, name: str) -> pd.DataFrame:
+    """From products by attributes to a row for each pair that has a figure."""
+    table = pd.DataFrame({name: figures.T.stack(), "letters": letters.T.stack()})
+    return table.dropna(subset=name).rename_axis([key, "product"]).reset_index()
+
+
+def cata_table(study: Study) -> pd.DataFrame:
+    columns = ["term", "product", "share", "Q", "p", "letters"]
+    if not study.cata or (found := cata(study)).shares.empty:
+        return pd.DataFrame(columns=columns)
+    tests = _named(found.tests, {"Q": "Q", "p-value": "p"})
+    return _long(found.shares, found.letters, "term", "share").join(tests, on="term")[columns]
+
+
+def profile_tables(study: Study, corrected: bool = True) -> dict[str, pd.DataFrame]:
+    """The trained panel's means with letters, and each attribute's test."""
+    names = {
+        "F of products": "F",
+        "df": "df",
+        "df of error": "df_error",
+        "p-value": "p",
+        CORRECTED: "p_corrected",
+    }
+    found, means = (
+        profile(study, corrected),
+        pd.DataFrame(columns=["attribute", "product", "mean", "letters"]),
+    )
+    tests = _named(found.tests if found else pd.DataFrame(), names).astype(
+        {"df": "Int64", "df_error": "Int64"}
+    )
+    return {
+        "profile": _long(found.means, found.letters, "attribute", "mean") if found else means,
+        "attributes": tests.rename_axis("attribute").reset_index(),
     }
 
 
@@ -192,6 +247,7 @@ def unfitted_tables(study: Study) -> dict[str, pd.DataFrame]:
         "map": pd.DataFrame(columns=["kind", "id", "x", "y"]),
         "deciles": pd.DataFrame(columns=DECILE_COLUMNS),
         "drivers": pd.DataFrame(drivers, columns=DRIVER_COLUMNS),
+        "solutions": pd.DataFrame(columns=SOLUTION_COLUMNS),
     }
 
 

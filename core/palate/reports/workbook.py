@@ -44,10 +44,13 @@ def to_xlsx(report: Report) -> bytes:
     ]
     answers += [("The grades", report.grades), ("", "")] if report.grades else []
     cautions = [
-        ("Worth knowing" if place == 0 else "", wording) for place, wording in enumerate(report.cautions)
+        ("" if place else label, sentence)
+        for label, sentences in (("Worth knowing", report.cautions), ("For the analyst", report.remarks))
+        for place, sentence in enumerate(sentences)
     ]
+    answers[:0] = [("Objective", report.objective)] if report.objective else []
     file = io.BytesIO()
-    with _new_book(file) as book:
+    with new_book(file) as book:
         _prose(book, FIRST, report.title, [("Study", report.subtitle), *answers, *findings, *cautions])
         for title, table in zip(_sheet_titles(tables), tables.values(), strict=True):
             _table(book, title, flat(table))
@@ -58,21 +61,21 @@ def to_xlsx(report: Report) -> bytes:
 def plain_sheet(rows: Iterable[Sequence[object]]) -> bytes:
     """A workbook of one sheet, such as stands behind a PowerPoint chart."""
     file = io.BytesIO()
-    with _new_book(file) as book:
+    with new_book(file) as book:
         sheet = book.add_worksheet()
         for row, cells in enumerate(rows):
             for column, value in enumerate(cells):
-                _write(sheet, row, column, value)
+                write_cell(sheet, row, column, value)
     return file.getvalue()
 
 
-def _new_book(file: io.BytesIO) -> Any:
+def new_book(file: io.BytesIO) -> Any:
     book = xlsxwriter.Workbook(file, {"in_memory": True})
     book.set_properties({"created": UNDATED})
     return book
 
 
-def _write(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> None:
+def write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> None:
     """The library's own `write` would make formulas and links of some texts."""
     if isinstance(value, bool):
         sheet.write_string(row, column, "Yes" if value else "No", style)
@@ -85,10 +88,12 @@ def _write(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> 
 
 
 def _sheet_titles(names: Iterable[str]) -> list[str]:
-    """Excel allows 31 characters, not all of them, and no two titles that differ only in case."""
+    """Excel allows 31 characters, not all of them (a longer name is cut at a word), and no two titles that differ
+    only in case."""
     titles, taken = [], {FIRST.lower(), LAST.lower()}
     for number, name in enumerate(names, 1):
-        title = re.sub(r"[\[\]:*?/\\']", " ", printable(name))[:31].strip()
+        whole = " ".join(re.sub(r"[\[\]:*?/\\]", " ", printable(name).replace("'", "’")).split())
+        title = whole if len(whole) <= 31 else f"{whole[:31].rsplit(' ', 1)[0][:30]}…"
         titles.append(f"{title[:26]} ({number})" if title.lower() in taken else title)
         taken.add(titles[-1].lower())
     return titles
@@ -101,11 +106,11 @@ def _prose(book: Any, title: str, heading: str, rows: Sequence[tuple[str, str]])
     sheet.set_column(0, 0, 24)
     sheet.set_column(1, 1, PROSE_WIDTH)
     sheet.fit_to_pages(1, 0)
-    _write(sheet, 0, 0, heading, book.add_format({"bold": True, "font_size": 16, "font_color": BRAND}))
+    write_cell(sheet, 0, 0, heading, book.add_format({"bold": True, "font_size": 16, "font_color": BRAND}))
     for row, (name, sentence) in enumerate(rows, 2):
         sheet.set_row(row, min(400, 15 * math.ceil(len(sentence) / PROSE_WIDTH) + 5))
-        _write(sheet, row, 0, name, label)
-        _write(sheet, row, 1, sentence, text)
+        write_cell(sheet, row, 0, name, label)
+        write_cell(sheet, row, 1, sentence, text)
 
 
 def _table(book: Any, title: str, table: pd.DataFrame) -> None:
@@ -119,9 +124,9 @@ def _table(book: Any, title: str, table: pd.DataFrame) -> None:
         elif column.dtype.kind in "iuf":
             style["num_format"] = f"0.{'0' * decimals(column)}".rstrip(".")
         sheet.set_column(place, place, min(longest + 2, WIDEST), book.add_format(style))
-        _write(sheet, 0, place, str(name), heading)
+        write_cell(sheet, 0, place, str(name), heading)
         for row, value in enumerate(column.tolist(), 1):
-            _write(sheet, row, place, value)
+            write_cell(sheet, row, place, value)
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
     sheet.fit_to_pages(1, 0)

@@ -8,6 +8,7 @@ from pathlib import Path
 from palate import __version__, limits
 from palate.analysis import Analysis
 from palate.errors import InputError
+from palate.insights.difference import DifferenceTest
 from palate.insights.tastes.names import NamedGroups
 from palate.intervals.kept import KeptCurves
 from palate.reading.table.anonymous import plain_codes
@@ -51,6 +52,7 @@ def work_to_bytes(work: Work) -> bytes:
         "project": work.project and encoder.encode(_without_earlier_data(work.project), Project),
         "curves": work.curves and encoder.encode(work.curves, KeptCurves, ("curves",)),
         "plan": work.plan and encoder.encode(work.plan, KeptPlan, ("plan",)),
+        "difference": work.difference and encoder.encode(work.difference, DifferenceTest),
     }
     members = {MANIFEST: json.dumps(manifest, indent=1).encode()} | encoder.members
     # A refusal now is better than a file that turns out not to open.
@@ -78,7 +80,7 @@ def _without_names(groups: NamedGroups, project: Project) -> NamedGroups:
 def from_bytes(data: bytes, name: str = "The file") -> Project:
     if (project := work_from_bytes(data, name).project) is None:
         raise InputError(
-            f"{name} holds curves or a plan, and no ratings. Open it on the dashboard's Data page."
+            f"{name} holds curves, a plan or a difference test, and no ratings. Open it on the dashboard's Data page."
         )
     return project
 
@@ -89,7 +91,7 @@ def work_from_bytes(data: bytes, name: str = "The file") -> Work:
         members = unpack(data, name)
         manifest = json.loads(members[MANIFEST])
         contents = {"project": upgraded(manifest, members, name), "curves": manifest.get("curves")}
-        contents["plan"] = manifest.get("plan")
+        contents |= {name: manifest.get(name) for name in ("plan", "difference")}
     except InputError:
         raise
     except Exception as error:  # a damaged archive can fail in any library, in any way

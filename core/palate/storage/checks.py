@@ -21,6 +21,8 @@ VERDICTS = ("one_market", "continuum", "segments", "inconclusive")
 def check(project: Project) -> None:
     _check_study(project.study)
     project.study.aspect(project.aspect)
+    if project.wave:
+        _check_study(project.wave)
     for groups in project.earlier_groups.values():
         members = groups.members["group"]
         _require(

@@ -230,7 +230,10 @@ def _entry(shelf: str, folder: Path, stamp: Stamp) -> Entry | None:
                 held = json.loads(manifest.read(limits.MANIFEST_BYTES))
             if (project := held["project"]) is None:
                 return Entry(
-                    shelf, folder.name, name_without_study(held.get("curves"), held.get("plan")), changed
+                    shelf,
+                    folder.name,
+                    name_without_study(*map(held.get, ("curves", "plan", "difference"))),
+                    changed,
                 )
             study = project["study"]
             size = int(study["consumers"]["rows"]), int(study["products"]["rows"])

@@ -8,7 +8,9 @@ from palate.analysis import Analysis
 from palate.errors import InputError
 from palate.insights.choices import Choices, Trial
 from palate.insights.comparison.cross_validation import Comparison
+from palate.insights.difference import DifferenceTest
 from palate.insights.league.small_tests import small_test
+from palate.insights.phrasing import in_words
 from palate.insights.tastes.names import NamedGroups
 from palate.intervals.kept import KeptCurves
 from palate.models.fitted import Fitted
@@ -35,6 +37,7 @@ class Project:
         lost_names: of groups that a refit of this data broke up. They come back if a later fit has those groups.
         before_exclusions: the choices when the exclusions were made. A page may since have dropped what they left out.
         notices: what no longer applies after a change, until the user has seen it.
+        wave: new people, or a later wave, to be typed into the groups.
     """
 
     study: Study
@@ -51,6 +54,7 @@ class Project:
     lost_names: tuple[LostNames, ...] = ()
     before_exclusions: Choices | None = None
     notices: tuple[str, ...] = ()
+    wave: Study | None = None
 
     @property
     def kept(self) -> Study:
@@ -106,22 +110,26 @@ class Project:
 
 @dataclass(frozen=True)
 class Work:
-    """What one study file holds: a project, the work of the Curves page, a serving plan, or several of them."""
+    """What one study file holds: a project, the work of the Curves page, a serving plan, a difference test."""
 
     project: Project | None = None
     curves: KeptCurves | None = None
     plan: KeptPlan | None = None
+    difference: DifferenceTest | None = None
 
     @property
     def name(self) -> str:
-        return self.project.study.name if self.project else name_without_study(self.curves, self.plan)
+        return (
+            self.project.study.name
+            if self.project
+            else name_without_study(self.curves, self.plan, self.difference)
+        )
 
     def named(self, name: str) -> "Work":
         return replace(self, project=self.project and self.project.named(name))
 
 
-def name_without_study(curves: object, plan: object) -> str:
+def name_without_study(curves: object, plan: object, difference: object) -> str:
     """What work is called that holds no ratings. Each argument is None where it lacks that too."""
-    if plan is None:
-        return "Curves"
-    return "Serving plan" if curves is None else "Curves and serving plan"
+    parts = {"curves": curves, "serving plan": plan, "difference test": difference}
+    return in_words(name for name, part in parts.items() if part is not None).capitalize() or "Curves"

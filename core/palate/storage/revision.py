@@ -109,10 +109,13 @@ def applicable(choices: Choices, study: Study, fitted: Fitted | None = None) -> 
     for name, known, purpose in (
         ("include", products, "forced into the range"),
         ("exclude", products, "kept out of the range"),
+        ("shelf", products, "on the shelf"),
     ):
         if gone := _absent(chosen := getattr(choices, name) or (), known):
             changes[name] = tuple(each for each in chosen if each not in gone)
             sentences.append(_gone(gone, purpose))
+    if len(changes.get("shelf", ())) == 1:
+        changes["shelf"] = ()
     if choices.size and choices.size > len(study.ours):
         changes["size"] = None
         sentences.append(

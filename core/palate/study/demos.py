@@ -7,7 +7,7 @@ from functools import partial
 from palate.study import simulator
 from palate.study.recipe_demo import recipe_study
 from palate.study.study import Study
-from palate.study.yoghurt_demo import yoghurt_study
+from palate.study.yoghurt_demo import yoghurt_profile, yoghurt_study
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def _beef(verdict: str) -> Study:
 DEMOS = {
     "yoghurt": Demo(
         "Ten yoghurts",
-        "A simulated everyday panel: 120 people, experts' scores, just-about-right answers and demographics.",
+        "A simulated everyday panel: 120 people, three liking questions, JAR, CATA and experts.",
         yoghurt_study,
     ),
     "recipe": Demo(
@@ -44,3 +44,4 @@ DEMOS = {
         "Beef: one market", "Simulated people who all want much the same.", partial(_beef, "one_market")
     ),
 }
+PROFILE = Demo("A trained panel alone", "A simulated profile of the ten yoghurts.", yoghurt_profile)

@@ -44,9 +44,16 @@ class Exclusions:
         ratings = study.ratings
         experts = study.experts.drop(columns=[trait for trait in study.traits if trait in self.traits])
         ratings = ratings[ratings["consumer"].isin(consumers.index) & ratings["product"].isin(products.index)]
-        if ratings.empty:
+        if ratings.empty and not study.descriptive:
             raise InputError("The exclusions leave no ratings. Keep more products or consumers.")
         experts = experts[~experts["expert"].isin(self.experts) & experts["product"].isin(products.index)]
+        if (
+            study.descriptive
+            and min(experts["expert"].nunique(), experts["product"].nunique(), experts.shape[1] - 2) < 2
+        ):
+            raise InputError(
+                "A profile needs two assessors, two products and an attribute. Keep more of them."
+            )
         return replace(study, ratings=ratings, products=products, experts=experts, consumers=consumers)
 
     def require_judgments(self, study: Study, aspect: str | None = None) -> None:

@@ -31,6 +31,15 @@ TRAITS = {
     "fruity": (0, 0, 1.7),
     "fresh": (-0.3, 0, 1.1),
 }
+TERMS = {
+    "sugary": (1.5, 0, 0),
+    "tangy": (-1.5, 0, 0.3),
+    "rich": (0.2, 1.4, 0),
+    "runny": (0, -1.5, 0),
+    "real fruit": (0, 0, 1.6),
+    "bland": (-0.4, -0.5, -0.8),
+}
+"""What consumers tick."""
 SWEET_TOOTH, TART_TOOTH, SPREAD = (0.9, 0.8, 0.1), (-1.0, 0.8, 0.2), 0.22
 PEOPLE, EXPERTS, REPLICATES = 120, 9, 2
 
@@ -55,15 +64,50 @@ def yoghurt_study(seed: int = 0) -> Study:
             "thickness": just_about_right(latent[:, 1] - tastes[:, [1]]),
         }
     )
+    experts = _experts(latent, rng)
+    parts = _other_likings(ratings["liking"].to_numpy(), tastes, latent, rng)
+    ticks = _ticks(tastes, latent, rng)
     return build_study(
-        ratings,
-        experts=_experts(latent, rng),
+        ratings.assign(**parts, **ticks),
+        experts=experts,
         consumers=people,
         jar=["sweetness", "thickness"],
+        cata=list(TERMS),
+        ideals={term: f"{term} (ideal)" for term in TERMS},
         name="Simulated yoghurt panel",
         simulated=True,
-        scales={"liking": (1, 9)},
+        scales=dict.fromkeys(["liking", *parts], (1, 9)),
     )
+
+
+def yoghurt_profile() -> Study:
+    """The trained panel's scores alone."""
+    return build_study(
+        None, experts=yoghurt_study().experts, name="Simulated yoghurt profile", simulated=True
+    )
+
+
+def _other_likings(
+    liking: Floats, tastes: Floats, latent: Floats, rng: np.random.Generator
+) -> dict[str, Floats]:
+    """Flavour follows sweetness and fruit, and texture creaminess. Both have a halo of overall liking."""
+    felt = {
+        "flavour liking": (tastes * [1, 0, 1]) @ latent.T,
+        "texture liking": (tastes * [0, 1, 0]) @ latent.T,
+    }
+    halo = 0.35 * (liking - liking.mean()).reshape(len(tastes), -1)
+    return {name: on_nine_points(0.7 * own + halo, 0.9, rng).ravel() for name, own in felt.items()}
+
+
+def _ticks(tastes: Floats, latent: Floats, rng: np.random.Generator) -> dict[str, Floats]:
+    """Each term for each serving, and for each person's ideal."""
+    ticks = {}
+    for term, loadings in TERMS.items():
+        ticks[term] = (
+            rng.logistic(latent @ loadings - 0.6, size=(len(tastes), len(latent))) > 0
+        ).ravel() * 1.0
+        ticks[f"{term} (ideal)"] = (rng.logistic(2 * tastes @ loadings - 0.6) > 0).repeat(len(latent)) * 1.0
+    return ticks
 
 
 def _people(sweet: Mask, rng: np.random.Generator) -> pd.DataFrame:

@@ -56,7 +56,7 @@ def designed(subject: Subject) -> None:
     crossed, offered = design.crossed_factors(study), cached(design.possible_factors, study)
     needs(
         offered,
-        "Designed factors, such as the sugar level or the label, need a products table with them.",
+        "Design factors, such as the sugar level or the label, need a products table with them.",
         "data",
     )
     frame = Frame(0.25)
@@ -65,7 +65,7 @@ def designed(subject: Subject) -> None:
     )
     with frame.side:
         marked = st.multiselect(
-            "Designed factors", offered, key="designed", placeholder="None", help=DESIGNED_HELP, wrap=True
+            "Design factors", offered, key="designed", placeholder="None", help=DESIGNED_HELP, wrap=True
         )
     if marked != [name for name in design.designed_factors(study) if name in offered]:
         stated = None if marked == crossed else tuple(marked)
@@ -100,9 +100,9 @@ def _answers(describe: Callable[..., Finding], each: Callable[[Subject], Finding
 
 DRAWERS: dict[str, Drawer] = {
     "Against a benchmark": benchmark,
-    "Designed factors": designed,
-    "Just about right": partial(_answers, penalties.just_about_right, penalties.penalties_of_each),
-    "Ticked terms": partial(_answers, penalties.ticked_terms, penalties.lifts_of_each),
+    "Design factors": designed,
+    "JAR penalties": partial(_answers, penalties.just_about_right, penalties.penalties_of_each),
+    "CATA lifts": partial(_answers, penalties.ticked_terms, penalties.lifts_of_each),
 }
 """By tab. Which page has which of them depends on the study: `drawers` picks those."""
 

@@ -41,7 +41,7 @@ def controls(analysis: Fitted) -> None:
             SETTINGS["method"],
             SETTINGS["method"].default,
             key="method",
-            take=lambda chosen: _regroup(method=chosen),
+            take=lambda chosen: regroup(method=chosen),
             width=220,
         )
         events.watch(
@@ -49,7 +49,7 @@ def controls(analysis: Fitted) -> None:
             "Number of groups",
             [BY_VERDICT, *range(1, MOST_GROUPS + 1)],
             key="groups",
-            take=lambda groups: _regroup(segments=None if groups == BY_VERDICT else groups),
+            take=lambda groups: regroup(segments=None if groups == BY_VERDICT else groups),
             help=SETTINGS["segments"].help,
             width=220,
         )
@@ -71,7 +71,7 @@ def sizes_at_a_glance(analysis: Fitted) -> None:
             )
 
 
-def _regroup(**changes: Any) -> None:
+def regroup(**changes: Any) -> None:
     if project := current().project:
         fitting.fit(settings=replace(project.settings, **changes))
 
@@ -102,10 +102,10 @@ def tree(subject: Subject) -> None:
         show.chart(cached(similarity_chart, cached(similarity, analysis)), "similarity")
         show.caption(similarity_note(analysis))
     for number in [number for number in show.selected(clicked) if number < len(nodes)][:1]:
-        with frame.picture.container(border=True):
+        with frame.top.container(border=True):
             show.sentence(node_sentence(nodes.iloc[number]))
             rows = list(analysis.suite.tree.walk())[number].members
-            show.table(cached(member_table, analysis).iloc[rows], "cluster members", height=240)
+            show.table(cached(member_table, analysis).iloc[rows], "cluster members", height=170)
 
 
 def overlaps(subject: Subject) -> None:

@@ -1,4 +1,4 @@
-"""The controls of the best range."""
+"""The controls of the best range and the shelf."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,10 +7,12 @@ import streamlit as st
 
 from palate.errors import InputError
 from palate.findings.launch import range_of_products
+from palate.findings.shelf import shares_of_shelf, shelf_of
 from palate.findings.subject import Subject
 from palate.insights.launch.advice import FAVOURITES, TOP_TWO_BOXES
+from palate.insights.launch.shelf import MOST_PRODUCTS, audiences
 from palate.insights.launch.top_boxes import reach_kinds
-from ui import show
+from ui import events, show
 from ui.findings import Frame
 from ui.state.workspace import cached, current
 
@@ -73,3 +75,27 @@ def best_range(subject: Subject) -> None:
             show.error(str(error))
         return
     current().choose(size=chosen.size, include=chosen.include, exclude=chosen.exclude, reach=chosen.reach)
+
+
+def shelf(subject: Subject) -> None:
+    frame, shown = Frame(0.27), list(shelf_of(subject).table.index)
+    st.session_state["shelf"] = list(subject.choices.shelf or shown)
+
+    def stock(products: list[str]) -> None:
+        current().choose(shelf=tuple(products) if len(products) > 1 else ())
+        st.session_state["shelf_of"] = next((name for name in products if name not in shown), None)
+
+    with frame.side:
+        ids = list(subject.study.products.index)
+        events.watch(
+            st.multiselect,
+            "On the shelf",
+            ids,
+            key="shelf",
+            take=stock,
+            max_selections=MOST_PRODUCTS,
+            wrap=True,
+        )
+        audience = show.pick("Among", cached(audiences, subject.analysis), "audience")
+        product = st.selectbox("Add or delist", shown, None, key="shelf_of", placeholder="Our largest")
+    frame.draw(cached(shares_of_shelf, subject, audience, product))

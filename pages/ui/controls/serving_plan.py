@@ -9,7 +9,7 @@ from palate.errors import InputError
 from palate.findings import next_panel
 from palate.planning.servings import MOST_CONSUMERS, MOST_SERVINGS, serving_plan, typed_products
 from palate.progress import Progress, silent
-from palate.reports.serving_sheets import answer_workbook, serving_sheet
+from palate.reports.lab_sheets import answer_workbook, serving_sheet
 from palate.storage.plan import KeptPlan, PlanRequest
 from ui import show
 from ui.controls.plan import AMOUNTS, field

@@ -9,10 +9,11 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from palate.errors import InputError
+from palate.insights import difference
 from palate.reading.corrections import TABLES
 from palate.reading.files.grid import Source
-from palate.storage import work_from_bytes
-from palate.study.demos import DEMOS
+from palate.storage import Work, work_from_bytes
+from palate.study.demos import DEMOS, PROFILE
 from ui import events, show
 from ui.importing.uploads import Import
 from ui.state import fitting, studies
@@ -41,6 +42,16 @@ def demos() -> None:
         if clicked:
             fitting.open_demo(name)
             show.go_to("overview")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Without consumers, also simulated:", width="content")
+        if st.button(PROFILE.title, key="demo_profile", type="tertiary", icon=":material/radar:"):
+            fitting.open_demo("profile")
+            show.go_to("overview")
+        if st.button(
+            "A triangle test", key="demo_difference", type="tertiary", icon=":material/change_history:"
+        ):
+            studies.open_as_new(Work(difference=difference.demo()))
+            show.go_to("difference")
 
 
 def uploads(work: Import) -> None:

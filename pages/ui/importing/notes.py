@@ -7,6 +7,7 @@ import streamlit as st
 
 from palate.commands.study_options import command_for
 from palate.reading.corrections import CONTROLS, OPTIONS, option_name, typed
+from palate.reading.layouts.difference_tests import DIFFERENCE_TEST
 from palate.reading.notes import Note
 from palate.reading.study.interpreter import Reading
 from palate.reading.study.matching import Match
@@ -29,6 +30,8 @@ def urgent(work: Import, reading: Reading) -> None:
         show.error(refusal.on_page)
         with st.container(horizontal=True):
             _buttons(work, refusal, "refusal")
+            if (plan := reading.plans.get("ratings")) and plan.layout == DIFFERENCE_TEST:
+                show.link("difference", "Go to the Difference page")
         if refusal.unread:
             _numbers_for_words(work, refusal)
     if work.question:

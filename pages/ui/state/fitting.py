@@ -1,6 +1,7 @@
 """What pages do to the project: open a demo, change settings, and fit in the background."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from palate.analysis import analyze
@@ -10,7 +11,7 @@ from palate.progress import Progress, part
 from palate.storage import Project, Work
 from palate.storage.batch import same_data
 from palate.storage.revision import with_results, with_settings
-from palate.study.demos import DEMOS
+from palate.study.demos import DEMOS, PROFILE
 from ui.state import jobs, studies, tab
 from ui.state.workspace import current
 
@@ -29,11 +30,11 @@ def stop_if_outdated(earlier: Project) -> None:
 
 
 def open_demo(name: str) -> None:
-    """One of `DEMOS` as a new study, with every aspect fitted."""
-    study = DEMOS[name].make()
+    """One of `DEMOS`, or else the profile, as a new study. The tour needs every aspect fitted."""
+    study = DEMOS.get(name, PROFILE).make()
     studies.open_as_new(Work(Project(study)))
     current().kept["tour"] = name.startswith(TOURED)
-    fit(study.aspects)
+    fit(study.aspects if name.startswith(TOURED) else ())
 
 
 def fit(aspects: Sequence[str] = (), settings: Settings | None = None) -> None:
@@ -51,7 +52,11 @@ def fit(aspects: Sequence[str] = (), settings: Settings | None = None) -> None:
             if small_test(chosen.exclusions.apply(study), aspect):  # it has nothing to fit
                 continue
             share = part(progress, number / len(wanted), (number + 1) / len(wanted))
-            analysis = analyze(study, aspect, chosen, progress=share)
+            held = project.analyses.get(aspect)
+            if held and held.source is study and replace(held.settings, segments=chosen.segments) == chosen:
+                analysis = held.regrouped(chosen.segments)
+            else:
+                analysis = analyze(study, aspect, chosen, progress=share)
             share(1, "Finishing")  # a fit that was cancelled at the last moment is not kept
             workspace.update(partial(with_results, analysis=analysis))
 

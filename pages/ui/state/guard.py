@@ -98,6 +98,13 @@ def subject_if_ready() -> Subject:
     return subject_of(fitted) if fitted else subject_without_fit()
 
 
+def subject_as_it_stands() -> Subject:
+    """With the current results if there are any. It starts no fit."""
+    opened = project()
+    found = opened.analyses.get(opened.study.aspect(opened.aspect))
+    return subject_of(found) if found and opened.is_current(found) else subject_without_fit()
+
+
 def subject_without_fit() -> Subject:
     """For findings that need only the study."""
     opened = project()
@@ -120,6 +127,7 @@ def _subject(study: Study, aspect: str, fitted: Fitted | None) -> Subject:
         opened.comparisons,
         current().cached,
         Untasted(opened.what_if, opened.candidates),
+        opened.wave,
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from palate.errors import InputError
 from palate.findings.subject import Memo
 from palate.insights.choices import Choices
+from palate.insights.difference import DifferenceTest
 from palate.intervals.kept import KeptCurves
 from palate.storage import Project, Work
 from palate.storage.autosave import Autosave
@@ -50,6 +51,7 @@ class Workspace:
     project: Project | None = None
     curves: KeptCurves | None = None
     plan: KeptPlan | None = None
+    difference: DifferenceTest | None = None
     autosave: Autosave | None = None
     jobs: dict[str, Job] = field(default_factory=dict)
     kept: dict[str, Any] = field(default_factory=dict)
@@ -81,7 +83,7 @@ class Workspace:
 
     @property
     def work(self) -> Work:
-        return Work(self.project, self.curves, self.plan)
+        return Work(self.project, self.curves, self.plan, self.difference)
 
     @property
     def unsaved(self) -> bool:
@@ -110,6 +112,11 @@ class Workspace:
     def keep_plan(self, plan: KeptPlan) -> None:
         with self._lock:
             self.put(replace(self.work, plan=plan))
+
+    def keep_difference(self, difference: DifferenceTest) -> None:
+        with self._lock:
+            if difference != self.difference:
+                self.put(replace(self.work, difference=difference))
 
     def put(self, work: Work) -> None:
         """Hold this work and save it, unless it comes from a tab that has not seen the latest."""
@@ -188,6 +195,7 @@ class Workspace:
         if old and new and old.study is not new.study:
             self.cached = Memo()
         self.project, self.curves, self.plan, self.changed = new, work.curves, work.plan, time.time()
+        self.difference = work.difference
 
 
 def _only_looks(before: Work, after: Work) -> bool:

@@ -8,6 +8,7 @@ from palate.findings.recipe import calls_for_recipe, recipe_of
 from palate.findings.subject import Subject
 from palate.insights.grades import UNCLEAR, grade
 from palate.insights.launch.recipe import Recipe
+from palate.insights.launch.recipe_words import brief_sentences
 
 MOST_POINTS = 2
 
@@ -20,7 +21,11 @@ def what_to_make(subject: Subject) -> Answer:
         return Answer(WHAT, str(error), "launch", answered=False)
     recipe = _recipe(subject)
     if recipe and recipe.twin is None and grade(recipe.probability) != UNCLEAR:
-        tasted = [f"Of the tasted products: {advice.finding}", *constraints(subject)]
+        tasted = [
+            *brief_sentences(subject.choices.brief),
+            f"Of the tasted products: {advice.finding}",
+            *constraints(subject),
+        ]
         return Answer(WHAT, recipe.headline, "launch", tasted, recipe.probability)
     points = [
         *constraints(subject),

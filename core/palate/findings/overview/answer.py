@@ -10,7 +10,9 @@ from palate.insights import grades
 
 WINNER, WHO, WHY, WHAT = "Which product wins?", "Who likes what?", "Why?", "What should we make?"
 BEATS = "Which of ours beats the control?"
+DIFFER, ALIKE, TRUSTED = "How do the products differ?", "Which are alike?", "Can this panel be trusted?"
 TOPICS = {WINNER: "winner", BEATS: "winner", WHO: "groups", WHY: "drivers", WHAT: "advice"}
+TOPICS |= {DIFFER: "differences", ALIKE: "alike", TRUSTED: "panel"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,6 +25,7 @@ class Answer:
         probability: that the sentence is right; None where it cannot be known.
         products: those that it puts forward, the foremost first.
         answered: False where the sentence only says what the study lacks.
+        graded: False where it describes the data, and claims nothing that has a probability.
     """
 
     question: str
@@ -32,6 +35,7 @@ class Answer:
     probability: float | None = None
     products: tuple[str, ...] = ()
     answered: bool = True
+    graded: bool = True
 
     def __post_init__(self) -> None:
         if self.probability is not None and math.isnan(self.probability):
@@ -50,7 +54,11 @@ class Answer:
     def badge(self) -> str:
         """Such as `Likely, 86%`. Empty where there is no answer."""
         percent = grades.percent(self.probability)
-        return (self.grade.capitalize() + ("" if percent is None else f", {percent}%")) * self.answered
+        return (
+            (self.grade.capitalize() + ("" if percent is None else f", {percent}%"))
+            * self.answered
+            * self.graded
+        )
 
     def summary(self) -> dict[str, Any]:
         """Give the answer as an entry of `answers` in `summary.json`."""
@@ -63,7 +71,7 @@ class Answer:
         }
 
     def __repr__(self) -> str:
-        return f"{self.question} {self.sentence}" + f" ({self.badge})" * self.answered
+        return f"{self.question} {self.sentence}" + f" ({self.badge})" * bool(self.badge)
 
     def _repr_html_(self) -> str:
         return notebook.html("answer", self)

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from palate.arrays import Floats
-from palate.errors import InputError, counted, listing
+from palate.errors import InputError, listing
 from palate.insights.drivers.driver_words import decile_sentence
 from palate.insights.drivers.graded import graded_drivers
 from palate.models.fitted import Fitted
@@ -30,12 +30,14 @@ DECILE_COLUMNS = ["segment", "factor", "level", "score", "n_products", "low", "h
 
 @dataclass(frozen=True, eq=False)
 class Deciles:
-    """`table` has `segment`, `factor`, `level`, `score`, `n_products`, and `low` and `high`: a 95% interval."""
+    """`table` has `segment`, `factor`, `level`, `score`, `n_products`, and `low` and `high`: a 95% interval.
+    The `finding` is `clear` where it names a level."""
 
     factor: str
     middle: float
     table: pd.DataFrame
     finding: str
+    clear: bool
 
     @property
     def strength(self) -> float:
@@ -101,10 +103,12 @@ def deciles(fitted: Fitted, factor: str, cuts: Sequence[float] | None = None, pa
             ).assign(low=np.maximum(score - margin, 1), high=np.minimum(score + margin, parts))
         )
     table, middle = pd.concat(tables, ignore_index=True), (parts + 1) / 2
-    return Deciles(str(levels.name), middle, table, _finding(fitted, table, str(levels.name), middle))
+    finding, name = _finding(fitted, table, str(levels.name), middle), str(levels.name)
+    unclear = f"No clear link was found between {name} and liking, so these scores are only a description."
+    return Deciles(name, middle, table, finding or unclear, finding is not None)
 
 
-def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) -> str:
+def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) -> str | None:
     """Name the levels that stand above the middle, once the number of comparisons is allowed for.
 
     A column that the drivers grade is worded from those grades, so that the two findings cannot disagree.
@@ -116,12 +120,8 @@ def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) ->
     clear = table[
         (table["score"] - middle > -ndtri(0.025 / len(table)) * error + 1e-9) & (table["level"] != NOT_GIVEN)
     ]
-    if fitted.n_segments > 1 and not fitted.groups_are_real:
-        return f"Tastes are not shown to differ, so the groups' scores for {factor} are only a description."
-    if clear.empty and (most := table["n_products"].max()) <= 5:
-        return f"With at most {counted(most, 'product')} at each, no level of {factor} is shown to be best."
-    if clear.empty:
-        return f"No level of {factor} clearly stands above the others."
+    if clear.empty or (fitted.n_segments > 1 and not fitted.groups_are_real):
+        return None
     best = (
         clear.sort_values("score")
         .groupby("segment", sort=False)

@@ -132,7 +132,7 @@ def unclear_link(link: pd.Series, graded: Graded) -> str:
     return f"The link of {name} to the whole market's liking is unclear{figures}."
 
 
-def decile_sentence(links: pd.DataFrame, graded: Graded, column: str, unit: str) -> str:
+def decile_sentence(links: pd.DataFrame, graded: Graded, column: str, unit: str) -> str | None:
     """Say what the graded `links` of one column show: the groups' where they differ, else the market's."""
     best = links[links["grade"] != UNCLEAR].sort_values("effect", ascending=False).drop_duplicates("group")
     wishes = {link["group"]: wish(link, graded) for _, link in best.iterrows()}
@@ -146,4 +146,4 @@ def decile_sentence(links: pd.DataFrame, graded: Graded, column: str, unit: str)
     if MARKET in wishes:
         link = best.set_index("group", drop=False).loc[[MARKET]].iloc[0]
         return if_likely(claim(link, graded, unit), link["probability"])
-    return f"No clear link was found between {column} and liking, so these scores are only a description."
+    return None

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from palate.insights.launch.prediction_words import gap, probability_words, score, smoothing
+from palate.insights.launch.recipe_brief import Brief
 from palate.insights.launch.recipe_search import Peak
-from palate.insights.phrasing import named
+from palate.insights.phrasing import in_words, named
 
 MOST_NAMED = 5
 MOST_MOVES = 3
@@ -213,3 +214,17 @@ def table(recipe: Peak) -> pd.DataFrame:
         .round(9)
         .rename_axis("Attribute" if recipe.variables.profile else "Variable")
     )
+
+
+def brief_sentences(brief: Brief) -> list[str]:
+    """State the limits and prices that a recipe was held to."""
+    limits = [
+        f"{limit.name} {words} {end:g}"
+        for limit in brief.limits
+        for words, end in (("at least", limit.low), ("at most", limit.high))
+        if end is not None
+    ]
+    if brief.ceiling is not None:
+        prices = in_words([f"{cost.price:g} a unit of {cost.name}" for cost in brief.costs], 8)
+        limits.append(f"a cost of at most {brief.ceiling:g}, at {prices}")
+    return [f"The limits: {'; '.join(limits)}."] if limits else []

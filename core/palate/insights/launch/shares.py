@@ -1,16 +1,56 @@
-"""What people's own tastes add to a prediction: who would pick an untasted product, and its place on the map."""
+"""Shares of first choice, for a shelf, the map and What if; and an untasted product's place on the map.
 
-from collections.abc import Sequence
+In each posterior draw a person tastes every product and picks the one that she likes most. The market's means are
+the one estimate's, and the pooled model gives only how far she departs from them.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Ints
-from palate.insights.launch.posterior_markets import Plausible, share_with_interval
+from palate.insights.launch.posterior_markets import DRAWS, Plausible, share_with_interval
 from palate.insights.launch.prediction import Prediction
 from palate.insights.launch.untasted import Forecaster
 from palate.models.fitted import Fitted
 from palate.study.scale_use import typical_spread
+
+TASTINGS = DRAWS // 2
+"""The first half of the plausible markets, in which a person's liking for single products counts as hers."""
+
+
+def departures(plausible: Plausible, x: Floats | None = None, like: Ints | None = None) -> Iterator[Floats]:
+    """For each draw, people by products: each one's rating less the market's mean, in rating points.
+
+    It holds the noise of a tasting, as expected tastes alone would give the leader nearly everyone.
+    """
+    fitted = plausible.fitted
+    rng, noise, unit = (
+        fitted.rng("tastings"),
+        np.sqrt(fitted.suite.pooled.noise),
+        typical_spread(fitted.ratings),
+    )
+    for utility in islice(plausible.utilities(x, like), TASTINGS):
+        yield unit * rng.normal(utility - utility.mean(axis=0), noise)
+
+
+def tastings(plausible: Plausible, untasted: Sequence[str] = ()) -> Iterator[Floats]:
+    """For each draw, people by the study's products: their ratings. An untasted one is predicted only if named."""
+    fitted, forecaster = plausible.fitted, Forecaster.of(plausible.fitted.study, plausible.fitted.aspect)
+    estimate, ids = forecaster.liking, fitted.study.products.index
+    means = pd.DataFrame(
+        np.nan_to_num(estimate.draws - estimate.draws.mean(axis=0)) + estimate.means.to_numpy(),
+        columns=estimate.products,
+    )
+    for name in untasted:
+        means[name] = forecaster.of_study(name).draws
+    drawn = fitted.rng("shelf").permutation(
+        means.reindex(columns=ids).fillna(estimate.means.mean()).to_numpy()
+    )[:TASTINGS]
+    drawn += means.reindex(columns=ids).mean().fillna(estimate.means.mean()).to_numpy() - drawn.mean(axis=0)
+    return (market + own for market, own in zip(drawn, departures(plausible), strict=True))
 
 
 def first_choices(
@@ -22,13 +62,12 @@ def first_choices(
 ) -> dict[str, list[tuple[float, float, float]]]:
     """By group and product, the percent who would pick it over all the `rivals`, with a 95% interval.
 
-    The market's lead over each rival is that of the `predictions`. The pooled model gives only how far each person
-    departs from it.
+    The market's lead over each rival is that of the `predictions`.
 
     Args:
         like: by product, the one of the study's that it is a form of, if any.
     """
-    fitted, unit = plausible.fitted, typical_spread(plausible.fitted.ratings)
+    fitted = plausible.fitted
     forecaster, ids = Forecaster.of(fitted.study, fitted.aspect), fitted.study.products.index
     untasted = {
         name: forecaster.of_study(name).draws for name in rivals if name not in forecaster.liking.products
@@ -39,13 +78,13 @@ def first_choices(
             for each in predictions
         ]
     )
-    drawn = np.random.default_rng(0).permutation(leads.shape[-1])
+    drawn = fitted.rng("shelf").permutation(leads.shape[-1])
     against, wins = ids.get_indexer(pd.Index(rivals)), []
-    for draw, utility in zip(
-        drawn, plausible.utilities(_features(fitted, products), _rows(fitted, like)), strict=False
+    for draw, own in zip(
+        drawn, departures(plausible, _features(fitted, products), _rows(fitted, like)), strict=False
     ):
-        old, new = np.split(utility - utility.mean(axis=0), [len(ids)], axis=1)
-        lead = new[:, :, None] - old[:, None, against] + np.nan_to_num(leads[..., draw]) / unit
+        old, new = np.split(own, [len(ids)], axis=1)
+        lead = new[:, :, None] - old[:, None, against] + np.nan_to_num(leads[..., draw])
         wins.append((1 + np.sign(lead.min(axis=2).round(4))) / 2)
     won = np.array(wins)
     return {

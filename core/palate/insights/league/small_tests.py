@@ -99,7 +99,7 @@ def outcome(study: Study, aspect: str | None = None) -> Outcome | None:
     """
     kind = small_test(study, aspect)
     answers = {SmallTest.PAIRED: _paired, SmallTest.ONE_PRODUCT: _one_product, SmallTest.MONADIC: _monadic}
-    return answers[kind](study, study.aspect(aspect)) if kind else None
+    return answers[kind](study, study.aspect(aspect)) if kind in answers else None
 
 
 def _paired(study: Study, aspect: str) -> Outcome:

@@ -8,13 +8,17 @@ from scipy import special
 
 from palate.arrays import Floats
 from palate.errors import counted, listing
-from palate.insights.panel.traits import SEPARATES, trait_table
+from palate.insights.panel.traits import SEPARATES, expert_scores, trait_table
+from palate.insights.phrasing import in_words
 from palate.stats.significance import HIGH, LEVEL, LOW, f_p_value, holm, ratio
 from palate.study.study import Study
 
 AGREEMENT, FLAGGED = "Agreement", "Out of line"
 DISCRIMINATION, REPEAT_ERROR = "p-value of telling products apart", "Repeat error"
 RELATIVE_ERROR = "Repeat error (panel = 1)"
+LEVEL_USED, RANGE_USED = "Level (points above the panel)", "Range used (panel = 1)"
+FEEDBACK = [AGREEMENT, DISCRIMINATION, RELATIVE_ERROR, LEVEL_USED, RANGE_USED]
+WEAK_AGREEMENT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +41,12 @@ class ExpertCheck:
 
 
 def check_experts(study: Study) -> ExpertCheck | None:
-    """None for a study without expert scores."""
-    scores = study.experts.set_index(["expert", "product"])[study.traits].astype(float)
-    scores = scores.dropna(how="all").dropna(how="all", axis="columns")
-    if scores.empty:
+    """Measure each expert's agreement, discrimination, repeatability and use of the scale.
+
+    Returns:
+        Correlations, F tests and errors in points of the scale; None for a study without expert scores.
+    """
+    if (scores := expert_scores(study)).empty:
         return None
     traits = trait_table(scores)
     own, others = _own_and_others(scores.groupby(["expert", "product"], sort=False).mean())
@@ -50,6 +56,9 @@ def check_experts(study: Study) -> ExpertCheck | None:
     agreement = _correlation(*(frame.to_numpy() for frame in sums))
     low, high = _interval(agreement, own.groupby("expert", sort=False).count().to_numpy() - 3)
     by_trait = {AGREEMENT: agreement, LOW: low, HIGH: high}
+    by_trait |= _use_of_scale(scores)
+    experts[LEVEL_USED] = pd.DataFrame(by_trait[LEVEL_USED]).mean(axis=1).to_numpy()
+    experts[RANGE_USED] = pd.DataFrame(by_trait[RANGE_USED]).median(axis=1).to_numpy()
     if scores.index.has_duplicates:
         by_trait |= _replicates(scores)
         experts["Traits told apart"] = (by_trait[DISCRIMINATION] < LEVEL).sum(axis=1)
@@ -71,6 +80,13 @@ def _own_and_others(means: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     others = (by_product.transform("sum") - own) / count.where(count > 0)
     spread = own.std().where(own.std() > 0)
     return _by_expert(own.where(others.notna())) / spread, _by_expert(others) / spread
+
+
+def _use_of_scale(scores: pd.DataFrame) -> dict[str, Floats]:
+    """Experts by traits: how far above the panel each scores the same products, and how widely."""
+    level = (scores - scores.groupby("product").transform("mean")).groupby("expert", sort=False).mean()
+    spread = scores.groupby("expert", sort=False).std()
+    return {LEVEL_USED: level.to_numpy(), RANGE_USED: ratio(spread.to_numpy(), spread.median().to_numpy())}
 
 
 def _by_expert(table: pd.DataFrame) -> pd.DataFrame:
@@ -145,8 +161,8 @@ def _finding(traits: pd.DataFrame, experts: pd.DataFrame, flagged: tuple[str, ..
         )
     clear = int(traits[SEPARATES].sum())
     if not clear:
-        return "The experts do not separate the products on any trait by more than chance would."
-    opening = f"The experts separate the products on {clear:,} of {counted(len(traits), 'trait')}"
+        return "The experts do not separate the products on any attribute by more than chance would."
+    opening = f"The experts separate the products on {clear:,} of {counted(len(traits), 'attribute')}"
     if not flagged:
         few = experts[LOW].count() < 3
         return f"{opening}, " + (
@@ -154,3 +170,29 @@ def _finding(traits: pd.DataFrame, experts: pd.DataFrame, flagged: tuple[str, ..
         )
     who = f"expert {listing(flagged)} agrees" if len(flagged) == 1 else f"experts {listing(flagged)} agree"
     return f"{opening}, but {who} with the rest far less than is usual in this panel."
+
+
+def feedback(check: ExpertCheck, expert: str) -> list[str]:
+    """What to tell one assessor: agreement, discrimination, repeatability, use of the scale, and what to practise."""
+    own, details = check.experts.T[expert], check.details.xs(expert)
+    clear = details.loc[check.traits.index[check.traits[SEPARATES]]]
+    level, lines = own[LEVEL_USED], []
+    if pd.notna(own[AGREEMENT]):
+        typical = check.experts[AGREEMENT].median()
+        lines.append(
+            f"Agreement with the panel: {own[AGREEMENT]:.2f}, where 1 is perfect and {typical:.2f} is typical here."
+        )
+    if DISCRIMINATION in details and pd.notna(own[RELATIVE_ERROR]):
+        told = int((clear[DISCRIMINATION] < LEVEL).sum())
+        lines.append(
+            f"You tell the products apart on {told} of the {counted(len(clear), 'attribute')} on which the panel does."
+        )
+        lines.append(f"Your repeats lie {own[RELATIVE_ERROR]:.1f} times as far apart as the panel's.")
+    if pd.notna(own[RANGE_USED]):
+        way = "above" if level >= 0 else "below"
+        lines.append(
+            f"You score {abs(level):.1f} points {way} the panel, and use {own[RANGE_USED]:.1f} times its range."
+        )
+    if len(weak := clear[AGREEMENT][clear[AGREEMENT] < WEAK_AGREEMENT].sort_values().index):
+        lines.append(f"Worth practising: {in_words(weak, 4)}.")
+    return lines

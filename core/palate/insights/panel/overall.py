@@ -23,7 +23,11 @@ class PanelCheck:
 
 def check_panel(study: Study, aspect: str | None = None) -> PanelCheck:
     """The finding names the concerns or, where there are none, only the checks that the data allowed."""
-    experts, raters, order = check_experts(study), check_raters(study, aspect), serving_order(study, aspect)
+    experts, raters, order = (
+        study.once(check_experts),
+        check_raters(study, aspect),
+        serving_order(study, aspect),
+    )
     # Ranks always vary, so without repeats they cannot show a careless rater.
     spread_tells = not study.ranked and not raters.table.empty and raters.table["Ratings"].max() >= 3
     checked = {

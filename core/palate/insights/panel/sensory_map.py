@@ -91,5 +91,5 @@ def _uncertainty(
 
 def _finding(across: pd.Series, shown: float) -> str:
     right, left = across.idxmax(), across.idxmin()
-    direction = f'from "{left}" to "{right}"' if across.min() < -0.5 else f'from less to more "{right}"'
-    return f"The map shows {shown:.0f}% of the differences between the profiles, and runs mainly {direction}."
+    direction = f"from {left} to {right}" if across.min() < -0.5 else f"from less to more {right}"
+    return f"The products run mainly {direction}; the PCA shows {shown:.0f}% of their differences."

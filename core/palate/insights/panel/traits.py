@@ -7,8 +7,15 @@ from scipy import special
 from palate.arrays import Floats, Ints
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, f_p_value, holm, ratio
 from palate.stats.two_way import TwoWay, centred, two_way
+from palate.study.study import Study
 
 RELIABILITY, SEPARATES = "Reliability", "Separates the products"
+
+
+def expert_scores(study: Study) -> pd.DataFrame:
+    """The scores, indexed by expert and product, without empty rows and traits."""
+    scores = study.experts.set_index(["expert", "product"])[study.traits].astype(float)
+    return scores.dropna(how="all").dropna(how="all", axis="columns")
 
 
 def trait_table(scores: pd.DataFrame) -> pd.DataFrame:
@@ -37,6 +44,9 @@ def trait_table(scores: pd.DataFrame) -> pd.DataFrame:
             LOW: _reliability(low),
             HIGH: _reliability(high),
             "F of products": separation,
+            "df": product_df,
+            "df of error": mixed_df,
+            "p-value": f_p_value(separation, product_df, mixed_df),
             CORRECTED: p_value,
             "Experts differ on products": holm(f_p_value(conflict, mixed_df, error_df)) < LEVEL,
             "F of expert by product": conflict,
@@ -51,7 +61,7 @@ def trait_table(scores: pd.DataFrame) -> pd.DataFrame:
 def _anova(
     keys: list[Ints], means: Floats, counts: Floats, variances: Floats, layouts: dict[bytes, TwoWay]
 ) -> list[float]:
-    """Mean square and freedom of products, expert by product, and replicates, by unweighted cell means.
+    """Mean square and degrees of freedom of products, expert by product, and replicates, by unweighted cell means.
 
     Args:
         keys: each cell's expert, and its product.

@@ -1,20 +1,15 @@
 """Whose first choice each product is, or each level of a factor: as counted, and as the pooled model predicts."""
 
-from collections.abc import Iterator
-from itertools import islice
-
 import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Ints
 from palate.insights.launch.posterior_markets import Plausible
+from palate.insights.launch.shares import tastings
 from palate.models.fitted import Fitted
 from palate.stats.significance import ratio
 from palate.study.rating_scale import scale_changes
 from palate.study.scale_use import normalised
-
-TASTINGS = 30
-"""Fewer than half of the plausible markets, so all of them count a person's liking for single products as hers."""
 
 
 def counted(fitted: Fitted, level: Ints) -> tuple[Floats, int]:
@@ -42,22 +37,14 @@ def predicted(fitted: Fitted, level: Ints) -> Floats:
     served[np.searchsorted(plausible.people, ratings.consumer[theirs]), ratings.product[theirs]] = 1
     members = (level[:, None] == np.arange(level.max() + 1)).astype(float)
     counts = served @ members
-    means = (ratio((each * served) @ members, counts) for each in _tastings(plausible))
+    means = (ratio((each * served) @ members, counts) for each in tastings(plausible))
     best = np.concatenate([np.nan_to_num(each, nan=-np.inf).argmax(axis=1) for each in means])
     return np.bincount(best, minlength=members.shape[1]) / len(best)
 
 
 def among_the_best(fitted: Fitted, beaten: float) -> Floats:
     """By tasted product, the share of people who would rate it above that share of the tasted products."""
-    tastings = (ratings[:, fitted.ratings.tasted] for ratings in _tastings(Plausible.of(fitted)))
+    drawn = (ratings[:, fitted.ratings.tasted] for ratings in tastings(Plausible.of(fitted)))
     return np.mean(
-        [(each > np.quantile(each, beaten, axis=1, keepdims=True)).mean(axis=0) for each in tastings], axis=0
+        [(each > np.quantile(each, beaten, axis=1, keepdims=True)).mean(axis=0) for each in drawn], axis=0
     )
-
-
-def _tastings(plausible: Plausible) -> Iterator[Floats]:
-    """People by products. Each has the doubt about tastes and the noise of a rating: people's expected tastes alone
-    would give the leader nearly everyone."""
-    rng, noise = plausible.fitted.rng("tastings"), np.sqrt(plausible.fitted.suite.pooled.noise)
-    for utilities in islice(plausible.utilities(), TASTINGS):
-        yield utilities + rng.normal(0, noise, utilities.shape)

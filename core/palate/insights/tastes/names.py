@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TypeVar
 
@@ -42,6 +42,15 @@ class NamedGroups:
         grouped, suggested = fitted.grouped, fitted.grouping.suggested_names if fitted.grouping else ()
         members = grouped.membership.cat.codes.astype("int64").to_frame("group")
         return cls(members, grouped.segmentation.given_names, suggested)
+
+
+def with_names(fitted: F) -> F:
+    """The fit with its default groups named for what sets each apart."""
+    if fitted.grouping is None:
+        return fitted
+    names = liking_names(fitted.grouped)
+    suggested = replace(fitted, grouping=replace(fitted.grouping, suggested_names=names))
+    return suggested.prepared_as(fitted.study, fitted.training).renamed(list(names))
 
 
 def liking_names(fitted: Fitted) -> tuple[str, ...]:

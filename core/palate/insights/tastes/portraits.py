@@ -109,13 +109,13 @@ def at_a_glance(fitted: Fitted, who: Who) -> pd.DataFrame:
             ends = max(min(ENDS, len(order) // 2), 1)
             liked = (", ".join(order[:ends]), ", ".join(order[::-1][:ends]))
             marks = "; ".join(who.phrases.get(name, [])[:2])
-            rows.append((name, people, share, *liked, _sets_apart(fitted, means, name), marks))
+            rows.append((name, people, share, *liked, sets_apart(fitted, means, name), marks))
     return pd.DataFrame(
         rows, columns=["Group", "People", "Share (%)", "Favourites", "Dislikes", APART, "Who"]
     )
 
 
-def _sets_apart(fitted: Fitted, means: GroupMeans, name: str) -> str:
+def sets_apart(fitted: Fitted, means: GroupMeans, name: str) -> str:
     if (gap := means.against_the_rest(name)) is None:
         return ""
     way = "higher" if gap.sets[0] == name else "lower"

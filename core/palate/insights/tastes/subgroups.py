@@ -67,7 +67,7 @@ def _subgroups(study: Study, aspect: str) -> list[Subgroups]:
     rated = np.isin(np.arange(len(study.consumers)), person)
     found = []
     for name, column in study.consumers.items():
-        levels = _levels(column.where(rated))
+        levels = subgroup_levels(column.where(rated))
         if len(levels.cat.categories) < 2:
             continue
         level = levels.cat.codes.to_numpy(int)[person]
@@ -87,7 +87,8 @@ def _subgroups(study: Study, aspect: str) -> list[Subgroups]:
     return [Subgroups(*each[:3], corrected[at], order[at]) for at, each in enumerate(found)]
 
 
-def _levels(column: pd.Series) -> pd.Series:
+def subgroup_levels(column: pd.Series) -> pd.Series:
+    """A demographic as an ordered categorical, with numbers in bands and rare levels pooled or left out."""
     levels = as_levels(column)
     counts = levels.value_counts(sort=False)
     kept = counts.index.isin(counts[counts >= FEWEST_AT_LEVEL].nlargest(MOST_LEVELS).index)

@@ -1,4 +1,4 @@
-"""A serving plan on paper, and as a workbook for the answers."""
+"""Sheets for the lab to print or fill in: serving plans, their answers, and feedback for assessors."""
 
 from collections.abc import Iterable
 from html import escape
@@ -6,9 +6,12 @@ from html import escape
 import numpy as np
 import pandas as pd
 
+from palate.insights.panel.experts import FEEDBACK, ExpertCheck, feedback
+from palate.planning.difference import DifferencePlan
 from palate.planning.servings import Plan
-from palate.reports.description import printable
+from palate.reports.description import as_text, flat, printable
 from palate.reports.workbook import plain_sheet
+from palate.stats.discrimination import PROTOCOLS
 
 STYLE = """
 body { font: 11pt/1.4 system-ui, Arial, sans-serif; color: black; background: white; margin: 1.5rem }
@@ -38,8 +41,46 @@ def serving_sheet(plan: Plan) -> bytes:
             f"<h1>Serving order, session {session}</h1><p>Serve from left to right, and give out the rows from "
             f'the top.</p><div class="orders">{_orders(orders)}</div>'
         )
+    return _page("Serving sheet", parts)
+
+
+def difference_workbook(plan: DifferencePlan) -> bytes:
+    """A row for each taster. Once `answer` is filled in, `palate difference` reads it."""
+    return plain_sheet([list(plan.servings.columns), *plan.servings.to_numpy(object).tolist()])
+
+
+def difference_sheet(plan: DifferencePlan) -> bytes:
+    """A web page to print: the kitchen's key, then the orders, in codes alone."""
+    orders, key = (
+        plan.servings.drop(columns=["test", "key"]).assign(answer=""),
+        _table(plan.codes.columns, plan.codes.to_numpy(object)),
+    )
+    return _page(
+        "Serving sheet",
+        [
+            f"<h1>Key to the codes</h1><p>{_text(plan.finding)} Keep this page from the tasters.</p>{key}",
+            f"<h1>Serving order</h1><p>Serve from left to right. {_text(PROTOCOLS[plan.test].task)}</p>"
+            f'<div class="orders">{_table(orders.columns.str.capitalize(), orders.to_numpy(object))}</div>',
+        ],
+    )
+
+
+def feedback_sheets(check: ExpertCheck) -> bytes:
+    """A web page to print, with a sheet for each assessor that names no other."""
+    parts = []
+    for expert in check.experts.index.sort_values():
+        table = flat(check.details.loc[expert].filter(FEEDBACK).rename_axis("Attribute"))
+        parts.append(
+            "<h1>Feedback for assessor "
+            f"{_text(expert)}</h1>{''.join(f'<p>{_text(line)}</p>' for line in feedback(check, str(expert)))}"
+            f"{_table(table.columns, as_text(table))}"
+        )
+    return _page("Assessor feedback", parts)
+
+
+def _page(title: str, parts: Iterable[str]) -> bytes:
     return (
-        '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Serving sheet</title>'
+        f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{title}</title>'
         f"<style>{STYLE}</style></head><body>{''.join(f'<section>{part}</section>' for part in parts)}</body></html>"
     ).encode()
 

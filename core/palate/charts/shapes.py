@@ -1,0 +1,111 @@
+"""A chart as bars, or as points and lines. `drawing` makes a Plotly figure of one, and the deck an editable chart."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from palate.arrays import Floats
+from palate.charts.labels import spaced_labels
+from palate.charts.style import ACCENT, GREY
+
+MAP_LINES = (48, 26)
+"""A map is about this wide and high, in lines of a label."""
+LONGEST_NAME = 28
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """`figures` has a row per category: the value, and the low and high end of its interval."""
+
+    name: str
+    colour: str
+    figures: Floats
+    solid: Sequence[bool] | None = None
+
+    @classmethod
+    def bare(cls, name: str, colour: str, values: Iterable[float]) -> "Series":
+        """Of values without intervals."""
+        return cls(name, colour, np.array([[value, np.nan, np.nan] for value in values]).reshape(-1, 3))
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Bars grow from `baseline`. `key` says in words what the pale ones and the whiskers mean."""
+
+    categories: list[str]
+    series: list[Series]
+    axis: str
+    key: str
+    baseline: float = 0
+    limits: tuple[float, float] | None = None
+    upright: bool = False
+    percents: bool = False
+    """Each bar is labelled with its figure, as a percent."""
+    stacked: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    name: str
+    colour: str
+    places: Floats
+    square: bool = False
+    labels: Sequence[tuple[str, str]] = ()
+    """Each point's text, which may be empty, and the side that it stands on."""
+    marked: bool = True
+    """False for labels alone, such as those at the ends of arrows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A cell's border, an ellipse or an arrow."""
+
+    colour: str
+    places: Floats
+    arrow: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """Drawn on equal scales, over at least the box from `low` to `high`. `axes` name what is across and up."""
+
+    series: list[Points]
+    low: Floats
+    high: Floats
+    key: str
+    lines: Sequence[Line] = ()
+    axes: tuple[str, str] = ("", "")
+
+
+def clipped(name: str, most: int = LONGEST_NAME) -> str:
+    """The middle goes, as long names tend to differ at their ends."""
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+
+
+def labelled_map(
+    products: pd.DataFrame,
+    words: pd.DataFrame,
+    key: str,
+    axes: tuple[str, str],
+    outlines: Mapping[str, Floats] | None = None,
+    arrows: bool = True,
+) -> Scatter:
+    """Products, every one named, among the words that describe them. Both are indexed by name, and hold places."""
+    places, tips = products.to_numpy(float), words.to_numpy(float)
+    rings = list((outlines or {}).values())
+    everything = np.vstack([places, tips, *rings])
+    room = 0.16 * max(float(np.ptp(everything, axis=0).max()), 1e-3) * np.array([1, 0.4])
+    low, high = everything.min(axis=0) - room, everything.max(axis=0) + room
+    names = [clipped(str(name)) for name in (*products.index, *words.index)]
+    labels = spaced_labels(
+        names, np.vstack([places, tips]), float(((high - low) / MAP_LINES).max()), len(places)
+    )
+    series = [Points("Products", ACCENT, places, True, labels[: len(places)])]
+    series += (
+        [Points("Attributes", GREY, tips, False, labels[len(places) :], not arrows)] if len(tips) else []
+    )
+    lines = [Line(ACCENT, ring) for ring in rings]
+    lines += [Line(GREY, np.array([[0, 0], tip]), arrow=True) for tip in tips] if arrows else []
+    return Scatter(series, low, high, key, lines, axes)

@@ -1,0 +1,48 @@
+"""The answers of a trained panel's profile: how do the products differ, which are alike, and can it be trusted?"""
+
+from palate.findings.finding import non_empty
+from palate.findings.overview.answer import ALIKE, DIFFER, TRUSTED, Answer
+from palate.findings.panel import expert_check
+from palate.findings.sensory import attributes, profile_of, what_marks_each
+from palate.findings.subject import Subject
+from palate.insights.grades import probability_of_effect
+from palate.insights.panel.experts import AGREEMENT
+from palate.insights.phrasing import named
+from palate.stats.significance import CORRECTED
+
+
+def how_they_differ(subject: Subject) -> Answer:
+    found, described = profile_of(subject), subject.once(attributes, subject)
+    probability = probability_of_effect(found.tests[CORRECTED].min()) if found.differing else None
+    points = [
+        *described.points[:1],
+        *non_empty(what_marks_each(subject).finding if found.differing else None),
+    ]
+    return Answer(DIFFER, described.finding, "sensory", points, probability)
+
+
+def which_are_alike(subject: Subject) -> Answer:
+    found = profile_of(subject)
+    if not found.alike:
+        sentence = (
+            f"Every pair of products differs on some attribute. The closest are {named(found.nearest)}."
+        )
+        return Answer(ALIKE, sentence, "sensory", graded=False)
+    others = [f"Nor were {named(pair)}." for pair in found.alike[1:4]]
+    missed = f"That does not make them the same: gaps of up to {found.detectable:.1f} points could have been missed."
+    more = non_empty(f"So it is with {len(found.alike) - 4:,} more pairs." if len(found.alike) > 4 else None)
+    sentence = f"{named(found.alike[0], opening=True)} were not significantly different on any attribute."
+    return Answer(ALIKE, sentence, "sensory", [*others, *more, missed], graded=False)
+
+
+def can_it_be_trusted(subject: Subject) -> Answer:
+    check = expert_check(subject)
+    agreement = check.experts[AGREEMENT].dropna()
+    typical = (
+        f"A typical assessor agrees with the others at r = {agreement.median():.2f}."
+        if len(agreement)
+        else None
+    )
+    return Answer(
+        TRUSTED, check.finding, "panel", non_empty(typical, *profile_of(subject).costs), graded=False
+    )

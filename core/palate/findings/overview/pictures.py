@@ -1,0 +1,66 @@
+"""A small picture for each answer of the Overview."""
+
+from dataclasses import replace
+
+from palate.charts.groups import group_colours
+from palate.charts.shapes import Bars, Series
+from palate.charts.style import ACCENT
+from palate.findings import drivers, launch, league
+from palate.findings.overview import questions
+from palate.findings.sensory import profile_of
+from palate.findings.subject import Subject
+from palate.insights.panel.experts import AGREEMENT, check_experts
+
+
+def picture(question: str, subject: Subject) -> Bars | None:
+    """The leading bars of the finding that the answer rests on."""
+    answer = subject.once(questions(subject)[question], subject)
+    draw = {
+        "winner": lambda: subject.once(league.league_table, subject).sketch,
+        "groups": lambda: _sizes(subject),
+        "drivers": lambda: _market_only(subject.once(drivers.drivers_of_liking, subject).sketch),
+        "advice": lambda: subject.once(launch.range_of_products, subject).sketch if answer.products else None,
+        "differences": lambda: _clearest(subject),
+        "panel": lambda: _agreement(subject),
+    }.get(answer.topic)
+    sketch = draw() if draw and answer.answered else None
+    return sketch if isinstance(sketch, Bars) else None
+
+
+def _sizes(subject: Subject) -> Bars:
+    analysis = subject.analysis
+    shares = 100 * analysis.membership.value_counts(normalize=True, sort=False)
+    colours = group_colours(analysis.names)
+    series = [
+        Series.bare(name, colours[name], shares.where(shares.index == name, 0)) for name in analysis.names
+    ]
+    return Bars(
+        list(analysis.segmentation.given_names),
+        series,
+        "Share of people (%)",
+        "",
+        percents=True,
+        stacked=True,
+    )
+
+
+def _market_only(bars: object) -> Bars | None:
+    return (
+        replace(bars, series=bars.series[:1], axis="Effect on liking (points)")
+        if isinstance(bars, Bars)
+        else None
+    )
+
+
+def _clearest(subject: Subject) -> Bars:
+    found = profile_of(subject)
+    spans = found.means.max() - found.means.min()
+    series = replace(Series.bare("Span", ACCENT, spans), solid=spans.index.isin(found.differing).tolist())
+    return Bars(list(spans.index), [series], "Highest less lowest (points)", "")
+
+
+def _agreement(subject: Subject) -> Bars | None:
+    if (check := subject.study.once(check_experts)) is None:
+        return None
+    series = Series.bare(AGREEMENT, ACCENT, check.experts[AGREEMENT])
+    return Bars(list(check.experts.index), [series], "Agreement, lowest first", "")

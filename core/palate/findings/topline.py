@@ -1,0 +1,287 @@
+"""How did each product do on every question, and in each subgroup?"""
+
+import numpy as np
+import pandas as pd
+
+from palate.charts.shapes import Bars, Series
+from palate.charts.style import ACCENT, colour, diverging
+from palate.errors import InputError, counted, listing
+from palate.findings.finding import Finding, Lacking, needs, non_empty
+from palate.findings.subject import Subject
+from palate.insights.league.overall_test import f_words
+from palate.insights.phrasing import in_words, named
+from palate.insights.tastes.subgroups import FEWEST_AT_LEVEL, dividing, subgroup_levels, subgroups
+from palate.insights.topline.carrying import SLOPE, carrying
+from palate.insights.topline.table import ABOVE, BELOW, SMALL_BASE, by_subgroup, jar_shares, of_everyone
+from palate.stats.significance import CORRECTED, HIGH, LOW, kish
+from palate.study.rating_scale import top_box
+from palate.study.study import Study
+
+MARKS = {ABOVE: " ▲", BELOW: " ▼", "": ""}
+MOST_PRODUCTS, BANDS = 20, 5
+NO_DEMOGRAPHICS = (
+    "The study says nothing about who took part. Add a consumers table with age, region or habits."
+)
+
+
+def _lettered(rows: pd.DataFrame) -> pd.Series:
+    return (rows["mean"].map("{:.2f} ".format) + rows["letters"]).str.strip() + rows["control"].map(MARKS)
+
+
+def _order(subject: Subject) -> list[str]:
+    rows = of_everyone(subject.study)
+    return list(dict.fromkeys([*rows["product"][rows["question"] == subject.aspect], *rows["product"]]))
+
+
+def _notes(study: Study) -> list[str]:
+    size = kish(study.weight.to_numpy())
+    return non_empty(
+        f"Means that share a letter are not significantly different ({study.letters}).",
+        study.roles.control
+        and f"▲ and ▼ are significantly above and below the control, {named(study.roles.control)}.",
+        None
+        if study.weights is None
+        else f"Figures are weighted by {study.weights.columns[0]}: the effective base is {size:,.0f}.",
+    )
+
+
+def topline(subject: Subject) -> Finding:
+    study, order, rows = subject.study, _order(subject), of_everyone(subject.study)
+    questions = list(rows["question"].unique())
+    figures = {
+        "n": rows["n"].astype(str),
+        "Mean": _lettered(rows),
+        "Top two boxes": rows["top_two_boxes"].dropna().map("{:.0f}%".format),
+        "Bottom two boxes": rows["bottom_two_boxes"].dropna().map("{:.0f}%".format),
+    }
+    cells = pd.DataFrame(figures).set_index([rows["question"], rows["product"]])
+    parts = {question: cells.loc[question].T.dropna(how="all") for question in questions}
+    if study.jar:
+        shares = jar_shares(study).map("{:.0f}%".format)
+        parts |= {question: shares.loc[question].T for question in shares.index.unique("question")}
+    whole = pd.concat(parts, names=["Question", "Figure"]).reindex(columns=order)
+    means = whole.xs("Mean", level="Figure").T.rename_axis(index="Product", columns=None)
+    leaders = (
+        rows[rows["question"].isin(study.aspects)]
+        .drop_duplicates("question")
+        .set_index("question")["product"]
+    )
+    led, first = leaders == order[0], named(order[0], opening=True)
+    sentence = f"{first} scores highest on {led.sum()} of {counted(len(led), 'question')}."
+    if len(led) == 1 or len(order) == 1:
+        sentence = (
+            f"{first} scores {rows.set_index(['question', 'product'])['mean'][subject.aspect, order[0]]:.2f} "
+            f"on {subject.aspect}"
+        )
+        sentence += f", the highest of {len(order):,} products." if len(order) > 1 else "."
+    elif led.all():
+        sentence = f"{first} scores highest on all {len(led)} questions."
+    others = [
+        f"{named(product, opening=True)} scores highest on {question}."
+        for question, product in leaders[~led].items()
+    ]
+    return Finding(
+        "Topline", sentence, others[:3], _notes(study), tables={"Topline means": means, "Topline": whole}
+    )
+
+
+def spread(subject: Subject, question: str | None = None) -> Finding:
+    """How one question's answers lie along its scale. A line scale is cut into bands."""
+    study = subject.study
+    question, order = study.aspect(question or subject.aspect), _order(subject)
+    rated, boxes = study.rated(question), top_box(study, question)[0]
+    answers = (
+        pd.Categorical(rated[question].astype(int), range(boxes.low, boxes.high + 1))
+        if boxes
+        else pd.cut(rated[question], BANDS, precision=1)
+    )
+    totals = (
+        rated["consumer"]
+        .map(study.weight)
+        .groupby([rated["product"], answers], observed=False)
+        .sum()
+        .unstack()
+    )
+    shares = (
+        (100 * totals.div(totals.sum(axis=1), axis=0))
+        .reindex(order)
+        .dropna()
+        .rename_axis(index="Product", columns=None)
+    )
+    shares = shares.rename(columns=lambda each: str(each) if boxes else f"{each.left:g} to {each.right:g}")
+    sentence = f"These are the answers to {question}, from the lowest to the highest."
+    if boxes:
+        top = shares.iloc[:, boxes.liked - boxes.low :].sum(axis=1)
+        sentence = f"{top.max():.0f}% put {named(str(top.idxmax()))} in the {boxes.name} on {question}"
+        sentence += f", and {top.min():.0f}% {named(str(top.idxmin()))}." if top.max() > top.min() else "."
+    shown, tints = shares.head(MOST_PRODUCTS), diverging(shares.shape[1])
+    series = [Series.bare(name, tint, shown[name]) for name, tint in zip(shown.columns, tints, strict=True)]
+    key = "Each bar runs from the lowest answers to the highest."
+    bars = Bars(
+        list(shown.index),
+        series,
+        f"Answers to {question} (%)",
+        key,
+        limits=(0, 100),
+        percents=True,
+        stacked=True,
+    )
+    return Finding(
+        "Spread of answers", sentence, notes=[key], sketch=bars, tables={"Spread of answers (%)": shares}
+    )
+
+
+def what_carries_liking(subject: Subject) -> Finding:
+    if (found := subject.study.once(carrying)) is None:
+        raise Lacking(
+            "This needs ten people who answered overall liking and other, distinct liking questions."
+        )
+    table, first = found.table, found.table.iloc[0]
+    if first[LOW] <= 0:
+        sentence = f"No other question is clearly linked to {found.overall}."
+    elif len(found.level) > 1:
+        sentence = f"{in_words(found.level)} carry {found.overall} about equally."
+    else:
+        sentence = f"{table.index[0]} carries {found.overall} most: a point more adds {first[SLOPE]:.2f}."
+    series = Series(SLOPE, ACCENT, table[[SLOPE, LOW, HIGH]].to_numpy(), list(table[LOW] > 0))
+    note = "Each slope compares one person's products, with the other questions held fixed. Pale bars could be chance."
+    return Finding(
+        "What carries liking",
+        sentence,
+        [f"Together they explain {found.explained:.0%} of how a person's ratings vary."],
+        [note],
+        sketch=Bars(list(table.index), [series], SLOPE, note),
+        tables={"What carries liking": table},
+    )
+
+
+def who_took_part(subject: Subject) -> Finding:
+    study, counts = subject.study, subject.study.counts(subject.aspect)
+    people = study.consumers[study.consumers.index.isin(study.rated(subject.aspect)["consumer"])]
+    tables, lines = {}, []
+    for name, column in people.items():
+        levels = subgroup_levels(column)
+        if len(sizes := levels.value_counts(sort=False)):
+            own = pd.DataFrame({"People": sizes, "Share (%)": 100 * sizes / len(people)})
+            if study.weights is not None:
+                weight = study.weight[people.index]
+                own["Weighted share (%)"] = 100 * weight.groupby(levels, observed=False).sum() / weight.sum()
+            tables[name] = own.set_axis(own.index.astype(str))
+            lines.append(
+                f"{name}: {in_words(f'{level} {share:.0f}%' for level, share in own['Share (%)'].items())}."
+            )
+    products = list(study.rated(subject.aspect)["product"].unique())
+    described = {"Who took part": pd.concat(tables, names=["Demographic", "Level"])} if tables else {}
+    questions = [
+        *study.aspects,
+        *study.jar,
+        *study.intensities,
+        *([counted(len(study.cata), "CATA term")] if study.cata else []),
+    ]
+    experts = study.experts["expert"].nunique()
+    return Finding(
+        "What was tested, and by whom",
+        f"{counted(counts['consumers'], 'consumer')} tasted {counted(counts['products'], 'product')}.",
+        non_empty(
+            f"Products: {named(study.products.index[study.products.index.isin(products)], 12)}.",
+            f"Questions: {in_words(questions, 8)}.",
+            f"{counted(experts, 'trained assessor')} scored {counted(len(study.traits), 'attribute')}."
+            if experts > 1
+            else None,
+            *lines[:5],
+        ),
+        details=described,
+    )
+
+
+def dividing_demographics(subject: Subject) -> list[str]:
+    """A report shows the two that most surely change the order of the products."""
+    return [each.demographic for each in dividing(subject.study, subject.aspect)[:2]]
+
+
+def subgroup_tests(subject: Subject) -> pd.DataFrame:
+    rows = [
+        (
+            each.demographic,
+            each.differ,
+            each.test.f,
+            each.test.df,
+            each.test.df_error,
+            each.test.p,
+            each.p_corrected,
+        )
+        for each in subgroups(subject.study, subject.aspect)
+    ]
+    return pd.DataFrame(
+        rows, columns=["Demographic", "Changes the order", "F", "df", "df of error", "p-value", CORRECTED]
+    )
+
+
+def side_by_side(subject: Subject, demographic: str | None = None) -> Finding:
+    """One demographic's subgroups; by default those that differ most surely."""
+    study, tested = (
+        subject.study,
+        {each.demographic: each for each in subgroups(subject.study, subject.aspect)},
+    )
+    needs(len(study.consumers.columns), NO_DEMOGRAPHICS, "data")
+    demographic = demographic or next(
+        iter([*dividing_demographics(subject), *tested, *study.consumers.columns])
+    )
+    if demographic not in study.consumers:
+        raise InputError(
+            f'There is no demographic "{demographic}". Choose from {listing(study.consumers.columns, 20)}.'
+        )
+    rows = by_subgroup(study, demographic).loc[lambda rows: rows["question"] == subject.aspect]
+    needs(
+        rows["subgroup"].nunique() > 1,
+        f"{demographic} has no two subgroups of {FEWEST_AT_LEVEL} people or more.",
+    )
+    bases = rows.groupby("subgroup", sort=False)["n"].max()
+    titles = {
+        name: f"{str(name).removeprefix(f'{demographic}: ')} (n = {n:,}{'*' * (n < SMALL_BASE)})"
+        for name, n in bases.items()
+    }
+    means, cells = (
+        rows.assign(cell=values)
+        .pivot(index="product", columns="subgroup", values="cell")
+        .reindex(index=_order(subject), columns=list(titles))
+        .rename(columns=titles)
+        .rename_axis(index="Product", columns=None)
+        for values in (rows["mean"], _lettered(rows))
+    )
+    own, gaps = tested.get(demographic), (means.max(axis=1) - means.min(axis=1)).fillna(0)
+    widest = means.T[str(gaps.idxmax())]
+    levels = [str(title).rsplit(" (n =", 1)[0] for title in (widest.idxmax(), widest.idxmin())]
+    gap = f"{named(str(widest.name))} scores {widest.max():.1f} in {levels[0]} and {widest.min():.1f} in {levels[1]}"
+    sentence = (
+        f"{demographic} changes which products are liked: {gap}."
+        if own and own.differ
+        else f"No clear effect of {demographic} on the order of the products was found."
+    )
+    shown = means.head(MOST_PRODUCTS)
+    series = [Series.bare(title, colour(at), shown[title]) for at, title in enumerate(shown.columns)]
+    average = round(float(np.nanmean(means)), 2)
+    small = [title.rsplit(" (n =", 1)[0] for title in titles.values() if title.endswith("*)")]
+    return Finding(
+        f"Liking by {demographic}",
+        sentence,
+        non_empty(
+            f"{demographic} × product: {f_words(own.test)}, before correction." if own else None,
+            None if own and own.differ else f"The widest gap: {gap}.",
+        ),
+        _notes(study),
+        sketch=Bars(
+            list(shown.index),
+            series,
+            f"Mean {subject.aspect}",
+            "Bars start at the average.",
+            average,
+            upright=len(shown) <= 12,
+        ),
+        tables={f"Liking by {demographic}": cells, "Subgroup tests": subgroup_tests(subject)},
+        cautions=[f"Small base (*): fewer than {SMALL_BASE} people in {in_words(small)}."] if small else [],
+    )
+
+
+def main_question(subject: Subject) -> list[str]:
+    return [subject.aspect]

@@ -1,0 +1,57 @@
+"""How do the products differ, by the trained panel and by CATA?"""
+
+import streamlit as st
+
+from palate.charts.sensory_map import spider
+from palate.findings import sensory as described
+from palate.findings.places import on_page
+from palate.findings.subject import Subject
+from palate.insights.panel.sensory_map import sensory_map
+from ui import findings, show
+from ui.controls import classical, letters
+from ui.findings import Frame
+from ui.state import guard
+from ui.state.workspace import cached
+
+MOST_SPIDERS = 6
+
+
+def pca(subject: Subject) -> None:
+    frame = Frame()
+    frame.draw(cached(described.pca, subject))
+    if sensory := subject.study.once(sensory_map):
+        left, right = frame.picture.columns([1, 2], gap="medium", vertical_alignment="center")
+        across = sensory.products.iloc[:, 0]
+        ends = list(dict.fromkeys([across.idxmin(), across.idxmax()]))
+        chosen = left.multiselect(
+            "Profiles to compare",
+            across.index,
+            ends,
+            max_selections=MOST_SPIDERS,
+            select_all=False,
+            wrap=True,
+        )
+        left.caption(
+            "Each spoke is an attribute. A line is a product's mean, and its band the 95% interval."
+            if sensory.from_experts
+            else "Each spoke is a descriptor, from its lowest product at the centre to its highest at the rim."
+        )
+        with right:
+            show.chart(spider(sensory, chosen), "Spider plot")
+
+
+top = st.container(horizontal=True, vertical_alignment="bottom")
+top.header("Sensory", anchor=False)
+subject = guard.subject_as_it_stands()
+with top:
+    letters.control(subject.study, described.has_profile(subject))
+placed = {place.tab for place in on_page("sensory", subject)}
+own = {
+    "PCA": pca,
+    "External map": lambda _: findings.draw(described.external_preference_map, guard.subject()),
+}
+findings.tabs(
+    "sensory",
+    subject,
+    {tab: own[tab] for tab in own if tab in placed} | classical.drawers("sensory", subject),
+)

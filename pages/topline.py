@@ -1,0 +1,37 @@
+"""How did each product do on every question, and in each subgroup?"""
+
+import streamlit as st
+
+from palate.findings import topline
+from palate.findings.places import on_page
+from palate.findings.subject import Subject
+from palate.insights.cautions import weighting
+from ui import findings, show
+from ui.controls import letters
+from ui.findings import Frame
+from ui.state import guard
+from ui.state.workspace import cached
+
+
+def spread(subject: Subject) -> None:
+    aspects = subject.study.aspects
+    question = show.pick("Question", aspects, "question", width=320) if len(aspects) > 1 else None
+    Frame().draw(cached(topline.spread, subject, question))
+
+
+def subgroups(subject: Subject) -> None:
+    names = dict.fromkeys([*topline.dividing_demographics(subject), *subject.study.consumers.columns])
+    Frame().draw(
+        cached(topline.side_by_side, subject, show.pick("Demographic", names, "demographic", width=320))
+    )
+
+
+top = st.container(horizontal=True, vertical_alignment="bottom")
+top.header("Topline", anchor=False)
+subject = guard.subject_without_fit()
+with top:
+    letters.control(subject.study)
+show.caption(weighting(subject.study))
+placed = {place.tab for place in on_page("topline", subject)}
+own = {tab: draw for tab, draw in (("Spread", spread), ("Subgroups", subgroups)) if tab in placed}
+findings.tabs("topline", subject, own, "Topline")

@@ -1,0 +1,91 @@
+"""The tabs of the Segments page for choosing a solution, and for typing new people."""
+
+from dataclasses import replace
+from functools import partial, reduce
+
+import streamlit as st
+
+from palate.errors import InputError
+from palate.findings import working_with_groups as groups
+from palate.findings.subject import Subject
+from palate.insights.liking import liking
+from palate.insights.tastes.newcomers import Newcomers
+from palate.reading import Corrections, Source, interpret
+from palate.reports.typing_workbook import typing_workbook
+from palate.study.study import Study
+from ui import findings, show
+from ui.controls.grouping import regroup
+from ui.findings import Frame
+from ui.state.workspace import cached, current
+
+CORRECTIONS = "corrections of the new people"
+
+
+def solutions(subject: Subject) -> None:
+    frame, found = Frame(), groups.solutions_of(subject)
+    frame.draw(cached(groups.side_by_side, subject))
+    with frame.top, st.container(horizontal=True):
+        for count in dict.fromkeys([*found.fits, found.recommended]):
+            in_use = count == subject.analysis.n_segments
+            st.button(
+                f"{'Using' if in_use else 'Use'} {count} group{'s' * (count > 1)}",
+                disabled=in_use,
+                on_click=partial(regroup, segments=None if count == found.recommended else count),
+            )
+
+
+def short_test(subject: Subject) -> None:
+    frame, test = Frame(), groups.short_test_of(subject)
+    frame.draw(cached(groups.typing_test, subject))
+    workbook = partial(
+        typing_workbook, test, subject.analysis.names, liking(subject.study, subject.aspect).scale
+    )
+    frame.top.download_button(
+        "Typing workbook for a recruiter",
+        workbook,
+        "typing-tool.xlsx",
+        on_click="ignore",
+        icon=":material/table:",
+    )
+
+
+def _keep(wave: Study | None) -> None:
+    current().update(lambda project: replace(project, wave=wave))
+
+
+def new_people(subject: Subject) -> None:
+    if subject.wave:
+        st.button(
+            "Remove these ratings", on_click=_keep, args=(None,), type="tertiary", icon=":material/close:"
+        )
+        findings.draw(groups.new_people, subject)
+        return
+    show.finding("Which group is a newcomer in, and what changed in a later wave?")
+    upload = st.file_uploader(
+        "Their ratings, of all the products or a few. The groups stay as they are.", key="wave"
+    )
+    if upload is None:
+        return
+    corrections = st.session_state.setdefault(f"{CORRECTIONS} {upload.file_id}", [])
+    reading = interpret(
+        {"ratings": Source(upload.name, upload.getvalue())},
+        reduce(lambda so_far, more: so_far.plus(**more), corrections, Corrections()),
+    )
+    if reading.study is None:
+        note = reading.refusal or reading.questions[0]
+        show.error(note.sentence)
+        for number, choice in enumerate(note.choices):
+            st.button(
+                show.text(choice.label),
+                f"wave_{len(corrections)}_{number}",
+                on_click=corrections.append,
+                args=(choice.options,),
+            )
+        return
+    try:
+        Newcomers.of(subject.analysis, reading.study)
+    except InputError as error:
+        show.error(str(error))
+        return
+    _keep(reading.study)
+    st.rerun()
