@@ -54,7 +54,9 @@ with headline:
         ):
             show.bullets(result.notes)
 
-tabs = st.tabs(["Curves and words", "Accuracy", "New curves", "Similarity", "Best settings"])
+tabs = st.tabs(
+    ["Curves and words", "Accuracy", "New curves", "Similarity", "Best settings"], key="curves_tab"
+)
 with tabs[0]:
     results.words(result)
 with tabs[1]:

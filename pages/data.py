@@ -81,7 +81,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         st.rerun()
 rated = bool({"ratings", "experts"} & set(work.batch.sources))
 if work.fault:
-    asks = bool(work.question or (reading and reading.draft and not reading.study))
+    asks = bool(work.question or (reading and not reading.study and (reading.draft or reading.questions)))
     unread = "Answer first: the results depend on it." if asks else "These files cannot be read yet."
     show.finding(unread if rated else "Add the ratings next.")
     if project:

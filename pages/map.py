@@ -15,6 +15,7 @@ from ui.state import guard
 from ui.state.workspace import cached
 
 HEADING_HEIGHT = 30
+CELLS = "A cell holds those nearest to its product or diamond; the pinker it is, the more people rated it highest."
 READ_IT = "People lie near the products that they like."
 
 title = st.empty()
@@ -36,9 +37,7 @@ with screen:
     if solid:
         show.caption(READ_IT, reading.third_axis_sentence(main))
     else:
-        show.caption(
-            READ_IT, "A cell holds those nearest to its product or level.", found.points[0], *found.cautions
-        )
+        show.caption(READ_IT, CELLS if view.cells(main) else None, found.points[0], *found.cautions)
 
 
 def draw(analysis: Fitted) -> tuple[int, ...]:

@@ -71,9 +71,15 @@ def keep(comparison: Comparison, now: Project) -> Project:
     return replace(now, comparisons=(*others, comparison)) if now.study is project.study else now
 
 
+def under(heading: str, progress: Progress, done: float, doing: str) -> None:
+    progress(done, f"{heading}: {doing}")
+
+
 def work(progress: Progress) -> None:
     for number, name in enumerate(missing):
         share = part(progress, number / len(missing), (number + 1) / len(missing))
+        if len(missing) > 1:
+            share = partial(under, f"{name} ({number + 1} of {len(missing)})", share)
         comparison = compare(project.study, name, project.settings, protocol, share)
         workspace.update(partial(keep, comparison))
 
@@ -99,7 +105,8 @@ else:
         "Every model is trained on the same ratings and scored on the same hidden ones.",
         "With the paper's Algorithm 1, which the settings ask for, it takes hours."
         if slow
-        else "It takes about half a minute on a usual panel.",
+        else "It takes from half a minute to a few minutes on a usual panel"
+        + (f", for each of the {len(missing)} aspects in turn." if len(missing) > 1 else "."),
         "It goes on if you change page.",
     )
 with st.expander("What the models are", expanded=not found):

@@ -44,16 +44,17 @@ def card(question: str, subject: Subject) -> None:
             show.link(answer.page, answer.page.capitalize())
     bars = cached(picture, question, subject)
     words, side = st.columns([3, 2], gap="xsmall") if bars else (st.container(), None)
+    seen = 2 if answer.topic == "groups" and bars and subject.analysis.n_segments == 2 else 1
     with words:
         st.markdown(f"###### {show.text(answer.sentence)}", anchors=False)
         if answer.points:
-            st.caption(show.text(answer.points[0]))
+            st.caption("  \n".join(map(show.text, answer.points[:seen])))
     if bars and side:
         with side:
             show.thumbnail(cached(thumbnail, bars), answer.topic)
-    if answer.points[1:]:
-        with words.popover(f"{len(answer.points) - 1} more", key=f"more_{answer.topic}", type="tertiary"):
-            show.bullets(answer.points[1:])
+    if answer.points[seen:]:
+        with words.popover(f"{len(answer.points) - seen} more", key=f"more_{answer.topic}", type="tertiary"):
+            show.bullets(answer.points[seen:])
 
 
 if not current().project:

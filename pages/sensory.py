@@ -34,7 +34,7 @@ def pca(subject: Subject) -> None:
         left.caption(
             "Each spoke is an attribute. A line is a product's mean, and its band the 95% interval."
             if sensory.from_experts
-            else "Each spoke is a descriptor, from its lowest product at the centre to its highest at the rim."
+            else "Each spoke is an attribute, from its lowest product at the centre to its highest at the rim."
         )
         with right:
             show.chart(spider(sensory, chosen), "Spider plot")

@@ -19,6 +19,7 @@ MENU = {
     "Decide": {"launch": "rocket_launch", "plan": "event_note", "report": "description"},
     "Methods": {"models": "balance", "difference": "change_history", "curves": "ssid_chart"},
 }
+OF_ONE_ASPECT = ("overview", "segments", "map", "profiles", "rankers", "launch", "models")
 
 
 def style() -> None:
@@ -30,6 +31,7 @@ def style() -> None:
         "<style>[data-testid=stMainBlockContainer]{padding:3.9rem 2.5rem 4rem;max-width:1500px}"
         ".st-key-menu div{margin-block:0!important}"
         ".st-key-menu [data-testid=stCaptionContainer] p{margin:.4rem .5rem 0}"
+        ".st-key-menu a{line-height:1.5;min-height:0}.st-key-menu a span{line-height:1.65}"
         ".st-key-_downloads{display:none}"
         "@media(max-width:1100px){[data-testid=stSidebar][aria-expanded=true]{width:190px!important;min-width:190px}"
         "[data-testid=stMainBlockContainer]{padding:3.9rem 1rem 4rem}"

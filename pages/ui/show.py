@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from palate.charts.style import CONFIG
+from palate.charts.style import CONFIG, GREY, plain
 from palate.reports.description import decimals, flat, holds_p_values
 from palate.reports.tables import to_csv
 from palate.storage import Work
@@ -111,6 +111,18 @@ def chart(figure: go.Figure, name: str, **options: Any) -> Any:
     """`name` is unique on its page, and names the picture that the chart's camera saves."""
     kind = st.session_state.get("picture_format", "PNG").lower()
     picture = {"format": kind, "filename": _of_aspect(name), "scale": 3 if kind == "png" else 1}
+    # In the picture itself, so that a saved one says what it is of.
+    if st.session_state.get("of_one_aspect") and (aspect := _aspect(name)):
+        corner = {
+            "text": plain(aspect),
+            "x": 1,
+            "y": 1,
+            "yref": "container",
+            "font": {"size": 11, "weight": 400, "color": GREY},
+        }
+        figure = go.Figure(figure).update_layout(
+            title=corner | {"xref": "paper", "xanchor": "right", "yanchor": "top", "pad": {"t": 2}}
+        )
     return st.plotly_chart(
         figure, key=f"chart_{name}", config=CONFIG | {"toImageButtonOptions": picture}, **options
     )
@@ -161,12 +173,17 @@ def download(frame: pd.DataFrame, name: str, label: str = "Download table") -> N
     )
 
 
-def _of_aspect(name: str) -> str:
-    """A download's name, with the aspect where the study has several, so that two are not swapped."""
+def _aspect(name: str) -> str:
+    """The aspect that a chart or table is of, where the study has several and `name` has none."""
     project = current().project
-    aspect = project.study.aspect(project.aspect) if project and len(project.study.aspects) > 1 else ""
-    named = project and any(each in name for each in project.study.aspects)
-    return file_name(name if named else f"{name} {aspect}")
+    if not project or len(project.study.aspects) < 2 or any(each in name for each in project.study.aspects):
+        return ""
+    return project.study.aspect(project.aspect)
+
+
+def _of_aspect(name: str) -> str:
+    """A download's name, so that two aspects are not swapped."""
+    return file_name(f"{name} {_aspect(name)}")
 
 
 def file_name(name: str) -> str:

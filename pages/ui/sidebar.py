@@ -11,7 +11,8 @@ from ui.state.workspace import Workspace, current
 
 def draw(menu: dict[str, list[st.Page]]) -> None:
     workspace = current()
-    with st.sidebar.container(gap=None, key="menu"):  # first, so that it outlasts a fault in the rest
+    top = st.sidebar.container()
+    with st.sidebar.container(gap=None, key="menu"):  # drawn first, so that it outlasts a fault in the rest
         for group, pages in menu.items():
             st.caption(group)
             for page in [page for page in pages if not findings.reason_against(page.title.lower())]:
@@ -20,7 +21,9 @@ def draw(menu: dict[str, list[st.Page]]) -> None:
     saving.messages(workspace)
     with st.sidebar:
         if not workspace.is_empty:
-            _study(workspace)
+            with top:
+                _study(workspace)
+            _save_button(workspace)
         with st.popover("Chart downloads", icon=":material/photo_camera:", type="tertiary"):
             st.radio(
                 "The camera above each chart saves it as",
@@ -36,7 +39,7 @@ def draw(menu: dict[str, list[st.Page]]) -> None:
 
 def _study(workspace: Workspace) -> None:
     project, name = workspace.project, workspace.work.name
-    with st.container(border=True, gap="small"):
+    with st.container(border=True, gap="xsmall"):
         with st.container(gap=None):
             st.markdown(f"**{show.text(name[:60])}**")
             saving.status(workspace)
@@ -50,16 +53,19 @@ def _study(workspace: Workspace) -> None:
                 take=_look_at,
                 help="What was rated. Each aspect has results of its own.",
             )
-        st.download_button(
-            "Save study as a file",
-            studies.export(workspace.token),
-            f"{show.file_name(name)}.palate",
-            "application/zip",
-            on_click="ignore",
-            icon=":material/save:",
-            width="stretch",
-            help="One file with the data, settings and results, to send or to archive. The Data page opens it.",
-        )
+
+
+def _save_button(workspace: Workspace) -> None:
+    st.download_button(
+        "Save study as a file",
+        studies.export(workspace.token),
+        f"{show.file_name(workspace.work.name[:60])}.palate",
+        "application/zip",
+        on_click="ignore",
+        icon=":material/save:",
+        width="stretch",
+        help="One file with the data, settings and results, to send or to archive. The Data page opens it.",
+    )
 
 
 def _look_at(aspect: str) -> None:

@@ -11,7 +11,7 @@ from palate.charts.shapes import Bars, Scatter, clipped
 from palate.charts.style import faded, plain, styled
 
 PALE, MAP_HEIGHT = 0.35, 500
-THUMBNAIL_BARS, THUMBNAIL_HEIGHT, THUMBNAIL_NAME = 5, 135, 20
+THUMBNAIL_BARS, THUMBNAIL_HEIGHT, THUMBNAIL_NAME = 5, 135, 16
 
 
 def drawn(shape: Bars | Scatter) -> go.Figure:
@@ -30,7 +30,7 @@ def thumbnail(bars: Bars) -> go.Figure:
     figure.update_traces(error_x_visible=False)
     margin = {"l": 0, "r": 4, "t": 0, "b": 0}
     figure.update_layout(height=THUMBNAIL_HEIGHT, margin=margin, showlegend=False, font_size=11)
-    return figure.update_xaxes(title={"standoff": 2, "font_size": 11, "text": plain(clipped(bars.axis, 40))})
+    return figure.update_xaxes(title={"standoff": 2, "font_size": 11, "text": plain(bars.axis.split(",")[0])})
 
 
 def _bars(bars: Bars) -> go.Figure:

@@ -24,12 +24,13 @@ FEW_DOTS = 50
 
 
 def spaced_labels(
-    names: Sequence[str], places: Floats, line: float, needed: int = 0
+    names: Sequence[str], places: Floats, line: float, needed: int = 0, origin: Floats | None = None
 ) -> list[tuple[str, str]]:
     """Each name on the first side where it covers no other, or an empty text. Outer points choose first.
 
     `line` is the height of a line of text, in the units of `places`. The first `needed` names choose before the
-    others, and are shown even where there is no room.
+    others, and are shown even where there is no room. If those others end arrows from an `origin`, they stand beyond
+    their tips where they can.
     """
     labels = [(name * (row < needed), "top center") for row, name in enumerate(names)]
     taken = [(place, np.full(2, line / 4)) for place in places]
@@ -37,7 +38,10 @@ def spaced_labels(
         (-np.linalg.norm(places - places.mean(axis=0), axis=1), np.arange(len(names)) >= needed)
     ):
         half = line * np.array([len(names[row]) / 4, 0.5])
-        for side, direction in SIDES.items():
+        away = places[row] - origin if origin is not None and row >= needed else np.zeros(2)
+        for side, direction in sorted(
+            SIDES.items(), key=lambda each: -away @ each[1] / np.linalg.norm(each[1])
+        ):
             centre = places[row] + (half + line / 2) * direction
             if all((np.abs(centre - other) > half + size).any() for other, size in taken):
                 labels[row] = (names[row], side)

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 
 from palate.arrays import Floats, Mask
 from palate.charts.labels import Board, text_size
+from palate.charts.shapes import LONGEST_NAME, clipped
 from palate.charts.style import GREY, plain
 from palate.insights.tastes.preference_map import Cells
 from palate.stats.k_means import nearest
@@ -21,7 +22,6 @@ LINES = 46
 """A tall plot gets larger letters, so as to be about this many font sizes high."""
 INK, PLATE_TINT = "#26202A", 0.25
 """A group's name is dark on a pale plate, which reads over its people on a light or dark page."""
-LONGEST = 28
 MARK = 6.0
 """Half the width of the room that a product's mark takes, in pixels."""
 ARROW = 30.0
@@ -30,12 +30,6 @@ OUTWARD = 0.55
 """How far from its cell's middle towards the rim a level is named."""
 SAME_WAY = np.cos(np.radians(18))
 """Directions as close as this share an arrow."""
-
-
-def clipped(name: object, longest: int = LONGEST) -> str:
-    """The middle of a long name goes, as names tend to differ at their ends."""
-    text, half = str(name), longest // 2
-    return text if len(text) <= longest else f"{text[:half]}…{text[1 - half :]}"
 
 
 class Lettering:
@@ -60,7 +54,7 @@ class Lettering:
 
     def group(self, places: Floats, row: int, name: str, share: str, colour: str) -> None:
         """Of the group whose middle is one of `places`: on its people, in their colour."""
-        name = clipped(name, 2 * LONGEST)
+        name = clipped(name, 2 * LONGEST_NAME)
         pale = ",".join(str(round(255 - PLATE_TINT * (255 - part))) for part in bytes.fromhex(colour[1:]))
         plate = {"bgcolor": f"rgba({pale},0.9)", "bordercolor": colour, "borderwidth": 1.5, "borderpad": 2}
         plate |= {"font": {"size": self.font, "color": INK}}
@@ -75,7 +69,7 @@ class Lettering:
         self._write(places[row], text, size, home=self._nearest_to(places, row))
 
     def level(self, cells: Cells, row: int, share: str) -> None:
-        """Out in its cell, as a factor's seeds huddle in the middle."""
+        """Out in its cell, and tied to its diamond, as a factor's seeds huddle in the middle."""
         place, corners, text = cells.seeds[row], cells.polygons[row], f"{clipped(cells.name(row))} · {share}"
         if len(corners):
             outermost = corners[np.argsort(np.linalg.norm(corners - cells.seeds.mean(axis=0), axis=1))[-2:]]
@@ -86,6 +80,7 @@ class Lettering:
             text_size(text, self.font),
             over=len(corners) > 0,
             home=lambda pixels: cells.holding(self.places(pixels)) == row,
+            tied_to=cells.seeds[row],
         )
 
     def _nearest_to(self, places: Floats, row: int) -> Callable[[Floats], Mask]:
@@ -131,6 +126,7 @@ class Lettering:
         over: bool = False,
         home: Callable[[Floats], Mask] | None = None,
         line: str = GREY,
+        tied_to: Floats | None = None,
     ) -> None:
         """A label that stands off from its point is tied to it by a line. One without room is left off."""
         if (spot := self.board.place(self.pixels(place), size, over, home)) is None:
@@ -138,7 +134,8 @@ class Lettering:
         x, y = self.places(spot.anchor)
         plain_text = {"font": {"size": self.font}, "borderpad": 0, "showarrow": False}
         self.notes.append({"x": x, "y": y, "text": text} | spot.alignment | plain_text | (style or {}))
-        if spot.tied:
+        if spot.tied or tied_to is not None:
+            place = place if tied_to is None else tied_to
             tie = {"arrowhead": 0, "arrowwidth": 1, "arrowcolor": line, "axref": "x", "ayref": "y"}
             self.notes.append({"x": place[0], "y": place[1], "ax": x, "ay": y, "text": ""} | tie)
 

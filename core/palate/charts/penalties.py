@@ -62,6 +62,18 @@ def answers_chart(effects: Effects) -> go.Figure:
     )
 
 
+def left_off(effects: ByProduct) -> str | None:
+    """What `by_product_chart` has no room for."""
+    sizes = {
+        "answers": (MOST_ANSWERS, answer_labels(effects.table).nunique()),
+        "products": (MOST_PRODUCTS, effects.table["Product"].nunique()),
+    }
+    parts = [f"{most} of the {whole:,} {noun}" for noun, (most, whole) in sizes.items() if whole > most]
+    return (
+        f"The chart shows the weightiest {' and '.join(parts)}. The download has them all." if parts else None
+    )
+
+
 def by_product_chart(effects: ByProduct) -> go.Figure:
     """Products by answers: the share who gave each, coloured by its effect on the mean where beyond chance."""
     table = effects.table.assign(label=answer_labels(effects.table))

@@ -18,7 +18,7 @@ from palate.models.fitted import Fitted
 from palate.models.luaces import voronoi
 
 __all__ = ["LABEL_ROOM", "LAYERS", "drawn_people", "map_chart", "with_new_products"]
-SURFACE, ARROWS, IDEALS = LAYERS = ("Preference surface", "Descriptor arrows", "Ideal points")
+SURFACE, ARROWS, IDEALS = LAYERS = ("Preference surface", "Attribute arrows", "Ideal points")
 MOST_DRAWN = 4000
 MOST_WITHOUT_WEBGL = 1000
 MOST_NAMED = 30

@@ -22,11 +22,12 @@ def grid_chart(shades: pd.DataFrame, texts: pd.DataFrame) -> go.Figure:
             z=values.fillna(0).to_numpy(float),
             text=labels.fillna("").to_numpy(),
             texttemplate="%{text}",
+            textfont={"color": "black"},
             hovertext=[
                 [f"{plain(product)}, {plain(word)}" for product in values.columns] for word in values.index
             ],
             hoverinfo="text",
-            colorscale=diverging(7)[1:-1],
+            colorscale=diverging(9)[2:-2],
             zmid=0,
             showscale=False,
             xgap=2,

@@ -33,7 +33,7 @@ def spider(sensory: SensoryMap, products: Sequence[str]) -> go.Figure:
     """Some products' profiles with 95% bands. Traits that go together are neighbours."""
     shown = sensory.traits.loc[_best_shown(sensory)]
     if len(shown) < 3 or not products:
-        return nothing_to_draw("A spider plot takes at least one product and three traits.")
+        return nothing_to_draw("A spider plot takes at least one product and three attributes.")
     traits = shown.index[np.argsort(np.arctan2(*shown.to_numpy().T))]
     means = drawn = sensory.profiles[traits]
     if not sensory.from_experts:

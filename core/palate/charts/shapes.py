@@ -100,7 +100,11 @@ def labelled_map(
     low, high = everything.min(axis=0) - room, everything.max(axis=0) + room
     names = [clipped(str(name)) for name in (*products.index, *words.index)]
     labels = spaced_labels(
-        names, np.vstack([places, tips]), float(((high - low) / MAP_LINES).max()), len(places)
+        names,
+        np.vstack([places, tips]),
+        float(((high - low) / MAP_LINES).max()),
+        len(places),
+        np.zeros(2) if arrows else None,
     )
     series = [Points("Products", ACCENT, places, True, labels[: len(places)])]
     series += (

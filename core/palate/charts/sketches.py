@@ -138,7 +138,7 @@ def parity_bars(parity: Parity) -> Bars:
         list(table.index + ": " + table[VERDICT].map(IN_BRIEF)),
         [Series(GAP, ACCENT, _figures(table, GAP, LOW, HIGH), (table[VERDICT] != UNSURE).tolist())],
         f"Difference from {parity.benchmark} (rating points)",
-        "For pale bars the panel cannot tell.",
+        "Pale bars are neither significantly different nor shown to be equal.",
     )
 
 
@@ -212,23 +212,24 @@ def error_bars(errors: pd.DataFrame) -> Bars:
 
 
 def map_points(fitted: Fitted, cells: Cells) -> Scatter:
-    """The page's map: people, products, the cells' borders, and the attributes' arrows."""
-    embedding, ids, colours = fitted.suite.embedding, fitted.study.products.index, group_colours(fitted.names)
+    """The page's map: people, tasted products, the cells' borders, and the attributes' arrows."""
+    embedding, tasted, colours = fitted.suite.embedding, fitted.ratings.tasted, group_colours(fitted.names)
+    products, ids = embedding.products[tasted], fitted.study.products.index[tasted]
     people = fitted.rng("slide").permutation(drawn_people(fitted))[:MOST_POINTS]
-    low, high = frame(fitted)
+    low, high = frame(fitted, 0.05, tasted_only=True)
     few, rising, middle = len(ids) <= MOST_NAMED, arrows(fitted).head(MOST_DRIVERS), (low + high) / 2
     tips = middle + rising[["x", "y"]].to_numpy() * (high - low).min() * 0.45
-    named = pd.DataFrame(embedding.products, ids)[: len(ids) * few]
+    named = pd.DataFrame(products, ids)[: len(ids) * few]
     if not cells.by_product:
         seeds = pd.DataFrame(cells.seeds, [cells.name(row) for row in range(len(cells.seeds))])
         named = pd.concat([named, seeds.head(MOST_PRODUCTS)])
     names, places = [clipped(name) for name in (*named.index, *rising.index)], np.vstack([named, tips])
     labels, own = (
-        spaced_labels(names, places, float(((high - low) / MAP_LINES).max()), len(named)),
+        spaced_labels(names, places, float(((high - low) / MAP_LINES).max()), len(named), middle),
         len(ids) * few,
     )
     series = [
-        Points("Products", GREY, embedding.products, square=True, labels=labels[:own]),
+        Points("Products", GREY, products, square=True, labels=labels[:own]),
         Points(cells.factor, ACCENT, places[own : len(named)], labels=labels[own : len(named)], marked=False),
         Points("Attributes", GREY, tips, labels=labels[len(named) :], marked=False),
     ]

@@ -87,7 +87,8 @@ def circle_chart(circle: Circle, segments: list[str]) -> go.Figure:
     named = pd.concat([descriptors, products])
     pixels = (CIRCLE_HEIGHT - 130) / 2.3
     texts, sides = zip(
-        *spaced_labels(list(map(short, named.index)), named.to_numpy() * pixels, 13), strict=True
+        *spaced_labels(list(map(short, named.index)), named.to_numpy() * pixels, 13, origin=np.zeros(2)),
+        strict=True,
     )
     figure, colours = go.Figure(), group_colours(segments)
     figure.add_shape(type="circle", x0=-1, y0=-1, x1=1, y1=1, line={"color": faded(GREY, 0.6), "width": 1})
@@ -97,7 +98,7 @@ def circle_chart(circle: Circle, segments: list[str]) -> go.Figure:
         x=spokes[:, 0], y=spokes[:, 1], mode="lines", line=faint, hoverinfo="skip", showlegend=False
     )
     for name, rows, marker in (
-        ("Descriptors", slice(len(descriptors)), {"color": GREY, "size": 6}),
+        ("Attributes", slice(len(descriptors)), {"color": GREY, "size": 6}),
         (
             "Products",
             slice(len(descriptors), None),
@@ -117,9 +118,11 @@ def circle_chart(circle: Circle, segments: list[str]) -> go.Figure:
             name=name,
         )
     for group, x, y in circle.liking.itertuples():
-        tip = {"symbol": "arrow", "angleref": "previous", "size": [0, 13]}
-        line = {"color": colours[group], "width": 3}
-        figure.add_scatter(x=[0, x], y=[0, y], line=line, marker=tip, name=plain(group), hoverinfo="name")
+        tip = {"symbol": "arrow", "angleref": "previous", "size": [0, 13], "color": colours[group]}
+        line = {"color": faded(colours[group], 0.55), "width": 3}
+        figure.add_scatter(
+            x=[0, x], y=[0, y], line=line, marker=tip, name=plain(group), hoverinfo="name", zorder=-1
+        )
     across, up = (
         {
             "title": f"{name} ({share:.0f}% of liking)",

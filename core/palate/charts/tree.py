@@ -6,10 +6,14 @@ import plotly.graph_objects as go
 
 from palate.charts.dots import nothing_to_draw
 from palate.charts.groups import group_colours
+from palate.charts.shapes import clipped
 from palate.charts.style import ACCENT, COLOURS, GREY, plain, styled
 from palate.insights.tastes.tree_clusters import node_names, split_outcome
 from palate.models.diez.tree import Node
 from palate.models.fitted import Fitted
+
+LETTER = 6.5
+"""The width of a letter of a leaf's label, in pixels."""
 
 
 def tree_chart(fitted: Fitted) -> go.Figure:
@@ -20,6 +24,7 @@ def tree_chart(fitted: Fitted) -> go.Figure:
     depth, rows = max(x for x, _ in places.values()), sum(not node.children for node in nodes)
     figure = go.Figure([_branches(nodes, places, cut) for cut in (True, False)])
     colours = group_colours(fitted.names)
+    texts = [f"{clipped(names[node])} · {len(node.members):,}" for node in nodes]
     x, y = np.array([places[node] for node in nodes]).T
     figure.add_scatter(
         x=x,
@@ -31,7 +36,7 @@ def tree_chart(fitted: Fitted) -> go.Figure:
             "opacity": 1,
         },
         unselected={"marker": {"opacity": 0.55}},
-        text=[f"{plain(names[node])} · {len(node.members):,}" for node in nodes],
+        text=list(map(plain, texts)),
         textposition=["top center" if node.children else "middle right" for node in nodes],
         customdata=list(range(len(nodes))),
         hovertemplate="%{text} people<br>Click for its figures and members<extra></extra>",
@@ -47,7 +52,9 @@ def tree_chart(fitted: Fitted) -> go.Figure:
     return styled(
         figure,
         max(340, 70 + 42 * rows),
-        xaxis={"visible": False, "range": [-0.4, depth + 0.4 + 0.22 * depth], "fixedrange": True},
+        xaxis={"visible": False, "range": [-0.4, depth + 0.1], "fixedrange": True},
+        margin_r=30
+        + LETTER * max(len(text) for text, node in zip(texts, nodes, strict=True) if not node.children),
         yaxis={"visible": False, "range": [rows - 0.5, -0.6], "fixedrange": True},
     )
 

@@ -46,7 +46,8 @@ def _repeats(test: DifferenceTest) -> str | None:
         )
     if test.people == test.of:
         return None
-    worth = test.of / test.dispersion
+    if (worth := test.of / test.dispersion) >= test.of - 0.5:
+        return f"{test.people:,} people answered repeatedly, and their answers varied no more than independent ones."
     return (
         f"{test.people:,} people answered repeatedly, so the intervals and similarity "
         f"count them as {worth:,.0f} independent answers."

@@ -70,7 +70,7 @@ def leading_attributes(subject: Subject) -> list[str]:
 
 def pls_circle(subject: Subject) -> Finding:
     if (circle := subject.once(pls.correlation_circle, subject.analysis)) is None:
-        raise Lacking("PLS needs at least four products and two descriptors that vary.", "data")
+        raise Lacking("PLS needs at least four products and two attributes that vary.", "data")
     return Finding(
         "PLS correlation circle",
         circle.finding,

@@ -6,8 +6,8 @@ from functools import partial
 import pandas as pd
 
 from palate.charts import sketches
-from palate.charts.penalties import answers_chart, by_product_chart, leading_answers
-from palate.findings.finding import Finding, needs
+from palate.charts.penalties import answers_chart, by_product_chart, leading_answers, left_off
+from palate.findings.finding import Finding, needs, non_empty
 from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject
 from palate.insights.drivers.penalties import CLEAR, COST, PLAIN, SHARES, Effects, lifts, penalties
@@ -66,7 +66,7 @@ def _each(topic: str, effects: ByProduct) -> Finding:
     return Finding(
         topic,
         effects.finding,
-        notes=[effects.note],
+        notes=non_empty(left_off(effects), effects.note),
         figure=partial(by_product_chart, effects),
         sketch=sketches.product_answer_bars(effects) if len(leading) else None,
         tables={f"{topic}, in brief": leading} if len(leading) else {},

@@ -15,6 +15,10 @@ from palate.insights.tastes.preference_map import Cells
 
 MOST_SELECTED = 4
 REPORT_WIDTH, REPORT_HEIGHT = 800, 560
+DIAMONDS = (
+    "A diamond is a level's average product. It may lie in another level's cell, if its own products are so "
+    "scattered that people near it like that other level more."
+)
 FIRST_CHOICES = (
     "A cell's percentage is the share of people who rated it highest among what they tasted, with ties split. The "
     "predicted share is for tasting the same again. Do not count the dots: the map draws people of whom it knows "
@@ -43,6 +47,7 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
         non_empty(
             reading.HOW_TO_READ,
             f"A cell holds the people who are nearer to {seed} than to any other.",
+            None if cells.by_product else DIAMONDS,
             FIRST_CHOICES,
             None if pays else third_axis,
             across_blocks(analysis),
@@ -72,6 +77,6 @@ def selection(subject: Subject, points: tuple[int, ...]) -> Finding:
     ids = list(study.consumers.index[people])
     liked = {"Their order of the products": reading.favourites(analysis, ids)}
     if len(people) == 1:
-        return Finding("Selection", f'Consumer "{ids[0]}"', summary.person(analysis, people[0]), tables=liked)
+        return Finding("Selection", f"Consumer {ids[0]}", summary.person(analysis, people[0]), tables=liked)
     title = f"What the {counted(len(people), 'selected consumer')} like"
     return Finding("Selection", title, summary.liked_by(analysis, people), tables=liked)

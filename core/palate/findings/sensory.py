@@ -72,7 +72,7 @@ def attributes(subject: Subject) -> Finding:
             f"most clearly on {first.name}."
         )
         points.append(
-            f"It runs from {first.min():.1f} ({named(str(first.idxmin()))}) to "
+            f"The mean of {first.name} runs from {first.min():.1f} ({named(str(first.idxmin()))}) to "
             f"{first.max():.1f} ({named(str(first.idxmax()))})."
         )
         if len(rest := means.columns.drop(differing)):

@@ -53,7 +53,12 @@ def shares_of_shelf(subject: Subject, audience: str | None = None, product: str 
         f"({first[LOW]:.0f}% to {first[HIGH]:.0f}%).",
         [*points, NOT_SALES],
         ["A product that divides people can be the first choice of many without having the highest mean."],
-        sketch=Bars(list(table.index), [series], f"{SHARE}, {found.audience}", key, percents=True),
+        sketch=Bars(
+            [f"{name}: {share:.0f}%" for name, share in table[SHARE].items()],
+            [series],
+            f"{SHARE}, {found.audience}",
+            key,
+        ),
         tables={"Shelf shares": table}
         | ({"Shelf shares by group": found.by_group} if found.by_group.shape[1] > 1 else {}),
         details={"Whom each takes from": found.sources},

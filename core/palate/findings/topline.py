@@ -9,7 +9,7 @@ from palate.errors import InputError, counted, listing
 from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.subject import Subject
 from palate.insights.league.overall_test import f_words
-from palate.insights.phrasing import in_words, named
+from palate.insights.phrasing import capitalised, in_words, named
 from palate.insights.tastes.subgroups import FEWEST_AT_LEVEL, dividing, subgroup_levels, subgroups
 from palate.insights.topline.carrying import SLOPE, carrying
 from palate.insights.topline.table import ABOVE, BELOW, SMALL_BASE, by_subgroup, jar_shares, of_everyone
@@ -140,9 +140,12 @@ def what_carries_liking(subject: Subject) -> Finding:
     if first[LOW] <= 0:
         sentence = f"No other question is clearly linked to {found.overall}."
     elif len(found.level) > 1:
-        sentence = f"{in_words(found.level)} carry {found.overall} about equally."
+        sentence = f"{capitalised(in_words(found.level))} carry {found.overall} about equally."
     else:
-        sentence = f"{table.index[0]} carries {found.overall} most: a point more adds {first[SLOPE]:.2f}."
+        sentence = (
+            f"{capitalised(table.index[0])} carries {found.overall} most: a point "
+            f"more on it adds {first[SLOPE]:.2f} points."
+        )
     series = Series(SLOPE, ACCENT, table[[SLOPE, LOW, HIGH]].to_numpy(), list(table[LOW] > 0))
     note = "Each slope compares one person's products, with the other questions held fixed. Pale bars could be chance."
     return Finding(
@@ -168,7 +171,8 @@ def who_took_part(subject: Subject) -> Finding:
                 own["Weighted share (%)"] = 100 * weight.groupby(levels, observed=False).sum() / weight.sum()
             tables[name] = own.set_axis(own.index.astype(str))
             lines.append(
-                f"{name}: {in_words(f'{level} {share:.0f}%' for level, share in own['Share (%)'].items())}."
+                f"{capitalised(str(name))}: "
+                f"{in_words(f'{level} ({share:.0f}%)' for level, share in own['Share (%)'].items())}."
             )
     products = list(study.rated(subject.aspect)["product"].unique())
     described = {"Who took part": pd.concat(tables, names=["Demographic", "Level"])} if tables else {}
@@ -254,7 +258,7 @@ def side_by_side(subject: Subject, demographic: str | None = None) -> Finding:
     levels = [str(title).rsplit(" (n =", 1)[0] for title in (widest.idxmax(), widest.idxmin())]
     gap = f"{named(str(widest.name))} scores {widest.max():.1f} in {levels[0]} and {widest.min():.1f} in {levels[1]}"
     sentence = (
-        f"{demographic} changes which products are liked: {gap}."
+        f"{capitalised(demographic)} changes which products are liked: {gap}."
         if own and own.differ
         else f"No clear effect of {demographic} on the order of the products was found."
     )

@@ -19,7 +19,7 @@ def reading_warnings(study: Study) -> list[str]:
 
 def cautions(fitted: Fitted) -> list[str]:
     dropped, idle = fitted.training.preparation.dropped, fitted.study.consumers.index[~fitted.suite.usable]
-    constant = f"Descriptors that do not vary among the tasted products are not used: {listing(dropped)}."
+    constant = f"Attributes that do not vary among the tasted products are not used: {listing(dropped)}."
     unusable = "These consumers never rated one product above another, and are given the market's taste"
     notes = [
         *fitted.settings.exclusions.describe(),
@@ -55,9 +55,9 @@ def across_blocks(fitted: Fitted) -> str | None:
     if count < 2:
         return None
     basis = (
-        "rest on the descriptors alone"
+        "rest on the attributes alone"
         if fitted.training.x.shape[1]
-        else "have no basis, as there are no descriptors"
+        else "have no basis, as there are no attributes"
     )
     return (
         f"The products fall into {count} blocks that never met in a session. The models' comparisons across "
@@ -97,4 +97,4 @@ def _descriptors(fitted: Fitted) -> str | None:
         return None
     describers = len(fitted.training.described[1])
     stand_in = f"the ratings of the {describers} heaviest raters" if describers else "their identity alone"
-    return f"The products have no descriptors that vary, so the rankers know them by {stand_in}."
+    return f"The products have no attributes that vary, so the rankers know them by {stand_in}."

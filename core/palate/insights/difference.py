@@ -92,8 +92,8 @@ class DifferenceTest:
 
 
 def demo() -> DifferenceTest:
-    """A simulated triangle test: 36 people answer twice, on products that lie a d′ of 0.5 apart."""
-    right = np.random.default_rng(3).random(72) < PROTOCOLS["triangle"].correct(0.5)
+    """A simulated triangle test: 36 people answer twice, on products that lie a d′ of 1 apart."""
+    right = np.random.default_rng(0).random(72) < PROTOCOLS["triangle"].correct(1)
     test = DifferenceTest.from_answers(
         "triangle", pd.DataFrame({"taster": np.arange(72) // 2, "correct": right}), 30
     )

@@ -1,8 +1,11 @@
 """Figures and product names as they read in a sentence."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
+
+_JAR = re.compile(r"^JAR[\W_]+|[\W_]+JAR\W*$", re.IGNORECASE)
 
 
 def named(products: str | Iterable[str], most: int = 4, opening: bool = False) -> str:
@@ -33,3 +36,13 @@ def distinct_figures(first: float, second: float, unit: str = "") -> str:
     gap = abs(first - second)
     decimals = int(np.clip(np.ceil(-np.log10(gap / 2)), 0, 8)) if gap else 0
     return f"{first:.{decimals}f}{unit} against {second:.{decimals}f}{unit}"
+
+
+def capitalised(words: str) -> str:
+    """With a capital, to start a sentence. The rest stays as typed."""
+    return words[:1].upper() + words[1:]
+
+
+def fault(answer: str, question: str) -> str:
+    """`too little Sweetness`, for that answer to `Sweetness JAR`."""
+    return f"{answer.lower()} {_JAR.sub('', question) or question}"

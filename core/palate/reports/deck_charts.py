@@ -110,7 +110,7 @@ def _bars(slide: Any, bars: Bars, box: Box) -> Any:
     kind = XL_CHART_TYPE.COLUMN_CLUSTERED if bars.upright else XL_CHART_TYPE.BAR_CLUSTERED
     chart = _add(slide, XL_CHART_TYPE.BAR_STACKED if bars.stacked else kind, box, data, rows)
     plot = chart.plots[0]
-    plot.gap_width, plot.vary_by_categories = 60, False
+    plot.gap_width, plot.vary_by_categories = max(60, 400 // len(names)), False
     for drawn, each in zip(plot.series, bars.series, strict=True):
         _style_bars(drawn, each)
     if bars.stacked:

@@ -23,7 +23,7 @@ TEMPLATES = Path(__file__).parents[3] / "assets" / "templates"
 TABLE_CARDS = {
     "ratings": "Who liked what, and how much. The only table you need.",
     "products": "Optional. Recipes, measurements or factors.",
-    "experts": "Optional. A trained panel's scores. Alone, they make a sensory profile.",
+    "experts": "A trained panel's scores, with ratings or alone.",
     "consumers": "Optional. Age, region or habits of each person.",
 }
 MORE_CARDS = {

@@ -47,7 +47,7 @@ def experts(project: Project, subject: Subject) -> None:
             "By attribute", list(MEASURES), default="Agrees", required=True, label_visibility="collapsed"
         )
         measure, meaning = MEASURES[choice or "Agrees"]
-        show.chart(expert_grid(check, measure), "Experts by trait")
+        show.chart(expert_grid(check, measure), "Experts by attribute")
         show.caption(
             meaning,
             None if repeated else "To see who discriminates and repeats, experts must score a product twice.",

@@ -51,7 +51,7 @@ def form(project: Project) -> None:
         left, right = st.columns(2, gap="large")
         with left:
             experts = _pick("Experts", list(study.experts["expert"].unique()), now.experts)
-            traits = _pick("Traits and other descriptors", list(study.description.columns), now.traits)
+            traits = _pick("Attributes", list(study.description.columns), now.traits)
             products = _pick("Products", study.products.index.tolist(), now.products)
         with right:
             consumers = _pick("Consumers", study.consumers.index.tolist(), now.consumers)

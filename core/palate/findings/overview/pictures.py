@@ -5,6 +5,7 @@ from dataclasses import replace
 from palate.charts.groups import group_colours
 from palate.charts.shapes import Bars, Series
 from palate.charts.style import ACCENT
+from palate.errors import counted
 from palate.findings import drivers, launch, league
 from palate.findings.overview import questions
 from palate.findings.sensory import profile_of
@@ -19,7 +20,11 @@ def picture(question: str, subject: Subject) -> Bars | None:
         "winner": lambda: subject.once(league.league_table, subject).sketch,
         "groups": lambda: _sizes(subject),
         "drivers": lambda: _market_only(subject.once(drivers.drivers_of_liking, subject).sketch),
-        "advice": lambda: subject.once(launch.range_of_products, subject).sketch if answer.products else None,
+        "advice": lambda: (
+            _sizes_of_range(subject.once(launch.range_of_products, subject).sketch)
+            if answer.products
+            else None
+        ),
         "differences": lambda: _clearest(subject),
         "panel": lambda: _agreement(subject),
     }.get(answer.topic)
@@ -37,7 +42,7 @@ def _sizes(subject: Subject) -> Bars:
     return Bars(
         list(analysis.segmentation.given_names),
         series,
-        "Share of people (%)",
+        "People (%)",
         "",
         percents=True,
         stacked=True,
@@ -45,18 +50,23 @@ def _sizes(subject: Subject) -> Bars:
 
 
 def _market_only(bars: object) -> Bars | None:
-    return (
-        replace(bars, series=bars.series[:1], axis="Effect on liking (points)")
-        if isinstance(bars, Bars)
-        else None
-    )
+    if not isinstance(bars, Bars):
+        return None
+    return replace(bars, series=[replace(bars.series[0], colour=ACCENT)], axis="Effect (points)")
+
+
+def _sizes_of_range(bars: object) -> Bars | None:
+    if not isinstance(bars, Bars):
+        return None
+    sizes = [counted(size + 1, "product") for size in range(len(bars.categories))]
+    return replace(bars, categories=sizes, axis="Reach (%)")
 
 
 def _clearest(subject: Subject) -> Bars:
     found = profile_of(subject)
     spans = found.means.max() - found.means.min()
     series = replace(Series.bare("Span", ACCENT, spans), solid=spans.index.isin(found.differing).tolist())
-    return Bars(list(spans.index), [series], "Highest less lowest (points)", "")
+    return Bars(list(spans.index), [series], "Range (points)", "")
 
 
 def _agreement(subject: Subject) -> Bars | None:

@@ -73,12 +73,15 @@ class Comparison:
             return "This panel is too small to hide any ratings from the models."
         rows = self.table[self.table["test"] == self.table["test"].iloc[0]].set_index("model")
         best = rows.loc[rows["error"].idxmin()]
-        lead = f'"{best.name}" has the lowest error on {self._scope}, {best["error"]:.1f}%'
+        lead = f"{best.name} has the lowest error on {self._scope}, {best['error']:.1f}%"
         rivals = rows.index[~(rows["behind_low"] > 0)].drop(best.name)
         if self.protocol != HONEST or rivals.empty:
             return f"{lead}."
         means = ", the plain product means among them" if BASELINE in rivals else ""
-        return f"{lead}; {len(rivals)} of the other {len(rows) - 1} cannot be told apart from it{means}."
+        return (
+            f"{lead}; {len(rivals)} of the other {len(rows) - 1} {'is' if len(rivals) == 1 else 'are'} "
+            f"not significantly worse{means}."
+        )
 
     @property
     def _scope(self) -> str:

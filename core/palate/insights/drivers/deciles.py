@@ -68,7 +68,7 @@ def levels_of(study: Study, factor: str, cuts: Sequence[float] | None = None) ->
         choices = (
             f"Choose from {listing(columns, 30)}." if len(columns) else "Add a products table that has it."
         )
-        raise InputError(f"The products have no factor or descriptor {factor}. {choices}")
+        raise InputError(f"The products have no factor or attribute {factor}. {choices}")
     levels = as_levels(study.description[matches[0]], cuts)
     if levels.isna().any():
         levels = levels.cat.set_categories(list(dict.fromkeys([*levels.cat.categories, NOT_GIVEN]))).fillna(

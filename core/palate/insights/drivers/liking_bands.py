@@ -54,7 +54,7 @@ def suggest_bands(values: pd.Series, liking: pd.Series, method: str, labels: int
     Give `rated_liking` as `liking` where there are ratings. A score fitted on the descriptors follows
     them even when the ratings are noise, so with one the test speaks of the model, not of the panel.
     """
-    name = "this descriptor" if values.name is None else f'"{values.name}"'
+    name = "this attribute" if values.name is None else f'"{values.name}"'
     if not pd.api.types.is_numeric_dtype(values):
         raise InputError(f"Only numbers can be cut into bands, and {name} holds text. Use its own levels.")
     if method not in SUPERVISED:

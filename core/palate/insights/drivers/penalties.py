@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Ints, Mask
+from palate.insights.phrasing import fault
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats import cluster_robust
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, two_sided
@@ -101,7 +102,7 @@ def penalties(study: Study, aspect: str | None = None, segment: pd.Series | None
     else:
         worst = clear.iloc[clear[COST].argmax()]
         finding = (
-            f"{_opening(worst)} largest penalty is for {str(worst['Answer']).lower()} {worst['Attribute']}: "
+            f"{_opening(worst)} largest penalty is for {fault(str(worst['Answer']), str(worst['Attribute']))}: "
             f"{worst[SHARE]:.0f}% of answers say so, and liking is then {points_words(worst, DROP, 'lower')}."
         )
     note = (

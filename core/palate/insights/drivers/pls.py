@@ -14,7 +14,7 @@ from palate.models.segmentation import WHOLE_MARKET
 FEWEST_PRODUCTS = 4
 AXES = ["Component 1", "Component 2"]
 NOTE = (
-    "This is the correlation circle of a PLS regression. A descriptor that points the way of a group's liking is "
+    "This is the correlation circle of a PLS regression. An attribute that points the way of a group's liking is "
     "higher in the products that they like; one near the centre is badly shown here. With few products, chance alone "
     "lines some up, and lifts their VIP above 1: go by the grades under Drivers."
 )

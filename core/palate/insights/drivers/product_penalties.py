@@ -22,7 +22,7 @@ from palate.insights.drivers.penalties import (
     points_words,
     sides,
 )
-from palate.insights.phrasing import named
+from palate.insights.phrasing import fault, named
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats import cluster_robust
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, two_sided
@@ -76,9 +76,9 @@ class ByProduct:
         whose = "over all products liking is then" if row[BORROWED] else "their liking is"
         if self.measure == DROP:
             opening = "has most to gain" if table["Product"].nunique() > 1 else "has a fault to mend"
-            fault = f"{str(row['Answer']).lower()} {row['Attribute']}"
             return (
-                f"{named(row['Product'], opening=True)} {opening}: {row[SHARE]:.0f}% say {fault}, "
+                f"{named(row['Product'], opening=True)} {opening}: {row[SHARE]:.0f}% say "
+                f"{fault(str(row['Answer']), str(row['Attribute']))}, "
                 f"and {whose} {points_words(row, DROP, 'lower')}."
             )
         heaviest = abs(row[WEIGHT]) >= table[WEIGHT][table["Product"] == row["Product"]].abs().max()

@@ -59,7 +59,7 @@ class Wording:
                 f"Products that nobody tasted count only if forced in. That leaves out {named(left_out)}."
             )
         if untasted := [name for name in self.products if name not in ids[fitted.ratings.tasted]]:
-            notes.append(f"Nobody tasted {named(untasted)}, so this advice rests on descriptors alone.")
+            notes.append(f"Nobody tasted {named(untasted)}, so this advice rests on attributes alone.")
             if fitted.training.preparation.columns:
                 reasons = extrapolations(fitted, adjustable(fitted).loc[untasted])
                 notes += [

@@ -69,7 +69,7 @@ class Peak:
                 "A recipe is a blend of your own tasted products, and needs at least two of them."
             )
         bounds, best = checked_bounds(variables, ours, brief), str(estimate.best_of(ours))
-        [origin] = spelled([brief.start or best], ours, "a tasted product of yours with these descriptors")
+        [origin] = spelled([brief.start or best], ours, "a tasted product of yours with these attributes")
         region = bounds.region(variables, ours, origin)
         scatter = region.scatter(np.random.default_rng(0))
         point = region.peak(surface, scatter)

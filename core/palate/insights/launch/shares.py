@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Ints
-from palate.insights.launch.posterior_markets import DRAWS, Plausible, share_with_interval
+from palate.insights.launch.posterior_markets import DRAWS, Plausible
 from palate.insights.launch.prediction import Prediction
 from palate.insights.launch.untasted import Forecaster
 from palate.models.fitted import Fitted
+from palate.stats.significance import exact_interval
 from palate.study.scale_use import typical_spread
 
 TASTINGS = DRAWS // 2
@@ -51,6 +52,19 @@ def tastings(plausible: Plausible, untasted: Sequence[str] = ()) -> Iterator[Flo
     )[:TASTINGS]
     drawn += means.reindex(columns=ids).mean().fillna(estimate.means.mean()).to_numpy() - drawn.mean(axis=0)
     return (market + own for market, own in zip(drawn, departures(plausible), strict=True))
+
+
+def first_choice_share(wins: Floats) -> tuple[float, float, float]:
+    """The percent who choose a product, from tastings by people, with its exact 95% interval.
+
+    Each tasting has fresh noise, so the spread between them holds the sampling of people already. The share is
+    never taken as surer than a plain count of those people.
+    """
+    share, people = float(wins.mean()), wins.shape[1]
+    spread = float(wins.mean(axis=1).var())
+    size = min(people, share * (1 - share) / spread) if spread else people
+    low, high = exact_interval(share * size, size)
+    return 100 * share, round(100 * low, 6), 100 * high
 
 
 def first_choices(
@@ -91,7 +105,7 @@ def first_choices(
         group: [
             (share[0], 0, 100) if each.blind else share
             for at, each in enumerate(predictions)
-            for share in [share_with_interval(won[:, members, at])]
+            for share in [first_choice_share(won[:, members, at])]
         ]
         for group, members in plausible.groups().items()
     }

@@ -8,8 +8,8 @@ import pandas as pd
 
 from palate import limits
 from palate.errors import InputError, listing
-from palate.insights.launch.posterior_markets import Plausible, share_with_interval
-from palate.insights.launch.shares import tastings
+from palate.insights.launch.posterior_markets import Plausible
+from palate.insights.launch.shares import first_choice_share, tastings
 from palate.insights.liking import liking
 from palate.insights.tastes.subgroups import subgroup_levels
 from palate.models.fitted import Fitted
@@ -73,7 +73,7 @@ def shelf(fitted: Fitted, products: Sequence[str] = (), audience: str | None = N
     first, second = np.eye(len(names))[order[..., 0]], np.eye(len(names))[order[:, members, 1]]
     own = first[:, members]
     table = pd.DataFrame(
-        [share_with_interval(each) for each in np.moveaxis(own, 2, 0)], names, [SHARE, LOW, HIGH]
+        [first_choice_share(each) for each in np.moveaxis(own, 2, 0)], names, [SHARE, LOW, HIGH]
     )
     if not untasted and (counted := _counted(fitted, names, known[audience])) is not None:
         table[COUNTED] = counted

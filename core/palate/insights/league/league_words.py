@@ -34,7 +34,7 @@ def finding(study: Study, estimate: Liking, probability: float, close: list[str]
         if not _differ(study, estimate):
             return f"No significant difference was found: {name} {highest}, but that could be chance."
         return f"There is no clear winner: {name} {highest}{beside or _behind(estimate, close)}."
-    surely = "" if grade(probability) == SHOWN and not close else "probably "
+    surely = "" if grade(probability) == SHOWN else "probably "
     best = (
         "best liked"
         if estimate.ranked or _LIKING.search(estimate.aspect)

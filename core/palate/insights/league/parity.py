@@ -19,7 +19,7 @@ from palate.study.study import Study
 
 GAP, VERDICT, NO_WORSE = "Difference", "Verdict", "At least as good, within the margin"
 BETTER, EQUAL, WORSE, UNSURE = "Better", "Equal within the margin", "Worse", "Cannot tell"
-IN_BRIEF = {BETTER: "better", EQUAL: "equal", WORSE: "worse", UNSURE: "cannot tell"}
+IN_BRIEF = {BETTER: "better", EQUAL: "equal", WORSE: "worse", UNSURE: "not settled"}
 MARGIN_OF_SCALE = 1 / 16
 """Half a point on the nine-point scale."""
 MARGIN_OF_SPREAD = 0.3
@@ -141,9 +141,7 @@ def _finding(table: pd.DataFrame, benchmark: str, margin: float) -> str:
         return f"Against {benchmark}, no product is shown to be better, worse, or equal within {margin:g} points."
     unsure = table.index[table[VERDICT] == UNSURE]
     rest = f"{len(unsure):,} others" if len(unsure) > 2 else named(unsure)
-    return (
-        f"Against {benchmark}: {', '.join(clauses)}{f'; for {rest} the panel cannot tell' if rest else ''}."
-    )
+    return f"Against {benchmark}: {', '.join(clauses)}{f'; not settled for {rest}' if rest else ''}."
 
 
 def _points(table: pd.DataFrame, growth: float, people: int) -> tuple[str, ...]:

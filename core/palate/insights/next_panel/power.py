@@ -154,7 +154,7 @@ def driver_power(fitted: Fitted, progress: Progress = silent, trials: int = DRIV
     rows = graded.ranked().dropna(subset="p").drop_duplicates("family")
     straight = (rows["direction"] != "middle") | rows["family"].isin(graded.designed)
     if (rows := rows[straight & ~rows["descriptor"].isin(graded.indistinct)]).empty:
-        raise InputError("This study has no descriptors whose link to liking can be measured. Add some.")
+        raise InputError("This study has no attributes whose link to liking can be measured. Add some.")
     link = pd.concat([rows[rows["grade"] == LIKELY], rows]).iloc[0]
     name, crowd, unit = link["descriptor"], Crowd.like(fitted), typical_spread(estimate.ratings)
     times: tuple[int, ...]

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from palate.errors import counted, listing
+from palate.errors import counted
 from palate.insights.drivers.graded import MARKET, Graded
 from palate.insights.grades import UNCLEAR
 from palate.insights.launch.recipe import Recipe
+from palate.insights.phrasing import in_words, named
 
 MOST_PARTED = 2
 """Families. Each takes two prototypes."""
@@ -38,10 +39,13 @@ class Prototypes:
         new = self.reasons.index[:-1]
         if not len(new):
             return (
-                f'This panel points to no new prototype. Keep "{self.control}" as the control, and test products '
+                f"This panel points to no new prototype. Keep {named(self.control)} as the control, and test products "
                 "that differ more widely."
             )
-        return f'Taste {counted(len(new), "prototype")} next, beside "{self.control}" as the control: {listing(new)}.'
+        return (
+            f"Taste {counted(len(new), 'prototype')} next, beside {named(self.control)} "
+            f"as the control: {'; '.join(new)}."
+        )
 
 
 def next_prototypes(recipe: Recipe, graded: Graded, described: pd.DataFrame) -> Prototypes:
@@ -66,13 +70,13 @@ def next_prototypes(recipe: Recipe, graded: Graded, described: pd.DataFrame) -> 
             way = (levels > values.mean()[levels.index]).map({True: "high", False: "low"})
             name = f"{way[one[0]].capitalize()} {one[0]}, {way[other[0]]} {other[0]}"
             changes[name] = levels
-            reasons[name] = f"It parts {listing(one, 3)} from {listing(other, 3)}, which now go together."
+            reasons[name] = f"It separates {in_words(one)} from {in_words(other)}, which are now correlated."
         before, after = (
             abs(table[one[0]].corr(table[other[0]]))
             for table in (values, pd.concat([values, pd.DataFrame(pair)]))
         )
         points.append(
-            f'Two of them would cut the correlation of "{one[0]}" and "{other[0]}" from {before:.2f} to {after:.2f}, '
+            f"Two of them would cut the correlation of {one[0]} and {other[0]} from {before:.2f} to {after:.2f}, "
             "beside the tasted products."
         )
     moved = list(dict.fromkeys(name for levels in changes.values() for name in levels.index))

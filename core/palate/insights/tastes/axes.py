@@ -19,7 +19,7 @@ SAME_AS_MARKET = 0.85
 NOTE = (
     "A bar is how much more, in rating points, a person who leans to the right likes that product than the average "
     "person does; one who leans to the left does the opposite. "
-    "The descriptors say what the products at each end are like; the drivers say which are shown to matter."
+    "The attributes say what the products at each end are like; the drivers say which are shown to matter."
 )
 
 

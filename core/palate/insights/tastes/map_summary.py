@@ -97,7 +97,7 @@ def product(fitted: Fitted, row: int) -> list[str]:
     own = study.products.index[row]
     columns = list(dict.fromkeys([*study.factors, *study.description.columns]))
     return [
-        *([] if fitted.ratings.tasted[row] else ["Nobody tasted it: it is placed by its descriptors"]),
+        *([] if fitted.ratings.tasted[row] else ["Nobody tasted it: it is placed by its attributes"]),
         *(
             f"Rank {1 + list(order).index(own)} of {len(order)} for {who}"
             for who, order in orders.items()

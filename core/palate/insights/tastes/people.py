@@ -7,6 +7,7 @@ import pandas as pd
 
 from palate.errors import counted
 from palate.insights.launch.posterior_markets import Plausible
+from palate.insights.phrasing import named
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW, ratio
 from palate.validation.scores import PairErrors, disagreement
@@ -74,9 +75,9 @@ def person_sentence(people: pd.DataFrame, consumer: str) -> str:
     """Say how well one person's taste is known, from their row of `people_table`."""
     row = people[people["Consumer"] == consumer].iloc[0]
     if not row["Judgments"]:
-        return f'Consumer "{consumer}" never rated one product above another, and is given the shared taste.'
+        return f"Consumer {consumer} never rated one product above another, and is given the shared taste."
     made = (
-        f'Consumer "{consumer}" gave {counted(row["Ratings"], "rating")}, which make '
+        f"Consumer {consumer} gave {counted(row['Ratings'], 'rating')}, which make "
         f"{counted(row['Judgments'], 'judgment')}."
     )
     fit = f"Their own ranker gets {row[SEEN]:.0f}% of those wrong"
@@ -117,7 +118,10 @@ def ranking_sentence(ranked: pd.DataFrame, consumer: str) -> str:
     """Name one person's best and worst products, from their `ranking`."""
     best, worst = ranked.iloc[0], ranked.iloc[-1]
     sure = "" if best[LOW] > worst[HIGH] else ", but their ratings leave even that in doubt"
-    return f'Consumer "{consumer}" is expected to like "{best["Product"]}" most and "{worst["Product"]}" least{sure}.'
+    return (
+        f"Consumer {consumer} is expected to like {named(best['Product'])} most "
+        f"and {named(worst['Product'])} least{sure}."
+    )
 
 
 def how_far_apart(fitted: Fitted) -> Disagreement:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from palate.insights.phrasing import named
 from palate.models.diez.tree import Node
 from palate.models.fitted import Fitted
 from palate.models.kernels import cosines
@@ -69,7 +70,9 @@ def node_sentence(row: pd.Series) -> str:
     """Describe one cluster of the tree, from its row of `node_table`."""
     error = row["Unseen pairs wrong (%)"]
     tested = "" if np.isnan(error) else f" Its ranker gets {error:.0f}% of their unseen pairs wrong."
-    return f'{row["Cluster"]}: {row["People"]:,} people, whose favourite is "{row["Favourite"]}".{tested}'
+    return (
+        f"{row['Cluster']}: {row['People']:,} people, whose favourite is {named(row['Favourite'])}.{tested}"
+    )
 
 
 def member_table(fitted: Fitted) -> pd.DataFrame:

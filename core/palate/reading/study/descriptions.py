@@ -139,7 +139,7 @@ def _role(plan: Plan, column: Column, key: Role) -> Role:
     if column.kind in ("overall", "liking") and column.scored:
         plan.notes.ask(
             f'"{column.name}" was left out: liking that describes the products would only predict itself.',
-            plan.offer("Keep it as a descriptor", column, Role.DESCRIPTOR),
+            plan.offer("Keep it as an attribute", column, Role.DESCRIPTOR),
         )
         return Role.IGNORE
     return Role.DESCRIPTOR

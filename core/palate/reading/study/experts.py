@@ -43,7 +43,7 @@ def read_experts(plan: Plan, products: Sequence[str]) -> tuple[pd.DataFrame, pd.
     state_roles(plan)
     if not (traits := plan.having(Role.TRAIT)):
         raise plan.notes.refusal(
-            "There are no columns of scores. Add one for each trait, or give this file as the products."
+            "There are no columns of scores. Add one for each attribute, or give this file as the products."
         )
     limits.check(len(traits), limits.DESCRIPTORS, "traits", plan.notes.source)
     scores = _scores(plan, traits)

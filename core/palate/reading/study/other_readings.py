@@ -49,6 +49,8 @@ class Other:
     remedy: Remedy
     gist: Gist
     merit: tuple[float, ...]
+    by_scores: bool
+    """Its products are a column that looks like scores, so it is offered only where nothing else is."""
 
 
 def doubt(plan: Plan, rated: Rated) -> str | None:
@@ -76,7 +78,8 @@ def other_readings(grids: list[Grid], plan: Plan, first: Gist | None = None) -> 
     grids = [replace(grid, cells=grid.cells.head(lines)) for grid in grids] if cut else grids
     tried = (_tried(grids, plan.corrections, *each) for each in islice(_candidates(plan), MOST_TRIED))
     distinct: dict[Gist | None, Other | None] = {first: None}
-    for other in sorted(filter(None, tried), key=lambda other: other.merit, reverse=True):
+    sound = sorted(filter(None, tried), key=lambda other: other.merit, reverse=True)
+    for other in [other for other in sound if not other.by_scores] or sound:
         distinct.setdefault(other.gist, other)
     return [
         replace(other.remedy, label=f"{other.remedy.label}: {other.gist}{' in its first lines' * cut}")
@@ -137,6 +140,6 @@ def _tried(
         return None
     main = min(plan.having(Role.RATING), key=precedence)
     questions = sum(1 + note.blocking for note in notes.taken if note.kind == "question")
-    by_scores = sum(column.scored and len(column.steps) > 4 for column in plan.having(Role.PRODUCT))
-    merit = (main.kind in ("overall", "liking"), -questions, gist.people >= gist.products, -by_scores)
-    return Other(Remedy(label, options), gist, (*merit, gist.ratings / gist.people))
+    by_scores = any(column.scored and len(column.steps) > 4 for column in plan.having(Role.PRODUCT))
+    merit = (main.kind in ("overall", "liking"), -questions, gist.people >= gist.products)
+    return Other(Remedy(label, options), gist, (*merit, gist.ratings / gist.people), by_scores)
