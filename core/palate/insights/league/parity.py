@@ -19,7 +19,7 @@ from palate.study.study import Study
 
 GAP, VERDICT, NO_WORSE = "Difference", "Verdict", "At least as good, within the margin"
 BETTER, EQUAL, WORSE, UNSURE = "Better", "Equal within the margin", "Worse", "Cannot tell"
-IN_BRIEF = {BETTER: "better", EQUAL: "equal", WORSE: "worse", UNSURE: "not settled"}
+IN_BRIEF = {BETTER: "better", EQUAL: "equal", WORSE: "worse", UNSURE: "cannot tell"}
 MARGIN_OF_SCALE = 1 / 16
 """Half a point on the nine-point scale."""
 MARGIN_OF_SPREAD = 0.3
