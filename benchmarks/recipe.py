@@ -42,11 +42,11 @@ def run() -> Iterator[Table]:
         trials = np.array(
             [trial(seed, falls, peaks, misfit) for seed in range(FIRST_SEED, FIRST_SEED + RUNS)]
         )
-        possible, won, lead, stated, covered, promised, flat = trials.mean(axis=0)
+        possible, won, lead, excess, covered, promised, flat = trials.mean(axis=0)
         shares = (
             f"{won / possible:.0%}, {(won + lead) / (possible + lead):.0%}" if falls[1] and not misfit else ""
         )
-        truth = [f"{stated - won:+.2f}", f"{covered:.0%}"]
+        truth = [f"{excess:+.2f}", f"{covered:.0%}"]
         table.append(
             [name, f"{possible:.2f}" if shares else "", shares, *truth, f"{promised:.1%}", f"{flat:.0%}"]
         )
@@ -70,5 +70,6 @@ def trial(seed: int, falls: tuple[float, float], peaks: tuple[float, float], mis
     possible = scale * (drink.liking(GRID).max() - tasted.max())
     won = scale * (float(drink.liking(recipe.values.to_numpy())) + own - tasted.max())
     lead = scale * (tasted.max() - tasted.mean())
-    covered = recipe.best.low <= won <= recipe.best.high
-    return [possible, won, lead, recipe.gain, covered, recipe.promised, recipe.flat]
+    gained = won + scale * (tasted.max() - tasted[recipes.index.get_loc(recipe.best.over)])
+    covered = recipe.best.low - 1e-9 <= gained <= recipe.best.high + 1e-9
+    return [possible, won, lead, recipe.gain - gained, covered, recipe.promised, recipe.flat]

@@ -11,6 +11,7 @@ from palate.findings.small_tests import kind_of, result
 from palate.findings.subject import Subject
 from palate.insights.cautions import cautions, reading_warnings
 from palate.insights.grades import percent
+from palate.insights.tastes.portraits import favourites_line
 from ui import findings, show
 from ui.controls import classical
 from ui.controls.roles import product_roles
@@ -44,11 +45,12 @@ def card(question: str, subject: Subject) -> None:
             show.link(answer.page, answer.page.capitalize())
     bars = cached(picture, question, subject)
     words, side = st.columns([3, 2], gap="xsmall") if bars else (st.container(), None)
-    seen = 2 if answer.topic == "groups" and bars and subject.analysis.n_segments == 2 else 1
+    # A group's line is too long for the card, and one group's alone would mislead.
+    seen = 0 if answer.topic == "groups" and bars and subject.analysis.n_segments > 1 else 1
     with words:
         st.markdown(f"###### {show.text(answer.sentence)}", anchors=False)
-        if answer.points:
-            st.caption("  \n".join(map(show.text, answer.points[:seen])))
+        for line in answer.points[:seen] if seen else [cached(favourites_line, subject.analysis)]:
+            st.caption(show.text(line))
     if bars and side:
         with side:
             show.thumbnail(cached(thumbnail, bars), answer.topic)

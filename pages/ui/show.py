@@ -174,16 +174,18 @@ def download(frame: pd.DataFrame, name: str, label: str = "Download table") -> N
 
 
 def _aspect(name: str) -> str:
-    """The aspect that a chart or table is of, where the study has several and `name` has none."""
+    """The aspect that a chart or table is of, where the study has several: the one in its `name`, or the current."""
     project = current().project
-    if not project or len(project.study.aspects) < 2 or any(each in name for each in project.study.aspects):
+    if not project or len(project.study.aspects) < 2:
         return ""
-    return project.study.aspect(project.aspect)
+    named = [each for each in project.study.aspects if name.rstrip().endswith(f" {each}")]
+    return max(named, key=len, default=project.study.aspect(project.aspect))
 
 
 def _of_aspect(name: str) -> str:
     """A download's name, so that two aspects are not swapped."""
-    return file_name(f"{name} {_aspect(name)}")
+    aspect = _aspect(name)
+    return file_name(name if aspect in name else f"{name} {aspect}")
 
 
 def file_name(name: str) -> str:

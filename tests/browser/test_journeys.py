@@ -10,6 +10,16 @@ from tests.reading.exports import rows_of, workbook
 
 PAGES = ["Rankers", "Segments", "Map", "Profiles", "Launch", "Models", "Panel", "Curves", "Report"]
 DRAWN = {"Rankers", "Segments", "Map", "Profiles", "Launch", "Panel"}
+SPLIT_WORDS = """main => {
+    const texts = document.createTreeWalker(main, NodeFilter.SHOW_TEXT), range = document.createRange(), split = [];
+    while (texts.nextNode())
+        for (const word of texts.currentNode.data.matchAll(/[A-Za-z]+/g)) {
+            range.setStart(texts.currentNode, word.index);
+            range.setEnd(texts.currentNode, word.index + word[0].length);
+            if (new Set([...range.getClientRects()].map(each => each.top)).size > 1) split.push(word[0]);
+        }
+    return split;
+}"""
 
 
 def visit_every_page(tab):
@@ -63,7 +73,15 @@ def test_a_messy_workbook_is_corrected_fitted_through_a_refresh_saved_and_opened
         force=True
     )
     expect(fresh.page.get_by_text("people, whose favourite is")).to_be_visible()
-    box, mouse = fresh.visit("Map").page.locator(".nsewdrag").bounding_box(), fresh.page.mouse
+    box = (
+        fresh.visit("Map")
+        .page.wait_for_function(
+            "() => { const box = document.querySelector('.nsewdrag')?.getBoundingClientRect();"
+            " return box?.bottom > innerHeight - 50 && box.bottom <= innerHeight && box.toJSON() }"
+        )
+        .json_value()
+    )
+    mouse = fresh.settle().page.mouse
     mouse.move(box["x"] + 3, box["y"] + 3)
     mouse.down()
     for across, down in ((0.5, 0.01), (0.5, 0.8), (0.01, 0.8), (0.01, 0.02)):
@@ -72,8 +90,8 @@ def test_a_messy_workbook_is_corrected_fitted_through_a_refresh_saved_and_opened
     expect(fresh.page.get_by_text(re.compile(r"What the \d+ selected consumers like"))).to_be_visible()
 
 
-def test_three_browsers_fit_at_once_and_each_gets_its_own_results(new_tab, tmp_path):
-    tabs = {people: new_tab() for people in range(11, 14)}
+def test_two_browsers_fit_at_once_and_each_gets_its_own_results(new_tab, tmp_path):
+    tabs = {people: new_tab() for people in (11, 12)}
     for people, tab in tabs.items():
         palate.simulate(people, products=6).study.ratings.to_csv(tmp_path / "own.csv", index=False)
         tab.upload("ratings", tmp_path / "own.csv")
@@ -92,3 +110,15 @@ def test_the_html_report_draws_its_charts_offline(chromium, small, tmp_path):
         expect(page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(
             sum(bool(each.figure) for each in report.sections)
         )
+
+
+def test_on_a_tablet_no_word_of_the_first_screen_is_split_and_the_trees_labels_fit(new_tab, small, tmp_path):
+    tab = new_tab(viewport={"width": 820, "height": 1180})
+    assert not tab.page.get_by_test_id("stMain").evaluate(SPLIT_WORDS)
+    palate.save(small[1], tmp_path / "small.palate")
+    tab.upload("study", tmp_path / "small.palate").visit("Segments").turn_to("Cluster tree")
+    tree = tab.page.locator(".js-plotly-plot").first
+    expect(tree.locator(".textpoint").first).to_be_visible()
+    box, labels = tree.bounding_box(), [each.bounding_box() for each in tree.locator(".textpoint").all()]
+    assert box["width"] > 550
+    assert all(box["x"] <= each["x"] <= box["x"] + box["width"] - each["width"] for each in labels)

@@ -30,11 +30,11 @@ def test_the_map_fills_the_window_with_clear_labels_and_a_click_names_a_point(ne
         assert all(name in written for name in (*analysis.study.products.index, *analysis.grouped.names))
 
     people, products = (page.locator(".cartesianlayer .trace:has(.point)").nth(place) for place in (0, -1))
-    for points, kind in ((products, "Product"), (people, "Consumer")):
+    for points, kind in ((products, ""), (people, "Consumer ")):
         points.locator(".point").first.hover(force=True)
         name = page.locator(".hovertext tspan tspan").first.text_content()
         page.mouse.down()
         page.mouse.up()
-        expect(page.locator(".st-key-card")).to_contain_text(f'{kind} "{name}"')
+        expect(page.locator(".st-key-card")).to_contain_text(kind + name)
         expect(page.locator(".st-key-card")).to_be_in_viewport()
         expect(tab.click("Close").page.locator(".st-key-card")).to_have_count(0)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import palate
-from palate.charts import panel
+from palate.charts import drawing, panel
 from palate.charts.demographics import demographics_chart
 from palate.charts.league import league_chart
 from palate.charts.penalties import answers_chart
@@ -34,7 +34,13 @@ def everything(study):
     if experts := check_experts(study):
         yield experts, [panel.agreement_chart, panel.traits_chart, panel.expert_grid]
     if sensory := sensory_map(study):
-        yield sensory, [biplot, lambda sensory: spider(sensory, list(sensory.products.index[:2]))]
+        yield (
+            sensory,
+            [
+                lambda sensory: drawing.drawn(biplot(sensory)),
+                lambda sensory: spider(sensory, list(sensory.products.index[:2])),
+            ],
+        )
 
 
 @pytest.mark.parametrize("name", STUDIES)

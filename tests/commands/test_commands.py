@@ -135,7 +135,7 @@ def test_compare_writes_every_model_under_every_test(tmp_path):
         ("consumer,product\n1,A\n1,B\n2,A\n2,B\n", [], "no ratings"),
         ("consumer,product,liking\n1,A,5\n1,B,5\n2,A,5\n2,B,5\n", [], "Nobody preferred anything"),
         (GOOD, ["--aspect", "smell"], '"smell"'),
-        (GOOD, ["--factor", "breed"], '"breed"'),
+        (GOOD, ["--factor", "breed"], "attribute breed"),
         (GOOD, ["--segments", 5], "5 groups"),
         (GOOD, ["--products", "nowhere.csv"], "nowhere.csv"),
         ("", [], "empty"),

@@ -73,7 +73,7 @@ def test_a_notebook_reaches_every_finding_from_the_result(project):
     assert len(repr(project)) < 100 and "Which product wins?" in project._repr_html_()
     assert project.finding("best range", size=3).tables["Range"].query("Chosen")["Size"].item() == 3
     assert PROTOTYPE in project.finding("Prototypes").finding
-    assert "<table" in project.finding(project.topics[0])._repr_html_()
+    assert "<table" in project.finding("Mean liking")._repr_html_()
     with pytest.raises(palate.InputError, match="Ask for one of"):
         project.finding("Nothing")
 

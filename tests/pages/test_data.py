@@ -20,7 +20,7 @@ def upload(app, name, table="ratings", data=None):
 
 def test_the_first_screen_offers_demos_and_uploads(open_page):
     app = open_page("data")
-    assert [button.label for button in app.button] == [demo.title for demo in DEMOS.values()]
+    assert [button.label for button in app.button][: len(DEMOS)] == [demo.title for demo in DEMOS.values()]
     assert len(app.file_uploader) == 5
 
 
@@ -36,7 +36,7 @@ def test_a_failed_upload_leaves_the_study_and_its_remedy_is_a_button(open_page, 
     app = replace_file(open_page("data", project), "ratings", "text_in_rating.csv")
     assert "line 11" in said(app) and app.workspace.project is project
     labelled(app.button, "Treat as missing").click()
-    assert "31 ratings" in said(rerun(app)) and app.code[0].value.endswith("--missing spilled")
+    assert "31 ratings" in said(rerun(app)) and app.code[-1].value.endswith("--missing spilled")
     labelled(app.button, "missing spilled").click()
     assert "line 11" in said(rerun(app))
 
@@ -46,7 +46,7 @@ def test_a_columns_role_is_changed_in_place(open_page):
     assert list(app.workspace.project.study.consumers) == ["Gender", "Age"]
     labelled(app.selectbox, "Age").set_value(Role.IGNORE)
     assert list(rerun(app).workspace.project.study.consumers) == ["Gender"]
-    assert app.code[0].value.endswith("--role Age=ignore")
+    assert app.code[-1].value.endswith("--role Age=ignore")
 
 
 def test_ids_are_paired_from_both_lists(open_page):

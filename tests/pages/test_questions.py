@@ -12,7 +12,7 @@ def test_a_question_stands_in_for_the_study_until_one_click_answers_it(open_page
     app = upload(open_page("data"), "two.csv", data=(DEFAULTS / "duplicates_two_panels.csv").read_bytes())
     assert app.workspace.project is None and "Your answer is needed" in said(app) and "--" not in said(app)
     labelled(app.button, "Other people").click()
-    assert "80 consumers" in said(rerun(app)) and app.code[0].value.endswith("--repeated-ids different")
+    assert "80 consumers" in said(rerun(app)) and app.code[-1].value.endswith("--repeated-ids different")
 
 
 def test_a_later_session_waits_for_its_answer(open_page):

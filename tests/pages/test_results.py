@@ -8,7 +8,7 @@ import palate
 from palate.insights.league.standings import league
 from palate.storage import Project
 from tests.pages.conftest import labelled, rerun, said
-from tests.panels import HARD_STUDIES, hard_analysis
+from tests.panels import hard_analysis
 from ui.state import fitting
 
 TABS = {
@@ -17,8 +17,10 @@ TABS = {
     "rankers": [None],
     "segments": ["Groups", "How tastes differ", "Cluster tree", "Evidence", "Overlaps", "Members"],
     "map": [None],
-    "profiles": ["Deciles", "Drivers", "PLS", "In brief", "Who they are", "JAR penalties", "CATA lifts"],
-    "launch": ["Best range", "What if", "Untasted candidates"],
+    "profiles": ["Deciles", "Drivers", "PLS", "In brief", "Who they are", "JAR penalties"],
+    "topline": ["Topline", "Spread", "Subgroups"],
+    "sensory": ["Profile", "PCA", "CATA", "CATA lifts"],
+    "launch": ["Best range", "What if", "Shelf", "Untasted candidates"],
     "models": [None],
     "report": [None],
 }
@@ -28,8 +30,9 @@ def holding(analysis):
     return Project(analysis.source, analysis.settings).holding(analysis)
 
 
-@pytest.mark.parametrize("name", HARD_STUDIES)
+@pytest.mark.parametrize("name", ["one consumer", "ranks", "odd descriptors"])
 def test_degenerate_studies_pass_through_every_page(open_page, name):
+    """The reports' tests take every finding through the other hard studies."""
     analysis = hard_analysis(name)
     app = open_page("data", holding(analysis))
     for page, tabs in TABS.items():

@@ -142,13 +142,13 @@ def test_top_boxes_follow_the_stated_scale():
     alder = study.ratings.query("product == 'Alder'")[study.aspect()]
     assert top.high == 9 and (alder >= top.liked).mean() == pytest.approx(1 / 6)
     cells = FELT.clip(-2, 3).astype(int) + 4
-    assert top_box(palate.read_study(wide(cells)), "liking")[0] == 7
+    assert top_box(palate.read_study(wide(cells)), "liking")[0].high == 7
     for stated in (
         palate.read_study(wide(cells), scale="1-9"),
         palate.read_study(wide(cells), scale=(1, 9)),
         palate.read_study(wide(cells, "Liking on a 9-point scale")),
     ):
-        assert top_box(stated, "liking")[0] == 9
+        assert top_box(stated, "liking")[0].high == 9
     assert not palate.read_study(wide(cells, "Days 1-9")).scales
 
 

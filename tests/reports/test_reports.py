@@ -5,6 +5,7 @@ from dataclasses import replace
 from html import unescape
 
 import openpyxl
+import pandas as pd
 import pytest
 from pptx import Presentation
 
@@ -142,11 +143,12 @@ def test_degenerate_studies_give_whole_reports_without_nan(name):
     assert "<b>**x" not in shown[0]
 
 
-def test_the_readers_warnings_reach_a_report_without_their_flags(small, tmp_path):
+def test_the_readers_warnings_reach_the_workbook_without_their_flags(small, tmp_path):
     table = small[0].study.ratings.pivot(index="consumer", columns="product", values="acceptability")
     table.iloc[3, 1] = 77
     table.to_csv(tmp_path / "ratings.csv")
     study = palate.read_study(tmp_path / "ratings.csv")
     assert any("--off-scale" in warning for warning in study.warnings)
-    page = FORMATS["html"](describe(palate.analyze(study))).decode()
-    assert "on line 5" in page and "--off-scale" not in page
+    report = describe(palate.analyze(study))
+    sheet = pd.read_excel(io.BytesIO(FORMATS["xlsx"](report)), header=None).to_csv()
+    assert "on line 5" in sheet and "--off-scale" not in sheet

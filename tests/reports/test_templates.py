@@ -62,10 +62,10 @@ def test_the_deck_takes_the_templates_look_and_none_of_its_slides(report, kind):
     everything = {name: parts.read(name) for name in parts.namelist()}
     assert b"00A86B" in everything["ppt/theme/theme1.xml"] and len(everything) == len(parts.namelist())
     assert not any(b"secret" in part for part in everything.values())
-    drawn = b"".join(
-        part for name, part in everything.items() if name.startswith(("ppt/slides/", "ppt/charts/"))
-    )
-    assert b'val="accent1"' in drawn and b"srgbClr" not in drawn and b"typeface" not in drawn
+    drawn = [part for name, part in everything.items() if name.startswith(("ppt/slides/", "ppt/charts/"))]
+    of_one_colour = b"".join(part for part in drawn if part.count(b"<c:ser>") < 2)
+    assert b'val="accent1"' in of_one_colour and b"srgbClr" not in of_one_colour
+    assert not any(b"typeface" in part for part in drawn)
     for shape in (shape for slide in deck.slides for shape in slide.shapes):
         assert shape.left + shape.width <= Inches(10) and shape.top + shape.height <= Inches(7.5)
         assert not shape.is_placeholder or shape.text

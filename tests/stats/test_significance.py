@@ -7,7 +7,7 @@ from scipy import stats
 from palate.stats.significance import holm, letters, tukey_threshold, wilson
 
 
-@pytest.mark.parametrize(("means", "freedom"), [(2, 1), (3, 4), (8, 735), (303, 17), (1000, 5000)])
+@pytest.mark.parametrize(("means", "df"), [(2, 1), (3, 4), (8, 735), (303, 17), (1000, 5000)])
 def test_tukey_threshold_is_the_studentised_range(means, df):
     width = tukey_threshold(means, df) * np.sqrt(2)
     assert stats.studentized_range.sf(width, means, df) == pytest.approx(0.05, abs=1e-4)

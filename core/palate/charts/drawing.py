@@ -30,7 +30,7 @@ def thumbnail(bars: Bars) -> go.Figure:
     figure.update_traces(error_x_visible=False)
     margin = {"l": 0, "r": 4, "t": 0, "b": 0}
     figure.update_layout(height=THUMBNAIL_HEIGHT, margin=margin, showlegend=False, font_size=11)
-    return figure.update_xaxes(title={"standoff": 2, "font_size": 11, "text": plain(bars.axis.split(",")[0])})
+    return figure.update_xaxes(title={"standoff": 8, "font_size": 11, "text": plain(bars.axis.split(",")[0])})
 
 
 def _bars(bars: Bars) -> go.Figure:

@@ -53,13 +53,13 @@ class Lettering:
         self.board.reserve(self.pixels(places), half)
 
     def group(self, places: Floats, row: int, name: str, share: str, colour: str) -> None:
-        """Of the group whose middle is one of `places`: on its people, in their colour."""
+        """Of the group whose middle is one of `places`: beside its people, in their colour."""
         name = clipped(name, 2 * LONGEST_NAME)
         pale = ",".join(str(round(255 - PLATE_TINT * (255 - part))) for part in bytes.fromhex(colour[1:]))
         plate = {"bgcolor": f"rgba({pale},0.9)", "bordercolor": colour, "borderwidth": 1.5, "borderpad": 2}
         plate |= {"font": {"size": self.font, "color": INK}}
-        text, size = f"<b>{plain(name)}</b> · {share}", text_size(f"{name} · {share}", self.font, 4)
-        self._write(places[row], text, size, plate, True, self._nearest_to(places, row), colour)
+        text, size = f"<b>{plain(name)}</b> · {share}", text_size(f"{name} · {share}", self.font, 6)
+        self._write(places[row], text, size, plate, False, self._nearest_to(places, row), colour)
 
     def product(self, places: Floats, row: int, name: str, share: str = "") -> None:
         """Beside one of `places`, within its Voronoi cell if there is room."""

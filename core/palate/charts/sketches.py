@@ -26,8 +26,9 @@ from palate.insights.league import small_tests
 from palate.insights.league.parity import GAP, IN_BRIEF, UNSURE, VERDICT, Parity
 from palate.insights.league.small_tests import Outcome, SmallTest
 from palate.insights.league.standings import LEADER, LETTERS, LEVEL_WITH, STANDING, League
-from palate.insights.tastes.preference_map import Cells, arrows, frame
+from palate.insights.tastes.preference_map import Cells, arrows
 from palate.models.fitted import Fitted
+from palate.models.luaces import voronoi
 from palate.stats.significance import HIGH, LOW
 
 MOST_BARS = 20
@@ -35,6 +36,8 @@ MOST_DRIVERS = 8
 MOST_PRODUCTS = 12
 LONGEST_RANGE = 100
 MOST_POINTS = 1000
+FRINGE = 0.03
+"""The share of people at each edge who may fall off a slide's map, so that a few do not shrink the rest to a clump."""
 
 
 def _figures(table: pd.DataFrame, *columns: str) -> Floats:
@@ -216,12 +219,24 @@ def map_points(fitted: Fitted, cells: Cells) -> Scatter:
     embedding, tasted, colours = fitted.suite.embedding, fitted.ratings.tasted, group_colours(fitted.names)
     products, ids = embedding.products[tasted], fitted.study.products.index[tasted]
     people = fitted.rng("slide").permutation(drawn_people(fitted))[:MOST_POINTS]
-    low, high = frame(fitted, 0.05, tasted_only=True)
-    few, rising, middle = len(ids) <= MOST_NAMED, arrows(fitted).head(MOST_DRIVERS), (low + high) / 2
+    inner = np.vstack([products, np.quantile(embedding.consumers[people], [FRINGE, 1 - FRINGE], axis=0)])
+    room = 0.1 * max(float(np.ptp(inner, axis=0).max()), 1e-3)
+    low, high = inner.min(axis=0) - room, inner.max(axis=0) + room
+    inside = ((embedding.consumers[people] >= low) & (embedding.consumers[people] <= high)).all(axis=1)
+    people = people[inside]
+    few, rising, middle = (
+        cells.by_product and len(ids) <= MOST_NAMED,
+        arrows(fitted).head(MOST_DRIVERS),
+        (low + high) / 2,
+    )
     tips = middle + rising[["x", "y"]].to_numpy() * (high - low).min() * 0.45
+    borders = voronoi.cells(cells.seeds, low, high, cells.handicaps)
     named = pd.DataFrame(products, ids)[: len(ids) * few]
     if not cells.by_product:
-        seeds = pd.DataFrame(cells.seeds, [cells.name(row) for row in range(len(cells.seeds))])
+        middles = [
+            each.mean(axis=0) if len(each) else seed for seed, each in zip(cells.seeds, borders, strict=True)
+        ]
+        seeds = pd.DataFrame(middles, [cells.name(row) for row in range(len(cells.seeds))])
         named = pd.concat([named, seeds.head(MOST_PRODUCTS)])
     names, places = [clipped(name) for name in (*named.index, *rising.index)], np.vstack([named, tips])
     labels, own = (
@@ -238,13 +253,14 @@ def map_points(fitted: Fitted, cells: Cells) -> Scatter:
         series.append(
             Points(name if fitted.n_segments > 1 else "Consumers", colours[name], embedding.consumers[rows])
         )
-    lines = [Line(GREY, np.vstack([each, each[:1]])) for each in cells.polygons[:MOST_NAMED] if len(each)]
+    lines = [Line(GREY, np.vstack([each, each[:1]])) for each in borders[:MOST_NAMED] if len(each)]
     lines += [Line(GREY, np.array([middle, tip]), arrow=True) for tip in tips]
     keys = {
         "People lie near the products that they like.": True,
         f"A cell holds those who lie nearest to its {'product' if cells.by_product else cells.factor}.": True,
         "An arrow points toward more of an attribute.": len(tips),
-        f"{len(people):,} consumers are drawn, at random.": len(people) < fitted.suite.usable.sum(),
+        f"{len(inside):,} consumers were picked at random.": len(inside) < fitted.suite.usable.sum(),
+        f"People beyond the edge: {np.sum(~inside):,}.": not inside.all(),
     }
     key = " ".join(key for key, applies in keys.items() if applies)
     return Scatter([each for each in series if len(each.places)], low, high, key, lines)

@@ -112,6 +112,7 @@ def circle_chart(circle: Circle, segments: list[str]) -> go.Figure:
             marker=marker,
             text=texts[rows],
             textposition=sides[rows],
+            cliponaxis=False,
             textfont={"size": 11} | ({"color": ACCENT} if name == "Products" else {}),
             hovertext=list(map(plain, named.index[rows])),
             hoverinfo="text",
@@ -126,7 +127,7 @@ def circle_chart(circle: Circle, segments: list[str]) -> go.Figure:
     across, up = (
         {
             "title": f"{name} ({share:.0f}% of liking)",
-            "range": [-1.15, 1.15],
+            "range": [-1.3, 1.3],
             "showgrid": False,
             "constrain": "domain",
         }

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from palate.commands.console import warn
 from palate.errors import InputError
-from palate.insights.launch.recipe_brief import Brief, Cost, Limit
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,12 +27,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from palate.insights.launch.recipe import best_recipe
+    from palate.insights.launch import Brief, Cost, Limit, best_recipe
     from palate.storage import load
     from palate.storage.revision import applicable
 
     brief = Brief(
-        tuple(args.vary), args.mixture, tuple(map(_limit, args.limit)), tuple(map(_cost, args.cost))
+        tuple(args.vary),
+        args.mixture,
+        tuple(Limit(*_limit(text)) for text in args.limit),
+        tuple(Cost(*_cost(text)) for text in args.cost),
     )
     brief = replace(brief, ceiling=args.ceiling, group=args.group, start=args.start)
     project = load(args.study)
@@ -61,7 +63,7 @@ def run(args: Namespace) -> None:
         )
 
 
-def _limit(text: str) -> Limit:
+def _limit(text: str) -> tuple[str, float | None, float | None]:
     name, _, ends = text.rpartition("=")
     try:
         low, high = (float(end) if end.strip() else None for end in ends.split(":"))
@@ -71,12 +73,12 @@ def _limit(text: str) -> Limit:
         raise InputError(
             f'"{text}" is not a limit. Write --limit NAME=LOW:HIGH, as in sugar=2.5:8 or sugar=:8.'
         )
-    return Limit(name, low, high)
+    return name, low, high
 
 
-def _cost(text: str) -> Cost:
+def _cost(text: str) -> tuple[str, float]:
     name, _, price = text.rpartition("=")
     try:
-        return Cost(name, float(price))
+        return name, float(price)
     except ValueError:
         raise InputError(f'"{text}" is not a cost. Write --cost NAME=PRICE, as in sugar=0.25.') from None

@@ -90,8 +90,8 @@ def must_have_terms(subject: Subject) -> Finding:
     clear = table[table["Clear"]]
     wanted, unwanted = (list(clear["Term"][clear["Kind"] == kind]) for kind in (MUST_HAVE, MUST_NOT))
     claims = [
-        f"{verb} {in_words(terms)}"
-        for verb, terms in (("must be", wanted), ("must not be", unwanted))
+        f"{verb} {in_words(terms, last=last)}"
+        for verb, terms, last in (("must be", wanted, "and"), ("must not be", unwanted, "or"))
         if terms
     ]
     shown, key = table.dropna(subset=DROP).head(MOST_PRODUCTS), "Pale bars could be chance."

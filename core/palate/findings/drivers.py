@@ -13,6 +13,7 @@ from palate.insights.drivers import pls
 from palate.insights.drivers.deciles import HEADINGS, decile_table, deciles
 from palate.insights.drivers.descriptors import DRIVER, Drivers, drivers, moved_table, plottable, scatter
 from palate.insights.drivers.driver_words import NOTE, confounding
+from palate.insights.phrasing import named
 from palate.study.design import confounded
 
 MOST_FACTORS, MOST_FACTORS_TRIED = 3, 30
@@ -49,9 +50,15 @@ def drivers_of_liking(subject: Subject) -> Finding:
 
 def attribute_scatter(subject: Subject, descriptor: str) -> Finding:
     found = scatter(drivers_of(subject), descriptor)
+    ordered = found.products.dropna().sort_values("Value")
+    (least, low), (most, high) = ((str(ordered.index[at]), ordered["Liking"].iloc[at]) for at in (0, -1))
     return Finding(
         f"Liking against {descriptor}",
-        found.finding,
+        (
+            f"{named(most, opening=True)}, with the most {descriptor}, scores {high:.1f}; "
+            f"{named(least)}, with the least, scores {low:.1f}."
+        ),
+        [found.finding],
         figure=partial(scatter_chart, found, subject.analysis.names),
         sketch=scatter_bars(found),
         tables={
@@ -113,8 +120,16 @@ def telling_factors(subject: Subject) -> list[str]:
 
 
 def reported_factors(subject: Subject) -> list[str]:
-    """The `telling_factors` whose deciles say something: a clear result, from several products at each level."""
-    scores = [subject.once(deciles, subject.analysis, name, None, 10) for name in telling_factors(subject)]
+    """The `telling_factors` whose deciles say something: a clear result, from several products at each level.
+
+    For one market, an attribute's scatter plot says it better.
+    """
+    plotted = leading_attributes(subject) if subject.analysis.n_segments == 1 else []
+    scores = [
+        subject.once(deciles, subject.analysis, name, None, 10)
+        for name in telling_factors(subject)
+        if name not in plotted
+    ]
     return [each.factor for each in scores if each.clear and each.table["n_products"].min() > 1]
 
 

@@ -31,6 +31,10 @@ def has_control(subject: Subject) -> bool:
     return has_profile(subject) and subject.study.roles.control in set(subject.study.experts["product"])
 
 
+MOST_ON_A_SLIDE = 16
+"""With more products, the external map's labels collide, so its slide has the table."""
+
+
 def profile_of(subject: Subject) -> Profile:
     if (found := profile(subject.study, subject.choices.corrected)) is None:
         raise Lacking(
@@ -213,6 +217,6 @@ def external_preference_map(subject: Subject) -> Finding:
             ),
         ],
         partial(external_chart, found),
-        sketch,
+        sketch if len(found.shares) <= MOST_ON_A_SLIDE else None,
         {"External preference map": found.shares.sort_values(ascending=False).to_frame("Would like it (%)")},
     )

@@ -75,7 +75,7 @@ def topline(subject: Subject) -> Finding:
         )
         sentence += f", the highest of {len(order):,} products." if len(order) > 1 else "."
     elif led.all():
-        sentence = f"{first} scores highest on all {len(led)} questions."
+        sentence = f"{first} scores highest on {'both' if len(led) == 2 else f'all {len(led)}'} questions."
     others = [
         f"{named(product, opening=True)} scores highest on {question}."
         for question, product in leaders[~led].items()
@@ -113,7 +113,9 @@ def spread(subject: Subject, question: str | None = None) -> Finding:
     if boxes:
         top = shares.iloc[:, boxes.liked - boxes.low :].sum(axis=1)
         sentence = f"{top.max():.0f}% put {named(str(top.idxmax()))} in the {boxes.name} on {question}"
-        sentence += f", and {top.min():.0f}% {named(str(top.idxmin()))}." if top.max() > top.min() else "."
+        sentence += (
+            f", against {top.min():.0f}% for {named(str(top.idxmin()))}." if top.max() > top.min() else "."
+        )
     shown, tints = shares.head(MOST_PRODUCTS), diverging(shares.shape[1])
     series = [Series.bare(name, tint, shown[name]) for name, tint in zip(shown.columns, tints, strict=True)]
     key = "Each bar runs from the lowest answers to the highest."
@@ -172,7 +174,7 @@ def who_took_part(subject: Subject) -> Finding:
             tables[name] = own.set_axis(own.index.astype(str))
             lines.append(
                 f"{capitalised(str(name))}: "
-                f"{in_words(f'{level} ({share:.0f}%)' for level, share in own['Share (%)'].items())}."
+                f"{'; '.join(f'{level}, {share:.0f}%' for level, share in own['Share (%)'].items())}."
             )
     products = list(study.rated(subject.aspect)["product"].unique())
     described = {"Who took part": pd.concat(tables, names=["Demographic", "Level"])} if tables else {}

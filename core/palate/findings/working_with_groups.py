@@ -71,7 +71,7 @@ def side_by_side(subject: Subject, _: None = None) -> Finding:
             )
             for count, fit in found.fits.items()
         ],
-        columns=["Groups", "Recommended", GAIN, "Give or take", "Lowest stability", "Smallest group (%)"],
+        columns=["Groups", "Advised", GAIN, "Give or take", "Lowest stability", "Smallest group (%)"],
     )
     groups = found.table.drop(columns="gain").set_axis(["Groups", "Group", "Share (%)", "Stability"], axis=1)
     groups["Share (%)"] *= 100

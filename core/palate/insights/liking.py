@@ -12,8 +12,9 @@ from palate.arrays import Floats, Mask
 from palate.errors import InputError
 from palate.insights.adjusted_means import Adjusted, adjusted_means
 from palate.stats import cluster_robust
+from palate.stats.letters import Letters
 from palate.stats.ranks import RankTest, rank_test
-from palate.stats.significance import HIGH, LEVEL, LOW, Letters, margin, ratio, told_apart
+from palate.stats.significance import HIGH, LEVEL, LOW, margin, pair_threshold, ratio, told_apart
 from palate.study.rating_scale import scale_changes
 from palate.study.ratings import Ratings
 from palate.study.study import Study
@@ -176,7 +177,9 @@ class Liking:
             return np.nan
         own = np.diag(pooled.matrix)
         variance = np.median((own[:, None] + own - 2 * pooled.matrix)[np.triu_indices(size, 1)])
-        return float((self.letters.threshold(size, pooled.df) + ndtri(POWER)) * np.sqrt(max(variance, 0)))
+        return float(
+            (pair_threshold(self.letters, size, pooled.df) + ndtri(POWER)) * np.sqrt(max(variance, 0))
+        )
 
     def as_shown(self, values: pd.Series) -> pd.Series:
         """Means as the user knows them: ratings as they are, and ranks with 1 as the best."""

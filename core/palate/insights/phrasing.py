@@ -23,12 +23,12 @@ def named(products: str | Iterable[str], most: int = 4, opening: bool = False) -
     return in_words(words, most)
 
 
-def in_words(names: Iterable[str], most: int = 3) -> str:
+def in_words(names: Iterable[str], most: int = 3, last: str = "and") -> str:
     """Join names as a sentence lists them: `sweet, dry and 12 more`."""
     words = list(names)
     if len(words) > most + 1:
         words[most:] = [f"{len(words) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def distinct_figures(first: float, second: float, unit: str = "") -> str:

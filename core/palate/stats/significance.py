@@ -1,6 +1,5 @@
 """Margins of error, and corrections for asking many questions of one data set."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from string import ascii_uppercase
 
@@ -8,14 +7,13 @@ import numpy as np
 from scipy import optimize, special
 
 from palate.arrays import Floats, Ints, Mask
-from palate.errors import InputError
+from palate.stats.letters import Letters
 
 LEVEL = 0.05
 """How often a family of tests may report a finding where there is none."""
 LOW, HIGH = "95% low", "95% high"
 CORRECTED = "p-value (corrected)"
 """Column names that all tables share."""
-PAIR_TESTS, CONFIDENCES = {"tukey": "Tukey's HSD", "lsd": "Fisher's LSD"}, (95, 90)
 
 
 def ratio(top: Floats | Ints | float, bottom: Floats | Ints | float) -> Floats:
@@ -93,32 +91,14 @@ def tukey_threshold(means: int, df: int, level: float = LEVEL) -> float:
     return float(optimize.brentq(excess, 1, 300, xtol=1e-7) / np.sqrt(2))
 
 
-@dataclass(frozen=True)
-class Letters:
-    """The test of every pair of means: Tukey's HSD or Fisher's LSD, at a confidence in percent."""
-
-    test: str = "tukey"
-    confidence: int = 95
-
-    def __post_init__(self) -> None:
-        if self.test not in PAIR_TESTS or self.confidence not in CONFIDENCES:
-            raise InputError('Letters are by the test "tukey" or "lsd", at a confidence of 90 or 95.')
-
-    def __str__(self) -> str:
-        return f"{PAIR_TESTS[self.test]} at {self.confidence}%"
-
-    @property
-    def level(self) -> float:
-        return (100 - self.confidence) / 100
-
-    def threshold(self, means: int, df: int) -> float:
-        """How many standard errors of a difference part two of this many means."""
-        return tukey_threshold(means if self.test == "tukey" else min(means, 2), df, self.level)
+def pair_threshold(rule: Letters, means: int, df: int) -> float:
+    """How many standard errors of a difference part two of this many means."""
+    return tukey_threshold(means if rule.test == "tukey" else min(means, 2), df, rule.level)
 
 
 def told_apart(means: Floats, covariance: Floats, df: int, rule: Letters | None = None) -> Mask:
     """Which pairs of means differ significantly: by default by Tukey and Kramer's test at `LEVEL`."""
-    threshold = (rule or Letters()).threshold(len(means), df)
+    threshold = pair_threshold(rule or Letters(), len(means), df)
     if np.isinf(threshold):
         return np.zeros(covariance.shape, bool)
     own = np.diag(covariance)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from palate.errors import InputError, listing
-from palate.stats.significance import Letters
+from palate.stats.letters import Letters
 from palate.study.ratings import Ratings, count_judgments
 from palate.study.roles import Roles, evident_roles, role_column
 

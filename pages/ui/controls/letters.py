@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from palate.stats.significance import CONFIDENCES, PAIR_TESTS
+from palate.stats.letters import CONFIDENCES, PAIR_TESTS
 from palate.study.study import Study
 from ui import events
 from ui.state.workspace import current

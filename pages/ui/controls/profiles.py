@@ -41,4 +41,4 @@ def drivers(subject: Subject) -> None:
             found = cached(attribute_scatter, subject, show.pick("Scatter plot of", choices, "response"))
             if found.figure:
                 show.chart(cached(found.figure), "scatter plot")
-            show.caption(found.finding)
+            show.caption(*found.points)

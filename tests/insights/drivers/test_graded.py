@@ -91,7 +91,9 @@ def test_a_factor_in_words_and_the_attribute_that_it_moves_are_graded_apart(leve
         leading.loc["dose", ["level", "grade"]].tolist() == [levels[2], "shown"]
         and "label" not in leading.index
     )
-    assert leading["direction"]["volume"] == "more" and found.moved["attribute"].tolist() == ["volume"]
+    assert leading["direction"]["volume"] == "more" and found.moved.set_index("factor").loc[
+        "dose", ["attribute", "highest"]
+    ].tolist() == ["volume", levels[2]]
 
 
 def test_the_planted_drivers_of_the_beef_are_found(beef):

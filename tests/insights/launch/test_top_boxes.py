@@ -50,7 +50,7 @@ def test_a_range_that_was_given_is_not_corrected_and_one_left_out_is_never_advis
 def test_the_search_finds_what_trying_every_range_finds(seed, products, forcing):
     chance = (np.random.default_rng(seed).random((2, 15, products)) < 0.3).astype(np.float32)
     forced = [0] * forcing
-    for size, found in enumerate(islice(contenders(chance, forced), 10), 1):
+    for size, found in enumerate(islice(contenders(chance, forced, np.ones(15)), 10), 1):
         ranges = [each for each in combinations(range(products), size) if set(forced) <= set(each)]
         best = max(chance[..., each].max(axis=2).mean() for each in ranges)
         assert (
@@ -64,7 +64,9 @@ def test_the_search_finds_what_trying_every_range_finds(seed, products, forcing)
 def test_the_correction_takes_most_of_the_luck_from_the_best_of_like_products():
     rng, plain, corrected = np.random.default_rng(0), [], []
     for _ in range(30):
-        *_, pairs = islice(contenders((rng.random((1, 100, 10)) < 0.3).astype(np.float32), []), 2)
+        *_, pairs = islice(
+            contenders((rng.random((1, 100, 10)) < 0.3).astype(np.float32), [], np.ones(100)), 2
+        )
         plain.append(pairs.reached[:, 0].mean() - 0.51)
         corrected.append(plain[-1] - _luck(pairs.reached, _resamples(100, rng)))
     assert np.mean(plain) > 0.08 and abs(np.mean(corrected)) < np.mean(plain) / 2
@@ -74,9 +76,9 @@ def test_the_model_fills_in_only_what_was_not_tasted_and_is_calibrated():
     study = everyday(120, 2, seed=4).study
     served = study.ratings[np.random.default_rng(0).random(len(study.ratings)) < 0.6]
     analysis, liked = palate.analyze(replace(study, ratings=served)), top_two(study, "liking", 9).to_numpy()
-    boxes = box_probabilities(analysis, 9, np.arange(10))
-    assert (boxes.chance[:, boxes.tasted] == liked[boxes.tasted]).all()
-    guessed, hidden = boxes.chance.mean(axis=0)[~boxes.tasted], liked[~boxes.tasted]
+    boxes = box_probabilities(analysis, 8, np.arange(10))
+    assert (boxes.probability[:, boxes.tasted] == liked[boxes.tasted]).all()
+    guessed, hidden = boxes.probability.mean(axis=0)[~boxes.tasted], liked[~boxes.tasted]
     assert guessed.mean() == pytest.approx(hidden.mean(), abs=0.04)
     assert np.mean((guessed - hidden) ** 2) < 0.9 * hidden.var()
     assert "the model's estimates" in turf(analysis).notes[0]

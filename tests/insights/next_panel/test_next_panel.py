@@ -42,7 +42,7 @@ def test_segments_that_were_found_would_be_found_again(panel, monkeypatch):
 
 def test_prototypes_part_the_descriptors_of_a_true_driver(panel):
     found, described = prototypes_of(Subject(panel.study, panel.aspect, panel)), panel.study.description
-    parting = found.levels.loc[:, found.reasons.str.startswith("It parts")].T
+    parting = found.levels.loc[:, found.reasons.str.startswith("It separates")].T
     family = next(names for names in (TRAITS["sweet"], TRAITS["sour"]) if set(names) <= set(parting))
     before, after = (
         table[family].corr().min(axis=None) for table in (described, pd.concat([described, parting]))

@@ -18,7 +18,8 @@ from palate.insights.topline import topline
 from palate.insights.topline.carrying import SLOPE, carrying
 from palate.insights.topline.table import jar_shares
 from palate.reports.outputs import subgroups_table
-from palate.stats.significance import HIGH, Letters
+from palate.stats.letters import Letters
+from palate.stats.significance import HIGH
 from tests.panels import long
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import special
 
 from palate.arrays import Floats
-from palate.errors import counted, listing
+from palate.errors import counted
 from palate.insights.panel.traits import SEPARATES, expert_scores, trait_table
 from palate.insights.phrasing import in_words
 from palate.stats.significance import HIGH, LEVEL, LOW, f_p_value, holm, ratio
@@ -61,7 +61,7 @@ def check_experts(study: Study) -> ExpertCheck | None:
     experts[RANGE_USED] = pd.DataFrame(by_trait[RANGE_USED]).median(axis=1).to_numpy()
     if scores.index.has_duplicates:
         by_trait |= _replicates(scores)
-        experts["Traits told apart"] = (by_trait[DISCRIMINATION] < LEVEL).sum(axis=1)
+        experts["Attributes told apart"] = (by_trait[DISCRIMINATION] < LEVEL).sum(axis=1)
         experts[RELATIVE_ERROR] = np.sqrt(pd.DataFrame(by_trait[RELATIVE_ERROR] ** 2).mean(axis=1).to_numpy())
     details = pd.DataFrame(
         {name: figures.ravel() for name, figures in by_trait.items()},
@@ -168,7 +168,7 @@ def _finding(traits: pd.DataFrame, experts: pd.DataFrame, flagged: tuple[str, ..
         return f"{opening}, " + (
             "but are too few to single one out." if few else "and none is clearly out of line."
         )
-    who = f"expert {listing(flagged)} agrees" if len(flagged) == 1 else f"experts {listing(flagged)} agree"
+    who = f"expert {flagged[0]} agrees" if len(flagged) == 1 else f"experts {in_words(flagged)} agree"
     return f"{opening}, but {who} with the rest far less than is usual in this panel."
 
 

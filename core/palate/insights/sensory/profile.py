@@ -13,7 +13,7 @@ import pandas as pd
 from palate.arrays import Mask
 from palate.errors import counted
 from palate.insights.panel.traits import expert_scores, trait_table
-from palate.stats.significance import CORRECTED, holm, letters, ratio, told_apart, two_sided
+from palate.stats.significance import CORRECTED, holm, letters, pair_threshold, ratio, told_apart, two_sided
 from palate.stats.two_way import TwoWay, two_way
 from palate.study.study import Study
 
@@ -122,7 +122,7 @@ def _profile(study: Study, corrected: bool) -> Profile | None:
                 holm(two_sided(effects / errors, fit.df)) < rule.level, effects / errors, np.nan
             )
         gaps.append(
-            rule.threshold(len(rows), fit.df)
+            pair_threshold(rule, len(rows), fit.df)
             * np.sqrt(2 * len(rows) / max(len(rows) - 1, 1))
             * np.median(errors)
         )

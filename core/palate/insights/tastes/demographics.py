@@ -164,8 +164,6 @@ def _finding(table: pd.DataFrame, clear: pd.DataFrame) -> str:
     if table["Segment"].nunique() < 2:
         return "Everyone with demographics is in one group, so there are no segments to compare."
     if clear.empty:
-        return (
-            "No segment differs from the whole panel in its demographics by more than chance would explain."
-        )
+        return "No group differs from the whole panel in its demographics by more than chance would explain."
     surest = clear.iloc[0]
     return f"People in the group {surest['Segment']} are {_phrase(surest)}."

@@ -122,10 +122,9 @@ def accuracy_sentence(fitted: Fitted) -> str:
     return f"{sentence}, against {full.percent:.0f}% for the full model and 50% for guessing."
 
 
-def frame(fitted: Fitted, margin: float = 0.08, tasted_only: bool = False) -> tuple[Floats, Floats]:
+def frame(fitted: Fitted, margin: float = 0.08) -> tuple[Floats, Floats]:
     """The lower and upper corner of a box around everyone and everything, with that share of it to spare."""
-    embedding = fitted.suite.embedding
-    places = np.vstack([embedding.consumers, embedding.products[fitted.ratings.tasted | (not tasted_only)]])
+    places = np.vstack([fitted.suite.embedding.consumers, fitted.suite.embedding.products])
     room = margin * max(float(np.ptp(places, axis=0).max()), 1e-3)
     return places.min(axis=0) - room, places.max(axis=0) + room
 

@@ -33,7 +33,8 @@ def tree_sentence(fitted: Fitted) -> str:
     count = fitted.suite.tree.accepted_count()
     if count == 1:
         return "The cluster tree accepts no split, and so leaves the panel as one market."
-    return f"The cluster tree parts the panel into {count} segments."
+    noun = "segments" if fitted.settings.method == "tree" else "clusters"
+    return f"The cluster tree splits the panel into {count} {noun}."
 
 
 def tree_against_verdict(fitted: Fitted) -> str | None:
