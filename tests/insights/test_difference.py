@@ -86,3 +86,10 @@ def test_marked_answers_read_alike_and_a_stray_mark_is_named(marks):
     assert read_answers(Source("t.csv", "\n".join(lines).encode())).table["correct"].sum() == 3
     with pytest.raises(palate.InputError, match='"maybe" on line 11'):
         read_answers(Source("t.csv", "\n".join([*lines, "P9;maybe"]).encode()))
+
+
+def test_a_wrong_answer_need_not_be_anyones_key_but_must_look_like_a_code():
+    answers = pd.DataFrame({"taster": ["P1", "P2", "P3"], "answer": ["318", "572", "318"], "key": "318"})
+    assert read_answers(answers).table["correct"].tolist() == [1, 0, 1]
+    with pytest.raises(palate.InputError, match="unsure"):
+        read_answers(answers.replace("572", "unsure"))

@@ -1,5 +1,6 @@
 """The answers of a difference test: marked right or wrong, or given beside their key."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,11 +86,33 @@ def _marked(table: Table, notes: Notes) -> Floats:
             f'Among {names_of(table.columns, 12)}, none says which answers were right. Add a column "correct" with 1 '
             'or 0, or the columns "answer" and "key".'
         )
-    served = {fold(label) for column in table.columns if column is not given[0] for label in column.labels}
-    if unknown := [label for label in given[0].lexicon.texts[given[0].answers] if fold(label) not in served]:
+    if unknown := _no_samples(table, given[0], keys[0]):
         raise _unknown(table, given[0], unknown, "no sample of this test", notes)
     same = [fold(answer) == fold(key) for answer, key in zip(given[0].text, keys[0].text, strict=True)]
     return np.where(given[0].filled & keys[0].filled, same, np.nan)
+
+
+def _no_samples(table: Table, given: Column, key: Column) -> list[str]:
+    """The answers that name no sample. Where the table lists only the right ones, any code of their form is one."""
+    right, answers = set(map(fold, key.labels)), given.lexicon.texts[given.answers]
+    others = {
+        fold(label)
+        for column in table.columns
+        if column not in (given, key) and column.kind != "consumer"
+        for label in column.labels
+    }
+    if right <= others:
+        return [label for label in answers if fold(label) not in others]
+    forms = set(map(_form, right))
+    return [label for label in answers if _form(fold(label)) not in forms]
+
+
+def _form(code: str) -> str:
+    return (
+        re.sub(r"\d", "9", re.sub(r"[^\W\d]+", "a", code))
+        if len(code) < 4 or any(map(str.isdigit, code))
+        else code
+    )
 
 
 def _unknown(table: Table, column: Column, texts: list[str], fault: str, notes: Notes) -> Refusal:
