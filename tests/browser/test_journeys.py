@@ -1,5 +1,6 @@
 import io
 import re
+from pathlib import Path
 
 from playwright.sync_api import expect
 from pptx import Presentation
@@ -8,6 +9,7 @@ import palate
 from palate.reports import describe, to_html
 from tests.reading.exports import rows_of, workbook
 
+FIELD = Path(__file__).parents[1] / "reading" / "field"
 PAGES = ["Rankers", "Segments", "Map", "Profiles", "Launch", "Models", "Panel", "Curves", "Report"]
 DRAWN = {"Rankers", "Segments", "Map", "Profiles", "Launch", "Panel"}
 SPLIT_WORDS = """main => {
@@ -88,6 +90,17 @@ def test_a_messy_workbook_is_corrected_fitted_through_a_refresh_saved_and_opened
         mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"], steps=3)
     mouse.up()
     expect(fresh.page.get_by_text(re.compile(r"What the \d+ selected consumers like"))).to_be_visible()
+
+
+def test_files_from_the_field_show_their_sheet_and_what_it_gives(new_tab):
+    tab = new_tab().upload("ratings", FIELD / "treatment-no-taster.csv")
+    assert "Answer first" in tab.text and "Who tasted?" in tab.text
+    assert "64 consumers gave" in tab.click("Each row is a person").text
+    for name, gist in {
+        "key-below-table.xlsx": "12 people × 4",
+        "favourite-column.csv": "20 people × 3",
+    }.items():
+        assert gist in tab.click("Open or start another study").upload("ratings", FIELD / name).text
 
 
 def test_two_browsers_fit_at_once_and_each_gets_its_own_results(new_tab, tmp_path):

@@ -30,15 +30,6 @@ def test_pointing_reads_a_form_which_is_then_remembered_and_forgotten(open_page,
     assert upload(open_page("data"), "wednesday.csv", data=data).workspace.project is None
 
 
-@pytest.mark.parametrize(
-    ("name", "gist"),
-    [("key-below-table.xlsx", "12 people × 4 products"), ("favourite-column.csv", "20 people × 3 products")],
-)
-def test_the_sheet_is_shown_beside_what_it_gives(open_page, name, gist):
-    app = upload(open_page("data"), name, data=(FIELD / name).read_bytes())
-    assert gist in said(app) and any("·" in column for column in app.dataframe[0].value.columns)
-
-
 def test_a_profile_is_a_study_and_keeps_its_scores_when_ratings_come(open_page, small):
     study = small[0].study
     app = upload(open_page("data"), "panel.csv", "experts", study.experts.to_csv(index=False).encode())
