@@ -33,9 +33,10 @@ def style() -> None:
         ".st-key-menu [data-testid=stCaptionContainer] p{margin:.4rem .5rem 0}"
         ".st-key-menu a{line-height:1.5;min-height:0}.st-key-menu a span{line-height:1.65}"
         ".st-key-_downloads{display:none}"
-        "@media(max-width:1100px){[data-testid=stSidebar][aria-expanded=true]{width:190px!important;min-width:190px}"
+        "@media(max-width:1100px){[data-testid=stSidebar][data-collapsed=false]{min-width:200px!important;"
+        "max-width:200px!important}"
         "[data-testid=stMainBlockContainer]{padding:3.9rem 1rem 4rem}"
-        "[data-testid=stMain] [data-testid=stColumn]{min-width:min(100%,270px)}}"
+        "[data-testid=stMain] [data-testid=stColumn]{min-width:min(100%,300px)}}"
         "button[aria-label='Download as CSV']{display:none}</style>"
     )
 

@@ -14,7 +14,7 @@ LINE = 1.35
 GAPS = (7.0, 18.0, 30.0, 45.0, 65.0, 90.0)
 """How far from its point a label may stand, in pixels."""
 BEARINGS = np.array([(0, 1), (1, 0), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
-DOTS_COST, ASTRAY_COST, CROSSING_COST = 200.0, 10.0, 40.0
+DOTS_COST, ASTRAY_COST, CROSSING_COST = 1200.0, 10.0, 40.0
 """As pixels of distance from its point: a label's cost of covering all the dots, of leaving its own region, and of a
 line to its point that crosses something."""
 OFF_CENTRE_COST = 0.15

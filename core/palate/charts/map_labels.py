@@ -19,7 +19,7 @@ LABEL_ROOM = (0.08, 0.1)
 """The share of the plot's width and height that is kept free at each edge."""
 FONT, LARGEST_FONT = 13, 17
 LINES = 46
-"""A tall plot gets larger letters, so as to be about this many font sizes high."""
+"""A large plot gets larger letters, so that its shorter side is about this many font sizes long."""
 INK, PLATE_TINT = "#26202A", 0.25
 """A group's name is dark on a pale plate, which reads over its people on a light or dark page."""
 MARK = 6.0
@@ -40,7 +40,7 @@ class Lettering:
         self.scale = float((size * (1 - 2 * np.array(LABEL_ROOM)) / (high - low)).min())
         self.board = Board(size, self.pixels(people))
         self.frame = self.pixels(np.array([low, high]))
-        self.font = int(np.clip(size[1] // LINES, FONT, LARGEST_FONT))
+        self.font = int(np.clip(size.min() // LINES, FONT, LARGEST_FONT))
         self.notes: list[dict[str, Any]] = []
 
     def pixels(self, places: Floats) -> Floats:
