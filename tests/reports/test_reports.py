@@ -150,5 +150,5 @@ def test_the_readers_warnings_reach_the_workbook_without_their_flags(small, tmp_
     study = palate.read_study(tmp_path / "ratings.csv")
     assert any("--off-scale" in warning for warning in study.warnings)
     report = describe(palate.analyze(study))
-    sheet = pd.read_excel(io.BytesIO(FORMATS["xlsx"](report)), header=None).to_csv()
+    sheet = pd.read_excel(io.BytesIO(FORMATS["xlsx"](report)), header=None, engine="calamine").to_csv()
     assert "on line 5" in sheet and "--off-scale" not in sheet

@@ -46,7 +46,7 @@ class Pointed:
             layout = "product-rows"
         elif HEADINGS in what:
             layout = "consumer-rows"
-        elif what and self.who and plan.layout in _PLAIN_LAYOUTS:
+        elif self.who and (what or self.who == EACH_ROW) and plan.layout in _PLAIN_LAYOUTS:
             layout = "monadic" if self.who == EACH_ROW else "long"
         return {"role": roles, "layout": layout}
 

@@ -94,7 +94,7 @@ def test_a_planted_expert_is_flagged(fault):
     ]
     check = checked(expert_scores(values))
     assert check.flagged == ("3",)
-    assert 'expert "3"' in check.finding
+    assert "expert 3 " in check.finding
 
 
 def test_a_random_expert_is_flagged_in_the_demo():
