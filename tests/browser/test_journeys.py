@@ -111,7 +111,8 @@ def test_two_browsers_fit_at_once_and_each_gets_its_own_results(new_tab, tmp_pat
     for tab in tabs.values():
         tab.page.get_by_role("button", name="Analyse").dispatch_event("click")
     for people, tab in tabs.items():
-        assert f"{people} consumers rated" in tab.settle().visit("Report").download("Web page").decode()
+        expect(tab.page.get_by_text(f"{people} consumers · 6 products")).to_be_visible()
+        assert "fills in when" not in tab.settle().text
 
 
 def test_the_html_report_draws_its_charts_offline(chromium, small, tmp_path):
