@@ -123,8 +123,11 @@ def people_worth(events: Floats) -> float:
     return 1 / (1 / people + modelled / (share * (1 - share))) if 0 < share < 1 else people
 
 
-def share_with_interval(events: Floats) -> tuple[float, float, float]:
-    """The percent of people for whom something holds, given as draws by people, and its exact 95% interval."""
-    share, size = float(events.mean()), people_worth(events)
+def share_with_interval(events: Floats, size: float | None = None) -> tuple[float, float, float]:
+    """The percent of people for whom something holds, given as draws by people, and its exact 95% interval.
+
+    `size` is the number of people that the interval counts; by default `people_worth`.
+    """
+    share, size = float(events.mean()), people_worth(events) if size is None else size
     low, high = exact_interval(share * size, size)
     return 100 * share, round(100 * low, 6), 100 * high

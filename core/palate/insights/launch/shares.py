@@ -11,11 +11,10 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Ints
-from palate.insights.launch.posterior_markets import DRAWS, Plausible
+from palate.insights.launch.posterior_markets import DRAWS, Plausible, share_with_interval
 from palate.insights.launch.prediction import Prediction
 from palate.insights.launch.untasted import Forecaster
 from palate.models.fitted import Fitted
-from palate.stats.significance import exact_interval
 from palate.study.scale_use import typical_spread
 
 TASTINGS = DRAWS // 2
@@ -47,10 +46,9 @@ def tastings(plausible: Plausible, untasted: Sequence[str] = ()) -> Iterator[Flo
     )
     for name in untasted:
         means[name] = forecaster.of_study(name).draws
-    drawn = fitted.rng("shelf").permutation(
-        means.reindex(columns=ids).fillna(estimate.means.mean()).to_numpy()
-    )[:TASTINGS]
-    drawn += means.reindex(columns=ids).mean().fillna(estimate.means.mean()).to_numpy() - drawn.mean(axis=0)
+    means = means.reindex(columns=ids)
+    drawn = fitted.rng("shelf").permutation(means.fillna(estimate.means.mean()).to_numpy())[:TASTINGS]
+    drawn += means.mean().fillna(estimate.means.mean()).to_numpy() - drawn.mean(axis=0)
     return (market + own for market, own in zip(drawn, departures(plausible), strict=True))
 
 
@@ -62,9 +60,7 @@ def first_choice_share(wins: Floats) -> tuple[float, float, float]:
     """
     share, people = float(wins.mean()), wins.shape[1]
     spread = float(wins.mean(axis=1).var())
-    size = min(people, share * (1 - share) / spread) if spread else people
-    low, high = exact_interval(share * size, size)
-    return 100 * share, round(100 * low, 6), 100 * high
+    return share_with_interval(wins, min(people, share * (1 - share) / spread) if spread else people)
 
 
 def first_choices(
