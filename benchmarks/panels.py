@@ -10,7 +10,7 @@ from benchmarks.measures import TARGETS, Table
 from palate.analysis import analyze
 from palate.arrays import Floats, Mask
 from palate.models.compared_models import BASELINE, DEFAULT, compared_models
-from palate.models.fitted import training_for
+from palate.models.fitted import Setup
 from palate.models.settings import Settings
 from palate.reading import read_study
 from palate.study.ratings import Ratings
@@ -113,7 +113,7 @@ def read(panel: Path) -> Study:
 
 def errors(study: Study, seed: int, models: Sequence[str] = MODELS) -> Floats:
     """For each model, on one draw."""
-    training = training_for(study, study.aspect(), Settings(seed=seed))
+    training = Setup(study, study.aspect(), Settings(seed=seed)).training
     held = _hidden(training.ratings, np.random.default_rng(seed))
     found = fold_errors(
         training.ratings,

@@ -8,7 +8,7 @@ from benchmarks.measures import TARGETS, Table, library_rankers, new_session_err
 from palate.analysis import analyze
 from palate.models.diez.rankers import personal_rankers
 from palate.models.diez.tree import Splitter
-from palate.models.fitted import training_for
+from palate.models.fitted import Setup
 from palate.models.settings import Settings
 from palate.study.simulator import simulate
 
@@ -16,7 +16,7 @@ from palate.study.simulator import simulate
 def run() -> Iterator[Table]:
     market = simulate()
     ours, plain = (
-        training_for(market.study, market.study.aspect(), settings)
+        Setup(market.study, market.study.aspect(), settings).training
         for settings in (Settings(), Settings(optimiser="algorithm1"))
     )
     ratings, features = ours.ratings, ours.features

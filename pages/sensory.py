@@ -4,7 +4,7 @@ import streamlit as st
 
 from palate.charts.sensory_map import spider
 from palate.findings import sensory as described
-from palate.findings.places import on_page
+from palate.findings.places import places_of
 from palate.findings.subject import Subject
 from palate.insights.panel.sensory_map import sensory_map
 from ui import findings, show
@@ -45,7 +45,7 @@ top.header("Sensory", anchor=False)
 subject = guard.subject_as_it_stands()
 with top:
     letters.control(subject.study, described.has_profile(subject))
-placed = {place.tab for place in on_page("sensory", subject)}
+placed = {place.tab for place in places_of(subject, "sensory")}
 own = {
     "PCA": pca,
     "External map": lambda _: findings.draw(described.external_preference_map, guard.subject()),

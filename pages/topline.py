@@ -3,7 +3,7 @@
 import streamlit as st
 
 from palate.findings import topline
-from palate.findings.places import on_page
+from palate.findings.places import places_of
 from palate.findings.subject import Subject
 from palate.insights.cautions import weighting
 from ui import findings, show
@@ -32,6 +32,6 @@ subject = guard.subject_without_fit()
 with top:
     letters.control(subject.study)
 show.caption(weighting(subject.study))
-placed = {place.tab for place in on_page("topline", subject)}
+placed = {place.tab for place in places_of(subject, "topline")}
 own = {tab: draw for tab, draw in (("Spread", spread), ("Subgroups", subgroups)) if tab in placed}
 findings.tabs("topline", subject, own, "Topline")

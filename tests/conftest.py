@@ -12,6 +12,22 @@ settings.register_profile("quick", max_examples=30, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="also run the tests that are marked long")
+
+
+def pytest_collection_modifyitems(config, items):
+    def waits(item):
+        mark = item.get_closest_marker("long")
+        return mark and item.name not in [
+            f"{item.originalname}[{case}]" for case in mark.kwargs.get("but", ())
+        ]
+
+    if not config.getoption("--long"):
+        config.hook.pytest_deselected(items=list(filter(waits, items)))
+        items[:] = [item for item in items if not waits(item)]
+
+
 @pytest.fixture(scope="session")
 def public_data():
     """The folder of public panels, which is not part of the repository."""

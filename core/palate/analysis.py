@@ -25,7 +25,7 @@ from palate.insights.tastes.certainty import groups_gain
 from palate.insights.tastes.names import with_names
 from palate.insights.tastes.newcomers import assign
 from palate.insights.tastes.subgroups import dividing
-from palate.models.fitted import Fitted, training_for
+from palate.models.fitted import Fitted, Setup
 from palate.models.held_out_error import accuracy
 from palate.models.pooled.missed_tastes import missed_tastes
 from palate.models.pooled.mixture import Mixture
@@ -273,10 +273,10 @@ def analyze(
         The analysis, from which every answer and finding is reached.
     """
     settings, aspect = replace(settings or Settings(), **changes), study.aspect(aspect)
-    kept = settings.exclusions.apply(study)
     asked, by_model = settings.segments, settings.method == "pooled"
     settings = replace(settings, segments=None) if by_model else settings
-    training = training_for(kept, aspect, settings)
+    setup = Setup(study, aspect, settings)
+    kept, training = setup.study, setup.training
     if kept.descriptive:
         raise InputError(
             f"{SmallTest.DESCRIPTIVE.reason} `palate profile` and `describe(study)` report on it."
@@ -295,12 +295,10 @@ def analyze(
         require_groups(suite, settings.segments)
         segments = segmentation(training, suite, mixture, part(progress, 0.55, 0.6))
         tested = accuracy(training, suite, verdict.count, part(progress, 0.6, 1))
-        analysis = Analysis(study, aspect, settings, suite, verdict, segments, tested).prepared_as(
-            kept, training
-        )
+        analysis = Analysis(study, aspect, settings, suite, verdict, segments, tested).prepared_as(training)
         analysis = with_groups(analysis, asked) if by_model and asked else with_default_groups(analysis)
     training = analysis.training
-    return with_names(replace(analysis, unsettled=tuple(sorted(unsettled))).prepared_as(kept, training))
+    return with_names(replace(analysis, unsettled=tuple(sorted(unsettled))).prepared_as(training))
 
 
 def _verdict(

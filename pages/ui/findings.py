@@ -8,7 +8,7 @@ import streamlit as st
 
 from palate.errors import InputError
 from palate.findings.finding import Finding, Lacking
-from palate.findings.places import on_page, why_not
+from palate.findings.places import places_of, why_not
 from palate.findings.subject import Subject
 from ui import show
 from ui.state import guard
@@ -66,7 +66,7 @@ def tabs(
     page: str, subject: Subject, own: Mapping[str, Drawer] | None = None, first: str | None = None
 ) -> None:
     """A tab for each finding that is placed on the page. `own` draws those with controls, and any further tabs."""
-    drawers: dict[str, Drawer] = {each.tab: partial(draw, each.describe) for each in on_page(page, subject)}
+    drawers: dict[str, Drawer] = {each.tab: partial(draw, each.describe) for each in places_of(subject, page)}
     drawers |= own or {}
     first = first if first in drawers else None
     for tab, drawer in zip(

@@ -1,8 +1,10 @@
 import io
 
 import pandas as pd
+import pytest
 
 
+@pytest.mark.long
 def test_a_download_has_what_was_typed_without_enter(new_tab):
     tab = new_tab("plan").turn_to("Serving plan")
     assert b"P6" in tab.download("Serving sheet to print")

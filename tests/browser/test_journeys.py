@@ -2,6 +2,7 @@ import io
 import re
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 from pptx import Presentation
 
@@ -31,6 +32,7 @@ def visit_every_page(tab):
             expect(tab.page.locator(".js-plotly-plot .main-svg").first).to_be_visible()
 
 
+@pytest.mark.long
 def test_a_public_panel_from_upload_to_deck(new_tab, public_data):
     tab = new_tab()
     for table in ("ratings", "products", "experts", "consumers"):
@@ -92,6 +94,7 @@ def test_a_messy_workbook_is_corrected_fitted_through_a_refresh_saved_and_opened
     expect(fresh.page.get_by_text(re.compile(r"What the \d+ selected consumers like"))).to_be_visible()
 
 
+@pytest.mark.long
 def test_files_from_the_field_show_their_sheet_and_what_it_gives(new_tab):
     tab = new_tab().upload("ratings", FIELD / "treatment-no-taster.csv")
     assert "Answer first" in tab.text and "Who tasted?" in tab.text
@@ -103,6 +106,7 @@ def test_files_from_the_field_show_their_sheet_and_what_it_gives(new_tab):
         assert gist in tab.click("Open or start another study").upload("ratings", FIELD / name).text
 
 
+@pytest.mark.long
 def test_two_browsers_fit_at_once_and_each_gets_its_own_results(new_tab, tmp_path):
     tabs = {people: new_tab() for people in (11, 12)}
     for people, tab in tabs.items():
@@ -115,6 +119,7 @@ def test_two_browsers_fit_at_once_and_each_gets_its_own_results(new_tab, tmp_pat
         assert "fills in when" not in tab.settle().text
 
 
+@pytest.mark.long
 def test_the_html_report_draws_its_charts_offline(chromium, small, tmp_path):
     report = describe(small[1])
     (tmp_path / "report.html").write_bytes(to_html(report))

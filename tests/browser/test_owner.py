@@ -1,11 +1,14 @@
 import sys
 
+import pytest
+
 import palate
 from palate.storage import Project, Work
 from palate.storage.library import OWN_SHELF, Library, new_key
 from tests.browser.conftest import Server, Tab
 
 
+@pytest.mark.long
 def test_the_owner_gets_in_by_the_link_and_another_browser_only_reads(chromium, tmp_path):
     library, work = Library(tmp_path / "my studies"), Work(Project(palate.simulate(5, products=4).study))
     keys = {name: new_key() for name in ("Ciders", "Hams")}

@@ -2,6 +2,7 @@ import os
 import signal
 import time
 
+import pytest
 from playwright.sync_api import expect
 
 import palate
@@ -9,6 +10,7 @@ from palate.study.everyday import everyday
 from tests.browser.conftest import Server, Tab
 
 
+@pytest.mark.long
 def test_a_study_outlives_a_kill_and_then_takes_another_table(chromium, tmp_path):
     study = everyday(20, 5).study
     study.ratings.assign(Email=study.ratings["consumer"] + "@example.org").to_csv(

@@ -44,6 +44,7 @@ def everything(study):
 
 
 @pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.long(but=["two products", "one rating", "ranks"])
 def test_degenerate_studies_give_a_sentence_and_charts_without_nan_or_markup(name):
     for result, charts in everything(STUDIES[name]):
         assert result.finding.endswith(".")

@@ -67,12 +67,14 @@ def test_analyze_writes_what_scripts_rely_on(folder):
     assert {"breed", "ageing"} <= set(deciles["factor"])
 
 
+@pytest.mark.long
 def test_the_same_seed_gives_the_same_files(folder, tmp_path):
     assert run("analyze", *files(folder), "--out", tmp_path) == 0
     assert {path.name for path in tmp_path.glob("[!.]*")} == set(analyze.FILES)
     assert all(path.read_bytes() == (folder / "out" / path.name).read_bytes() for path in tmp_path.iterdir())
 
 
+@pytest.mark.long
 def test_the_tree_with_a_banded_descriptor(folder, tmp_path):
     assert run("analyze", *files(folder), "--method", "tree", "--factor", "bone", "--out", tmp_path) == 0
     assert json.loads((tmp_path / "summary.json").read_text())["method"] == "tree"
@@ -121,6 +123,7 @@ def test_launch_and_report(folder, tmp_path, capsys):
     assert run("report", folder / "out/study.palate", "--out", tmp_path / "r.pdf") == 2
 
 
+@pytest.mark.long
 def test_compare_writes_every_model_under_every_test(tmp_path):
     run("simulate", "--consumers", 12, "--products", 8, "--out", tmp_path)
     assert run("compare", tmp_path / "ratings.csv", "--out", tmp_path) == 0

@@ -8,7 +8,7 @@ from scipy import stats
 
 import palate
 from palate.cli import main
-from palate.findings.places import on_page, why_not
+from palate.findings.places import places_of, why_not
 from palate.insights.league.overall_test import ranking_test
 from palate.insights.league.small_tests import SmallTest, outcome, small_test
 from palate.reports import FORMATS, describe
@@ -45,7 +45,7 @@ def test_a_small_test_gets_its_outputs_a_study_and_reports(name, table, expected
         assert not main(["report", str(tmp_path / "study.palate"), "--out", str(tmp_path / f"report.{kind}")])
     assert sentence in (tmp_path / "report.html").read_text(encoding="utf-8").replace("&quot;", '"')
     subject = subject_of(palate.load(tmp_path / "study.palate"))
-    assert on_page("overview", subject)[0].tab == "Result"
+    assert places_of(subject, "overview")[0].tab == "Result"
     assert "learn" in why_not("map", subject) and why_not("overview", subject) is None
 
 
@@ -91,6 +91,7 @@ def test_rankings_get_friedmans_test_and_its_letters():
 
 
 @pytest.mark.parametrize("name", degenerate_studies())
+@pytest.mark.long(but=["one rating", "ranks", "all the same"])
 def test_degenerate_studies_give_every_table(name):
     study = degenerate_studies()[name]
     tables = classical_tables(study)

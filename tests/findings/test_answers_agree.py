@@ -53,16 +53,19 @@ def assert_agreement(result):
 
 
 @pytest.mark.parametrize("name", [name for name in DEMOS if name != "beef_segments"])
+@pytest.mark.long(but=["recipe"])
 def test_a_demos_answers_agree(name):
     assert_agreement(palate.analyze(DEMOS[name].make()))
 
 
+@pytest.mark.long
 def test_the_simulated_markets_answers_agree(project, beef, one_market, everyday_panel):
     for result in (project, beef[1], one_market[1], everyday_panel[1]):
         assert_agreement(result)
 
 
 @pytest.mark.parametrize("name", PANELS)
+@pytest.mark.long(but=["ham"])
 def test_a_public_panels_answers_agree(public_data, name):
     result = palate.analyze(public(public_data, name))
     assert_agreement(result)

@@ -20,6 +20,7 @@ def test_in_a_complete_design_it_is_the_plain_mean_with_the_anovas_error():
 
 
 @pytest.mark.parametrize("products, spread", [(2, 0.3), (6, 0.3), (10, 0.1)])
+@pytest.mark.long(but=["10-0.1"])
 def test_the_leaders_probability_is_about_how_often_it_is_the_best(products, spread):
     rng, stated, right = np.random.default_rng(0), [], []
     for _ in range(80):

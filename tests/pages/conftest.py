@@ -3,6 +3,7 @@ import time
 from pathlib import Path
 
 import pytest
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from palate.hosting import SECRET_VARIABLE, Hosting
@@ -38,6 +39,12 @@ def rerun(app, **tabs):
         if not (waiting or app.get("progress")):  # a job may have ended since its bar was drawn
             break
     return app
+
+
+@pytest.fixture(autouse=True)
+def no_components(monkeypatch):
+    """Palate has none, and `AppTest` would read every installed package's metadata in search of them."""
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
 
 
 @pytest.fixture(autouse=True)

@@ -15,6 +15,7 @@ def means(app):
     return list(app.workspace.project.study.summary()["product_means"].values())
 
 
+@pytest.mark.long
 def test_pointing_reads_a_form_which_is_then_remembered_and_forgotten(open_page, library):
     data = (FIELD / "treatment-no-taster.csv").read_bytes()
     app = upload(open_page("data"), "monday.csv", data=data)

@@ -73,6 +73,7 @@ def test_a_tab_that_is_behind_deletes_nothing_and_a_deletion_outlasts_a_restart(
     assert rerun(app) and names(library) == ["Beef", "Pork"]
 
 
+@pytest.mark.long
 def test_what_ifs_candidates_and_the_title_outlast_a_restart_and_stay_with_their_study(
     library, key, monkeypatch
 ):

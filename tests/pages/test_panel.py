@@ -51,11 +51,13 @@ def test_without_a_study_it_says_where_to_get_one(open_page):
 
 
 @pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.long(but=["one rating"])
 def test_degenerate_studies(open_page, name):
     assert_every_tab_is_clean(open_page("panel", palate.Project(STUDIES[name])))
 
 
 @pytest.mark.parametrize("name", PANELS)
+@pytest.mark.long(but=["chocolates"])
 def test_public_panels(open_page, public_data, name):
     assert_every_tab_is_clean(open_page("panel", palate.Project(public(public_data, name))))
 

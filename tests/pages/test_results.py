@@ -31,6 +31,7 @@ def holding(analysis):
 
 
 @pytest.mark.parametrize("name", ["one consumer", "ranks", "odd descriptors"])
+@pytest.mark.long(but=["one consumer"])
 def test_degenerate_studies_pass_through_every_page(open_page, name):
     """The reports' tests take every finding through the other hard studies."""
     analysis = hard_analysis(name)
@@ -52,6 +53,7 @@ def test_degenerate_studies_pass_through_every_page(open_page, name):
 
 
 @pytest.mark.parametrize("page", [page for page in TABS if page != "data"])
+@pytest.mark.long(but=["overview", "map"])
 def test_a_page_without_a_study_gives_the_next_step(open_page, page):
     assert labelled(open_page(page).button, "Open the simulated demo")
 
@@ -88,6 +90,7 @@ def test_a_failed_fit_leaves_the_earlier_results_to_go_back_to(open_page):
     assert "out of date" not in said(rerun(app)) and app.workspace.project.analysis() is analysis
 
 
+@pytest.mark.long
 def test_curves_are_classified_and_the_experiments_run(open_page):
     app = open_page("curves")
     labelled(app.button, "Open the simulated curves").click()

@@ -215,6 +215,7 @@ def test_a_workbook_is_unpacked_once_and_its_ratings_parsed_once(tmp_path, monke
 
 
 @pytest.mark.parametrize("table", ["products", "experts"])
+@pytest.mark.long(but=["experts"])
 def test_very_many_descriptors_print_no_warning(table):
     frame = pd.DataFrame(np.random.default_rng(0).random((2, 1500)).round(2)).add_prefix("band ")
     source = text([pd.concat([pd.Series(["A", "B"], name="product"), frame], axis=1).to_csv(index=False)])

@@ -177,6 +177,7 @@ def with_sheet(path, chunks):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
+@pytest.mark.long
 def test_small_files_that_stand_for_vast_tables_are_refused_under_a_cap(tmp_path):
     corners = (
         b'<worksheet><sheetData><row r="1"><c r="A1"><v>1</v></c></row><row r="1048576"><c'

@@ -25,6 +25,7 @@ def read_back(layout, seed):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.long(but=["long", "consumer-rows"])
 def test_random_studies_in_random_dialects_read_back_the_same(layout):
     for seed in range(20):
         truth, source, reading = read_back(layout, seed)
@@ -56,6 +57,7 @@ def damaged(data, rng):
     return bytes(data)
 
 
+@pytest.mark.long
 def test_damaged_files_give_a_study_or_a_refusal_that_says_why():
     rng, outcomes = random.Random(0), []
     files = sorted(path for path in INPUTS.iterdir() if path.name != "EXPECTED.csv")

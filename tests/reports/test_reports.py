@@ -122,6 +122,7 @@ def test_users_text_stays_text(small):
     assert b"\n'=1+1" in to_csv(analysis.map[["id"]])
 
 
+@pytest.mark.long
 def test_the_same_study_gives_the_same_report(report, small):
     again = describe(small[1])
     assert all(FORMATS[kind](again) == FORMATS[kind](report) for kind in ("html", "xlsx"))
@@ -132,6 +133,7 @@ def test_the_same_study_gives_the_same_report(report, small):
 
 
 @pytest.mark.parametrize("name", HARD_STUDIES)
+@pytest.mark.long(but=["three consumers"])
 def test_degenerate_studies_give_whole_reports_without_nan(name):
     report = describe(hard_analysis(name))
     shown = [

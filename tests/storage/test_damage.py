@@ -140,6 +140,7 @@ def mutate_table(manifest, members, rng):
 
 
 @pytest.mark.parametrize("mutate", [mutate_manifest, mutate_array, mutate_table])
+@pytest.mark.long
 def test_a_well_formed_file_with_altered_contents_is_refused_or_usable(mutate):
     outcomes = set()
     for seed in range(12):

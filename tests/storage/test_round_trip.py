@@ -47,17 +47,20 @@ def assert_survives(analysis, monkeypatch):
 @pytest.mark.parametrize(
     ("method", "kernel"), [("pooled", "linear"), *(("tree", kernel) for kernel in KERNELS)]
 )
+@pytest.mark.long(but=["pooled-linear"])
 def test_results_are_the_same_after_opening_with_nothing_refitted(study, method, kernel, monkeypatch):
     assert_survives(palate.analyze(study, method=method, kernel=kernel, segments=2), monkeypatch)
 
 
 @pytest.mark.parametrize("kept", [None, "products", "experts", "consumers"])
+@pytest.mark.long(but=["None"])
 def test_any_table_but_the_ratings_may_be_missing(study, kept, monkeypatch):
     tables = {kept: getattr(study, kept).reset_index(drop=kept == "experts")} if kept else {}
     assert_survives(palate.analyze(palate.build_study(study.ratings, **tables)), monkeypatch)
 
 
 @pytest.mark.parametrize("study", degenerate_studies().values(), ids=degenerate_studies())
+@pytest.mark.long(but=["ranks", "one rating"])
 def test_degenerate_studies_survive(study, monkeypatch):
     assert_same(reopened(Project(study)).study, study)
     if study.counts()["judgments"]:

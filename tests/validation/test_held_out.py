@@ -27,6 +27,7 @@ def shuffled(**design):
     "design", [{}, {"products": 12, "sessions": 1, "per_session": 12}], ids=["sparse", "complete"]
 )
 @pytest.mark.parametrize("method", ["pooled", "tree"])
+@pytest.mark.long(but=["pooled-complete"])
 def test_on_shuffled_ratings_every_reported_error_is_about_half(design, method):
     analysis = palate.analyze(shuffled(**design), method=method, segments=3)
     assert analysis.evidence.kind != "segments"
@@ -36,6 +37,7 @@ def test_on_shuffled_ratings_every_reported_error_is_about_half(design, method):
     )
 
 
+@pytest.mark.long
 def test_on_shuffled_ratings_the_comparison_is_about_half_but_the_papers_protocol_flatters():
     study = shuffled(consumers=50, products=18, sessions=1, per_session=12)
     table = compare(study, workers=1).table

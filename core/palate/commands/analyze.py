@@ -2,6 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from palate.commands.choice_options import add_choice_options, choices_from
@@ -48,10 +49,11 @@ def run(args: Namespace) -> None:
     if source.descriptive:
         write_profile(args, source)
         return
-    study, aspect = settings.exclusions.apply(source), source.aspect(args.aspect)
+    project = Project(source, settings, aspect := source.aspect(args.aspect))
+    study = project.kept
     for factor in args.factor or []:
         levels_of(study, factor)  # a misspelt name is refused before the wait
-    project = Project(source, settings, aspect, choices=choices_from(args, study, aspect, Choices()))
+    project = replace(project, choices=choices_from(args, study, aspect, Choices()))
     small = outcome(study, aspect)
     if small and not len(study.coded(aspect).judgments):
         summary, tables = outputs.unfitted_summary(study, aspect, settings), outputs.unfitted_tables(study)

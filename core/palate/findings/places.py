@@ -1,6 +1,6 @@
 """Where each finding stands: on which page, and in which part of a report. Both follow this order.
 
-A page draws a tab for each of `on_page(page, subject)`. A small test or a descriptive study has places of its own,
+A page draws a tab for each of `places_of(subject, page)`. A small test or a descriptive study has places of its own,
 none of which needs a fit. A page for which `why_not` gives a reason is left out of the menu.
 """
 
@@ -201,13 +201,13 @@ SMALL_TEST_PLACES = [
 DESCRIPTIVE_PLACES = [*SENSORY, replace(EXPERTS[0], part=Part.BODY), EXPERTS[1]]
 
 
-def places_of(subject: Subject) -> list[Place]:
-    """List the places whose findings apply to this kind of study."""
+def places_of(subject: Subject, page: str | None = None) -> list[Place]:
+    """List the places whose findings apply to this kind of study: all of them, or those of one page."""
     places = SMALL_TEST_PLACES if small_tests.kind_of(subject) else PLACES
     return [
         place
         for place in (DESCRIPTIVE_PLACES if subject.study.descriptive else places)
-        if place.applies(subject)
+        if page in (None, place.page) and place.applies(subject)
     ]
 
 
@@ -231,15 +231,11 @@ def finding_on(subject: Subject, topic: str, of: str | None = None) -> Finding:
         raise InputError(str(lacking)) from None
 
 
-def on_page(page: str, subject: Subject) -> list[Place]:
-    return [place for place in places_of(subject) if place.page == page]
-
-
 def why_not(page: str, subject: Subject) -> str | None:
     """Why a page does not apply to this study; None where it does."""
     kind = small_tests.kind_of(subject)
     if kind and (page in FOR_PANELS or (page == "topline" and subject.study.descriptive)):
         return kind.reason
-    if page == "sensory" and not on_page(page, subject):
+    if page == "sensory" and not any(each.applies(subject) for each in SENSORY):
         return "This page needs a trained panel's scores, CATA answers or measurements. Add some on the Data page."
     return None

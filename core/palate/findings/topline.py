@@ -162,7 +162,7 @@ def what_carries_liking(subject: Subject) -> Finding:
 
 def who_took_part(subject: Subject) -> Finding:
     study, counts = subject.study, subject.study.counts(subject.aspect)
-    people = study.consumers[study.consumers.index.isin(study.rated(subject.aspect)["consumer"])]
+    people = study.consumers[study.consumers.index.isin(study.rated(subject.aspect)["consumer"].unique())]
     tables, lines = {}, []
     for name, column in people.items():
         levels = subgroup_levels(column)

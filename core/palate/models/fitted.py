@@ -14,31 +14,52 @@ from palate.models.segmentation import Grouping, Segmentation
 from palate.models.settings import Settings
 from palate.models.suite import Suite
 from palate.models.training import Training
+from palate.study.exclusions import Exclusions
 from palate.study.features import descriptor_table
 from palate.study.ratings import Ratings
 from palate.study.study import Study
 
 
-def training_for(study: Study, aspect: str, settings: Settings) -> Training:
-    return Training(
-        study.coded(aspect), descriptor_table(study, settings.by_expert), study.consumers, settings
-    )
+def _less(source: Study, exclusions: Exclusions) -> Study:
+    return exclusions.apply(source)
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
-    """An analysis without its findings.
+class Setup:
+    """What a fit starts from. This is where the settings' exclusions take effect, for every page, command and file.
 
     Attributes:
-        source: the study as it was read; `study` is what the settings' exclusions leave of it.
-        evidence: the pooled model's verdict, whichever method was chosen.
-        grouping: the default groups; None where everyone is one group.
-        unsettled: the parts whose fit stopped at its limit of steps.
+        source: the study as it was read.
     """
 
     source: Study
     aspect: str
     settings: Settings
+
+    @property
+    def study(self) -> Study:
+        """The source less the exclusions. Every setup with the same two shares it, and what is worked out from it."""
+        exclusions = self.settings.exclusions
+        return self.source if exclusions == Exclusions() else self.source.once(_less, exclusions)
+
+    @cached_property
+    def training(self) -> Training:
+        study, settings = self.study, self.settings
+        return Training(
+            study.coded(self.aspect), descriptor_table(study, settings.by_expert), study.consumers, settings
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted(Setup):
+    """An analysis without its findings.
+
+    Attributes:
+        evidence: the pooled model's verdict, whichever method was chosen.
+        grouping: the default groups; None where everyone is one group.
+        unsettled: the parts whose fit stopped at its limit of steps.
+    """
+
     suite: Suite
     evidence: Verdict
     segmentation: Segmentation
@@ -58,11 +79,11 @@ class Fitted:
             segmentation=groups.about,
             grouping=None,
         )
-        return view.prepared_as(self.study, self.training)
+        return view.prepared_as(self.training)
 
-    def prepared_as(self, study: Study, training: Training) -> Self:
-        """Takes its `study` and `training` as they were already worked out, so that nothing is prepared twice."""
-        vars(self).update(study=study, training=training)
+    def prepared_as(self, training: Training) -> Self:
+        """Take over a `training` that is already worked out, so that nothing is prepared twice."""
+        vars(self).update(training=training)
         return self
 
     def renamed(self, names: list[str]) -> Self:
@@ -71,17 +92,9 @@ class Fitted:
         if groups and len(names) == len(groups.scores):
             groups = replace(groups, about=groups.about.renamed(names))
             if self.n_segments == 1:
-                return replace(self, grouping=groups).prepared_as(self.study, self.training)
+                return replace(self, grouping=groups).prepared_as(self.training)
         renamed = replace(self, segmentation=self.segmentation.renamed(names), grouping=groups)
-        return renamed.prepared_as(self.study, self.training)
-
-    @cached_property
-    def study(self) -> Study:
-        return self.settings.exclusions.apply(self.source)
-
-    @cached_property
-    def training(self) -> Training:
-        return training_for(self.study, self.aspect, self.settings)
+        return renamed.prepared_as(self.training)
 
     @property
     def ratings(self) -> Ratings:

@@ -27,7 +27,7 @@ def with_groups(fitted: F, count: int | None) -> F:
     require_groups(suite, count)
     segments = segmentation(training, suite, mixture)
     changed = replace(fitted, settings=settings, suite=suite, segmentation=segments)
-    return with_default_groups(changed.prepared_as(fitted.study, training))
+    return with_default_groups(changed.prepared_as(training))
 
 
 def require_groups(suite: Suite, count: int | None) -> None:
@@ -51,7 +51,7 @@ def with_default_groups(fitted: F) -> F:
         known = training.summaries.gains
         gain = (known if count in known else _summaries_of(training, count).gains)[count]
     accuracy = replace(fitted.accuracy, taste_axes=simple.axes, working_gain=gain)
-    return replace(fitted, accuracy=accuracy, grouping=groups).prepared_as(fitted.study, training)
+    return replace(fitted, accuracy=accuracy, grouping=groups).prepared_as(training)
 
 
 def _summaries_of(training: Training, count: int) -> Summaries:

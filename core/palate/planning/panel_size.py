@@ -4,7 +4,6 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
 
 from palate.arrays import Floats, Ints
 from palate.errors import InputError
@@ -32,6 +31,8 @@ class PanelSize:
 
     def probability(self, people: Ints | int) -> Floats:
         """That a panel of this size shows the difference: 0 where it is too small to link all the products."""
+        from scipy import stats  # slow to load, and only a plan needs it
+
         people = np.asarray(people)
         # The error of the products' analysis of variance has too few degrees of freedom in a very sparse plan.
         df = np.minimum(people - 1, people * (self.each - 1) - (self.products - 1))

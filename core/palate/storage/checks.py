@@ -8,6 +8,7 @@ import pandas as pd
 from palate import limits
 from palate.analysis import Analysis
 from palate.insights.comparison.cross_validation import COLUMNS, HONEST, PROTOCOLS, Comparison
+from palate.models.fitted import Setup
 from palate.models.suite import MODELS
 from palate.reading.corrections import TABLES
 from palate.storage.project import Project
@@ -78,7 +79,7 @@ def _check_study(study: Study) -> None:
 
 
 def check_shapes(results: Results, study: Study) -> None:
-    ratings = results.settings.exclusions.apply(study).coded(results.aspect)
+    ratings = Setup(study, results.aspect, results.settings).study.coded(results.aspect)
     lengths = dict(zip(("consumers", "products"), ratings.shape, strict=True))
     lengths |= {"tasted": int(ratings.tasted.sum()), "segments": len(results.segment_names)}
     lengths |= {"clusters": len(results.clusters), "kernels": 3, "plane": 2}

@@ -148,7 +148,10 @@ def _described(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
 
 def _remarks(study: Study, ratings: pd.DataFrame, shared: dict[str, str], held: int) -> list[str]:
     people, products = (pd.Index(ratings[key].unique()) for key in ("consumer", "product"))
-    again, new = people.isin(study.ratings["consumer"]).sum(), products.difference(study.ratings["product"])
+    again, new = (
+        people.isin(study.ratings["consumer"].unique()).sum(),
+        products.difference(study.ratings["product"]),
+    )
     remarks = [
         f"it adds {counted(len(ratings), 'rating')} by {counted(len(people), 'consumer')}, of "
         f"whom {again:,} took part before." + (f" Its new products are {listing(new)}." if len(new) else "")

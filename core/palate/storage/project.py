@@ -13,7 +13,7 @@ from palate.insights.league.small_tests import small_test
 from palate.insights.phrasing import in_words
 from palate.insights.tastes.names import NamedGroups
 from palate.intervals.kept import KeptCurves
-from palate.models.fitted import Fitted
+from palate.models.fitted import Fitted, Setup
 from palate.models.settings import Settings
 from palate.reading.files.grid import Source
 from palate.storage.batch import Batch
@@ -59,7 +59,7 @@ class Project:
     @property
     def kept(self) -> Study:
         """The study less its exclusions: what every result is drawn from."""
-        return self.settings.exclusions.apply(self.study)
+        return Setup(self.study, self.study.aspect(self.aspect), self.settings).study
 
     def noting(self, *notices: str) -> "Project":
         return replace(self, notices=tuple(dict.fromkeys([*self.notices, *notices])))

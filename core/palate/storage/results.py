@@ -12,6 +12,7 @@ import numpy as np
 
 from palate.analysis import Analysis
 from palate.models.diez.tree import Node
+from palate.models.fitted import Setup
 from palate.models.held_out_error import Accuracy
 from palate.models.luaces.embedding import Embedding
 from palate.models.pooled.mixture import Mixture
@@ -116,7 +117,7 @@ def _sourced(kind: Any, source: object) -> dict[str, Any]:
 
 
 def restored(kept: Results, study: Study) -> Analysis:
-    tasted = kept.settings.exclusions.apply(study).coded(kept.aspect).tasted
+    tasted = Setup(study, kept.aspect, kept.settings).study.coded(kept.aspect).tasted
     shared = SharedTaste(kept.market_kernel_weights, kept.market_coefficients, kept.market_precision)
     kernels, own = Kernels.on(kept.descriptors[tasted]), tasted_numbers(tasted)
     space = ProductSpace(

@@ -156,7 +156,7 @@ def _on_scale(ratings: pd.DataFrame, scales: Mapping[str, Sequence[float]]) -> t
 
 def _tidy(table: pd.DataFrame, title: str, keys: list[str], optional: str | None = None) -> pd.DataFrame:
     """Keys first and as text; the other columns as floats or text."""
-    table = table.rename(columns=str).reset_index(drop=True).copy()
+    table = table.rename(columns=str).reset_index(drop=True)
     if table.columns.has_duplicates:
         repeated = table.columns[table.columns.duplicated()]
         raise InputError(f"The {title} table has two columns called {listing(repeated)}. Rename one.")
@@ -171,14 +171,14 @@ def _tidy(table: pd.DataFrame, title: str, keys: list[str], optional: str | None
             raise InputError(
                 f'Row {table[key].isna().argmax() + 1} of the {title} table has no "{key}". Fill it in.'
             )
-    numeric = [column for column in table.select_dtypes(["number", "bool"]).columns if column not in keys]
-    table = table.astype(dict.fromkeys(table.columns, "str") | dict.fromkeys(numeric, "float"))
-    if huge := [column for column in numeric if (np.abs(table[column]) > LARGEST_NUMBER).any()]:
+    numeric = table.select_dtypes(["number", "bool"]).columns.drop(keys, errors="ignore")
+    numbers = table[numeric].to_numpy(float, na_value=np.nan)
+    if len(huge := numeric[(np.abs(numbers) > LARGEST_NUMBER).any(axis=0)]):
         raise InputError(
             f"In the {title} table, {listing(huge)} holds an impossibly large number. Correct it."
         )
-    # Converting leaves a block for each column, and pandas warns of that; a copy joins them.
-    return table[[*keys, *table.columns.drop(keys)]].copy()
+    parts = [table.drop(columns=numeric).astype("str"), pd.DataFrame(numbers, table.index, numeric)]
+    return pd.concat(parts, axis=1)[[*keys, *table.columns.drop(keys)]]
 
 
 def _require_numbers(table: pd.DataFrame, title: str) -> None:
@@ -188,7 +188,10 @@ def _require_numbers(table: pd.DataFrame, title: str) -> None:
 
 def _described(table: pd.DataFrame | None, key: str) -> pd.DataFrame:
     """A table of products or consumers, indexed by id."""
-    table = _tidy(pd.DataFrame(columns=[key]) if table is None else table, f"{key}s", [key]).drop_duplicates()
+    if table is None:
+        return pd.DataFrame(index=pd.Index([], dtype="str", name=key), columns=pd.Index([], dtype="str"))
+    table = _tidy(table, f"{key}s", [key])
+    table = table if table[key].is_unique else table.drop_duplicates()
     if len(repeated := table[key][table[key].duplicated()].unique()):
         raise InputError(
             f"The {key}s table describes {listing(repeated)} twice, differently. Keep one row each."

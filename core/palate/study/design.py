@@ -102,7 +102,7 @@ def _tasted(study: Study) -> pd.DataFrame:
     """The description of our tasted products. A competitor was not made to our design, whatever its labels."""
     rated = study.ratings[list(study.aspects)].notna().any(axis=1)
     table = study.description.loc[study.ours, study.description.columns != study.role_column]
-    return table[table.index.isin(study.ratings["product"][rated])]
+    return table[table.index.isin(study.ratings["product"][rated].unique())]
 
 
 def _outsiders(table: pd.DataFrame) -> list[str]:

@@ -140,9 +140,13 @@ class Study:
     @cached_property
     def description(self) -> pd.DataFrame:
         """Everything known about each product. Experts' means replace product columns of the same name."""
-        means = self.experts.groupby("product")[self.traits].mean()
-        columns = list(dict.fromkeys([*self.products.columns, *self.traits]))
-        return means.combine_first(self.products).reindex(index=self.products.index, columns=columns)
+        if not self.traits:
+            return self.products
+        means = self.experts.groupby("product")[self.traits].mean().reindex(self.products.index)
+        for name in means.columns.intersection(self.products.columns):
+            means[name] = means[name].fillna(self.products[name])
+        others = self.products.drop(columns=means.columns, errors="ignore")
+        return pd.concat([others, means], axis=1)[list(dict.fromkeys([*self.products.columns, *self.traits]))]
 
     @property
     def descriptors(self) -> list[str]:
@@ -169,16 +173,19 @@ class Study:
         """The servings that have a rating for the aspect."""
         if self.descriptive:
             return self.ratings.assign(**{"": 0.0})
-        return self.ratings.dropna(subset=[self.aspect(aspect)])
+        return self.ratings[self.ratings[self.aspect(aspect)].notna().to_numpy()]
 
     def coded(self, aspect: str | None = None) -> Ratings:
         """One aspect as arrays, numbered by the rows of `consumers` and `products`."""
+        return self.once(Study._coded, self.aspect(aspect))
+
+    def _coded(self, aspect: str) -> Ratings:
         rated = self.rated(aspect)
         return Ratings.collect(
             self.consumers.index.get_indexer(pd.Index(rated["consumer"])),
             pd.factorize(rated["session"], sort=True)[0],
             self.products.index.get_indexer(pd.Index(rated["product"])),
-            rated[self.aspect(aspect)].to_numpy(float),
+            rated[aspect].to_numpy(float),
             shape=(len(self.consumers), len(self.products)),
         )
 

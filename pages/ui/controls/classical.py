@@ -11,7 +11,7 @@ from palate.findings import penalties
 from palate.findings.finding import Finding, Lacking, needs
 from palate.findings.league import against_benchmark, parity_of
 from palate.findings.part_worths import designed_factors
-from palate.findings.places import on_page
+from palate.findings.places import places_of
 from palate.findings.subject import Subject
 from palate.insights.choices import Choices
 from palate.insights.league.parity import tasted_products
@@ -108,4 +108,4 @@ DRAWERS: dict[str, Drawer] = {
 
 
 def drawers(page: str, subject: Subject) -> dict[str, Drawer]:
-    return {place.tab: DRAWERS[place.tab] for place in on_page(page, subject) if place.tab in DRAWERS}
+    return {place.tab: DRAWERS[place.tab] for place in places_of(subject, page) if place.tab in DRAWERS}

@@ -27,7 +27,7 @@ def remaining(project: Project) -> Study:
             st.button("Undo all", icon=":material/undo:", on_click=_refit, args=(project, Exclusions()))
     jobs.watch(fitting.ANALYSIS)
     try:
-        return cached(Exclusions.apply, exclusions, study)
+        return project.kept
     except InputError as error:  # a saved study may hold exclusions that this page would have refused
         show.error(f"{error} Until then, this page checks the whole study.")
         return study

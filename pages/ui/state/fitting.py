@@ -49,7 +49,7 @@ def fit(aspects: Sequence[str] = (), settings: Settings | None = None) -> None:
 
     def work(progress: Progress) -> None:
         for number, aspect in enumerate(wanted):
-            if small_test(chosen.exclusions.apply(study), aspect):  # it has nothing to fit
+            if small_test(project.kept, aspect):  # it has nothing to fit
                 continue
             share = part(progress, number / len(wanted), (number + 1) / len(wanted))
             held = project.analyses.get(aspect)

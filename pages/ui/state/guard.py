@@ -10,7 +10,6 @@ from palate.findings.subject import Subject, Untasted
 from palate.models.fitted import Fitted
 from palate.storage import Project
 from palate.storage.revision import applicable
-from palate.study.exclusions import Exclusions
 from palate.study.study import Study
 from ui import show
 from ui.state import fitting, jobs
@@ -108,8 +107,7 @@ def subject_as_it_stands() -> Subject:
 def subject_without_fit() -> Subject:
     """For findings that need only the study."""
     opened = project()
-    study = current().cached(Exclusions.apply, opened.settings.exclusions, opened.study)
-    return _subject(study, opened.study.aspect(opened.aspect), None)
+    return _subject(opened.kept, opened.study.aspect(opened.aspect), None)
 
 
 def subject_of(fitted: Fitted) -> Subject:

@@ -47,6 +47,7 @@ UNRELATED = {
 @pytest.mark.parametrize(
     ("method", "design"), [("caim", "few products"), *(("ameva", design) for design in UNRELATED)]
 )
+@pytest.mark.long(but=["caim-few products"])
 def test_chance_thresholds_are_findings_at_no_more_than_the_stated_rate(method, design):
     rng, runs = np.random.default_rng(1), 40
     found = sum(suggest(*UNRELATED[design](rng), method, seed=seed).trusted for seed in range(runs))

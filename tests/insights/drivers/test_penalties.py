@@ -70,6 +70,7 @@ def test_people_who_rate_once_are_compared_with_each_other():
     assert "across people" in result.note
 
 
+@pytest.mark.long
 def test_personal_reactions_that_cancel_out_are_rarely_a_finding():
     rng = np.random.default_rng(0)
     found = np.zeros(2)

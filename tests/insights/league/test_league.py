@@ -174,6 +174,7 @@ def noise(design, rng):
 
 
 @pytest.mark.parametrize("design", ["repeated", "sparse", "blocks", "tiny"])
+@pytest.mark.long(but=["sparse"])
 def test_on_noise_findings_are_rare_and_intervals_cover(design):
     rng = np.random.default_rng(0)
     fits = [adjusted_means(noise(design, rng)) for _ in range(200)]

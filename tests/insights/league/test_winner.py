@@ -133,6 +133,7 @@ def test_a_paired_test_is_graded_by_the_same_rule(wins, losses, trust):
 
 
 @pytest.mark.parametrize("name", degenerate_studies())
+@pytest.mark.long(but=["one rating", "all the same", "one consumer"])
 def test_degenerate_studies_get_an_answer_that_claims_no_winner(name):
     found = answer(degenerate_studies()[name])
     assert found.grade == grade(found.probability) != "shown" and "nan" not in " ".join(

@@ -108,6 +108,7 @@ def test_a_random_expert_is_flagged_in_the_demo():
     assert check_experts(replace(study, experts=scores)).flagged == ("E05",)
 
 
+@pytest.mark.long
 def test_sound_experts_and_empty_traits_are_rarely_reported():
     rng = np.random.default_rng(0)
     flagged = sum(bool(checked(expert_scores(sound(rng, traits=4))).flagged) for _ in range(25))

@@ -50,6 +50,7 @@ def test_one_rating_a_sitting_is_not_flat():
 
 
 @pytest.mark.parametrize("signal", [0, 1.5])
+@pytest.mark.long(but=["0"])
 def test_honest_raters_are_rarely_accused(signal):
     rng = np.random.default_rng(0)
     accused = sum(

@@ -64,6 +64,7 @@ def test_segments_are_matched_by_consumer_not_by_order():
     )
 
 
+@pytest.mark.long
 def test_on_noise_findings_are_rare():
     rng = np.random.default_rng(0)
     found = 0

@@ -118,6 +118,7 @@ def test_the_short_test_is_as_right_on_new_people_as_it_says(split):
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 @pytest.mark.parametrize("count", [None, 3])
+@pytest.mark.long(but=["3"])
 def test_the_workbook_agrees_with_assign(split, tmp_path, count):
     result, others = split[0].regrouped(count), among(split[1], split[1].consumers.index[:15])
     test = short_test(result.grouped)

@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 import palate
 from palate.models.diez import dubnov
 from palate.models.diez.tree import LANDMARKS, Splitter
-from palate.models.fitted import training_for
+from palate.models.fitted import Setup
 from palate.models.kernels import cosines
 from palate.validation.scores import disagreement
 
@@ -25,6 +25,7 @@ def test_the_exact_step_is_the_jensen_shannon_divergence():
     assert dubnov.exact_divergence(rows) == pytest.approx(np.array(expected), abs=1e-12)
 
 
+@pytest.mark.long
 def test_the_fast_step_gives_the_exact_split(beef):
     weights = beef[1].suite.weights
     distances = 1 - cosines(weights, weights)
@@ -44,7 +45,7 @@ def test_two_strong_segments_are_found_and_their_rejected_splits_kept(beef):
 @pytest.mark.parametrize("seed", range(3))
 def test_one_market_is_left_whole(seed):
     study = palate.simulate(segments=1, seed=seed).study
-    assert not training_for(study, study.aspect(), palate.Settings()).splitter().grow().accepted
+    assert not Setup(study, study.aspect(), palate.Settings()).training.splitter().grow().accepted
 
 
 def test_the_tree_recurses_and_assigns_those_who_did_not_decide():
@@ -67,6 +68,6 @@ def test_disagreement_counts_judgments_against_the_majority():
 def test_products_need_no_descriptors(stand_in):
     market = palate.simulate(120, products=30, sessions=1, per_session=25)
     study = palate.build_study(market.study.ratings)
-    training = training_for(study, study.aspect(), palate.Settings(stand_in=stand_in))
+    training = Setup(study, study.aspect(), palate.Settings(stand_in=stand_in)).training
     assert adjusted_rand_score(market.segment, training.splitter().grow(count=2).labels()) > 0.8
     assert not training.eligible[training.described[1]].any()

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import palate
-from palate.models.fitted import training_for
+from palate.models.fitted import Setup
 from palate.models.luaces import algorithm1, embedding, voronoi
 from palate.models.luaces.embedding import Inputs, Problem
 from palate.validation.scores import PairErrors
@@ -83,7 +83,7 @@ def test_a_step_of_algorithm_1_is_the_printed_one(rate):
 @pytest.mark.parametrize("market", [{"segments": 1}, {"distance": 0.6, "spread": 0.2, "seed": 2}])
 def test_people_who_mostly_agree_stay_within_sight_of_the_products(market):
     study = palate.simulate(**market).study
-    found = training_for(study, study.aspect(), palate.Settings()).embed()
+    found = Setup(study, study.aspect(), palate.Settings()).training.embed()
     gap = np.linalg.norm(found.consumers.mean(axis=0) - found.products.mean(axis=0))
     assert gap < 4 * np.sqrt(found.products.var(axis=0).sum())
 

@@ -68,6 +68,7 @@ def test_the_error_is_near_the_truths_and_the_reported_one_is_no_kinder(beef):
         ({"segments": 1, "consumers": 30, "sessions": 1, "per_session": 3}, "inconclusive", 1),
     ],
 )
+@pytest.mark.long(but=["market2-segments-3", "market4-inconclusive-1"])
 def test_verdicts(market, verdict, count):
     analysis = palate.analyze(palate.simulate(**market).study)
     assert (analysis.verdict, analysis.n_segments) == (verdict, count)
@@ -94,6 +95,7 @@ def test_untasted_products_are_scored_from_their_descriptors():
 
 
 @pytest.mark.parametrize("name", ["apples_sh", "biscuits_sensmap"])
+@pytest.mark.long
 def test_it_beats_the_product_means_on_public_panels(public_data, name):
     study = panels.read(public_data / "panels" / name)
     means, _, pooled = np.mean([panels.errors(study, seed) for seed in range(4)], axis=0)

@@ -54,6 +54,7 @@ def test_a_held_out_person_has_no_say_in_the_mixture_that_scores_them(small):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.long(but=["0"])
 def test_pure_noise_is_inconclusive_and_has_no_groups(seed):
     analysis = palate.analyze(everyday(seed=seed, shared=0, spread=0, unexplained=0).study)
     assert (analysis.verdict, analysis.grouping) == ("inconclusive", None)

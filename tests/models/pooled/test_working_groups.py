@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import palate
 from palate.insights.tastes.names import NamedGroups, carried_names
-from palate.models.fitted import training_for
+from palate.models.fitted import Setup
 from palate.models.pooled import hidden_pairs as module
 from palate.models.pooled.mixture import Evidence, Mixture, Posterior
 from palate.models.pooled.working_groups import Cut
@@ -23,7 +23,9 @@ def test_hiding_a_pair_in_closed_form_is_refitting_without_it(seed, size):
     values = np.full((8, 2, 6), np.nan)
     for sitting in values.reshape(-1, 6):
         sitting[rng.permutation(6)[:size]] = rng.normal(size=size)
-    training = training_for(study_of(values, ("consumer", "session", "product")), "liking", palate.Settings())
+    training = Setup(
+        study_of(values, ("consumer", "session", "product")), "liking", palate.Settings()
+    ).training
     ratings, found = training.ratings, training.estimate
     spread, product = found.spread, np.cumsum(ratings.tasted)[ratings.product] - 1
     pairs = module.hidden_pairs(found, ratings, spread, np.random.default_rng(0))

@@ -10,7 +10,7 @@ import pandas as pd
 from palate.arrays import Mask
 from palate.errors import InputError, listing
 from palate.models.compared_models import BASELINE, DEFAULT, MAP, PAPER_MODELS, compared_models, paper_model
-from palate.models.fitted import training_for
+from palate.models.fitted import Setup
 from palate.models.held_out_error import sampled
 from palate.models.settings import Settings
 from palate.models.training import Training
@@ -111,7 +111,7 @@ def compare(
     settings, aspect = settings or Settings(), study.aspect(aspect)
     if protocol not in (HONEST, *PROTOCOLS):
         raise InputError(f'There is no protocol "{protocol}". Choose from {listing([HONEST, *PROTOCOLS])}.')
-    whole = training_for(settings.exclusions.apply(study), aspect, settings)
+    whole = Setup(study, aspect, settings).training
     whole.require_judgments(aspect)
     training, people = sampled(whole, MOST_COMPARED)
     notes = []

@@ -50,7 +50,7 @@ def with_names(fitted: F) -> F:
         return fitted
     names = liking_names(fitted.grouped)
     suggested = replace(fitted, grouping=replace(fitted.grouping, suggested_names=names))
-    return suggested.prepared_as(fitted.study, fitted.training).renamed(list(names))
+    return suggested.prepared_as(fitted.training).renamed(list(names))
 
 
 def liking_names(fitted: Fitted) -> tuple[str, ...]:
