@@ -54,9 +54,14 @@ with headline:
         ):
             show.bullets(result.notes)
 
+# Streamlit forgets the open tab while new settings are worked out and no tabs are drawn.
 tabs = st.tabs(
-    ["Curves and words", "Accuracy", "New curves", "Similarity", "Best settings"], key="curves_tab"
+    ["Curves and words", "Accuracy", "New curves", "Similarity", "Best settings"],
+    default=st.session_state.get("curves_tab") or st.session_state.get("curves_last_tab"),
+    key="curves_tab",
+    on_change="rerun",
 )
+st.session_state["curves_last_tab"] = st.session_state["curves_tab"]
 with tabs[0]:
     results.words(result)
 with tabs[1]:

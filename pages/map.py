@@ -5,6 +5,7 @@ import streamlit as st
 
 from palate.charts.preference_map import drawn_people
 from palate.charts.solid_map import solid_chart
+from palate.findings.finding import Finding
 from palate.findings.preference_map import preference_map, selection
 from palate.insights.tastes import preference_map as reading
 from palate.models.fitted import Fitted
@@ -40,22 +41,26 @@ with screen:
         show.caption(READ_IT, CELLS if view.cells(main) else None, found.points[0], *found.cautions)
 
 
-def draw(analysis: Fitted) -> tuple[int, ...]:
-    """One aspect's map. Gives the points that were clicked or lassoed."""
+def draw(analysis: Fitted) -> tuple[Finding, str] | None:
+    """One aspect's map. Gives what was clicked or lassoed, and the corner for its card."""
     (width, height), beside = stage.size(), len(analyses) > 1
     if beside:
         show.heading(analysis.aspect)
     figure = cached(
         controls.View.chart, view, analysis, width // len(analyses), height - HEADING_HEIGHT * beside
     )
-    name = stage.chart_name(analysis.aspect)
-    modes = ("lasso", "box", "points")
-    return tuple(
-        show.selected(show.chart(figure, name, height="stretch", on_select="rerun", selection_mode=modes))
+    cells, modes = view.cells(analysis), ("lasso", "box", "points")
+    name = stage.chart_name(cells.factor if cells and not cells.by_product else None)
+    event = show.chart(
+        figure, name, analysis.aspect, height="stretch", on_select="rerun", selection_mode=modes
     )
+    if not (chosen := tuple(show.selected(event))):
+        return None
+    corner = stage.emptiest_corner(figure, analysis.map[["x", "y"]].to_numpy())
+    return cached(selection, guard.subject_of(analysis), chosen), corner
 
 
-selected = None
+selected, corner = None, ""
 with screen, st.container(key="stage", height="stretch"):
     if solid:
         show.chart(
@@ -66,9 +71,9 @@ with screen, st.container(key="stage", height="stretch"):
             for analysis in analyses:
                 with st.container(height="stretch", gap=None):
                     if chosen := draw(analysis):
-                        selected = cached(selection, guard.subject_of(analysis), chosen)
+                        selected, corner = chosen
     if selected:
-        stage.card(selected)
+        stage.card(selected, corner)
 
 drawn, everyone = len(drawn_people(main)), int(main.suite.usable.sum())
 show.caption(
@@ -92,7 +97,7 @@ for analysis in analyses if view.cells(main) else ():
         preference_map, guard.subject_of(analysis), view.cells(analysis)
     ).tables.items():
         show.heading(name + (f", for {analysis.aspect}" if len(analyses) > 1 else ""))
-        show.table(table, f"cells {analysis.aspect}", decimals=0)
+        show.table(table, name, decimals=0, aspect=analysis.aspect)
 if view.neighbours:
     people, products = view.colours(main)
     show.caption("Groups of neighbours are a way to read the map, not a finding of segments.")

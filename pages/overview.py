@@ -11,7 +11,6 @@ from palate.findings.small_tests import kind_of, result
 from palate.findings.subject import Subject
 from palate.insights.cautions import cautions, reading_warnings
 from palate.insights.grades import percent
-from palate.insights.tastes.portraits import favourites_line
 from ui import findings, show
 from ui.controls import classical
 from ui.controls.roles import product_roles
@@ -45,18 +44,18 @@ def card(question: str, subject: Subject) -> None:
             show.link(answer.page, answer.page.capitalize())
     bars = cached(picture, question, subject)
     words, side = st.columns([3, 2], gap="xsmall") if bars else (st.container(), None)
-    # A group's line is too long for the card, and one group's alone would mislead.
-    seen = 0 if answer.topic == "groups" and bars and subject.analysis.n_segments > 1 else 1
+    lead, rest = (
+        (answer.points[:1], answer.points[1:]) if answer.gist is None else ([answer.gist], answer.points)
+    )
     with words:
         st.markdown(f"###### {show.text(answer.sentence)}", anchors=False)
-        for line in answer.points[:seen] if seen else [cached(favourites_line, subject.analysis)]:
-            st.caption(show.text(line))
+        show.caption(*lead)
     if bars and side:
         with side:
             show.thumbnail(cached(thumbnail, bars), answer.topic)
-    if answer.points[seen:]:
-        with words.popover(f"{len(answer.points) - seen} more", key=f"more_{answer.topic}", type="tertiary"):
-            show.bullets(answer.points[seen:])
+    if rest:
+        with words.popover(f"{len(rest)} more", key=f"more_{answer.topic}", type="tertiary"):
+            show.bullets(rest)
 
 
 if not current().project:

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -14,6 +15,12 @@ settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="also run the tests that are marked long")
+
+
+def pytest_collection_finish():
+    """The libraries' objects live for good. Searching them for garbage again and again costs a tenth of the run."""
+    gc.freeze()
+    gc.set_threshold(100_000, 50, 100)
 
 
 def pytest_collection_modifyitems(config, items):

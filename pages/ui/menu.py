@@ -35,6 +35,7 @@ def style() -> None:
         ".st-key-_downloads{display:none}"
         "@media(max-width:1100px){[data-testid=stSidebar][data-collapsed=false]{min-width:200px!important;"
         "max-width:200px!important}"
+        "[data-testid=stSidebarContent]{padding-inline:0}"
         "[data-testid=stMainBlockContainer]{padding:3.9rem 1rem 4rem}"
         "[data-testid=stMain] [data-testid=stColumn]{min-width:min(100%,300px)}}"
         "button[aria-label='Download as CSV']{display:none}</style>"

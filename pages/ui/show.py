@@ -8,11 +8,11 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from palate.charts.style import CONFIG, GREY, plain
+from palate.charts.style import CONFIG, captioned
 from palate.reports.description import decimals, flat, holds_p_values
 from palate.reports.tables import to_csv
 from palate.storage import Work
-from ui.state.workspace import current
+from ui.state.workspace import cached, current
 
 MOST_ROWS = 2000
 MOST_COLUMNS = 80
@@ -107,32 +107,23 @@ def selected(event: Any) -> list[int]:
     )
 
 
-def chart(figure: go.Figure, name: str, **options: Any) -> Any:
-    """`name` is unique on its page, and names the picture that the chart's camera saves."""
+def chart(figure: go.Figure, name: str, aspect: str | None = None, **options: Any) -> Any:
+    """`name` and `aspect`, by default the current one, are unique on the page, and name the picture that is saved."""
     kind = st.session_state.get("picture_format", "PNG").lower()
-    picture = {"format": kind, "filename": _of_aspect(name), "scale": 3 if kind == "png" else 1}
-    # In the picture itself, so that a saved one says what it is of.
-    if st.session_state.get("of_one_aspect") and (aspect := _aspect(name)):
-        corner = {
-            "text": plain(aspect),
-            "x": 1,
-            "y": 1,
-            "yref": "container",
-            "font": {"size": 11, "weight": 400, "color": GREY},
-        }
-        figure = go.Figure(figure).update_layout(
-            title=corner | {"xref": "paper", "xanchor": "right", "yanchor": "top", "pad": {"t": 2}}
-        )
-    return st.plotly_chart(
-        figure, key=f"chart_{name}", config=CONFIG | {"toImageButtonOptions": picture}, **options
-    )
+    picture = {"format": kind, "filename": _saved_as(name, aspect), "scale": 3 if kind == "png" else 1}
+    if st.session_state.get("of_one_aspect") and (words := _one_of_several(aspect)):
+        figure = cached(captioned, figure, words)
+    config = CONFIG | {"toImageButtonOptions": picture}
+    return st.plotly_chart(figure, key=f"chart_{name}{aspect or ''}", config=config, **options)
 
 
 def thumbnail(figure: go.Figure, name: str) -> None:
     st.plotly_chart(figure, key=f"thumbnail_{name}", config={"displayModeBar": False})
 
 
-def table(frame: pd.DataFrame, name: str, decimals: int | None = None, **options: Any) -> Any:
+def table(
+    frame: pd.DataFrame, name: str, decimals: int | None = None, *, aspect: str | None = None, **options: Any
+) -> Any:
     """With its download. `name` is unique on its page. A named index is shown; gaps are blank."""
     frame = flat(frame)
     shown = frame.iloc[:MOST_ROWS, :MOST_COLUMNS]
@@ -145,13 +136,18 @@ def table(frame: pd.DataFrame, name: str, decimals: int | None = None, **options
     }
     config = formats | options.pop("column_config", {})
     event = st.dataframe(
-        shown, hide_index=True, placeholder="", column_config=config, key=f"table_{name}", **options
+        shown,
+        hide_index=True,
+        placeholder="",
+        column_config=config,
+        key=f"table_{name}{aspect or ''}",
+        **options,
     )
     if shown.shape != frame.shape:
         sizes = zip(shown.shape, frame.shape, ("rows", "columns"), strict=True)
         parts = [f"{some:,} of {whole:,} {what}" for some, whole, what in sizes if some < whole]
         caption(f"This shows {' and '.join(parts)}. The download has them all.")
-    download(frame, name)
+    download(frame, name, aspect=aspect)
     return event
 
 
@@ -160,32 +156,32 @@ def _format(column: pd.Series) -> str:
     return "%.2g" if holds_p_values(column) else f"%.{decimals(column)}f"
 
 
-def download(frame: pd.DataFrame, name: str, label: str = "Download table") -> None:
+def download(
+    frame: pd.DataFrame, name: str, label: str = "Download table", aspect: str | None = None
+) -> None:
     st.download_button(
         label,
         lambda: to_csv(frame, for_excel=True),
-        f"{_of_aspect(name)}.csv",
+        f"{_saved_as(name, aspect)}.csv",
         "text/csv",
-        key=f"download_{name}",
+        key=f"download_{name}{aspect or ''}",
         on_click="ignore",
         type="tertiary",
         icon=":material/download:",
     )
 
 
-def _aspect(name: str) -> str:
-    """The aspect that a chart or table is of, where the study has several: the one in its `name`, or the current."""
+def _one_of_several(aspect: str | None) -> str:
+    """The aspect, or else the current one; empty where the study has no other."""
     project = current().project
-    if not project or len(project.study.aspects) < 2:
-        return ""
-    named = [each for each in project.study.aspects if name.rstrip().endswith(f" {each}")]
-    return max(named, key=len, default=project.study.aspect(project.aspect))
+    return (
+        project.study.aspect(aspect or project.aspect) if project and len(project.study.aspects) > 1 else ""
+    )
 
 
-def _of_aspect(name: str) -> str:
+def _saved_as(name: str, aspect: str | None) -> str:
     """A download's name, so that two aspects are not swapped."""
-    aspect = _aspect(name)
-    return file_name(name if aspect in name else f"{name} {aspect}")
+    return file_name(f"{name[:50]} {_one_of_several(aspect)}")
 
 
 def file_name(name: str) -> str:

@@ -141,3 +141,18 @@ def test_on_a_tablet_no_word_of_the_first_screen_is_split_and_the_trees_labels_f
     box, labels = tree.bounding_box(), [each.bounding_box() for each in tree.locator(".textpoint").all()]
     assert box["width"] > 550
     assert all(box["x"] <= each["x"] <= box["x"] + box["width"] - each["width"] for each in labels)
+
+
+@pytest.mark.long
+def test_new_settings_for_the_curves_leave_the_same_tab_open(new_tab):
+    tab = new_tab("curves").click("Open the simulated curves").turn_to("Similarity")
+    tab.page.get_by_text("Method settings").click()
+    tab.settle().page.get_by_role("spinbutton", name="Labels").fill("4")
+    assert "with 4 labels" in tab.click("Apply").text
+    expect(tab.page.get_by_role("tab", name="Similarity")).to_have_attribute(
+        "aria-selected", "true", timeout=2000
+    )
+    assert (
+        tab.turn_to("Accuracy").page.get_by_role("tab", name="Accuracy").get_attribute("aria-selected")
+        == "true"
+    )

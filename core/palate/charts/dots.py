@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from palate.charts.labels import clipped
 from palate.charts.style import GREY, plain, styled
 from palate.stats.significance import HIGH, LOW
 
@@ -83,9 +84,8 @@ def named_rows(labels: Sequence[object]) -> dict[str, Any]:
 
 
 def short(label: object) -> str:
-    """Text for an axis. The middle goes, as long names tend to differ at their ends."""
-    text, half = str(label), LONGEST_LABEL // 2
-    return plain(text if len(text) <= LONGEST_LABEL else f"{text[:half]}…{text[1 - half :]}")
+    """Text for an axis."""
+    return plain(clipped(str(label), LONGEST_LABEL))
 
 
 def offset(index: int, count: int) -> float:

@@ -7,10 +7,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from palate.charts.dots import named_rows, short, whiskers
-from palate.charts.shapes import Bars, Scatter, clipped
+from palate.charts.labels import clipped
+from palate.charts.shapes import Bars, Scatter
 from palate.charts.style import faded, plain, styled
 
-PALE, MAP_HEIGHT = 0.35, 500
+PALE, MAP_HEIGHT = 0.35, 560
 THUMBNAIL_BARS, THUMBNAIL_HEIGHT, THUMBNAIL_NAME = 5, 135, 16
 
 
@@ -26,7 +27,7 @@ def thumbnail(bars: Bars) -> go.Figure:
         for each in bars.series
     ]
     names = [clipped(name, THUMBNAIL_NAME) for name in bars.categories[first]]
-    figure = _bars(replace(bars, categories=names, series=series, upright=False))
+    figure = _bars(replace(bars, categories=names, series=series, upright=False, percents=bars.stacked))
     figure.update_traces(error_x_visible=False)
     margin = {"l": 0, "r": 4, "t": 0, "b": 0}
     figure.update_layout(height=THUMBNAIL_HEIGHT, margin=margin, showlegend=False, font_size=11)
@@ -76,14 +77,16 @@ def _bars(bars: Bars) -> go.Figure:
 
 
 def _scatter(scatter: Scatter) -> go.Figure:
-    figure = go.Figure()
+    figure, measured = go.Figure(), scatter.measured
     for line in scatter.lines:
         x, y = line.places.T
         figure.add_scatter(
             x=x,
             y=y,
             mode="lines+markers" if line.arrow else "lines",
-            line={"color": faded(line.colour, 0.5), "width": 1},
+            line={"color": line.colour} if line.name else {"color": faded(line.colour, 0.5), "width": 1},
+            name=plain(line.name),
+            showlegend=bool(line.name),
             marker={"symbol": "arrow", "angleref": "previous", "size": 8, "color": line.colour},
             hoverinfo="skip",
         )
@@ -101,11 +104,15 @@ def _scatter(scatter: Scatter) -> go.Figure:
             text=texts,
             textposition=[side for _, side in each.labels] or None,
             textfont={"weight": "bold"} if each.square else {"color": each.colour},
-            hoverinfo="text",
+            hovertext=list(map(plain, each.names)) or texts,
+            hoverinfo="text+x+y" if scatter.measured else "text",
             cliponaxis=False,
+            showlegend=False,
         )
     across, up = (
-        {"title": plain(title), "range": [low, high], "showgrid": False, "showticklabels": False}
+        {"title": plain(title), "range": [low, high], "showgrid": measured, "showticklabels": measured}
         for title, low, high in zip(scatter.axes, scatter.low, scatter.high, strict=True)
     )
-    return styled(figure, MAP_HEIGHT, showlegend=False, xaxis=across, yaxis=up | {"scaleanchor": "x"})
+    up |= {} if measured else {"scaleanchor": "x"}
+    keyed = sum(bool(line.name) for line in scatter.lines) > measured
+    return styled(figure, 400 if measured else MAP_HEIGHT, showlegend=keyed, xaxis=across, yaxis=up)

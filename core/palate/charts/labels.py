@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -11,10 +12,11 @@ SIDES = {"top center": (0, 1), "bottom center": (0, -1), "middle right": (1, 0),
 LETTER = 0.55
 """The mean width of a letter, as a share of the font's size."""
 LINE = 1.35
-GAPS = (7.0, 18.0, 30.0, 45.0, 65.0, 90.0)
+LONGEST_NAME, MOST_FORCED = 28, 14
+GAPS = (7.0, 18.0, 30.0, 45.0, 65.0, 90.0, 120.0)
 """How far from its point a label may stand, in pixels."""
 BEARINGS = np.array([(0, 1), (1, 0), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
-DOTS_COST, ASTRAY_COST, CROSSING_COST = 1200.0, 10.0, 40.0
+DOTS_COST, ASTRAY_COST, CROSSING_COST = 4000.0, 10.0, 40.0
 """As pixels of distance from its point: a label's cost of covering all the dots, of leaving its own region, and of a
 line to its point that crosses something."""
 OFF_CENTRE_COST = 0.15
@@ -24,35 +26,56 @@ FEW_DOTS = 50
 
 
 def spaced_labels(
-    names: Sequence[str], places: Floats, line: float, needed: int = 0, origin: Floats | None = None
+    names: Sequence[str],
+    places: Floats,
+    line: float,
+    needed: int = 0,
+    origin: Floats | None = None,
+    dots: Floats | None = None,
 ) -> list[tuple[str, str]]:
-    """Each name on the first side where it covers no other, or an empty text. Outer points choose first.
+    """Give each name a side of its point where it covers no other, or else an empty text. Outer points choose first.
 
-    `line` is the height of a line of text, in the units of `places`. The first `needed` names choose before the
-    others, and are shown even where there is no room. If those others end arrows from an `origin`, they stand beyond
-    their tips where they can.
+    Args:
+        line: the height of a line of text, in the units of `places`.
+        needed: so many of the first names choose before the others. Up to `MOST_FORCED` are shown even without room.
+        origin: where the arrows start whose tips the other names mark. They stand beyond their tips if they can.
+        dots: unnamed points, of which as few as possible are covered. So are the arrows.
     """
-    labels = [(name * (row < needed), "top center") for row, name in enumerate(names)]
-    taken = [(place, np.full(2, line / 4)) for place in places]
-    for row in np.lexsort(
-        (-np.linalg.norm(places - places.mean(axis=0), axis=1), np.arange(len(names)) >= needed)
-    ):
-        half = line * np.array([len(names[row]) / 4, 0.5])
+    labels, sides = [("", "top center")] * len(names), np.array(list(SIDES.values()))
+    centres, halves = places, np.full(places.shape, line / 4)
+    dots = np.empty((0, 2)) if dots is None else dots
+    if origin is not None:
+        dots = np.vstack(
+            [dots, np.linspace(origin + 0 * places[needed:], places[needed:], 25).reshape(-1, 2)]
+        )
+    outward = -np.linalg.norm(places - places.mean(axis=0), axis=1)
+    for row in np.lexsort((outward, np.arange(len(names)) >= needed)):
+        half = line * np.array([width(names[row]) / 4, 0.5])
+        options = places[row] + (half + line / 2) * sides
+        overlap = np.maximum(half + halves - np.abs(options[:, None] - centres), 0).prod(axis=2).sum(axis=1)
+        hidden = (np.abs(options[:, None] - dots) < half).all(axis=2).sum(axis=1)
         away = places[row] - origin if origin is not None and row >= needed else np.zeros(2)
-        for side, direction in sorted(
-            SIDES.items(), key=lambda each: -away @ each[1] / np.linalg.norm(each[1])
-        ):
-            centre = places[row] + (half + line / 2) * direction
-            if all((np.abs(centre - other) > half + size).any() for other, size in taken):
-                labels[row] = (names[row], side)
-                taken.append((centre, half))
-                break
+        best = np.lexsort((-sides @ away, hidden, overlap))[0]
+        if names[row] and (not overlap[best] or row < needed <= MOST_FORCED):
+            labels[row] = (names[row], list(SIDES)[best])
+            centres, halves = np.vstack([centres, options[best]]), np.vstack([halves, half])
     return labels
+
+
+def width(text: str) -> int:
+    """In Latin letters, of which a Chinese or Japanese character takes two."""
+    return len(text) + sum(east_asian_width(each) in "WF" for each in text)
+
+
+def clipped(name: str, most: int = LONGEST_NAME) -> str:
+    """Cut a name to the `width` of `most`. The middle goes, as long names tend to differ at their ends."""
+    most = most * len(name) // max(width(name), 1)
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[len(name) + 1 - most // 2 :]}"
 
 
 def text_size(text: str, font: float, padding: float = 1) -> Floats:
     """The width and height of a line, in pixels."""
-    return font * np.array([LETTER * len(text), LINE]) + 2 * padding
+    return font * np.array([LETTER * width(text), LINE]) + 2 * padding
 
 
 @dataclass(frozen=True, eq=False)

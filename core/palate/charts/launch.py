@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from palate.charts.dots import band, named_rows
+from palate.charts.labels import clipped
 from palate.charts.style import ACCENT, GREY, faded, plain, styled
 from palate.errors import counted
 from palate.insights.launch.advice import REACH, Advice
@@ -41,11 +42,6 @@ def range_labels(ranges: Sequence[Sequence[str]]) -> list[list[str]]:
         else:
             labels.append([*(f"+ {name}" for name in new), *(f"less {name}" for name in gone)])
     return labels
-
-
-def _narrow(name: str) -> str:
-    half = NARROW_LABEL // 2
-    return name if len(name) <= NARROW_LABEL else f"{name[:half]}…{name[1 - half :]}"
 
 
 def turf_chart(advice: Turf) -> go.Figure:
@@ -92,5 +88,5 @@ def turf_chart(advice: Turf) -> go.Figure:
         xaxis={"title": "Products in the best range", "tickvals": steps["Size"]},
         yaxis={"title": reach_axis(advice), "range": [0, 109], "tickvals": np.arange(0, 101, 25)},
         xaxis2={"title": "Points added to this range", "range": [0, 1.15 * max(added[ADDS].max(), 1)]},
-        yaxis2=named_rows(list(map(_narrow, added["Product"]))),
+        yaxis2=named_rows([clipped(name, NARROW_LABEL) for name in added["Product"]]),
     )

@@ -9,9 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from palate.arrays import Floats, Mask
-from palate.charts.labels import Board, text_size
-from palate.charts.shapes import LONGEST_NAME, clipped
-from palate.charts.style import GREY, plain
+from palate.charts.labels import LONGEST_NAME, Board, clipped, text_size
+from palate.charts.style import ACCENT, GREY, plain
 from palate.insights.tastes.preference_map import Cells
 from palate.stats.k_means import nearest
 
@@ -21,7 +20,7 @@ FONT, LARGEST_FONT = 13, 17
 LINES = 46
 """A large plot gets larger letters, so that its shorter side is about this many font sizes long."""
 INK, PLATE_TINT = "#26202A", 0.25
-"""A group's name is dark on a pale plate, which reads over its people on a light or dark page."""
+"""A group's or level's name is dark on a pale plate, which reads over dots on a light or dark page."""
 MARK = 6.0
 """Half the width of the room that a product's mark takes, in pixels."""
 ARROW = 30.0
@@ -55,11 +54,10 @@ class Lettering:
     def group(self, places: Floats, row: int, name: str, share: str, colour: str) -> None:
         """Of the group whose middle is one of `places`: beside its people, in their colour."""
         name = clipped(name, 2 * LONGEST_NAME)
-        pale = ",".join(str(round(255 - PLATE_TINT * (255 - part))) for part in bytes.fromhex(colour[1:]))
-        plate = {"bgcolor": f"rgba({pale},0.9)", "bordercolor": colour, "borderwidth": 1.5, "borderpad": 2}
-        plate |= {"font": {"size": self.font, "color": INK}}
         text, size = f"<b>{plain(name)}</b> · {share}", text_size(f"{name} · {share}", self.font, 6)
-        self._write(places[row], text, size, plate, False, self._nearest_to(places, row), colour)
+        self._write(
+            places[row], text, size, self._plate(colour), False, self._nearest_to(places, row), colour
+        )
 
     def product(self, places: Floats, row: int, name: str, share: str = "") -> None:
         """Beside one of `places`, within its Voronoi cell if there is room."""
@@ -77,11 +75,18 @@ class Lettering:
         self._write(
             place,
             plain(text) if share == "0%" else f"<b>{plain(text)}</b>",
-            text_size(text, self.font),
+            text_size(text, self.font, 4),
+            self._plate(ACCENT, 0.06) | {"borderwidth": 1, "borderpad": 1},
             over=len(corners) > 0,
             home=lambda pixels: cells.holding(self.places(pixels)) == row,
+            line=ACCENT,
             tied_to=cells.seeds[row],
         )
+
+    def _plate(self, colour: str, tint: float = PLATE_TINT) -> dict[str, Any]:
+        pale = ",".join(str(round(255 - tint * (255 - part))) for part in bytes.fromhex(colour[1:]))
+        plate = {"bgcolor": f"rgba({pale},0.9)", "bordercolor": colour, "borderwidth": 1.5, "borderpad": 2}
+        return plate | {"font": {"size": self.font, "color": INK}}
 
     def _nearest_to(self, places: Floats, row: int) -> Callable[[Floats], Mask]:
         return lambda pixels: nearest(self.places(pixels), places) == row
@@ -137,7 +142,9 @@ class Lettering:
         if spot.tied or tied_to is not None:
             place = place if tied_to is None else tied_to
             tie = {"arrowhead": 0, "arrowwidth": 1, "arrowcolor": line, "axref": "x", "ayref": "y"}
-            self.notes.append({"x": place[0], "y": place[1], "ax": x, "ay": y, "text": ""} | tie)
+            self.notes.insert(
+                0, {"x": place[0], "y": place[1], "ax": x, "ay": y, "text": ""} | tie
+            )  # under all names
 
 
 def _beyond(tip: Floats, way: Floats, pixels: Floats) -> Mask:

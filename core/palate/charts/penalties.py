@@ -8,6 +8,7 @@ from palate.charts.groups import group_colours
 from palate.charts.style import GREY, colour, styled
 from palate.insights.drivers.penalties import CLEAR, COST, DROP, LIFT, SHARE, Effects
 from palate.insights.drivers.product_penalties import WEIGHT, ByProduct
+from palate.insights.phrasing import jar_attribute
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import LOW
 
@@ -21,7 +22,13 @@ AXES = {DROP: "Drop in liking against just right", LIFT: "Change in liking when 
 def answer_labels(table: pd.DataFrame) -> pd.Series:
     if "Term" in table:
         return table["Term"]
-    return table["Attribute"].astype(str) + ": " + table["Answer"].astype(str).str.lower()
+    asked = table["Attribute"].astype(str)
+    brief = asked.map(jar_attribute).astype(str)
+    return (
+        (brief if brief.nunique() == asked.nunique() else asked)
+        + ": "
+        + table["Answer"].astype(str).str.lower()
+    )
 
 
 def _labelled(effects: Effects) -> pd.DataFrame:

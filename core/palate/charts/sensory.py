@@ -48,10 +48,8 @@ def grid_chart(shades: pd.DataFrame, texts: pd.DataFrame) -> go.Figure:
 
 
 def external_points(found: ExternalMap) -> Scatter:
-    sensory, few = found.sensory, len(found.shares) <= MOST_WORDS
-    names = [
-        f"{name}{'*' * (name in found.untasted)} {share:.0f}%" * few for name, share in found.shares.items()
-    ]
+    sensory = found.sensory
+    names = [f"{name}{'*' * (name in found.untasted)} {share:.0f}%" for name, share in found.shares.items()]
     strongest = np.sum(sensory.traits**2, axis=1).nlargest(MOST_ARROWS).index
     key = "A percent is the share who would rate a product there above their own average."
     return labelled_map(

@@ -7,22 +7,27 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from palate.charts.dots import nothing_to_draw, short
-from palate.charts.shapes import Scatter, labelled_map
-from palate.charts.style import GREY, colour, faded, plain, styled
+from palate.charts.shapes import Line, Scatter, labelled_map
+from palate.charts.style import ACCENT, GREY, colour, faded, plain, styled
 from palate.insights.panel.sensory_map import SensoryMap
 
-MOST_NAMED = 40
+MOST_OUTLINED = 40
 MOST_TRAITS = 24
 
 
 def biplot(sensory: SensoryMap) -> Scatter:
     """Products with their 95% ellipses, and attributes as arrows toward more of them."""
     tips = sensory.traits.loc[_best_shown(sensory)] * sensory.products.abs().max(axis=None)
-    few = len(sensory.products) <= MOST_NAMED
+    few = len(sensory.products) <= MOST_OUTLINED
     key = "Products that lie close have similar profiles, and an arrow points toward more of an attribute."
     key += " Ellipses are 95% regions." * bool(few and sensory.outlines)
-    products = sensory.products if few else sensory.products.set_axis([""] * len(sensory.products))
-    return labelled_map(products, tips, key, pca_axes(sensory), sensory.outlines if few else None)
+    return labelled_map(
+        sensory.products,
+        tips,
+        key,
+        pca_axes(sensory),
+        [Line(ACCENT, ring) for ring in sensory.outlines.values() if few],
+    )
 
 
 def pca_axes(sensory: SensoryMap) -> tuple[str, str]:

@@ -1,18 +1,17 @@
 """A chart as bars, or as points and lines. `drawing` makes a Plotly figure of one, and the deck an editable chart."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats
-from palate.charts.labels import spaced_labels
+from palate.charts.labels import clipped, spaced_labels
 from palate.charts.style import ACCENT, GREY
 
-MAP_LINES = (48, 26)
+MAP_LINES = (50, 28)
 """A map is about this wide and high, in lines of a label."""
-LONGEST_NAME = 28
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,20 +55,26 @@ class Points:
     """Each point's text, which may be empty, and the side that it stands on."""
     marked: bool = True
     """False for labels alone, such as those at the ends of arrows."""
+    names: Sequence[str] = ()
+    """What a page tells on hovering, where that is more than the labels."""
 
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """A cell's border, an ellipse or an arrow."""
+    """A cell's border, an ellipse, an arrow or a fitted curve. One with a `name` is bolder, and in the legend."""
 
     colour: str
     places: Floats
     arrow: bool = False
+    name: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Scatter:
-    """Drawn on equal scales, over at least the box from `low` to `high`. `axes` name what is across and up."""
+    """Drawn over at least the box from `low` to `high`. `axes` name what is across and up.
+
+    A map has equal scales and no ticks. Otherwise each axis is `measured` in units of its own.
+    """
 
     series: list[Points]
     low: Floats
@@ -77,11 +82,7 @@ class Scatter:
     key: str
     lines: Sequence[Line] = ()
     axes: tuple[str, str] = ("", "")
-
-
-def clipped(name: str, most: int = LONGEST_NAME) -> str:
-    """The middle goes, as long names tend to differ at their ends."""
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+    measured: bool = False
 
 
 def labelled_map(
@@ -89,14 +90,13 @@ def labelled_map(
     words: pd.DataFrame,
     key: str,
     axes: tuple[str, str],
-    outlines: Mapping[str, Floats] | None = None,
+    lines: Sequence[Line] = (),
     arrows: bool = True,
 ) -> Scatter:
-    """Products, every one named, among the words that describe them. Both are indexed by name, and hold places."""
+    """Products among the words that describe them. Both are indexed by name, and hold places."""
     places, tips = products.to_numpy(float), words.to_numpy(float)
-    rings = list((outlines or {}).values())
-    everything = np.vstack([places, tips, *rings])
-    room = 0.16 * max(float(np.ptp(everything, axis=0).max()), 1e-3) * np.array([1, 0.4])
+    everything = np.vstack([places, tips, *(line.places for line in lines)])
+    room = 0.16 * max(float(np.ptp(everything, axis=0).max()), 1e-3) * np.array([1, 0.3])
     low, high = everything.min(axis=0) - room, everything.max(axis=0) + room
     names = [clipped(str(name)) for name in (*products.index, *words.index)]
     labels = spaced_labels(
@@ -105,11 +105,17 @@ def labelled_map(
         float(((high - low) / MAP_LINES).max()),
         len(places),
         np.zeros(2) if arrows else None,
+        np.vstack(
+            [places[:0], *(np.linspace(line.places[0], line.places[1], 60) for line in lines if line.arrow)]
+        ),
     )
-    series = [Points("Products", ACCENT, places, True, labels[: len(places)])]
+    series = [Points("Products", ACCENT, places, True, labels[: len(places)], names=list(products.index))]
     series += (
-        [Points("Attributes", GREY, tips, False, labels[len(places) :], not arrows)] if len(tips) else []
+        [Points("Attributes", GREY, tips, False, labels[len(places) :], not arrows, list(words.index))]
+        if len(tips)
+        else []
     )
-    lines = [Line(ACCENT, ring) for ring in rings]
-    lines += [Line(GREY, np.array([[0, 0], tip]), arrow=True) for tip in tips] if arrows else []
+    lines = [*lines, *(Line(GREY, np.array([[0, 0], tip]), arrow=True) for tip in tips if arrows)]
+    if unnamed := sum(not text for text, _ in labels):
+        key += f" Names with no room are left off: {unnamed:,} of {len(labels):,}."
     return Scatter(series, low, high, key, lines, axes)

@@ -6,13 +6,13 @@ import pandas as pd
 from palate.arrays import Floats
 from palate.charts.drivers import ACROSS_RANGE, driver_labels, shown_levels
 from palate.charts.groups import group_colours
-from palate.charts.labels import spaced_labels
+from palate.charts.labels import clipped, spaced_labels
 from palate.charts.launch import range_labels, reach_axis, step_labels
 from palate.charts.league import people_note, product_labels
 from palate.charts.part_worths import labelled_worths
 from palate.charts.penalties import answer_labels, leading_answers
 from palate.charts.preference_map import MOST_NAMED, drawn_people
-from palate.charts.shapes import MAP_LINES, Bars, Line, Points, Scatter, Series, clipped
+from palate.charts.shapes import MAP_LINES, Bars, Line, Points, Scatter, Series
 from palate.charts.style import ACCENT, GREY
 from palate.insights.comparison.prediction_error import ERROR
 from palate.insights.drivers.deciles import Deciles
@@ -32,7 +32,7 @@ from palate.models.luaces import voronoi
 from palate.stats.significance import HIGH, LOW
 
 MOST_BARS = 20
-MOST_DRIVERS = 8
+MOST_DRIVERS, MOST_ARROWS = 8, 5
 MOST_PRODUCTS = 12
 LONGEST_RANGE = 100
 MOST_POINTS = 1000
@@ -53,10 +53,11 @@ def league_bars(league: League) -> Bars:
         else ""
     )
     return Bars(
-        product_labels(table),
+        _with_figures(table, league.measure),
         [Series(league.measure, ACCENT, _figures(table, league.measure, LOW, HIGH), level)],
         league.axis + people_note(table),
-        f"{part}Bars start at the average product. Solid ones are not significantly different from the leader.",
+        f"{part}Bars start at the average product. Solid ones are not significantly different from the leader."
+        + " Nor are any two that share a letter." * (LETTERS in table),
         round(float(league.table[league.measure].mean()), 2),
     )
 
@@ -168,7 +169,7 @@ def outcome_bars(found: Outcome, aspect: str) -> Bars:
         )
     key = "Bars start at the average product."
     return Bars(
-        _lettered(table),
+        _with_figures(table, found.measure),
         series,
         f"{found.measure} {aspect}{people_note(table)}",
         key,
@@ -220,13 +221,17 @@ def map_points(fitted: Fitted, cells: Cells) -> Scatter:
     products, ids = embedding.products[tasted], fitted.study.products.index[tasted]
     people = fitted.rng("slide").permutation(drawn_people(fitted))[:MOST_POINTS]
     inner = np.vstack([products, np.quantile(embedding.consumers[people], [FRINGE, 1 - FRINGE], axis=0)])
-    room = 0.1 * max(float(np.ptp(inner, axis=0).max()), 1e-3)
+    room = 0.07 * np.maximum(np.ptp(inner, axis=0), 1e-3)
     low, high = inner.min(axis=0) - room, inner.max(axis=0) + room
+    spare = ((high - low) / MAP_LINES).max() * np.array(MAP_LINES) - (
+        high - low
+    )  # so that it fills the slide
+    low, high = low - spare / 2, high + spare / 2
     inside = ((embedding.consumers[people] >= low) & (embedding.consumers[people] <= high)).all(axis=1)
     people = people[inside]
     few, rising, middle = (
         cells.by_product and len(ids) <= MOST_NAMED,
-        arrows(fitted).head(MOST_DRIVERS),
+        arrows(fitted).head(MOST_ARROWS),
         (low + high) / 2,
     )
     tips = middle + rising[["x", "y"]].to_numpy() * (high - low).min() * 0.45
@@ -240,7 +245,9 @@ def map_points(fitted: Fitted, cells: Cells) -> Scatter:
         named = pd.concat([named, seeds.head(MOST_PRODUCTS)])
     names, places = [clipped(name) for name in (*named.index, *rising.index)], np.vstack([named, tips])
     labels, own = (
-        spaced_labels(names, places, float(((high - low) / MAP_LINES).max()), len(named), middle),
+        spaced_labels(
+            names, places, (high - low)[0] / MAP_LINES[0], len(named), middle, embedding.consumers[people]
+        ),
         len(ids) * few,
     )
     series = [
@@ -266,7 +273,8 @@ def map_points(fitted: Fitted, cells: Cells) -> Scatter:
     return Scatter([each for each in series if len(each.places)], low, high, key, lines)
 
 
-def _lettered(table: pd.DataFrame) -> list[str]:
-    """The products' labels, each with its letters where there are any."""
-    labels = pd.Series(product_labels(table), table.index)
-    return list(labels + " (" + table[LETTERS] + ")" if LETTERS in table else labels)
+def _with_figures(table: pd.DataFrame, measure: str) -> list[str]:
+    """The products' labels, each with its mean and any letters."""
+    letters = table[LETTERS] if LETTERS in table else [""] * len(table)
+    rows = zip(product_labels(table), table[measure], letters, strict=True)
+    return [f"{label}: {mean:.2f} {own}".strip() for label, mean, own in rows]

@@ -46,3 +46,12 @@ def styled(figure: go.Figure, height: int = 420, **layout: Any) -> go.Figure:
     figure.update_xaxes(automargin=True)
     figure.update_yaxes(automargin=True)
     return figure.update_layout(**layout)
+
+
+def captioned(figure: go.Figure, words: str) -> go.Figure:
+    """A copy with these words in its top corner, so that a saved picture says what it is of."""
+    corner = {"x": 1, "xref": "paper", "xanchor": "right", "y": 1, "yref": "container", "yanchor": "top"}
+    font = {"size": 11, "weight": 400, "color": GREY}
+    return go.Figure(figure).update_layout(
+        title=corner | {"text": plain(words), "font": font, "pad": {"t": 2, "r": 30}}
+    )

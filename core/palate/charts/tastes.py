@@ -7,16 +7,15 @@ from plotly.subplots import make_subplots
 
 from palate.charts.dots import named_rows, short
 from palate.charts.groups import group_colours
-from palate.charts.labels import spaced_labels
-from palate.charts.shapes import Bars, Series
-from palate.charts.style import ACCENT, GREY, faded, plain, styled
+from palate.charts.shapes import Bars, Line, Scatter, Series, labelled_map
+from palate.charts.style import ACCENT, GREY, plain, styled
 from palate.insights.drivers.pls import AXES, Circle
+from palate.insights.group_means import GroupMeans
 from palate.insights.tastes.axes import Axis
 
 MOST_ROWS, MOST_AXES, MOST_ARROWS = 16, 2, 24
 LIKING = "Liking above the average product (rating points)"
 LEAN = "Extra liking of those who lean right (rating points)"
-CIRCLE_HEIGHT = 620
 
 
 def _ends(places: pd.Series) -> pd.Series:
@@ -57,80 +56,38 @@ def axis_bars(axis: Axis) -> Bars:
     places = _ends(axis.places)
     return Bars(
         list(places.index),
-        [Series("Main axis", ACCENT, _bare(places))],
-        LEAN,
-        "People who lean the other way do the opposite.",
+        [Series.bare("Main axis", ACCENT, places)],
+        "Liking against the average person's (rating points)",
+        f"The bars are a typical person who leans toward {places.index[0]}. As many lean the other way.",
     )
 
 
-def _bare(values: pd.Series) -> np.ndarray:
-    """Figures without intervals."""
-    return np.c_[values, np.full((len(values), 2), np.nan)]
-
-
-def _telling(liking: pd.DataFrame) -> pd.DataFrame:
-    """Of many products, each group's best; in the largest group's order."""
-    best = liking.rank(ascending=False, method="first").min(axis=1).nsmallest(MOST_ROWS).index
-    return liking.loc[best].sort_values(liking.columns[0], ascending=False)
-
-
-def group_bars(liking: pd.DataFrame) -> Bars:
-    shown, colours = _telling(liking), group_colours(list(liking.columns))
-    series = [Series(str(name), colours[str(name)], _bare(values)) for name, values in shown.items()]
-    return Bars(list(shown.index), series, LIKING, "Each group's own order of the products.")
-
-
-def circle_chart(circle: Circle, segments: list[str]) -> go.Figure:
-    """Descriptors and groups as spokes in the unit circle, and the products where there are few."""
-    descriptors = circle.descriptors.nlargest(MOST_ARROWS, "VIP")[AXES]
-    products = circle.products[: len(circle.products) if len(circle.products) <= MOST_ROWS else 0]
-    named = pd.concat([descriptors, products])
-    pixels = (CIRCLE_HEIGHT - 130) / 2.3
-    texts, sides = zip(
-        *spaced_labels(list(map(short, named.index)), named.to_numpy() * pixels, 13, origin=np.zeros(2)),
-        strict=True,
+def group_bars(means: GroupMeans) -> Bars:
+    """Of many products, each group's best; in the first group's own order, so that its favourite leads."""
+    liking = means.above_average
+    ranks = pd.DataFrame(
+        {name: pd.Series(range(len(each.order)), each.order) for name, each in means.estimates.items()}
     )
-    figure, colours = go.Figure(), group_colours(segments)
-    figure.add_shape(type="circle", x0=-1, y0=-1, x1=1, y1=1, line={"color": faded(GREY, 0.6), "width": 1})
-    spokes = np.stack([descriptors * 0, descriptors, descriptors * np.nan], axis=1).reshape(-1, 2)
-    faint = {"color": faded(GREY, 0.35), "width": 1}
-    figure.add_scatter(
-        x=spokes[:, 0], y=spokes[:, 1], mode="lines", line=faint, hoverinfo="skip", showlegend=False
-    )
-    for name, rows, marker in (
-        ("Attributes", slice(len(descriptors)), {"color": GREY, "size": 6}),
-        (
-            "Products",
-            slice(len(descriptors), None),
-            {"color": faded(ACCENT, 0.6), "size": 8, "symbol": "square"},
-        ),
-    ):
-        figure.add_scatter(
-            x=named[AXES[0]][rows],
-            y=named[AXES[1]][rows],
-            mode="markers+text",
-            marker=marker,
-            text=texts[rows],
-            textposition=sides[rows],
-            cliponaxis=False,
-            textfont={"size": 11} | ({"color": ACCENT} if name == "Products" else {}),
-            hovertext=list(map(plain, named.index[rows])),
-            hoverinfo="text",
-            name=name,
-        )
-    for group, x, y in circle.liking.itertuples():
-        tip = {"symbol": "arrow", "angleref": "previous", "size": [0, 13], "color": colours[group]}
-        line = {"color": faded(colours[group], 0.55), "width": 3}
-        figure.add_scatter(
-            x=[0, x], y=[0, y], line=line, marker=tip, name=plain(group), hoverinfo="name", zorder=-1
-        )
+    best = ranks.loc[ranks.min(axis=1).nsmallest(MOST_ROWS).index].iloc[:, 0].sort_values(kind="stable")
+    shown, colours = liking.loc[best.index], group_colours(list(liking.columns))
+    series = [Series.bare(str(name), colours[str(name)], values) for name, values in shown.items()]
+    return Bars(list(shown.index), series, LIKING, "Bars start at each group's own average.")
+
+
+def circle_points(circle: Circle, segments: list[str]) -> Scatter:
+    """Attributes and each group's liking as arrows in the unit circle, and the products where there are few."""
+    colours, turn = group_colours(segments), np.linspace(0, 2 * np.pi, 73)
+    lines = [
+        Line(colours[group], np.array([[0, 0], [x, y]]), True, group)
+        for group, x, y in circle.liking.itertuples()
+    ]
     across, up = (
-        {
-            "title": f"{name} ({share:.0f}% of liking)",
-            "range": [-1.3, 1.3],
-            "showgrid": False,
-            "constrain": "domain",
-        }
-        for name, share in zip(AXES, circle.explained, strict=True)
+        f"{name} ({share:.0f}% of liking)" for name, share in zip(AXES, circle.explained, strict=True)
     )
-    return styled(figure, CIRCLE_HEIGHT, xaxis=across, yaxis=up | {"scaleanchor": "x"})
+    return labelled_map(
+        circle.products[: len(circle.products) if len(circle.products) <= MOST_ROWS else 0],
+        circle.descriptors.nlargest(MOST_ARROWS, "VIP")[AXES],
+        "A bold arrow points the way of liking.",
+        (across, up),
+        [Line(GREY, np.c_[np.cos(turn), np.sin(turn)]), *lines],
+    )

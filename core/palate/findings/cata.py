@@ -7,11 +7,10 @@ import pandas as pd
 from palate.charts.sensory import MOST_PRODUCTS, grid_chart
 from palate.charts.shapes import Bars, Series, labelled_map
 from palate.charts.style import ACCENT
-from palate.errors import counted
 from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.sensory import part_shown, with_letters
 from palate.findings.subject import Subject
-from palate.insights.phrasing import in_words, named
+from palate.insights.phrasing import in_words, named, of_all
 from palate.insights.sensory.cata import DROP, MUST_HAVE, MUST_NOT, cata, correspondence, must_haves
 from palate.insights.sensory.ideal import GAP, gaps_from_ideal, with_ideals
 from palate.stats.significance import HIGH, LOW
@@ -37,8 +36,8 @@ def shares(subject: Subject) -> Finding:
     elif found.differing:
         first = table[found.differing[0]]
         sentence = (
-            f"Consumers tell the products apart on {len(found.differing):,} of "
-            f"{counted(table.shape[1], 'term')}, most clearly on {first.name}."
+            f"Consumers tell the products apart on "
+            f"{of_all(len(found.differing), table.shape[1], 'term')}, most clearly on {first.name}."
         )
         points = [
             (
@@ -75,7 +74,7 @@ def cata_map(subject: Subject) -> Finding:
     return Finding(
         "CATA map",
         f"In consumers' words, the products run mainly from {across.idxmin()} to {across.idxmax()}.",
-        [f"The map shows {sum(plane.shown):.0f}% of a total inertia of {plane.inertia:.4f}."],
+        [f"The map shows {sum(plane.shown):.0f}% of the differences (total inertia {plane.inertia:.4f})."],
         [f"Correspondence analysis. {key}"],
         sketch=labelled_map(products, plane.terms, key, axes, arrows=False),
         cautions=[]

@@ -1,11 +1,10 @@
 """What drives liking?"""
 
 from collections.abc import Sequence
-from functools import partial
 
 from palate.charts import sketches
-from palate.charts.drivers import scatter_bars, scatter_chart
-from palate.charts.tastes import circle_chart
+from palate.charts.drivers import response_points
+from palate.charts.tastes import circle_points
 from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.subject import Subject
 from palate.insights.cautions import across_blocks
@@ -14,10 +13,10 @@ from palate.insights.drivers.deciles import HEADINGS, decile_table, deciles
 from palate.insights.drivers.descriptors import DRIVER, Drivers, drivers, moved_table, plottable, scatter
 from palate.insights.drivers.driver_words import NOTE, confounding
 from palate.insights.phrasing import named
-from palate.study.design import confounded
+from palate.study.design import confounded, designed_factors
 
 MOST_FACTORS, MOST_FACTORS_TRIED = 3, 30
-MOST_SCATTERS = 2
+MOST_SCATTERS, FEWEST_FOR_DECILES = 2, 20
 DECILE_NOTE = "Each group orders all the products. Its best tenth scores 10 and its worst 1."
 QUARTILE_NOTE = "Each group orders all the products. Its best quarter scores 4 and its worst 1."
 NO_FACTORS = (
@@ -55,12 +54,11 @@ def attribute_scatter(subject: Subject, descriptor: str) -> Finding:
     return Finding(
         f"Liking against {descriptor}",
         (
-            f"{named(most, opening=True)}, with the most {descriptor}, scores {high:.1f}; "
-            f"{named(least)}, with the least, scores {low:.1f}."
+            f"{named(most, opening=True)}, with the highest {descriptor}, scores {high:.1f}; "
+            f"{named(least)}, with the lowest, scores {low:.1f}."
         ),
         [found.finding],
-        figure=partial(scatter_chart, found, subject.analysis.names),
-        sketch=scatter_bars(found),
+        sketch=response_points(found, subject.analysis.names),
         tables={
             f"Liking against {descriptor}": found.products.rename(columns={"Value": f"Mean {descriptor}"})
         },
@@ -78,11 +76,12 @@ def leading_attributes(subject: Subject) -> list[str]:
 def pls_circle(subject: Subject) -> Finding:
     if (circle := subject.once(pls.correlation_circle, subject.analysis)) is None:
         raise Lacking("PLS needs at least four products and two attributes that vary.", "data")
+    sketch = circle_points(circle, subject.analysis.names)
     return Finding(
         "PLS correlation circle",
         circle.finding,
-        notes=[pls.NOTE],
-        figure=partial(circle_chart, circle, subject.analysis.names),
+        notes=[sketch.key, pls.NOTE],
+        sketch=sketch,
         tables={"PLS": circle.descriptors.sort_values("VIP", ascending=False)},
     )
 
@@ -122,9 +121,10 @@ def telling_factors(subject: Subject) -> list[str]:
 def reported_factors(subject: Subject) -> list[str]:
     """The `telling_factors` whose deciles say something: a clear result, from several products at each level.
 
-    For one market, an attribute's scatter plot says it better.
+    For one market, an attribute's scatter plot says it better, and of a small design, its part-worths do.
     """
     plotted = leading_attributes(subject) if subject.analysis.n_segments == 1 else []
+    plotted += designed_factors(subject.study) if len(subject.study.products) < FEWEST_FOR_DECILES else []
     scores = [
         subject.once(deciles, subject.analysis, name, None, 10)
         for name in telling_factors(subject)

@@ -23,6 +23,7 @@ class Finding:
         tables: by name. A slide without a sketch shows the first.
         headline: it also stands in a report's summary.
         details: tables too long to read. A page folds them away, and of reports only the workbook has them.
+        telling: False for a picture that tells no more than chance would. Of reports, only the workbook has it.
     """
 
     topic: str
@@ -35,6 +36,7 @@ class Finding:
     headline: bool = False
     cautions: Sequence[str] = ()
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
+    telling: bool = True
 
     def __post_init__(self) -> None:
         if self.sketch and not self.figure:

@@ -5,7 +5,7 @@ none of which needs a fit. A page for which `why_not` gives a reason is left out
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 
 from palate.errors import InputError
@@ -21,6 +21,7 @@ from palate.findings import (
     penalties,
     predictions,
     recipe,
+    sample,
     sensory,
     shelf,
     small_tests,
@@ -96,7 +97,7 @@ def has_map_and_liking(subject: Subject) -> bool:
     return sensory.has_map(subject) and not small_tests.kind_of(subject)
 
 
-SAMPLE = Place(topline.who_took_part, "topline", "Who took part", Part.BODY)
+SAMPLE = Place(sample.who_took_part, "topline", "Who took part", Part.BODY)
 BENCHMARK = Place(
     league.against_benchmark, "overview", "Against a benchmark", Part.SUMMARY, league.benchmarks, comparable
 )
@@ -198,7 +199,7 @@ SMALL_TEST_PLACES = [
     *EXPERTS,
     *CONSUMERS,
 ]
-DESCRIPTIVE_PLACES = [*SENSORY, replace(EXPERTS[0], part=Part.BODY), EXPERTS[1]]
+DESCRIPTIVE_PLACES = [Place(sample.what_was_profiled, None, "What was tested", Part.BODY), *SENSORY, *EXPERTS]
 
 
 def places_of(subject: Subject, page: str | None = None) -> list[Place]:

@@ -57,6 +57,7 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
         {title: shares},
         cautions=non_empty(summary.against_the_league(analysis, cells)),
         details={"Map": analysis.map.rename(columns={"kind": "Kind", "id": "Id"})},
+        telling=not reading.is_a_guess(analysis),
     )
 
 

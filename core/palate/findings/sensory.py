@@ -11,12 +11,14 @@ from palate.errors import counted
 from palate.findings.finding import Finding, Lacking, non_empty
 from palate.findings.subject import Subject
 from palate.insights.panel.sensory_map import sensory_map
-from palate.insights.phrasing import in_words, named
+from palate.insights.phrasing import in_words, named, of_all
 from palate.insights.sensory.external_map import FEWEST_PRODUCTS, external_map
 from palate.insights.sensory.profile import Profile, profile
 from palate.stats.significance import CORRECTED
 
 MOST_MARKS = 3
+NEAR_GUESSING = 45
+"""Percent of unseen pairs in the wrong order, above which an external map gets no slide."""
 
 
 def has_profile(subject: Subject) -> bool:
@@ -29,10 +31,6 @@ def has_map(subject: Subject) -> bool:
 
 def has_control(subject: Subject) -> bool:
     return has_profile(subject) and subject.study.roles.control in set(subject.study.experts["product"])
-
-
-MOST_ON_A_SLIDE = 16
-"""With more products, the external map's labels collide, so its slide has the table."""
 
 
 def profile_of(subject: Subject) -> Profile:
@@ -72,7 +70,7 @@ def attributes(subject: Subject) -> Finding:
     if differing:
         first = means[differing[0]]
         sentence = (
-            f"The products differ on {len(differing):,} of {counted(means.shape[1], 'attribute')}, "
+            f"The products differ on {of_all(len(differing), means.shape[1], 'attribute')}, "
             f"most clearly on {first.name}."
         )
         points.append(
@@ -194,7 +192,7 @@ def external_preference_map(subject: Subject) -> Finding:
     shown = sum(found.sensory.shown)
     errors = (
         f"It orders {found.error:.0f}% of unseen pairs wrongly, against {found.own_error:.0f}% "
-        "for the Map page's (g_cl) and 50% for guessing."
+        "for the preference map and 50% for guessing."
     )
     return Finding(
         "External preference map",
@@ -217,6 +215,7 @@ def external_preference_map(subject: Subject) -> Finding:
             ),
         ],
         partial(external_chart, found),
-        sketch if len(found.shares) <= MOST_ON_A_SLIDE else None,
+        sketch,
         {"External preference map": found.shares.sort_values(ascending=False).to_frame("Would like it (%)")},
+        telling=not found.error > NEAR_GUESSING,
     )

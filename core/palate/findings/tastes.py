@@ -53,7 +53,6 @@ def groups(subject: Subject) -> Finding:
     analysis = subject.analysis
     needs(analysis.n_segments > 1, verdict.why_no_groups(analysis))
     means, table = means_of(analysis), glance(subject)
-    liking = means.above_average
     backed = not analysis.segmentation.working and certainty.groups_gain(analysis).pairs.any()
     return Finding(
         "Groups",
@@ -63,7 +62,7 @@ def groups(subject: Subject) -> Finding:
             verdict.gain_sentence(analysis) if backed else None,
         ),
         [SAME_RATINGS],
-        sketch=group_bars(liking),
+        sketch=group_bars(means),
         tables={"Groups": table.loc[:, (table != "").any()]},
         details={"Liking by group": means.means},
     )

@@ -10,7 +10,7 @@ from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.subject import Subject
 from palate.insights.league.overall_test import f_words
 from palate.insights.phrasing import capitalised, in_words, named
-from palate.insights.tastes.subgroups import FEWEST_AT_LEVEL, dividing, subgroup_levels, subgroups
+from palate.insights.tastes.subgroups import FEWEST_AT_LEVEL, dividing, subgroups
 from palate.insights.topline.carrying import SLOPE, carrying
 from palate.insights.topline.table import ABOVE, BELOW, SMALL_BASE, by_subgroup, jar_shares, of_everyone
 from palate.stats.significance import CORRECTED, HIGH, LOW, kish
@@ -61,6 +61,8 @@ def topline(subject: Subject) -> Finding:
         parts |= {question: shares.loc[question].T for question in shares.index.unique("question")}
     whole = pd.concat(parts, names=["Question", "Figure"]).reindex(columns=order)
     means = whole.xs("Mean", level="Figure").T.rename_axis(index="Product", columns=None)
+    if len(means.columns) == 1:  # there is then room for all that question's figures
+        means = parts[questions[0]].T.reindex(order).rename_axis(index="Product", columns=None)
     leaders = (
         rows[rows["question"].isin(study.aspects)]
         .drop_duplicates("question")
@@ -157,46 +159,6 @@ def what_carries_liking(subject: Subject) -> Finding:
         [note],
         sketch=Bars(list(table.index), [series], SLOPE, note),
         tables={"What carries liking": table},
-    )
-
-
-def who_took_part(subject: Subject) -> Finding:
-    study, counts = subject.study, subject.study.counts(subject.aspect)
-    people = study.consumers[study.consumers.index.isin(study.rated(subject.aspect)["consumer"].unique())]
-    tables, lines = {}, []
-    for name, column in people.items():
-        levels = subgroup_levels(column)
-        if len(sizes := levels.value_counts(sort=False)):
-            own = pd.DataFrame({"People": sizes, "Share (%)": 100 * sizes / len(people)})
-            if study.weights is not None:
-                weight = study.weight[people.index]
-                own["Weighted share (%)"] = 100 * weight.groupby(levels, observed=False).sum() / weight.sum()
-            tables[name] = own.set_axis(own.index.astype(str))
-            lines.append(
-                f"{capitalised(str(name))}: "
-                f"{'; '.join(f'{level}, {share:.0f}%' for level, share in own['Share (%)'].items())}."
-            )
-    products = list(study.rated(subject.aspect)["product"].unique())
-    described = {"Who took part": pd.concat(tables, names=["Demographic", "Level"])} if tables else {}
-    questions = [
-        *study.aspects,
-        *study.jar,
-        *study.intensities,
-        *([counted(len(study.cata), "CATA term")] if study.cata else []),
-    ]
-    experts = study.experts["expert"].nunique()
-    return Finding(
-        "What was tested, and by whom",
-        f"{counted(counts['consumers'], 'consumer')} tasted {counted(counts['products'], 'product')}.",
-        non_empty(
-            f"Products: {named(study.products.index[study.products.index.isin(products)], 12)}.",
-            f"Questions: {in_words(questions, 8)}.",
-            f"{counted(experts, 'trained assessor')} scored {counted(len(study.traits), 'attribute')}."
-            if experts > 1
-            else None,
-            *lines[:5],
-        ),
-        details=described,
     )
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from palate.errors import counted
+
 _JAR = re.compile(r"^JAR[\W_]+|[\W_]+JAR\W*$", re.IGNORECASE)
 
 
@@ -38,11 +40,22 @@ def distinct_figures(first: float, second: float, unit: str = "") -> str:
     return f"{first:.{decimals}f}{unit} against {second:.{decimals}f}{unit}"
 
 
+def of_all(count: int, total: int, noun: str) -> str:
+    """`3 of 14 attributes`, or `all 14 attributes`."""
+    return f"{'all' if count == total > 2 else f'{count:,} of'} {counted(total, noun)}"
+
+
 def capitalised(words: str) -> str:
-    """With a capital, to start a sentence. The rest stays as typed."""
-    return words[:1].upper() + words[1:]
+    """With a capital, to start a sentence, unless they open with a code such as `wine_frequency` or `pH`."""
+    first = words.partition(" ")[0]
+    return words[:1].upper() + words[1:] if first.isalpha() and first.islower() else words
 
 
 def fault(answer: str, question: str) -> str:
     """`too little Sweetness`, for that answer to `Sweetness JAR`."""
-    return f"{answer.lower()} {_JAR.sub('', question) or question}"
+    return f"{answer.lower()} {jar_attribute(question)}"
+
+
+def jar_attribute(question: str) -> str:
+    """`Sweetness`, of `Sweetness JAR`."""
+    return _JAR.sub("", question) or question

@@ -20,6 +20,7 @@ from palate.insights.choices import Choices
 from palate.insights.comparison.cross_validation import Comparison
 from palate.insights.difference import DifferenceTest
 from palate.insights.league.small_tests import small_test
+from palate.insights.phrasing import named
 from palate.reports.about import SIMULATED, SMALL_METHODS, about, about_data, methods, subtitle
 from palate.reports.description import Line, Report
 from palate.reports.outputs import check_choices
@@ -27,6 +28,7 @@ from palate.storage import Project
 from palate.study.exclusions import Exclusions
 from palate.study.study import Study
 
+MOST_BOLD = 100
 WEIGHING = (tastes.market, comparison.trust)
 """These weigh the evidence, which is for the analyst."""
 
@@ -98,15 +100,20 @@ def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
     else:
         analysis = subject.analysis
         warnings, made, how = cautions(analysis), about(analysis), methods(analysis)
-    sections = []
+    sections, warned = [], set[str]()  # a caution stands with the first finding that it concerns
     appendix: dict[str, pd.DataFrame] = {}
     for place in places_of(subject):
         for found in place.findings(subject):
-            if place.part == Part.WORKBOOK:
+            if place.part == Part.WORKBOOK or not found.telling:
                 appendix |= found.tables
-                remarks += [found.finding] if place.page == "panel" or place.describe in WEIGHING else []
+                remarks += (
+                    [found.finding]
+                    if place.page == "panel" or place.describe in WEIGHING or not found.telling
+                    else []
+                )
             else:
-                points = [*found.cautions, *found.points]
+                points = [*(each for each in found.cautions if each not in warned), *found.points]
+                warned.update(found.cautions)
                 sections.append(
                     replace(found, points=points, cautions=(), headline=place.part == Part.SUMMARY)
                 )
@@ -124,6 +131,7 @@ def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
         remarks,
         subject.choices.objective,
         subject.choices.omitted,
+        [name for name in map(named, subject.study.products.index[:MOST_BOLD]) if len(name) > 1],
     )
 
 

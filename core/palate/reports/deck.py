@@ -1,12 +1,13 @@
 """The report as a PowerPoint deck: the recommendation, a slide for each finding with that finding as its
 title, and the methods at the back. How to read a slide is in its speaker notes."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from pptx.enum.shapes import PP_PLACEHOLDER
 
-from palate.charts.shapes import Bars
+from palate.charts.shapes import Bars, Scatter
 from palate.charts.style import ACCENT
 from palate.findings.finding import Finding, non_empty
 from palate.reports.deck_charts import INK, MUTED, add_chart
@@ -20,10 +21,9 @@ from palate.reports.deck_template import (
     read_template,
     title_of,
 )
-from palate.reports.deck_text import Paragraph, add_grid, add_table, set_text, write
+from palate.reports.deck_text import add_grid, add_table, fitting_part, set_text, write
 from palate.reports.description import UNDATED, Report, flat, printable
 
-MOST_ROWS, MOST_COLUMNS = 13, 9
 MOST_POINTS = 4
 CHART_SHARE, GUTTER, LINE_HEIGHT = 0.72, 0.25, 0.36
 
@@ -37,7 +37,7 @@ def to_pptx(report: Report, template: Source | None = None) -> bytes:
     _cover(look, report)
     _summary(look, report)
     for section in [each for each in report.sections if each.topic not in report.omitted]:
-        _section(look, _slide(look, report, section.topic, section.finding), section)
+        _section(look, _slide(look, report, section.topic, section.finding), section, report.names)
     _closing(look, report)
     for slide in look.deck.slides:
         for unused in [shape for shape in slide.placeholders if not (shape.has_text_frame and shape.text)]:
@@ -71,77 +71,94 @@ def _slide(look: Template, report: Report, topic: str, finding: str) -> Any:
 
 
 def _summary(look: Template, report: Report) -> None:
-    """The recommendation is the title. One answer needs no summary."""
+    """The recommendation is the title, under its grade. One answer needs no summary."""
     if len(lines := report.in_brief) < 2:
         return
-    slide, rows = _slide(look, report, "In brief", report.recommendation), []
+    slide, rows = (
+        _slide(look, report, " · ".join(non_empty("In brief", lines[0].badge)), report.recommendation),
+        [],
+    )
     graded = any(line.grade for line in lines)
     for line in lines:
         sentences = [(line.sentence, INK), *((point, MUTED) for point in line.points[:MOST_POINTS])]
         grade = [[(line.badge, ACCENT if line.grade == "shown" else INK)]]
         rows.append([[(line.question, INK)], sentences, *(grade if graded else [])])
     left, top, width, height = look.area
-    add_grid(slide, rows, (left, top, width, height - 0.45), 16 * look.scale)
+    add_grid(slide, rows, (left, top, width, height - 0.45), 16 * look.scale, names=report.names)
     if graded:
         write(slide, (left, top + height - 0.35, width, 0.35), [(report.grades, MUTED)], 11 * look.scale)
 
 
-def _section(look: Template, slide: Any, section: Finding) -> None:
-    left, top, width, height = look.area
-    points: list[Paragraph] = [(point, INK) for point in section.points]
+def _section(look: Template, slide: Any, section: Finding, names: Sequence[str]) -> None:
     if section.notes:
         slide.notes_slide.notes_text_frame.text = "\n".join(map(printable, section.notes))
-    if sketch := section.sketch:
-        wide = CHART_SHARE * width
-        add_chart(slide, sketch, (left, top, wide, height), look.scale)
-        whiskered = isinstance(sketch, Bars) and any(
-            np.isfinite(each.figures[:, 1]).any() for each in sketch.series
-        )
-        axes = (
-            None
-            if isinstance(sketch, Bars) or not sketch.axes[0]
-            else "Across: {}. Up: {}.".format(*sketch.axes)
-        )
-        key = " ".join(non_empty(sketch.key, axes, "Whiskers are 95% intervals." if whiskered else None))
-        side = (left + wide + GUTTER, top + 0.1, width - wide - GUTTER, height - 0.1)
+    if section.sketch:
+        _beside_chart(look, slide, section.sketch, section.points, names)
+    elif section.tables:
+        _above_table(look, slide, section, names)
+    elif all(": " in point for point in section.points):
+        _facts(look, slide, [point.split(": ", 1) for point in section.points], 18)
+    else:
         write(
             slide,
-            side,
-            [*points[: MOST_POINTS + 1], *((each, MUTED) for each in non_empty(key))],
-            14 * look.scale,
+            look.area,
+            [(each, INK) for each in section.points],
+            20 * look.scale,
+            bullets=True,
+            names=names,
         )
-        return
-    notes, end = list(section.notes[:1]), top + height - 0.55
+
+
+def _beside_chart(
+    look: Template, slide: Any, sketch: Bars | Scatter, points: Sequence[str], names: Sequence[str]
+) -> None:
+    left, top, width, height = look.area
+    wide = CHART_SHARE * width
+    add_chart(slide, sketch, (left, top, wide, height), look.scale)
+    if isinstance(sketch, Bars):
+        whiskered = any(np.isfinite(each.figures[:, 1]).any() for each in sketch.series)
+        more = "Whiskers are 95% intervals." * whiskered
+    else:
+        more = "Across: {}. Up: {}.".format(*sketch.axes) if sketch.axes[0] and not sketch.measured else ""
+    side = (left + wide + GUTTER, top + 0.1, width - wide - GUTTER, height - 0.1)
+    paragraphs = [(point, INK) for point in points[:MOST_POINTS]]
+    write(
+        slide,
+        side,
+        [*paragraphs, (" ".join(non_empty(sketch.key, more)), MUTED)],
+        14 * look.scale,
+        names=names,
+    )
+
+
+def _above_table(look: Template, slide: Any, section: Finding, names: Sequence[str]) -> None:
+    left, top, width, height = look.area
+    notes, end, points = list(section.notes[:1]), top + height - 0.55, section.points
     if points:
-        rows = max((len(table) + 1 for table in list(section.tables.values())[:1]), default=0)
-        room = (
-            min(LINE_HEIGHT * sum(1 + len(point) // 130 for point in section.points) + 0.1, 0.4 * height)
-            if rows
-            else height
-        )
+        room = min(LINE_HEIGHT * sum(1 + len(point) // 130 for point in points) + 0.1, 0.4 * height)
+        paragraphs = [(point, INK) for point in points]
         write(
             slide,
             (left, top, width, room - 0.1),
-            points,
-            (15 if section.tables else 20) * look.scale,
-            bullets=True,
+            paragraphs,
+            15 * look.scale,
+            bullets=len(points) > 1,
+            names=names,
         )
         top += room
-    for whole in map(flat, list(section.tables.values())[:1]):
-        table = whole.iloc[:MOST_ROWS, :MOST_COLUMNS]
-        add_table(slide, table, (left, top, width, end - top), 15 * look.scale)
-        notes += ["The workbook has the whole table."] if table.shape != whole.shape else []
+    table = fitting_part(whole := flat(next(iter(section.tables.values()))))
+    add_table(slide, table, (left, top, width, end - top), 16 * look.scale)
+    notes += ["The workbook has the whole table."] if table.shape != whole.shape else []
     if notes:
         write(slide, (left, end + 0.1, width, 0.45), [(" ".join(notes), MUTED)], 12 * look.scale)
+
+
+def _facts(look: Template, slide: Any, facts: Iterable[Sequence[str]], size: float) -> None:
+    if rows := [[[(label, INK)], [(fact, INK)]] for label, fact in facts]:
+        add_grid(slide, rows, look.area, size * look.scale)
 
 
 def _closing(look: Template, report: Report) -> None:
     facts = {"Worth knowing": " ".join(report.cautions)} if report.cautions else {}
     facts |= {"Methods": report.methods} | report.about
-    rows = [[[(label, INK)], [(fact, INK)]] for label, fact in facts.items()]
-    add_grid(
-        _slide(look, report, "Data and methods", "How these findings were made"),
-        rows,
-        look.area,
-        14 * look.scale,
-    )
+    _facts(look, _slide(look, report, "Data and methods", "How these findings were made"), facts.items(), 14)

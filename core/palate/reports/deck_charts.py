@@ -1,7 +1,6 @@
 """Sketches as PowerPoint's own charts, each with the sheet of numbers that Edit Data opens."""
 
 from typing import Any
-from unicodedata import east_asian_width
 
 import numpy as np
 from pptx.chart.data import CategoryChartData, XyChartData
@@ -19,7 +18,8 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 from pptx.util import Inches, Pt
 
-from palate.charts.shapes import Bars, Line, Points, Scatter, Series, clipped
+from palate.charts.labels import clipped
+from palate.charts.shapes import Bars, Line, Points, Scatter, Series
 from palate.charts.style import ACCENT
 from palate.reports.description import printable
 from palate.reports.workbook import plain_sheet
@@ -37,10 +37,9 @@ THEMED = {
 }
 """The colours that follow the deck's theme, with their opacity, so that they suit a light or a dark template.
 A group keeps the colour that it has everywhere."""
-PALE_OPACITY, PALE_BRIGHTNESS = 0.3, 0.4
+PALE_OPACITY, PALE_BRIGHTNESS = 0.3, 0.5
 LONGEST_LABEL, LONGEST_UPRIGHT = 60, 24
-PLOT = {"x": 0.01, "y": 0.14, "w": 0.98, "h": 0.83}
-"""The share of a map's frame that its plot takes. Fixing it is what keeps the two scales equal."""
+LEGEND_SHARE = 0.09
 SIDES = {
     "middle right": XL_LABEL_POSITION.RIGHT,
     "middle left": XL_LABEL_POSITION.LEFT,
@@ -70,8 +69,8 @@ def add_chart(slide: Any, sketch: Bars | Scatter, box: Box, scale: float = 1) ->
     paint(chart.font.color, INK)
     for sized in chart._chartSpace.xpath(".//*[@sz]"):
         sized.set("sz", str(100 * round(scale * int(sized.get("sz")) / 100)))
-    keyed = {_label(each.name) for each in sketch.series if not getattr(each, "labels", ())}
-    chart.has_title, chart.has_legend = False, len(keyed) > 1
+    keyed = _keyed(sketch)
+    chart.has_title, chart.has_legend = False, bool(keyed)
     if chart.has_legend:
         chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
         for at, series in reversed(list(enumerate(chart.plots[0].series))):
@@ -82,6 +81,13 @@ def add_chart(slide: Any, sketch: Bars | Scatter, box: Box, scale: float = 1) ->
                 chart.legend._element[0].addnext(parse_xml(entry))
 
 
+def _keyed(sketch: Bars | Scatter) -> set[str]:
+    """The names in the legend. Labelled points need none, and nor does one series alone."""
+    parts = [*sketch.series, *getattr(sketch, "lines", ())]
+    names = {_label(each.name) for each in parts if each.name and not getattr(each, "labels", ())}
+    return names if len(names) > 1 else set()
+
+
 def _add(slide: Any, kind: XL_CHART_TYPE, box: Box, data: Any, rows: list[list[Any]]) -> Any:
     """The library's own sheet would run a name that starts with = as a formula, so `rows` replace it."""
     chart = slide.shapes.add_chart(kind, *map(Inches, box), data).chart
@@ -90,9 +96,7 @@ def _add(slide: Any, kind: XL_CHART_TYPE, box: Box, data: Any, rows: list[list[A
 
 
 def _label(text: str, most: int = LONGEST_LABEL) -> str:
-    """Cut to the width of `most` Latin letters, so that a long name does not squeeze the chart."""
-    wide = sum(east_asian_width(each) in "WF" for each in text)
-    return clipped(printable(text), round(most * len(text) / max(len(text) + wide, 1)))
+    return clipped(printable(text), most)
 
 
 def _bars(slide: Any, bars: Bars, box: Box) -> Any:
@@ -125,10 +129,15 @@ def _bars(slide: Any, bars: Bars, box: Box) -> Any:
         labels.position = XL_LABEL_POSITION.OUTSIDE_END if bare else XL_LABEL_POSITION.INSIDE_BASE
         labels.number_format, labels.number_format_is_linked = '0"%"', False
         labels.font.size, labels.font.bold = Pt(16 if len(names) <= 8 else 12), True
-        backing = f'<c:spPr {nsdecls("c", "a")}><a:solidFill><a:schemeClr val="bg1"/></a:solidFill></c:spPr>'
-        labels._element.find(qn("c:txPr")).addprevious(parse_xml(backing))  # legible on solid and pale bars
+        labels._element.find(qn("c:txPr")).addprevious(_backing())
     _style_axes(chart, bars)
     return chart
+
+
+def _backing() -> Any:
+    """The slide's own colour behind a label, so that it can be read on bars, dots and lines."""
+    shade = '<a:solidFill><a:schemeClr val="bg1"/></a:solidFill>'
+    return parse_xml(f"<c:spPr {nsdecls('c', 'a')}>{shade}</c:spPr>")
 
 
 def _style_bars(drawn: Any, series: Series) -> None:
@@ -165,25 +174,28 @@ def _style_axes(chart: Any, bars: Bars) -> None:
     names.tick_labels.font.size = Pt(12 if len(bars.categories) <= 16 else 9)
     every_label = parse_xml(f'<c:tickLblSkip {nsdecls("c")} val="1"/>')
     names._element.insert_element_before(every_label, "c:noMultiLvlLbl")
-    names.major_tick_mark = values.major_tick_mark = XL_TICK_MARK.NONE
+    names.major_tick_mark = XL_TICK_MARK.NONE
     figures = np.r_[bars.baseline, *(each.figures.ravel() for each in bars.series)]
     low, high = bars.limits or (np.nanmin(figures), np.nanmax(figures))
-    rough = max(high - low, 0.01) / 10
-    step = min(size for size in np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough)) if size >= rough)
-    values.minimum_scale, values.maximum_scale = (
-        round(float(end), 6)
-        for end in (np.floor(low / step) * step, max(np.ceil(high / step), np.floor(low / step) + 1) * step)
-    )
-    values.major_unit, values.crosses_at = float(step), bars.baseline
+    _scale(values, low, max(high, low + 0.01), bars.axis)
+    values.crosses_at = bars.baseline
     if not bars.upright:  # a reversed list of names takes the other axis to the top
         values.tick_label_position = XL_TICK_LABEL_POSITION.HIGH
-    values.tick_labels.number_format = f"0.{'0' * max(-int(np.floor(np.log10(step))), 0)}".rstrip(".")
-    values.tick_labels.number_format_is_linked = False
-    paint(values.major_gridlines.format.line.color, RULE)
-    values.format.line.fill.background()
-    title = values.axis_title.text_frame
-    title.text = printable(bars.axis, 80)
-    font = title.paragraphs[0].runs[0].font
+
+
+def _scale(axis: Any, low: float, high: float, title: str) -> None:
+    """Round ticks from `low` to `high`, with a faint grid."""
+    rough = max(high - low, 1e-3 * abs(high), 1e-9) / 10
+    step = min(size for size in np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough)) if size >= rough)
+    ends = np.floor(low / step) * step, max(np.ceil(high / step), np.floor(low / step) + 1) * step
+    axis.minimum_scale, axis.maximum_scale = (float(f"{end:.10g}") for end in ends)
+    axis.major_unit, axis.major_tick_mark = float(step), XL_TICK_MARK.NONE
+    axis.tick_labels.number_format = f"0.{'0' * max(-int(np.floor(np.log10(step))), 0)}".rstrip(".")
+    axis.tick_labels.number_format_is_linked = False
+    paint(axis.major_gridlines.format.line.color, RULE)
+    axis.format.line.fill.background()
+    axis.axis_title.text_frame.text = printable(title, 80) or " "
+    font = axis.axis_title.text_frame.paragraphs[0].runs[0].font
     font.size, font.bold = Pt(12), False
 
 
@@ -194,8 +206,8 @@ def _scatter(slide: Any, scatter: Scatter, box: Box) -> Any:
     parts: list[Points | Line] = [*scatter.lines, *sorted(scatter.series, key=lambda each: bool(each.labels))]
     parts.insert(0, parts.pop(max(range(len(parts)), key=lambda at: len(parts[at].places))))
     for each in parts:
-        name = _label(each.name) if isinstance(each, Points) else "Line"
-        series, places = data.add_series(name), each.places.round(4).tolist()
+        name = _label(each.name) or "Line"
+        series, places = data.add_series(name), each.places.round(8).tolist()
         for x, y in places:
             series.add_data_point(x, y)
         rows += [["", name], *places, []]
@@ -206,14 +218,28 @@ def _scatter(slide: Any, scatter: Scatter, box: Box) -> Any:
             _style_line(drawn, each)
         else:
             _style_points(drawn, each, pale=named and not each.labels)
-    inches = np.array([box[2] * PLOT["w"], box[3] * PLOT["h"]])
-    reach = inches * ((scatter.high - scatter.low) / inches).max() / 2
+    if scatter.measured:
+        axes = (chart.category_axis, chart.value_axis)
+        for axis, low, high, title in zip(axes, scatter.low, scatter.high, scatter.axes, strict=True):
+            _scale(axis, low, high, title)
+            axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
+    else:
+        _equal_scales(chart, scatter, box)
+    return chart
+
+
+def _equal_scales(chart: Any, scatter: Scatter, box: Box) -> None:
+    """Fix the share of the frame that the plot takes, and give its hidden axes that shape."""
+    top = LEGEND_SHARE if _keyed(scatter) else 0.01
+    plot = {"x": 0.01, "y": top, "w": 0.98, "h": 0.99 - top}
+    inches = np.array([box[2] * plot["w"], box[3] * plot["h"]])
+    reach = inches * ((scatter.high - scatter.low) / inches).max() * 0.505
     for axis, middle, half in zip(
         (chart.category_axis, chart.value_axis), (scatter.low + scatter.high) / 2, reach, strict=True
     ):
         axis.minimum_scale, axis.maximum_scale = float(middle - half), float(middle + half)
         axis.has_major_gridlines = axis.visible = False
-    shares = "".join(f'<c:{name} val="{share}"/>' for name, share in PLOT.items())
+    shares = "".join(f'<c:{name} val="{share}"/>' for name, share in plot.items())
     area = chart._chartSpace.chart.plotArea
     for layout in area.findall(qn("c:layout")):
         area.remove(layout)
@@ -224,13 +250,12 @@ def _scatter(slide: Any, scatter: Scatter, box: Box) -> Any:
             f'<c:yMode val="edge"/>{shares}</c:manualLayout></c:layout>'
         ),
     )
-    return chart
 
 
 def _style_line(drawn: Any, line: Line) -> None:
     drawn.marker.style, stroke = XL_MARKER_STYLE.NONE, drawn.format.line
-    stroke.width = Pt(1 if line.arrow else 0.75)
-    fill(stroke.fill, line.colour, pale=not line.arrow)
+    stroke.width = Pt(2 if line.name else 0.75)
+    fill(stroke.fill, line.colour, pale=not (line.arrow or line.name))
     if line.arrow:
         stroke._ln.append(parse_xml(f'<a:tailEnd {nsdecls("a")} type="triangle"/>'))
 
@@ -245,7 +270,7 @@ def _style_points(drawn: Any, points: Points, pale: bool) -> None:
         if points.labels and points.square
         else 4
         if points.square or len(points.places) > 300
-        else 6
+        else 5
     )
     fill(marker.format.fill, INK if points.labels and points.square else points.colour)
     if pale:  # LibreOffice draws a marker opaque
@@ -257,6 +282,7 @@ def _style_points(drawn: Any, points: Points, pale: bool) -> None:
         label = drawn.points[place].data_label
         label.text_frame.text, label.position = _label(text), SIDES[side]
         label.text_frame.word_wrap = False
+        label._dLbl.find(qn("c:tx")).addnext(_backing())
         font = label.text_frame.paragraphs[0].runs[0].font
         font.size, font.bold = Pt(11 if len(points.labels) <= 12 else 9), points.square
         paint(font.color, INK if points.square else MUTED if points.colour != ACCENT else ACCENT)

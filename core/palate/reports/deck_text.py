@@ -1,25 +1,30 @@
 """Text and tables on a slide. Type shrinks until it fits, and takes its face and colours from the deck's theme."""
 
 import math
+import re
 from collections.abc import Sequence
 from textwrap import wrap
 from typing import Any
-from unicodedata import east_asian_width
 
+import numpy as np
 import pandas as pd
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Inches, Pt
 
+from palate.charts.labels import width as text_width
 from palate.charts.style import ACCENT
 from palate.reports.deck_charts import INK, PALE, Box, fill, paint
 from palate.reports.deck_template import box_of
 from palate.reports.description import as_text, printable
 
 SMALLEST = 8
-LONGEST_COLUMN, CELL_MARGIN = 100, 8
+MOST_ROWS = 13
+LONGEST_COLUMN, CELL_MARGIN, MOST_LETTERS = 90, 4, 150
 """In letters, for sharing out a table's width."""
+WIDEST_LETTER = 0.2
+"""In inches. A table of few columns is not stretched across the slide."""
 LETTER_WIDTH, BOLD_WIDTH = 0.52, 0.58
 """Of an average letter, as a share of the type's size."""
 NO_TABLE_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
@@ -29,7 +34,7 @@ Paragraph = tuple[str, str]
 
 
 def _lines(text: str, inches: float, size: float, letter: float = LETTER_WIDTH) -> int:
-    text = "".join("xx" if east_asian_width(each) in "WF" else each for each in text)
+    text = re.sub(r"[^\x00-\xff]", lambda found: "x" * text_width(found[0]), text)
     return max(1, len(wrap(text, max(math.floor(72 * inches / (letter * size)), 1))))
 
 
@@ -56,6 +61,7 @@ def write(
     size: float,
     bold: bool = False,
     bullets: bool = False,
+    names: Sequence[str] = (),
 ) -> None:
     frame, texts = (
         slide.shapes.add_textbox(*map(Inches, box)).text_frame,
@@ -67,23 +73,49 @@ def write(
     for place, (text, (_, colour)) in enumerate(zip(texts, paragraphs, strict=True)):
         paragraph = frame.add_paragraph() if place else frame.paragraphs[0]
         paragraph.space_after, paragraph.alignment = Pt(0.6 * size), PP_ALIGN.LEFT
-        _run(paragraph, text, size, colour, bold)
+        _run(paragraph, text, size, colour, bold, names)
         if bullets:
             style = paragraph._p.get_or_add_pPr()
             style.attrib.update({"marL": str(Inches(0.3)), "indent": str(-Inches(0.3))})
             style.insert_element_before(parse_xml(f'<a:buChar {nsdecls("a")} char="•"/>'), "a:defRPr")
 
 
-def _run(paragraph: Any, text: str, size: int, colour: str, bold: bool) -> None:
-    run = paragraph.add_run()
-    run.text = text
-    for font in (run.font, paragraph.font):
-        font.size, font.bold = Pt(size), bold
-    paint(run.font.color, colour)
+def _run(paragraph: Any, text: str, size: int, colour: str, bold: bool, names: Sequence[str] = ()) -> None:
+    """The `names` are set in bold wherever they stand as words."""
+    marked = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    parts = re.split(rf"(?<![\w.-])({marked})(?![\w-]|\.\w)", text) if marked else [text]
+    paragraph.font.size, paragraph.font.bold = Pt(size), bold
+    for at, part in enumerate(parts):
+        run = paragraph.add_run()
+        run.text, run.font.size, run.font.bold = part, Pt(size), bold or at % 2 == 1
+        paint(run.font.color, colour)
+
+
+def fitting_part(table: pd.DataFrame) -> pd.DataFrame:
+    """The first rows and columns, as many as can be read on a slide."""
+    rows = table.head(MOST_ROWS)
+    needs = np.cumsum(_needs([[[(cell, INK)] for cell in row] for row in _cells(rows)], headed=True))
+    return rows.iloc[:, : max(2, int(np.sum(needs <= MOST_LETTERS)))]
+
+
+def _cells(table: pd.DataFrame) -> list[list[str]]:
+    return [list(map(str, table.columns)), *as_text(table)]
+
+
+def _needs(rows: Sequence[Sequence[Sequence[Paragraph]]], headed: bool) -> list[int]:
+    """Each column's width in letters. A heading may take two lines."""
+    needs = []
+    for column in zip(*rows, strict=True):
+        texts = [text for cell in column for text, _ in cell]
+        texts[:headed] = wrap(texts[0], len(texts[0]) // 2 + 4, break_long_words=False) if headed else []
+        needs.append(
+            min(max(map(text_width, texts), default=0), LONGEST_COLUMN) + CELL_MARGIN * (1 if headed else 2)
+        )
+    return needs
 
 
 def add_table(slide: Any, table: pd.DataFrame, box: Box, size: float) -> None:
-    rows = [[[(cell, INK)] for cell in row] for row in (list(map(str, table.columns)), *as_text(table))]
+    rows = [[[(cell, INK)] for cell in row] for row in _cells(table)]
     add_grid(slide, rows, box, size, True, [kind.kind in "iuf" for kind in table.dtypes])
 
 
@@ -94,15 +126,13 @@ def add_grid(
     size: float,
     headed: bool = False,
     numeric: Sequence[bool] = (),
+    names: Sequence[str] = (),
 ) -> None:
-    """A table whose cells hold paragraphs. Its first column is bold."""
+    """A table whose cells hold paragraphs. Its first column is bold, and so are the `names`."""
     rows = [[[(printable(text, 1200), colour) for text, colour in cell] for cell in row] for row in rows]
-    longest = [
-        max((len(text) for cell in column for text, _ in cell), default=0)
-        for column in zip(*rows, strict=True)
-    ]
-    needs = [min(letters, LONGEST_COLUMN) + CELL_MARGIN for letters in longest]
-    widths = [box[2] * need / sum(needs) for need in needs]
+    needs = _needs(rows, headed)
+    whole = min(box[2], WIDEST_LETTER * sum(needs)) if headed else box[2]
+    widths = [whole * need / sum(needs) for need in needs]
 
     def heights(size: int) -> list[float]:
         lines = [
@@ -114,7 +144,7 @@ def add_grid(
             )
             for row in rows
         ]
-        return [(1.2 * count + 0.9) * size / 72 for count in lines]
+        return [(1.2 * count + 0.75) * size / 72 for count in lines]
 
     size = next((each for each in range(round(size), SMALLEST, -1) if sum(heights(each)) <= box[3]), SMALLEST)
     grid = slide.shapes.add_table(len(rows), len(widths), *map(Inches, box)).table
@@ -130,4 +160,4 @@ def add_grid(
             for line, (text, colour) in enumerate(paragraphs):
                 paragraph = frame.add_paragraph() if line else frame.paragraphs[0]
                 paragraph.alignment = PP_ALIGN.RIGHT if numeric and numeric[place] else PP_ALIGN.LEFT
-                _run(paragraph, text, size, colour, heading or place == 0)
+                _run(paragraph, text, size, colour, heading or place == 0, names)

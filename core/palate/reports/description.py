@@ -38,6 +38,7 @@ class Report:
         answers: what every form opens with, the recommendation first. `grades` says what their grades mean.
         remarks: on the import and the panel. They are for the analyst, so only the workbook has them.
         objective, omitted: the user's own line, and the topics that she left out of the deck.
+        names: the products as sentences call them, which a slide sets in bold.
     """
 
     title: str
@@ -52,6 +53,7 @@ class Report:
     remarks: Sequence[str] = ()
     objective: str = ""
     omitted: Sequence[str] = ()
+    names: Sequence[str] = ()
 
     @property
     def in_brief(self) -> Sequence[Line]:

@@ -29,7 +29,7 @@ def deciles(subject: Subject) -> None:
         with frame.picture:
             show.heading(f"{other.aspect}: {found.finding}")
             if found.figure:
-                show.chart(cached(found.figure), f"deciles {other.aspect}")
+                show.chart(cached(found.figure), found.topic, other.aspect)
 
 
 def drivers(subject: Subject) -> None:
@@ -40,5 +40,5 @@ def drivers(subject: Subject) -> None:
         with frame.side:
             found = cached(attribute_scatter, subject, show.pick("Scatter plot of", choices, "response"))
             if found.figure:
-                show.chart(cached(found.figure), "scatter plot")
+                show.chart(cached(found.figure), f"scatter of {found.topic}")
             show.caption(*found.points)

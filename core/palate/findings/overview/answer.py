@@ -26,6 +26,7 @@ class Answer:
         products: those that it puts forward, the foremost first.
         answered: False where the sentence only says what the study lacks.
         graded: False where it describes the data, and claims nothing that has a probability.
+        gist: what a card shows in place of the first point, where that alone would mislead.
     """
 
     question: str
@@ -36,6 +37,7 @@ class Answer:
     products: tuple[str, ...] = ()
     answered: bool = True
     graded: bool = True
+    gist: str | None = None
 
     def __post_init__(self) -> None:
         if self.probability is not None and math.isnan(self.probability):

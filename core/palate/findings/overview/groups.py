@@ -15,7 +15,7 @@ from palate.insights.tastes.subgroups import Subgroups
 from palate.models.fitted import Fitted
 from palate.models.pooled.stability import RECURS
 
-MOST_SUBGROUPS = 4
+MOST_LISTED = 5
 LOOSE = "Another panel might be cut in other places."
 
 
@@ -25,7 +25,9 @@ def who_likes_what(subject: Subject) -> Answer:
     parted = certainty.demographic(analysis)
     if analysis.n_segments == 1 or not analysis.groups_are_real:
         return _without_groups(subject, parted)
-    lines, favourites = group_lines(analysis, glance(subject)), means_of(analysis).favourites.values()
+    lines, favourites = group_lines(analysis, glance(subject)), means_of(analysis).favourites
+    given = dict(zip(analysis.names, analysis.segmentation.given_names, strict=True))
+    gist = _favourites({given[name]: product for name, product in favourites.items()}, "group") or ""
     backed = analysis.settings.method == "pooled" and not analysis.segmentation.working
     sentence, loose = (
         groups_sentence(analysis),
@@ -33,10 +35,12 @@ def who_likes_what(subject: Subject) -> Answer:
     )
     if parted and not backed:
         lead, lines = verdict.demographic_sentence(analysis, parted), [sentence, *lines]
-        return _answer(lead, probability_of_effect(parted.p_order), non_empty(*lines, loose), favourites)
+        return _answer(
+            lead, probability_of_effect(parted.p_order), non_empty(*lines, loose), favourites.values(), gist
+        )
     probability = (certainty.probability_of_verdict if backed else certainty.probability_of_groups)(analysis)
     also = verdict.demographic_sentence(analysis, parted) if parted else None
-    return _answer(sentence, probability, non_empty(*lines, loose, also), favourites)
+    return _answer(sentence, probability, non_empty(*lines, loose, also), favourites.values(), gist)
 
 
 def _without_groups(subject: Subject, parted: Subgroups | None) -> Answer:
@@ -45,7 +49,8 @@ def _without_groups(subject: Subject, parted: Subgroups | None) -> Answer:
     asked = verdict.working_note(analysis) if analysis.segmentation.working else None
     if parted and analysis.evidence.count == 1:
         favourites = group_means(analysis.study, analysis.aspect, parted.levels).favourites
-        points = non_empty(_favourites(parted, favourites), asked)
+        called = {verdict.subgroup_name(parted, level): product for level, product in favourites.items()}
+        points = non_empty(_favourites(called, "subgroup"), asked)
         return _answer(sentence, probability_of_effect(parted.p_order), points, favourites.values())
     leading = subject.once(axes.leading_axes, analysis)
     how = axes.axes_sentence(leading) if leading else None
@@ -56,17 +61,19 @@ def _why_no_groups(analysis: Fitted) -> str | None:
     return verdict.why_no_groups(analysis) if analysis.evidence.tastes_differ else None
 
 
-def _favourites(parted: Subgroups, favourites: dict[str, str]) -> str | None:
+def _favourites(favourites: dict[str, str], noun: str) -> str | None:
+    """`favourites` are by what each set of people is called."""
     if len(set(favourites.values())) == 1:
-        return f"{named(set(favourites.values()), opening=True)} is the favourite of every subgroup."
-    each = [
-        f"{named(product)} for {verdict.subgroup_name(parted, level)}"
-        for level, product in favourites.items()
-    ]
-    return f"Favourites: {'; '.join(each)}." if len(each) <= MOST_SUBGROUPS else None
+        return f"{named(set(favourites.values()), opening=True)} is the favourite of every {noun}."
+    each = [f"{named(product)} ({who})" for who, product in favourites.items()]
+    return f"Favourites: {'; '.join(each)}." if len(each) <= MOST_LISTED else None
 
 
 def _answer(
-    sentence: str, probability: float | None, points: list[str], products: Iterable[str] = ()
+    sentence: str,
+    probability: float | None,
+    points: list[str],
+    products: Iterable[str] = (),
+    gist: str | None = None,
 ) -> Answer:
-    return Answer(WHO, sentence, "segments", points, probability, tuple(dict.fromkeys(products)))
+    return Answer(WHO, sentence, "segments", points, probability, tuple(dict.fromkeys(products)), gist=gist)

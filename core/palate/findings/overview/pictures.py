@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from palate.charts.drivers import SPAN
 from palate.charts.groups import group_colours
 from palate.charts.shapes import Bars, Series
 from palate.charts.style import ACCENT
 from palate.errors import counted
 from palate.findings import drivers, launch, league
+from palate.findings.finding import Finding
 from palate.findings.overview import questions
 from palate.findings.sensory import profile_of
 from palate.findings.subject import Subject
@@ -17,7 +19,7 @@ def picture(question: str, subject: Subject) -> Bars | None:
     """The leading bars of the finding that the answer rests on."""
     answer = subject.once(questions(subject)[question], subject)
     draw = {
-        "winner": lambda: subject.once(league.league_table, subject).sketch,
+        "winner": lambda: _names_only(subject.once(league.league_table, subject)),
         "groups": lambda: _sizes(subject),
         "drivers": lambda: _market_only(subject.once(drivers.drivers_of_liking, subject).sketch),
         "advice": lambda: (
@@ -40,7 +42,7 @@ def _sizes(subject: Subject) -> Bars:
         Series.bare(name, colours[name], shares.where(shares.index == name, 0)) for name in analysis.names
     ]
     return Bars(
-        list(analysis.segmentation.given_names),
+        [name.removeprefix("Likes ") for name in analysis.segmentation.given_names],
         series,
         "People (%)",
         "",
@@ -49,10 +51,21 @@ def _sizes(subject: Subject) -> Bars:
     )
 
 
+def _names_only(means: Finding) -> Bars | None:
+    if not isinstance(means.sketch, Bars):
+        return None
+    return replace(
+        means.sketch, categories=list(means.tables[means.topic].index[: len(means.sketch.categories)])
+    )
+
+
 def _market_only(bars: object) -> Bars | None:
     if not isinstance(bars, Bars):
         return None
-    return replace(bars, series=[replace(bars.series[0], colour=ACCENT)], axis="Effect (points)")
+    names = [name.removesuffix(SPAN) for name in bars.categories]
+    return replace(
+        bars, categories=names, series=[replace(bars.series[0], colour=ACCENT)], axis="Effect (points)"
+    )
 
 
 def _sizes_of_range(bars: object) -> Bars | None:

@@ -72,7 +72,8 @@ def describe_drivers(graded: Graded, unit: str = "point") -> Drivers:
             graded, table[:0], f"No drivers can be sought, as {cause}.", None, [], [], phrases, unit
         )
     divided = words.disagreement(graded)
-    brief, more, probability = [words.if_likely(*divided)] if divided else [], [], None
+    brief, probability = [words.if_likely(*divided)] if divided else [], None
+    caveat: list[str] = []
     if found:
         finding, probability = words.claim(found[0], graded, unit), float(found[0]["probability"])
         rivals = graded.rivals(found[0]["descriptor"])
@@ -82,7 +83,7 @@ def describe_drivers(graded: Graded, unit: str = "point") -> Drivers:
             if link["descriptor"] not in rivals
         ]
         caveat = words.correlated(found[0], graded)
-        brief, more = [*caveat[:1], *others[: MOST_CLAIMS - 1], *brief], caveat[1:]
+        brief = [*caveat[:1], *others[: MOST_CLAIMS - 1], *brief]
     elif divided:
         (finding, probability), brief = divided, words.none_found(graded, unit)[:1]
         brief = [f"For the market as a whole, {brief[0][0].lower()}{brief[0][1:]}"]
@@ -90,10 +91,19 @@ def describe_drivers(graded: Graded, unit: str = "point") -> Drivers:
         finding, *brief = words.none_found(graded, unit)
     moved = [sentence for factor in graded.designed for sentence in words.moves(factor, graded)]
     groups = [
-        f"{group}: {', '.join(liked)}." for group, liked in phrases.items() if liked and group != WHOLE_MARKET
+        f"{group}: {', '.join(liked)}."
+        for group, liked in phrases.items()
+        if group != WHOLE_MARKET and any(each not in group for each in liked)  # else its name says it
     ]
     return Drivers(
-        graded, table, finding, probability, [*brief, *groups, *more, *moved], brief, phrases, unit
+        graded,
+        table,
+        finding,
+        probability,
+        [*caveat, *brief[bool(caveat) :], *groups, *moved],
+        brief,
+        phrases,
+        unit,
     )
 
 
@@ -135,7 +145,7 @@ def moved_table(graded: Graded) -> pd.DataFrame:
 
 
 @dataclass(frozen=True, eq=False)
-class Scatter:
+class Response:
     """One descriptor against mean liking.
 
     Attributes:
@@ -157,7 +167,7 @@ def plottable(found: Drivers) -> list[str]:
     return [name for name in found.table[DRIVER].unique() if name in graded.numeric and name in graded.values]
 
 
-def scatter(found: Drivers, descriptor: str) -> Scatter:
+def scatter(found: Drivers, descriptor: str) -> Response:
     """Regress mean liking on one of the `plottable` descriptors, for the market and each group."""
     graded = found.graded
     values, links = graded.values[descriptor].dropna(), graded.links[graded.links["descriptor"] == descriptor]
@@ -176,4 +186,4 @@ def scatter(found: Drivers, descriptor: str) -> Scatter:
     products = pd.DataFrame({"Value": values, "Liking": graded.means[MARKET][values.index]}).rename_axis(
         "Product"
     )
-    return Scatter(descriptor, products, pd.DataFrame(curves, grid), finding, link["grade"])
+    return Response(descriptor, products, pd.DataFrame(curves, grid), finding, link["grade"])

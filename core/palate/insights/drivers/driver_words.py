@@ -103,7 +103,12 @@ def disagreement(graded: Graded, groups: str = "groups") -> tuple[str, float] | 
     name = link["descriptor"]
     if name not in graded.designed and pd.notna(link["level"]):
         name = f"{link['column']} {link['level']}"
-    sentence = f"The {groups} disagree most on {name}."
+    own = graded.links[(graded.links["descriptor"] == name) & (graded.links["group"] != MARKET)]
+    best = list(
+        own["level"][(own["grade"] != UNCLEAR) & own["family"].isin(graded.designed)].dropna().unique()
+    )
+    sides = f": some like {best[0]} best, others {in_words(best[1:], last='or')}" if len(best) > 1 else ""
+    sentence = f"The {groups} disagree most on {name}{sides}."
     if name in graded.designed and graded.families[name]:
         sentence += f" {confounding(name, list(graded.families[name]))}"
     return sentence, float(link["apart"])
@@ -138,9 +143,8 @@ def decile_sentence(links: pd.DataFrame, graded: Graded, column: str, unit: str)
     wishes = {link["group"]: wish(link, graded) for _, link in best.iterrows()}
     groups = [group for group in graded.means.columns if group in wishes and group != MARKET]
     if len({wishes[group] for group in groups}) > 1:
-        return (
-            f"The groups differ on {column}: {'; '.join(f'{wishes[each]} suits {each}' for each in groups)}."
-        )
+        first, *rest = dict.fromkeys(wishes[group] for group in groups)
+        return f"The groups differ on {column}: some like {first}, and others {in_words(rest, last='or')}."
     if groups and MARKET not in wishes:
         return f"The clearest preference on {column} is for {wishes[groups[0]]}, in {in_words(groups)}."
     if MARKET in wishes:

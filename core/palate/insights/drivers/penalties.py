@@ -216,4 +216,4 @@ def points_words(row: pd.Series, effect: str, direction: str) -> str:
     low, high = sorted([abs(row[LOW]), abs(row[HIGH])])
     decimals = 1 if low >= 0.1 else 2
     size, start, end = (f"{figure:.{decimals}f}" for figure in (abs(row[effect]), low, high))
-    return f"{size} points {direction} (95% interval {start} to {end})"
+    return f"{size} point{'s' * (size != '1.0')} {direction} (95% interval {start} to {end})"

@@ -97,7 +97,7 @@ def turf(
     curve = {
         len(each.products): (each.products, share) for each, share in zip(choices, steps[REACH], strict=True)
     }
-    words = Wording(fitted, field, liked, f"{scale.name}, {scale.top}", size, picked, curve)
+    words = Wording(fitted, field, liked, scale.name, size, picked, curve)
     return Turf(
         chosen.products,
         TOP_TWO_BOXES,

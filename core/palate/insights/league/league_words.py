@@ -53,7 +53,7 @@ def points(study: Study, estimate: Liking, probability: float, close: list[str])
         )
     elif close and grade(probability) != UNCLEAR:
         lines.append(
-            f"It shares a letter with {named(close)}: letters allow for every pair at once, and so need a wider gap."
+            f"Its lead over {named(close)} is not significant once every pair of products is allowed for."
         )
     elif close:
         lines.append(f"{named(leader, opening=True)} is not significantly different from {named(close)}.")

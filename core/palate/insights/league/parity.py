@@ -146,6 +146,15 @@ def _finding(table: pd.DataFrame, benchmark: str, margin: float) -> str:
 
 def _points(table: pd.DataFrame, growth: float, people: int) -> tuple[str, ...]:
     unsure, points = table[table[VERDICT] == UNSURE], []
+    for way, products in (
+        ("ahead", unsure.index[unsure[LOW] > 0]),
+        ("behind", unsure.index[unsure[HIGH] < 0]),
+    ):
+        if len(products):
+            points.append(
+                f"Probably {way}: {named(products)}. Such a gap is significant by itself, but not once every pair of "
+                "products is allowed for."
+            )
     if unsure[NO_WORSE].any():
         points.append(f"At least as good, within the margin: {named(unsure.index[unsure[NO_WORSE]])}.")
     if len(unsure) and growth > 1:

@@ -122,18 +122,6 @@ def sets_apart(fitted: Fitted, means: GroupMeans, name: str) -> str:
     return f"Rates {named(gap.product)} {gap.means[0] - gap.means[1]:.1f} {unit(fitted)} {way} than the others do"
 
 
-def favourites_line(fitted: Fitted) -> str:
-    """Each group's favourite, in the groups' order."""
-    favourites, given = (
-        means_of(fitted).favourites,
-        zip(fitted.names, fitted.segmentation.given_names, strict=True),
-    )
-    return (
-        "Favourites: "
-        f"{'; '.join(f'{named(favourites[name])} ({short})' for name, short in given if name in favourites)}."
-    )
-
-
 def group_lines(fitted: Fitted, glance: pd.DataFrame) -> list[str]:
     """A line for each row of `at_a_glance`."""
     favourites, given = (

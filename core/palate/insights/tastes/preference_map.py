@@ -115,7 +115,7 @@ def accuracy_sentence(fitted: Fitted) -> str:
             "these ratings."
         )
     sentence = (
-        f"This map orders {own.percent:.0f}% (± {own.margin:.{int(own.margin < 1)}f}) of unseen pairs wrongly"
+        f"This map orders {own.percent:.0f}% (±{own.margin:.{int(own.margin < 1)}f}) of unseen pairs wrongly"
     )
     if is_a_guess(fitted):
         return f"{sentence}: no better than guessing, so read little into it."
