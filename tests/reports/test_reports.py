@@ -55,7 +55,8 @@ def test_each_slides_title_is_its_finding_and_its_chart_holds_the_figures(report
     assert {section.finding for section in report.sections} <= set(by_title)
     ranked, advice = league(small[0].study), turf(small[1].grouped, None)
     (bars,) = charts([by_title[ranked.finding]])[0].plots
-    assert list(bars.categories) == list(ranked.table.index)
+    rows = ranked.table[[ranked.measure, "Letters"]].itertuples()
+    assert list(bars.categories) == [f"{name}: {mean:.2f} {letters}" for name, mean, letters in rows]
     assert bars.series[0].values == pytest.approx(ranked.table[ranked.measure].tolist(), abs=1e-3)
     assert charts([by_title[advice.finding]])[0].plots[0].series[0].values[1] == pytest.approx(
         advice.reach, abs=1e-3

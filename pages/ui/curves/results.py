@@ -1,5 +1,7 @@
 """The tabs of the Curves page."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -136,7 +138,7 @@ def experiments(work: CurveWork) -> None:
     )
 
 
-def _table(frame: pd.DataFrame, name: str, decimals: int = 2, **options: object) -> None:
+def _table(frame: pd.DataFrame, name: str, decimals: int = 2, **options: Any) -> None:
     flat = frame.reset_index(drop=frame.index.name is None)
     titled = flat.rename(columns=lambda column: HEADINGS.get(column, column[0].upper() + column[1:]))
     show.table(titled, name, decimals, **options)
