@@ -6,8 +6,8 @@ import pytest
 import palate
 from palate.charts import drawing, panel
 from palate.charts.demographics import demographics_chart
-from palate.charts.league import league_chart
-from palate.charts.penalties import answers_chart
+from palate.charts.league import league_bars
+from palate.charts.penalties import answer_bars, leading_answers
 from palate.charts.sensory_map import biplot, spider
 from palate.insights.drivers.penalties import lifts, penalties
 from palate.insights.league.standings import league
@@ -22,13 +22,17 @@ pytestmark = pytest.mark.filterwarnings("error")
 STUDIES = degenerate_studies()
 
 
+def league_chart(result):
+    return drawing.drawn(league_bars(result))
+
+
 def everything(study):
     """Every result with its charts."""
     segment = segments_of(study, np.arange(len(study.consumers)) % 2)
     yield league(study), [league_chart]
     yield who_is_in(study, segment), [demographics_chart]
-    yield penalties(study, None, segment), [answers_chart]
-    yield lifts(study, None, segment), [answers_chart]
+    for effects in (penalties(study, None, segment), lifts(study, None, segment)):
+        yield effects, [lambda each: drawing.drawn(answer_bars(each))] * (len(leading_answers(effects)) > 0)
     yield check_raters(study), [panel.raters_chart]
     yield serving_order(study), [panel.order_chart]
     if experts := check_experts(study):
@@ -57,16 +61,14 @@ def test_degenerate_studies_give_a_sentence_and_charts_without_nan_or_markup(nam
 def test_the_league_chart_draws_the_tables_intervals_best_first():
     result = league(study_of(np.random.default_rng(0).normal([5, 7, 3], 1, (30, 3))))
     figure = league_chart(result)
-    assert figure.layout.yaxis.ticktext == ("1", "0", "2")
-    highs = np.concatenate([trace.x + trace.error_x.array for trace in figure.data])
+    assert [label[0] for label in figure.layout.yaxis.ticktext] == ["1", "0", "2"]
+    highs = np.concatenate([trace.base + trace.x + trace.error_x.array for trace in figure.data])
     np.testing.assert_allclose(highs, result.table["95% high"])
 
 
-def test_many_products_are_a_curve_with_the_best_named():
-    figure = league_chart(league(palate.simulate(100, products=200).study))
-    assert len(figure.layout.yaxis.ticktext) == 15
-    assert max(len(trace.x) for trace in figure.data) > 150
-    assert figure.layout.height < 600
+def test_of_many_products_the_best_are_drawn_and_the_key_says_so():
+    bars = league_bars(league(palate.simulate(100, products=200).study))
+    assert len(bars.categories) == 15 and bars.key.startswith("These are the best 15 of 200")
 
 
 def test_only_findings_are_solid():

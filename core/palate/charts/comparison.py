@@ -6,8 +6,10 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from palate.charts.dots import dots, named_rows, nothing_to_draw
+from palate.charts.shapes import Bars, Series, figures
 from palate.charts.style import ACCENT, GREY, styled
 from palate.insights.comparison.cross_validation import Comparison
+from palate.insights.comparison.prediction_error import ERROR
 from palate.stats.significance import HIGH, LOW
 
 AXIS = "Pairs in the wrong order (%)"
@@ -41,3 +43,13 @@ def comparison_chart(comparison: Comparison) -> go.Figure:
     )
     height = 170 + 22 * len(models)
     return styled(figure, height, legend_y=1 + 32 / height, margin_t=70)
+
+
+def error_bars(errors: pd.DataFrame) -> Bars:
+    return Bars(
+        list(errors["Model"]),
+        [Series(ERROR, ACCENT, figures(errors, ERROR), [row == 0 for row in range(len(errors))])],
+        "Pairs in the wrong order (%); lower is better",
+        "Guessing gets 50%.",
+        limits=(0, max(50, 10 * np.ceil(np.nanmax(figures(errors, ERROR)) / 10))),
+    )

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from palate.charts.dots import named_rows, short, whiskers
 from palate.charts.labels import clipped
 from palate.charts.shapes import Bars, Scatter
-from palate.charts.style import faded, plain, styled
+from palate.charts.style import GREY, faded, plain, styled
 
 PALE, MAP_HEIGHT = 0.35, 560
 THUMBNAIL_BARS, THUMBNAIL_HEIGHT, THUMBNAIL_NAME = 5, 135, 16
@@ -60,6 +60,9 @@ def _bars(bars: Bars) -> go.Figure:
             ],
             hoverinfo="text+name" if len(bars.series) > 1 else "text",
         )
+    if bars.band:
+        ends = (bars.baseline - bars.band, bars.baseline + bars.band)
+        figure.add_vrect(*ends, fillcolor=faded(GREY, 0.15), line_width=0, layer="below")
     thickness = 1 if bars.stacked else len(bars.series)
     names = (
         {"tickvals": rows, "ticktext": list(map(short, bars.categories))}

@@ -7,10 +7,10 @@ import pandas as pd
 
 from palate.charts.groups import group_colours
 from palate.charts.labels import clipped, spaced_labels
-from palate.charts.shapes import Line, Points, Scatter
+from palate.charts.shapes import Bars, Line, Points, Scatter, Series, figures, room_for
 from palate.charts.style import GREY
 from palate.insights.drivers.deciles import Deciles
-from palate.insights.drivers.descriptors import Drivers, Response
+from palate.insights.drivers.descriptors import DRIVER, EFFECT, Drivers, Response
 
 MOST_LEVELS = 20
 MOST_NAMED = 40
@@ -19,6 +19,7 @@ PLOT_LINES = (30, 20)
 """A scatter plot spans about this many lines of a label, across and up."""
 SPAN = " (best less worst)"
 ACROSS_RANGE = "Change in liking from its lowest to its highest (rating points)"
+MOST_DRIVERS = 8
 
 
 def shown_levels(deciles: Deciles) -> pd.DataFrame:
@@ -54,3 +55,35 @@ def response_points(response: Response, segments: Sequence[str]) -> Scatter:
         f"{'each line a group' if len(lines) > 1 else 'the line the market'}'s trend."
     )
     return Scatter([points], low, high, key, lines, (response.descriptor, "Mean liking"), measured=True)
+
+
+def decile_bars(deciles: Deciles) -> Bars:
+    table = shown_levels(deciles)
+    colours = group_colours(list(table["segment"].unique()))
+    return Bars(
+        list(table["level"].unique()),
+        [
+            Series(str(name), colours[str(name)], rows[["score", "low", "high"]].to_numpy(float))
+            for name, rows in table.groupby("segment", sort=False)
+        ],
+        "Decile score; higher is liked more",
+        f"Bars start at the average, {deciles.middle:g}.",
+        deciles.middle,
+        (1, 2 * deciles.middle - 1),
+        upright=True,
+    )
+
+
+def driver_bars(drivers: Drivers, segments: list[str]) -> Bars:
+    names = drivers.table[DRIVER].unique()[: min(MOST_DRIVERS, room_for(len(segments) + 1))]
+    colours, series = group_colours(segments), []
+    for group, rows in drivers.table.groupby("Group", sort=False):
+        own = rows.set_index(DRIVER).reindex(names)
+        shown = own["Grade"].isin(["shown", "likely"]).tolist()
+        series.append(Series(str(group), colours[str(group)], figures(own, EFFECT), shown))
+    return Bars(
+        driver_labels(drivers, names),
+        series,
+        ACROSS_RANGE,
+        "Pale bars are unclear: neither shown nor likely to drive liking.",
+    )

@@ -9,6 +9,7 @@ from plotly.subplots import make_subplots
 
 from palate.charts.dots import band, named_rows
 from palate.charts.labels import clipped
+from palate.charts.shapes import Bars, Series, figures
 from palate.charts.style import ACCENT, GREY, faded, plain, styled
 from palate.errors import counted
 from palate.insights.launch.advice import REACH, Advice
@@ -18,6 +19,7 @@ from palate.stats.significance import HIGH, LOW
 
 MOST_CANDIDATES = 15
 MOST_CHANGES, NARROW_LABEL = 3, 20
+LONGEST_RANGE = 100
 
 
 def step_labels(products: Iterable[str]) -> list[str]:
@@ -89,4 +91,32 @@ def turf_chart(advice: Turf) -> go.Figure:
         yaxis={"title": reach_axis(advice), "range": [0, 109], "tickvals": np.arange(0, 101, 25)},
         xaxis2={"title": "Points added to this range", "range": [0, 1.15 * max(added[ADDS].max(), 1)]},
         yaxis2=named_rows([clipped(name, NARROW_LABEL) for name in added["Product"]]),
+    )
+
+
+def reach_bars(advice: Advice) -> Bars:
+    steps = advice.steps
+    return Bars(
+        step_labels(steps["Product"]),
+        [Series(REACH, ACCENT, figures(steps, REACH), steps["In the range"].tolist())],
+        reach_axis(advice),
+        "Each bar adds a product to those before it. Pale ones lie beyond the range.",
+        limits=(0, 100),
+        upright=True,
+        percents=True,
+    )
+
+
+def turf_bars(advice: Turf) -> Bars:
+    """Ranges are named in full where they fit, and otherwise by what each changes in the one before."""
+    steps, labels = advice.steps, list(advice.steps["Products"])
+    if max(map(len, labels)) > LONGEST_RANGE:
+        labels = [" ".join(lines) for lines in range_labels(advice.ranges)]
+    return Bars(
+        labels,
+        [Series(REACH, ACCENT, figures(steps, REACH), steps["Chosen"].tolist())],
+        reach_axis(advice),
+        "Each bar is the best range with one product more. The solid one is advised.",
+        limits=(0, 100),
+        percents=True,
     )

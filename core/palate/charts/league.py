@@ -1,34 +1,14 @@
 """The league table as a picture."""
 
-import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
-from palate.charts.dots import band, dots, named_rows, short
-from palate.charts.style import ACCENT, GREY, colour, faded, plain, styled
-from palate.insights.league.parity import BETTER, EQUAL, GAP, UNSURE, VERDICT, WORSE, Parity
+from palate.charts.shapes import MOST_BARS, Bars, Series, figures
+from palate.charts.style import ACCENT
+from palate.insights.league import small_tests
+from palate.insights.league.parity import GAP, IN_BRIEF, UNSURE, VERDICT, Parity
 from palate.insights.league.plain_means import PEOPLE
-from palate.insights.league.standings import (
-    BEHIND,
-    LEADER,
-    LETTERS,
-    LEVEL_WITH,
-    STANDING,
-    THIN,
-    UNKNOWN,
-    League,
-)
-from palate.stats.significance import HIGH, LOW
-
-MOST_NAMED = 30
-TOP = 15
-VERDICT_COLOURS = {BETTER: colour(2), EQUAL: colour(0), UNSURE: GREY, WORSE: colour(5)}
-STANDINGS = {
-    "Leader, or not significantly different": ([LEADER, LEVEL_WITH], ACCENT),
-    "Significantly behind": ([BEHIND], GREY),
-    "Cannot be compared": ([UNKNOWN, THIN], GREY),
-}
+from palate.insights.league.small_tests import Outcome, SmallTest
+from palate.insights.league.standings import LEADER, LETTERS, LEVEL_WITH, STANDING, League
 
 
 def product_labels(table: pd.DataFrame) -> list[str]:
@@ -50,65 +30,67 @@ def people_note(table: pd.DataFrame) -> str:
     return f" (n = {table[PEOPLE].iloc[0]:,})" if table[PEOPLE].nunique() == 1 else ""
 
 
-def league_chart(league: League) -> go.Figure:
-    """Means with 95% intervals and letters. Of many products, the best are named beside a curve of all."""
-    table, title = league.table, plain(league.axis)
-    many = len(table) > MOST_NAMED
-    named = table.head(TOP) if many else table
-    labels = np.array(product_labels(named))
-    figure = make_subplots(cols=2 if many else 1, horizontal_spacing=0.1)
-    for name, (standings, shade) in STANDINGS.items():
-        if len(rows := np.flatnonzero(named[STANDING].isin(standings))):
-            solid = [UNKNOWN not in standings] * len(rows)
-            figure.add_trace(
-                dots(named.iloc[rows], league.measure, rows, labels[rows], shade, solid, name=name), 1, 1
-            )
-    if LETTERS in named and not many:
-        for row, (end, letters) in enumerate(
-            zip(named[HIGH].fillna(named[league.measure]), named[LETTERS], strict=True)
-        ):
-            figure.add_annotation(x=end, y=row, text=letters, xanchor="left", xshift=6, showarrow=False)
-    figure.update_xaxes(title=f"{title}, with 95% interval{people_note(named)}", col=1)
-    figure.update_yaxes(named_rows(list(labels)), col=1)
-    if many:
-        figure.add_traces(_curve(table, league.measure), 1, 2)
-        figure.update_xaxes(title=f"All {len(table):,} products, by rank", col=2)
-        figure.update_xaxes(title=f"Top {TOP}: {title.lower()}{people_note(named)}", col=1)
-        figure.update_yaxes(title=title, col=2)
-    return styled(figure, 130 + 22 * max(len(named), 6), showlegend=True)
-
-
-def _curve(table: pd.DataFrame, measure: str) -> list[go.Scatter]:
-    table = table[table[STANDING] != THIN]
-    rank = table["Rank"].to_numpy()
-    low, high = (table[end].fillna(table[measure]) for end in (LOW, HIGH))
-    return [
-        band(rank, low, high, faded(GREY, 0.3), name="95% interval"),
-        go.Scatter(
-            x=rank,
-            y=table[measure],
-            mode="lines",
-            line={"color": ACCENT},
-            text=[plain(name) for name in table.index],
-            hovertemplate="%{x}. %{text}: %{y:.2f}<extra></extra>",
-            showlegend=False,
-        ),
-    ]
-
-
-def parity_chart(parity: Parity) -> go.Figure:
-    """Each product's difference from the benchmark, over the band that counts as equal."""
-    table, figure = parity.table.head(MOST_NAMED), go.Figure()
-    for verdict, shade in VERDICT_COLOURS.items():
-        if len(rows := np.flatnonzero(table[VERDICT] == verdict)):
-            figure.add_trace(dots(table.iloc[rows], GAP, rows, table.index[rows], shade, name=verdict))
-    figure.add_vrect(-parity.margin, parity.margin, fillcolor=faded(GREY, 0.15), line_width=0, layer="below")
-    figure.add_vline(0, line={"color": GREY, "width": 1})
-    title = f"Difference from {short(parity.benchmark)}, with 95% interval{people_note(table)}; the margin is shaded"
-    return styled(
-        figure,
-        130 + 26 * max(len(table), 4),
-        showlegend=True,
-        xaxis={"title": title},
-        yaxis=named_rows(product_labels(table)),
+def league_bars(league: League) -> Bars:
+    table = league.table.head(MOST_BARS if len(league.table) <= MOST_BARS else MOST_BARS // 2)
+    level = table[STANDING].isin([LEADER, LEVEL_WITH]).tolist()
+    part = (
+        f"These are the best {len(table)} of {len(league.table):,}. "
+        if len(table) < len(league.table)
+        else ""
     )
+    return Bars(
+        _with_means(table, league.measure),
+        [Series(league.measure, ACCENT, figures(table, league.measure), level)],
+        league.axis + people_note(table),
+        f"{part}Bars start at the average product. Solid ones are not significantly different from the leader."
+        + " Nor are any two that share a letter." * (LETTERS in table),
+        round(float(league.table[league.measure].mean()), 2),
+    )
+
+
+def parity_bars(parity: Parity) -> Bars:
+    table = parity.table.head(MOST_BARS)
+    return Bars(
+        [
+            f"{label}: {IN_BRIEF[verdict]}"
+            for label, verdict in zip(product_labels(table), table[VERDICT], strict=True)
+        ],
+        [Series(GAP, ACCENT, figures(table, GAP), (table[VERDICT] != UNSURE).tolist())],
+        f"Difference from {parity.benchmark} (rating points)",
+        f"Pale bars are neither significantly different nor shown to be equal, within {parity.margin:g} points.",
+        band=parity.margin,
+    )
+
+
+def outcome_bars(found: Outcome, aspect: str) -> Bars:
+    if found.spread is not None:
+        shares = figures(found.spread, small_tests.SHARE)
+        series = [Series("Ratings", ACCENT, shares)]
+        return Bars(list(found.spread.index), series, "Share of ratings (%)", "", upright=True, percents=True)
+    table = found.table.head(MOST_BARS)
+    series = [Series(found.measure, ACCENT, figures(table, found.measure), found.leading[:MOST_BARS])]
+    if found.kind is SmallTest.PAIRED:
+        return Bars(
+            list(table.index),
+            series,
+            "People who prefer it (%)",
+            "",
+            limits=(0, 100),
+            upright=True,
+            percents=True,
+        )
+    key = "Bars start at the average product."
+    return Bars(
+        _with_means(table, found.measure),
+        series,
+        f"{found.measure} {aspect}{people_note(table)}",
+        key,
+        round(float(found.table[found.measure].mean()), 2),
+    )
+
+
+def _with_means(table: pd.DataFrame, measure: str) -> list[str]:
+    """The products' labels, each with its mean and any letters."""
+    letters = table[LETTERS] if LETTERS in table else [""] * len(table)
+    rows = zip(product_labels(table), table[measure], letters, strict=True)
+    return [f"{label}: {mean:.2f} {own}".strip() for label, mean, own in rows]

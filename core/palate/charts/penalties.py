@@ -3,16 +3,16 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from palate.charts.dots import dots, keys, named_rows, nothing_to_draw, offset, short
+from palate.charts.dots import named_rows, short
 from palate.charts.groups import group_colours
-from palate.charts.style import GREY, colour, styled
+from palate.charts.shapes import Bars, Series, figures, room_for
+from palate.charts.style import ACCENT, colour, styled
 from palate.insights.drivers.penalties import CLEAR, COST, DROP, LIFT, SHARE, Effects
 from palate.insights.drivers.product_penalties import WEIGHT, ByProduct
 from palate.insights.phrasing import jar_attribute
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import LOW
 
-MOST_ROWS = 20
 MOST_PRODUCTS, MOST_ANSWERS = 30, 12
 CELL_COLOURS = [colour(1), "#F4F1F0", colour(4)]
 """From a loss to a gain. All are light, so that black figures show on them on any page."""
@@ -37,36 +37,10 @@ def _labelled(effects: Effects) -> pd.DataFrame:
 
 
 def leading_answers(effects: Effects) -> pd.DataFrame:
-    """The whole market's rows, by label: the costliest penalties, or the largest lifts from best to worst."""
-    table, by = _labelled(effects), COST if effects.measure == DROP else LIFT
+    """The whole market's rows, by label: penalties from the costliest, or lifts from the best."""
+    table, by = _labelled(effects), _weight(effects)
     market = table[table["Group"] == WHOLE_MARKET].set_index("label")
-    return market.loc[market[by].abs().nlargest(MOST_ROWS).index].sort_values(by, ascending=False)
-
-
-def answers_chart(effects: Effects) -> go.Figure:
-    """The change in liking that goes with each answer, by group."""
-    table, shown = _labelled(effects), leading_answers(effects)
-    if shown.empty:
-        return nothing_to_draw(effects.finding)
-    colours = group_colours(list(effects.groups[1:] or effects.groups))
-    figure = go.Figure(keys(effects.groups, [colours[group] for group in effects.groups]))
-    for index, group in enumerate(effects.groups):
-        own = table[(table["Group"] == group) & table["label"].isin(shown.index)]
-        rows = shown.index.get_indexer(pd.Index(own["label"])) + offset(index, len(effects.groups))
-        texts = [
-            f"{group}, {label} ({share:.0f}% of answers)"
-            for label, share in zip(own["label"], own[SHARE], strict=True)
-        ]
-        trace = dots(own, effects.measure, rows, texts, colours[group], own[CLEAR])
-        figure.add_trace(trace.update(legendgroup=str(index), showlegend=False))
-    figure.add_vline(0, line={"color": GREY, "width": 1})
-    axis = named_rows([f"{label} ({share:.0f}%)" for label, share in shown[SHARE].items()])
-    return styled(
-        figure,
-        130 + max(len(shown), 4) * (14 + 7 * len(effects.groups)),
-        xaxis={"title": f"{AXES[effects.measure]}, with 95% interval"},
-        yaxis=axis | {"title": "Answer (share of all answers)"},
-    )
+    return market.sort_values(by, ascending=False)
 
 
 def left_off(effects: ByProduct) -> str | None:
@@ -120,4 +94,40 @@ def by_product_chart(effects: ByProduct) -> go.Figure:
         xaxis=named_columns
         | {"title": "Share who gave each answer; coloured where its effect is beyond chance"},
         yaxis=named_rows(list(products)) | {"showgrid": False},
+    )
+
+
+def answer_bars(effects: Effects) -> Bars:
+    """Penalties or lifts, for the whole market and each group."""
+    table, leading = _labelled(effects), leading_answers(effects)
+    weightiest = leading[_weight(effects)].abs().nlargest(room_for(len(effects.groups)))
+    shown = leading[leading.index.isin(weightiest.index)]
+    colours, series = group_colours(list(effects.groups[1:] or effects.groups)), []
+    for group in effects.groups:
+        own = table[table["Group"] == group].set_index("label").reindex(shown.index)
+        series.append(
+            Series(group, colours[group], figures(own, effects.measure), own[CLEAR].eq(True).tolist())
+        )
+    return Bars(
+        [f"{label} ({share:.0f}%)" for label, share in shown[SHARE].items()],
+        series,
+        f"{AXES[effects.measure]} (rating points)",
+        f"These are the weightiest {len(shown)} of {len(leading):,}. " * (len(shown) < len(leading))
+        + "In brackets is the share of all answers. Pale bars could be chance.",
+    )
+
+
+def _weight(effects: Effects) -> str:
+    return COST if effects.measure == DROP else LIFT
+
+
+def product_answer_bars(effects: ByProduct) -> Bars:
+    """Each product's weightiest penalty or lift."""
+    table = effects.leading.head(MOST_ANSWERS)
+    labels = zip(table["Product"], answer_labels(table), table[SHARE], strict=True)
+    return Bars(
+        [f"{product} · {label} ({share:.0f}%)" for product, label, share in labels],
+        [Series(effects.measure, ACCENT, figures(table, effects.measure))],
+        f"{effects.measure} (rating points)",
+        "Each bar is a product's weightiest answer, with the share who gave it.",
     )

@@ -9,7 +9,9 @@ import pandas as pd
 from palate.arrays import Floats
 from palate.charts.labels import clipped, spaced_labels
 from palate.charts.style import ACCENT, GREY
+from palate.stats.significance import HIGH, LOW
 
+MOST_BARS, FEWEST_ROWS = 30, 4
 MAP_LINES = (50, 28)
 """A map is about this wide and high, in lines of a label."""
 
@@ -43,6 +45,8 @@ class Bars:
     percents: bool = False
     """Each bar is labelled with its figure, as a percent."""
     stacked: bool = False
+    band: float = 0
+    """A page shades this far to either side of the baseline."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +87,16 @@ class Scatter:
     lines: Sequence[Line] = ()
     axes: tuple[str, str] = ("", "")
     measured: bool = False
+
+
+def figures(table: pd.DataFrame, column: str) -> Floats:
+    """A column with its interval, for a `Series`."""
+    return table.reindex(columns=[column, LOW, HIGH]).to_numpy(float)
+
+
+def room_for(series: int) -> int:
+    """How many categories a chart can show with this many bars in each."""
+    return max(MOST_BARS // series, FEWEST_ROWS)
 
 
 def labelled_map(

@@ -2,20 +2,16 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
-from palate.charts.dots import named_rows, short
 from palate.charts.groups import group_colours
 from palate.charts.shapes import Bars, Line, Scatter, Series, labelled_map
-from palate.charts.style import ACCENT, GREY, plain, styled
+from palate.charts.style import ACCENT, GREY
 from palate.insights.drivers.pls import AXES, Circle
 from palate.insights.group_means import GroupMeans
 from palate.insights.tastes.axes import Axis
 
-MOST_ROWS, MOST_AXES, MOST_ARROWS = 16, 2, 24
+MOST_ROWS, MOST_ARROWS = 16, 24
 LIKING = "Liking above the average product (rating points)"
-LEAN = "Extra liking of those who lean right (rating points)"
 
 
 def _ends(places: pd.Series) -> pd.Series:
@@ -25,41 +21,15 @@ def _ends(places: pd.Series) -> pd.Series:
     )
 
 
-def axes_chart(axes: list[Axis]) -> go.Figure:
-    """The products along each axis, as bars from the average person's liking."""
-    axes = axes[:MOST_AXES]
-    titles = [
-        f"{name} axis: {axis.share:.0f}% of the differences"
-        for name, axis in zip(("Main", "Second"), axes, strict=False)
+def axis_bars(axes: list[Axis]) -> Bars:
+    """The products along the first two axes of taste, in the order of the first."""
+    shown = _ends(axes[0].places).index
+    series = [
+        Series.bare(f"{name} axis: {axis.share:.0f}% of the differences", colour, axis.places[shown])
+        for name, colour, axis in zip(("Main", "Second"), (ACCENT, GREY), axes, strict=False)
     ]
-    figure = make_subplots(cols=len(axes), subplot_titles=titles, horizontal_spacing=0.16)
-    for column, axis in enumerate(axes, 1):
-        places = _ends(axis.places)
-        figure.add_bar(
-            x=places,
-            y=np.arange(len(places)),
-            orientation="h",
-            marker_color=np.where(places > 0, ACCENT, GREY),
-            hovertext=[f"{plain(name)}: {value:+.2f}" for name, value in places.items()],
-            hoverinfo="text",
-            row=1,
-            col=column,
-        )
-        figure.update_yaxes(named_rows(list(places.index)), col=column)
-        low, high = (", ".join(map(short, end.traits[:1])) for end in (axis.low, axis.high))
-        ends = f"← {low}{'&nbsp;' * 16}{high} →<br>" if low or high else ""
-        figure.update_xaxes(title=f"{ends}<sup>{LEAN}</sup>" if ends else LEAN, col=column)
-    return styled(figure, 150 + 24 * max(len(_ends(axes[0].places)), 6), showlegend=False)
-
-
-def axis_bars(axis: Axis) -> Bars:
-    places = _ends(axis.places)
-    return Bars(
-        list(places.index),
-        [Series.bare("Main axis", ACCENT, places)],
-        "Liking against the average person's (rating points)",
-        f"The bars are a typical person who leans toward {places.index[0]}. As many lean the other way.",
-    )
+    key = "The bars are a typical person who leans one way along an axis. As many lean the other way."
+    return Bars(list(shown), series, "Liking against the average person's (rating points)", key)
 
 
 def group_bars(means: GroupMeans) -> Bars:

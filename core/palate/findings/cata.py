@@ -75,7 +75,7 @@ def cata_map(subject: Subject) -> Finding:
         "CATA map",
         f"In consumers' words, the products run mainly from {across.idxmin()} to {across.idxmax()}.",
         [f"The map shows {sum(plane.shown):.0f}% of the differences (total inertia {plane.inertia:.4f})."],
-        [f"Correspondence analysis. {key}"],
+        ["This is a correspondence analysis."],
         sketch=labelled_map(products, plane.terms, key, axes, arrows=False),
         cautions=[]
         if found.differing
@@ -109,7 +109,7 @@ def must_have_terms(subject: Subject) -> Finding:
         [
             (
                 "A drop is the liking lost where a product lacks a term of a person's "
-                f"ideal, or has one that the ideal lacks. {key}"
+                "ideal, or has one that the ideal lacks."
             )
         ],
         sketch=Bars(

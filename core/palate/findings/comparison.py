@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from palate.charts import sketches
-from palate.charts.comparison import comparison_chart
+from palate.charts.comparison import comparison_chart, error_bars
 from palate.findings.finding import Finding
 from palate.findings.panel import check_of
 from palate.findings.subject import Subject
@@ -21,7 +20,7 @@ def trust(subject: Subject) -> Finding:
         [check_of(subject).finding],
         [held_out_note(analysis)],
         None,
-        sketches.error_bars(errors) if len(errors) else None,
+        error_bars(errors) if len(errors) else None,
         {"Prediction errors": errors} if len(errors) else {},
     )
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from palate.charts import sketches
-from palate.charts.drivers import response_points
+from palate.charts.drivers import decile_bars, driver_bars, response_points
 from palate.charts.tastes import circle_points
 from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.subject import Subject
@@ -42,7 +41,7 @@ def drivers_of_liking(subject: Subject) -> Finding:
         driving.points,
         [NOTE],
         None,
-        sketches.driver_bars(driving, names),
+        driver_bars(driving, names),
         {name: table for name, table in tables.items() if len(table)},
     )
 
@@ -76,12 +75,11 @@ def leading_attributes(subject: Subject) -> list[str]:
 def pls_circle(subject: Subject) -> Finding:
     if (circle := subject.once(pls.correlation_circle, subject.analysis)) is None:
         raise Lacking("PLS needs at least four products and two attributes that vary.", "data")
-    sketch = circle_points(circle, subject.analysis.names)
     return Finding(
         "PLS correlation circle",
         circle.finding,
-        notes=[sketch.key, pls.NOTE],
-        sketch=sketch,
+        notes=[pls.NOTE],
+        sketch=circle_points(circle, subject.analysis.names),
         tables={"PLS": circle.descriptors.sort_values("VIP", ascending=False)},
     )
 
@@ -98,7 +96,7 @@ def decile_scores(
         f"Liking by {scores.factor}",
         scores.finding,
         notes=non_empty(DECILE_NOTE if parts == 10 else QUARTILE_NOTE, across_blocks(subject.analysis)),
-        sketch=sketches.decile_bars(scores),
+        sketch=decile_bars(scores),
         tables={f"Deciles, {scores.factor}": scores.table[list(HEADINGS)].rename(columns=HEADINGS)},
         cautions=[confounding(scores.factor, aliases)] if aliases else [],
     )

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from palate.charts import sketches
-from palate.charts.launch import turf_chart
+from palate.charts.launch import reach_bars, turf_bars, turf_chart
 from palate.findings.finding import Finding, non_empty
 from palate.findings.subject import Subject
 from palate.insights.grades import percent
@@ -45,7 +44,7 @@ def range_of_products(subject: Subject) -> Finding:
         cautions=advice.notes,
         notes=[advice.definition],
         figure=partial(turf_chart, counted) if counted else None,
-        sketch=sketches.turf_bars(counted) if counted else sketches.reach_bars(advice),
+        sketch=turf_bars(counted) if counted else reach_bars(advice),
         tables={"Range": advice.steps, "Reach by group": advice.groups, **added},
         details={"Chance of being reached": advice.missed},
     )

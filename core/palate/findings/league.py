@@ -1,11 +1,8 @@
 """Which products win?"""
 
-from functools import partial
-
 import pandas as pd
 
-from palate.charts import sketches
-from palate.charts.league import league_chart, parity_chart
+from palate.charts.league import league_bars, parity_bars
 from palate.findings.finding import Finding, Lacking, non_empty
 from palate.findings.subject import Subject
 from palate.insights.league.overall_test import f_words, product_test, ranking_test
@@ -24,8 +21,7 @@ def league_table(subject: Subject) -> Finding:
         ranked.points,
         cautions=non_empty(ranked.caution),
         notes=ranked.notes,
-        figure=partial(league_chart, ranked),
-        sketch=sketches.league_bars(ranked),
+        sketch=league_bars(ranked),
         tables={"Mean liking": ranked.table},
     )
 
@@ -78,8 +74,7 @@ def against_benchmark(subject: Subject, benchmark: str | None = None) -> Finding
         found.finding,
         found.points,
         found.notes,
-        partial(parity_chart, found),
-        sketches.parity_bars(found),
-        {AGAINST: found.table},
+        sketch=parity_bars(found),
+        tables={AGAINST: found.table},
         cautions=found.cautions,
     )

@@ -1,6 +1,6 @@
 """What do the designed factors do?"""
 
-from palate.charts import sketches
+from palate.charts.part_worths import worth_bars
 from palate.errors import InputError
 from palate.findings.finding import Finding, Lacking
 from palate.findings.subject import Subject
@@ -41,7 +41,7 @@ def designed_factors(subject: Subject) -> Finding:
         design.points,
         design.notes,
         None,
-        sketches.worth_bars(design) if drawn else None,
+        worth_bars(design) if drawn else None,
         {name: table.dropna(axis=1, how="all") for name, table in tables.items() if len(table)},
         cautions=design.cautions,
     )

@@ -5,8 +5,13 @@ from functools import partial
 
 import pandas as pd
 
-from palate.charts import sketches
-from palate.charts.penalties import answers_chart, by_product_chart, leading_answers, left_off
+from palate.charts.penalties import (
+    answer_bars,
+    by_product_chart,
+    leading_answers,
+    left_off,
+    product_answer_bars,
+)
 from palate.findings.finding import Finding, needs, non_empty
 from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject
@@ -53,8 +58,7 @@ def _answers(topic: str, effects: Effects) -> Finding:
         topic,
         effects.finding,
         notes=[effects.note],
-        figure=partial(answers_chart, effects),
-        sketch=sketches.answer_bars(effects) if len(leading_answers(effects)) else None,
+        sketch=answer_bars(effects) if len(leading_answers(effects)) else None,
         tables={topic: effects.table if len(effects.groups) > 1 else effects.table.drop(columns="Group")},
     )
 
@@ -68,7 +72,7 @@ def _each(topic: str, effects: ByProduct) -> Finding:
         effects.finding,
         notes=non_empty(left_off(effects), effects.note),
         figure=partial(by_product_chart, effects),
-        sketch=sketches.product_answer_bars(effects) if len(leading) else None,
+        sketch=product_answer_bars(effects) if len(leading) else None,
         tables={f"{topic}, in brief": leading} if len(leading) else {},
         details={topic: effects.table.drop(columns=COST, errors="ignore")},
     )

@@ -1,9 +1,8 @@
 """How would products that nobody tasted be liked? The study's prototypes, a changed product, and candidates."""
 
 from collections.abc import Callable
-from functools import partial
 
-from palate.charts.predictions import outlook_bars, outlook_chart
+from palate.charts.predictions import outlook_bars
 from palate.errors import InputError
 from palate.findings.finding import Finding, Lacking, needs
 from palate.findings.subject import Subject
@@ -80,8 +79,7 @@ def _finding(topic: str, work: Callable[[Subject], Outlook], subject: Subject) -
         outlook.finding,
         outlook.points,
         outlook.notes,
-        partial(outlook_chart, outlook, subject.analysis.names),
-        outlook_bars(outlook),
+        sketch=outlook_bars(outlook, subject.analysis.names),
         tables={topic: market.round({SHARE: 0})},
         cautions=outlook.cautions,
         details={

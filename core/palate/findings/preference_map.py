@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from palate.charts import sketches
+from palate.charts.map_slide import map_points
 from palate.charts.preference_map import ARROWS, map_chart
 from palate.errors import counted
 from palate.findings.finding import Finding, non_empty
@@ -53,7 +53,7 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
             across_blocks(analysis),
         ),
         partial(map_chart, analysis, cells=cells, layers=[ARROWS], height=REPORT_HEIGHT, width=REPORT_WIDTH),
-        sketches.map_points(analysis, cells),
+        map_points(analysis, cells),
         {title: shares},
         cautions=non_empty(summary.against_the_league(analysis, cells)),
         details={"Map": analysis.map.rename(columns={"kind": "Kind", "id": "Id"})},

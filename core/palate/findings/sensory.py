@@ -162,18 +162,16 @@ def pca(subject: Subject) -> Finding:
         raise Lacking(
             "A sensory map needs expert scores or measurements on which the products differ.", "data"
         )
-    sketch = biplot(sensory)
     return Finding(
         "Sensory map (PCA)",
         sensory.finding,
         notes=non_empty(
-            sketch.key,
             None if sensory.from_experts else "Without experts, it uses what else describes the products.",
             f"The {MOST_TRAITS} attributes that it shows best are drawn."
             if len(sensory.traits) > MOST_TRAITS
             else None,
         ),
-        sketch=sketch,
+        sketch=biplot(sensory),
         details={
             "Product profiles": sensory.profiles,
             "PCA, products": sensory.products,

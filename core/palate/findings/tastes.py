@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 
 from palate.charts.demographics import demographics_chart
-from palate.charts.tastes import axes_chart, axis_bars, group_bars
+from palate.charts.tastes import axis_bars, group_bars
 from palate.charts.tree import tree_chart
 from palate.findings.drivers import drivers_of
 from palate.findings.finding import Finding, needs, non_empty
@@ -76,9 +76,8 @@ def taste_axes(subject: Subject) -> Finding:
         axes.axes_sentence(found),
         [f"They also differ on {axis}." for axis in found[1:]],
         [axes.NOTE],
-        partial(axes_chart, found),
-        axis_bars(found[0]),
-        {"Axes of taste": axes.axes_table(found)},
+        sketch=axis_bars(found),
+        tables={"Axes of taste": axes.axes_table(found)},
     )
 
 

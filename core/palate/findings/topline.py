@@ -130,9 +130,7 @@ def spread(subject: Subject, question: str | None = None) -> Finding:
         percents=True,
         stacked=True,
     )
-    return Finding(
-        "Spread of answers", sentence, notes=[key], sketch=bars, tables={"Spread of answers (%)": shares}
-    )
+    return Finding("Spread of answers", sentence, sketch=bars, tables={"Spread of answers (%)": shares})
 
 
 def what_carries_liking(subject: Subject) -> Finding:
@@ -156,7 +154,6 @@ def what_carries_liking(subject: Subject) -> Finding:
         "What carries liking",
         sentence,
         [f"Together they explain {found.explained:.0%} of how a person's ratings vary."],
-        [note],
         sketch=Bars(list(table.index), [series], SLOPE, note),
         tables={"What carries liking": table},
     )

@@ -25,7 +25,6 @@ class RankTest:
 
     Attributes:
         name: the test that this is for the design at hand.
-        mean_ranks: by item; 1 is the highest value.
         scores: by item, its standing once the company that it kept is allowed for; higher is better.
         apart: items by items, True where the two differ, with the risk of any false difference at 5%.
     """
@@ -33,7 +32,6 @@ class RankTest:
     name: str
     statistic: float
     df: int
-    mean_ranks: Floats
     scores: Floats
     apart: Mask
 
@@ -61,7 +59,6 @@ def rank_test(block: Ints, item: Ints, value: Floats) -> RankTest:
         _name(block, item),
         float(totals @ scores),
         int(np.sum(joined >= 0) - joined.max() - 1),
-        np.bincount(item, ranks) / counts,
         scores,
         told_apart(scores, inverse, KNOWN_VARIANCE) & comparable,
     )
