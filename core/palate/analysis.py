@@ -210,7 +210,7 @@ class Analysis(Fitted):
         return queries.assign(score=score, **expected_ratings(self, model, consumer, product))
 
     def strangers(self, consumers: pd.Series) -> list[str]:
-        """Those of these ids that are not in the study, and so get the market's scores."""
+        """List the ids that are not in the study, and so get the market's scores."""
         return list(consumers[_positions(self.study.consumers.index, consumers) < 0].unique())
 
     def summary(self, choices: Choices | None = None) -> dict[str, Any]:

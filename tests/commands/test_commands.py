@@ -35,6 +35,7 @@ def folder(tmp_path_factory):
     return folder
 
 
+@pytest.mark.long
 def test_inspect_counts_what_pandas_counts(folder, capsys):
     assert run("inspect", *files(folder), "--aspect", "flavour", "--json") == 0
     found, ratings = json.loads(capsys.readouterr().out), pd.read_csv(folder / "ratings.csv")

@@ -21,6 +21,7 @@ def titles(path):
     return [slide.shapes.title.text for slide in Presentation(path).slides]
 
 
+@pytest.mark.long
 def test_a_project_from_its_files_to_a_shelf_a_wave_and_a_deck(tmp_path, capsys):
     ratings, saved = PROJECT / "consumer_test.xlsx", tmp_path / "study.palate"
     assert (

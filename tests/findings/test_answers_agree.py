@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 
 import palate
+from palate.findings.cata import must_have_terms
+from palate.findings.subject import Subject
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.drivers.part_worths import conjoint
 from palate.insights.grades import grade
@@ -95,3 +97,14 @@ def test_a_candidate_a_what_if_and_predict_give_a_tasted_product_the_leagues_fig
     ] == pytest.approx([mean] * 3)
     with pytest.raises(palate.InputError, match="competitor"):
         project.what_if(COMPETITOR, {"Sweet": 5})
+
+
+def test_a_term_that_divides_people_is_not_both_a_must_and_a_fault():
+    found = must_have_terms(Subject(DEMOS["yoghurt"].make(), "liking"))
+    assert found.finding.startswith("A product must be rich, and must not be runny")
+    assert "sugary" not in found.finding and "divided on sugary and tangy" in found.points[0]
+
+
+def test_each_groups_chart_opens_with_the_first_groups_favourite(beef):
+    favourite = next(iter(means_of(beef[1].grouped).favourites.values()))
+    assert beef[1].finding("Groups").sketch.categories[0] == favourite

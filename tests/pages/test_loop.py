@@ -22,6 +22,7 @@ def drink():
     return palate.Project(analysis.source).holding(analysis)
 
 
+@pytest.mark.long
 def test_the_brief_is_taken_from_the_study_and_saved_with_it(open_page, drink):
     brief = Brief(limits=(Limit(SUGAR, high=80.0),))
     app = rerun(open_page("launch", replace(drink, choices=Choices(brief=brief))), launch_tab="Best recipe")

@@ -72,6 +72,7 @@ def test_a_random_expert_is_named_left_out_saved_and_put_back(open_page, spoilt)
     assert press(app, "Undo all", "Experts").analysis().study is spoilt
 
 
+@pytest.mark.long
 def test_the_form_keeps_earlier_exclusions_and_adds_a_demographic(open_page, spoilt):
     app = run(open_page("panel", palate.Project(spoilt)), "Consumers")
     press(app, "Leave out 1 such consumer", "Consumers")

@@ -70,6 +70,7 @@ def test_a_few_values_off_the_scale_are_gaps_named_by_line(name, ratings, produc
         ("Note (0 = non goûté, 1 = mauvais, 9 = excellent)", 0),
     ],
 )
+@pytest.mark.long(but=["liking--99", "Gefallen (1 bis 9)-0", "liking-88"])
 def test_any_code_is_a_gap_if_rare_and_a_question_if_common(heading, code):
     for count in (3, 40):
         table = with_code(CLEAN, "liking", code, count)

@@ -4,6 +4,7 @@ import zipfile
 from dataclasses import replace
 from html import unescape
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -14,7 +15,7 @@ from palate.insights.launch.top_boxes import turf
 from palate.insights.league.standings import league
 from palate.reports import FORMATS, describe
 from palate.reports.tables import to_csv
-from tests.panels import HARD_STUDIES, HOSTILE, hard_analysis
+from tests.panels import HARD_STUDIES, HOSTILE, hard_analysis, study_of
 
 
 @pytest.fixture(scope="module")
@@ -155,3 +156,18 @@ def test_the_readers_warnings_reach_the_workbook_without_their_flags(small, tmp_
     report = describe(palate.analyze(study))
     sheet = pd.read_excel(io.BytesIO(FORMATS["xlsx"](report)), header=None, engine="calamine").to_csv()
     assert "on line 5" in sheet and "--off-scale" not in sheet
+
+
+def test_a_map_that_is_no_better_than_guessing_gets_no_slide():
+    noise = palate.analyze(study_of(np.random.default_rng(0).integers(1, 10, (40, 6))))
+    report = describe(noise)
+    assert "Preference map" not in [each.topic for each in report.sections]
+    assert noise.finding("Map").finding in report.remarks and "First choices" in report.appendix
+
+
+def test_the_summary_sets_whole_product_names_in_bold(report):
+    (table,) = (shape.table for shape in slides(report)[1].shapes if shape.has_table)
+    runs = [run for row in table.rows for line in row.cells[1].text_frame.paragraphs for run in line.runs]
+    bold = {run.text for run in runs if run.font.bold}
+    assert bold and bold <= set(report.names)
+    assert not [run.text for run in runs if not run.font.bold and re.search(r"B\d{3}", run.text)]

@@ -4,6 +4,7 @@ import pytest
 
 import palate
 from palate.errors import InputError
+from palate.models.fitted import Setup
 from palate.study.exclusions import Exclusions, demographic_levels
 from tests.panels import expert_scores, long
 
@@ -98,3 +99,9 @@ def test_exclusions_are_described_and_can_key_a_cache():
         'Only consumers whose "country" is "France".',
     ]
     assert len({exclusions, Exclusions(consumers=("1", "2", "3")), Exclusions(**vars(exclusions))}) == 2
+
+
+def test_a_fit_and_its_project_share_one_kept_study():
+    settings = palate.Settings(exclusions=Exclusions(products=("2",)))
+    kept = palate.Project(STUDY, settings).kept
+    assert "2" not in kept.products.index and Setup(STUDY, STUDY.aspect(), settings).study is kept

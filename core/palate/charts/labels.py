@@ -63,7 +63,7 @@ def spaced_labels(
 
 
 def width(text: str) -> int:
-    """In Latin letters, of which a Chinese or Japanese character takes two."""
+    """The width of a text in Latin letters, of which a Chinese or Japanese character takes two."""
     return len(text) + sum(east_asian_width(each) in "WF" for each in text)
 
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from palate.charts.labels import clipped
 from palate.charts.shapes import MOST_BARS, Bars, Series, figures
 from palate.charts.style import ACCENT
 from palate.insights.league import small_tests
@@ -21,12 +22,12 @@ def product_labels(table: pd.DataFrame) -> list[str]:
             f"block {row['Block']}" if blocks else "",
             f"n = {row[PEOPLE]:,.0f}" if table[PEOPLE].nunique() > 1 else "",
         ]
-        labels.append(" · ".join(filter(None, [str(product), *details])))
+        labels.append(" · ".join(filter(None, [clipped(str(product)), *details])))
     return labels
 
 
 def people_note(table: pd.DataFrame) -> str:
-    """For an axis title, where one number holds for every product."""
+    """` (n = 110)` for an axis title, where one number holds for every product."""
     return f" (n = {table[PEOPLE].iloc[0]:,})" if table[PEOPLE].nunique() == 1 else ""
 
 

@@ -52,7 +52,7 @@ class Lettering:
         self.board.reserve(self.pixels(places), half)
 
     def group(self, places: Floats, row: int, name: str, share: str, colour: str) -> None:
-        """Of the group whose middle is one of `places`: beside its people, in their colour."""
+        """Name the group whose middle is one of `places`, beside its people, in their colour."""
         name = clipped(name, 2 * LONGEST_NAME)
         text, size = f"<b>{plain(name)}</b> · {share}", text_size(f"{name} · {share}", self.font, 6)
         self._write(
@@ -92,7 +92,7 @@ class Lettering:
         return lambda pixels: nearest(self.places(pixels), places) == row
 
     def arrows(self, directions: pd.DataFrame) -> None:
-        """At the rim, pointing outward, so that they leave the middle to people and products."""
+        """Draw the attributes' arrows at the rim, so that they leave the middle to people and products."""
         ways = directions[["x", "y"]].to_numpy() / directions[["fit"]].to_numpy()
         leads: dict[int, list[str]] = {}
         for row, name in enumerate(directions.index):

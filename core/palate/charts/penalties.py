@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 
 from palate.charts.dots import named_rows, short
 from palate.charts.groups import group_colours
+from palate.charts.labels import clipped
 from palate.charts.shapes import Bars, Series, figures, room_for
 from palate.charts.style import ACCENT, colour, styled
 from palate.insights.drivers.penalties import CLEAR, COST, DROP, LIFT, SHARE, Effects
@@ -126,7 +127,7 @@ def product_answer_bars(effects: ByProduct) -> Bars:
     table = effects.leading.head(MOST_ANSWERS)
     labels = zip(table["Product"], answer_labels(table), table[SHARE], strict=True)
     return Bars(
-        [f"{product} · {label} ({share:.0f}%)" for product, label, share in labels],
+        [f"{clipped(product, 22)} · {label} ({share:.0f}%)" for product, label, share in labels],
         [Series(effects.measure, ACCENT, figures(table, effects.measure))],
         f"{effects.measure} (rating points)",
         "Each bar is a product's weightiest answer, with the share who gave it.",

@@ -15,7 +15,7 @@ MOST_PRODUCTS, MOST_WORDS, MOST_ARROWS = 20, 40, 8
 
 
 def grid_chart(shades: pd.DataFrame, texts: pd.DataFrame) -> go.Figure:
-    """Both are products by attributes. Blue is above 0, and orange below."""
+    """Draw a heat map from two tables of products by attributes. Blue is above 0, and orange below."""
     values, labels = (each.iloc[:MOST_PRODUCTS, :MOST_WORDS].T for each in (shades, texts))
     figure = go.Figure(
         go.Heatmap(

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats
-from palate.charts.labels import clipped, spaced_labels
+from palate.charts.labels import clipped, spaced_labels, width
 from palate.charts.style import ACCENT, GREY
 from palate.stats.significance import HIGH, LOW
 
 MOST_BARS, FEWEST_ROWS = 30, 4
+ROOM_UNDER_BARS = 110
 MAP_LINES = (50, 28)
 """A map is about this wide and high, in lines of a label."""
 
@@ -27,7 +28,7 @@ class Series:
 
     @classmethod
     def bare(cls, name: str, colour: str, values: Iterable[float]) -> "Series":
-        """Of values without intervals."""
+        """Make a series of values that have no intervals."""
         return cls(name, colour, np.array([[value, np.nan, np.nan] for value in values]).reshape(-1, 3))
 
 
@@ -47,6 +48,10 @@ class Bars:
     stacked: bool = False
     band: float = 0
     """A page shades this far to either side of the baseline."""
+
+    def __post_init__(self) -> None:
+        if sum(map(width, self.categories)) > ROOM_UNDER_BARS:  # such names would have to be turned on end
+            object.__setattr__(self, "upright", False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,7 +33,7 @@ def axis_bars(axes: list[Axis]) -> Bars:
 
 
 def group_bars(means: GroupMeans) -> Bars:
-    """Of many products, each group's best; in the first group's own order, so that its favourite leads."""
+    """Each group's liking of its best products, in the first group's order, so that its favourite leads."""
     liking = means.above_average
     ranks = pd.DataFrame(
         {name: pd.Series(range(len(each.order)), each.order) for name, each in means.estimates.items()}

@@ -17,7 +17,7 @@ LETTER = 6.5
 
 
 def tree_chart(fitted: Fitted) -> go.Figure:
-    """From left to right. A node's `customdata` is its place in the tree's `walk()`."""
+    """Draw the cluster tree from left to right. A node's `customdata` is its place in the tree's `walk()`."""
     root, names = fitted.suite.tree, node_names(fitted)
     nodes, places = list(root.walk()), _places(root)
     kept = {root} | {child for node in nodes if node.cut for child in node.children}

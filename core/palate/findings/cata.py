@@ -10,6 +10,7 @@ from palate.charts.style import ACCENT
 from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.sensory import part_shown, with_letters
 from palate.findings.subject import Subject
+from palate.insights.drivers.driver_words import amount
 from palate.insights.phrasing import in_words, named, of_all
 from palate.insights.sensory.cata import DROP, MUST_HAVE, MUST_NOT, cata, correspondence, must_haves
 from palate.insights.sensory.ideal import GAP, gaps_from_ideal, with_ideals
@@ -88,6 +89,10 @@ def must_have_terms(subject: Subject) -> Finding:
     needs(table[DROP].notna().any(), "No product was ever ticked otherwise than a person's ideal.")
     clear = table[table["Clear"]]
     wanted, unwanted = (list(clear["Term"][clear["Kind"] == kind]) for kind in (MUST_HAVE, MUST_NOT))
+    divisive = [
+        term for term in wanted if term in unwanted
+    ]  # some people's ideal has it, and others' lacks it
+    wanted, unwanted = ([term for term in terms if term not in divisive] for terms in (wanted, unwanted))
     claims = [
         f"{verb} {in_words(terms, last=last)}"
         for verb, terms, last in (("must be", wanted, "and"), ("must not be", unwanted, "or"))
@@ -98,14 +103,19 @@ def must_have_terms(subject: Subject) -> Finding:
         f"{'Lacks' if kind == MUST_HAVE else 'Has unwanted'}: {term}"
         for term, kind in shown[["Term", "Kind"]].to_numpy()
     ]
+    sentences = non_empty(
+        f"A product {', and '.join(claims)}." if claims else None,
+        f"People are divided on {in_words(divisive)}: a must for some, and a fault for others."
+        if divisive
+        else None,
+        f"The costliest mismatch, {clear['Term'].iloc[0]}, loses {amount(clear[DROP].iloc[0], 'point')}."
+        if len(clear)
+        else "No departure from people's ideal clearly costs liking.",
+    )
     return Finding(
         "Must-have terms",
-        f"A product {', and '.join(claims)}."
-        if claims
-        else "No departure from people's ideal clearly costs liking.",
-        [f"The costliest mismatch, {clear['Term'].iloc[0]}, loses {clear[DROP].iloc[0]:.1f} points."]
-        if claims
-        else [],
+        sentences[0],
+        sentences[1:],
         [
             (
                 "A drop is the liking lost where a product lacks a term of a person's "

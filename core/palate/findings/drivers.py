@@ -119,10 +119,11 @@ def telling_factors(subject: Subject) -> list[str]:
 def reported_factors(subject: Subject) -> list[str]:
     """The `telling_factors` whose deciles say something: a clear result, from several products at each level.
 
-    For one market, an attribute's scatter plot says it better, and of a small design, its part-worths do.
+    Of one market or few products, a scatter plot or the part-worths say it better.
     """
-    plotted = leading_attributes(subject) if subject.analysis.n_segments == 1 else []
-    plotted += designed_factors(subject.study) if len(subject.study.products) < FEWEST_FOR_DECILES else []
+    few = len(subject.study.products) < FEWEST_FOR_DECILES
+    plotted = leading_attributes(subject) if few or subject.analysis.n_segments == 1 else []
+    plotted += designed_factors(subject.study) if few else []
     scores = [
         subject.once(deciles, subject.analysis, name, None, 10)
         for name in telling_factors(subject)

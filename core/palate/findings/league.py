@@ -49,7 +49,7 @@ def rank_test(subject: Subject) -> Finding:
 
 
 def parity_of(subject: Subject, benchmark: str | None = None) -> Parity:
-    """Against the chosen benchmark, else the control or best competitor, else the leader."""
+    """Test parity against the chosen benchmark, else the control or best competitor, else the leader."""
     study, aspect = subject.study, subject.aspect
     if reason := why_no_parity(study, aspect):
         raise Lacking(reason)

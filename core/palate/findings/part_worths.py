@@ -13,7 +13,7 @@ NO_DESIGN = (
 
 
 def conjoint_of(subject: Subject) -> Conjoint:
-    """For the factors that the user marked, else those that cross; and for the groups, once there is a fit."""
+    """Fit the part-worths of the designed factors: the market's and, once there is a fit, each group's."""
     study = subject.study
     groups = subject.analysis.membership if subject.fitted else None
     try:

@@ -22,7 +22,7 @@ from palate.study.study import Study
 
 
 def just_about_right(subject: Subject, product: str | None = None) -> Finding:
-    """Over all products, or for one."""
+    """Describe the JAR penalties over all products, or for one."""
     if product is not None:
         return _answers("JAR penalties", _by_product(subject, penalties_by_product).of(product))
     return _answers("JAR penalties", penalties(subject.study, subject.aspect, _groups(subject)))

@@ -14,7 +14,7 @@ from palate.stats.significance import HIGH, LOW
 
 
 def rivals_of(subject: Subject) -> tuple[str, ...]:
-    """Those that the user chose and the study still has; or else the usual ones."""
+    """The products that a prediction is set against: the user's choice, or else `usual_rivals`."""
     chosen = subject.untasted.trial.rivals or ()
     kept = tuple(name for name in chosen if name in subject.study.products.index)
     return kept or what_if.usual_rivals(subject.study, subject.aspect)

@@ -1,5 +1,6 @@
 """What share of the shelf would each product take, and from whom?"""
 
+from palate.charts.labels import clipped
 from palate.charts.shapes import Bars, Series
 from palate.charts.style import ACCENT
 from palate.errors import InputError
@@ -51,7 +52,7 @@ def shares_of_shelf(subject: Subject, audience: str | None = None, product: str 
         [*points, NOT_SALES],
         ["A product that divides people can be the first choice of many without having the highest mean."],
         sketch=Bars(
-            [f"{name}: {share:.0f}%" for name, share in table[SHARE].items()],
+            [f"{clipped(str(name))}: {share:.0f}%" for name, share in table[SHARE].items()],
             [series],
             f"{SHARE}, {found.audience}",
             key,

@@ -9,7 +9,7 @@ TOPICS = {SmallTest.PAIRED: "Preference", SmallTest.ONE_PRODUCT: "Liking", Small
 
 
 def kind_of(subject: Subject) -> SmallTest | None:
-    """None for a panel. Of a small test, `.reason` says in one line why the other pages do not apply."""
+    """The kind of small test that the study is, or None for a panel."""
     return subject.once(small_test, subject.study, subject.aspect)
 
 

@@ -16,7 +16,7 @@ BORROWED_PEOPLE = 10
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
-    """Of the products' distances from the average product, with the degrees of freedom of its estimate."""
+    """The covariance of the products' distances from the average product, with its degrees of freedom."""
 
     matrix: Floats
     df: int
@@ -30,7 +30,7 @@ class Covariance:
 
 @dataclass(frozen=True, eq=False)
 class Adjusted:
-    """By tasted product, in rating points. In a complete design the means are the plain ones.
+    """Least-squares means by tasted product, in rating points. In a complete design they are the plain ones.
 
     Attributes:
         robust: the sandwich estimate by person, in which a product that divides people is less well known.

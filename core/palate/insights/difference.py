@@ -46,7 +46,7 @@ class DifferenceTest:
 
     @classmethod
     def from_answers(cls, test: str, answers: pd.DataFrame, limit: float | None = None) -> Self:
-        """From a row per answer, with `correct` as 1 or 0, and the `taster` where known."""
+        """Count a test from a row per answer, with `correct` as 1 or 0, and the `taster` where known."""
         if "taster" not in answers:
             return cls(test, int(answers["correct"].sum()), len(answers), limit=limit)
         correct, tries = answers.groupby("taster")["correct"].agg(["sum", "size"]).to_numpy().T

@@ -13,7 +13,7 @@ MEANING = (
 
 
 def percent(probability: float | None) -> int | None:
-    """As it is printed: rounded down, so that it never reaches a grade that the claim lacks, and never 100."""
+    """A probability in percent, rounded down so that it never reaches a grade that the claim lacks, or 100."""
     if probability is None or math.isnan(probability):
         return None
     return min(math.floor(100 * probability + 1e-9), 99)

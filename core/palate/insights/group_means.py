@@ -30,7 +30,7 @@ class GroupMeans:
 
     @cached_property
     def means(self) -> pd.DataFrame:
-        """In rating points; NaN where a set did not taste a product."""
+        """Mean liking, in rating points; NaN where a set did not taste a product."""
         return pd.DataFrame({name: each.means for name, each in self.estimates.items()}).rename_axis(
             "Product"
         )

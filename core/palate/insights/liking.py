@@ -101,7 +101,7 @@ class Liking:
 
     @cached_property
     def thin(self) -> pd.Series:
-        """By product: rated by too few people to be ranked among the others."""
+        """Whether each product was rated by too few people to be ranked among the others."""
         return self.people < min(FEWEST_PEOPLE, self.people.max() / 2)
 
     @cached_property

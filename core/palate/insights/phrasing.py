@@ -46,7 +46,7 @@ def of_all(count: int, total: int, noun: str) -> str:
 
 
 def capitalised(words: str) -> str:
-    """With a capital, to start a sentence, unless they open with a code such as `wine_frequency` or `pH`."""
+    """Start a sentence with these words. A code such as `wine_frequency` or `pH` stays as typed."""
     first = words.partition(" ")[0]
     return words[:1].upper() + words[1:] if first.isalpha() and first.islower() else words
 

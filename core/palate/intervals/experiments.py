@@ -58,7 +58,7 @@ def run_experiments(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Experiments:
-    """Each draw holds out a third of the training curves. `base` gives the table's λ and the scaling.
+    """Run the two experiments of González et al. Each draw holds out a third; `base` gives λ and the scaling.
 
     Without labelled test curves, a third of the training curves is set aside first to serve as them.
     """

@@ -8,7 +8,7 @@ _LEVEL = 0.05
 
 
 def accuracy_table(right: pd.DataFrame) -> pd.DataFrame:
-    """From curves by methods, True where right: percents with exact 95% intervals, one row per method.
+    """Each method's percent of curves right, with Clopper and Pearson's interval. `right` is curves by methods.
 
     `against_chosen` compares a method with the first one on the same curves, by McNemar's exact test.
     """

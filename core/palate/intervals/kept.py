@@ -32,7 +32,7 @@ class KeptCurves:
 
 
 def kept_file(curves: Curves, name: str) -> Source:
-    """Only the values, classes and ids. Curves are numbered where their ids could hold people's names."""
+    """Write the curves' values, classes and ids. Curves are numbered where their ids could hold names."""
     table = curves.classes.rename("label").to_frame().join(curves.values)
     if not _are_codes(curves):
         table = table.set_axis([f"curve {number + 1}" for number in range(len(table))])

@@ -15,7 +15,7 @@ def squared_distances(x: Floats, y: Floats) -> Floats:
 
 
 def rbf(x: Floats, y: Floats) -> Floats:
-    """For unit-scaled features, whose squared distances average 2."""
+    """The Gaussian kernel, for unit-scaled features, whose squared distances average 2."""
     return np.exp(-squared_distances(x, y) / 2)
 
 

@@ -30,7 +30,7 @@ class PanelSize:
     products: int = 2
 
     def probability(self, people: Ints | int) -> Floats:
-        """That a panel of this size shows the difference: 0 where it is too small to link all the products."""
+        """The power of the paired t test at this size: 0 where the panel is too small to link all the products."""
         from scipy import stats  # slow to load, and only a plan needs it
 
         people = np.asarray(people)

@@ -39,7 +39,7 @@ class Plan:
     amounts: pd.DataFrame | None = None
 
     def with_amounts(self, *tables: pd.DataFrame) -> "Plan":
-        """With each product's recipe from the first of these tables, by product, that has one for it."""
+        """Add each product's recipe, from the first of these tables that has one for it."""
         recipes: dict[str, pd.Series] = {}
         for table in tables:
             for name, recipe in table.dropna(how="all").iterrows():

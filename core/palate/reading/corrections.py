@@ -228,7 +228,7 @@ class Corrections:
         return options
 
     def changed(self, **options: Any) -> Self:
-        """With these overrides in place of those of the same name. None goes back to the guess."""
+        """Put these overrides in place of those of the same name. None goes back to the guess."""
         return self.of(**self.options() | options)
 
     def plus(self, **options: Any) -> Self:

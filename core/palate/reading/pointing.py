@@ -19,7 +19,7 @@ class Pointed:
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
-        """As a plan has them so far."""
+        """Read the answers off a plan, as far as it has them."""
         roles = {column.name: role for column, role in plan.shown() if column in plan.table.columns}
         who, what = (
             [name for name in roles if roles[name] == role] for role in (Role.CONSUMER, Role.PRODUCT)

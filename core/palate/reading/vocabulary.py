@@ -208,7 +208,7 @@ _SHEETS = {
 
 
 def fold(text: str) -> str:
-    """Without case, accents, spaces or look-alike forms: spellings that fold alike are taken for one id."""
+    """Strip case, accents, spaces and look-alike forms. Spellings that fold alike are taken for one id."""
     folded = "".join(unaccented(text).casefold().split())
     return folded if folded.isascii() else folded.translate(_LOOK_ALIKES)
 

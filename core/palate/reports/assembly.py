@@ -69,7 +69,7 @@ def describe(
 
 
 def subject_of(project: Project, aspect: str | None = None) -> Subject:
-    """Of a saved study. A small test needs no results; any other study is refused without current ones."""
+    """Make the subject of a saved study. Any but a small test is refused without current results."""
     aspect, study = (
         project.study.aspect(aspect or project.aspect),
         project.kept,

@@ -38,7 +38,8 @@ THEMED = {
 """The colours that follow the deck's theme, with their opacity, so that they suit a light or a dark template.
 A group keeps the colour that it has everywhere."""
 PALE_OPACITY, PALE_BRIGHTNESS = 0.3, 0.5
-LONGEST_LABEL, LONGEST_UPRIGHT = 60, 24
+LONGEST_LABEL, LONGEST_COMPOUND = 40, 56
+"""In letters: a name, and one with a role or a figure after it."""
 LEGEND_SHARE = 0.09
 SIDES = {
     "middle right": XL_LABEL_POSITION.RIGHT,
@@ -102,7 +103,7 @@ def _label(text: str, most: int = LONGEST_LABEL) -> str:
 def _bars(slide: Any, bars: Bars, box: Box) -> Any:
     data: Any = CategoryChartData()
     data.categories = names = [
-        _label(name, LONGEST_UPRIGHT if bars.upright else LONGEST_LABEL) for name in bars.categories
+        _label(name, LONGEST_COMPOUND if ": " in name else LONGEST_LABEL) for name in bars.categories
     ]
     columns = [
         [None if np.isnan(value) else round(value, 4) for value in each.figures[:, 0].tolist()]

@@ -74,7 +74,7 @@ class Template:
 
 
 def title_of(slide: Any) -> Any:
-    """By its type. The library looks for the index 0, which a template need not give it."""
+    """Find the title by its type. The library looks for the index 0, which a template need not give it."""
     return next(shape for shape in slide.placeholders if shape.placeholder_format.type in TITLES)
 
 

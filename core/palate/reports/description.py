@@ -68,7 +68,7 @@ class Report:
 
 
 def printable(text: object, most: int = 30_000) -> str:
-    """On one line, without the characters that XML forbids, and cut to `most` characters."""
+    """Put text on one line, drop the characters that XML forbids, and cut it to `most` characters."""
     line = _UNPRINTABLE.sub(" ", str(text))
     return line if len(line) <= most else f"{line[: most - 1]}…"
 
@@ -79,7 +79,7 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def decimals(column: pd.Series) -> int:
-    """As many as a reader needs: about three digits of the column's largest number."""
+    """The decimals that a reader needs: about three digits of the column's largest number."""
     known = column.dropna().astype(float)
     if (known % 1 == 0).all():
         return 0

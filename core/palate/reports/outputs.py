@@ -59,7 +59,7 @@ def check_choices(study: Study, aspect: str, choices: Choices) -> None:
 
 
 def fitted_tables(analysis: Analysis, factors: Sequence[str] | None = None) -> dict[str, pd.DataFrame]:
-    """By the name of their file. `factors` are those of the decile scores."""
+    """The tables that need a fit, by the name of their file. `factors` are those of the decile scores."""
     return {
         "segments": analysis.segments,
         "groups": analysis.groups,
@@ -73,7 +73,7 @@ def fitted_tables(analysis: Analysis, factors: Sequence[str] | None = None) -> d
 def classical_tables(
     study: Study, aspect: str | None = None, choices: Choices | None = None, groups: pd.Series | None = None
 ) -> dict[str, pd.DataFrame]:
-    """Those that need no fit. A table that the study gives no grounds for has its headings and no rows,
+    """The tables that need no fit. One that the study gives no grounds for has its headings and no rows,
     so that none is left over from an earlier run."""
     aspect, choices = study.aspect(aspect), choices or Choices()
     design = conjoint(study, aspect, None, groups)
@@ -168,7 +168,7 @@ def effects_table(study: Study, aspect: str, design: Conjoint | None = None) -> 
 
 
 def league_table(study: Study, aspect: str) -> pd.DataFrame:
-    """In the league's order, with its letters. `mean` is the plain one, and higher is liked more also for ranks."""
+    """The league in its order, with letters. `mean` is the plain one, and higher is liked more also for ranks."""
     found = league(study, aspect)
     plain = plain_means(study, aspect).assign(
         letters=found.table.get(LETTERS) if len(found.table) > 1 else "A"
@@ -235,7 +235,7 @@ def _parity_table(found: Parity | None) -> pd.DataFrame:
 
 
 def unfitted_tables(study: Study) -> dict[str, pd.DataFrame]:
-    """For a small test with nothing to fit: everyone is one group, and there is no map and no driver."""
+    """The `fitted_tables` of a small test: everyone is one group, and there is no map and no driver."""
     everyone, numeric = (
         study.consumers.index,
         study.description[study.descriptors].select_dtypes("number").columns,

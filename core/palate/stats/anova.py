@@ -22,7 +22,7 @@ class FTest:
 
     @classmethod
     def of(cls, explained: float, error: float, df: int, df_error: int) -> "FTest":
-        """From the effect's sum of squares and the error's mean square."""
+        """Make the F test from the effect's sum of squares and the error's mean square."""
         if min(df, df_error) < 1 or max(explained, error) < TINY**2:
             return cls(np.nan, df, max(df_error, 0))
         return cls(explained / df / max(error, TINY * explained), df, df_error)

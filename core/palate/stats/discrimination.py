@@ -36,7 +36,7 @@ class Protocol:
         return float(optimize.brentq(lambda d: self.correct(d) - share, 0, LARGEST_D_PRIME))
 
     def share_correct(self, distinguishers: float) -> float:
-        """Where this share of people truly tell the products apart, and the rest guess."""
+        """The share of right answers, where this share truly tell the products apart and the rest guess."""
         return self.guess + distinguishers * (1 - self.guess)
 
 

@@ -24,7 +24,7 @@ class Interaction:
 
     @property
     def p_value(self) -> float:
-        """With both degrees of freedom multiplied by `sphericity`, as Huynh and Feldt do."""
+        """The F test's p-value, with both degrees of freedom multiplied by `sphericity`, as Huynh and Feldt do."""
         df, df_error = (
             np.array(max(self.sphericity * each, min(each, 1))) for each in (self.test.df, self.test.df_error)
         )

@@ -13,7 +13,7 @@ Members = dict[str, bytes]
 
 
 def pack(members: Members) -> bytes:
-    """With no time stamp and no trace of the system, so that the same work gives the same file."""
+    """Zip the members with no time stamp or trace of the system, so that the same work gives the same file."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in members.items():

@@ -80,7 +80,7 @@ class Batch:
         return reading
 
     def with_file(self, table: str, source: Source | None) -> tuple["Batch", list[str]]:
-        """With this file added, replaced or removed; and a sentence on any corrections that went with it."""
+        """Add, replace or remove a file, and say which corrections went with it."""
         sources = {name: each for name, each in self.sources.items() if name != table}
         stale = [
             name

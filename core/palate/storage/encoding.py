@@ -76,7 +76,8 @@ class Encoder:
 
 
 class Decoder:
-    """It uses up `members`. Each can be read once, so the limit on their size bounds the whole."""
+    """Rebuilds objects from a study file's `members`. Each can be read once, so the limit on their size bounds the
+    whole."""
 
     def __init__(self, members: Members) -> None:
         self.members = members

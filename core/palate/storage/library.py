@@ -70,7 +70,7 @@ def new_key() -> str:
 
 
 def shelf_of(visitor: str) -> str:
-    """For anyone but the owner, whose shelf is `OWN_SHELF`."""
+    """The shelf of any visitor but the owner, whose shelf is `OWN_SHELF`."""
     return hashlib.sha256(visitor.encode(errors="replace")).hexdigest()[:32]
 
 
@@ -84,7 +84,7 @@ class Library:
         return sorted(found, key=lambda entry: entry.changed, reverse=True)
 
     def deleted(self, shelf: str) -> list[Entry]:
-        """Those that can be restored. Their `changed` is when they were deleted."""
+        """List the deleted studies that can be restored. Their `changed` is when they were deleted."""
         self._erase_expired(shelf)
         return [
             replace(entry, changed=_modified(folder))
@@ -97,7 +97,7 @@ class Library:
         return next((folder.parent.name for folder in folders if _any_stamp(folder)), None)
 
     def open(self, key: str) -> Opened | None:
-        """None if there is no such study. Raises `InputError` if neither copy opens."""
+        """Open a study; None if there is no such study. Raises `InputError` if neither copy opens."""
         if (shelf := self.shelf_holding(key)) is None:
             return None
         folder = self.folder / shelf / key
@@ -151,7 +151,7 @@ class Library:
             shutil.rmtree(folder)
 
     def secret(self) -> str:
-        """Of the owner's link. It is made once, so that her browser stays known. Raises `OSError`."""
+        """The secret of the owner's link, made once so that her browser stays known. Raises `OSError`."""
         path = self.folder / SECRET
         if not (path.is_file() and _KEY.fullmatch(path.read_text(errors="replace"))):
             self._make(self.folder)

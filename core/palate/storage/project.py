@@ -74,7 +74,7 @@ class Project:
         return self.describing(replace(self.study, name=name))
 
     def describing(self, study: Study) -> "Project":
-        """With the same data under another name, warnings, roles or designed factors. Its results stay current."""
+        """Take the same data under another name, warnings, roles or designed factors. Its results stay current."""
         analyses = {
             aspect: replace(each, source=study) if each.source is self.study else each
             for aspect, each in self.analyses.items()

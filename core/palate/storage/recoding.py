@@ -25,7 +25,7 @@ def recoded(batch: Batch, role: Role) -> dict[str, str]:
 
 
 def renames(batches: Sequence[Batch]) -> list[Renames]:
-    """For each batch. Whoever came before under the same name keeps their code, and others get a free one."""
+    """Give codes to each batch's named people. Whoever came before keeps their code; others get a free one."""
     found: list[Renames] = [{} for _ in batches]
     for role in _TABLES if len(batches) > 1 else ():
         known, taken = dict[str, str](), set[str]()

@@ -46,7 +46,7 @@ def redacted(batches: Sequence[Batch]) -> tuple[Batch, ...]:
 
 
 def mark_redacted(batch: Batch) -> None:
-    """For one that came from a study file, which then need not be read to be saved again."""
+    """Mark a batch that came from a study file, so that it need not be read to be saved again."""
     _DONE[batch] = {}, None
 
 

@@ -54,7 +54,7 @@ def with_data(project: Project, study: Study, batches: tuple[Batch, ...]) -> Pro
 
 
 def with_settings(project: Project, settings: Settings) -> Project:
-    """Where the exclusions change, the choices get back what the earlier ones took away."""
+    """Change the settings. Where the exclusions change, the choices get back what the earlier ones took away."""
     if settings.exclusions == project.settings.exclusions:
         return replace(project, settings=settings)
     whole = replace(project, choices=_whole_choices(project))

@@ -32,7 +32,7 @@ class Drink:
     balance: float = 0.25
 
     def liking(self, recipes: Floats) -> Floats:
-        """For rows of sugar, acid and purée in their own units; 0 at the peak."""
+        """The true liking of rows of sugar, acid and purée in their own units; 0 at the peak."""
         away = (recipes - MIDDLE) / (HIGH - MIDDLE) - self.peak
         return self.balance * away[..., 0] * away[..., 1] - away**2 @ np.array(self.falls)
 

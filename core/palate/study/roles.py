@@ -35,7 +35,7 @@ class Roles:
         return CONTROL if product == self.control else COMPETITOR if product in self.competitors else OURS
 
     def among(self, products: pd.Index) -> "Roles":
-        """Without the products that are not in `products`."""
+        """Keep the roles of these products only."""
         return Roles(
             tuple(each for each in self.competitors if each in products),
             self.control if self.control in products else None,
@@ -62,7 +62,7 @@ def role_column(products: pd.DataFrame) -> str | None:
 
 
 def evident_roles(products: pd.DataFrame) -> Roles:
-    """From the `role_column` or, without one, from the products' own names.
+    """Read the roles from the `role_column` or, without one, from the products' own names.
 
     Of several controls, none is taken. Where every product is a competitor, as in a survey of the market, none is.
     """

@@ -92,7 +92,7 @@ class Study:
 
     @cached_property
     def roles(self) -> Roles:
-        """As stated, or else as `role_column` or the products' names have them."""
+        """The competitors and the control: as stated, or else as `role_column` or the products' names have them."""
         return (self.stated_roles or evident_roles(self.products)).among(self.products.index)
 
     @property

@@ -12,7 +12,7 @@ Trainer = Callable[[Ratings], dict[str, Scorer]]
 
 
 def fold_errors(ratings: Ratings, held: Mask, train: Trainer) -> dict[str, PairErrors]:
-    """By model. Empty where the fold leaves nothing to learn from or to score."""
+    """Count each model's errors on the `held` ratings. Empty where they leave nothing to learn from or to score."""
     seen, unseen = ratings.where(~held), ratings.where(held)
     if not (len(seen.judgments) and len(unseen.judgments)):
         return {}

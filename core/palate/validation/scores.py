@@ -45,7 +45,7 @@ class PairErrors:
 
     @property
     def percent(self) -> float:
-        """NaN where no pair was scored."""
+        """The percent of pairs in the wrong order; NaN where no pair was scored."""
         return float(100 * self.wrong.sum() / self.pairs.sum()) if self.pairs.any() else np.nan
 
     @property

@@ -42,6 +42,7 @@ def test_an_effect_is_rating_points_across_the_range_and_turns_with_the_descript
     assert rows["grade"].tolist() == ["shown", "shown", "unclear", "unclear"]
 
 
+@pytest.mark.long
 def test_descriptors_of_other_products_are_rarely_graded():
     shown = likely = 0
     for seed in range(25):

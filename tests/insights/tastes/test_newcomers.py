@@ -90,6 +90,7 @@ def test_odd_newcomers_get_a_message_and_the_rest_are_typed(split, one_market):
     assert "one market" in assign(one_market[1].grouped, others).warnings[-1]
 
 
+@pytest.mark.long
 def test_a_planted_drop_is_stated_and_moves_nobody(split):
     result, others, _ = split
     leader = result.answers[0].products[0]

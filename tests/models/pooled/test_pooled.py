@@ -83,6 +83,7 @@ def test_groups_that_the_verdict_does_not_back_are_working_groups_under_any_name
     assert not small[1].segmentation.working
 
 
+@pytest.mark.long
 def test_untasted_products_are_scored_from_their_descriptors():
     market = palate.simulate(products=120)
     untasted = market.study.products.index[::4]

@@ -195,7 +195,7 @@ def _rows(test: str, errors: dict[str, PairErrors]) -> list[list[object]]:
 
 
 def paper_layout(comparisons: list[Comparison]) -> pd.DataFrame:
-    """As in Luaces et al.: a row for each aspect without and with identifiers, and a column for each model."""
+    """Lay errors out as Luaces et al. do: aspects, without and with identifiers, by models."""
     rows: dict[tuple[str, str], dict[str, float]] = {}
     for comparison in comparisons:
         for name, error in zip(comparison.table["model"], comparison.table["error"], strict=True):

@@ -71,7 +71,7 @@ def numbers(fitted: Fitted) -> pd.DataFrame:
 
 
 def families(tasted: pd.DataFrame, study: Study) -> dict[str, Family]:
-    """By its lead, each family's others, the largest family first. Liking plays no part in the choice.
+    """Gather correlated descriptors into families, each under its lead, the largest first. Liking plays no part.
 
     The lead is what the maker sets: a designed factor, else a number that is set to a few values. Failing
     that, it is the most typical trait that people can taste, or the most typical measurement.

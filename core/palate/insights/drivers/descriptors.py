@@ -100,7 +100,7 @@ def describe_drivers(graded: Graded, unit: str = "point") -> Drivers:
         table,
         finding,
         probability,
-        [*caveat, *brief[bool(caveat) :], *groups, *moved],
+        [*caveat, *brief[bool(caveat) :], *([" ".join(groups)] if groups else []), *moved],
         brief,
         phrases,
         unit,

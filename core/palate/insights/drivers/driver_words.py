@@ -115,7 +115,7 @@ def disagreement(graded: Graded, groups: str = "groups") -> tuple[str, float] | 
 
 
 def none_found(graded: Graded, unit: str) -> list[str]:
-    """That nothing was found and how much could have been missed, and then the nearest thing to a driver."""
+    """Say that no driver was found, how much could have been missed, and what came nearest."""
     rows = graded.ranked()
     rows = rows[~rows["descriptor"].isin(graded.indistinct)].dropna(subset=["half_width"])
     if rows.empty:

@@ -158,7 +158,7 @@ class FactorModel:
 
     @cached_property
     def probabilities(self) -> dict[str, float]:
-        """That each factor moves liking; NaN for one that cannot be separated from the others."""
+        """The probability that each factor moves liking; NaN for one that cannot be separated from the others."""
         found = _probabilities(self.factors)
         return {name: found[name] if effect.measured else np.nan for name, effect in self.factors.items()}
 
@@ -173,7 +173,7 @@ class FactorModel:
 
     @cached_property
     def interactions(self) -> dict[tuple[str, str], Effect]:
-        """Those that the design can test, each adjusted for the factors and the other interactions."""
+        """F tests of the interactions that the design allows, each adjusted for the factors and the others."""
         design, pairs = self.design, list(combinations(self.design.levels, 2))
         if (
             sum((len(design.levels[a]) - 1) * (len(design.levels[b]) - 1) for a, b in pairs)

@@ -126,7 +126,7 @@ class Graded:
 
 
 def graded_drivers(fitted: Fitted) -> Graded:
-    """For the market and the segments of `fitted`; pass `fitted.grouped` for its default groups."""
+    """Grade the drivers for the market and the segments; pass `fitted.grouped` for its default groups."""
     labels = fitted.suite.labels if fitted.n_segments > 1 else None
     graded = grade_drivers(fitted.study, fitted.aspect, labels, fitted.groups_are_real)
     names = {str(number): name for number, name in enumerate(fitted.names)}

@@ -185,7 +185,7 @@ def _questions(groups: list[tuple[str, _Servings]]) -> Iterator[tuple[str, _Serv
 def effects_table(
     rows: list[list[object]], labels: list[str], effect: str, corrected: bool = True
 ) -> pd.DataFrame:
-    """From rows of labels and figures. Their p-values are `corrected` together, or else left to the caller."""
+    """Tabulate rows of labels and figures. Their p-values are `corrected` together, or left to the caller."""
     figures = [*SHARES, effect, LOW, HIGH, PLAIN, CORRECTED]
     table = pd.DataFrame(rows, columns=[*labels, *figures]).astype(dict.fromkeys(figures, float))
     if corrected:

@@ -46,7 +46,7 @@ class Circle:
 
 
 def correlation_circle(fitted: Fitted) -> Circle | None:
-    """None where the descriptors do not span a plane, or liking does not vary."""
+    """Regress liking on the descriptors by PLS, with two components. None where either varies too little."""
     from sklearn.cross_decomposition import PLSRegression  # slow to import, and wanted only here
 
     tasted = fitted.ratings.tasted

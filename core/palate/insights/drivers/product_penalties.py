@@ -56,7 +56,7 @@ class ByProduct:
 
     @property
     def finding(self) -> str:
-        """To name one product of many, the evidence must also allow for their number."""
+        """The headline. To name one product of many, the evidence must also allow for their number."""
         sure = (self.table[CORRECTED] * self.table["Product"].nunique() < LEVEL).any()
         return self._sentence(self.table, self.leading if sure else self.leading[:0], "any one product")
 

@@ -62,7 +62,7 @@ class Advice:
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """By row of the study's products: those on sale, those of them that may be advised, and those forced in."""
+    """Masks over the study's products: which are on sale, which of those may be advised, which are forced in."""
 
     ids: pd.Index
     on_sale: Mask

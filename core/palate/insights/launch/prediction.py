@@ -101,7 +101,7 @@ class Prediction:
         return float(self.liking.means[product] if self.twin else self.tasted[product].mean())
 
     def gain(self, over: str) -> Gain:
-        """Over a tasted product."""
+        """The predicted gain in mean liking over a tasted product."""
         liking, points = self.liking, self.rating - self.smoothed(over)
         if self.blind:
             low, high = (end - self.smoothed(over) for end in liking.scale)
@@ -117,7 +117,7 @@ class Prediction:
         return Gain(over, points, points - half_width, points + half_width, probability)
 
     def ranks(self, without: str | None = None) -> tuple[int, int, int]:
-        """Among the tasted products, less one that it replaces: its rank, and the best and worst at 95%."""
+        """Its rank among the tasted products, less one that it replaces, and the rank's 95% interval."""
         others = ~self.tasted.columns.isin([without, self.twin])
         every = slice(None, None, len(self.draws) // RANK_DRAWS + 1)
         ranks = 1 + (self.tasted.to_numpy()[every, others] > self.draws[every, None]).sum(axis=1)

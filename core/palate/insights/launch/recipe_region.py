@@ -103,7 +103,8 @@ class Bounds:
     ceiling: float | None
 
     def region(self, variables: Variables, ours: pd.Index, start: str) -> Region:
-        """Among the blends of `ours`. Designed factors that do not vary are held at the levels of `start`."""
+        """The recipes allowed: blends of `ours`. Designed factors that do not vary are held at the levels of
+        `start`."""
         table = variables.table
         low, high = (
             variables.coded(end.combine_first(table.T[start])[table.columns].to_numpy(float))

@@ -148,12 +148,12 @@ class Peak:
 
     @cached_property
     def best(self) -> Gain:
-        """Over the league's leader."""
+        """The recipe's predicted gain over the league's leader."""
         return self.over(self.predictor.liking.leader)
 
     @cached_property
     def start(self) -> Gain:
-        """Over the product that changes are counted from."""
+        """The recipe's predicted gain over the product that changes are counted from."""
         return self.over(self.origin)
 
     @cached_property
@@ -182,7 +182,7 @@ class Peak:
 
     @property
     def probability(self) -> float | None:
-        """That it beats the league's leader. None where the surface is not `trusted`, which grades as unclear."""
+        """The probability that it beats the league's leader; None where the surface is not `trusted`."""
         return self.best.probability if self.trusted else None
 
     @property
@@ -191,7 +191,7 @@ class Peak:
 
     @cached_property
     def moves(self) -> pd.Series:
-        """From the start to the recipe, as shares of the tasted ranges, the longest first."""
+        """The changes from the start to the recipe, as shares of the tasted ranges, the longest first."""
         tasted = self.variables.table[self.variables.varied]
         moves = (self.values - tasted.loc[self.origin]) / (tasted.max() - tasted.min())
         return moves.sort_values(key=lambda move: -move.abs().round(6), kind="stable")

@@ -56,7 +56,7 @@ class Variables:
         return self.table.max().to_numpy(float)
 
     def among(self, products: pd.Index) -> "Variables":
-        """For a group, which may not have tasted every product."""
+        """Keep to these products, for a group that did not taste them all."""
         table = self.table[self.table.index.isin(products)]
         if len(same := table.columns[table.nunique() < 2]):
             raise InputError(
@@ -73,7 +73,7 @@ class Variables:
         return self.coded(table.reindex(columns=self.table.columns, fill_value=0).to_numpy(float))
 
     def coded(self, values: Floats) -> Floats:
-        """From -1 for the least that was tasted to 1 for the most."""
+        """Code amounts from -1 for the least that was tasted to 1 for the most."""
         return 2 * (values - self.low) / (self.high - self.low) - 1
 
     def natural(self, coded: Floats) -> Floats:
@@ -102,7 +102,7 @@ def changeable(study: Study, aspect: str | None = None) -> pd.DataFrame:
 
 
 def set_by_design(study: Study, numbers: pd.DataFrame) -> list[str]:
-    """Those of `numbers` that the experimenter set: designed factors, or else the parts of a mixture."""
+    """The columns of `numbers` that the experimenter set: designed factors, or else the parts of a mixture."""
     ours = numbers[numbers.index.isin(study.ours)]
     factors = [name for name in designed_factors(study) if name in ours and ours[name].nunique() > 1]
     return factors or mixture_parts(ours.drop(columns=study.traits, errors="ignore"))
@@ -144,7 +144,7 @@ def spelled(names: Iterable[str], known: Iterable[str], otherwise: str) -> list[
 
 
 def recipe_variables(study: Study, aspect: str, brief: Brief) -> Variables:
-    """Those that the brief names, or else the suggested ones."""
+    """Choose what a recipe may vary: the columns that the brief names, or else the suggested ones."""
     numbers = changeable(study, aspect)
     if numbers.empty:
         raise InputError(NO_NUMBERS)

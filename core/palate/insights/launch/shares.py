@@ -108,7 +108,7 @@ def first_choices(
 
 
 def map_places(fitted: Fitted, products: pd.DataFrame, like: Sequence[str | None]) -> pd.DataFrame:
-    """By product, `x` and `y`. A form of one of the study's products moves from that product's own place."""
+    """Place untasted products on the map. A form of a tasted one moves from that product's own place."""
     embedding, x, rows = fitted.suite.embedding, _features(fitted, products), _rows(fitted, like)
     moved = embedding.products[rows] + (x - fitted.suite.pooled.x[rows]) @ embedding.projection[:-1]
     places = np.where(rows[:, None] >= 0, moved, x @ embedding.projection[:-1] + embedding.projection[-1])

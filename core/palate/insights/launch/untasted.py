@@ -46,7 +46,7 @@ class Forecaster:
 
     @classmethod
     def of(cls, study: Study, aspect: str | None = None, among: Mask | None = None) -> Self:
-        """For everyone, or for those `among` the rows of `study.consumers`. It is kept with the study."""
+        """Make the forecaster for everyone, or for those `among` the rows of `study.consumers`."""
         everyone = among is None or among.all()
         return study.once(cls._of, study.aspect(aspect), None if everyone else np.asarray(among).tobytes())
 
@@ -95,7 +95,7 @@ class Forecaster:
         return (*designed, *profiled) or tuple(known)
 
     def predictor(self, basis: Basis) -> Predictor | None:
-        """None where these ratings and columns allow no surface."""
+        """Fit the response surface on this basis; None where the ratings and columns allow none."""
         if basis not in self._predictors:
             numbers = list(self.tasted[list(basis)].select_dtypes("number").columns)
             text = [name for name in basis if name not in numbers]
@@ -128,7 +128,7 @@ class Forecaster:
         return replace(found, twin=None, blind=True) if far else found
 
     def of_study(self, product: str) -> Prediction:
-        """For one of the study's products: the league's figure if it was tasted, and else a prediction."""
+        """The liking of one of the study's products: the league's figure if it was tasted, else a prediction."""
         if product in self.liking.products:
             return Prediction.of_tasted(self.liking, product)
         return self.predict(self.study.description.T[product])

@@ -50,7 +50,7 @@ class Outlook:
 
 
 def adjustable(fitted: Fitted) -> pd.DataFrame:
-    """For every product, the columns that a prediction can use."""
+    """Every product's values in the columns that a prediction can use."""
     if (tasted := Forecaster.of(fitted.study, fitted.aspect).tasted).empty:
         raise InputError(
             "A product that nobody tasted can be judged only by its attributes, and this study has none. Add "

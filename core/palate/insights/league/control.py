@@ -23,7 +23,7 @@ class Challenge:
 
 
 def against_control(study: Study, aspect: str | None = None) -> Challenge | None:
-    """None without a tasted control, and another product of ours that can be compared with it."""
+    """Find which of ours beat the control. None without a tasted control and another to compare with it."""
     estimate, control = liking(study, aspect), study.roles.control
     if control is None or control not in estimate.products or not estimate.testable:
         return None

@@ -67,7 +67,7 @@ class Outcome:
 
     @property
     def leading(self) -> list[bool]:
-        """By row: it is the best product, or cannot be told from it."""
+        """Whether each row is the best product, or not significantly different from it."""
         if self.kind is SmallTest.PAIRED:
             return [True, self.p >= LEVEL, False][: len(self.table)]
         own = self.table[LETTERS] if LETTERS in self.table else ["A"] * len(self.table)

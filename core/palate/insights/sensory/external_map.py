@@ -68,7 +68,7 @@ class ExternalMap:
 
 
 def external_map(fitted: Fitted) -> ExternalMap | None:
-    """None without a PCA that holds all the tasted products, and `FEWEST_PRODUCTS` of them."""
+    """Regress each person's liking on the PCA (PREFMAP). None unless it has all tasted products, and enough."""
     study, ratings = fitted.study, fitted.ratings
     sensory, tasted = study.once(sensory_map), study.products.index[ratings.tasted]
     if sensory is None or len(tasted) < FEWEST_PRODUCTS or not tasted.isin(sensory.products.index).all():

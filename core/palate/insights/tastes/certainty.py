@@ -24,7 +24,7 @@ def demographic(fitted: Fitted) -> Subgroups | None:
 
 
 def tastes_differ(fitted: Fitted) -> bool:
-    """By the verdict or, as earlier releases did not ask them, by the demographics."""
+    """Whether tastes differ, by the verdict or by a demographic, which an older study's verdict leaves out."""
     return fitted.evidence.tastes_differ or demographic(fitted) is not None
 
 
@@ -49,7 +49,7 @@ def groups_gain(fitted: Fitted) -> PairErrors:
 
 
 def probability_of_verdict(fitted: Fitted) -> float | None:
-    """That the pooled model's verdict is right; None where it claims nothing."""
+    """The probability that the pooled model's verdict is right; None where it claims nothing."""
     verdict = fitted.evidence
     if chosen := verdict.chosen:
         p_value = float(ndtr(-chosen.gain / max(chosen.gain_error, 1e-9)))
@@ -61,14 +61,14 @@ def probability_of_verdict(fitted: Fitted) -> float | None:
 
 
 def probability_tastes_differ(fitted: Fitted) -> float:
-    """From the held-out odds of personal tastes or from a demographic, whichever is surer."""
+    """The probability that tastes differ: by the held-out odds or by a demographic, whichever is surer."""
     verdict, parted = fitted.evidence, demographic(fitted)
     personal = float(expit(TEMPER * verdict.personal_gain * verdict.people))
     return max(personal, probability_of_effect(parted.p_order) if parted else 0)
 
 
 def probability_of_one_market(fitted: Fitted) -> float:
-    """That any pattern in tastes is too slight to matter, and that personal tastes truly gain too little to count.
+    """The probability that any pattern in tastes is too slight to matter, and personal tastes gain too little.
 
     Where people tasted too few products to show a pattern, the first is at even odds.
     """
@@ -80,7 +80,7 @@ def probability_of_one_market(fitted: Fitted) -> float:
 
 
 def probability_of_groups(fitted: Fitted) -> float | None:
-    """That tastes differ, that these groups predict better than one taste for all, and that they would recur."""
+    """The probability that tastes differ, that these groups predict better than one taste, and would recur."""
     gain = groups_gain(fitted)
     if np.isnan(gain.margin):
         return None

@@ -55,7 +55,7 @@ def _first_choices(cells: Cells) -> str:
 
 
 def against_the_league(fitted: Fitted, cells: Cells) -> str | None:
-    """Where the product that is most often first is not the best liked on average."""
+    """A caution, where the product that is most often first is not the best liked on average."""
     leader, shares = liking(fitted.study, fitted.aspect).leader, cells.table.set_index("Level")[COUNTED]
     if not cells.by_product or is_a_guess(fitted) or shares[leader] >= shares.max():
         return None

@@ -54,7 +54,7 @@ def with_names(fitted: F) -> F:
 
 
 def liking_names(fitted: Fitted) -> tuple[str, ...]:
-    """By a graded driver that sets a group apart, or else by what its own ratings show."""
+    """Name each group by a graded driver that sets it apart, or else by what its own ratings show."""
     graded, names = graded_drivers(fitted), list[str]()
     for group in fitted.names:
         offers = map(_short, chain(_wishes(graded, group), _by_ratings(fitted, group)))

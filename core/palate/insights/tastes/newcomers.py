@@ -83,7 +83,7 @@ class Frozen:
         return cls(fitted, whole, mean_tastes(expected, suite.labels, suite.usable), spread)
 
     def rule(self, products: Ints, sittings: Ints | None = None) -> Rule:
-        """For ratings of these rows of the study's products, each about the level of its own sitting."""
+        """Make the typing rule for ratings of these products, each about the level of its own sitting."""
         pooled, within = self.fitted.suite.pooled, self.tastes.within
         sittings = np.zeros(len(products), int) if sittings is None else sittings
         centring = np.eye(len(products)) - (sittings[:, None] == sittings) / np.bincount(sittings)[sittings]
@@ -181,7 +181,7 @@ class Newcomers:
 
     @property
     def steady(self) -> Ratings:
-        """Without the products that moved, which would otherwise move people between groups."""
+        """The ratings without the products that moved, which would otherwise move people between groups."""
         return self.ratings.where(~self.left_out[self.ratings.product])
 
     @property

@@ -79,7 +79,7 @@ def is_a_guess(fitted: Fitted) -> bool:
 
 
 def third_axis_gain(fitted: Fitted) -> PairErrors:
-    """On the same hidden pairs. It has no pairs where a third axis was not tried."""
+    """What a third axis gains on the same hidden pairs. It has no pairs where a third axis was not tried."""
     models = fitted.accuracy.models
     solid = models.get(THREE_AXES)
     return models["map"] - solid if solid and solid.pairs.any() else PairErrors.none(0)

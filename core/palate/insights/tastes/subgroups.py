@@ -42,7 +42,7 @@ class Subgroups:
 
     @property
     def differ(self) -> bool:
-        """In which products they like, and not only in how they use the scale."""
+        """Whether the subgroups differ in which products they like, and not only in their use of the scale."""
         return self.p_order < LEVEL
 
 

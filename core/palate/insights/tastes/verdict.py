@@ -95,7 +95,7 @@ def unit(fitted: Fitted) -> str:
 
 
 def subgroup_name(parted: Subgroups, level: str) -> str:
-    """As it follows `for`: `France`, `gender = 2`, `age up to 35`."""
+    """A subgroup's name as it follows `for`: `France`, `gender = 2`, `age up to 35`."""
     if level.endswith(")") and level.startswith(("Low (", "Medium (", "High (")):
         return f"{parted.demographic} {level[level.index('(') + 1 : -1]}"
     if is_a_word(level):

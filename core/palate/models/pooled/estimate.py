@@ -126,14 +126,16 @@ def _one_market(learning: Residuals, scaling: Floats, market: Floats, confounded
 
 
 def interaction_is_confounded(basis: Floats, ratings: Ratings) -> bool:
-    """Where a taste has a coordinate for each product, only replicates can tell the person-by-product
+    """Whether personal taste is confounded with noise.
+
+    Where a taste has a coordinate for each product, only replicates can tell the person-by-product
     interaction from the noise of a rating."""
     once = len(np.unique(ratings.consumer * ratings.shape[1] + ratings.product)) >= 0.9 * len(ratings)
     return once and basis.shape[1] == len(basis) - 1
 
 
 def uniform_interaction(covariance: Floats) -> float:
-    """That interaction spreads tastes alike in every direction, so the median direction shows its size."""
+    """The variance of the person-by-product interaction: the median eigenvalue, as it is alike in every direction."""
     return (
         float(np.quantile(np.linalg.eigvalsh(covariance), 0.5, method="lower"))
         if len(covariance) > 2

@@ -82,7 +82,7 @@ class Posterior:
 
     @cached_property
     def total_covariance(self) -> Floats:
-        """Of each person's taste, with the doubt about her segment."""
+        """The posterior covariance of each person's taste, with the doubt about her segment."""
         apart = self.shifts + self.mixture.centres.T - self.means[..., None]
         return self.covariance + apart * self.membership[:, None] @ apart.mT
 

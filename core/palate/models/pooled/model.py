@@ -113,7 +113,7 @@ class PooledModel:
         )
 
     def posterior(self, ratings: Ratings, people: Ints) -> Posterior:
-        """Of these people's tastes less their prior means, from the ratings that the model was fitted on.
+        """The posterior of these people's tastes less their prior means, given the ratings that were fitted.
         It is worked out when wanted, as a covariance for everyone would make a large study heavy."""
         z = normalised(ratings)[0][np.isin(ratings.consumer, people)]
         panel = Panel(among_tasted(ratings).of_consumers(people), z, self.space.basis)

@@ -48,7 +48,7 @@ class Segments:
         return standard_error(self.gains)
 
     def beats(self, other: "Segments") -> bool:
-        """By more than the standard error of the difference."""
+        """Whether its held-out likelihood is higher by more than the standard error of the difference."""
         lead = self.gains - other.gains
         return bool(lead.mean() > standard_error(lead))
 
@@ -73,7 +73,7 @@ class Search:
         return Mixture(mixture.shares, mixture.centres @ self.directions.T, within)
 
     def finished(self, mixture: Mixture) -> Mixture:
-        """Over whole tastes, once it has settled."""
+        """Refine the mixture over whole tastes, until it settles."""
         return self.whole(refine(self.evidence, mixture, FINAL_ROUNDS, final=True).mixture.largest_first())
 
     def held_out(self, count: int) -> Floats:

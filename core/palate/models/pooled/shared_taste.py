@@ -72,7 +72,7 @@ class SharedTaste:
     shrink: Floats
 
     def mean(self, rows: Floats) -> Floats:
-        """For products given by their rows in the first few kernels; untasted ones have none in identity."""
+        """The posterior mean for products given by their rows in the kernels. Untasted ones have none in identity."""
         return np.tensordot(self.blend[: len(rows)], rows, 1) @ self.dual
 
 

@@ -28,7 +28,7 @@ class Spread:
 
 @dataclass(frozen=True, eq=False)
 class Residuals:
-    """By person: XᵀX, Xᵀr, rᵀr and the degrees of freedom."""
+    """Each person's sufficient statistics: XᵀX, Xᵀr, rᵀr and the degrees of freedom."""
 
     gram: Floats
     cross: Floats

@@ -12,7 +12,9 @@ RECURS = 0.6
 
 
 def stability(found: Estimate, labels: Ints, tastes: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """By group. People are resampled and grouped afresh, as if no segments were known; then everyone is placed by
+    """Each group's bootstrap Jaccard stability.
+
+    People are resampled and grouped afresh, as if no segments were known; then everyone is placed by
     a taste redrawn from their ratings. So both the luck of the sample and noisy ratings count.
 
     Args:

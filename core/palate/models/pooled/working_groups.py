@@ -57,7 +57,7 @@ class Cut:
 
     @classmethod
     def through(cls, tastes: Floats, count: int, rng: np.random.Generator) -> "Cut":
-        """By k-means, largest group first. Coincident tastes may give fewer groups."""
+        """Cut the tastes by k-means, largest group first. Coincident tastes may give fewer groups."""
         return cls(close_groups(tastes, count, rng)[1])
 
     def probability(self, posterior: Posterior) -> Floats:

@@ -51,7 +51,7 @@ def row_labels(plan: Plan) -> Column | None:
 
 
 def guess_orientation(plan: Plan, corner: Column | None) -> str:
-    """By the labels on either side, or else by there being more people than products."""
+    """Guess whether rows are people: by the labels on either side, or else as people outnumber products."""
     labels = corner.labels if corner else []
     across = [c.above or c.heading for c in plan.free() if c is not corner and c.scored]
     for_rows = [(person_label, labels), (product_label, across), (rating_words, across)]
@@ -111,7 +111,7 @@ def unfold_matrix(plan: Plan) -> None:
 
 
 def assign_row_key(plan: Plan, role: Role) -> None:
-    """Without ids, as in an anonymous survey, each row is one consumer."""
+    """Find the column that names the rows. Without one, as in an anonymous survey, each row is one consumer."""
     named = find_assessor(plan) if role == Role.CONSUMER else find_product(plan, None)
     usable = named and (role == Role.CONSUMER or not named.scored or named is plan.columns[0])
     if key := named if usable else row_labels(plan):

@@ -155,7 +155,7 @@ def unfold_choices(plan: Plan) -> None:
 
 
 def lengthen(plan: Plan, offered: np.ndarray, names: list[str], scores: list[np.ndarray]) -> None:
-    """From a row per set of products to a row per product, with its score on each named aspect."""
+    """Reshape a row per set of products to a row per product, with its score on each named aspect."""
     rows, places = np.nonzero(offered != "")
     if not len(rows):
         raise plan.notes.refusal("The columns of options name no products. Choose other columns.")

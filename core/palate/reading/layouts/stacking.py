@@ -97,7 +97,7 @@ def find_attribute(plan: Plan) -> Column | None:
 
 
 def spread_attributes(plan: Plan) -> None:
-    """From a row per attribute to a column per attribute."""
+    """Reshape a row per attribute to a column per attribute."""
     keys = plan.having(Role.CONSUMER, Role.EXPERT, Role.PRODUCT)
     attribute = find_attribute(plan) or find_design_factor(plan, [*keys, *context(plan)])
     free = plan.free("value", *RATING_KINDS, "intensity") + plan.free("")[::-1]
@@ -136,7 +136,7 @@ def spread_attributes(plan: Plan) -> None:
 
 
 def transpose(plan: Plan, role: Role) -> None:
-    """From a column per product or person to a row for each. The first column names the attributes."""
+    """Reshape a column per product or person to a row for each. The first column names the attributes."""
     label = next(iter(plan.having(Role.ATTRIBUTE)), plan.columns[0])
     body = [c for c in plan.free() if c is not label and c.heading and c.kind != "summary"]
     body += plan.having(Role.VALUE)

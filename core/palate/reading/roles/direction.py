@@ -86,7 +86,7 @@ def rows_are_rankings(columns: list[Column]) -> bool:
 
 
 def without_unranked(plan: Plan, column: Column, values: Floats, sittings: Ints) -> Floats:
-    """Among ranks, 0 and codes such as 99 stand for a product that was not ranked."""
+    """Blank the 0s and codes such as 99 that stand, among ranks, for a product that was not ranked."""
     given = plan.corrections
     if given.scores == "ranks-from-0":
         return values + 1

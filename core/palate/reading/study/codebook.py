@@ -114,7 +114,7 @@ def is_codebook(plan: Plan) -> bool:
 
 
 def read_codebook(plan: Plan) -> Codebook:
-    """From a row per code, or a row per question with its codes in one cell, as in `1 = North; 2 = South`."""
+    """Read labels from a row per code, or a row per question with a cell such as `1 = North; 2 = South`."""
     plan.layout = "long"
     plan.check_names()
     plan.assign(Role.ATTRIBUTE, *([] if plan.having(Role.ATTRIBUTE) else plan.free()[:1]))

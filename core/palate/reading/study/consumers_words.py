@@ -31,7 +31,7 @@ class Words:
     ideals: dict[str, str]
 
     def renamed(self, taken: Sequence[str]) -> "Words":
-        """With names that none of `taken` has."""
+        """Rename the columns, so that none has a name in `taken`."""
         names = dict(zip(self.table.columns, unique_names(self.table.columns, taken), strict=True))
         return Words(
             self.table.rename(columns=names),

@@ -114,7 +114,7 @@ def _lettered_alike(name: str, other: str) -> bool:
 
 
 def personal_ids(plan: Plan, role: Role, ids: np.ndarray) -> list[str]:
-    """Those of people's ids that are not plainly codes, in order of appearance; all, where most are not."""
+    """List the ids that may name people, in order of appearance: all of them, where most are no plain codes."""
     distinct = list(pd.unique(ids))
     if plan.corrections.names:
         return distinct if plan.corrections.names == "replace" else []

@@ -42,7 +42,7 @@ def match_ids(
     aliases: Mapping[str, str],
     corrections: Corrections,
 ) -> Match:
-    """By the user's pairs, then as typed, then by spelling, then by a second code that another table gives."""
+    """Match ids by the user's pairs, then as typed, then by spelling, then by another table's second code."""
     given = corrections.map_product if key == "product" else corrections.map_consumer
     known = set(rated)
     pairs = {each: given[each] for each in ids if given.get(each) in known}

@@ -41,7 +41,7 @@ def start_plan(
 
 
 def usable(grids: list[Grid], corrections: Corrections, hidden: bool = False) -> list[Grid]:
-    """Without the sheets that the user left out, and without hidden ones unless they are asked for."""
+    """Drop the sheets that the user left out, and hidden ones unless they are asked for."""
     skipped = set(map(fold, corrections.skip_sheet))
     return [
         g for g in grids if g.sheet is None or (fold(g.sheet) not in skipped and (hidden or not g.hidden))

@@ -46,7 +46,7 @@ def like_names(levels: Collection[str]) -> bool:
 
 
 def plain_codes(ids: Iterable[str]) -> set[str]:
-    """Those of a column's ids that are plainly codes.
+    """Pick out the ids that are plainly codes.
 
     A code is a short number with a few letters (`1001`, `P001`, `CJ-12`), one of a numbered series
     (`Lyon 12`, `20260012`), a letter or two, or a survey tool's random token.

@@ -71,7 +71,7 @@ class _Part:
 
 
 def read_table(grids: list[Grid], corrections: Corrections, notes: Notes, tidy: bool = True) -> Table:
-    """Without `tidy`, every row under the headings is kept."""
+    """Find the headings and read the rows under them. Without `tidy`, every such row is kept."""
     options = corrections.tables[notes.table]
     grids = [replace(g, cells=g.cells.drop(index=list(options.skip_line), errors="ignore")) for g in grids]
     grids = [replace(grid, cells=grid.cells.loc[: options.last_line]) for grid in grids]
