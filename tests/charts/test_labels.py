@@ -31,7 +31,7 @@ def test_labels_stay_in_the_plot_and_clear_of_each_other_at_that_size_or_larger(
 def test_names_on_a_crowded_slide_never_overlap(seed, count):
     rng = np.random.default_rng(seed)
     places = rng.normal(0, 6, (count, 2))
-    names = [rng.choice(["x", "字"]) * rng.integers(1, 12) for _ in places]
+    names = ["x字"[rng.integers(2)] * int(rng.integers(1, 12)) for _ in places]
     boxes = [
         (place + (half + 0.5) * SIDES[side], half)
         for place, (text, side) in zip(places, spaced_labels(names, places, 1, count), strict=True)

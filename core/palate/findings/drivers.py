@@ -11,6 +11,7 @@ from palate.insights.drivers import pls
 from palate.insights.drivers.deciles import HEADINGS, decile_table, deciles
 from palate.insights.drivers.descriptors import DRIVER, Drivers, drivers, moved_table, plottable, scatter
 from palate.insights.drivers.driver_words import NOTE, confounding
+from palate.insights.grades import LIKELY, grade, percent
 from palate.insights.phrasing import named
 from palate.study.design import confounded, designed_factors
 
@@ -35,14 +36,17 @@ def drivers_of_liking(subject: Subject) -> Finding:
         "Drivers": table.dropna(axis=1, how="all"),
         "What the factors move": moved_table(driving.graded),
     }
+    doubt = f"This is likely, not shown: its chance is {percent(driving.probability)}%."
     return Finding(
         "Drivers of liking",
         driving.finding,
-        driving.points,
+        non_empty(doubt if grade(driving.probability) == LIKELY else None, *driving.points),
         [NOTE],
-        None,
-        driver_bars(driving, names),
-        {name: table for name, table in tables.items() if len(table)},
+        sketch=driver_bars(driving, names),
+        tables={name: table for name, table in tables.items() if len(table)},
+        telling=not driving.table[DRIVER]
+        .isin(driving.graded.designed)
+        .all(),  # or the part-worths say it all
     )
 
 

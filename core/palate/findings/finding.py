@@ -24,7 +24,8 @@ class Finding:
         tables: by name. A slide without a sketch shows the first.
         headline: it also stands in a report's summary.
         details: tables too long to read. A page folds them away, and of reports only the workbook has them.
-        telling: False for a picture that tells no more than chance would. Of reports, only the workbook has it.
+        telling: False where it tells no more than chance, or another finding, does. Of reports, only the workbook
+            then has it.
     """
 
     topic: str

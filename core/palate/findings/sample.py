@@ -11,6 +11,7 @@ from palate.study.bands import as_levels
 from palate.study.design import designed_factors
 from palate.study.study import Study
 
+TIMES = {1: "once", 2: "twice"}
 TOPIC = "What was tested, and by whom"
 MOST_PRODUCTS, MOST_QUESTIONS, MOST_DEMOGRAPHICS = 14, 14, 4
 
@@ -67,7 +68,7 @@ def what_was_profiled(subject: Subject) -> Finding:
         "Products": named(products, MOST_PRODUCTS),
         "Control": named(study.roles.control or []),
         "Attributes": in_words(study.traits, 2 * MOST_QUESTIONS),
-        "Replicates": f"An assessor typically scored a product {'once' if times == 1 else f'{times} times'}",
+        "Replicates": f"An assessor typically scored a product {TIMES.get(times, f'{times} times')}",
     }
     return Finding(
         TOPIC,

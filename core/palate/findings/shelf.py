@@ -26,8 +26,10 @@ def shelf_of(subject: Subject, audience: str | None = None) -> Shelf:
 def taken_from(found: Shelf, product: str, study: Study) -> str:
     """What adding one product does to the others, which delisting it undoes."""
     sources = found.sources.T[product].drop(product).sort_values(ascending=False)
-    largest = in_words([f"{points:.0f} to {named(str(name))}" for name, points in sources.head(3).items()])
-    sentence = f"Without {named(product)}, its {sources.sum():.0f} points would go elsewhere: {largest}."
+    largest = in_words(f"{named(str(name))} ({points:.0f})" for name, points in sources.head(3).items())
+    sentence = (
+        f"Without {named(product)}, its {sources.sum():.0f} points would go to the others, led by {largest}."
+    )
     ours = sources.index.isin(study.ours)
     return sentence + f" Our own range would keep {sources[ours].sum():.0f} of them." * bool(
         ours.any() and not ours.all()

@@ -145,6 +145,13 @@ def difference_report(test: DifferenceTest, title: str = "") -> Report:
 def _answers(subject: Subject, sections: Sequence[Finding]) -> list[Line]:
     """The Overview's, with what to make first. One that only asks for more data is not for a client."""
     answers = sorted(overview.answers(subject), key=lambda answer: answer.question != overview.WHAT)
+    # Which assessor is out of line is a remark for the analyst, so the panel's agreement stands for that answer.
+    answers = [
+        replace(each, sentence=each.points[0], points=each.points[1:])
+        if each.topic == "panel" and each.points
+        else each
+        for each in answers
+    ]
     lines = [
         Line(each.question, each.sentence, each.grade if each.graded else None, each.points, each.badge)
         for each in answers

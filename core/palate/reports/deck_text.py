@@ -27,6 +27,8 @@ WIDEST_LETTER = 0.2
 """In inches. A table of few columns is not stretched across the slide."""
 LETTER_WIDTH, BOLD_WIDTH = 0.52, 0.58
 """Of an average letter, as a share of the type's size."""
+MINUS = re.compile(r"(?<=[ (])-(?=\d)")
+"""A line may break after a hyphen, which would part a figure from its sign."""
 NO_TABLE_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
 Paragraph = tuple[str, str]
@@ -63,10 +65,8 @@ def write(
     bullets: bool = False,
     names: Sequence[str] = (),
 ) -> None:
-    frame, texts = (
-        slide.shapes.add_textbox(*map(Inches, box)).text_frame,
-        [printable(t, 700) for t, _ in paragraphs],
-    )
+    frame = slide.shapes.add_textbox(*map(Inches, box)).text_frame
+    texts = [MINUS.sub("\u2212", printable(text, 700)) for text, _ in paragraphs]
     size = _fitting(texts, (*box[:2], box[2] - 0.3 * bullets, box[3]), size)
     frame.word_wrap, frame.vertical_anchor = True, MSO_ANCHOR.TOP
     frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
@@ -132,6 +132,8 @@ def add_grid(
     rows = [[[(printable(text, 1200), colour) for text, colour in cell] for cell in row] for row in rows]
     needs = _needs(rows, headed)
     whole = min(box[2], WIDEST_LETTER * sum(needs)) if headed else box[2]
+    if headed:  # no larger than lets each word stay whole
+        size = min(size, max(72 * whole / (BOLD_WIDTH * sum(needs)), SMALLEST + 2))
     widths = [whole * need / sum(needs) for need in needs]
 
     def heights(size: int) -> list[float]:
