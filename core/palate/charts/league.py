@@ -43,8 +43,9 @@ def league_bars(league: League) -> Bars:
         _with_means(table, league.measure),
         [Series(league.measure, ACCENT, figures(table, league.measure), level)],
         league.axis + people_note(table),
-        f"{part}Bars start at the average product. Solid ones are not significantly different from the leader."
-        + " Nor are any two that share a letter." * (LETTERS in table),
+        f"{part}Bars start at the average product. Solid ones "
+        f"{'share a letter with the leader, and so ' * (LETTERS in table)}"
+        "are not significantly different from the best.",
         round(float(league.table[league.measure].mean()), 2),
     )
 

@@ -53,6 +53,11 @@ class Bars:
         if sum(map(width, self.categories)) > ROOM_UNDER_BARS:  # such names would have to be turned on end
             object.__setattr__(self, "upright", False)
 
+    @property
+    def caption(self) -> str:
+        whiskered = any(np.isfinite(each.figures[:, 1]).any() for each in self.series)
+        return f"{self.key} {'Whiskers are 95% intervals.' * whiskered}".strip()
+
 
 @dataclass(frozen=True, eq=False)
 class Points:
@@ -92,6 +97,10 @@ class Scatter:
     lines: Sequence[Line] = ()
     axes: tuple[str, str] = ("", "")
     measured: bool = False
+
+    @property
+    def caption(self) -> str:
+        return self.key
 
 
 def figures(table: pd.DataFrame, column: str) -> Floats:

@@ -20,7 +20,7 @@ class Finding:
         finding: the answer, in one sentence.
         points: sentences that support it. `notes` say how to read it, and `cautions` what could mislead.
         figure, sketch: its picture as a live chart, and as one that PowerPoint can edit. A sketch alone is both,
-            and its key leads the notes.
+            and its caption leads the notes.
         tables: by name. A slide without a sketch shows the first.
         headline: it also stands in a report's summary.
         details: tables too long to read. A page folds them away, and of reports only the workbook has them.
@@ -43,7 +43,7 @@ class Finding:
     def __post_init__(self) -> None:
         if self.sketch and not self.figure:
             object.__setattr__(self, "figure", partial(drawn, self.sketch))
-            object.__setattr__(self, "notes", non_empty(self.sketch.key, *self.notes))
+            object.__setattr__(self, "notes", non_empty(self.sketch.caption, *self.notes))
 
     def __repr__(self) -> str:
         return "\n- ".join([f"{self.topic}: {self.finding}", *self.cautions, *self.points])

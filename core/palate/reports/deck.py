@@ -4,7 +4,6 @@ title, and the methods at the back. How to read a slide is in its speaker notes.
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
 from pptx.enum.shapes import PP_PLACEHOLDER
 
 from palate.charts.shapes import Bars, Scatter
@@ -115,17 +114,14 @@ def _beside_chart(
     left, top, width, height = look.area
     wide = CHART_SHARE * width
     add_chart(slide, sketch, (left, top, wide, height), look.scale)
-    if isinstance(sketch, Bars):
-        whiskered = any(np.isfinite(each.figures[:, 1]).any() for each in sketch.series)
-        more = "Whiskers are 95% intervals." * whiskered
-    else:
-        more = "Across: {}. Up: {}.".format(*sketch.axes) if sketch.axes[0] and not sketch.measured else ""
+    unseen = sketch.axes if isinstance(sketch, Scatter) and not sketch.measured else ()
+    more = "Across: {}. Up: {}.".format(*unseen) if any(unseen) else ""
     side = (left + wide + GUTTER, top + 0.1, width - wide - GUTTER, height - 0.1)
     paragraphs = [(point, INK) for point in points[:MOST_POINTS]]
     write(
         slide,
         side,
-        [*paragraphs, (" ".join(non_empty(sketch.key, more)), MUTED)],
+        [*paragraphs, (" ".join(non_empty(sketch.caption, more)), MUTED)],
         14 * look.scale,
         names=names,
     )

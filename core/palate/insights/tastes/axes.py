@@ -16,11 +16,7 @@ AT_AN_END = 0.45
 DESCRIBES = 0.7
 """A descriptor marks an end if it correlates this closely with the axis, across the products."""
 SAME_AS_MARKET = 0.85
-NOTE = (
-    "A bar is how much more, in rating points, a person who leans to the right likes that product than the average "
-    "person does; one who leans to the left does the opposite. "
-    "The attributes say what the products at each end are like; the drivers say which are shown to matter."
-)
+NOTE = "The attributes say what the products at each end are like; the drivers say which are shown to matter."
 
 
 @dataclass(frozen=True)
