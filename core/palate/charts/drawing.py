@@ -39,9 +39,6 @@ def _bars(bars: Bars) -> go.Figure:
     along, across = ("y", "x") if bars.upright else ("x", "y")
     for each in bars.series:
         value, low, high = each.figures.T
-        spans = [
-            "" if np.isnan(a) else f" (95%: {a:,.2f} to {b:,.2f})" for a, b in zip(low, high, strict=True)
-        ]
         places: dict[str, Any] = {along: value - bars.baseline, across: rows}
         figure.add_bar(
             **places,
@@ -54,10 +51,7 @@ def _bars(bars: Bars) -> go.Figure:
             else each.colour,
             text=[f"{x:.0f}%" if x >= 5 * bars.stacked else "" for x in value] if bars.percents else None,
             insidetextanchor="middle" if bars.stacked else "start",
-            hovertext=[
-                f"{plain(name)}: {x:,.2f}{span}"
-                for name, x, span in zip(bars.categories, value, spans, strict=True)
-            ],
+            hovertext=[_hover(name, *row) for name, row in zip(bars.categories, each.figures, strict=True)],
             hoverinfo="text+name" if len(bars.series) > 1 else "text",
         )
     if bars.band:
@@ -77,6 +71,12 @@ def _bars(bars: Bars) -> go.Figure:
         **axes,
     }
     return styled(figure, height, showlegend=len(bars.series) > 1, **layout)
+
+
+def _hover(name: str, value: float, low: float, high: float) -> str:
+    if np.isnan(value):
+        return ""
+    return f"{plain(name)}: {value:,.2f}" + ("" if np.isnan(low) else f" (95%: {low:,.2f} to {high:,.2f})")
 
 
 def _scatter(scatter: Scatter) -> go.Figure:
