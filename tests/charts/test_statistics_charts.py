@@ -68,7 +68,7 @@ def test_the_league_chart_draws_the_tables_intervals_best_first():
 
 def test_of_many_products_the_best_are_drawn_and_the_key_says_so():
     bars = league_bars(league(palate.simulate(100, products=200).study))
-    assert len(bars.categories) == 15 and bars.key.startswith("These are the best 15 of 200")
+    assert len(bars.categories) == 15 and bars.key.startswith("These are the top 15 of 200")
 
 
 def test_only_findings_are_solid():

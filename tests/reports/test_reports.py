@@ -11,11 +11,14 @@ import pytest
 from pptx import Presentation
 
 import palate
+from palate.findings.penalties import just_about_right
+from palate.findings.subject import Subject
+from palate.findings.topline import spread
 from palate.insights.launch.top_boxes import turf
 from palate.insights.league.standings import league
 from palate.reports import FORMATS, describe
 from palate.reports.tables import to_csv
-from tests.panels import HARD_STUDIES, HOSTILE, hard_analysis, study_of
+from tests.panels import HARD_STUDIES, HOSTILE, expert_scores, hard_analysis, study_of
 
 
 @pytest.fixture(scope="module")
@@ -171,3 +174,28 @@ def test_the_summary_sets_whole_product_names_in_bold(report):
     bold = {run.text for run in runs if run.font.bold}
     assert bold and bold <= set(report.names)
     assert not [run.text for run in runs if not run.font.bold and re.search(r"B\d{3}", run.text)]
+
+
+def test_a_profile_too_wide_for_a_slide_is_turned_and_keeps_every_attribute():
+    rng = np.random.default_rng(0)
+    scores = expert_scores(rng.normal(5, 1, (5, 4, 2, 14)) + rng.normal(0, 2, (1, 4, 1, 14)))
+    scores = scores.rename(columns=lambda name: name.replace("trait", "aftertaste_"))
+    deck = slides(describe(palate.build_study(None, experts=scores)))
+    (slide,) = (each for each in deck if words(each).count("Sensory profile"))
+    (table,) = (shape.table for shape in slide.shapes if shape.has_table)
+    assert {row.cells[0].text for row in list(table.rows)[1:]} == {f"aftertaste_{at}" for at in range(14)}
+    assert "whole table" not in words(slide)
+
+
+@pytest.mark.parametrize(("products", "drawn", "note"), [(27, 27, ""), (34, 30, "top 30 of 34")])
+def test_the_spread_of_answers_draws_every_product_or_says_how_many(products, drawn, note):
+    study = study_of(np.random.default_rng(0).integers(1, 10, (12, products)))
+    bars = spread(Subject(study, "liking")).sketch
+    assert len(bars.categories) == drawn
+    assert note in bars.caption if note else "top" not in bars.caption
+
+
+def test_an_answer_that_goes_with_higher_liking_is_said_to_be_no_penalty(whole_study):
+    found = just_about_right(Subject(whole_study, whole_study.aspect()))
+    assert "too little Sweetness" in found.finding
+    assert found.points == ["Liking is higher, not lower, with too much Sweetness, so that is no penalty."]

@@ -19,7 +19,7 @@ from palate.stats.significance import HIGH, LOW
 
 MOST_CANDIDATES = 15
 MOST_CHANGES, NARROW_LABEL = 3, 20
-LONGEST_RANGE = 100
+LONGEST_RANGE = 40
 
 
 def step_labels(products: Iterable[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from palate.charts.labels import clipped
-from palate.charts.shapes import MOST_BARS, Bars, Series, figures
+from palate.charts.shapes import MOST_BARS, Bars, Series, figures, first_rows
 from palate.charts.style import ACCENT
 from palate.insights.league import small_tests
 from palate.insights.league.parity import GAP, IN_BRIEF, UNSURE, VERDICT, Parity
@@ -32,13 +32,8 @@ def people_note(table: pd.DataFrame) -> str:
 
 
 def league_bars(league: League) -> Bars:
-    table = league.table.head(MOST_BARS if len(league.table) <= MOST_BARS else MOST_BARS // 2)
+    table, part = first_rows(league.table, MOST_BARS if len(league.table) <= MOST_BARS else MOST_BARS // 2)
     level = table[STANDING].isin([LEADER, LEVEL_WITH]).tolist()
-    part = (
-        f"These are the best {len(table)} of {len(league.table):,}. "
-        if len(table) < len(league.table)
-        else ""
-    )
     return Bars(
         _with_means(table, league.measure),
         [Series(league.measure, ACCENT, figures(table, league.measure), level)],
@@ -51,7 +46,7 @@ def league_bars(league: League) -> Bars:
 
 
 def parity_bars(parity: Parity) -> Bars:
-    table = parity.table.head(MOST_BARS)
+    table, part = first_rows(parity.table)
     return Bars(
         [
             f"{label}: {IN_BRIEF[verdict]}"
@@ -59,7 +54,8 @@ def parity_bars(parity: Parity) -> Bars:
         ],
         [Series(GAP, ACCENT, figures(table, GAP), (table[VERDICT] != UNSURE).tolist())],
         f"Difference from {parity.benchmark} (rating points)",
-        f"Pale bars are neither significantly different nor shown to be equal, within {parity.margin:g} points.",
+        f"{part}Pale bars are neither significantly different nor shown to be equal, "
+        f"within {parity.margin:g} points.",
         band=parity.margin,
     )
 
@@ -69,7 +65,7 @@ def outcome_bars(found: Outcome, aspect: str) -> Bars:
         shares = figures(found.spread, small_tests.SHARE)
         series = [Series("Ratings", ACCENT, shares)]
         return Bars(list(found.spread.index), series, "Share of ratings (%)", "", upright=True, percents=True)
-    table = found.table.head(MOST_BARS)
+    table, part = first_rows(found.table)
     series = [Series(found.measure, ACCENT, figures(table, found.measure), found.leading[:MOST_BARS])]
     if found.kind is SmallTest.PAIRED:
         return Bars(
@@ -81,7 +77,7 @@ def outcome_bars(found: Outcome, aspect: str) -> Bars:
             upright=True,
             percents=True,
         )
-    key = "Bars start at the average product."
+    key = f"{part}Bars start at the average product."
     return Bars(
         _with_means(table, found.measure),
         series,

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from palate.charts.dots import named_rows, short
 from palate.charts.groups import group_colours
 from palate.charts.labels import clipped
-from palate.charts.shapes import Bars, Series, figures, room_for
+from palate.charts.shapes import Bars, Series, figures, first_rows, room_for
 from palate.charts.style import ACCENT, colour, styled
 from palate.insights.drivers.penalties import CLEAR, COST, DROP, LIFT, SHARE, Effects
 from palate.insights.drivers.product_penalties import WEIGHT, ByProduct
@@ -124,11 +124,11 @@ def _weight(effects: Effects) -> str:
 
 def product_answer_bars(effects: ByProduct) -> Bars:
     """Each product's weightiest penalty or lift."""
-    table = effects.leading.head(MOST_ANSWERS)
+    table, part = first_rows(effects.leading, MOST_ANSWERS)
     labels = zip(table["Product"], answer_labels(table), table[SHARE], strict=True)
     return Bars(
         [f"{clipped(product, 22)} · {label} ({share:.0f}%)" for product, label, share in labels],
         [Series(effects.measure, ACCENT, figures(table, effects.measure))],
         f"{effects.measure} (rating points)",
-        "Each bar is a product's weightiest answer, with the share who gave it.",
+        f"{part}Each bar is a product's weightiest answer, with the share who gave it.",
     )

@@ -100,12 +100,21 @@ class Scatter:
 
     @property
     def caption(self) -> str:
-        return self.key
+        texts = [text for each in self.series for text, _ in each.labels]
+        unnamed = f" Names with no room are left off: {texts.count(''):,} of {len(texts):,}."
+        return self.key + unnamed * ("" in texts)
 
 
 def figures(table: pd.DataFrame, column: str) -> Floats:
     """A column with its interval, for a `Series`."""
     return table.reindex(columns=[column, LOW, HIGH]).to_numpy(float)
+
+
+def first_rows(table: pd.DataFrame, most: int = MOST_BARS) -> tuple[pd.DataFrame, str]:
+    """The rows that a chart has room for, with the start of its key where any are left off."""
+    if len(table) <= most:
+        return table, ""
+    return table.head(most), f"These are the top {most} of {len(table):,}. "
 
 
 def room_for(series: int) -> int:
@@ -144,6 +153,4 @@ def labelled_map(
         else []
     )
     lines = [*lines, *(Line(GREY, np.array([[0, 0], tip]), arrow=True) for tip in tips if arrows)]
-    if unnamed := sum(not text for text, _ in labels):
-        key += f" Names with no room are left off: {unnamed:,} of {len(labels):,}."
     return Scatter(series, low, high, key, lines, axes)

@@ -18,8 +18,8 @@ def colour(index: int) -> str:
 
 
 def diverging(count: int) -> list[str]:
-    """Colours for a scale, from orange through grey to blue."""
-    stops = np.array([[213, 94, 0], [222, 218, 220], [0, 114, 178]])
+    """Colours for a scale, from orange through grey to blue. Black figures show on each."""
+    stops = np.array([[232, 126, 44], [226, 222, 224], [66, 156, 214]])
     mixed = np.column_stack([np.interp(np.linspace(0, 2, count), range(3), part) for part in stops.T])
     return [f"#{bytes(row.tolist()).hex()}" for row in mixed.round().astype(int)]
 

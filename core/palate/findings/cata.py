@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 
 from palate.charts.sensory import MOST_PRODUCTS, grid_chart
-from palate.charts.shapes import Bars, Series, labelled_map
+from palate.charts.shapes import Bars, Series, first_rows, labelled_map
 from palate.charts.style import ACCENT
 from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.sensory import part_shown, with_letters
@@ -98,7 +98,7 @@ def must_have_terms(subject: Subject) -> Finding:
         for verb, terms, last in (("must be", wanted, "and"), ("must not be", unwanted, "or"))
         if terms
     ]
-    shown, key = table.dropna(subset=DROP).head(MOST_PRODUCTS), "Pale bars could be chance."
+    shown, part = first_rows(table.dropna(subset=LOW), MOST_PRODUCTS)
     names = [
         f"{'Lacks' if kind == MUST_HAVE else 'Has unwanted'}: {term}"
         for term, kind in shown[["Term", "Kind"]].to_numpy()
@@ -126,8 +126,10 @@ def must_have_terms(subject: Subject) -> Finding:
             names,
             [Series(DROP, ACCENT, shown[[DROP, LOW, HIGH]].to_numpy(), list(shown["Clear"]))],
             f"{DROP} (points)",
-            key,
-        ),
+            f"{part}Pale bars could be chance.",
+        )
+        if len(shown)
+        else None,
         tables={"Must-have terms": table},
     )
 

@@ -15,8 +15,9 @@ from palate.charts.penalties import (
 from palate.findings.finding import Finding, needs, non_empty
 from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject
-from palate.insights.drivers.penalties import CLEAR, COST, PLAIN, SHARES, Effects, lifts, penalties
+from palate.insights.drivers.penalties import CLEAR, COST, DROP, PLAIN, SHARES, Effects, lifts, penalties
 from palate.insights.drivers.product_penalties import ByProduct, lifts_by_product, penalties_by_product
+from palate.insights.phrasing import fault, in_words
 from palate.stats.significance import CORRECTED
 from palate.study.study import Study
 
@@ -54,11 +55,16 @@ def _by_product(subject: Subject, work: Callable[[Study, str], ByProduct]) -> By
 
 def _answers(topic: str, effects: Effects) -> Finding:
     needs(effects.table[effects.measure].notna().any(), effects.finding)
+    leading, welcome = leading_answers(effects), []
+    if effects.measure == DROP:
+        gains = leading[leading[CLEAR] & (leading[DROP] < 0)]
+        welcome = list(map(fault, gains["Answer"], gains["Attribute"]))
     return Finding(
         topic,
         effects.finding,
+        [f"Liking is higher, not lower, with {in_words(welcome)}, so that is no penalty."] if welcome else [],
         notes=[effects.note],
-        sketch=answer_bars(effects) if len(leading_answers(effects)) else None,
+        sketch=answer_bars(effects) if len(leading) else None,
         tables={topic: effects.table if len(effects.groups) > 1 else effects.table.drop(columns="Group")},
     )
 

@@ -13,7 +13,7 @@ from palate.study.study import Study
 
 TIMES = {1: "once", 2: "twice"}
 TOPIC = "What was tested, and by whom"
-MOST_PRODUCTS, MOST_QUESTIONS, MOST_DEMOGRAPHICS = 14, 14, 4
+MOST_PRODUCTS, MOST_QUESTIONS, MOST_DEMOGRAPHICS = 30, 14, 4
 
 
 def who_took_part(subject: Subject) -> Finding:
@@ -47,7 +47,7 @@ def who_took_part(subject: Subject) -> Finding:
     shares = [
         (
             capitalised(name),
-            "; ".join(f"{level}, {share:.0f}%" for level, share in table["Share (%)"].items()),
+            "; ".join(f"{level}: {share:.0f}%" for level, share in table["Share (%)"].items()),
         )
         for name, table in list(tables.items())[:MOST_DEMOGRAPHICS]
     ]

@@ -138,7 +138,7 @@ def against_control(subject: Subject) -> Finding:
     differ = (
         f"differs on {counted(counts[nearest], 'attribute')}"
         if counts[nearest]
-        else "differs significantly on none"
+        else "differs significantly on no attribute"
     )
     cells = gaps.map("{:+.1f}".format, na_action="ignore").astype("str") + clear.map(
         lambda significant: "*" * significant
@@ -148,9 +148,10 @@ def against_control(subject: Subject) -> Finding:
         f"{named(nearest, opening=True)} is closest to the control, {named(control)}: it {differ}.",
         notes=[
             (
-                f"* is a significant difference ({subject.study.letters}). Gaps under "
+                f"The differences are tested by {subject.study.letters}. Gaps under "
                 f"{found.detectable:.1f} points may not show."
-            )
+            ),
+            "In the chart, * marks a significant difference.",
         ],
         figure=partial(grid_chart, gaps.where(clear), cells),
         tables={"Profiles against control": table.sort_values("Attributes that differ")},

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from palate.charts.shapes import Bars, Series
+from palate.charts.shapes import Bars, Series, first_rows
 from palate.charts.style import ACCENT, colour, diverging
 from palate.errors import InputError, counted, listing
 from palate.findings.finding import Finding, Lacking, needs, non_empty
@@ -35,10 +35,10 @@ def _order(subject: Subject) -> list[str]:
 
 def _notes(study: Study) -> list[str]:
     size = kish(study.weight.to_numpy())
+    marks = f" ▲ and ▼ are significantly above and below the control, {named(study.roles.control or [])}."
     return non_empty(
-        f"Means that share a letter are not significantly different ({study.letters}).",
-        study.roles.control
-        and f"▲ and ▼ are significantly above and below the control, {named(study.roles.control)}.",
+        f"Means that share a letter are not significantly different ({study.letters})."
+        + marks * bool(study.roles.control),
         None
         if study.weights is None
         else f"Figures are weighted by {study.weights.columns[0]}: the effective base is {size:,.0f}.",
@@ -118,9 +118,9 @@ def spread(subject: Subject, question: str | None = None) -> Finding:
         sentence += (
             f", against {top.min():.0f}% for {named(str(top.idxmin()))}." if top.max() > top.min() else "."
         )
-    shown, tints = shares.head(MOST_PRODUCTS), diverging(shares.shape[1])
+    (shown, part), tints = first_rows(shares), diverging(shares.shape[1])
     series = [Series.bare(name, tint, shown[name]) for name, tint in zip(shown.columns, tints, strict=True)]
-    key = "Each bar runs from the lowest answers to the highest."
+    key = f"{part}Each bar runs from the lowest answers to the highest."
     bars = Bars(
         list(shown.index),
         series,
@@ -223,7 +223,7 @@ def side_by_side(subject: Subject, demographic: str | None = None) -> Finding:
         if own and own.differ
         else f"No clear effect of {demographic} on the order of the products was found."
     )
-    shown = means.head(MOST_PRODUCTS)
+    shown, part = first_rows(means, MOST_PRODUCTS)
     series = [Series.bare(title, colour(at), shown[title]) for at, title in enumerate(shown.columns)]
     average = round(float(np.nanmean(means)), 2)
     small = [title.rsplit(" (n =", 1)[0] for title in titles.values() if title.endswith("*)")]
@@ -239,7 +239,7 @@ def side_by_side(subject: Subject, demographic: str | None = None) -> Finding:
             list(shown.index),
             series,
             f"Mean {subject.aspect}",
-            "Bars start at the average.",
+            f"{part}Bars start at the average.",
             average,
             upright=len(shown) <= 12,
         ),

@@ -90,13 +90,15 @@ def _worded(value: object) -> str:
 
 
 def methods(analysis: Fitted) -> str:
+    working = (
+        "Working groups cut a smooth spread of tastes where that predicts better than one taste for all. "
+    )
     return (
         "Ratings are compared only within one person's one session, so harsh and generous raters count "
         "alike. A pooled model learns one shared taste and each person's departure from it, without filling "
-        f"in any rating. {SEGMENTS_FROM[analysis.settings.method]} Working groups cut a smooth "
-        "spread of tastes where that predicts better than one taste for all. The map places people and products so "
-        "that nearer means liked more (Luaces et al.). Decile scores say where each level of a factor "
-        "stands in a group's order of the products. Reach by top two boxes is counted from the ratings; "
+        f"in any rating. {SEGMENTS_FROM[analysis.settings.method]} "
+        f"{working * analysis.grouped.segmentation.working}The map places people and products so "
+        "that nearer means liked more (Luaces et al.). Reach by top two boxes is counted from the ratings; "
         "favourites, and what a person did not taste, are worked out over many tastes that their ratings leave "
         f"plausible. Errors are measured on {analysis.accuracy.held_out} hidden from the "
         "models. Intervals are 95%, and tests are corrected for their number."

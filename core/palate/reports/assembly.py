@@ -127,7 +127,7 @@ def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
         made,
         how,
         () if kind and not subject.study.descriptive else _answers(subject, sections),
-        "" if kind else overview.TRUST,
+        "" if kind and not subject.study.descriptive else overview.TRUST,
         remarks,
         subject.choices.objective,
         subject.choices.omitted,

@@ -20,8 +20,8 @@ from palate.reports.deck_template import (
     read_template,
     title_of,
 )
-from palate.reports.deck_text import add_grid, add_table, fitting_part, set_text, write
-from palate.reports.description import UNDATED, Report, flat, printable
+from palate.reports.deck_text import add_grid, add_table, fitting_part, set_text, turned_to_fit, write
+from palate.reports.description import UNDATED, Report, printable
 
 MOST_POINTS = 4
 CHART_SHARE, GUTTER, LINE_HEIGHT = 0.72, 0.25, 0.36
@@ -142,7 +142,7 @@ def _above_table(look: Template, slide: Any, section: Finding, names: Sequence[s
             names=names,
         )
         top += room
-    table = fitting_part(whole := flat(next(iter(section.tables.values()))))
+    table = fitting_part(whole := turned_to_fit(next(iter(section.tables.values()))))
     add_table(slide, table, (left, top, width, end - top), 16 * look.scale)
     notes += ["The workbook has the whole table."] if table.shape != whole.shape else []
     if notes:

@@ -41,6 +41,8 @@ PALE_OPACITY, PALE_BRIGHTNESS = 0.3, 0.5
 LONGEST_LABEL, LONGEST_COMPOUND = 40, 56
 """In letters: a name, and one with a role or a figure after it."""
 LEGEND_SHARE = 0.09
+AXIS_ROOM, ROW_HEIGHT = 0.9, 1.3
+"""The inches under a chart's bars, and a row's height over its name's size. Names that touch would be skipped."""
 SIDES = {
     "middle right": XL_LABEL_POSITION.RIGHT,
     "middle left": XL_LABEL_POSITION.LEFT,
@@ -115,13 +117,14 @@ def _bars(slide: Any, bars: Bars, box: Box) -> Any:
     kind = XL_CHART_TYPE.COLUMN_CLUSTERED if bars.upright else XL_CHART_TYPE.BAR_CLUSTERED
     chart = _add(slide, XL_CHART_TYPE.BAR_STACKED if bars.stacked else kind, box, data, rows)
     plot = chart.plots[0]
-    plot.gap_width, plot.vary_by_categories = max(60, 400 // len(names)), False
+    plot.gap_width, plot.vary_by_categories = max(25 if bars.stacked else 60, 400 // len(names)), False
     for drawn, each in zip(plot.series, bars.series, strict=True):
         _style_bars(drawn, each)
+    size = 12 if bars.upright else int(np.clip(72 * (box[3] - AXIS_ROOM) / (ROW_HEIGHT * len(names)), 7, 12))
     if bars.stacked:
         plot.has_data_labels = plot.data_labels.show_value = True
         plot.data_labels.number_format, plot.data_labels.number_format_is_linked = '[>=5]0;""', False
-        plot.data_labels.font.size = Pt(11)
+        plot.data_labels.font.size = Pt(size - 1)
     elif bars.percents:
         plot.has_data_labels = True
         labels = plot.data_labels
@@ -131,7 +134,7 @@ def _bars(slide: Any, bars: Bars, box: Box) -> Any:
         labels.number_format, labels.number_format_is_linked = '0"%"', False
         labels.font.size, labels.font.bold = Pt(16 if len(names) <= 8 else 12), True
         labels._element.find(qn("c:txPr")).addprevious(_backing())
-    _style_axes(chart, bars)
+    _style_axes(chart, bars, size)
     return chart
 
 
@@ -169,10 +172,10 @@ def _style_bars(drawn: Any, series: Series) -> None:
     drawn._element.find(qn("c:cat")).addprevious(parse_xml(whiskers))
 
 
-def _style_axes(chart: Any, bars: Bars) -> None:
+def _style_axes(chart: Any, bars: Bars, size: int) -> None:
     names, values = chart.category_axis, chart.value_axis
     names.tick_label_position, names.reverse_order = XL_TICK_LABEL_POSITION.LOW, not bars.upright
-    names.tick_labels.font.size = Pt(12 if len(bars.categories) <= 16 else 9)
+    names.tick_labels.font.size = Pt(size)
     every_label = parse_xml(f'<c:tickLblSkip {nsdecls("c")} val="1"/>')
     names._element.insert_element_before(every_label, "c:noMultiLvlLbl")
     names.major_tick_mark = XL_TICK_MARK.NONE

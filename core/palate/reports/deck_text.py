@@ -17,10 +17,10 @@ from palate.charts.labels import width as text_width
 from palate.charts.style import ACCENT
 from palate.reports.deck_charts import INK, PALE, Box, fill, paint
 from palate.reports.deck_template import box_of
-from palate.reports.description import as_text, printable
+from palate.reports.description import as_text, flat, printable
 
 SMALLEST = 8
-MOST_ROWS = 13
+MOST_ROWS, ROOMY_ROWS = 14, 11
 LONGEST_COLUMN, CELL_MARGIN, MOST_LETTERS = 90, 4, 150
 """In letters, for sharing out a table's width."""
 WIDEST_LETTER = 0.2
@@ -98,6 +98,15 @@ def fitting_part(table: pd.DataFrame) -> pd.DataFrame:
     return rows.iloc[:, : max(2, int(np.sum(needs <= MOST_LETTERS)))]
 
 
+def turned_to_fit(table: pd.DataFrame) -> pd.DataFrame:
+    """A grid of like cells that is too wide for a slide changes its rows for its columns, if it then fits whole."""
+    whole = flat(table)
+    if fitting_part(whole).shape == whole.shape or table.dtypes.nunique() > 1 or table.index.nlevels > 1:
+        return whole
+    turned = flat(table.T.rename_axis(index=str(table.columns.name or " ")))
+    return turned if table.index.name and fitting_part(turned).shape == turned.shape else whole
+
+
 def _cells(table: pd.DataFrame) -> list[list[str]]:
     return [list(map(str, table.columns)), *as_text(table)]
 
@@ -146,7 +155,7 @@ def add_grid(
             )
             for row in rows
         ]
-        return [(1.2 * count + 0.75) * size / 72 for count in lines]
+        return [(1.2 * count + (0.75 if len(rows) <= ROOMY_ROWS else 0.45)) * size / 72 for count in lines]
 
     size = next((each for each in range(round(size), SMALLEST, -1) if sum(heights(each)) <= box[3]), SMALLEST)
     grid = slide.shapes.add_table(len(rows), len(widths), *map(Inches, box)).table
@@ -158,8 +167,10 @@ def add_grid(
         for place, (cell, paragraphs) in enumerate(zip(row.cells, contents, strict=True)):
             if number % 2 == 0:
                 fill(cell.fill, ACCENT if heading else PALE, pale=heading)
+            cell.margin_top = cell.margin_bottom = Pt(0.2 * size)
             cell.vertical_anchor, frame = MSO_ANCHOR.MIDDLE, cell.text_frame
             for line, (text, colour) in enumerate(paragraphs):
                 paragraph = frame.add_paragraph() if line else frame.paragraphs[0]
                 paragraph.alignment = PP_ALIGN.RIGHT if numeric and numeric[place] else PP_ALIGN.LEFT
+                text = text or " "  # an empty line would have the default size, and stretch its row
                 _run(paragraph, text, size, colour, heading or place == 0, names)
