@@ -14,6 +14,8 @@ from ui.state import guard
 from ui.state.workspace import cached
 
 MOST_SPIDERS = 6
+# The pictures of these tabs change with the aspect, and so name it.
+OF_LIKING = ("External map", "Must-haves", "CATA lifts")
 
 
 def pca(subject: Subject) -> None:
@@ -50,6 +52,7 @@ own = {
     "PCA": pca,
     "External map": lambda _: findings.draw(described.external_preference_map, guard.subject()),
 }
+st.session_state["of_one_aspect"] = st.session_state.get("sensory_tab") in OF_LIKING
 findings.tabs(
     "sensory",
     subject,

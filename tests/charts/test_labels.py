@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from palate.charts.labels import MOST_FORCED, SIDES, Board, clipped, spaced_labels, width
+from palate.charts.labels import MOST_FORCED, SIDES, Board, clipped, fanned, spaced_labels, width
 
 SIZE = np.array([400.0, 300.0])
 
@@ -54,3 +54,10 @@ def test_a_clipped_name_keeps_both_ends_and_short_ones_stay_whole(name, most):
     cut = clipped(name, most)
     assert cut == name if width(name) <= most else len(cut) <= most
     assert (cut[:1], cut[-1:]) == (name[:1], name[-1:])
+
+
+def test_a_bundle_of_arrows_gives_each_name_a_line_and_a_lone_one_stays():
+    tips = np.array([[10, 0.1], [10.2, 0.0], [9.8, 0.2], [-10, 0.1]])
+    names = fanned(tips, 1)
+    assert (np.diff(names[[1, 0, 2], 1]) > 0.99).all()
+    assert (names[3] == tips[3]).all() and (np.abs(names - tips) <= 1 + 1e-9).all()

@@ -7,6 +7,8 @@ import pytest
 
 import palate
 from palate.findings.cata import must_have_terms
+from palate.findings.overview.answer import WHO
+from palate.findings.overview.pictures import picture
 from palate.findings.subject import Subject
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.drivers.part_worths import conjoint
@@ -108,3 +110,14 @@ def test_a_term_that_divides_people_is_not_both_a_must_and_a_fault():
 def test_each_groups_chart_opens_with_the_first_groups_favourite(beef):
     favourite = next(iter(means_of(beef[1].grouped).favourites.values()))
     assert beef[1].finding("Groups").sketch.categories[0] == favourite
+
+
+def test_an_answer_about_a_demographic_is_pictured_by_the_means_that_it_quotes(whole_study):
+    result = palate.analyze(whole_study)
+    bars = picture(WHO, Subject(result.study, result.aspect, result))
+    ratings = whole_study.rated(result.aspect).query("product == 'T4'")
+    by_hand = ratings.groupby(ratings["consumer"].map(whole_study.consumers["Region"]), observed=True)[
+        result.aspect
+    ].mean()
+    assert (bars.axis, bars.categories) == ("Liking of T4", ["South", "North"])
+    assert bars.series[0].figures[:, 0] == pytest.approx(by_hand[bars.categories].to_numpy())

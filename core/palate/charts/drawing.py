@@ -28,7 +28,7 @@ def thumbnail(bars: Bars) -> go.Figure:
     ]
     names = [clipped(name, THUMBNAIL_NAME) for name in bars.categories[first]]
     figure = _bars(replace(bars, categories=names, series=series, upright=False, percents=bars.stacked))
-    figure.update_traces(error_x_visible=False)
+    figure.update_traces(error_x_visible=False).update_xaxes(tickangle=0, nticks=4)
     margin = {"l": 0, "r": 4, "t": 0, "b": 0}
     figure.update_layout(height=THUMBNAIL_HEIGHT, margin=margin, showlegend=False, font_size=11)
     return figure.update_xaxes(title={"standoff": 8, "font_size": 11, "text": plain(bars.axis.split(",")[0])})

@@ -23,6 +23,8 @@ OFF_CENTRE_COST = 0.15
 TIE_STOPS = np.array([0.5, 0.7, 0.9])
 """Where along a label's line to its point it is checked for what it crosses."""
 FEW_DOTS = 50
+BUNDLE, FANNING_STEPS = 2.5, 40
+"""Arrows are in one bundle if their tips are within this many lines across."""
 
 
 def spaced_labels(
@@ -60,6 +62,20 @@ def spaced_labels(
             labels[row] = (names[row], list(SIDES)[best])
             centres, halves = np.vstack([centres, options[best]]), np.vstack([halves, half])
     return labels
+
+
+def fanned(tips: Floats, line: float) -> Floats:
+    """Move the names of a bundle of arrows up and down, in their order, until each has a `line` to itself.
+
+    None strays more than a line from its tip.
+    """
+    across, up = tips.T
+    heights, order = up, np.argsort(np.argsort(up, kind="stable"))
+    bundled, above = np.abs(across[:, None] - across) < BUNDLE * line, np.sign(order[:, None] - order)
+    for _ in range(FANNING_STEPS):
+        overlap = np.maximum(1.05 * line - above * (heights[:, None] - heights), 0) * bundled
+        heights = np.clip(heights + 0.3 * (above * overlap).sum(axis=1), up - line, up + line)
+    return np.c_[across, heights]
 
 
 def width(text: str) -> int:

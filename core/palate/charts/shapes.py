@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats
-from palate.charts.labels import clipped, spaced_labels, width
+from palate.charts.labels import SIDES, clipped, fanned, spaced_labels, width
 from palate.charts.style import ACCENT, GREY
 from palate.stats.significance import HIGH, LOW
 
@@ -136,19 +136,23 @@ def labelled_map(
     room = 0.16 * max(float(np.ptp(everything, axis=0).max()), 1e-3) * np.array([1, 0.3])
     low, high = everything.min(axis=0) - room, everything.max(axis=0) + room
     names = [clipped(str(name)) for name in (*products.index, *words.index)]
+    line = float(((high - low) / MAP_LINES).max())
+    anchors = fanned(tips, line) if arrows else tips
     labels = spaced_labels(
         names,
-        np.vstack([places, tips]),
-        float(((high - low) / MAP_LINES).max()),
+        np.vstack([places, anchors]),
+        line,
         len(places),
         np.zeros(2) if arrows else None,
         np.vstack(
-            [places[:0], *(np.linspace(line.places[0], line.places[1], 60) for line in lines if line.arrow)]
+            [places[:0], *(np.linspace(each.places[0], each.places[1], 60) for each in lines if each.arrow)]
         ),
     )
+    if arrows:  # with no mark to stand off from, a name would touch its arrow's head
+        anchors += line / 2 * np.reshape([SIDES[side] for _, side in labels[len(places) :]], (-1, 2))
     series = [Points("Products", ACCENT, places, True, labels[: len(places)], names=list(products.index))]
     series += (
-        [Points("Attributes", GREY, tips, False, labels[len(places) :], not arrows, list(words.index))]
+        [Points("Attributes", GREY, anchors, False, labels[len(places) :], not arrows, list(words.index))]
         if len(tips)
         else []
     )

@@ -126,7 +126,7 @@ def must_have_terms(subject: Subject) -> Finding:
             names,
             [Series(DROP, ACCENT, shown[[DROP, LOW, HIGH]].to_numpy(), list(shown["Clear"]))],
             f"{DROP} (points)",
-            f"{part}Pale bars could be chance.",
+            f"{part}Pale bars show no clear drop.",
         )
         if len(shown)
         else None,

@@ -47,7 +47,7 @@ def who_took_part(subject: Subject) -> Finding:
     shares = [
         (
             capitalised(name),
-            "; ".join(f"{level}: {share:.0f}%" for level, share in table["Share (%)"].items()),
+            ", ".join(f"{level} ({share:.0f}%)" for level, share in table["Share (%)"].items()),
         )
         for name, table in list(tables.items())[:MOST_DEMOGRAPHICS]
     ]

@@ -267,19 +267,14 @@ def _style_line(drawn: Any, line: Line) -> None:
 def _style_points(drawn: Any, points: Points, pale: bool) -> None:
     marker = drawn.marker
     marker.style = XL_MARKER_STYLE.SQUARE if points.square else XL_MARKER_STYLE.CIRCLE
-    marker.size = (
-        2
-        if not points.marked
-        else 8
-        if points.labels and points.square
-        else 4
-        if points.square or len(points.places) > 300
-        else 5
-    )
+    small = points.square or len(points.places) > 300
+    marker.size = 8 if points.labels and points.square else 4 if small else 5
     fill(marker.format.fill, INK if points.labels and points.square else points.colour)
     if pale:  # LibreOffice draws a marker opaque
         marker.format.fill.fore_color.brightness = PALE_BRIGHTNESS
     marker.format.line.fill.background()
+    if not points.marked:
+        marker.style = XL_MARKER_STYLE.NONE
     for place, (text, side) in enumerate(points.labels):
         if not text:
             continue

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from palate.charts.drivers import SPAN
 from palate.charts.groups import group_colours
+from palate.charts.labels import clipped
 from palate.charts.shapes import Bars, Series
 from palate.charts.style import ACCENT
 from palate.errors import counted
@@ -12,7 +13,9 @@ from palate.findings.finding import Finding
 from palate.findings.overview import questions
 from palate.findings.sensory import profile_of
 from palate.findings.subject import Subject
+from palate.insights.group_means import group_means
 from palate.insights.panel.experts import AGREEMENT, check_experts
+from palate.insights.tastes import certainty, verdict
 
 
 def picture(question: str, subject: Subject) -> Bars | None:
@@ -20,7 +23,7 @@ def picture(question: str, subject: Subject) -> Bars | None:
     answer = subject.once(questions(subject)[question], subject)
     draw = {
         "winner": lambda: _names_only(subject.once(league.league_table, subject)),
-        "groups": lambda: _sizes(subject),
+        "groups": lambda: _subgroups(subject, answer.sentence) or _sizes(subject),
         "drivers": lambda: _market_only(subject.once(drivers.drivers_of_liking, subject).sketch),
         "advice": lambda: (
             _sizes_of_range(subject.once(launch.range_of_products, subject).sketch)
@@ -32,6 +35,19 @@ def picture(question: str, subject: Subject) -> Bars | None:
     }.get(answer.topic)
     sketch = draw() if draw and answer.answered else None
     return sketch if isinstance(sketch, Bars) else None
+
+
+def _subgroups(subject: Subject, sentence: str) -> Bars | None:
+    """Where the answer is a demographic: its subgroups' mean liking of the product that parts them most."""
+    parted = certainty.demographic(analysis := subject.analysis)
+    if not parted or verdict.demographic_sentence(analysis, parted) not in sentence:
+        return None
+    compared = group_means(analysis.study, analysis.aspect, parted.levels)
+    if (gap := compared.widest_gap()) is None:
+        return None
+    means = compared.means.T[gap.product].dropna().sort_values(ascending=False)
+    axis = f"Liking of {clipped(gap.product, 12)}"
+    return Bars(list(means.index), [Series.bare(axis, ACCENT, means)], axis, "")
 
 
 def _sizes(subject: Subject) -> Bars:
@@ -54,9 +70,8 @@ def _sizes(subject: Subject) -> Bars:
 def _names_only(means: Finding) -> Bars | None:
     if not isinstance(means.sketch, Bars):
         return None
-    return replace(
-        means.sketch, categories=list(means.tables[means.topic].index[: len(means.sketch.categories)])
-    )
+    names = list(means.tables[means.topic].index[: len(means.sketch.categories)])
+    return replace(means.sketch, categories=names, axis=means.sketch.axis.partition(" (n =")[0])
 
 
 def _market_only(bars: object) -> Bars | None:
