@@ -7,6 +7,7 @@ from palate.charts.preference_map import drawn_people
 from palate.charts.solid_map import solid_chart
 from palate.findings.finding import Finding
 from palate.findings.preference_map import preference_map, selection
+from palate.insights.tastes import map_words
 from palate.insights.tastes import preference_map as reading
 from palate.models.fitted import Fitted
 from ui import show
@@ -28,7 +29,9 @@ stage.style()
 screen = st.container(key="screen", height=stage.FIRST_SIZE[1], border=False, gap="xxsmall")
 with screen, st.container(horizontal=True, vertical_alignment="center"):
     st.header("Map", anchor=False, width="stretch")
-    solid = reading.third_axis_pays(main) and st.toggle("Third axis", help=reading.third_axis_sentence(main))
+    solid = reading.third_axis_pays(main) and st.toggle(
+        "Third axis", help=map_words.third_axis_sentence(main)
+    )
     with st.popover("Cells, colours and layers", icon=":material/tune:", disabled=solid):
         view = controls.view(main)
         analyses = [main, *(other.grouped for other in guard.side_by_side(main, "map_aspects")[1:])]
@@ -36,7 +39,7 @@ found = cached(preference_map, subject, view.cells(main))
 with screen:
     show.finding(found.finding)
     if solid:
-        show.caption(READ_IT, reading.third_axis_sentence(main))
+        show.caption(READ_IT, map_words.third_axis_sentence(main))
     else:
         show.caption(READ_IT, CELLS if view.cells(main) else None, found.points[0], *found.cautions)
 
@@ -86,7 +89,7 @@ show.caption(
 )
 for sentence in (
     *found.points[1:],
-    *(f"{each.aspect}: {reading.accuracy_sentence(each)}" for each in analyses[1:]),
+    *(f"{each.aspect}: {map_words.accuracy_sentence(each)}" for each in analyses[1:]),
 ):
     show.sentence(sentence)
 for name, table in selected.tables.items() if selected else ():

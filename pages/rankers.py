@@ -4,7 +4,8 @@ import streamlit as st
 
 from palate.charts.people import ranking_chart
 from palate.findings.tastes import rankers
-from palate.insights.tastes.people import person_sentence, ranking, ranking_sentence
+from palate.insights.tastes.people import ranking
+from palate.insights.tastes.people_words import person_sentence, ranking_sentence
 from palate.models.settings import KERNELS
 from ui import findings, show
 from ui.controls import method

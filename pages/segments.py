@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from palate.insights.tastes import verdict
+from palate.insights.tastes import verdict_words
 from ui import findings, show
 from ui.controls import grouping, method, newcomers
 from ui.state import guard
@@ -10,7 +10,7 @@ from ui.state import guard
 st.header("Segments", anchor=False)
 subject = guard.subject()
 analysis = subject.analysis
-show.finding(verdict.headline(analysis))
+show.finding(verdict_words.headline(analysis))
 grouping.controls(analysis)
 if analysis.n_segments > 1:
     grouping.sizes_at_a_glance(analysis)

@@ -13,10 +13,10 @@ from palate.findings.subject import Subject
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.drivers.part_worths import conjoint
 from palate.insights.grades import grade
+from palate.insights.group_means import means_of
 from palate.insights.launch.what_if import usual_rivals
 from palate.insights.league.standings import league
 from palate.insights.phrasing import named
-from palate.insights.tastes.portraits import means_of
 from palate.reports.outputs import effects_table, league_table
 from palate.study.biscuit_project import COMPETITOR, PROTOTYPE, biscuit_project
 from palate.study.demos import DEMOS

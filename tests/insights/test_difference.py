@@ -13,7 +13,7 @@ from palate.insights.difference import DifferenceTest
 from palate.planning.difference import difference_plan, tasters_needed
 from palate.reading import Source
 from palate.reading.study.difference_answers import read_answers
-from palate.reports.lab_sheets import difference_workbook
+from palate.reports.lab_sheets import answer_workbook
 from palate.stats.discrimination import PROTOCOLS
 
 
@@ -68,7 +68,7 @@ def test_a_plan_is_balanced_and_its_workbook_reads_back(test):
     assert samples.sum(axis=1).value_counts().to_dict() == dict.fromkeys(
         PROTOCOLS[test].orders, len(samples) // len(PROTOCOLS[test].orders)
     )
-    sheet = pd.read_excel(io.BytesIO(difference_workbook(plan)), engine="calamine")
+    sheet = pd.read_excel(io.BytesIO(answer_workbook(plan)), engine="calamine")
     sheet["answer"] = sheet["key"].mask(
         sheet.index < 5,
         plan.servings.filter(like="sample").apply(

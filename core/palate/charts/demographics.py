@@ -8,7 +8,8 @@ from plotly.subplots import make_subplots
 
 from palate.charts.dots import dots, keys, named_rows, nothing_to_draw, offset, short
 from palate.charts.style import GREY, colour, styled
-from palate.insights.tastes.demographics import SHARE, Who
+from palate.insights.tastes.demographics import Who
+from palate.insights.tastes.group_words import SHARE
 from palate.stats.significance import CORRECTED
 
 MOST_PANELS = 6

@@ -6,7 +6,8 @@ from palate.charts.labels import clipped
 from palate.charts.shapes import MOST_BARS, Bars, Series, figures, first_rows
 from palate.charts.style import ACCENT
 from palate.insights.league import small_tests
-from palate.insights.league.parity import GAP, IN_BRIEF, UNSURE, VERDICT, Parity
+from palate.insights.league.parity import Parity
+from palate.insights.league.parity_words import GAP, IN_BRIEF, UNSURE, VERDICT
 from palate.insights.league.plain_means import PEOPLE
 from palate.insights.league.small_tests import Outcome, SmallTest
 from palate.insights.league.standings import LEADER, LETTERS, LEVEL_WITH, STANDING, League

@@ -6,7 +6,8 @@ import plotly.graph_objects as go
 
 from palate.charts.dots import named_rows, short, whiskers
 from palate.charts.style import ACCENT, GREY, colour, faded, styled
-from palate.insights.next_panel.power import ENOUGH, PEOPLE, PROBABILITY, PRODUCTS, Power
+from palate.insights.next_panel.next_panel_words import ENOUGH, PEOPLE, PROBABILITY, PRODUCTS
+from palate.insights.next_panel.power import Power
 from palate.planning.panel_size import PanelSize
 from palate.stats.significance import HIGH, LOW
 

@@ -6,9 +6,21 @@ import plotly.graph_objects as go
 
 from palate.charts.dots import dots, named_rows, nothing_to_draw, short
 from palate.charts.style import ACCENT, COLOURS, GREY, faded, plain, styled
-from palate.insights.panel.experts import AGREEMENT, DISCRIMINATION, FLAGGED, RELATIVE_ERROR, ExpertCheck
-from palate.insights.panel.raters import CONCERN, CONTRADICTS, FINE, FLAT, SPREAD, RaterCheck
-from palate.insights.panel.serving_order import EFFECT, ServingOrder
+from palate.insights.panel.experts import ExpertCheck
+from palate.insights.panel.panel_words import (
+    AGREEMENT,
+    CONCERN,
+    CONTRADICTS,
+    DISCRIMINATION,
+    EFFECT,
+    FINE,
+    FLAGGED,
+    FLAT,
+    RELATIVE_ERROR,
+    SPREAD,
+)
+from palate.insights.panel.raters import RaterCheck
+from palate.insights.panel.serving_order import ServingOrder
 from palate.insights.panel.traits import RELIABILITY, SEPARATES
 from palate.stats.significance import CORRECTED, LEVEL
 

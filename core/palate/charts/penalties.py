@@ -8,8 +8,9 @@ from palate.charts.groups import group_colours
 from palate.charts.labels import clipped
 from palate.charts.shapes import Bars, Series, figures, first_rows, room_for
 from palate.charts.style import ACCENT, colour, styled
-from palate.insights.drivers.penalties import CLEAR, COST, DROP, LIFT, SHARE, Effects
-from palate.insights.drivers.product_penalties import WEIGHT, ByProduct
+from palate.insights.drivers.penalties import Effects
+from palate.insights.drivers.penalty_words import CLEAR, COST, DROP, LIFT, SHARE, WEIGHT
+from palate.insights.drivers.product_penalties import ByProduct
 from palate.insights.phrasing import jar_attribute
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import LOW

@@ -39,7 +39,7 @@ def run(args: Namespace) -> None:
     from palate.insights.choices import Choices
     from palate.insights.drivers.deciles import levels_of
     from palate.insights.league.small_tests import outcome
-    from palate.insights.tastes.verdict import headline
+    from palate.insights.tastes.verdict_words import headline
     from palate.reports import outputs
     from palate.reports.tables import to_csv
     from palate.storage import Project, to_bytes

@@ -87,7 +87,7 @@ def run(args: Namespace) -> None:
 def _plan(args: Namespace) -> None:
     from palate.commands.out import Out
     from palate.planning.difference import difference_plan
-    from palate.reports.lab_sheets import difference_sheet, difference_workbook
+    from palate.reports.lab_sheets import answer_workbook, difference_sheet
 
     if not args.test or args.limit is None or args.seed < 0:
         raise InputError(
@@ -95,7 +95,7 @@ def _plan(args: Namespace) -> None:
         )
     plan = difference_plan(args.test, args.limit, args.plan == "similarity", args.seed)
     if args.out:
-        Out(args, [SHEET, ANSWERS]).write({SHEET: difference_sheet(plan), ANSWERS: difference_workbook(plan)})
+        Out(args, [SHEET, ANSWERS]).write({SHEET: difference_sheet(plan), ANSWERS: answer_workbook(plan)})
     print(
         json.dumps({"tasters": len(plan.servings), "finding": plan.finding}, indent=2)
         if args.json

@@ -9,7 +9,7 @@ from palate.charts.shapes import Bars, Series
 from palate.charts.style import ACCENT
 from palate.findings.finding import Finding, non_empty
 from palate.insights.difference import DifferenceTest
-from palate.insights.league.overall_test import p_words
+from palate.insights.phrasing import p_words
 from palate.stats.significance import HIGH, LEVEL, LOW
 
 METHODS = (

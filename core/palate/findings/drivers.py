@@ -10,7 +10,7 @@ from palate.insights.cautions import across_blocks
 from palate.insights.drivers import pls
 from palate.insights.drivers.deciles import HEADINGS, decile_table, deciles
 from palate.insights.drivers.descriptors import DRIVER, Drivers, drivers, moved_table, plottable, scatter
-from palate.insights.drivers.driver_words import NOTE, confounding
+from palate.insights.drivers.driver_words import NOTE, PLS_NOTE, confounding
 from palate.insights.grades import LIKELY, grade, percent
 from palate.insights.phrasing import named
 from palate.study.design import confounded, designed_factors
@@ -82,7 +82,7 @@ def pls_circle(subject: Subject) -> Finding:
     return Finding(
         "PLS correlation circle",
         circle.finding,
-        notes=[pls.NOTE],
+        notes=[PLS_NOTE],
         sketch=circle_points(circle, subject.analysis.names),
         tables={"PLS": circle.descriptors.sort_values("VIP", ascending=False)},
     )

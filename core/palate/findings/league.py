@@ -5,9 +5,10 @@ import pandas as pd
 from palate.charts.league import league_bars, parity_bars
 from palate.findings.finding import Finding, Lacking, non_empty
 from palate.findings.subject import Subject
-from palate.insights.league.overall_test import f_words, product_test, ranking_test
+from palate.insights.league.overall_test import product_test, ranking_test
 from palate.insights.league.parity import Parity, benchmark_by_role, parity, tasted_products, why_no_parity
 from palate.insights.league.standings import league
+from palate.insights.phrasing import f_words
 from palate.stats.anova import FTest
 
 AGAINST = "Against the benchmark"

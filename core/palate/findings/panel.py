@@ -7,7 +7,7 @@ from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.subject import Subject
 from palate.insights.panel.experts import ExpertCheck, check_experts
 from palate.insights.panel.overall import PanelCheck, check_panel
-from palate.insights.panel.raters import CONSISTENCY
+from palate.insights.panel.panel_words import CONSISTENCY
 from palate.insights.panel.traits import SEPARATES
 from palate.insights.phrasing import in_words
 

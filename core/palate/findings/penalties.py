@@ -15,7 +15,8 @@ from palate.charts.penalties import (
 from palate.findings.finding import Finding, needs, non_empty
 from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject
-from palate.insights.drivers.penalties import CLEAR, COST, DROP, PLAIN, SHARES, Effects, lifts, penalties
+from palate.insights.drivers.penalties import PLAIN, SHARES, Effects, lifts, penalties
+from palate.insights.drivers.penalty_words import CLEAR, COST, DROP, NO_CATA, NO_JAR
 from palate.insights.drivers.product_penalties import ByProduct, lifts_by_product, penalties_by_product
 from palate.insights.phrasing import fault, in_words
 from palate.stats.significance import CORRECTED
@@ -36,12 +37,12 @@ def ticked_terms(subject: Subject, product: str | None = None) -> Finding:
 
 
 def penalties_of_each(subject: Subject) -> Finding:
-    needs(subject.study.jar, "The study has no just-about-right questions.")
+    needs(subject.study.jar, NO_JAR)
     return _each("JAR by product", _by_product(subject, penalties_by_product))
 
 
 def lifts_of_each(subject: Subject) -> Finding:
-    needs(subject.study.cata, "The study has no check-all-that-apply terms.")
+    needs(subject.study.cata, NO_CATA)
     return _each("Lifts by product", _by_product(subject, lifts_by_product))
 
 

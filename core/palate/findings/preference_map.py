@@ -9,7 +9,7 @@ from palate.findings.finding import Finding, non_empty
 from palate.findings.subject import Subject
 from palate.insights.cautions import across_blocks
 from palate.insights.phrasing import named
-from palate.insights.tastes import map_summary as summary
+from palate.insights.tastes import map_words
 from palate.insights.tastes import preference_map as reading
 from palate.insights.tastes.preference_map import Cells
 
@@ -35,17 +35,17 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
     if cells.by_product:
         shares = shares.drop(columns="Products").rename(columns={"Level": "Product"})
     seed = "its product" if cells.by_product else "its level's products, on average,"
-    third_axis, pays = reading.third_axis_sentence(analysis), reading.third_axis_pays(analysis)
+    third_axis, pays = map_words.third_axis_sentence(analysis), reading.third_axis_pays(analysis)
     title = "First choices" if cells.by_product else f"First choices by {cells.factor}"
     return Finding(
         "Preference map",
-        summary.headline(analysis, cells),
+        map_words.headline(analysis, cells),
         non_empty(
-            reading.accuracy_sentence(analysis),
+            map_words.accuracy_sentence(analysis),
             third_axis if pays else None,
         ),
         non_empty(
-            reading.HOW_TO_READ,
+            map_words.HOW_TO_READ,
             f"A cell holds the people who are nearer to {seed} than to any other.",
             None if cells.by_product else DIAMONDS,
             FIRST_CHOICES,
@@ -55,7 +55,7 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
         partial(map_chart, analysis, cells=cells, layers=[ARROWS], height=REPORT_HEIGHT, width=REPORT_WIDTH),
         map_points(analysis, cells),
         {title: shares},
-        cautions=non_empty(summary.against_the_league(analysis, cells)),
+        cautions=non_empty(map_words.against_the_league(analysis, cells)),
         details={"Map": analysis.map.rename(columns={"kind": "Kind", "id": "Id"})},
         telling=not reading.is_a_guess(analysis),
     )
@@ -69,15 +69,15 @@ def selection(subject: Subject, points: tuple[int, ...]) -> Finding:
         rows = [-1 - point for point in sorted(points, reverse=True)]
         names = list(study.products.index[rows])
         if len(rows) == 1:
-            return Finding("Selection", named(names, opening=True), summary.product(analysis, rows[0]))
+            return Finding("Selection", named(names, opening=True), map_words.product(analysis, rows[0]))
         lines = [
-            f"{name}: {summary.product(analysis, row)[0]}"
+            f"{name}: {map_words.product(analysis, row)[0]}"
             for name, row in zip(names[:MOST_SELECTED], rows, strict=False)
         ]
         return Finding("Selection", named(names, opening=True), lines)
     ids = list(study.consumers.index[people])
     liked = {"Their order of the products": reading.favourites(analysis, ids)}
     if len(people) == 1:
-        return Finding("Selection", f"Consumer {ids[0]}", summary.person(analysis, people[0]), tables=liked)
+        return Finding("Selection", f"Consumer {ids[0]}", map_words.person(analysis, people[0]), tables=liked)
     title = f"What the {counted(len(people), 'selected consumer')} like"
-    return Finding("Selection", title, summary.liked_by(analysis, people), tables=liked)
+    return Finding("Selection", title, map_words.liked_by(analysis, people), tables=liked)

@@ -11,18 +11,19 @@ from palate.findings.drivers import drivers_of
 from palate.findings.finding import Finding, needs, non_empty
 from palate.findings.subject import Subject
 from palate.insights.cautions import sampling
-from palate.insights.tastes import axes, certainty, people, tree_clusters, verdict
-from palate.insights.tastes.demographics import Who, who_is_in
-from palate.insights.tastes.portraits import (
-    SAME_RATINGS,
-    STABILITY,
-    Portrait,
-    at_a_glance,
-    groups_sentence,
-    means_of,
-    portraits,
-    sizes,
+from palate.insights.group_means import means_of
+from palate.insights.tastes import (
+    axes,
+    certainty,
+    people,
+    people_words,
+    tree_clusters,
+    tree_words,
+    verdict_words,
 )
+from palate.insights.tastes.demographics import Who, who_is_in
+from palate.insights.tastes.group_words import SAME_RATINGS, STABILITY, groups_sentence
+from palate.insights.tastes.portraits import Portrait, at_a_glance, portraits, sizes
 
 
 def _who(subject: Subject) -> Who:
@@ -38,9 +39,9 @@ def market(subject: Subject) -> Finding:
     several = analysis.n_segments > 1
     return Finding(
         "The market",
-        verdict.headline(analysis),
-        [*verdict.reasons(analysis), subject.once(people.how_far_apart, analysis).finding],
-        non_empty(verdict.VERDICTS, STABILITY if several else None),
+        verdict_words.headline(analysis),
+        [*verdict_words.reasons(analysis), subject.once(people.how_far_apart, analysis).finding],
+        non_empty(verdict_words.VERDICTS, STABILITY if several else None),
         tables={"Segment sizes": sizes(analysis)} if several else {},
     )
 
@@ -51,15 +52,15 @@ def glance(subject: Subject) -> pd.DataFrame:
 
 def groups(subject: Subject) -> Finding:
     analysis = subject.analysis
-    needs(analysis.n_segments > 1, verdict.why_no_groups(analysis))
+    needs(analysis.n_segments > 1, verdict_words.why_no_groups(analysis))
     means, table = means_of(analysis), glance(subject)
     backed = not analysis.segmentation.working and certainty.groups_gain(analysis).pairs.any()
     return Finding(
         "Groups",
         groups_sentence(analysis),
         non_empty(
-            verdict.working_note(analysis) if analysis.segmentation.working else None,
-            verdict.gain_sentence(analysis) if backed else None,
+            verdict_words.working_note(analysis) if analysis.segmentation.working else None,
+            verdict_words.gain_sentence(analysis) if backed else None,
         ),
         [SAME_RATINGS],
         sketch=group_bars(means),
@@ -70,25 +71,31 @@ def groups(subject: Subject) -> Finding:
 
 def taste_axes(subject: Subject) -> Finding:
     found = subject.once(axes.leading_axes, subject.analysis)
-    needs(found, verdict.why_no_axes(subject.analysis))
+    needs(found, verdict_words.why_no_axes(subject.analysis))
     return Finding(
         "How tastes differ",
-        axes.axes_sentence(found),
+        verdict_words.axes_sentence(found),
         [f"They also differ on {axis}." for axis in found[1:]],
-        [axes.NOTE],
+        [verdict_words.AXES_NOTE],
         sketch=axis_bars(found),
-        tables={"Axes of taste": axes.axes_table(found)},
+        tables={"Axes of taste": verdict_words.axes_table(found)},
     )
 
 
 def evidence(subject: Subject) -> Finding:
     analysis = subject.analysis
-    tried, apart = verdict.candidate_table(analysis.evidence), subject.once(people.how_far_apart, analysis)
+    tried, apart = (
+        verdict_words.candidate_table(analysis.evidence),
+        subject.once(people.how_far_apart, analysis),
+    )
     return Finding(
         "Evidence",
-        verdict.headline(analysis),
-        [*verdict.reasons(analysis), people.disagreement_note(apart)],
-        [verdict.CANDIDATE_NOTE] if len(tried) else [],
+        verdict_words.headline(analysis),
+        [
+            *verdict_words.reasons(analysis),
+            people_words.disagreement_note(apart.judgments, apart.judged_once),
+        ],
+        [verdict_words.CANDIDATE_NOTE] if len(tried) else [],
         tables={"Numbers of groups tried": tried},
     )
 
@@ -97,9 +104,9 @@ def cluster_tree(subject: Subject) -> Finding:
     analysis = subject.analysis
     return Finding(
         "Cluster tree",
-        verdict.tree_sentence(analysis),
-        non_empty(verdict.tree_against_verdict(analysis)),
-        notes=non_empty(tree_clusters.tree_note(analysis), sampling(analysis), tree_clusters.NODE_NOTE),
+        verdict_words.tree_sentence(analysis),
+        non_empty(verdict_words.tree_against_verdict(analysis)),
+        notes=non_empty(tree_words.tree_note(analysis), sampling(analysis), tree_words.NODE_NOTE),
         figure=partial(tree_chart, analysis),
         tables={"Cluster tree": tree_clusters.node_table(analysis)},
     )
@@ -142,7 +149,7 @@ def best_and_worst(subject: Subject) -> Finding:
 def rankers(subject: Subject) -> Finding:
     return Finding(
         "Rankers",
-        people.people_finding(subject.analysis),
+        people_words.people_finding(subject.analysis),
         notes=[
             "A ranker is one person's order of all the products, learned from their judgments: which they rated "
             "above which in one session. People with too few do not shape the cluster tree, and are placed in "

@@ -8,8 +8,7 @@ from palate.charts.style import ACCENT, colour, diverging
 from palate.errors import InputError, counted, listing
 from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.subject import Subject
-from palate.insights.league.overall_test import f_words
-from palate.insights.phrasing import capitalised, in_words, named
+from palate.insights.phrasing import capitalised, f_words, in_words, named
 from palate.insights.tastes.subgroups import FEWEST_AT_LEVEL, dividing, subgroups
 from palate.insights.topline.carrying import SLOPE, carrying
 from palate.insights.topline.table import ABOVE, BELOW, SMALL_BASE, by_subgroup, jar_shares, of_everyone

@@ -11,11 +11,12 @@ from palate.errors import InputError, counted
 from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.subject import Subject
 from palate.insights.cautions import reading_warnings
+from palate.insights.group_means import means_of
 from palate.insights.phrasing import named
 from palate.insights.tastes.certainty import groups_gain
 from palate.insights.tastes.changes import AFTER, BEFORE, CHANGE, CLEAR
-from palate.insights.tastes.newcomers import ONE_MARKET, ShortTest, assign, short_test
-from palate.insights.tastes.portraits import APART, STABILITY, means_of, sets_apart
+from palate.insights.tastes.group_words import APART, ONE_MARKET, STABILITY, sets_apart
+from palate.insights.tastes.newcomers import ShortTest, assign, short_test
 from palate.insights.tastes.solutions import Solutions, solutions
 from palate.insights.tastes.waves import waves
 from palate.models.fitted import Fitted

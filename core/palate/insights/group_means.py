@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from palate.insights.liking import Liking, liking
+from palate.models.fitted import Fitted
 from palate.study.study import Study
 
 FEWEST_COMPARED = 15
@@ -101,3 +102,8 @@ def _estimates(study: Study, aspect: str, packed: bytes) -> dict[int, Liking]:
     codes = np.frombuffer(packed, np.int16)
     rated = np.unique(codes[liking(study, aspect).ratings.consumer])
     return {int(code): liking(study, aspect, codes == code) for code in rated[rated >= 0]}
+
+
+def means_of(fitted: Fitted) -> GroupMeans:
+    """Each group's liking, from which its name, its favourites and its tables all come."""
+    return group_means(fitted.study, fitted.aspect, fitted.membership)

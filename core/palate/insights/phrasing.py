@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from palate.errors import counted
+from palate.stats.anova import FTest
 
 _JAR = re.compile(r"^JAR[\W_]+|[\W_]+JAR\W*$", re.IGNORECASE)
 
@@ -59,3 +60,17 @@ def fault(answer: str, question: str) -> str:
 def jar_attribute(question: str) -> str:
     """`Sweetness`, of `Sweetness JAR`."""
     return _JAR.sub("", question) or question
+
+
+def p_words(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+
+
+def f_words(test: FTest) -> str:
+    return f"F({test.df}, {test.df_error}) = {test.f:.2f}, {p_words(test.p)}"
+
+
+def of_a_sample(used: int, everyone: int) -> list[str]:
+    """A caution where figures rest on only some of the consumers."""
+    caution = f"These figures rest on {used:,} of the {everyone:,} consumers, drawn at random."
+    return [caution] if used < everyone else []

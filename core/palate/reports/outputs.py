@@ -13,20 +13,14 @@ from palate.insights.choices import Choices
 from palate.insights.drivers.deciles import DECILE_COLUMNS
 from palate.insights.drivers.graded import COLUMNS as DRIVER_COLUMNS
 from palate.insights.drivers.part_worths import ALIASES, IMPORTANCE, SLOPE, TREND, WORTH, Conjoint, conjoint
-from palate.insights.drivers.penalties import DROP, LIFT, PLAIN, SHARE, Effects, lifts, penalties
+from palate.insights.drivers.penalties import PLAIN, Effects, lifts, penalties
+from palate.insights.drivers.penalty_words import DROP, LIFT, SHARE
 from palate.insights.drivers.product_penalties import ByProduct, lifts_by_product, penalties_by_product
 from palate.insights.launch.top_boxes import reach_kinds
 from palate.insights.league import small_tests
 from palate.insights.league.overall_test import product_test, ranking_test
-from palate.insights.league.parity import (
-    GAP,
-    IN_BRIEF,
-    VERDICT,
-    Parity,
-    benchmark_by_role,
-    parity,
-    why_no_parity,
-)
+from palate.insights.league.parity import Parity, benchmark_by_role, parity, why_no_parity
+from palate.insights.league.parity_words import GAP, IN_BRIEF, VERDICT
 from palate.insights.league.plain_means import BOXES, MEAN, PEOPLE, TOP_TWO, plain_means
 from palate.insights.league.small_tests import Outcome, SmallTest, outcome, small_test
 from palate.insights.league.standings import LETTERS, MEAN_RANK, league

@@ -11,8 +11,8 @@ from palate.reports.description import Report, as_text, flat, printable
 MOST_ROWS, UNFOLDED_ROWS = 500, 12
 
 
-def to_html(report: Report) -> bytes:
-    """The page that `web_page.html` lays out. Every text in it is escaped."""
+def render(template: str, **values: object) -> bytes:
+    """Fill a template of this folder. Every text is escaped, unless it is `Markup`."""
     environment = Environment(
         loader=PackageLoader("palate.reports", "."),
         autoescape=True,
@@ -21,7 +21,13 @@ def to_html(report: Report) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = environment.get_template("web_page.html").render(
+    return environment.get_template(template).render(values).encode()
+
+
+def to_html(report: Report) -> bytes:
+    """The page that `web_page.html` lays out."""
+    return render(
+        "web_page.html",
         report=report,
         plotly=Markup(get_plotlyjs()),
         chart=_chart,
@@ -30,7 +36,6 @@ def to_html(report: Report) -> bytes:
         most_rows=MOST_ROWS,
         unfolded_rows=UNFOLDED_ROWS,
     )
-    return page.encode()
 
 
 def _chart(section: Finding, number: int) -> Markup:

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from palate.planning.difference import difference_plan
-from palate.reports.lab_sheets import difference_sheet, difference_workbook
+from palate.reports.lab_sheets import answer_workbook, difference_sheet
 from palate.stats.discrimination import PROTOCOLS
 from ui import show
 from ui.findings import Frame
@@ -30,7 +30,7 @@ def draw() -> None:
         show.finding(plan.finding)
     with frame.picture:
         with st.container(horizontal=True):
-            sheet, workbook = partial(difference_sheet, plan), partial(difference_workbook, plan)
+            sheet, workbook = partial(difference_sheet, plan), partial(answer_workbook, plan)
             st.download_button(
                 "Serving sheet to print",
                 sheet,

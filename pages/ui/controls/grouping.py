@@ -11,15 +11,10 @@ from palate.charts.tree import similarity_chart
 from palate.errors import InputError
 from palate.findings.subject import Subject
 from palate.findings.tastes import cluster_tree
-from palate.insights.tastes.portraits import STABILITY, sizes
-from palate.insights.tastes.tree_clusters import (
-    member_table,
-    node_sentence,
-    overlap,
-    similarity,
-    similarity_note,
-    tree_clusters,
-)
+from palate.insights.tastes.group_words import STABILITY
+from palate.insights.tastes.portraits import sizes
+from palate.insights.tastes.tree_clusters import member_table, overlap, similarity, tree_clusters
+from palate.insights.tastes.tree_words import node_sentence, similarity_note
 from palate.models.fitted import Fitted
 from palate.models.segmentation import LONGEST_NAME
 from palate.models.settings import KERNELS, MOST_GROUPS, SETTINGS

@@ -8,7 +8,7 @@ from palate.charts.panel import expert_grid
 from palate.errors import counted, listing
 from palate.findings import panel
 from palate.findings.subject import Subject
-from palate.insights.panel.experts import AGREEMENT, DISCRIMINATION, RELATIVE_ERROR
+from palate.insights.panel.panel_words import AGREEMENT, DISCRIMINATION, RELATIVE_ERROR
 from palate.insights.panel.traits import SEPARATES
 from palate.reports.lab_sheets import feedback_sheets
 from palate.storage import Project

@@ -9,7 +9,7 @@ PARAMETER = "w"
 TOKEN = "workspace_token"
 LASTING = (TOKEN, "picture_format")
 """These keys outlast a change of study, as do those that start with an underscore."""
-_SEEN, _VIEW, _MESSAGES, _HELD, _MISSED = "_seen", "_view", "_said", "_held", "_missed"
+_SEEN, _VIEW, _MESSAGES, _HELD, _MISSED = "_seen", "_view", "_messages", "_held", "_missed"
 HISTORY = Path(__file__).with_name("history.js").read_text()
 
 

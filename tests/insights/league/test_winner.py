@@ -10,7 +10,8 @@ from palate.findings.overview.winner import BEATS, winner
 from palate.findings.subject import Subject
 from palate.insights.grades import grade
 from palate.insights.league.overall_test import product_test, ranking_test
-from palate.insights.league.parity import BETTER, VERDICT, WORSE, parity
+from palate.insights.league.parity import parity
+from palate.insights.league.parity_words import BETTER, VERDICT, WORSE
 from palate.insights.league.standings import league
 from palate.insights.liking import liking
 from palate.reports.outputs import league_table

@@ -6,7 +6,8 @@ import palate
 from palate.findings.next_panel import prototypes_of
 from palate.findings.subject import Subject
 from palate.insights.next_panel import power
-from palate.insights.next_panel.power import PEOPLE, PROBABILITY, PRODUCTS, Crowd
+from palate.insights.next_panel.next_panel_words import PEOPLE, PROBABILITY, PRODUCTS
+from palate.insights.next_panel.power import Crowd
 from palate.study.everyday import TRAITS, everyday
 from palate.study.scale_use import normalised
 

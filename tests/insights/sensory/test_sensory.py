@@ -8,7 +8,8 @@ from statsmodels.stats.contingency_tables import cochrans_q, mcnemar
 import palate
 from palate.findings.overview import answers
 from palate.findings.subject import Subject
-from palate.insights.panel.experts import LEVEL_USED, check_experts, feedback
+from palate.insights.panel.experts import check_experts
+from palate.insights.panel.panel_words import LEVEL_USED, feedback
 from palate.insights.panel.sensory_map import sensory_map
 from palate.insights.sensory.cata import DROP, MUST_HAVE, MUST_NOT, cata, correspondence, must_haves
 from palate.insights.sensory.external_map import external_map
@@ -66,7 +67,9 @@ def test_gaps_and_unequal_replicates_are_allowed_for_and_their_cost_is_said():
     assert found.means["trait0"].diff().dropna().to_numpy() == pytest.approx(1, abs=0.02)
     assert "1 cell" in found.costs[0] and "unequal" in found.costs[1]
     assert "one replicate" in profile(descriptive(values[:, :, :1])).costs[0]
-    assert check.experts[LEVEL_USED].idxmax() == "4" and "above the panel" in " ".join(feedback(check, "4"))
+    assert check.experts[LEVEL_USED].idxmax() == "4" and "above the panel" in " ".join(
+        feedback(check.experts, check.traits, check.details, "4")
+    )
 
 
 def ticked(ticks):

@@ -7,7 +7,7 @@ import pytest
 from palate.findings.preference_map import preference_map, selection
 from palate.findings.subject import Subject
 from palate.insights.liking import liking
-from palate.insights.tastes import map_summary
+from palate.insights.tastes import map_words
 from palate.insights.tastes import preference_map as reading
 from palate.models.held_out_error import THREE_AXES
 from palate.validation.scores import PairErrors
@@ -92,7 +92,7 @@ def test_a_level_scattered_around_everyone_wins_only_the_papers_cells(beef):
 
 def test_a_map_no_better_than_guessing_names_no_product(small):
     analysis = with_errors(small[1], map=[2, 7])
-    assert "chance" in map_summary.headline(analysis, reading.first_cells(analysis))
+    assert "chance" in map_words.headline(analysis, reading.first_cells(analysis))
 
 
 @pytest.mark.parametrize(
@@ -133,5 +133,5 @@ def test_a_selection_says_who_or_what_it_is(small):
 def test_a_first_choice_that_is_not_the_leagues_leader_is_noted(small, shares, noted):
     leader, second = liking(small[1].study).order[:2]
     table = pd.DataFrame({"Level": [leader, second], reading.COUNTED: shares})
-    caution = map_summary.against_the_league(small[1], reading.Cells("product", table, [], by_product=True))
+    caution = map_words.against_the_league(small[1], reading.Cells("product", table, [], by_product=True))
     assert caution.startswith(f"{leader} has the highest mean liking") if noted else caution is None

@@ -9,7 +9,7 @@ from palate.findings import tastes
 from palate.findings.overview.groups import who_likes_what
 from palate.findings.subject import Subject
 from palate.insights.grades import grade
-from palate.insights.tastes import certainty, verdict
+from palate.insights.tastes import certainty, verdict_words
 from palate.insights.tastes.names import _by_ratings
 from palate.study.biscuit_project import biscuit_project
 from tests.panels import study_of
@@ -50,14 +50,16 @@ def test_an_earlier_releases_one_market_keeps_its_verdict_but_not_its_answer(reg
     earlier = replace(regional, evidence=stored, grouping=None)
     assert earlier.summary()["verdict"] == "one_market"
     assert who_likes_what(subject_of(earlier)).sentence.startswith("Tastes differ by Region")
-    assert verdict.headline(earlier).startswith("Tastes differ by Region")
-    assert any("Analyse the study again" in line for line in verdict.reasons(earlier))
+    assert verdict_words.headline(earlier).startswith("Tastes differ by Region")
+    assert any("Analyse the study again" in line for line in verdict_words.reasons(earlier))
 
 
 def test_an_earlier_releases_unstable_segments_are_not_said_to_stand_apart(small):
     firm = small[1].grouped
     loose = replace(firm, segmentation=replace(firm.segmentation, stability=np.array([0.64, 0.43])))
-    assert "stand apart" in verdict.headline(firm) and "stand apart" not in verdict.headline(loose)
+    assert "stand apart" in verdict_words.headline(firm) and "stand apart" not in verdict_words.headline(
+        loose
+    )
     assert [who_likes_what(subject_of(each)).grade == "unclear" for each in (firm, loose)] == [False, True]
 
 

@@ -6,7 +6,7 @@ from palate.findings.panel import expert_check
 from palate.findings.sensory import attributes, profile_of, what_marks_each
 from palate.findings.subject import Subject
 from palate.insights.grades import probability_of_effect
-from palate.insights.panel.experts import AGREEMENT
+from palate.insights.panel.panel_words import AGREEMENT
 from palate.insights.phrasing import named
 from palate.stats.significance import CORRECTED
 

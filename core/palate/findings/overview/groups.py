@@ -7,10 +7,10 @@ from palate.findings.overview.answer import WHO, Answer
 from palate.findings.subject import Subject
 from palate.findings.tastes import glance
 from palate.insights.grades import probability_of_effect
-from palate.insights.group_means import group_means
+from palate.insights.group_means import group_means, means_of
 from palate.insights.phrasing import named
-from palate.insights.tastes import axes, certainty, verdict
-from palate.insights.tastes.portraits import group_lines, groups_sentence, means_of
+from palate.insights.tastes import axes, certainty, verdict_words
+from palate.insights.tastes.group_words import group_lines, groups_sentence
 from palate.insights.tastes.subgroups import Subgroups
 from palate.models.fitted import Fitted
 from palate.models.pooled.stability import RECURS
@@ -34,31 +34,36 @@ def who_likes_what(subject: Subject) -> Answer:
         LOOSE if analysis.segmentation.stability.min() < RECURS else None,
     )
     if parted and not backed:
-        lead, lines = verdict.demographic_sentence(analysis, parted), [sentence, *lines]
+        lead, lines = verdict_words.demographic_sentence(analysis, parted), [sentence, *lines]
         return _answer(
             lead, probability_of_effect(parted.p_order), non_empty(*lines, loose), favourites.values(), gist
         )
     probability = (certainty.probability_of_verdict if backed else certainty.probability_of_groups)(analysis)
-    also = verdict.demographic_sentence(analysis, parted) if parted else None
+    also = verdict_words.demographic_sentence(analysis, parted) if parted else None
     return _answer(sentence, probability, non_empty(*lines, loose, also), favourites.values(), gist)
 
 
 def _without_groups(subject: Subject, parted: Subgroups | None) -> Answer:
     analysis = subject.analysis
-    sentence, probability = verdict.pooled_sentence(analysis), certainty.probability_of_verdict(analysis)
-    asked = verdict.working_note(analysis) if analysis.segmentation.working else None
+    sentence, probability = (
+        verdict_words.pooled_sentence(analysis),
+        certainty.probability_of_verdict(analysis),
+    )
+    asked = verdict_words.working_note(analysis) if analysis.segmentation.working else None
     if parted and analysis.evidence.count == 1:
         favourites = group_means(analysis.study, analysis.aspect, parted.levels).favourites
-        called = {verdict.subgroup_name(parted, level): product for level, product in favourites.items()}
+        called = {
+            verdict_words.subgroup_name(parted, level): product for level, product in favourites.items()
+        }
         points = non_empty(_favourites(called, "subgroup"), asked)
         return _answer(sentence, probability_of_effect(parted.p_order), points, favourites.values())
     leading = subject.once(axes.leading_axes, analysis)
-    how = axes.axes_sentence(leading) if leading else None
+    how = verdict_words.axes_sentence(leading) if leading else None
     return _answer(sentence, probability, non_empty(how, asked or _why_no_groups(analysis)))
 
 
 def _why_no_groups(analysis: Fitted) -> str | None:
-    return verdict.why_no_groups(analysis) if analysis.evidence.tastes_differ else None
+    return verdict_words.why_no_groups(analysis) if analysis.evidence.tastes_differ else None
 
 
 def _favourites(favourites: dict[str, str], noun: str) -> str | None:

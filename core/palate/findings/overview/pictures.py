@@ -14,8 +14,9 @@ from palate.findings.overview import questions
 from palate.findings.sensory import profile_of
 from palate.findings.subject import Subject
 from palate.insights.group_means import group_means
-from palate.insights.panel.experts import AGREEMENT, check_experts
-from palate.insights.tastes import certainty, verdict
+from palate.insights.panel.experts import check_experts
+from palate.insights.panel.panel_words import AGREEMENT
+from palate.insights.tastes import certainty, verdict_words
 
 
 def picture(question: str, subject: Subject) -> Bars | None:
@@ -40,7 +41,7 @@ def picture(question: str, subject: Subject) -> Bars | None:
 def _subgroups(subject: Subject, sentence: str) -> Bars | None:
     """Where the answer is a demographic: its subgroups' mean liking of the product that parts them most."""
     parted = certainty.demographic(analysis := subject.analysis)
-    if not parted or verdict.demographic_sentence(analysis, parted) not in sentence:
+    if not parted or verdict_words.demographic_sentence(analysis, parted) not in sentence:
         return None
     compared = group_means(analysis.study, analysis.aspect, parted.levels)
     if (gap := compared.widest_gap()) is None:

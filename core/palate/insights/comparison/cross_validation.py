@@ -9,6 +9,7 @@ import pandas as pd
 
 from palate.arrays import Mask
 from palate.errors import InputError, listing
+from palate.insights.comparison.comparison_words import BY_ALGORITHM_1, FLATTERY, HONEST, lowest_error
 from palate.models.compared_models import BASELINE, DEFAULT, MAP, PAPER_MODELS, compared_models, paper_model
 from palate.models.fitted import Setup
 from palate.models.held_out_error import sampled
@@ -28,15 +29,9 @@ from palate.validation.splits import (
     rating_folds,
 )
 
-HONEST = "honest"
 TESTS = {"Unseen ratings": rating_folds, "New consumers": consumer_folds, "New products": product_folds}
 PROTOCOLS = {"10-fold": (10, False), "inverse 10-fold": (10, True), "2-fold": (2, False)}
 """Those of Luaces et al., over pairs: the number of folds, and whether a fold trains rather than tests."""
-FLATTERY = (
-    "These figures flatter. Pairs from one session share their ratings, so a model tested on a pair "
-    "has usually been trained on both of its ends."
-)
-BY_ALGORITHM_1 = "The tensor SVM, g_cl and g_in were trained by Algorithm 1 of Luaces et al."
 MOST_COMPARED = 1000
 """A larger panel is compared on a sample of this many people."""
 COLUMNS = ["test", "model", "error", "low", "high", "pairs", "gain", "gain_low", "gain_high", "behind_low"]
@@ -69,25 +64,7 @@ class Comparison:
 
     @property
     def finding(self) -> str:
-        if self.table.empty:
-            return "This panel is too small to hide any ratings from the models."
-        rows = self.table[self.table["test"] == self.table["test"].iloc[0]].set_index("model")
-        best = rows.loc[rows["error"].idxmin()]
-        lead = f"{best.name} has the lowest error on {self._scope}, {best['error']:.1f}%"
-        rivals = rows.index[~(rows["behind_low"] > 0)].drop(best.name)
-        if self.protocol != HONEST or rivals.empty:
-            return f"{lead}."
-        means = ", the plain product means among them" if BASELINE in rivals else ""
-        return (
-            f"{lead}; {len(rivals)} of the other {len(rows) - 1} {'is' if len(rivals) == 1 else 'are'} "
-            f"not significantly worse{means}."
-        )
-
-    @property
-    def _scope(self) -> str:
-        return (
-            str(self.table["test"].iloc[0]).lower() if self.protocol == HONEST else f"{self.protocol} pairs"
-        )
+        return lowest_error(self.table, self.protocol)
 
 
 def compare(

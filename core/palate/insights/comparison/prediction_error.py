@@ -27,17 +27,3 @@ def error_table(fitted: Fitted) -> pd.DataFrame:
     ]
     table = pd.DataFrame(rows, columns=["Model", ERROR, LOW, HIGH])
     return table.assign(**{LOW: np.maximum(table[LOW], 0), HIGH: np.minimum(table[HIGH], 100)})
-
-
-def prediction_sentence(fitted: Fitted) -> str:
-    pooled, means = fitted.accuracy.models["pooled"], fitted.accuracy.models["means"]
-    if np.isnan(pooled.margin):
-        return "The panel is too small to test predictions on hidden ratings."
-    gain = means - pooled
-    sentence = f"The model orders {pooled.percent:.0f}% of unseen pairs wrongly"
-    if pooled.percent + pooled.margin >= 50:
-        return f"{sentence}, which is not clearly better than guessing (50%)."
-    judgement = "about as well as"
-    if abs(gain.percent) > gain.margin:
-        judgement = "better than" if gain.percent > 0 else "worse than"
-    return f"{sentence}, and so does {judgement} the product means ({means.percent:.0f}%); guessing gets 50%."

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from palate.arrays import Floats
 from palate.errors import InputError, listing
-from palate.insights.drivers.driver_words import decile_sentence
+from palate.insights.drivers.driver_words import NO_LINK, best_levels, decile_sentence
 from palate.insights.drivers.graded import graded_drivers
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW
@@ -104,8 +104,7 @@ def deciles(fitted: Fitted, factor: str, cuts: Sequence[float] | None = None, pa
         )
     table, middle = pd.concat(tables, ignore_index=True), (parts + 1) / 2
     finding, name = _finding(fitted, table, str(levels.name), middle), str(levels.name)
-    unclear = f"No clear link was found between {name} and liking, so these scores are only a description."
-    return Deciles(name, middle, table, finding or unclear, finding is not None)
+    return Deciles(name, middle, table, finding or NO_LINK.format(name), finding is not None)
 
 
 def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) -> str | None:
@@ -129,14 +128,7 @@ def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) ->
         .reindex(fitted.names)
         .dropna()
     )
-    if len(best) == fitted.n_segments and best.nunique() == 1:
-        return (
-            f"{'Every group' if len(best) > 1 else 'The market'} likes products best where {factor} is "
-            f"{best.iloc[0]}."
-        )
-    return (
-        f"For {factor}, " + "; ".join(f"{name} ranks {level} highest" for name, level in best.items()) + "."
-    )
+    return best_levels(factor, best, fitted.n_segments)
 
 
 def decile_table(fitted: Fitted, factors: Sequence[str] | None = None) -> pd.DataFrame:

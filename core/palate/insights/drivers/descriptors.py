@@ -8,14 +8,12 @@ import pandas as pd
 from palate.insights.drivers import driver_words as words
 from palate.insights.drivers.graded import MARKET, Graded, graded_drivers
 from palate.insights.grades import LIKELY, UNCLEAR, percent
-from palate.insights.phrasing import in_words
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import HIGH, LOW
 
 DRIVER, EFFECT, PROBABILITY = "Attribute or factor", "Effect", "Chance (%)"
 DIRECTIONS = {"more": "More", "less": "Less", "middle": "The middle"}
-MOST_CLAIMS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,50 +59,11 @@ def describe_drivers(graded: Graded, unit: str = "point") -> Drivers:
         ]
         for group, rows in leading.items()
     }
-    table, found = _table(graded, leading), [link for _, link in leading[MARKET].iterrows()]
+    table = _table(graded, leading)
     if graded.links["p"].isna().all():
-        cause = (
-            "there are too few products or consumers"
-            if graded.families
-            else "the products have no attributes"
-        )
-        return Drivers(
-            graded, table[:0], f"No drivers can be sought, as {cause}.", None, [], [], phrases, unit
-        )
-    divided = words.disagreement(graded)
-    brief, probability = [words.if_likely(*divided)] if divided else [], None
-    caveat: list[str] = []
-    if found:
-        finding, probability = words.claim(found[0], graded, unit), float(found[0]["probability"])
-        rivals = graded.rivals(found[0]["descriptor"])
-        others = [
-            words.if_likely(words.claim(link, graded, unit), link["probability"])
-            for link in found[1:]
-            if link["descriptor"] not in rivals
-        ]
-        caveat = words.correlated(found[0], graded)
-        brief = [*caveat[:1], *others[: MOST_CLAIMS - 1], *brief]
-    elif divided:
-        (finding, probability), brief = divided, words.none_found(graded, unit)[:1]
-        brief = [f"For the market as a whole, {brief[0][0].lower()}{brief[0][1:]}"]
-    else:
-        finding, *brief = words.none_found(graded, unit)
-    moved = [sentence for factor in graded.designed for sentence in words.moves(factor, graded)]
-    groups = [
-        f"{group}: {', '.join(liked)}."
-        for group, liked in phrases.items()
-        if group != WHOLE_MARKET and any(each not in group for each in liked)  # else its name says it
-    ]
-    return Drivers(
-        graded,
-        table,
-        finding,
-        probability,
-        [*caveat, *brief[bool(caveat) :], *([" ".join(groups)] if groups else []), *moved],
-        brief,
-        phrases,
-        unit,
-    )
+        return Drivers(graded, table[:0], words.not_sought(graded), None, [], [], phrases, unit)
+    finding, probability, points, brief = words.summary(graded, leading[MARKET], phrases, unit)
+    return Drivers(graded, table, finding, probability, points, brief, phrases, unit)
 
 
 def _table(graded: Graded, leading: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -113,12 +72,6 @@ def _table(graded: Graded, leading: dict[str, pd.DataFrame]) -> pd.DataFrame:
     links = graded.links.iloc[
         np.argsort(order.get_indexer(pd.Index(graded.links["descriptor"])), kind="stable")
     ]
-    notes = dict.fromkeys(graded.indistinct, "The experts do not clearly tell the products apart on it")
-    for lead, others in graded.families.items():
-        for name in (members := [lead, *others]) if others or lead in graded.designed else ():
-            rest = in_words([other for other in members if other != name])
-            kind = "Design factor, confounded with" if lead in graded.designed else "Correlated with"
-            notes[name] = f"{kind} {rest}" if others else "Design factor"
     factor = links["descriptor"].isin(graded.designed) & ~links["descriptor"].isin(graded.numeric)
     return pd.DataFrame(
         {
@@ -133,7 +86,7 @@ def _table(graded: Graded, leading: dict[str, pd.DataFrame]) -> pd.DataFrame:
             "Optimum": links["optimum"].where(links["descriptor"].isin(graded.numeric)),
             "r": links["r"],
             "p-value": links["p"],
-            "Note": links["descriptor"].map(notes),
+            "Note": links["descriptor"].map(words.table_notes(graded)),
         }
     ).reset_index(drop=True)
 

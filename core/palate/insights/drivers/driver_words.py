@@ -7,11 +7,19 @@ import pandas as pd
 from palate.insights.drivers.graded import MARKET, Graded
 from palate.insights.grades import LIKELY, UNCLEAR, grade
 from palate.insights.phrasing import in_words
+from palate.models.segmentation import WHOLE_MARKET
 
 NOTE = (
     "An effect is the change in mean liking across an attribute's range in these products, or between a factor's "
     "best and worst level. An attribute is judged by its own correlation r with mean liking, allowing for how many "
     "were tried; a design factor by its test under Design factors. A correlation does not prove a cause."
+)
+MOST_CLAIMS = 3
+NO_LINK = "No clear link was found between {} and liking, so these scores are only a description."
+PLS_NOTE = (
+    "This is the correlation circle of a PLS regression. An attribute that points the way of a group's liking is "
+    "higher in the products that they like; one near the centre is badly shown here. With few products, chance alone "
+    "lines some up, and lifts their VIP above 1: go by the grades under Drivers."
 )
 
 
@@ -151,3 +159,75 @@ def decile_sentence(links: pd.DataFrame, graded: Graded, column: str, unit: str)
         link = best.set_index("group", drop=False).loc[[MARKET]].iloc[0]
         return if_likely(claim(link, graded, unit), link["probability"])
     return None
+
+
+def summary(
+    graded: Graded, leading: pd.DataFrame, phrases: dict[str, list[str]], unit: str
+) -> tuple[str, float | None, list[str], list[str]]:
+    """The finding, its probability, its points, and those in brief. `leading` has the market's graded links."""
+    found = [link for _, link in leading.iterrows()]
+    divided = disagreement(graded)
+    brief, probability = [if_likely(*divided)] if divided else [], None
+    caveat: list[str] = []
+    if found:
+        finding, probability = claim(found[0], graded, unit), float(found[0]["probability"])
+        rivals = graded.rivals(found[0]["descriptor"])
+        others = [
+            if_likely(claim(link, graded, unit), link["probability"])
+            for link in found[1:]
+            if link["descriptor"] not in rivals
+        ]
+        caveat = correlated(found[0], graded)
+        brief = [*caveat[:1], *others[: MOST_CLAIMS - 1], *brief]
+    elif divided:
+        (finding, probability), brief = divided, none_found(graded, unit)[:1]
+        brief = [f"For the market as a whole, {brief[0][0].lower()}{brief[0][1:]}"]
+    else:
+        finding, *brief = none_found(graded, unit)
+    moved = [sentence for factor in graded.designed for sentence in moves(factor, graded)]
+    groups = [
+        f"{group}: {', '.join(liked)}."
+        for group, liked in phrases.items()
+        if group != WHOLE_MARKET and any(each not in group for each in liked)  # else its name says it
+    ]
+    points = [*caveat, *brief[bool(caveat) :], *([" ".join(groups)] if groups else []), *moved]
+    return finding, probability, points, brief
+
+
+def not_sought(graded: Graded) -> str:
+    cause = (
+        "there are too few products or consumers" if graded.families else "the products have no attributes"
+    )
+    return f"No drivers can be sought, as {cause}."
+
+
+def table_notes(graded: Graded) -> dict[str, str]:
+    """By descriptor, why it cannot be read by itself."""
+    notes = dict.fromkeys(graded.indistinct, "The experts do not clearly tell the products apart on it")
+    for lead, others in graded.families.items():
+        for name in (members := [lead, *others]) if others or lead in graded.designed else ():
+            rest = in_words([other for other in members if other != name])
+            kind = "Design factor, confounded with" if lead in graded.designed else "Correlated with"
+            notes[name] = f"{kind} {rest}" if others else "Design factor"
+    return notes
+
+
+def best_levels(factor: str, best: pd.Series, groups: int) -> str:
+    """`best` has the level that each group ranks clearly highest, where there is one."""
+    if len(best) == groups and best.nunique() == 1:
+        return (
+            f"{'Every group' if len(best) > 1 else 'The market'} likes products best where {factor} is "
+            f"{best.iloc[0]}."
+        )
+    return (
+        f"For {factor}, " + "; ".join(f"{name} ranks {level} highest" for name, level in best.items()) + "."
+    )
+
+
+def circle_finding(along: pd.Series) -> str:
+    """`along` is how far each attribute lies in the direction of liking."""
+    return (
+        f"In this picture, liking lies nearest to {along.idxmax()} and opposite {along.idxmin()}."
+        if along.min() < 0 < along.max()
+        else f"In this picture, liking lies most nearly in line with {along.abs().idxmax()}."
+    )

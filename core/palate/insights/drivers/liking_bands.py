@@ -2,30 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import floor, log10
 
 import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError
+from palate.insights.drivers import band_words as words
 from palate.stats.cuts import SUPERVISED, find_cuts
 from palate.study.ratings import Ratings
 from palate.study.study import MOST_FACTOR_VALUES, Study
 
 LEVEL = 0.05
 """The largest share of unrelated descriptors that may be shown as a finding."""
-FEWEST_PRODUCTS = 8
-"""With fewer, chance parts liked from disliked products perfectly more often than `LEVEL`."""
 _SHUFFLES, _ENOUGH = 499, 26
 _FIRM = 10.8  # χ² between two neighbouring bands, at about 1 in 1,000, to allow for the search
 _SHARP = 10.0  # twice the log-likelihood by which a step must beat a slope
-
-_RULES = {
-    "ewi": "of equal width",
-    "efi": "with about equally many products",
-    "cum": "that are narrower where products crowd",
-}
 
 
 @dataclass(frozen=True)
@@ -59,31 +51,24 @@ def suggest_bands(values: pd.Series, liking: pd.Series, method: str, labels: int
         raise InputError(f"Only numbers can be cut into bands, and {name} holds text. Use its own levels.")
     if method not in SUPERVISED:
         cuts = find_cuts(values.astype(float), method, labels)
-        if not cuts.size:
-            return Bands((), None, False, f"All products fall in one band of {name}.")
-        finding = f"The {cuts.size + 1} bands of {name}, {_RULES[method]}, take no account of liking."
-        return Bands(tuple(cuts.tolist()), None, True, finding)
+        return Bands(tuple(cuts.tolist()), None, bool(cuts.size), words.by_rule(name, method, cuts.size + 1))
 
     x, score = values.to_numpy(float, na_value=np.nan), liking.reindex(values.index).to_numpy(float)
     known = np.isfinite(x) & np.isfinite(score)
     x, score = x[known], score[known]
     if len(np.unique(x)) < 2:
-        return Bands((), 1.0, False, f"The tasted products do not differ in {name}, so it has no threshold.")
+        return Bands((), 1.0, False, words.CONSTANT.format(name))
     if np.ptp(score) <= 1e-9 * max(1.0, np.abs(score).max()):
-        return Bands((), 1.0, False, f"The products are liked equally, so {name} has no threshold.")
+        return Bands((), 1.0, False, words.LIKED_ALIKE.format(name))
     liked = score > score.mean()
     cuts = find_cuts(x, method, classes=liked)
     p_value = _p_value(x, liked, method, np.random.default_rng(seed))
     trusted = bool(cuts.size) and p_value <= LEVEL
     if trusted:
-        finding = _finding(x, score, liked, _firm_cuts(x, liked, cuts), name)
-    elif len(x) < FEWEST_PRODUCTS:
-        finding = f"With only {len(x)} tasted products, a threshold in {name} could be chance."
+        firm = _firm_cuts(x, liked, cuts)
+        finding = words.threshold(x, liked, firm, name, _jumps(x, score, firm))
     else:
-        finding = (
-            f"A threshold in {name} could be chance: shuffled liking parts the products as well "
-            f"in {p_value:.0%} of tries."
-        )
+        finding = words.could_be_chance(name, len(x), p_value)
     return Bands(tuple(cuts.tolist()), p_value, trusted, finding)
 
 
@@ -133,22 +118,6 @@ def _firm_cuts(x: Floats, liked: Mask, cuts: Floats) -> Floats:
     return cuts
 
 
-def _finding(x: Floats, score: Floats, liked: Mask, cuts: Floats, name: str) -> str:
-    bands = np.searchsorted(cuts, x)
-    shares = np.bincount(bands, liked) / np.bincount(bands)
-    texts = [_rounded(cut, float(np.ptp(x))) for cut in cuts]
-    spans = [f"below {texts[0]}", *map("between {} and {}".format, texts, texts[1:]), f"above {texts[-1]}"]
-    low = shares < liked.mean()
-    where = " and ".join(span for span, is_low in zip(spans, low, strict=True) if is_low)
-    counts = (
-        f"{liked[low[bands]].sum()} of the {low[bands].sum()} products there are liked more than the average, "
-        f"against {liked[~low[bands]].sum()} of the other {(~low[bands]).sum()}."
-    )
-    if _jumps(x, score, cuts):
-        return f"Liking drops {where} of {name}: {counts}"
-    return f"Liking tends to be lower {where} of {name}: {counts} The change may be gradual, not a step."
-
-
 def _jumps(x: Floats, score: Floats, cuts: Floats) -> bool:
     """Whether steps at the cuts fit far better than slopes. A steady trend also parts the products."""
     distinct, places = np.unique(x, return_inverse=True)
@@ -165,9 +134,3 @@ def _jumps(x: Floats, score: Floats, cuts: Floats) -> bool:
         for design in (np.hstack([curve, np.tanh(2 * beyond)]), np.hstack([curve, beyond > 0]))
     )
     return bool(spare * np.log(sloped / stepped) > _SHARP)
-
-
-def _rounded(cut: float, spread: float) -> str:
-    """Three digits, or more where the products differ only in later ones."""
-    digits = 3 + max(0, floor(log10(max(abs(cut) / spread, 1))))
-    return np.format_float_positional(cut, digits, fractional=False, trim="-")

@@ -1,34 +1,25 @@
 """Designed factors as people read them: each level's part-worth, each factor's importance, and the tests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from palate.insights.drivers.driver_words import amount, confounding, if_likely, level_gap
+from palate.insights.drivers import part_worth_words as words
+from palate.insights.drivers.driver_words import confounding
 from palate.insights.drivers.factors import Effect, FactorModel, factor_model
-from palate.insights.grades import GRADES, UNCLEAR, grade, percent
+from palate.insights.grades import UNCLEAR, grade, percent
 from palate.insights.group_means import group_means
-from palate.insights.liking import Liking, liking
-from palate.insights.phrasing import in_words, named
+from palate.insights.liking import liking
 from palate.models.segmentation import WHOLE_MARKET
-from palate.stats.significance import HIGH, LEVEL, LOW, ratio
-from palate.stats.two_way import centred
+from palate.stats.significance import HIGH, LOW, ratio
 from palate.study.design import confounded
 from palate.study.study import Study
 
 WORTH, IMPORTANCE, SPAN = "Part-worth", "Importance (%)", "Best less worst"
 SLOPE, ERROR, ALIASES = "Points a unit", "Tested against", "Confounded with"
 FACTOR, TREND, INTERACTION = "Factor", "Trend", "Interaction"
-NOTE = (
-    "A part-worth is a level's mean liking less that of the factor's average level. Importance is a factor's gap "
-    "from best to worst level, as a share of all factors' gaps. A grade allows for how many terms were tested."
-)
-SHARED_CELLS = (
-    "Some products share their levels and still differ, so an effect must stand out from those differences."
-)
-OF_GROUPS = "The groups were cut from these same ratings, which exaggerates how their part-worths differ."
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,17 +74,12 @@ def conjoint(
     importance, tests = _importance(models), _tests(model)
     for table, names in ((tests, "Term"), (worths, "Factor")):
         table[ALIASES] = table[names].map({name: ", ".join(each) for name, each in aliases.items()})
-    notes = [NOTE, SHARED_CELLS] if (tests[ERROR] == "Products").any() else [NOTE]
-    if len(models) > 1:
-        notes.append(OF_GROUPS)
-    if len(outside := market.products.difference(model.design.products)):
-        notes.append(f"Left out, as outside the design: {named(outside)}.")
+    outside = market.products.difference(model.design.products)
+    notes = words.notes(bool((tests[ERROR] == "Products").any()), len(models) > 1, outside)
     cautions = [confounding(name, each) for name, each in aliases.items() if name in model.factors]
-    cautions += _cautions(model, market)
-    finding, *points = _sentences(model, unit)
-    return Conjoint(
-        tests, worths, importance, tuple(models), finding, tuple(points), tuple(cautions), tuple(notes)
-    )
+    cautions += words.design_cautions(model, market)
+    finding, *points = words.sentences(model, unit)
+    return Conjoint(tests, worths, importance, tuple(models), finding, tuple(points), tuple(cautions), notes)
 
 
 def _worths(group: str, model: FactorModel) -> pd.DataFrame:
@@ -155,50 +141,3 @@ def _tests(model: FactorModel) -> pd.DataFrame:
 def clear_factors(tests: pd.DataFrame) -> list[str]:
     """Name the factors that are shown or likely to move liking."""
     return list(tests["Term"][(tests["Kind"] == FACTOR) & (tests["Grade"] != UNCLEAR)])
-
-
-def _cautions(model: FactorModel, market: Liking) -> Iterator[str]:
-    design, ratings = model.design, market.ratings
-    row = design.products.get_indexer(market.products)[np.unique(ratings.product, return_inverse=True)[1]]
-    for name, codes in design.codes.items():
-        sittings, people = (
-            np.abs(centred(unit[row >= 0], codes[row[row >= 0]].astype(float))).max() > 1e-9
-            for unit in (ratings.sitting, ratings.consumer)
-        )
-        if not people:
-            yield f"Each person met one level of {name}, so its effect is fair only if they were assigned at random."
-        elif not sittings:
-            yield f"The level of {name} changed only between sessions, so its effect may be that of the day."
-    if tangled := [name for name, effect in model.factors.items() if not effect.measured]:
-        yield f"The levels of {in_words(tangled)} are confounded with other factors. Unmark one."
-
-
-def _sentences(model: FactorModel, unit: str) -> list[str]:
-    """The finding, then its points. The factors come in the order that they have among the drivers."""
-    found, missed = [], []
-    for name, effect in sorted(
-        model.factors.items(),
-        key=lambda each: (-GRADES.index(grade(model.probabilities[each[0]])), -np.ptp(each[1].values)),
-    ):
-        if not effect.measured:
-            continue
-        levels, (span, half_width) = model.design.levels[name], effect.gap(effect.best, effect.worst)
-        sentence = level_gap(name, levels[effect.best], levels[effect.worst], span, unit)
-        if grade(model.probabilities[name]) != UNCLEAR:
-            found.append(if_likely(sentence, model.probabilities[name]))
-        elif effect.test.p < LEVEL:
-            missed.append(
-                f"{sentence[:-1]}, but the evidence is too weak to rely on (p = {effect.test.p:.2g})."
-            )
-        else:
-            bound = f", but up to {amount(span + half_width, unit)} could have been missed" * bool(
-                half_width >= 0
-            )
-            missed.append(f"No effect of {name} stands out{bound}.")
-    interacting = [
-        if_likely(f"The effect of {first} depends on the level of {second}.", probability)
-        for (first, second), probability in model.interaction_probabilities.items()
-        if grade(probability) != UNCLEAR
-    ]
-    none = [] if found else ["No design factor clearly moves the whole market's liking."]
-    return [*none, *found, *interacting, *missed]

@@ -7,19 +7,21 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Ints, Mask
-from palate.insights.phrasing import fault
+from palate.insights.drivers import penalty_words as words
+from palate.insights.drivers.penalty_words import (
+    CLEAR,
+    COST,
+    DROP,
+    LIFT,
+    SHARE,
+)
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats import cluster_robust
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, two_sided
 from palate.study.study import Study
 
-DROP, LIFT, COST = "Drop in liking", "Lift in liking", "Cost to the mean"
-SHARE = "Share of answers (%)"
 SHARES = [SHARE, f"Share, {LOW}", f"Share, {HIGH}"]
 PLAIN = "Plain difference of means"
-CLEAR = "Beyond chance"
-TOO_FEW = "Too few people gave differing answers to link them to liking."
-CORRECTION = "The p-values are corrected for the number of rows."
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,23 +94,8 @@ def penalties(study: Study, aspect: str | None = None, segment: pd.Series | None
         if marked.any()
     ]
     table = effects_table(rows, ["Group", "Attribute", "Answer"], DROP)
-    clear = _market_first(table[table[CLEAR] & (table[DROP] > 0)])
-    if not study.jar:
-        finding = "The study has no just-about-right questions."
-    elif table[CORRECTED].isna().all():
-        finding = TOO_FEW
-    elif clear.empty:
-        finding = none_clear(table, DROP, "No answer of too little or too much clearly lowers liking")
-    else:
-        worst = clear.iloc[clear[COST].argmax()]
-        finding = (
-            f"{_opening(worst)} largest penalty is for {fault(str(worst['Answer']), str(worst['Attribute']))}: "
-            f"{worst[SHARE]:.0f}% of answers say so, and liking is then {points_words(worst, DROP, 'lower')}."
-        )
-    note = (
-        f"The drop compares ratings that came with this answer and with just right, {basis}. "
-        f"The cost to the mean is the drop times the share. A drop does not prove a cause. {CORRECTION}"
-    )
+    finding = words.penalties(table) if study.jar else words.NO_JAR
+    note = words.DROP_NOTE.format(basis)
     return Effects(table, tuple(group for group, _ in groups), finding, note)
 
 
@@ -129,27 +116,8 @@ def lifts(study: Study, aspect: str | None = None, segment: pd.Series | None = N
         if (answer > 0).any()
     ]
     table = effects_table(rows, ["Group", "Term"], LIFT)
-    clear = _market_first(table[table[CLEAR]])
-    if not study.cata:
-        finding = "The study has no check-all-that-apply terms."
-    elif table[CORRECTED].isna().all():
-        finding = TOO_FEW
-    elif clear.empty:
-        finding = none_clear(table, LIFT, "No CATA term is clearly linked to liking")
-    else:
-        best, worst = clear.iloc[clear[LIFT].argmax()], clear.iloc[clear[LIFT].argmin()]
-        ends = [
-            (row, word)
-            for row, word, sign in ((best, "higher", 1), (worst, "lower", -1))
-            if sign * row[LIFT] > 0
-        ]
-        clauses = [
-            f"{points_words(row, LIFT, word)} when {row['Term']} is ticked"
-            + ("" if row["Group"] == WHOLE_MARKET else f" in the group {row['Group']}")
-            for row, word in ends
-        ]
-        finding = f"Liking is {', and '.join(clauses)}."
-    note = f"The lift compares ratings with and without the tick, {basis}. A lift does not prove a cause. {CORRECTION}"
+    finding = words.lifts(table) if study.cata else words.NO_CATA
+    note = words.LIFT_NOTE.format(basis)
     return Effects(table, tuple(group for group, _ in groups), finding, note)
 
 
@@ -193,27 +161,3 @@ def effects_table(
     if effect == DROP:
         table.insert(list(table).index(PLAIN), COST, table[DROP] * table[SHARE] / 100)
     return table.assign(**{CLEAR: table[CORRECTED] < LEVEL})
-
-
-def none_clear(table: pd.DataFrame, effect: str, opening: str) -> str:
-    """Ends a sentence that nothing was found with the largest effect on the mean that the intervals allow."""
-    largest = table[HIGH] if effect == DROP else table[[LOW, HIGH]].abs().max(axis=1)
-    bound = (largest * table[SHARE] / 100).max()
-    missed = f", but an effect of up to {bound:.2f} points on the mean could have been missed"
-    return f"{opening}{missed if bound > 0 else ''}."
-
-
-def _market_first(clear: pd.DataFrame) -> pd.DataFrame:
-    market = clear[clear["Group"] == WHOLE_MARKET]
-    return market if len(market) else clear
-
-
-def _opening(row: pd.Series) -> str:
-    return "The" if row["Group"] == WHOLE_MARKET else f"In the group {row['Group']}, the"
-
-
-def points_words(row: pd.Series, effect: str, direction: str) -> str:
-    low, high = sorted([abs(row[LOW]), abs(row[HIGH])])
-    decimals = 1 if low >= 0.1 else 2
-    size, start, end = (f"{figure:.{decimals}f}" for figure in (abs(row[effect]), low, high))
-    return f"{size} point{'s' * (size != '1.0')} {direction} (95% interval {start} to {end})"

@@ -7,17 +7,13 @@ import numpy as np
 import pandas as pd
 
 from palate.insights.drivers.descriptor_families import numbers
+from palate.insights.drivers.driver_words import circle_finding
 from palate.insights.drivers.graded import MARKET, graded_drivers
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 
 FEWEST_PRODUCTS = 4
 AXES = ["Component 1", "Component 2"]
-NOTE = (
-    "This is the correlation circle of a PLS regression. An attribute that points the way of a group's liking is "
-    "higher in the products that they like; one near the centre is badly shown here. With few products, chance alone "
-    "lines some up, and lifts their VIP above 1: go by the grades under Drivers."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +33,7 @@ class Circle:
 
     @property
     def finding(self) -> str:
-        along = self.descriptors[AXES] @ self.liking.iloc[0]
-        return (
-            f"In this picture, liking lies nearest to {along.idxmax()} and opposite {along.idxmin()}."
-            if along.min() < 0 < along.max()
-            else f"In this picture, liking lies most nearly in line with {along.abs().idxmax()}."
-        )
+        return circle_finding(self.descriptors[AXES] @ self.liking.iloc[0])
 
 
 def correlation_circle(fitted: Fitted) -> Circle | None:

@@ -6,38 +6,24 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Ints, Mask
-from palate.insights.drivers.penalties import (
+from palate.insights.drivers.penalties import PLAIN, Effects, effects_table, lifts, penalties, sides
+from palate.insights.drivers.penalty_words import (
+    BORROWED,
+    BY_PRODUCT_NOTE,
     CLEAR,
     COST,
     DROP,
+    FEW,
     LIFT,
-    PLAIN,
     SHARE,
-    TOO_FEW,
-    Effects,
-    effects_table,
-    lifts,
-    none_clear,
-    penalties,
-    points_words,
-    sides,
+    WEIGHT,
+    by_product,
 )
-from palate.insights.phrasing import fault, named
+from palate.insights.phrasing import named
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats import cluster_robust
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, two_sided
 from palate.study.study import Study
-
-WEIGHT, BORROWED = "Effect on the mean", "From all products"
-FEW = 10
-"""Fewer people than this, on the other side of a common answer, are no measure of what it is worth."""
-NOTE = (
-    "Each figure compares the people who gave this answer for a product with those who {}. They are different "
-    f"people, so generous raters can swell it, and it does not prove a cause. Where fewer than {FEW} are left to "
-    "compare with, the figure is that of all products together. The effect on the mean is the difference in liking "
-    "times the share. A product's p-values are corrected for its number of answers, unless an answer is already "
-    "clear over all products."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,35 +44,16 @@ class ByProduct:
     def finding(self) -> str:
         """The headline. To name one product of many, the evidence must also allow for their number."""
         sure = (self.table[CORRECTED] * self.table["Product"].nunique() < LEVEL).any()
-        return self._sentence(self.table, self.leading if sure else self.leading[:0], "any one product")
+        return by_product(
+            self.table, self.leading if sure else self.leading[:0], self.measure, "any one product"
+        )
 
     def of(self, product: str) -> Effects:
         """One product's rows, in the form of the pooled ones."""
         own, leading = (table[table["Product"] == product] for table in (self.table, self.leading))
-        finding = self._sentence(own, leading, named(product))
+        finding = by_product(own, leading, self.measure, named(product))
         table = own.drop(columns=["Product", PLAIN]).assign(Group=WHOLE_MARKET)
         return Effects(table, (WHOLE_MARKET,), finding, self.note)
-
-    def _sentence(self, table: pd.DataFrame, leading: pd.DataFrame, which: str) -> str:
-        if table[CORRECTED].isna().all():
-            return TOO_FEW
-        if leading.empty:
-            return none_clear(table, self.measure, f"No answer is clearly linked to the liking of {which}")
-        row = leading.iloc[0]
-        whose = "over all products liking is then" if row[BORROWED] else "their liking is"
-        if self.measure == DROP:
-            opening = "has most to gain" if table["Product"].nunique() > 1 else "has a fault to mend"
-            return (
-                f"{named(row['Product'], opening=True)} {opening}: {row[SHARE]:.0f}% say "
-                f"{fault(str(row['Answer']), str(row['Attribute']))}, "
-                f"and {whose} {points_words(row, DROP, 'lower')}."
-            )
-        heaviest = abs(row[WEIGHT]) >= table[WEIGHT][table["Product"] == row["Product"]].abs().max()
-        standing = "weighs most" if heaviest else "is clearly linked to liking"
-        return (
-            f"For {named(row['Product'])}, {row['Term']} {standing}: {row[SHARE]:.0f}% tick it, "
-            f"and {whose} {points_words(row, LIFT, 'higher' if row[LIFT] > 0 else 'lower')}."
-        )
 
 
 def penalties_by_product(study: Study, aspect: str | None = None) -> ByProduct:
@@ -106,7 +73,9 @@ def penalties_by_product(study: Study, aspect: str | None = None) -> ByProduct:
         for product, *figures in servings.compare(marked, answer, -1)
     ]
     table = _by_product(rows, ["Attribute", "Answer"], study.once(penalties, study.aspect(aspect)), servings)
-    return ByProduct(table.assign(**{WEIGHT: -table[COST]}), DROP, NOTE.format("found it just right"))
+    return ByProduct(
+        table.assign(**{WEIGHT: -table[COST]}), DROP, BY_PRODUCT_NOTE.format("found it just right")
+    )
 
 
 def lifts_by_product(study: Study, aspect: str | None = None) -> ByProduct:
@@ -125,7 +94,9 @@ def lifts_by_product(study: Study, aspect: str | None = None) -> ByProduct:
         for product, *figures in servings.compare(answer > 0, answer, 1)
     ]
     table = _by_product(rows, ["Term"], study.once(lifts, study.aspect(aspect)), servings)
-    return ByProduct(table.assign(**{WEIGHT: table[LIFT] * table[SHARE] / 100}), LIFT, NOTE.format("did not"))
+    return ByProduct(
+        table.assign(**{WEIGHT: table[LIFT] * table[SHARE] / 100}), LIFT, BY_PRODUCT_NOTE.format("did not")
+    )
 
 
 @dataclass(frozen=True, eq=False)

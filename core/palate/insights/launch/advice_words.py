@@ -3,13 +3,26 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
+
+from palate.arrays import Mask
 from palate.errors import counted
-from palate.insights.launch.advice import FAVOURITES, LEAST_REACH, TOP_TWO_BOXES, Field, Reached, most_picked
+from palate.insights.launch.advice import (
+    FAVOURITES,
+    LEAST_REACH,
+    TOP_TWO_BOXES,
+    Field,
+    Reached,
+    most_picked,
+)
+from palate.insights.launch.box_probabilities import BoxProbabilities
 from palate.insights.launch.what_if import adjustable, extrapolations
 from palate.insights.league.league_words import gap, unlinked
 from palate.insights.liking import liking
-from palate.insights.phrasing import named
+from palate.insights.phrasing import named, of_a_sample
 from palate.models.fitted import Fitted
+from palate.study.rating_scale import Boxes
 
 MEASURES = {TOP_TWO_BOXES: "top two boxes", FAVOURITES: "favourites"}
 FURTHER_PRODUCT = {1: "a second", 2: "a third", 3: "a fourth"}
@@ -133,3 +146,61 @@ class Wording:
             return f"{sentence}."
         side = "ahead of" if estimate.means[rival] > estimate.means[ours] else "behind"
         return f"{sentence}, and its mean is {gap(estimate, rival, ours)} {side} {named(ours)}."
+
+
+def favourites_definition(top: int, products: int) -> str:
+    loved = (
+        "their favourite product" if top == 1 else f"one of their own top {top} of the {products:,} products"
+    )
+    return (
+        f"A person is reached if the range holds {loved}. The 95% intervals allow for doubt about each "
+        "person's taste, and for the panel being a sample."
+    )
+
+
+def by_luck(share: float, size: int, low: float) -> list[str]:
+    """A caution where a random range's `share` lies above the `low` end of the interval."""
+    picks = counted(size, "product")
+    caution = f"This is not clearly better than {picks} picked at random, which would reach {share:.0f}%."
+    return [caution] if low <= share < 100 else []
+
+
+def still_on_sale(left_out: pd.Index, best: pd.Index, reach: float, low: float, high: float) -> str:
+    return (
+        f"This is with {named(left_out)} still on sale, to take the people who love "
+        f"{'it' if len(left_out) == 1 else 'them'} most. Otherwise {named(best)} would reach about "
+        f"{reach:.0f}% by favourites ({low:.0f}% to {high:.0f}%)."
+    )
+
+
+def turf_points(liked: Reached, chosen: Sequence[str], runner_up: Sequence[str], reach: float) -> list[str]:
+    plain, points = liked.percent(chosen), []
+    if runner_up:
+        lead = round(plain - liked.percent(runner_up))
+        standing = f"is {counted(lead, 'point')} behind" if lead > 0 else "does as well"
+        if lead < 0:
+            standing = f"counts {counted(-lead, 'point')} more, which could be chance, and has a lower mean"
+        points.append(f"The next best choice, {named(runner_up)}, {standing}.")
+    if plain - reach >= 1:
+        points.append(
+            f"The plain count in this panel is {plain:.0f}%, but a winner tends to do worse next time."
+        )
+    return points
+
+
+def turf_cautions(fitted: Fitted, boxes: BoxProbabilities, chosen: Mask) -> list[str]:
+    notes, everyone = [], len(np.unique(fitted.ratings.consumer))
+    if (modelled := 1 - boxes.tasted[:, chosen].mean()) >= 0.005:
+        notes.append(
+            f"Not everyone tasted these products, so {modelled:.0%} of the ratings behind this reach are "
+            "the model's estimates. The interval allows for that."
+        )
+    return notes + of_a_sample(len(boxes.people), everyone)
+
+
+def turf_definition(scale: Boxes, weighted: bool) -> str:
+    return (
+        f"A person is reached if they rate at least one product of the range {scale.top}, the {scale.name}. "
+        "The best of many ranges owes some of its count to luck, which is measured by resampling the panel "
+        f"and taken off. Intervals are 95%.{' People are weighted.' if weighted else ''}"
+    )

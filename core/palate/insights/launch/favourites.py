@@ -7,7 +7,6 @@ import pandas as pd
 from scipy import sparse
 
 from palate.arrays import Mask
-from palate.errors import counted
 from palate.insights.launch.advice import (
     FAVOURITES,
     FURTHER,
@@ -20,10 +19,9 @@ from palate.insights.launch.advice import (
     probability_right,
     single_product,
 )
-from palate.insights.launch.advice_words import Wording
+from palate.insights.launch.advice_words import Wording, by_luck, favourites_definition, still_on_sale
 from palate.insights.launch.posterior_markets import Plausible, share_with_interval
 from palate.insights.launch.range_search import RangeSearch
-from palate.insights.phrasing import named
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW
 
@@ -33,17 +31,6 @@ WORTH_SAYING = 10
 
 def top_count(products: int) -> int:
     return max(1, products // 10)
-
-
-def _definition(products: int) -> str:
-    top = top_count(products)
-    loved = (
-        "their favourite product" if top == 1 else f"one of their own top {top} of the {products:,} products"
-    )
-    return (
-        f"A person is reached if the range holds {loved}. The 95% intervals allow for doubt about each "
-        "person's taste, and for the panel being a sample."
-    )
 
 
 def best_range(
@@ -88,6 +75,7 @@ def best_range(
     reach, low, high = share_with_interval(final)
     products = tuple(ids[order[:size]])
     curve = {count: (list(ids[order[:count]]), share) for count, share in enumerate(steps[REACH], 1)}
+    on_sale = int(field.on_sale.sum())
     words = Wording(fitted, field, loved, FAVOURITES, size, picked, curve)
     return Advice(
         products,
@@ -105,10 +93,10 @@ def best_range(
         (
             *_without_rivals(plausible, field, size, reach),
             *words.cautions(),
-            *_by_luck(int(field.on_sale.sum()), size, low),
+            *by_luck(_random_reach(on_sale, size), size, low),
             *plausible.note(),
         ),
-        _definition(int(field.on_sale.sum())),
+        favourites_definition(top_count(on_sale), on_sale),
     )
 
 
@@ -132,15 +120,9 @@ def _without_rivals(plausible: Plausible, field: Field, size: int, reach: float)
     other, low, high = share_with_interval(measuring[..., best].max(axis=2))
     if other < reach + WORTH_SAYING:
         return []
-    return [
-        f"This is with {named(field.ids[left_out])} still on sale, to take the people who love "
-        f"{'it' if left_out.sum() == 1 else 'them'} most. Otherwise {named(field.ids[best])} would reach about "
-        f"{other:.0f}% by favourites ({low:.0f}% to {high:.0f}%)."
-    ]
+    return [still_on_sale(field.ids[left_out], field.ids[best], other, low, high)]
 
 
-def _by_luck(products: int, size: int, low: float) -> list[str]:
-    share = 100 * (1 - np.prod(np.maximum(1 - top_count(products) / (products - np.arange(size)), 0)))
-    picks = counted(size, "product")
-    caution = f"This is not clearly better than {picks} picked at random, which would reach {share:.0f}%."
-    return [caution] if low <= share < 100 else []
+def _random_reach(products: int, size: int) -> float:
+    """The percent whom a random range reaches, by the hypergeometric distribution."""
+    return 100 * (1 - float(np.prod(np.maximum(1 - top_count(products) / (products - np.arange(size)), 0))))

@@ -8,6 +8,7 @@ import numpy as np
 
 from palate.arrays import Floats, Ints
 from palate.insights.liking import liking
+from palate.insights.phrasing import of_a_sample
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import exact_interval
@@ -56,12 +57,7 @@ class Plausible:
             yield market + tastes @ (placed.coordinates + errors).T
 
     def note(self) -> list[str]:
-        everyone = int(self.fitted.suite.usable.sum())
-        return (
-            [f"These figures rest on {len(self.people):,} of the {everyone:,} consumers, drawn at random."]
-            if len(self.people) < everyone
-            else []
-        )
+        return of_a_sample(len(self.people), int(self.fitted.suite.usable.sum()))
 
     def groups(self) -> dict[str, Ints]:
         """Positions in `people`: everyone, then each segment where there are several."""

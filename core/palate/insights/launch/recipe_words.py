@@ -16,7 +16,7 @@ AT_END = 0.002
 
 
 def _joined(phrases: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+    return in_words(phrases, len(phrases))
 
 
 def _noun(recipe: Peak) -> str:

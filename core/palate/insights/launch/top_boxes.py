@@ -7,8 +7,8 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from palate.arrays import Floats, Mask
-from palate.errors import InputError, counted
+from palate.arrays import Floats
+from palate.errors import InputError
 from palate.insights.launch.advice import (
     FAVOURITES,
     FURTHER,
@@ -23,11 +23,10 @@ from palate.insights.launch.advice import (
     probability_right,
     single_product,
 )
-from palate.insights.launch.advice_words import Wording
-from palate.insights.launch.box_probabilities import BoxProbabilities, box_probabilities
+from palate.insights.launch.advice_words import Wording, turf_cautions, turf_definition, turf_points
+from palate.insights.launch.box_probabilities import box_probabilities
 from palate.insights.launch.posterior_markets import expected_liking, people_worth
 from palate.insights.launch.range_search import Contenders, contenders
-from palate.insights.phrasing import named
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import HIGH, LOW, kish, wilson
@@ -108,11 +107,9 @@ def turf(
         _groups(members, reached, liked.weight, chosen.luck),
         missed.sort_values("Chance of being reached (%)", kind="stable"),
         words.finding(low, high),
-        (*words.points(), *_points(liked, chosen, reach)),
-        (*words.cautions(), *_cautions(fitted, boxes, liked.products.isin(chosen.products))),
-        f"A person is reached if they rate at least one product of the range {scale.top}, the {scale.name}. "
-        "The best of many ranges owes some of its count to luck, which is measured by resampling the panel "
-        f"and taken off. Intervals are 95%.{'' if fitted.study.weights is None else ' People are weighted.'}",
+        (*words.points(), *turf_points(liked, chosen.products, chosen.runner_up, reach)),
+        (*words.cautions(), *turf_cautions(fitted, boxes, liked.products.isin(chosen.products))),
+        turf_definition(scale, fitted.study.weights is not None),
         plain,
         tuple(each.products for each in choices),
         _added(liked, field.candidates, chosen.products),
@@ -216,32 +213,3 @@ def _added(liked: Reached, names: pd.Index, chosen: Sequence[str]) -> pd.DataFra
     }
     table = pd.DataFrame({"Product": names} | columns)
     return table.sort_values(["In the range", ADDS, ALONE], ascending=False, ignore_index=True)
-
-
-def _points(liked: Reached, chosen: _Choice, reach: float) -> list[str]:
-    plain, points = liked.percent(chosen.products), []
-    if chosen.runner_up:
-        lead = round(plain - liked.percent(chosen.runner_up))
-        standing = f"is {counted(lead, 'point')} behind" if lead > 0 else "does as well"
-        if lead < 0:
-            standing = f"counts {counted(-lead, 'point')} more, which could be chance, and has a lower mean"
-        points.append(f"The next best choice, {named(chosen.runner_up)}, {standing}.")
-    if plain - reach >= 1:
-        points.append(
-            f"The plain count in this panel is {plain:.0f}%, but a winner tends to do worse next time."
-        )
-    return points
-
-
-def _cautions(fitted: Fitted, boxes: BoxProbabilities, chosen: Mask) -> list[str]:
-    notes, everyone = [], len(np.unique(fitted.ratings.consumer))
-    if (modelled := 1 - boxes.tasted[:, chosen].mean()) >= 0.005:
-        notes.append(
-            f"Not everyone tasted these products, so {modelled:.0%} of the ratings behind this reach are "
-            "the model's estimates. The interval allows for that."
-        )
-    if len(boxes.people) < everyone:
-        notes.append(
-            f"These figures rest on {len(boxes.people):,} of the {everyone:,} consumers, drawn at random."
-        )
-    return notes

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from palate.insights.grades import SHOWN, UNCLEAR, grade
-from palate.insights.league.league_words import amount, gap
-from palate.insights.liking import Liking, liking
-from palate.insights.phrasing import named
+from palate.insights.grades import UNCLEAR, grade
+from palate.insights.league import league_words as words
+from palate.insights.liking import liking
 from palate.study.study import Study
 
 
@@ -37,36 +36,14 @@ def against_control(study: Study, aspect: str | None = None) -> Challenge | None
     clear = [product for product in ahead if product in estimate.products[estimate.apart[at]]]
     likely = [product for product in ahead if grade(above[product]) != UNCLEAR and product not in clear]
     if winners := clear or likely[:1]:
-        return _beaten(
-            estimate, control, winners, bool(clear), [each for each in likely if each not in winners]
-        )
+        draws = estimate.draws[:, estimate.products.get_indexer(pd.Index([control, *winners]))]
+        probability = float((draws[:, 1:].min(axis=1) > draws[:, 0]).mean())
+        others = [each for each in likely if each not in winners]
+        finding, *points = words.control_beaten(estimate, control, winners, probability, bool(clear), others)
+        return Challenge(tuple(winners), probability, finding, tuple(points))
     best, unbeaten = ours[0], float(estimate.probability_best([control, *ours])[control])
-    distance = f"{gap(estimate, best, control)} {'ahead' if ahead else 'behind'}"
-    if grade(unbeaten) != UNCLEAR:
-        opening = "None" if grade(unbeaten) == SHOWN else "Probably none"
-        sentence = f"{opening} of ours beats the control, {named(control)}: the closest, {named(best)}, is {distance}."
-        return Challenge((control,), unbeaten, sentence)
-    sentence = (
-        f"None of ours clearly beats the control, {named(control)}: the best, {named(best)}, is {distance}."
+    finding, *points = words.control_holds(estimate, control, best, unbeaten)
+    product, probability = (
+        (best, above[best]) if ahead and grade(unbeaten) == UNCLEAR else (control, unbeaten)
     )
-    missed = (f"A lead of up to {amount(estimate, estimate.detectable)} could have been missed.",)
-    return Challenge((best if ahead else control,), above[best] if ahead else unbeaten, sentence, missed)
-
-
-def _beaten(
-    estimate: Liking, control: str, winners: list[str], significant: bool, likely: list[str]
-) -> Challenge:
-    draws = estimate.draws[:, estimate.products.get_indexer(pd.Index([control, *winners]))]
-    probability = float((draws[:, 1:].min(axis=1) > draws[:, 0]).mean())
-    surely = "" if significant and grade(probability) == SHOWN else "probably "
-    lead = gap(estimate, winners[0], control)
-    beat, by = ("beats", lead) if len(winners) == 1 else ("beat", f"up to {lead}")
-    points = [] if significant else ["The gap is not significant once the number of products is allowed for."]
-    if likely:
-        points.append(f"{named(likely, opening=True)} may beat it too, though not significantly.")
-    return Challenge(
-        tuple(winners),
-        probability,
-        f"{named(winners, 3, opening=True)} {surely}{beat} the control, {named(control)}, by {by}.",
-        tuple(points),
-    )
+    return Challenge((product,), probability, finding, tuple(points))

@@ -1,20 +1,29 @@
-"""The sentences of the league table. How sure each one sounds follows from the grade of its probability."""
+"""The sentences on which products win: the league, its rank test, and the control.
+
+How sure each one sounds follows from the grade of its probability.
+"""
 
 import re
 
 from palate.insights.grades import SHOWN, UNCLEAR, grade
-from palate.insights.league.overall_test import product_test
 from palate.insights.liking import Liking
-from palate.insights.phrasing import named
+from palate.insights.phrasing import named, p_words
 from palate.stats.significance import LEVEL
 from palate.study.rating_scale import scale_changes, top_box
 from palate.study.study import Study
 
 _LIKING = re.compile(r"lik|accept|overall|global|prefer|hedon|rating|score|rank", re.IGNORECASE)
+AVERAGE_SCALE = "The scale changes between sittings, so points here are those of an average scale."
 
 
-def finding(study: Study, estimate: Liking, probability: float, close: list[str]) -> str:
-    """`probability` is the leader's of being best, and `close` has those not significantly different from it."""
+def finding(study: Study, estimate: Liking, probability: float, close: list[str], differ: bool) -> str:
+    """Name the winner.
+
+    Args:
+        probability: the leader's, of being best.
+        close: the products that are not significantly different from it.
+        differ: whether any test tells the products apart.
+    """
     leader, rivals = estimate.leader, study.roles.competitors
     role = ", a competitor," if leader in rivals else ""
     name, opening = named(leader) + role, named(leader, opening=True) + role
@@ -31,7 +40,7 @@ def finding(study: Study, estimate: Liking, probability: float, close: list[str]
     ours = estimate.best_of(study.ours) if role else None
     beside = f"; the best of ours, {named(ours)}, is {gap(estimate, leader, ours)} behind" if ours else ""
     if grade(probability) == UNCLEAR:
-        if not _differ(study, estimate):
+        if not differ:
             return f"No significant difference was found: {name} {highest}, but that could be chance."
         return f"There is no clear winner: {name} {highest}{beside or _behind(estimate, close)}."
     surely = "" if grade(probability) == SHOWN else "probably "
@@ -66,7 +75,7 @@ def points(study: Study, estimate: Liking, probability: float, close: list[str])
             f"{named(leader)} is {estimate.as_shown(estimate.plain)[leader]:.1f}."
         )
     if not estimate.ranked and scale_changes(study.rated(estimate.aspect), estimate.aspect):
-        lines.append("The scale changes between sittings, so points here are those of an average scale.")
+        lines.append(AVERAGE_SCALE)
     if estimate.thin.any():
         lines.append(
             f"Too few people rated {named(estimate.products[estimate.thin])} for a place in the order."
@@ -144,11 +153,6 @@ def _differs_from_plain(estimate: Liking, product: str) -> bool:
     return round(estimate.means[product], 1) != round(estimate.plain[product], 1)
 
 
-def _differ(study: Study, estimate: Liking) -> bool:
-    test = estimate.rank_test if estimate.ranked else product_test(study, estimate.aspect)
-    return bool(estimate.apart.any() or test.p < LEVEL)
-
-
 def _behind(estimate: Liking, close: list[str]) -> str:
     if not close:
         second = estimate.order[1]
@@ -160,3 +164,59 @@ def _behind(estimate: Liking, close: list[str]) -> str:
     if len(close) == 1:
         return f", with {named(close)} close behind ({estimate.as_shown(estimate.means)[close[0]]:.1f})"
     return f", with {named(close, 2)} close behind"
+
+
+def rank_finding(estimate: Liking) -> str:
+    test = estimate.rank_test
+    if not test.df:
+        return "Nobody put one product above another, so there is nothing to test."
+    figures = (
+        f"{test.name.removeprefix('The ')}: chi-square({test.df}) = {test.statistic:.1f}, {p_words(test.p)}"
+    )
+    if test.p >= LEVEL:
+        return f"The rankings show no significant difference between the products ({figures})."
+    return f"The products differ, and {named(estimate.leader)} is ranked highest ({figures})."
+
+
+def rank_notes(estimate: Liking, lettered: bool) -> tuple[str, ...]:
+    notes = ["Tied products share the mean of their places."]
+    if lettered:
+        notes.append("Products that share a letter are not significantly different, at 5%.")
+    if estimate.repeated:
+        notes.append("In the test, a person who compared a product more than once counts once.")
+    if estimate.ratings.sitting_sizes.min() < len(estimate.order):
+        notes.append("People ranked different products, so order and letters allow for what each one met.")
+    return tuple(notes)
+
+
+def control_holds(estimate: Liking, control: str, best: str, probability: float) -> tuple[str, ...]:
+    """The finding and its points, where `best` is the best of ours and `probability` that none beats the control."""
+    side = "ahead" if estimate.means[best] > estimate.means[control] else "behind"
+    distance = f"{named(best)}, is {gap(estimate, best, control)} {side}"
+    if grade(probability) != UNCLEAR:
+        opening = "None" if grade(probability) == SHOWN else "Probably none"
+        return (f"{opening} of ours beats the control, {named(control)}: the closest, {distance}.",)
+    return (
+        f"None of ours clearly beats the control, {named(control)}: the best, {distance}.",
+        f"A lead of up to {amount(estimate, estimate.detectable)} could have been missed.",
+    )
+
+
+def control_beaten(
+    estimate: Liking,
+    control: str,
+    winners: list[str],
+    probability: float,
+    significant: bool,
+    likely: list[str],
+) -> tuple[str, ...]:
+    """The finding and its points. `likely` are ahead of the control too, but not significantly."""
+    surely = "" if significant and grade(probability) == SHOWN else "probably "
+    lead = gap(estimate, winners[0], control)
+    beat, by = ("beats", lead) if len(winners) == 1 else ("beat", f"up to {lead}")
+    lines = [f"{named(winners, 3, opening=True)} {surely}{beat} the control, {named(control)}, by {by}."]
+    if not significant:
+        lines.append("The gap is not significant once the number of products is allowed for.")
+    if likely:
+        lines.append(f"{named(likely, opening=True)} may beat it too, though not significantly.")
+    return tuple(lines)

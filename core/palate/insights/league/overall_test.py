@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from palate.insights.league import league_words as words
 from palate.insights.liking import liking
-from palate.insights.phrasing import named
 from palate.stats.anova import FTest, item_test
-from palate.stats.significance import LEVEL, letters
+from palate.stats.significance import letters
 from palate.study.study import Study
 
 
@@ -23,14 +23,6 @@ class Ranking:
     table: pd.DataFrame
     finding: str
     notes: tuple[str, ...]
-
-
-def p_words(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
-
-
-def f_words(test: FTest) -> str:
-    return f"F({test.df}, {test.df_error}) = {test.f:.2f}, {p_words(test.p)}"
 
 
 def product_test(study: Study, aspect: str | None = None) -> FTest:
@@ -66,22 +58,8 @@ def ranking_test(study: Study, aspect: str | None = None) -> Ranking:
     places = pd.Series(ratings.value).groupby(ratings.sitting).rank(ascending=False).groupby(ratings.product)
     table = places.agg(["mean", "sum", "size"]).set_axis(estimate.products).loc[estimate.order]
     table.columns = pd.Index(["Mean rank (1 is best)", "Rank sum", "Times ranked"])
-    notes = ["Tied products share the mean of their places."]
     rows = estimate.products.get_indexer(estimate.order)
     if groups := letters(estimate.apart[np.ix_(rows, rows)]):
         table["Letters"] = groups
-        notes.append("Products that share a letter are not significantly different, at 5%.")
-    if estimate.repeated:
-        notes.append("In the test, a person who compared a product more than once counts once.")
-    if ratings.sitting_sizes.min() < len(table):
-        notes.append("People ranked different products, so order and letters allow for what each one met.")
-    figures = (
-        f"{test.name.removeprefix('The ')}: chi-square({test.df}) = {test.statistic:.1f}, {p_words(test.p)}"
-    )
-    if not test.df:
-        finding = "Nobody put one product above another, so there is nothing to test."
-    elif test.p >= LEVEL:
-        finding = f"The rankings show no significant difference between the products ({figures})."
-    else:
-        finding = f"The products differ, and {named(estimate.leader)} is ranked highest ({figures})."
-    return Ranking(test.name, test.statistic, test.df, test.p, table, finding, tuple(notes))
+    notes = words.rank_notes(estimate, bool(groups))
+    return Ranking(test.name, test.statistic, test.df, test.p, table, words.rank_finding(estimate), notes)

@@ -7,19 +7,16 @@ import pandas as pd
 from scipy import special
 
 from palate.errors import InputError, listing
+from palate.insights.league import parity_words as words
+from palate.insights.league.parity_words import BETTER, EQUAL, GAP, NO_WORSE, UNSURE, VERDICT, WORSE
 from palate.insights.league.plain_means import PEOPLE
 from palate.insights.liking import POWER, liking
-from palate.insights.phrasing import named
 from palate.stats.significance import HIGH, LEVEL, LOW
 from palate.stats.significance import margin as half_width
 from palate.study.rating_scale import scale_changes, top_box
-from palate.study.roles import OURS
 from palate.study.scale_use import normalised
 from palate.study.study import Study
 
-GAP, VERDICT, NO_WORSE = "Difference", "Verdict", "At least as good, within the margin"
-BETTER, EQUAL, WORSE, UNSURE = "Better", "Equal within the margin", "Worse", "Cannot tell"
-IN_BRIEF = {BETTER: "better", EQUAL: "equal", WORSE: "worse", UNSURE: "cannot tell"}
 MARGIN_OF_SCALE = 1 / 16
 """Half a point on the nine-point scale."""
 MARGIN_OF_SPREAD = 0.3
@@ -109,8 +106,6 @@ def parity(
     )
     columns = {GAP: gap, LOW: gap - half, HIGH: gap + half, PEOPLE: estimate.people[others], VERDICT: verdict}
     table = pd.DataFrame(columns | {NO_WORSE: unshrunk - doubt > -margin}).loc[estimate.order.drop(benchmark)]
-    role = study.roles.of(benchmark)
-    title = f"the {role} " if role != OURS else "the leader " if benchmark == estimate.leader else ""
     # Two one-sided tests of products that are truly alike have this power at this many standard errors.
     errors = special.ndtri(1 - LEVEL) + special.ndtri((1 + POWER) / 2)
     growth = float(errors * np.median(error) / margin) ** 2
@@ -118,59 +113,8 @@ def parity(
         names[at],
         margin,
         table,
-        _finding(table, title + named(benchmark), margin),
-        _points(table, growth, study.rated(aspect)["consumer"].nunique()),
-        _cautions(study, aspect, names[fit.block != fit.block[at]]),
-        (
-            "Differences are those of the league table, and better and worse follow its letters. "
-            f"Equal means that a gap of {margin:g} points is ruled out both ways, by "
-            "two one-sided tests at 5% for each product.",
-        ),
+        words.finding(table, benchmark, study.roles.of(benchmark), benchmark == estimate.leader, margin),
+        words.points(table, growth, study.rated(aspect)["consumer"].nunique()),
+        words.cautions(study, aspect, names[fit.block != fit.block[at]]),
+        (words.NOTE.format(margin=margin),),
     )
-
-
-def _finding(table: pd.DataFrame, benchmark: str, margin: float) -> str:
-    phrases = {BETTER: "better", EQUAL: f"equal within {margin:g} points", WORSE: "worse"}
-    clauses = [
-        f"{named(names) if len(names) < 3 else f'{len(names):,} products'} "
-        f"{'is' if len(names) == 1 else 'are'} {phrase}"
-        for verdict, phrase in phrases.items()
-        if len(names := table.index[table[VERDICT] == verdict])
-    ]
-    if not clauses:
-        return f"Against {benchmark}, no product is shown to be better, worse, or equal within {margin:g} points."
-    unsure = table.index[table[VERDICT] == UNSURE]
-    rest = f"{len(unsure):,} others" if len(unsure) > 2 else named(unsure)
-    return f"Against {benchmark}: {', '.join(clauses)}{f'; not settled for {rest}' if rest else ''}."
-
-
-def _points(table: pd.DataFrame, growth: float, people: int) -> tuple[str, ...]:
-    unsure, points = table[table[VERDICT] == UNSURE], []
-    for way, products in (
-        ("ahead", unsure.index[unsure[LOW] > 0]),
-        ("behind", unsure.index[unsure[HIGH] < 0]),
-    ):
-        if len(products):
-            points.append(
-                f"Probably {way}: {named(products)}. Such a gap is significant by itself, but not once every pair of "
-                "products is allowed for."
-            )
-    if unsure[NO_WORSE].any():
-        points.append(f"At least as good, within the margin: {named(unsure.index[unsure[NO_WORSE]])}.")
-    if len(unsure) and growth > 1:
-        points.append(
-            f"To show that two like products are equal within this margin, four times in five, would take "
-            f"about {10 * np.ceil(growth * people / 10):,.0f} consumers; this panel had {people:,}."
-        )
-    return tuple(points)
-
-
-def _cautions(study: Study, aspect: str, unmet: pd.Index) -> tuple[str, ...]:
-    cautions = {
-        f"The benchmark never shared a sitting with {named(unmet, 3)}, so those differences may reflect "
-        "the day or the people.": len(unmet),
-        "The scale changes between sittings, so points here are those of an average scale.": scale_changes(
-            study.rated(aspect), aspect
-        ),
-    }
-    return tuple(caution for caution, applies in cautions.items() if applies)

@@ -8,13 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from palate.errors import counted
-from palate.insights.grades import UNCLEAR, grade
-from palate.insights.league.overall_test import f_words, p_words, product_test
-from palate.insights.league.plain_means import BOXES, MEAN, PEOPLE, TOP_TWO
+from palate.insights.league import small_test_words as words
+from palate.insights.league.overall_test import product_test
+from palate.insights.league.plain_means import MEAN
 from palate.insights.league.standings import LETTERS, league
 from palate.insights.liking import NO_DIFFERENCE
-from palate.insights.phrasing import named
 from palate.stats.ranks import sign_test
 from palate.stats.significance import HIGH, LEVEL, LOW, exact_interval
 from palate.study.study import Study
@@ -109,36 +107,14 @@ def _paired(study: Study, aspect: str) -> Outcome:
     wins = pd.Series([(votes > 0).sum(), (votes < 0).sum()], scores.columns)
     wins = wins.sort_values(ascending=False, kind="stable")
     (first, second), (most, fewest) = wins.index, map(int, wins)
-    ties, decided, p = len(votes) - most - fewest, most + fewest, sign_test(most, fewest)
+    ties, p = len(votes) - most - fewest, sign_test(most, fewest)
     counts = pd.concat([wins, pd.Series({NO_PREFERENCE: ties})]) if ties else wins
     table = pd.DataFrame({"People": counts, SHARE: 100 * counts / len(votes)}).rename_axis("Preferred")
     table[[LOW, HIGH]] = 100 * np.array([exact_interval(count, len(votes)) for count in counts])
-    notes = ["The test is the exact two-sided binomial, and the intervals are exact too."]
-    if len(choices) > len(votes):
-        notes.append("A person who chose more than once counts once, for the product that they chose most.")
-    probability, name, other = _probability_preferred(most, fewest), named(first), named(second)
-    if not decided:
-        finding = f"Nobody had a preference between {name} and {other}."
-        return Outcome(SmallTest.PAIRED, table, SHARE, p, probability, finding)
-    low, high = exact_interval(most, decided)
-    count = f"{most:,} of {decided:,} {'who had a preference' if ties else 'people'}"
-    figures = f"({most / decided:.0%}, between {low:.0%} and {high:.0%}; {p_words(p)})"
-    if grade(probability) == UNCLEAR:
-        finding = f"Neither {name} nor {other} is clearly preferred: {count} chose {name} {figures}."
-    else:
-        surely = "" if p < LEVEL else "probably "
-        finding = f"{named(first, opening=True)} is {surely}preferred to {other}, by {count} {figures}."
-    points = []
-    if p >= LEVEL:
-        points.append(
-            f"The difference is not significant, but a split of up to {high:.0%} fits these answers."
-        )
-    if ties:
-        points.append(
-            f"{ties:,} of {len(votes):,} ({ties / len(votes):.0%}) had no preference, and are left out of the "
-            f"test. Split evenly, they would give {name} {(most + ties / 2) / len(votes):.0%}."
-        )
-    return Outcome(SmallTest.PAIRED, table, SHARE, p, probability, finding, tuple(points), tuple(notes))
+    probability = _probability_preferred(most, fewest)
+    finding, *points = words.paired(first, second, (most, fewest, ties), p, probability)
+    notes = words.paired_notes(len(choices) > len(votes)) if most else ()
+    return Outcome(SmallTest.PAIRED, table, SHARE, p, probability, finding, tuple(points), notes)
 
 
 def _probability_preferred(wins: int, losses: int) -> float:
@@ -154,25 +130,9 @@ def _probability_preferred(wins: int, losses: int) -> float:
 
 def _one_product(study: Study, aspect: str) -> Outcome:
     found, values = league(study, aspect), study.rated(aspect)[aspect]
-    row = found.raw.iloc[0]
-    finding = (
-        f"{named(str(row.name), opening=True)} scores {row[MEAN]:.1f} on {aspect} (between {row[LOW]:.1f} and "
-        f"{row[HIGH]:.1f})"
-    )
-    if TOP_TWO in row:
-        low, high = (row[f"Top two, {end}"] for end in (LOW, HIGH))
-        finding += (
-            f", and {row[TOP_TWO]:.0f}% put it in the top two boxes, {row[BOXES]} "
-            f"(between {low:.0f}% and {high:.0f}%)"
-        )
-    points = (
-        f"It was rated by {counted(int(row[PEOPLE]), 'consumer')}, from {values.min():g} to "
-        f"{values.max():g}. Without another product beside it, hold these figures against your own norms.",
-    )
+    finding, point = words.one_product(found.raw.iloc[0], aspect, values)
     spread, notes = _spread(values, study.scales.get(aspect, ())), found.raw_notes[-1:]
-    return Outcome(
-        SmallTest.ONE_PRODUCT, found.raw, MEAN, np.nan, np.nan, f"{finding}.", points, notes, spread
-    )
+    return Outcome(SmallTest.ONE_PRODUCT, found.raw, MEAN, np.nan, np.nan, finding, (point,), notes, spread)
 
 
 def _spread(values: pd.Series, scale: tuple[float, ...]) -> pd.DataFrame:
@@ -192,11 +152,7 @@ def _spread(values: pd.Series, scale: tuple[float, ...]) -> pd.DataFrame:
 def _monadic(study: Study, aspect: str) -> Outcome:
     found, test = league(study, aspect), product_test(study, aspect)
     table = found.raw if found.measure == MEAN else found.table.join(found.raw.filter(like="Top two"))
-    points = (
-        *found.points,
-        *([f"The one-way ANOVA gives {f_words(test)}."] if np.isfinite(test.f) else []),
-        "Different people tasted each product, so this is fair only if they were assigned at random.",
-    )
+    points = (*found.points, *words.monadic(test))
     return Outcome(
         SmallTest.MONADIC,
         table,

@@ -7,9 +7,10 @@ import pandas as pd
 
 from palate.insights.grades import percent
 from palate.insights.league import league_words
+from palate.insights.league.overall_test import product_test
 from palate.insights.league.plain_means import MEAN, PEOPLE, plain_means
 from palate.insights.liking import Liking, liking
-from palate.stats.significance import HIGH, LOW, letters
+from palate.stats.significance import HIGH, LEVEL, LOW, letters
 from palate.study.rating_scale import top_box
 from palate.study.roles import Roles
 from palate.study.study import Study
@@ -101,7 +102,7 @@ def _league(study: Study, aspect: str) -> League:
         raw,
         apart,
         probability,
-        league_words.finding(study, estimate, probability, close),
+        league_words.finding(study, estimate, probability, close, _differ(study, estimate)),
         league_words.points(study, estimate, probability, close),
         league_words.unlinked(estimate),
         (*lettering, *league_words.notes(study, estimate)),
@@ -122,3 +123,10 @@ def _standings(estimate: Liking) -> pd.Series:
         UNKNOWN,
     )
     return pd.Series(standing, estimate.products)
+
+
+def _differ(study: Study, estimate: Liking) -> bool:
+    """Whether a pair of products, or the overall test, is significant."""
+    if estimate.apart.any() or not estimate.testable:
+        return bool(estimate.apart.any())
+    return bool((estimate.rank_test if estimate.ranked else product_test(study, estimate.aspect)).p < LEVEL)

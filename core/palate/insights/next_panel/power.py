@@ -17,6 +17,8 @@ from palate.insights.drivers.graded import Graded, grade_drivers
 from palate.insights.drivers.search import FIRST_DRIVER, FURTHER_DRIVER, MOST_FAMILIES, search
 from palate.insights.grades import LIKELY, SHOWN, UNCLEAR, grade
 from palate.insights.liking import Liking, liking
+from palate.insights.next_panel import next_panel_words as words
+from palate.insights.next_panel.next_panel_words import PEOPLE, PROBABILITY, PRODUCTS
 from palate.models.fitted import Fitted
 from palate.models.pooled.estimate import estimate, interaction_is_confounded
 from palate.models.pooled.mixture import Mixture
@@ -27,14 +29,12 @@ from palate.stats.significance import HIGH, LOW, wilson
 from palate.study.ratings import Ratings
 from palate.study.scale_use import typical_spread
 
-PEOPLE, PRODUCTS, PROBABILITY = "People", "Products", "Chance (%)"
 TIMES = (1, 2, 3)
 """The panels tried are these multiples of this one, in people and in products."""
 MOST_PEOPLE, MOST_PRODUCTS = 600, 40
 SEGMENT_TRIALS, DRIVER_TRIALS = 16, 100
 IN_SEGMENTS = 0.9
 """Where only a spread of tastes was seen, supposed segments carry this share of its widest direction."""
-ENOUGH = 80
 Trial = Callable[[int, int, np.random.Generator], bool]
 """Whether one simulated panel, of this many people and products, settles the question."""
 
@@ -52,32 +52,11 @@ class Power:
 
     @property
     def finding(self) -> str:
-        now = self.table.iloc[0]
-        opening = f"{self.premise}, {_size(now)} have a chance of {_about(now[PROBABILITY])} to {self.aim}"
-        if now[PROBABILITY] >= ENOUGH:
-            return f"{opening}. A larger panel is not needed for that."
-        enough = self.table[self.table[PROBABILITY] >= ENOUGH]
-        best = enough.iloc[0] if len(enough) else self.table.iloc[int(self.table[PROBABILITY].argmax())]
-        if best[PROBABILITY] <= now[HIGH] and not len(enough):
-            return f"{opening}. No panel up to {_size(self.table.iloc[-1])} would clearly do better."
-        return f"{opening}. With {_size(best)} it is {'' if len(enough) else 'still only '}{_about(best[PROBABILITY])}."
+        return words.power_finding(self.table, self.premise, self.aim)
 
     @property
     def note(self) -> str:
-        return (
-            f"Each point is {self.trials} simulated panels with this study's noise, judged as Palate judges a real "
-            f"one. Each person tastes {self.tastings} products, and new products vary as the tasted ones do."
-        )
-
-
-def _about(percent: float) -> str:
-    return (
-        "over 90%" if percent > 92.5 else "under 10%" if percent < 7.5 else f"about {5 * round(percent / 5)}%"
-    )
-
-
-def _size(row: pd.Series) -> str:
-    return f"{row[PEOPLE]:,.0f} people and {row[PRODUCTS]:.0f} products"
+        return words.power_note(self.trials, self.tastings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,13 +105,13 @@ def _blends(count: int, tasted: int, rng: np.random.Generator) -> Floats:
 def segment_power(fitted: Fitted, progress: Progress = silent, trials: int = SEGMENT_TRIALS) -> Power:
     """The segments supposed are those found; else two along the widest spread of tastes; else two strong ones."""
     crowd, tasted = Crowd.like(fitted), fitted.ratings.tasted
-    premise, pooled = "If the segments are as they seem", fitted.suite.pooled
+    premise, pooled = words.AS_FOUND, fitted.suite.pooled
     if len(crowd.tastes.shares) == 1:
         values, vectors = np.linalg.eigh(crowd.tastes.within)
-        premise, carried = "If the main difference in taste is really two segments", IN_SEGMENTS * values[-1]
+        premise, carried = words.WIDEST_AXIS, IN_SEGMENTS * values[-1]
         step = np.sqrt(carried)
         if not fitted.evidence.tastes_differ:
-            premise = "If there are two strong segments"
+            premise = words.TWO_STRONG
             step = crowd.noise / own_noise(fitted.ratings, fitted.training.estimate, fitted.study.ranked)
         widest = vectors[:, -1]
         within = crowd.tastes.within - carried * np.outer(widest, widest)
@@ -165,9 +144,9 @@ def driver_power(fitted: Fitted, progress: Progress = silent, trials: int = DRIV
         real = list(dict.fromkeys([link["family"], *rows["family"][rows["grade"] == SHOWN]]))
         settles, times = _attribute_trial(graded, real, estimate, crowd, unit), TIMES
     table = _simulated(settles, fitted, times, trials, progress)
-    caution = f"As only the best of several leads, {name} may well matter less than it seems, or not at all."
+    caution = words.ONLY_A_LEAD.format(name)
     cautions = (caution,) if link["grade"] == UNCLEAR else ()
-    return Power(table, f"If {name} matters as much as it seems", "show it", trials, crowd.tastings, cautions)
+    return Power(table, words.AS_IT_SEEMS.format(name), "show it", trials, crowd.tastings, cautions)
 
 
 def _factor_trial(model: FactorModel, factor: str, estimate: Liking, crowd: Crowd, unit: float) -> Trial:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from palate.errors import counted
 from palate.insights.drivers.graded import MARKET, Graded
 from palate.insights.grades import UNCLEAR
 from palate.insights.launch.recipe import Recipe
-from palate.insights.phrasing import in_words, named
+from palate.insights.next_panel import next_panel_words as words
+from palate.insights.phrasing import in_words
 
 MOST_PARTED = 2
 """Families. Each takes two prototypes."""
@@ -36,16 +36,7 @@ class Prototypes:
 
     @property
     def finding(self) -> str:
-        new = self.reasons.index[:-1]
-        if not len(new):
-            return (
-                f"This panel points to no new prototype. Keep {named(self.control)} as the control, and test products "
-                "that differ more widely."
-            )
-        return (
-            f"Taste {counted(len(new), 'prototype')} next, beside {named(self.control)} "
-            f"as the control: {'; '.join(new)}."
-        )
+        return words.what_to_taste(self.reasons.index[:-1], self.control)
 
 
 def next_prototypes(recipe: Recipe, graded: Graded, described: pd.DataFrame) -> Prototypes:
@@ -56,11 +47,7 @@ def next_prototypes(recipe: Recipe, graded: Graded, described: pd.DataFrame) -> 
     if not (recipe.flat or recipe.twin):
         name = "Ideal profile" if recipe.variables.profile else "Best recipe"
         changes[name] = recipe.values
-        reasons[name] = (
-            "It should beat every tasted product."
-            if recipe.promised
-            else "It lies at the surface's peak, but its gain is not certain."
-        )
+        reasons[name] = words.PROMISED if recipe.promised else words.AT_THE_PEAK
     for members in _entangled(graded, described, [*graded.designed, *made]):
         values = described[list(members)].fillna(described.mean())
         signs, (one, other) = pd.Series(members), _halves(values * pd.Series(members))
@@ -70,19 +57,16 @@ def next_prototypes(recipe: Recipe, graded: Graded, described: pd.DataFrame) -> 
             way = (levels > values.mean()[levels.index]).map({True: "high", False: "low"})
             name = f"{way[one[0]].capitalize()} {one[0]}, {way[other[0]]} {other[0]}"
             changes[name] = levels
-            reasons[name] = f"It separates {in_words(one)} from {in_words(other)}, which are now correlated."
+            reasons[name] = words.SEPARATES.format(in_words(one), in_words(other))
         before, after = (
             abs(table[one[0]].corr(table[other[0]]))
             for table in (values, pd.concat([values, pd.DataFrame(pair)]))
         )
-        points.append(
-            f"Two of them would cut the correlation of {one[0]} and {other[0]} from {before:.2f} to {after:.2f}, "
-            "beside the tasted products."
-        )
+        points.append(words.parting(one[0], other[0], before, after))
     moved = list(dict.fromkeys(name for levels in changes.values() for name in levels.index))
     base = described.T[control][moved]
     levels = pd.DataFrame({name: own.combine_first(base) for name, own in changes.items()} | {control: base})
-    reasons[control] = "The best tasted product: the one to beat, and the link to this panel."
+    reasons[control] = words.CONTROL
     return Prototypes(
         pd.Series(reasons, name="Why").rename_axis("Product"),
         levels.loc[moved].rename_axis("Descriptor"),

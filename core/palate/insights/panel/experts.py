@@ -7,18 +7,21 @@ import pandas as pd
 from scipy import special
 
 from palate.arrays import Floats
-from palate.errors import counted
+from palate.insights.panel.panel_words import (
+    AGREEMENT,
+    DISCRIMINATION,
+    FLAGGED,
+    LEVEL_USED,
+    RANGE_USED,
+    RELATIVE_ERROR,
+    REPEAT_ERROR,
+    experts_finding,
+)
 from palate.insights.panel.traits import SEPARATES, expert_scores, trait_table
-from palate.insights.phrasing import in_words
 from palate.stats.significance import HIGH, LEVEL, LOW, f_p_value, holm, ratio
 from palate.study.study import Study
 
-AGREEMENT, FLAGGED = "Agreement", "Out of line"
-DISCRIMINATION, REPEAT_ERROR = "p-value of telling products apart", "Repeat error"
-RELATIVE_ERROR = "Repeat error (panel = 1)"
-LEVEL_USED, RANGE_USED = "Level (points above the panel)", "Range used (panel = 1)"
 FEEDBACK = [AGREEMENT, DISCRIMINATION, RELATIVE_ERROR, LEVEL_USED, RANGE_USED]
-WEAK_AGREEMENT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +72,7 @@ def check_experts(study: Study) -> ExpertCheck | None:
     )
     experts = experts.sort_values(AGREEMENT, kind="stable")
     flagged = tuple(experts.index[experts[FLAGGED]])
-    return ExpertCheck(experts, traits, details, flagged, _finding(traits, experts, flagged))
+    return ExpertCheck(experts, traits, details, flagged, experts_finding(traits, experts, flagged))
 
 
 def _own_and_others(means: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -152,47 +155,3 @@ def _replicates(scores: pd.DataFrame) -> dict[str, Floats]:
         f"Error, {HIGH}": high,
         RELATIVE_ERROR: np.sqrt(ratio(error, ratio(within.sum(axis=0), df.sum(axis=0)))),
     }
-
-
-def _finding(traits: pd.DataFrame, experts: pd.DataFrame, flagged: tuple[str, ...]) -> str:
-    if traits["F of products"].isna().all():
-        return (
-            "The experts cannot be checked: that takes two who scored the same products, and not all alike."
-        )
-    clear = int(traits[SEPARATES].sum())
-    if not clear:
-        return "The experts do not separate the products on any attribute by more than chance would."
-    opening = f"The experts separate the products on {clear:,} of {counted(len(traits), 'attribute')}"
-    if not flagged:
-        few = experts[LOW].count() < 3
-        return f"{opening}, " + (
-            "but are too few to single one out." if few else "and none is clearly out of line."
-        )
-    who = f"expert {flagged[0]} agrees" if len(flagged) == 1 else f"experts {in_words(flagged)} agree"
-    return f"{opening}, but {who} with the rest far less than is usual in this panel."
-
-
-def feedback(check: ExpertCheck, expert: str) -> list[str]:
-    """What to tell one assessor: agreement, discrimination, repeatability, use of the scale, and what to practise."""
-    own, details = check.experts.T[expert], check.details.xs(expert)
-    clear = details.loc[check.traits.index[check.traits[SEPARATES]]]
-    level, lines = own[LEVEL_USED], []
-    if pd.notna(own[AGREEMENT]):
-        typical = check.experts[AGREEMENT].median()
-        lines.append(
-            f"Agreement with the panel: {own[AGREEMENT]:.2f}, where 1 is perfect and {typical:.2f} is typical here."
-        )
-    if DISCRIMINATION in details and pd.notna(own[RELATIVE_ERROR]):
-        told = int((clear[DISCRIMINATION] < LEVEL).sum())
-        lines.append(
-            f"You tell the products apart on {told} of the {counted(len(clear), 'attribute')} on which the panel does."
-        )
-        lines.append(f"Your repeats lie {own[RELATIVE_ERROR]:.1f} times as far apart as the panel's.")
-    if pd.notna(own[RANGE_USED]):
-        way = "above" if level >= 0 else "below"
-        lines.append(
-            f"You score {abs(level):.1f} points {way} the panel, and use {own[RANGE_USED]:.1f} times its range."
-        )
-    if len(weak := clear[AGREEMENT][clear[AGREEMENT] < WEAK_AGREEMENT].sort_values().index):
-        lines.append(f"Worth practising: {in_words(weak, 4)}.")
-    return lines

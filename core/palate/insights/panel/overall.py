@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from palate.errors import counted
+from palate.insights.panel import panel_words as words
 from palate.insights.panel.experts import ExpertCheck, check_experts
-from palate.insights.panel.raters import CONSISTENCY, RaterCheck, check_raters
+from palate.insights.panel.panel_words import CONSISTENCY
+from palate.insights.panel.raters import RaterCheck, check_raters
 from palate.insights.panel.serving_order import ServingOrder, serving_order
 from palate.insights.panel.traits import SEPARATES
 from palate.stats.significance import LOW
@@ -35,30 +36,10 @@ def check_panel(study: Study, aspect: str | None = None) -> PanelCheck:
         "the consumers": spread_tells or CONSISTENCY in raters.table,
         "the serving order": not order.table.empty,
     }
-    if concerns := _concerns(experts, raters, order):
-        finding = f"Worth a look: {_joined(concerns, 'and')}."
-    elif sound := [name for name, done in checked.items() if done]:
-        finding = f"The checks find no fault with {_joined(sound, 'or')}."
-    else:
-        finding = (
-            "This panel cannot be checked: that takes three ratings on a scale from a consumer, or three "
-            "experts."
-        )
-    return PanelCheck(experts, raters, order, finding)
-
-
-def _concerns(experts: ExpertCheck | None, raters: RaterCheck, order: ServingOrder) -> list[str]:
-    flagged = len(experts.flagged) if experts else 0
-    blind = experts and experts.traits["F of products"].notna().any() and not experts.traits[SEPARATES].any()
-    found = {
-        f"{counted(flagged, 'expert')} {'is' if flagged == 1 else 'are'} out of line": flagged,
-        "the experts do not clearly separate the products": blind,
-        f"{len(raters.flat):,} of {counted(len(raters.table), 'consumer')} rated everything alike": raters.flat,
-        f"{counted(len(raters.contradictory), 'consumer')} contradicted their own repeats": raters.contradictory,
-        "the serving order moves the ratings": order.matters,
-    }
-    return [concern for concern, present in found.items() if present]
-
-
-def _joined(parts: list[str], word: str) -> str:
-    return f" {word} ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    traits = experts.traits if experts else None
+    blind = traits is not None and traits["F of products"].notna().any() and not traits[SEPARATES].any()
+    concerns = words.concerns(
+        len(experts.flagged) if experts else 0, bool(blind), raters.table, order.matters
+    )
+    sound = [name for name, done in checked.items() if done]
+    return PanelCheck(experts, raters, order, words.overall(concerns, sound))

@@ -7,11 +7,11 @@ import pandas as pd
 from scipy import sparse
 
 from palate.arrays import Floats, Ints
+from palate.insights.panel.panel_words import EFFECT, NO_ORDER, ORDER_FIXED, ORDER_TOO_THIN, order_finding
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, two_sided
 from palate.stats.two_way import two_way
 from palate.study.study import Study
 
-EFFECT = "Against the other positions"
 MOST_POSITIONS = 10
 FEWEST_PEOPLE = 10
 """Positions past `MOST_POSITIONS`, or that fewer people reached, are pooled with the one before."""
@@ -37,21 +37,18 @@ def serving_order(study: Study, aspect: str | None = None) -> ServingOrder:
     """
     aspect = study.aspect(aspect)
     if "position" not in study.ratings or study.rated(aspect)["position"].isna().all():
-        return _unmeasured("The serving order is not in the data, so its effect cannot be checked.")
+        return _unmeasured(NO_ORDER)
     # Some exports number on through a person's sessions, or from 0.
     place = study.ratings.groupby("session")["position"].rank(method="dense") - 1
     rated = study.rated(aspect).assign(position=place).dropna(subset="position")
     reached = rated.groupby("position")["consumer"].nunique().reindex(range(MOST_POSITIONS), fill_value=0)
     count = int((reached >= FEWEST_PEOPLE).cumprod().sum())
     if count < 2:
-        return _unmeasured("Too few people tasted several products in a session to check the serving order.")
+        return _unmeasured(ORDER_TOO_THIN)
     position = np.minimum(rated["position"].to_numpy(int), count - 1)
     fit = _fit(rated, position, rated[aspect].to_numpy(float))
     if fit is None:
-        return _unmeasured(
-            "The serving order varied too little to tell its effect from the products' own, "
-            "so any such effect is part of their scores."
-        )
+        return _unmeasured(ORDER_FIXED)
     effects, covariance, df = fit
     steps = np.arange(count) - (count - 1) / 2
     contrasts = np.vstack([(count * np.eye(count) - 1) / (count - 1), steps / (steps @ steps)])[:, 1:]
@@ -65,11 +62,11 @@ def serving_order(study: Study, aspect: str | None = None) -> ServingOrder:
     names[-1] += " or later" if rated["position"].max() >= count else ""
     columns = {EFFECT: gap, LOW: gap - half, HIGH: gap + half, CORRECTED: p_value}
     table = pd.DataFrame(columns, pd.Index([*names, "trend"], name="Position"))
-    return ServingOrder(table.iloc[:-1], bool(p_value.min() < LEVEL), _finding(table))
+    return ServingOrder(table.iloc[:-1], bool(p_value.min() < LEVEL), order_finding(table))
 
 
 def _fit(rated: pd.DataFrame, position: Ints, value: Floats) -> tuple[Floats, Floats, int] | None:
-    """Each later position against the first, its covariance and freedom; None where products hide it."""
+    """Each later position against the first, its covariance and degrees of freedom; None where products hide it."""
     person, sitting = (
         pd.factorize(rated["consumer"])[0],
         rated.groupby(["consumer", "session"]).ngroup().to_numpy(),
@@ -93,16 +90,3 @@ def _fit(rated: pd.DataFrame, position: Ints, value: Floats) -> tuple[Floats, Fl
 
 def _unmeasured(reason: str) -> ServingOrder:
     return ServingOrder(pd.DataFrame(columns=[EFFECT, LOW, HIGH, CORRECTED]), False, reason)
-
-
-def _finding(table: pd.DataFrame) -> str:
-    if table[CORRECTED].min() >= LEVEL:
-        return "No effect of the serving order on the ratings shows beyond chance."
-    surest = table.iloc[table[CORRECTED].round(12).argmin()]
-    low, high = sorted(surest[[LOW, HIGH]].abs())
-    size = f"{abs(surest[EFFECT]):.2f} points {'higher' if surest[EFFECT] > 0 else 'lower'}"
-    interval = f"(95% interval {low:.2f} to {high:.2f})"
-    if surest.name == "trend":
-        return f"Each later serving is rated {size} than the one before, on average {interval}."
-    place = "first" if surest.name == "1" else f"in position {surest.name}"
-    return f"A product served {place} is rated {size} than in the other positions {interval}."

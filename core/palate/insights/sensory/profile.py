@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Mask
-from palate.errors import counted
 from palate.insights.panel.traits import expert_scores, trait_table
+from palate.insights.sensory.profile_words import design_costs
 from palate.stats.significance import CORRECTED, holm, letters, pair_threshold, ratio, told_apart, two_sided
 from palate.stats.two_way import TwoWay, two_way
 from palate.study.study import Study
@@ -134,26 +134,5 @@ def _profile(study: Study, corrected: bool) -> Profile | None:
         apart,
         pd.DataFrame(marks),
         float(np.median(gaps)),
-        _costs(scores),
+        design_costs(scores),
     )
-
-
-def _costs(scores: pd.DataFrame) -> list[str]:
-    counts = scores.groupby(["expert", "product"]).count()
-    cells = len(counts.index.unique("expert")) * len(counts.index.unique("product")) * counts.shape[1]
-    given, costs = counts.to_numpy()[counts.to_numpy() > 0], []
-    if missing := cells - len(given):
-        costs.append(
-            f"{counted(missing, 'cell')} of assessor, product and attribute {'is' if missing == 1 else 'are'} empty "
-            f"({missing / cells:.1%}). Means allow for who was absent, and the tests lose those degrees of freedom."
-        )
-    if given.max() == 1:
-        costs.append(
-            "There is one replicate, so repeatability and each assessor's discrimination cannot be checked."
-        )
-    elif given.min() < given.max():
-        costs.append(
-            f"Replicates are unequal ({given.min()} to {given.max()}). Each assessor counts alike, so the tests are "
-            "approximate, and a mean may differ a little from the plain one."
-        )
-    return costs

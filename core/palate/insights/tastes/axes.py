@@ -16,7 +16,6 @@ AT_AN_END = 0.45
 DESCRIBES = 0.7
 """A descriptor marks an end if it correlates this closely with the axis, across the products."""
 SAME_AS_MARKET = 0.85
-NOTE = "The attributes say what the products at each end are like; the drivers say which are shown to matter."
 
 
 @dataclass(frozen=True)
@@ -97,13 +96,3 @@ def _end(places: pd.Series, described: pd.DataFrame, traits: list[str]) -> End:
 def _lacking(end: End, other: End) -> End:
     less = tuple(f"less {each.removeprefix('more ')}" for each in other.traits if each.startswith("more "))
     return End(end.products, end.traits or less[:1])
-
-
-def axes_sentence(axes: list[Axis]) -> str:
-    how = ", which is mostly how strongly they feel what everyone feels" if axes[0].of_strength else ""
-    return f"People differ most on {axes[0]}{how}."
-
-
-def axes_table(axes: list[Axis]) -> pd.DataFrame:
-    rows = [(number, each.share, str(each.high), str(each.low)) for number, each in enumerate(axes, 1)]
-    return pd.DataFrame(rows, columns=["Axis", "Share of the differences (%)", "One end", "The other end"])

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from palate.insights.liking import Liking, liking
+from palate.insights.tastes.group_words import drift
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, ratio, two_sided
 from palate.study.study import Study
 
@@ -72,10 +73,5 @@ def drift_between_sessions(study: Study, aspect: str) -> str | None:
     table, moved = product_changes(before, after, dict(zip(shared, shared, strict=True)))
     if not (moved := [name for name in table.index if name in moved]):
         return None
-    row = table.loc[moved[0]]
-    return (
-        f"{moved[0]} went from {row[BEFORE]:.1f} in session {sessions[0]} to "
-        f"{row[AFTER]:.1f} in session {sessions[-1]}. "
-        "A product that changed can pass for a group of people: analyse the first wave alone, and add the later one "
-        "under New people."
-    )
+    row = table.T[moved[0]]
+    return drift(moved[0], (row[BEFORE], row[AFTER]), (sessions[0], sessions[-1]))

@@ -1,6 +1,5 @@
 """Who is in each segment: its demographics against the whole panel's."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from palate.arrays import Floats, Ints
-from palate.insights.phrasing import distinct_figures
+from palate.insights.tastes.group_words import AVERAGE, SHARE, demographic_phrase, who_finding
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, ratio, wilson
 from palate.study.bands import as_levels
 from palate.study.study import Study, is_factor
@@ -17,11 +16,7 @@ from palate.study.study import Study, is_factor
 MOST_LEVELS = 30
 FEWEST_AT_LEVEL = 5
 """Beyond `MOST_LEVELS`, the commonest levels that hold this many people are kept and the rest pooled."""
-AVERAGE, SHARE = "Average", "Percent"
 COLUMNS = ["Segment", "Demographic", "Level", "Measure", "People", "In segment", LOW, HIGH, "Whole panel"]
-AGE = re.compile(
-    r"(age|âge|edad|alter|età|idade|leeftijd)([\W_]+(in[\W_]+)?(years?|yrs?))?\W*", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,13 +61,13 @@ def who_is_in(study: Study, segment: pd.Series) -> Who:
     table["Segment"] = [names[code] for code in table["code"]]
     # With two segments or two levels, one test appears in several rows, and is counted once.
     test = table.groupby(["Demographic", "level test", "segment test"]).ngroup().to_numpy()
-    table[CORRECTED] = holm(table["chance"].groupby(test).min().to_numpy())[test]
+    table[CORRECTED] = holm(table["p_value"].groupby(test).min().to_numpy())[test]
     higher = np.where(table["In segment"] > table["Whole panel"], "Higher", "Lower")
     table["Stands out"] = np.where(table[CORRECTED] < LEVEL, higher, "No")
     clear = table[table["Stands out"] != "No"].sort_values([CORRECTED, "Stands out"], kind="stable")
     for _, row in clear.drop_duplicates(["Segment", "Demographic", "level test"]).iterrows():
-        phrases[row["Segment"]].append(_phrase(row))
-    return Who(table[[*COLUMNS, CORRECTED, "Stands out"]], phrases, names, _finding(table, clear))
+        phrases[row["Segment"]].append(demographic_phrase(row))
+    return Who(table[[*COLUMNS, CORRECTED, "Stands out"]], phrases, names, who_finding(table, clear))
 
 
 def _compare(column: pd.Series, codes: Ints) -> Iterator[pd.DataFrame]:
@@ -115,7 +110,7 @@ def _averages(value: Floats, segment: Ints, sizes: Ints) -> dict[str, Floats]:
     # The phrase quotes means, so ranks that point the other way are no finding.
     p_value = 2 * special.ndtr(-score * (excess * (mean - value.mean()) > 0))
     panel = np.full(len(sizes), value.mean())
-    return {"In segment": mean, LOW: mean - half, HIGH: mean + half, "Whole panel": panel, "chance": p_value}
+    return {"In segment": mean, LOW: mean - half, HIGH: mean + half, "Whole panel": panel, "p_value": p_value}
 
 
 def _shares(counts: Ints, sizes: Ints) -> dict[str, Floats]:
@@ -129,7 +124,7 @@ def _shares(counts: Ints, sizes: Ints) -> dict[str, Floats]:
         LOW: 100 * low,
         HIGH: 100 * high,
         "Whole panel": np.full(len(sizes), 100 * counts.sum() / sizes.sum()),
-        "chance": np.where(sizes < sizes.sum(), np.minimum(2 * tail, 1), np.nan),
+        "p_value": np.where(sizes < sizes.sum(), np.minimum(2 * tail, 1), np.nan),
     }
 
 
@@ -139,31 +134,3 @@ def _smaller_tail(count: int, size: int, marked: int, everyone: int) -> float:
     cells = (possible, marked - possible, size - possible, everyone - marked - size + possible)
     mass = special.softmax(-sum(special.gammaln(cell + 1) for cell in cells))
     return float(min(mass[possible <= count].sum(), mass[possible >= count].sum()))
-
-
-def is_a_word(level: str) -> bool:
-    """A level that is a number or a code says little without its demographic."""
-    return level[:1].isalpha() and len(level) > 1 and "(" not in level
-
-
-def _phrase(row: pd.Series) -> str:
-    name, level, higher = row["Demographic"], row["Level"], row["Stands out"] == "Higher"
-    if row["Measure"] == SHARE:
-        figures = distinct_figures(row["In segment"], row["Whole panel"], "%").replace(
-            " against", ", against"
-        )
-        often = f"{'more' if higher else 'less'} often"
-        if is_a_word(level):
-            return f"{often} {level} ({name}: {figures} of the panel)"
-        return f"{often} {'aged' if AGE.fullmatch(name) else f'{name} ='} {level} ({figures} of the panel)"
-    words = ("younger", "older") if AGE.fullmatch(name) else (f"lower in {name}", f"higher in {name}")
-    return f"{words[higher]} ({distinct_figures(row['In segment'], row['Whole panel'])} on average)"
-
-
-def _finding(table: pd.DataFrame, clear: pd.DataFrame) -> str:
-    if table["Segment"].nunique() < 2:
-        return "Everyone with demographics is in one group, so there are no segments to compare."
-    if clear.empty:
-        return "No group differs from the whole panel in its demographics by more than chance would explain."
-    surest = clear.iloc[0]
-    return f"People in the group {surest['Segment']} are {_phrase(surest)}."

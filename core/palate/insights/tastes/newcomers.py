@@ -9,9 +9,10 @@ import pandas as pd
 from scipy.special import softmax
 
 from palate.arrays import Floats, Ints, Mask
-from palate.errors import InputError, counted, listing
+from palate.errors import InputError, listing
 from palate.insights.liking import liking
 from palate.insights.tastes.changes import product_changes
+from palate.insights.tastes.group_words import mismatches, typing_warnings
 from palate.models.fitted import Fitted
 from palate.models.pooled.estimate import among_tasted
 from palate.models.pooled.mixture import Mixture, Posterior
@@ -28,7 +29,6 @@ USUAL_SPREAD_WORTH = 8
 """A newcomer's own spread of ratings is pulled toward the usual one, as if by this many degrees of freedom."""
 SHORTEST, LONGEST, WORTH_A_FOURTH = 3, 4, 0.02
 MOST_CANDIDATES, SIMULATED, FEWEST_COMPLETE = 16, 2000, 30
-ONE_MARKET = "This study is one market, so everyone belongs to it. Ask for groups to type people into."
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,15 +166,8 @@ class Newcomers:
         ratings = Ratings.collect(
             kept.consumer, kept.sitting, row[kept.product], kept.value, (coded.shape[0], len(ids))
         )
-        mismatch, warnings = other_scale(fitted.study, fitted.aspect, study, aspect), []
-        if unknown := [own for own in rated if own not in names]:
-            warnings.append(f"Left out, as the study's panel did not taste them: {listing(unknown)}.")
-        if fold(aspect) != fold(fitted.aspect):
-            warnings.append(f'"{aspect}" was taken for the study\'s "{fitted.aspect}".')
-        if mismatch:
-            warnings.append(
-                f"{mismatch} People are typed by their own scale, and mean liking is not compared."
-            )
+        mismatch = other_scale(fitted.study, fitted.aspect, study, aspect)
+        warnings = mismatches([own for own in rated if own not in names], aspect, fitted.aspect, mismatch)
         estimates = liking(fitted.study, fitted.aspect), liking(study, aspect)
         changes, moved = (pd.DataFrame(), []) if mismatch else product_changes(*estimates, names)
         return cls(ratings, ids.isin(moved), changes, moved, mismatch, warnings)
@@ -200,18 +193,9 @@ class Assigned:
 def assign(fitted: Fitted, study: Study) -> Assigned:
     """Type the people of another study into the groups of `fitted`, without any product that has `moved`."""
     new = Newcomers.of(fitted, study)
-    probability, warnings = Frozen.of(fitted).probability(new.steady, new.spread), list(new.warnings)
-    if new.moved:
-        warnings.append(
-            f"People were typed without {listing(new.moved)}, whose liking has changed since the study."
-        )
-    if fitted.n_segments == 1:
-        warnings.append(ONE_MARKET)
-    elif (idle := np.isnan(probability[:, 0])).any():
-        warnings.append(
-            f"{counted(int(idle.sum()), 'person', 'people')} rated fewer than two of the study's products, and so "
-            f"get the largest group, with its share as the probability: {listing(study.consumers.index[idle])}."
-        )
+    probability = Frozen.of(fitted).probability(new.steady, new.spread)
+    idle = study.consumers.index[np.isnan(probability[:, 0])]
+    warnings = [*new.warnings, *typing_warnings(new.moved, idle, fitted.n_segments)]
     shares = np.bincount(fitted.suite.labels, minlength=fitted.n_segments) / len(fitted.suite.labels)
     probability = np.where(np.isnan(probability), shares, probability)
     group = np.array(fitted.names, object)[probability.argmax(axis=1)]

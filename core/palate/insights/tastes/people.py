@@ -5,18 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from palate.errors import counted
 from palate.insights.launch.posterior_markets import Plausible
-from palate.insights.phrasing import named
+from palate.insights.tastes.people_words import (
+    POOLED,
+    SEEN,
+    UNSEEN,
+    disagreement_finding,
+)
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW, ratio
 from palate.validation.scores import PairErrors, disagreement
 
 CHUNK = 2000
 LIKING, OWN = "Liking", "Own ranker's score"
-POOLED = "Pooled, unseen (% wrong)"
-UNSEEN = "Own ranker, unseen (% wrong)"
-SEEN = "Own ranker, seen pairs (% wrong)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,35 +60,6 @@ def people_table(fitted: Fitted) -> pd.DataFrame:
     )
 
 
-def people_finding(fitted: Fitted) -> str:
-    own, pooled = fitted.accuracy.models["personal"], fitted.accuracy.models["pooled"]
-    if fitted.accuracy.held_out == "consumers" or np.isnan(own.margin):
-        return (
-            "People rated too few products to test their own rankers, so take each ranking as a rough guide."
-        )
-    return (
-        f"A ranker trained on one person alone gets {own.percent:.0f}% of their unseen pairs wrong; "
-        f"the pooled model, which borrows from everyone, gets {pooled.percent:.0f}% wrong."
-    )
-
-
-def person_sentence(people: pd.DataFrame, consumer: str) -> str:
-    """Say how well one person's taste is known, from their row of `people_table`."""
-    row = people[people["Consumer"] == consumer].iloc[0]
-    if not row["Judgments"]:
-        return f"Consumer {consumer} never rated one product above another, and is given the shared taste."
-    made = (
-        f"Consumer {consumer} gave {counted(row['Ratings'], 'rating')}, which make "
-        f"{counted(row['Judgments'], 'judgment')}."
-    )
-    fit = f"Their own ranker gets {row[SEEN]:.0f}% of those wrong"
-    if not np.isnan(row[UNSEEN]):
-        fit += (
-            f", and {row[UNSEEN]:.0f}% of unseen pairs, where the pooled model gets {row[POOLED]:.0f}% wrong"
-        )
-    return f"{made} {fit}."
-
-
 def ranking(fitted: Fitted, consumer: str) -> pd.DataFrame:
     """One person's products, best first: pooled liking with its interval, own SVM's score and rank, and ratings."""
     study, suite = fitted.study, fitted.suite
@@ -114,16 +86,6 @@ def ranking(fitted: Fitted, consumer: str) -> pd.DataFrame:
     return table.sort_values(LIKING, ascending=False, kind="stable").reset_index(drop=True)
 
 
-def ranking_sentence(ranked: pd.DataFrame, consumer: str) -> str:
-    """Name one person's best and worst products, from their `ranking`."""
-    best, worst = ranked.iloc[0], ranked.iloc[-1]
-    sure = "" if best[LOW] > worst[HIGH] else ", but their ratings leave even that in doubt"
-    return (
-        f"Consumer {consumer} is expected to like {named(best['Product'])} most "
-        f"and {named(worst['Product'])} least{sure}."
-    )
-
-
 def how_far_apart(fitted: Fitted) -> Disagreement:
     ratings, plausible, rng = fitted.ratings, Plausible.of(fitted), fitted.rng("disagreement")
     against, once = disagreement(
@@ -139,23 +101,4 @@ def how_far_apart(fitted: Fitted) -> Disagreement:
     )
     ahead = (gaps > 0).mean(axis=(0, 1))
     tastes = float(100 * np.mean(2 * ahead * (1 - ahead)))
-    finding = (
-        f"Two people would order two products differently about {tastes:.0f}% of the time, rating noise "
-        "aside; unrelated tastes would give 50%."
-        if fitted.evidence.tastes_differ and not fitted.evidence.by_demographic
-        else "Person by person, ratings are not shown to disagree more than noise can explain."
-    )
-    return Disagreement(tastes, against, once, finding)
-
-
-def disagreement_note(apart: Disagreement) -> str:
-    """The papers' figure, where enough pairs were judged twice for it to mean something."""
-    if apart.judged_once > 50:
-        return (
-            "Most pairs of products were judged only once, so people's judgments cannot be set against each "
-            "other directly."
-        )
-    return (
-        f"In the ratings themselves, noise included, {apart.judgments:.0f}% of judgments go against the "
-        "majority for their pair of products."
-    )
+    return Disagreement(tastes, against, once, disagreement_finding(fitted, tastes))

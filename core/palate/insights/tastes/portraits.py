@@ -7,26 +7,18 @@ import pandas as pd
 from scipy.special import ndtri
 
 from palate.insights.drivers.descriptors import Drivers
-from palate.insights.drivers.driver_words import disagreement
-from palate.insights.drivers.graded import graded_drivers
-from palate.insights.group_means import GroupMeans, group_means
+from palate.insights.group_means import means_of
 from palate.insights.liking import Liking
-from palate.insights.phrasing import named
 from palate.insights.tastes.demographics import Who
-from palate.insights.tastes.verdict import unit
+from palate.insights.tastes.group_words import (
+    APART,
+    description,
+    sets_apart,
+)
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LEVEL, LOW, wilson
 
 SHOWN, ENDS, DRAWS = 5, 2, 400
-APART = "Sets it apart"
-STABILITY = (
-    "Stability is how much of a group stays together when the panel is resampled: 1 is perfect, "
-    "above 0.85 is firm, and below 0.6 the group would not recur."
-)
-SAME_RATINGS = (
-    "These are the members' own mean ratings. The same ratings placed them, so the groups would differ a little less "
-    "on tasting again."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +40,12 @@ def sizes(fitted: Fitted) -> pd.DataFrame:
     return table.assign(**{LOW: 100 * low, HIGH: 100 * high, "Stability": fitted.segmentation.stability})
 
 
-def means_of(fitted: Fitted) -> GroupMeans:
-    """Each group's liking, from which its name, its favourites and its tables all come."""
-    return group_means(fitted.study, fitted.aspect, fitted.membership)
-
-
 def portraits(fitted: Fitted, drivers: Drivers, who: Who) -> list[Portrait]:
     return [_portrait(fitted, *each, drivers, who) for each in means_of(fitted).estimates.items()]
 
 
 def _portrait(fitted: Fitted, name: str, estimate: Liking, drivers: Drivers, who: Who) -> Portrait:
-    ids, members = estimate.order, (fitted.membership == name).to_numpy()
+    ids = estimate.order
     draws, rank = (
         estimate.draws[:: len(estimate.draws) // DRAWS, estimate.products.get_indexer(ids)],
         np.arange(len(ids)),
@@ -76,28 +63,13 @@ def _portrait(fitted: Fitted, name: str, estimate: Liking, drivers: Drivers, who
     )
     shown = rank if len(rank) <= 2 * SHOWN else np.r_[rank[:SHOWN], rank[-SHOWN:]]
 
-    sentences = [f"{members.sum():,} of {len(members):,} people ({members.mean():.0%})."]
-    if fitted.n_segments > 1 and not fitted.groups_are_real:
-        sentences.append(
-            "Their tastes are not shown to differ from the rest, so their favourites could be chance."
-        )
-    else:
-        leads = draws - draws.mean(axis=1, keepdims=True)
-        doubt = -ndtri(LEVEL / 2 / len(ids) / fitted.n_segments) * leads.std(axis=0) + 1e-9
-        liked, disliked = ids[leads.mean(axis=0) > doubt][:3], ids[leads.mean(axis=0) < -doubt][::-1][:3]
-        sentences += [
-            f"They like {', '.join(wishes[:3])}." for wishes in [drivers.phrases.get(name)] if wishes
-        ]
-        sentences += [
-            f"Their {kind} include {named(products)}."
-            for kind, products in (("favourites", liked), ("least liked", disliked))
-            if len(products)
-        ]
-        if liked.empty and disliked.empty:
-            sentences.append("No product clearly stands out for them.")
-    if marks := who.phrases.get(name):
-        sentences.append(f"They are {'; '.join(marks[:3])}.")
-    return Portrait(name, " ".join(sentences), table.iloc[shown].reset_index(drop=True))
+    leads = draws - draws.mean(axis=1, keepdims=True)
+    doubt = -ndtri(LEVEL / 2 / len(ids) / fitted.n_segments) * leads.std(axis=0) + 1e-9
+    liked, disliked = ids[leads.mean(axis=0) > doubt][:3], ids[leads.mean(axis=0) < -doubt][::-1][:3]
+    text = description(
+        fitted, name, liked, disliked, drivers.phrases.get(name, []), who.phrases.get(name, [])
+    )
+    return Portrait(name, text, table.iloc[shown].reset_index(drop=True))
 
 
 def at_a_glance(fitted: Fitted, who: Who) -> pd.DataFrame:
@@ -113,37 +85,3 @@ def at_a_glance(fitted: Fitted, who: Who) -> pd.DataFrame:
     return pd.DataFrame(
         rows, columns=["Group", "People", "Share (%)", "Favourites", "Dislikes", APART, "Who"]
     )
-
-
-def sets_apart(fitted: Fitted, means: GroupMeans, name: str) -> str:
-    if (gap := means.against_the_rest(name)) is None:
-        return ""
-    way = "higher" if gap.sets[0] == name else "lower"
-    return f"Rates {named(gap.product)} {gap.means[0] - gap.means[1]:.1f} {unit(fitted)} {way} than the others do"
-
-
-def group_lines(fitted: Fitted, glance: pd.DataFrame) -> list[str]:
-    """A line for each row of `at_a_glance`."""
-    favourites, given = (
-        means_of(fitted).favourites,
-        dict(zip(fitted.names, fitted.segmentation.given_names, strict=True)),
-    )
-    return [
-        f"{given[name]}, {share:.0f}%. Favourite: {named(favourites[name])}."
-        + (f" {apart}." if apart else "")
-        + (f" {who[0].upper()}{who.split('; ')[0][1:]}." if who else "")
-        for name, share, apart, who in glance[["Group", "Share (%)", APART, "Who"]].itertuples(index=False)
-    ]
-
-
-def groups_sentence(fitted: Fitted) -> str:
-    """What the groups disagree on: a graded attribute, or else a product."""
-    groups = f"{fitted.n_segments} {'working groups' if fitted.segmentation.working else 'segments'}"
-    if not fitted.groups_are_real:
-        return f"The panel was cut into {groups}, but their tastes are not shown to differ."
-    if divided := disagreement(graded_drivers(fitted), groups):
-        return divided[0]
-    if (gap := means_of(fitted).widest_gap()) is None:
-        return f"Tastes differ, and the panel falls into {groups}."
-    figures = "" if fitted.study.ranked else f", rating it from {gap.means[1]:.1f} to {gap.means[0]:.1f}"
-    return f"The {groups} disagree most on {named(gap.product)}{figures}."

@@ -23,7 +23,6 @@ from palate.stats.k_means import close_groups
 from palate.stats.significance import HIGH, LOW, wilson
 from palate.validation.scores import PairErrors
 
-HOW_TO_READ = "People lie near the products that they like; only distances mean anything."
 GRID = 60
 SURFACE_REACH = 1.5
 """In bandwidths. Further than this from every tasted product, the surface is left blank."""
@@ -90,36 +89,9 @@ def third_axis_pays(fitted: Fitted) -> bool:
     return gain.percent >= LEAST_GAIN and gain.percent > gain.margin
 
 
-def third_axis_sentence(fitted: Fitted) -> str | None:
-    gain = third_axis_gain(fitted)
-    if third_axis_pays(fitted):
-        return (
-            f"Tastes differ in more ways than a flat map can show: a third axis cuts its error by {gain.percent:.1f} "
-            f"points (± {gain.margin:.1f})."
-        )
-    return None if np.isnan(gain.margin) else "A third axis would not clearly predict better."
-
-
 def three_axes(fitted: Fitted) -> Embedding:
     """The pooled model's map with a third axis."""
     return pooled_map(fitted.suite.pooled, fitted.suite.usable, SOLID)
-
-
-def accuracy_sentence(fitted: Fitted) -> str:
-    own, full = fitted.accuracy.models["map"], fitted.accuracy.models["pooled"]
-    if np.isnan(own.margin):
-        return "The panel is too small to test this map, so take it only as a picture of these ratings."
-    if fitted.accuracy.held_out == "consumers":
-        return (
-            "People rated too few products to test their places on this map, so take it only as a picture of "
-            "these ratings."
-        )
-    sentence = (
-        f"This map orders {own.percent:.0f}% (±{own.margin:.{int(own.margin < 1)}f}) of unseen pairs wrongly"
-    )
-    if is_a_guess(fitted):
-        return f"{sentence}: no better than guessing, so read little into it."
-    return f"{sentence}, against {full.percent:.0f}% for the full model and 50% for guessing."
 
 
 def frame(fitted: Fitted, margin: float = 0.08) -> tuple[Floats, Floats]:

@@ -5,18 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from palate.insights.phrasing import named
+from palate.insights.tastes.tree_words import (
+    MOST_SHOWN,
+    overlap_finding,
+)
 from palate.models.diez.tree import Node
 from palate.models.fitted import Fitted
 from palate.models.kernels import cosines
 from palate.validation.scores import disagreement
-
-MOST_SHOWN = 200
-NODE_NOTE = (
-    "Unseen pairs wrong is the error of one ranker for the whole cluster, on hidden ratings. Disagreement is "
-    "the share of its judgments that go against its majority; pairs that were judged only once cannot "
-    "disagree, and make it look small."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,15 +62,6 @@ def node_table(fitted: Fitted) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def node_sentence(row: pd.Series) -> str:
-    """Describe one cluster of the tree, from its row of `node_table`."""
-    error = row["Unseen pairs wrong (%)"]
-    tested = "" if np.isnan(error) else f" Its ranker gets {error:.0f}% of their unseen pairs wrong."
-    return (
-        f"{row['Cluster']}: {row['People']:,} people, whose favourite is {named(row['Favourite'])}.{tested}"
-    )
-
-
 def member_table(fitted: Fitted) -> pd.DataFrame:
     """Everyone, with their segment, their cluster in the tree, and their demographics."""
     table = pd.DataFrame({"Consumer": fitted.study.consumers.index, "Segment": fitted.membership.array})
@@ -83,25 +70,6 @@ def member_table(fitted: Fitted) -> pd.DataFrame:
     table["Cluster in the tree"] = tree_clusters(fitted).array
     given = fitted.study.consumers.rename(columns={name: f"{name} (as given)" for name in table})
     return table.join(given, on="Consumer")
-
-
-def tree_note(fitted: Fitted) -> str:
-    note = (
-        "Each split shows its confidence: how well it recurs in other parts of the panel. It is accepted "
-        f"above {fitted.settings.threshold:.2f}. Click a cluster to see its members."
-    )
-    beside = " The tree is a second opinion here: the segments come from the pooled model."
-    return note + beside if fitted.settings.method == "pooled" else note
-
-
-def similarity_note(fitted: Fitted) -> str:
-    sampled = (
-        f" It shows {MOST_SHOWN} people, drawn at random." if fitted.suite.usable.sum() > MOST_SHOWN else ""
-    )
-    return (
-        "How alike each two people's rankers are. Real groups show as dark blocks; the order alone makes "
-        f"faint ones.{sampled}"
-    )
 
 
 def split_outcome(node: Node) -> str:
@@ -144,16 +112,4 @@ def overlap(rows: pd.Series, columns: pd.Series) -> Overlap:
         .rename_axis(columns=None)
     )
     agreement = float(adjusted_rand_score(*(pd.factorize(each)[0] for each in rows.align(columns, "inner"))))
-    word = (
-        "almost the same"
-        if agreement >= 0.8
-        else "partly the same"
-        if agreement >= 0.3
-        else "largely different"
-    )
-    finding = f"The two find {word} groups: they agree {agreement:.2f}, where 1 is fully and 0 is by chance."
-    if min(table.shape) == 1:
-        finding = (
-            "Neither parts the panel." if max(table.shape) == 1 else "Only one of the two parts the panel."
-        )
-    return Overlap(table, agreement, finding)
+    return Overlap(table, agreement, overlap_finding(table, agreement))

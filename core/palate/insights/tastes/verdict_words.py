@@ -4,10 +4,10 @@ import pandas as pd
 
 from palate.insights.grades import UNCLEAR, grade
 from palate.insights.group_means import group_means
-from palate.insights.league.overall_test import f_words
-from palate.insights.phrasing import named
+from palate.insights.phrasing import f_words, named
 from palate.insights.tastes import certainty
-from palate.insights.tastes.demographics import AGE, is_a_word
+from palate.insights.tastes.axes import Axis
+from palate.insights.tastes.group_words import AGE, is_a_word, unit
 from palate.insights.tastes.subgroups import Subgroups, subgroups
 from palate.models.fitted import Fitted
 from palate.models.pooled.estimate import LEARNERS
@@ -21,6 +21,9 @@ CANDIDATE_NOTE = (
     "The gain is how much better that many groups fit people left out of the fit than one smooth spread of "
     "tastes does (log-likelihood a person). Separation is the gap between the two closest groups, over the "
     "scatter within a group."
+)
+AXES_NOTE = (
+    "The attributes say what the products at each end are like; the drivers say which are shown to matter."
 )
 
 
@@ -88,10 +91,6 @@ def pooled_sentence(fitted: Fitted) -> str:
     if grade(certainty.probability_of_one_market(fitted)) == UNCLEAR:
         return f"No clear differences in taste were found, but differences of up to {size} could have been missed."
     return f"This is one market: any differences in taste are under about {size}."
-
-
-def unit(fitted: Fitted) -> str:
-    return "places" if fitted.study.ranked else "points"
 
 
 def subgroup_name(parted: Subgroups, level: str) -> str:
@@ -272,3 +271,13 @@ def candidate_table(verdict: Verdict) -> pd.DataFrame:
         }
         for each in verdict.candidates
     )
+
+
+def axes_sentence(axes: list[Axis]) -> str:
+    how = ", which is mostly how strongly they feel what everyone feels" if axes[0].of_strength else ""
+    return f"People differ most on {axes[0]}{how}."
+
+
+def axes_table(axes: list[Axis]) -> pd.DataFrame:
+    rows = [(number, each.share, str(each.high), str(each.low)) for number, each in enumerate(axes, 1)]
+    return pd.DataFrame(rows, columns=["Axis", "Share of the differences (%)", "One end", "The other end"])

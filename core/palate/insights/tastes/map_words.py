@@ -4,17 +4,27 @@ import numpy as np
 import pandas as pd
 
 from palate.errors import counted
+from palate.insights.group_means import means_of
 from palate.insights.liking import liking
 from palate.insights.phrasing import named
 from palate.insights.tastes.certainty import tastes_differ
-from palate.insights.tastes.portraits import means_of
-from palate.insights.tastes.preference_map import COUNTED, PREDICTED, Cells, favourites, is_a_guess, percent
+from palate.insights.tastes.preference_map import (
+    COUNTED,
+    PREDICTED,
+    Cells,
+    favourites,
+    is_a_guess,
+    percent,
+    third_axis_gain,
+    third_axis_pays,
+)
 from palate.models.fitted import Fitted
 
 MOST_LISTED = 3
 MOST_FACTS = 4
 LEAST_LISTED = 5
 """A share of consumers, in percent."""
+HOW_TO_READ = "People lie near the products that they like; only distances mean anything."
 
 
 def headline(fitted: Fitted, cells: Cells) -> str:
@@ -112,3 +122,30 @@ def _facts(known: pd.Series) -> list[str]:
         f"{name}: {value:.4g}" if isinstance(value, float) else f"{name}: {value}"
         for name, value in known.dropna().head(MOST_FACTS).items()
     ]
+
+
+def third_axis_sentence(fitted: Fitted) -> str | None:
+    gain = third_axis_gain(fitted)
+    if third_axis_pays(fitted):
+        return (
+            f"Tastes differ in more ways than a flat map can show: a third axis cuts its error by {gain.percent:.1f} "
+            f"points (± {gain.margin:.1f})."
+        )
+    return None if np.isnan(gain.margin) else "A third axis would not clearly predict better."
+
+
+def accuracy_sentence(fitted: Fitted) -> str:
+    own, full = fitted.accuracy.models["map"], fitted.accuracy.models["pooled"]
+    if np.isnan(own.margin):
+        return "The panel is too small to test this map, so take it only as a picture of these ratings."
+    if fitted.accuracy.held_out == "consumers":
+        return (
+            "People rated too few products to test their places on this map, so take it only as a picture of "
+            "these ratings."
+        )
+    sentence = (
+        f"This map orders {own.percent:.0f}% (±{own.margin:.{int(own.margin < 1)}f}) of unseen pairs wrongly"
+    )
+    if is_a_guess(fitted):
+        return f"{sentence}: no better than guessing, so read little into it."
+    return f"{sentence}, against {full.percent:.0f}% for the full model and 50% for guessing."
