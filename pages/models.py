@@ -7,8 +7,7 @@ import streamlit as st
 
 from palate.findings.comparison import compared_models
 from palate.findings.subject import Subject
-from palate.insights.comparison.comparison_words import HONEST
-from palate.insights.comparison.cross_validation import PROTOCOLS, Comparison, compare, paper_layout
+from palate.insights.comparison.cross_validation import HONEST, PROTOCOLS, Comparison, compare, paper_layout
 from palate.progress import Progress, part
 from palate.storage import Project
 from ui import findings, show

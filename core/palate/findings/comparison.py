@@ -7,8 +7,8 @@ from palate.findings.finding import Finding
 from palate.findings.panel import check_of
 from palate.findings.subject import Subject
 from palate.insights.cautions import held_out_note
-from palate.insights.comparison.comparison_words import HONEST, prediction_sentence
-from palate.insights.comparison.cross_validation import HEADINGS, Comparison
+from palate.insights.comparison.comparison_words import prediction_sentence
+from palate.insights.comparison.cross_validation import HEADINGS, HONEST, Comparison
 from palate.insights.comparison.prediction_error import error_table
 
 

@@ -26,10 +26,10 @@ def named(products: str | Iterable[str], most: int = 4, opening: bool = False) -
     return in_words(words, most)
 
 
-def in_words(names: Iterable[str], most: int = 3, last: str = "and") -> str:
-    """Join names as a sentence lists them: `sweet, dry and 12 more`."""
+def in_words(names: Iterable[str], most: int | None = 3, last: str = "and") -> str:
+    """Join names as a sentence lists them: `sweet, dry and 12 more`. Without a `most`, all are named."""
     words = list(names)
-    if len(words) > most + 1:
+    if most is not None and len(words) > most + 1:
         words[most:] = [f"{len(words) - most:,} more"]
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 

@@ -7,8 +7,7 @@ import pandas as pd
 
 from palate import limits
 from palate.analysis import Analysis
-from palate.insights.comparison.comparison_words import HONEST
-from palate.insights.comparison.cross_validation import COLUMNS, PROTOCOLS, Comparison
+from palate.insights.comparison.cross_validation import COLUMNS, HONEST, PROTOCOLS, Comparison
 from palate.models.fitted import Setup
 from palate.models.suite import MODELS
 from palate.reading.corrections import TABLES

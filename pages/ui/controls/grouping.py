@@ -13,7 +13,7 @@ from palate.findings.subject import Subject
 from palate.findings.tastes import cluster_tree
 from palate.insights.tastes.group_words import STABILITY
 from palate.insights.tastes.portraits import sizes
-from palate.insights.tastes.tree_clusters import member_table, overlap, similarity, tree_clusters
+from palate.insights.tastes.tree_clusters import MOST_SHOWN, member_table, overlap, similarity, tree_clusters
 from palate.insights.tastes.tree_words import node_sentence, similarity_note
 from palate.models.fitted import Fitted
 from palate.models.segmentation import LONGEST_NAME
@@ -95,7 +95,7 @@ def tree(subject: Subject) -> None:
     )
     with frame.side:
         show.chart(cached(similarity_chart, cached(similarity, analysis)), "similarity")
-        show.caption(similarity_note(analysis))
+        show.caption(similarity_note(analysis, MOST_SHOWN))
     for number in [number for number in show.selected(clicked) if number < len(nodes)][:1]:
         with frame.top.container(border=True):
             show.sentence(node_sentence(nodes.iloc[number]))

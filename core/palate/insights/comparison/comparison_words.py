@@ -6,7 +6,6 @@ import pandas as pd
 from palate.models.compared_models import BASELINE
 from palate.models.fitted import Fitted
 
-HONEST = "honest"
 FLATTERY = (
     "These figures flatter. Pairs from one session share their ratings, so a model tested on a pair "
     "has usually been trained on both of its ends."
@@ -28,15 +27,15 @@ def prediction_sentence(fitted: Fitted) -> str:
     return f"{sentence}, and so does {judgement} the product means ({means.percent:.0f}%); guessing gets 50%."
 
 
-def lowest_error(table: pd.DataFrame, protocol: str) -> str:
+def lowest_error(table: pd.DataFrame, protocol: str, honest: bool) -> str:
     if table.empty:
         return "This panel is too small to hide any ratings from the models."
     rows = table[table["test"] == table["test"].iloc[0]].set_index("model")
     best = rows.loc[rows["error"].idxmin()]
-    scope = str(table["test"].iloc[0]).lower() if protocol == HONEST else f"{protocol} pairs"
+    scope = str(table["test"].iloc[0]).lower() if honest else f"{protocol} pairs"
     lead = f"{best.name} has the lowest error on {scope}, {best['error']:.1f}%"
     rivals = rows.index[~(rows["behind_low"] > 0)].drop(best.name)
-    if protocol != HONEST or rivals.empty:
+    if not honest or rivals.empty:
         return f"{lead}."
     means = ", the plain product means among them" if BASELINE in rivals else ""
     return (

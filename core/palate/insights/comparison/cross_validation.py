@@ -9,7 +9,7 @@ import pandas as pd
 
 from palate.arrays import Mask
 from palate.errors import InputError, listing
-from palate.insights.comparison.comparison_words import BY_ALGORITHM_1, FLATTERY, HONEST, lowest_error
+from palate.insights.comparison.comparison_words import BY_ALGORITHM_1, FLATTERY, lowest_error
 from palate.models.compared_models import BASELINE, DEFAULT, MAP, PAPER_MODELS, compared_models, paper_model
 from palate.models.fitted import Setup
 from palate.models.held_out_error import sampled
@@ -29,6 +29,7 @@ from palate.validation.splits import (
     rating_folds,
 )
 
+HONEST = "honest"
 TESTS = {"Unseen ratings": rating_folds, "New consumers": consumer_folds, "New products": product_folds}
 PROTOCOLS = {"10-fold": (10, False), "inverse 10-fold": (10, True), "2-fold": (2, False)}
 """Those of Luaces et al., over pairs: the number of folds, and whether a fold trains rather than tests."""
@@ -64,7 +65,7 @@ class Comparison:
 
     @property
     def finding(self) -> str:
-        return lowest_error(self.table, self.protocol)
+        return lowest_error(self.table, self.protocol, self.protocol == HONEST)
 
 
 def compare(

@@ -8,13 +8,7 @@ import pandas as pd
 
 from palate.arrays import Floats, Ints, Mask
 from palate.insights.drivers import penalty_words as words
-from palate.insights.drivers.penalty_words import (
-    CLEAR,
-    COST,
-    DROP,
-    LIFT,
-    SHARE,
-)
+from palate.insights.drivers.penalty_words import CLEAR, COST, DROP, LIFT, SHARE
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats import cluster_robust
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, two_sided

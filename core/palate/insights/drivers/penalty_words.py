@@ -21,11 +21,9 @@ LIFT_NOTE = (
     f"The lift compares ratings with and without the tick, {{}}. A lift does not prove a cause. {CORRECTION}"
 )
 WEIGHT, BORROWED = "Effect on the mean", "From all products"
-FEW = 10
-"""Fewer people than this, on the other side of a common answer, are no measure of what it is worth."""
 BY_PRODUCT_NOTE = (
-    "Each figure compares the people who gave this answer for a product with those who {}. They are different "
-    f"people, so generous raters can swell it, and it does not prove a cause. Where fewer than {FEW} are left to "
+    "Each figure compares the people who gave this answer for a product with those who {others}. They are different "
+    "people, so generous raters can swell it, and it does not prove a cause. Where fewer than {few} are left to "
     "compare with, the figure is that of all products together. The effect on the mean is the difference in liking "
     "times the share. A product's p-values are corrected for its number of answers, unless an answer is already "
     "clear over all products."

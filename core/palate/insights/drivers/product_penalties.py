@@ -13,7 +13,6 @@ from palate.insights.drivers.penalty_words import (
     CLEAR,
     COST,
     DROP,
-    FEW,
     LIFT,
     SHARE,
     WEIGHT,
@@ -24,6 +23,9 @@ from palate.models.segmentation import WHOLE_MARKET
 from palate.stats import cluster_robust
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, two_sided
 from palate.study.study import Study
+
+FEW = 10
+"""Fewer people than this, on the other side of a common answer, are no measure of what it is worth."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,9 @@ def penalties_by_product(study: Study, aspect: str | None = None) -> ByProduct:
     ]
     table = _by_product(rows, ["Attribute", "Answer"], study.once(penalties, study.aspect(aspect)), servings)
     return ByProduct(
-        table.assign(**{WEIGHT: -table[COST]}), DROP, BY_PRODUCT_NOTE.format("found it just right")
+        table.assign(**{WEIGHT: -table[COST]}),
+        DROP,
+        BY_PRODUCT_NOTE.format(others="found it just right", few=FEW),
     )
 
 
@@ -95,7 +99,9 @@ def lifts_by_product(study: Study, aspect: str | None = None) -> ByProduct:
     ]
     table = _by_product(rows, ["Term"], study.once(lifts, study.aspect(aspect)), servings)
     return ByProduct(
-        table.assign(**{WEIGHT: table[LIFT] * table[SHARE] / 100}), LIFT, BY_PRODUCT_NOTE.format("did not")
+        table.assign(**{WEIGHT: table[LIFT] * table[SHARE] / 100}),
+        LIFT,
+        BY_PRODUCT_NOTE.format(others="did not", few=FEW),
     )
 
 

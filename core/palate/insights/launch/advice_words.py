@@ -8,14 +8,7 @@ import pandas as pd
 
 from palate.arrays import Mask
 from palate.errors import counted
-from palate.insights.launch.advice import (
-    FAVOURITES,
-    LEAST_REACH,
-    TOP_TWO_BOXES,
-    Field,
-    Reached,
-    most_picked,
-)
+from palate.insights.launch.advice import FAVOURITES, LEAST_REACH, TOP_TWO_BOXES, Field, Reached, most_picked
 from palate.insights.launch.box_probabilities import BoxProbabilities
 from palate.insights.launch.what_if import adjustable, extrapolations
 from palate.insights.league.league_words import gap, unlinked

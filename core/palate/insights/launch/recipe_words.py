@@ -15,10 +15,6 @@ WHOLE_PROFILE = "Aim for the whole profile, not for one attribute."
 AT_END = 0.002
 
 
-def _joined(phrases: list[str]) -> str:
-    return in_words(phrases, len(phrases))
-
-
 def _noun(recipe: Peak) -> str:
     return "profile" if recipe.variables.profile else "recipe"
 
@@ -42,7 +38,7 @@ def _moves(recipe: Peak) -> str:
     for name, move in recipe.moves[recipe.moves.abs() >= LEAST_MOVE].head(MOST_MOVES).items():
         step = variables.figure(str(name), abs(recipe.values[str(name)] - start[str(name)]))
         phrases.append(f"more {name} (+{step})" if move > 0 else f"less {name} (-{step})")
-    return _joined(phrases)
+    return in_words(phrases, most=None)
 
 
 def _what(recipe: Peak) -> str:
@@ -52,7 +48,9 @@ def _what(recipe: Peak) -> str:
             return f"that of {named(recipe.origin)}"
         return named(recipe.origin) + (f" with {moves}" if (moves := _moves(recipe)) else ", barely changed")
     figure = recipe.variables.figure
-    return _joined([f"{name} {figure(str(name), value)}" for name, value in recipe.values.items()])
+    return in_words(
+        [f"{name} {figure(str(name), value)}" for name, value in recipe.values.items()], most=None
+    )
 
 
 def _best_of_ours(recipe: Peak) -> str:
@@ -77,7 +75,9 @@ def headline(recipe: Peak) -> str:
     noun, whom = _noun(recipe), _audience(recipe)
     if recipe.flat:
         count = len(recipe.values)
-        causes = _joined(list(recipe.values.index)) if count <= MOST_NAMED else f"these {count} attributes"
+        causes = (
+            in_words(recipe.values.index, most=None) if count <= MOST_NAMED else f"these {count} attributes"
+        )
         return f"No {noun} stands out{whom}: liking does not clearly follow {causes}."
     if _limited(recipe):
         return f"Within the limits, the best {noun}{whom} is {_what(recipe)}."
@@ -135,7 +135,7 @@ def points(recipe: Peak) -> list[str]:
     if variables.total:
         sentences.append(f"The ingredients add up to {variables.total:g}, as in every tasted product.")
     if variables.held:
-        sentences.append(f"Held as in {named(recipe.origin)}: {_joined(variables.held)}.")
+        sentences.append(f"Held as in {named(recipe.origin)}: {in_words(variables.held, most=None)}.")
     if recipe.cost is not None:
         ceiling = recipe.bounds.ceiling
         sentences.append(
@@ -187,7 +187,9 @@ def warnings(recipe: Peak) -> list[str]:
 def _edge(recipe: Peak) -> str:
     coded = pd.Series(recipe.point, recipe.variables.table.columns)[recipe.values.index]
     sides = {"most": coded.index[coded > 1 - AT_END], "least": coded.index[coded < AT_END - 1]}
-    ends = _joined([f"the {side} {_joined(list(names))}" for side, names in sides.items() if len(names)])
+    ends = in_words(
+        [f"the {side} {in_words(names, most=None)}" for side, names in sides.items() if len(names)], most=None
+    )
     return (
         f"The peak lies on the edge of the tasted region{f', with {ends} that was tasted' if ends else ''}. "
         f"A better {_noun(recipe)} may lie beyond it."

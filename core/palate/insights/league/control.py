@@ -42,7 +42,7 @@ def against_control(study: Study, aspect: str | None = None) -> Challenge | None
         finding, *points = words.control_beaten(estimate, control, winners, probability, bool(clear), others)
         return Challenge(tuple(winners), probability, finding, tuple(points))
     best, unbeaten = ours[0], float(estimate.probability_best([control, *ours])[control])
-    finding, *points = words.control_holds(estimate, control, best, unbeaten)
+    finding, *points = words.control_holds(estimate, control, best, bool(ahead), unbeaten)
     product, probability = (
         (best, above[best]) if ahead and grade(unbeaten) == UNCLEAR else (control, unbeaten)
     )

@@ -189,10 +189,11 @@ def rank_notes(estimate: Liking, lettered: bool) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def control_holds(estimate: Liking, control: str, best: str, probability: float) -> tuple[str, ...]:
+def control_holds(
+    estimate: Liking, control: str, best: str, ahead: bool, probability: float
+) -> tuple[str, ...]:
     """The finding and its points, where `best` is the best of ours and `probability` that none beats the control."""
-    side = "ahead" if estimate.means[best] > estimate.means[control] else "behind"
-    distance = f"{named(best)}, is {gap(estimate, best, control)} {side}"
+    distance = f"{named(best)}, is {gap(estimate, best, control)} {'ahead' if ahead else 'behind'}"
     if grade(probability) != UNCLEAR:
         opening = "None" if grade(probability) == SHOWN else "Probably none"
         return (f"{opening} of ours beats the control, {named(control)}: the closest, {distance}.",)

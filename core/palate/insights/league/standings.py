@@ -127,6 +127,9 @@ def _standings(estimate: Liking) -> pd.Series:
 
 def _differ(study: Study, estimate: Liking) -> bool:
     """Whether a pair of products, or the overall test, is significant."""
-    if estimate.apart.any() or not estimate.testable:
-        return bool(estimate.apart.any())
-    return bool((estimate.rank_test if estimate.ranked else product_test(study, estimate.aspect)).p < LEVEL)
+    if estimate.apart.any():
+        return True
+    if not estimate.testable:
+        return False
+    test = estimate.rank_test if estimate.ranked else product_test(study, estimate.aspect)
+    return bool(test.p < LEVEL)

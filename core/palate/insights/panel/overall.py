@@ -36,10 +36,14 @@ def check_panel(study: Study, aspect: str | None = None) -> PanelCheck:
         "the consumers": spread_tells or CONSISTENCY in raters.table,
         "the serving order": not order.table.empty,
     }
-    traits = experts.traits if experts else None
-    blind = traits is not None and traits["F of products"].notna().any() and not traits[SEPARATES].any()
+    blind = experts and experts.traits["F of products"].notna().any() and not experts.traits[SEPARATES].any()
     concerns = words.concerns(
-        len(experts.flagged) if experts else 0, bool(blind), raters.table, order.matters
+        flagged=len(experts.flagged) if experts else 0,
+        blind=bool(blind),
+        flat=len(raters.flat),
+        contradictory=len(raters.contradictory),
+        raters=len(raters.table),
+        order_matters=order.matters,
     )
     sound = [name for name, done in checked.items() if done]
     return PanelCheck(experts, raters, order, words.overall(concerns, sound))

@@ -96,13 +96,14 @@ def order_finding(table: pd.DataFrame) -> str:
     return f"A product served {place} is rated {size} than in the other positions {interval}."
 
 
-def concerns(flagged: int, blind: bool, raters: pd.DataFrame, order_matters: bool) -> list[str]:
-    """`flagged` counts the experts who are out of line. A `blind` panel separates the products on no attribute."""
-    flat, contradictory = (int((raters[CONCERN] == kind).sum()) for kind in (FLAT, CONTRADICTS))
+def concerns(
+    flagged: int, blind: bool, flat: int, contradictory: int, raters: int, order_matters: bool
+) -> list[str]:
+    """`flagged` counts experts; `flat` and `contradictory` count `raters`. A `blind` panel separates no products."""
     found = {
         f"{counted(flagged, 'expert')} {'is' if flagged == 1 else 'are'} out of line": flagged,
         "the experts do not clearly separate the products": blind,
-        f"{flat:,} of {counted(len(raters), 'consumer')} rated everything alike": flat,
+        f"{flat:,} of {counted(raters, 'consumer')} rated everything alike": flat,
         f"{counted(contradictory, 'consumer')} contradicted their own repeats": contradictory,
         "the serving order moves the ratings": order_matters,
     }
@@ -111,7 +112,7 @@ def concerns(flagged: int, blind: bool, raters: pd.DataFrame, order_matters: boo
 
 def overall(concerns: list[str], checked: list[str]) -> str:
     if concerns:
-        return f"Worth a look: {in_words(concerns, len(concerns))}."
+        return f"Worth a look: {in_words(concerns, most=None)}."
     if checked:
         return f"The checks find no fault with {in_words(checked, last='or')}."
     return (

@@ -73,5 +73,5 @@ def drift_between_sessions(study: Study, aspect: str) -> str | None:
     table, moved = product_changes(before, after, dict(zip(shared, shared, strict=True)))
     if not (moved := [name for name in table.index if name in moved]):
         return None
-    row = table.T[moved[0]]
-    return drift(moved[0], (row[BEFORE], row[AFTER]), (sessions[0], sessions[-1]))
+    name = moved[0]
+    return drift(name, (table[BEFORE][name], table[AFTER][name]), (sessions[0], sessions[-1]))

@@ -12,7 +12,7 @@ import pandas as pd
 from palate.errors import listing
 from palate.insights.drivers.driver_words import wish
 from palate.insights.drivers.graded import Graded, graded_drivers
-from palate.insights.group_means import GroupMeans, group_means
+from palate.insights.group_means import GroupMeans, means_of
 from palate.insights.phrasing import named
 from palate.models.fitted import Fitted
 from palate.models.segmentation import LONGEST_NAME, WHOLE_MARKET
@@ -64,7 +64,7 @@ def liking_names(fitted: Fitted) -> tuple[str, ...]:
 
 def _by_ratings(fitted: Fitted, group: str) -> Iterator[str]:
     """A product names a group only if it is the group's favourite, and sets it apart from the others."""
-    means = group_means(fitted.study, fitted.aspect, fitted.membership)
+    means = means_of(fitted)
     if group not in means.estimates or len(means.estimates) < 2:
         return
     favourite = means.favourites[group]

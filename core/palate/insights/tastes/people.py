@@ -6,12 +6,7 @@ import numpy as np
 import pandas as pd
 
 from palate.insights.launch.posterior_markets import Plausible
-from palate.insights.tastes.people_words import (
-    POOLED,
-    SEEN,
-    UNSEEN,
-    disagreement_finding,
-)
+from palate.insights.tastes.people_words import POOLED, SEEN, UNSEEN, disagreement_finding
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW, ratio
 from palate.validation.scores import PairErrors, disagreement

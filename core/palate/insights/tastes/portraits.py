@@ -10,11 +10,7 @@ from palate.insights.drivers.descriptors import Drivers
 from palate.insights.group_means import means_of
 from palate.insights.liking import Liking
 from palate.insights.tastes.demographics import Who
-from palate.insights.tastes.group_words import (
-    APART,
-    description,
-    sets_apart,
-)
+from palate.insights.tastes.group_words import APART, description, sets_apart
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LEVEL, LOW, wilson
 

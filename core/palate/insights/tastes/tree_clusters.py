@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from palate.insights.tastes.tree_words import (
-    MOST_SHOWN,
-    overlap_finding,
-)
+from palate.insights.tastes.tree_words import overlap_finding
 from palate.models.diez.tree import Node
 from palate.models.fitted import Fitted
 from palate.models.kernels import cosines
 from palate.validation.scores import disagreement
+
+MOST_SHOWN = 200
 
 
 @dataclass(frozen=True, eq=False)

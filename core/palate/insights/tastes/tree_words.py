@@ -6,7 +6,6 @@ import pandas as pd
 from palate.insights.phrasing import named
 from palate.models.fitted import Fitted
 
-MOST_SHOWN = 200
 NODE_NOTE = (
     "Unseen pairs wrong is the error of one ranker for the whole cluster, on hidden ratings. Disagreement is "
     "the share of its judgments that go against its majority; pairs that were judged only once cannot "
@@ -32,10 +31,8 @@ def tree_note(fitted: Fitted) -> str:
     return note + beside if fitted.settings.method == "pooled" else note
 
 
-def similarity_note(fitted: Fitted) -> str:
-    sampled = (
-        f" It shows {MOST_SHOWN} people, drawn at random." if fitted.suite.usable.sum() > MOST_SHOWN else ""
-    )
+def similarity_note(fitted: Fitted, most: int) -> str:
+    sampled = f" It shows {most} people, drawn at random." if fitted.suite.usable.sum() > most else ""
     return (
         "How alike each two people's rankers are. Real groups show as dark blocks; the order alone makes "
         f"faint ones.{sampled}"
