@@ -9,10 +9,10 @@ import numpy as np
 from benchmarks.measures import TARGETS, Table
 from palate.analysis import analyze
 from palate.arrays import Floats, Mask
+from palate.kinds.reader import read_study
 from palate.models.compared_models import BASELINE, DEFAULT, compared_models
 from palate.models.fitted import Setup
 from palate.models.settings import Settings
-from palate.reading import read_study
 from palate.study.ratings import Ratings
 from palate.study.study import EXPERT_KEYS, Study
 from palate.validation.held_out import fold_errors

@@ -4,13 +4,13 @@ import streamlit as st
 
 from palate.charts.servings import servings_chart
 from palate.errors import counted
-from palate.insights.league.small_tests import small_test
+from palate.kinds.registry import kind_of, named
 from palate.reading.corrections import TABLES
-from palate.reading.study.interpreter import Reading
-from palate.storage import Project
+from palate.reading.study.reading import Reading
+from palate.storage import Project, Work
 from palate.storage.later_sessions import LATER
 from ui import show
-from ui.importing import files, my_studies, notes, tables
+from ui.importing import files, meanings, my_studies, notes, tables
 from ui.importing.uploads import current_import
 from ui.state import fitting, studies
 from ui.state.workspace import cached, current
@@ -34,8 +34,9 @@ def summary(project: Project) -> None:
             experts = counted(study.experts["expert"].nunique(), "expert")
             products = counted(counts["products"], "product")
             if study.descriptive:
-                show.finding(f"{experts} scored {products} on {counted(len(study.traits), 'attribute')}.")
-                show.caption("Add consumers' ratings at any time, and this becomes a full study.")
+                show.finding(kind_of(study).tested(study, aspect))
+                later = "Add consumers' ratings at any time, and this becomes a full study."
+                show.caption(later if study.ratings.empty else kind_of(study).no_tastes)
             else:
                 show.finding(
                     f"{counted(counts['consumers'], 'consumer')} gave {counted(counts['ratings'], 'rating')} "
@@ -47,12 +48,27 @@ def summary(project: Project) -> None:
                     "product above another in one session."
                 )
         ready = aspect in project.analyses and project.is_current(project.analyses[aspect])
-        ready = ready or bool(cached(small_test, study, aspect))
+        ready = ready or not kind_of(study, aspect).needs_fit
         if st.button("See the results" if ready else "Analyse", type="primary", icon=":material/play_arrow:"):
             # A first fit is left to the Overview, which gives the winner before it starts.
             if not ready and (aspect in project.analyses or current().jobs):
                 fitting.fit()
             show.go_to("overview")
+    if study.aspects:
+        meanings.assumed_direction(work, study, aspect)
+
+
+def elsewhere(reading: Reading) -> None:
+    """Difference tests and curves have pages of their own."""
+    kind = named(reading.kind)
+    show.finding(f"This file holds {kind.title}.")
+    if st.button(
+        f"Open it on the {kind.page.capitalize()} page", type="primary", icon=":material/play_arrow:"
+    ):
+        fields = kind.results(reading.content).work
+        work.go_back()
+        studies.open_as_new(Work(**fields))
+        show.go_to(kind.page)
 
 
 if project is None and reading is None:
@@ -80,7 +96,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         studies.start()
         st.rerun()
 rated = bool({"ratings", "experts"} & set(work.batch.sources))
-if work.fault:
+if reading and reading.settled and not reading.study:
+    elsewhere(reading)
+elif work.fault:
     asks = bool(work.question or (reading and not reading.study and (reading.draft or reading.questions)))
     unread = "Answer first: the results depend on it." if asks else "These files cannot be read yet."
     show.finding(unread if rated else "Add the ratings next.")
@@ -112,6 +130,8 @@ def how_it_was_read(reading: Reading) -> None:
     given = [table for table in TABLES if table in work.batch.sources or table in reading.grids]
     st.subheader("How it was read", anchor=False)
     notes.routine(work, reading)
+    if reading.draft:
+        meanings.left_out(reading.draft)
     tabs = st.tabs([files.TITLES[table] for table in given], key="data_tab", on_change="rerun")
     for table, tab in zip(given, tabs, strict=True):
         if tab.open:

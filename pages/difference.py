@@ -7,12 +7,13 @@ import streamlit as st
 
 from palate.findings.difference import difference
 from palate.insights.difference import DifferenceTest
-from palate.reading import Source
-from palate.reading.study.difference_answers import read_answers
+from palate.kinds.reader import interpret
+from palate.reading.files.grid import Source
 from palate.reports import to_html
 from palate.reports.assembly import difference_report
 from palate.stats.discrimination import PROTOCOLS
-from ui import findings, show
+from ui import events, findings, show
+from ui.importing import answering
 from ui.state.workspace import current
 
 LIMIT_HELP = (
@@ -22,10 +23,20 @@ FILE_HELP = (
     'A row per answer, with a column "correct" (1 or 0), or the columns "answer" and "key". Plan writes one.'
 )
 
+
+def take_file(upload: object) -> None:
+    """The box may hold the last test, and must not score this file."""
+    if upload:
+        st.session_state["difference_test"] = None
+
+
 st.header("Difference", anchor=False)
-kept = current().difference
+kept = current().differences
 for key in ("test", "correct", "of", "limit"):
-    st.session_state.setdefault(f"difference_{key}", getattr(kept, key, None))
+    alike = {getattr(each, key) for each in kept}
+    st.session_state.setdefault(
+        f"difference_{key}", alike.pop() if len(kept) == 1 or (alike and key == "limit") else None
+    )
 frame = findings.Frame(0.3)
 with frame.side:
     test = st.selectbox(
@@ -34,9 +45,13 @@ with frame.side:
         None,
         lambda name: PROTOCOLS[name].title,
         key="difference_test",
-        placeholder="Choose",
+        placeholder="As the file says"
+        if st.session_state.get("difference_file") or len(kept) > 1
+        else "Choose",
     )
-    upload = st.file_uploader("A file of answers", help=FILE_HELP, key="difference_file")
+    upload = events.watch(
+        st.file_uploader, "A file of answers", help=FILE_HELP, key="difference_file", take=take_file
+    )
     left, right = st.columns(2)
     correct = left.number_input(
         "Or: right answers", 0, value=None, key="difference_correct", disabled=bool(upload)
@@ -45,21 +60,28 @@ with frame.side:
     limit = st.number_input(
         "Limit for similar (% of people)", 1.0, 99.0, None, 5.0, "%g", "difference_limit", LIMIT_HELP
     )
-
-found = None
+found: tuple[DifferenceTest, ...] = ()
 with frame.top:
     if upload:
-        answers = read_answers(Source(upload.name, upload.getvalue()))
-        show.warning(" ".join(answers.warnings))
-        found = DifferenceTest.from_answers(test or answers.test or "", answers.table, limit)
-    elif test and correct is not None and of:
-        same = kept and (kept.correct, kept.of) == (correct, of)
-        found = (
-            replace(kept, test=test, limit=limit)
-            if kept and same
-            else DifferenceTest(test, correct, of, limit=limit)
+        sources = {"ratings": Source(upload.name, upload.getvalue())}
+        reading = answering.settled(
+            upload.file_id,
+            lambda given: interpret(sources, given.changed(kind="difference", test=test or given.test)),
         )
-if found is None:
+        if reading is None:
+            st.stop()
+        show.warning(" ".join(note.sentence for note in reading.notes if note.kind == "warning"))
+        found = reading.content.tests(limit)
+    elif test and correct is not None and of:
+        same = len(kept) == 1 and (kept[0].correct, kept[0].of) == (correct, of)
+        found = (
+            replace(kept[0], test=test, limit=limit)
+            if same
+            else DifferenceTest(test, correct, of, limit=limit),
+        )
+    elif len(kept) > 1:
+        found = tuple(replace(each, test=test or each.test, limit=limit) for each in kept)
+if not found:
     with frame.top:
         show.finding("Can people tell two products apart, and are they similar enough?")
     with frame.picture:
@@ -68,14 +90,21 @@ if found is None:
         )
         show.link("plan", "Plan a difference test")
 else:
-    current().keep_difference(found)
-    frame.draw(difference(found))
+    current().keep_differences(found)
+    by_name = {each.name: each for each in found}
+    with frame.top:
+        shown = (
+            by_name[show.pick("Comparison", by_name, "comparison", width=320)] if len(found) > 1 else found[0]
+        )
+    frame.draw(difference(shown))
     with frame.picture:
-        show.caption("These answers are simulated." * found.simulated)
+        show.caption(
+            f"Scored as a {shown.protocol.title} test.", "These answers are simulated." * shown.simulated
+        )
     frame.side.download_button(
         "One-page report",
         partial(to_html, difference_report(found)),
-        f"{found.test}-test.html",
+        f"{shown.test}-test.html",
         "text/html",
         on_click="ignore",
         icon=":material/description:",

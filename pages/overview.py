@@ -4,13 +4,14 @@ import streamlit as st
 
 from palate.charts.drawing import thumbnail
 from palate.errors import counted
-from palate.findings import overview
 from palate.findings.finding import Lacking
+from palate.findings.overview.answer import WINNER, Answer
 from palate.findings.overview.pictures import picture
-from palate.findings.small_tests import kind_of, result
+from palate.findings.small_tests import result
 from palate.findings.subject import Subject
 from palate.insights.cautions import cautions, reading_warnings
-from palate.insights.grades import percent
+from palate.insights.grades import MEANING, percent
+from palate.kinds.findings import kind_in, places_of
 from ui import findings, show
 from ui.controls import classical
 from ui.controls.roles import product_roles
@@ -20,18 +21,18 @@ from ui.state.workspace import cached, current
 COLOURS = {"shown": "green", "likely": "orange", "unclear": "gray"}
 
 
-def heading(answer: overview.Answer) -> None:
+def heading(answer: Answer) -> None:
     """The question, with its grade and the chance behind that."""
     badge = f" :{COLOURS[answer.grade]}-badge[{answer.grade.capitalize()}]" if answer.badge else ""
     probability = "" if (stated := percent(answer.probability)) is None else f" :gray[{stated}% chance]"
     st.markdown(
-        f"**{answer.question}**{badge}{probability}", help=overview.TRUST if badge else None, width="stretch"
+        f"**{answer.question}**{badge}{probability}", help=MEANING if badge else None, width="stretch"
     )
 
 
 def card(question: str, subject: Subject) -> None:
     try:
-        answer = cached(overview.questions(subject)[question], subject)
+        answer = cached(ask := kind_in(subject).questions()[question], subject)
     except Lacking:
         st.markdown(f"**{question}**")
         show.caption("This fills in when the analysis is ready.")
@@ -42,7 +43,7 @@ def card(question: str, subject: Subject) -> None:
             st.markdown("[Mean liking ↓](#details)", width="content")
         else:
             show.link(answer.page, answer.page.capitalize())
-    bars = cached(picture, question, subject)
+    bars = cached(picture, ask, subject)
     words, side = st.columns([3, 2], gap="xsmall") if bars else (st.container(), None)
     lead, rest = (
         (answer.points[:1], answer.points[1:]) if answer.gist is None else ([answer.gist], answer.points)
@@ -61,7 +62,7 @@ def card(question: str, subject: Subject) -> None:
 if not current().project:
     st.header("Overview", anchor=False)
 subject = guard.subject_without_fit()
-counts = cached(subject.study.counts, subject.aspect)
+counts, kind = cached(subject.study.counts, subject.aspect), kind_in(subject)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.header("Overview", anchor=False, width="content")
     show.caption(
@@ -72,14 +73,15 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         )
     )
     product_roles(guard.project().study)
-if subject.study.descriptive:
-    for place, question in zip(
-        [st.container(border=True), *st.columns(2, border=True)], overview.questions(subject), strict=True
-    ):
+if kind.cards and not kind.needs_fit:
+    lead, *others = kind.questions()
+    with st.container(border=True):
+        card(lead, subject)
+    for place, question in zip(st.columns(len(others), border=True) if others else (), others, strict=True):
         with place:
             card(question, subject)
-elif kind_of(subject):
-    if (won := cached(overview.questions(subject)[overview.WINNER], subject)).probability is not None:
+elif not kind.cards:
+    if (won := cached(kind.questions()[WINNER], subject)).probability is not None:
         heading(won)
         if won.sentence != cached(result, subject).finding:
             show.finding(won.sentence)
@@ -87,10 +89,10 @@ else:
     status = st.container()
     first, *places = (place for _ in range(2) for place in st.columns(2, border=True))
     with first:
-        card(overview.WINNER, subject)  # before the fit starts, and takes the processor
+        card(WINNER, subject)  # before the fit starts, and takes the processor
     with status:
         subject = guard.subject_if_ready()
-    for place, question in zip(places, list(overview.questions(subject))[1:], strict=True):
+    for place, question in zip(places, list(kind.questions())[1:], strict=True):
         with place:
             card(question, subject)
 if notes := [
@@ -99,7 +101,7 @@ if notes := [
 ]:
     with st.expander(f"Worth knowing about this analysis ({len(notes)})", icon=":material/info:"):
         show.bullets(notes)
-if not kind_of(subject):
+if kind.needs_fit:
     st.subheader("In detail", anchor="details")
-if not subject.study.descriptive:
+if places_of(subject, "overview"):
     findings.tabs("overview", subject, classical.drawers("overview", subject))

@@ -6,8 +6,8 @@ from functools import partial
 import streamlit as st
 
 from palate.errors import InputError
-from palate.findings.small_tests import kind_of
-from palate.reading import Source
+from palate.kinds.findings import kind_in
+from palate.reading.files.grid import Source
 from palate.reports import FORMATS, to_pptx
 from palate.reports.assembly import report_on
 from palate.reports.deck_template import read_template
@@ -44,7 +44,7 @@ def template_control(template: Source | None) -> None:
 
 st.header("Report", anchor=False)
 subject = guard.subject_without_fit()
-subject, project = subject if kind_of(subject) else guard.subject(), guard.project()
+subject, project = guard.subject() if kind_in(subject).needs_fit else subject, guard.project()
 if subject.fitted and not project.is_current(subject.fitted):
     show.info("A report is made only from current results. Analyse again to get one.")
     st.stop()
@@ -52,7 +52,7 @@ with st.spinner("Gathering the findings"):
     untitled = replace(subject, choices=replace(subject.choices, title="", objective="", omitted=()))
     report = cached(report_on, untitled, project.settings.exclusions)
 
-show.finding(f"The findings on {subject.aspect or 'the profile'} are ready to hand over, in three forms.")
+show.finding(f"The findings on {subject.aspect or 'the products'} are ready to hand over, in three forms.")
 for lapsed in applicable(project.choices, subject.study, subject.fitted)[1]:
     if lapsed not in project.notices:
         show.warning(lapsed)
@@ -93,7 +93,6 @@ with st.container(gap=None):
         st.checkbox(f"**{show.text(topic)}.** {show.text(sentence)}", key=f"slide_{topic}")
 show.caption(
     "Each form ends with the data, settings, version and methods.",
-    None
-    if kind_of(subject)
-    else "The range is the one last chosen on Launch, and the groups have the names given on Segments.",
+    "The range is the one last chosen on Launch, and the groups have the names given on Segments."
+    * kind_in(subject).needs_fit,
 )

@@ -4,9 +4,9 @@ import streamlit as st
 
 from palate.charts.sensory_map import spider
 from palate.findings import sensory as described
-from palate.findings.places import places_of
 from palate.findings.subject import Subject
 from palate.insights.panel.sensory_map import sensory_map
+from palate.kinds.findings import places_of
 from ui import findings, show
 from ui.controls import classical, letters
 from ui.findings import Frame

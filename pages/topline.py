@@ -3,9 +3,9 @@
 import streamlit as st
 
 from palate.findings import topline
-from palate.findings.places import places_of
 from palate.findings.subject import Subject
 from palate.insights.cautions import weighting
+from palate.kinds.findings import places_of
 from ui import findings, show
 from ui.controls import letters
 from ui.findings import Frame

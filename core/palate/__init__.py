@@ -6,7 +6,7 @@ The names below load on first use, so that `palate --help` does not wait for Num
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 _HOMES = {
     "InputError": "errors",
@@ -14,7 +14,7 @@ _HOMES = {
     "build_study": "study.build",
     "Exclusions": "study.exclusions",
     "simulate": "study.simulator",
-    "read_study": "reading",
+    "read_study": "kinds.reader",
     "Settings": "analysis",
     "Analysis": "analysis",
     "analyze": "analysis",

@@ -10,21 +10,22 @@ import pandas as pd
 
 from palate.convergence import watching
 from palate.errors import InputError, counted, listing
-from palate.findings import notebook, overview
+from palate.findings import notebook
 from palate.findings.finding import Finding
-from palate.findings.overview import Answer
-from palate.findings.places import finding_on, places_of
+from palate.findings.overview.answer import Answer
 from palate.findings.subject import Subject, Untasted
 from palate.insights.cautions import cautions
 from palate.insights.choices import Choices, Trial
 from palate.insights.drivers.deciles import decile_table
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.launch.expected_ratings import expected_ratings
-from palate.insights.league.small_tests import SmallTest, small_test
 from palate.insights.tastes.certainty import groups_gain
 from palate.insights.tastes.names import with_names
 from palate.insights.tastes.newcomers import assign
+from palate.insights.tastes.solutions import solutions
 from palate.insights.tastes.subgroups import dividing
+from palate.kinds.findings import answers, finding_on, places_of
+from palate.kinds.registry import kind_of
 from palate.models.fitted import Fitted, Setup
 from palate.models.held_out_error import accuracy
 from palate.models.pooled.missed_tastes import missed_tastes
@@ -66,7 +67,7 @@ class Analysis(Fitted):
     @property
     def answers(self) -> list[Answer]:
         """The Overview's: which product wins, who likes what, why, and what to make."""
-        return overview.answers(self._subject)
+        return answers(self._subject)
 
     @property
     def topics(self) -> list[str]:
@@ -139,7 +140,7 @@ class Analysis(Fitted):
         """Type new people into the groups, which stay as they are.
 
         Args:
-            newcomers: their ratings, of all the products or a few.
+            newcomers: their ratings, of all the products or a few, read with `read_study(..., like=study)`.
 
         Returns:
             A row per person: `consumer`, `group`, and the `probability` that they belong to it, from 0 to 1.
@@ -150,7 +151,7 @@ class Analysis(Fitted):
         """Compare a later wave with this one.
 
         Args:
-            later: its ratings.
+            later: its ratings, read with `read_study(..., like=study)`.
 
         Returns:
             The change in each product's liking, in points, and in each group's size, in percent, with tests.
@@ -213,17 +214,23 @@ class Analysis(Fitted):
         """List the ids that are not in the study, and so get the market's scores."""
         return list(consumers[_positions(self.study.consumers.index, consumers) < 0].unique())
 
+    def tables(self, factors: Sequence[str] | None = None) -> dict[str, pd.DataFrame]:
+        """Those that need a fit, by the name of their file. `factors` are those of the decile scores."""
+        tables = {name: getattr(self, name) for name in ("segments", "groups", "map", "drivers")}
+        return tables | {"deciles": self.deciles(factors), "solutions": solutions(self, named=False).table}
+
     def summary(self, choices: Choices | None = None) -> dict[str, Any]:
         """What `summary.json` holds. Its advice follows the `choices`."""
-        answers = overview.answers(replace(self._subject, choices=choices or Choices()))
+        found = answers(replace(self._subject, choices=choices or Choices()))
         means, shares = self.accuracy.models["means"], self.grouped.membership.value_counts(True, False)
         gain = groups_gain(self.grouped)
         return self.study.counts(self.aspect) | {
+            "kind": kind_of(self.study, self.aspect).name,
             "aspect": self.aspect,
             "method": self.settings.method,
             "n_segments": self.n_segments,
             "verdict": self.verdict,
-            "answers": [answer.summary() for answer in answers],
+            "answers": [answer.summary() for answer in found],
             "working_groups": self.grouped.segmentation.working,
             "groups": [{"name": name, "share": share} for name, share in shares.items()],
             "groups_gain": gain.percent if gain.pairs.any() else 0.0,
@@ -276,15 +283,13 @@ def analyze(
     asked, by_model = settings.segments, settings.method == "pooled"
     settings = replace(settings, segments=None) if by_model else settings
     setup = Setup(study, aspect, settings)
-    kept, training = setup.study, setup.training
-    if kept.descriptive:
+    kept = setup.study
+    if not can_be_fitted(kept, aspect):
         raise InputError(
-            f"{SmallTest.DESCRIPTIVE.reason} `palate profile` and `describe(study)` report on it."
+            f"{kind_of(kept, aspect).no_tastes} `palate analyze` and `palate.reports.describe(study)` "
+            "answer such a test."
         )
-    if not len(training.ratings.judgments) and (kind := small_test(kept, aspect)):
-        raise InputError(
-            f"{kind.reason} `palate analyze` and `palate.reports.describe(study)` answer such a test."
-        )
+    training = setup.training
     training.require_judgments(aspect)
     with one_thread(), watching() as unsettled:
         progress(0, "Learning the shared and personal tastes")
@@ -299,6 +304,11 @@ def analyze(
         analysis = with_groups(analysis, asked) if by_model and asked else with_default_groups(analysis)
     training = analysis.training
     return with_names(replace(analysis, unsettled=tuple(sorted(unsettled))).prepared_as(training))
+
+
+def can_be_fitted(study: Study, aspect: str) -> bool:
+    """A paired test needs no fit, and has the judgments for one all the same."""
+    return kind_of(study, aspect).needs_fit or bool(study.aspects and len(study.coded(aspect).judgments))
 
 
 def _verdict(

@@ -8,8 +8,8 @@ import streamlit as st
 
 from palate.errors import InputError
 from palate.findings.finding import Finding, Lacking
-from palate.findings.places import places_of, why_not
 from palate.findings.subject import Subject
+from palate.kinds.findings import places_of, why_not
 from ui import show
 from ui.state import guard
 from ui.state.workspace import cached, current

@@ -78,7 +78,13 @@ def go_to(page: str) -> None:
 def first_page(work: Work) -> str:
     """Where saved work opens."""
     return (
-        "overview" if work.project else "plan" if work.plan else "difference" if work.difference else "curves"
+        "overview"
+        if work.project
+        else "plan"
+        if work.plan
+        else "difference"
+        if work.differences
+        else "curves"
     )
 
 

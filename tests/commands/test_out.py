@@ -23,8 +23,6 @@ def contents(folder):
 @pytest.mark.parametrize(
     ("command", "name"),
     [
-        ("analyze absent.csv --out .", "league.csv"),
-        ("analyze groups.csv --out .", "groups.csv"),
         ("compare absent.csv --protocol 2-fold --out .", "2-fold.csv"),
         ("predict absent.palate absent.csv --out study.palate", "study.palate"),
         ("report absent.palate --out raw.xlsx", "raw.xlsx"),
@@ -77,3 +75,13 @@ def test_a_file_that_is_saved_during_the_work_stops_every_write(tmp_path):
     with pytest.raises(InputError):
         out.write({"a": b"1", "b": b"2"})
     assert contents(tmp_path) == {"b": b"mine"}
+
+
+@pytest.mark.parametrize(("ratings", "name"), [("ratings.csv", "league.csv"), ("groups.csv", "groups.csv")])
+def test_a_file_in_the_way_of_an_analysis_is_named_before_the_fit(tmp_path, capsys, ratings, name):
+    (tmp_path / name).write_bytes(b"mine")
+    (tmp_path / ratings).write_text("consumer,product,liking\n1,A,3\n1,B,7\n2,A,4\n2,B,8\n")
+    before = contents(tmp_path)
+    assert main(["analyze", ratings, "--out", "."]) == 2
+    said = capsys.readouterr().err
+    assert name in said and "%" not in said and contents(tmp_path) == before

@@ -7,7 +7,8 @@ import pytest
 
 import palate
 from palate.findings.cata import must_have_terms
-from palate.findings.overview.answer import WHO
+from palate.findings.outputs import effects_table, league_table
+from palate.findings.overview.groups import who_likes_what
 from palate.findings.overview.pictures import picture
 from palate.findings.subject import Subject
 from palate.insights.drivers.graded import graded_drivers
@@ -17,7 +18,6 @@ from palate.insights.group_means import means_of
 from palate.insights.launch.what_if import usual_rivals
 from palate.insights.league.standings import league
 from palate.insights.phrasing import named
-from palate.reports.outputs import effects_table, league_table
 from palate.study.biscuit_project import COMPETITOR, PROTOTYPE, biscuit_project
 from palate.study.demos import DEMOS
 from tests.panels import PANELS, public
@@ -114,7 +114,7 @@ def test_each_groups_chart_opens_with_the_first_groups_favourite(beef):
 
 def test_an_answer_about_a_demographic_is_pictured_by_the_means_that_it_quotes(whole_study):
     result = palate.analyze(whole_study)
-    bars = picture(WHO, Subject(result.study, result.aspect, result))
+    bars = picture(who_likes_what, Subject(result.study, result.aspect, result))
     ratings = whole_study.rated(result.aspect).query("product == 'T4'")
     by_hand = ratings.groupby(ratings["consumer"].map(whole_study.consumers["Region"]), observed=True)[
         result.aspect

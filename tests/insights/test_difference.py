@@ -10,9 +10,10 @@ from scipy import stats
 import palate
 from palate.findings.difference import difference
 from palate.insights.difference import DifferenceTest
+from palate.kinds.reader import interpret
 from palate.planning.difference import difference_plan, tasters_needed
-from palate.reading import Source
-from palate.reading.study.difference_answers import read_answers
+from palate.reading.corrections import Corrections
+from palate.reading.files.grid import Source
 from palate.reports.lab_sheets import answer_workbook
 from palate.stats.discrimination import PROTOCOLS
 
@@ -76,8 +77,8 @@ def test_a_plan_is_balanced_and_its_workbook_reads_back(test):
         ),
     )
     sheet.to_excel(filled := io.BytesIO(), index=False, engine="xlsxwriter")
-    answers = read_answers(Source("answers.xlsx", filled.getvalue()))
-    assert (answers.test, answers.table["correct"].sum(), answers.warnings) == (test, len(sheet) - 5, [])
+    answers = read_answers(Source("answers.xlsx", filled.getvalue()), None)
+    assert (answers.test, answers.table["correct"].sum()) == (test, len(sheet) - 5)
 
 
 @pytest.mark.parametrize("marks", [("1", "0"), ("Correct", "Incorrect"), ("oui", "non"), ("TRUE", "FALSE")])
@@ -93,3 +94,8 @@ def test_a_wrong_answer_need_not_be_anyones_key_but_must_look_like_a_code():
     assert read_answers(answers).table["correct"].tolist() == [1, 0, 1]
     with pytest.raises(palate.InputError, match="unsure"):
         read_answers(answers.replace("572", "unsure"))
+
+
+def read_answers(source, test="triangle"):
+    [answers] = interpret({"ratings": source}, Corrections.of(kind="difference", test=test)).result().answers
+    return answers

@@ -3,11 +3,12 @@ import pandas as pd
 import pytest
 from sklearn.metrics import confusion_matrix
 
+from palate import limits
 from palate.errors import InputError
 from palate.intervals import baselines
 from palate.intervals.classification import classify_curves
 from palate.intervals.classifier import NAMES, CurveClassifier, Settings
-from palate.intervals.curves import MOST_CURVES, make_curves
+from palate.intervals.curves import make_curves
 from palate.intervals.demo import demo_curves
 from palate.intervals.hit_rates import GUESS, accuracy_table
 
@@ -125,7 +126,7 @@ def test_a_code_for_a_gap_is_pointed_out():
         ),
         (lambda: make_curves([[1, np.inf]]), "infinite"),
         (lambda: make_curves([[1, nan]]), "no curve with two values"),
-        (lambda: make_curves(np.zeros((MOST_CURVES + 1, 2))), "the limit is"),
+        (lambda: make_curves(np.zeros((limits.CURVES + 1, 2))), "the limit is"),
     ],
 )
 def test_curves_that_cannot_be_classified_get_a_reason(call, cause):

@@ -6,7 +6,8 @@ import pytest
 
 from palate.errors import InputError
 from palate.intervals.demo import demo_curves
-from palate.intervals.reading.files import CurveOptions, curve_columns, read_curves
+from palate.kinds.reader import read_curves
+from palate.reading.corrections import Corrections
 from palate.reading.files.grid import Source
 
 VALUES = [[0, 1.5, 3], [0.5, 2, 4], [4, 2.5, 0], [3, 1, 0.5]]
@@ -23,7 +24,7 @@ def long(header="curve,label,time,value", row="c{0},{1},{2},{3}", times=(0, 5, 1
 
 
 def read(text, **options):
-    return read_curves(Source("curves.csv", text.encode()), CurveOptions(**options))
+    return read_curves(Source("curves.csv", text.encode()), Corrections.of(**options))
 
 
 FORMS = {
@@ -64,8 +65,8 @@ def test_a_workbook_and_a_dataframe():
         table[:2].to_excel(writer, sheet_name="Few", index=False)
         table.to_excel(writer, sheet_name="All", index=False)
     source = Source("curves.xlsx", book.getvalue())
-    assert "only this one was read" in read_curves(source).notes[0]
-    assert read_curves(source, CurveOptions(sheet="All")).values.to_numpy().tolist() == VALUES
+    assert "only this one was read" in read_curves(source).notes[-1]
+    assert read_curves(source, Corrections.of(sheet="All")).values.to_numpy().tolist() == VALUES
     assert read_curves(table).values.to_numpy().tolist() == VALUES
 
 
@@ -93,12 +94,17 @@ def test_a_file_may_hold_one_unlabelled_curve():
 
 
 def test_columns_can_be_named():
-    curves = read(long("a,b,c,d"), curve=["a"], label="b", time="c", value="d")
+    curves = read(long("a,b,c,d"), role={"a": "curve", "b": "label", "c": "time", "d": "value"})
     assert curves.values.to_numpy().tolist() == VALUES and curves.classes.tolist() == CLASSES
-    assert curve_columns(Source("curves.csv", WIDE.encode()), CurveOptions()) == ((), ["label"])
     with pytest.raises(InputError, match='no column "kind"'):
-        read(WIDE, label="kind")
-    assert read("id,0,5,10\nnew,1,2,3\n", label="kind", label_optional=True).classes.isna().all()
+        read(WIDE, role={"kind": "label"})
+    assert (
+        read_curves(
+            Source("new.csv", b"id,0,5,10\nnew,1,2,3\n"), Corrections.of(role={"kind": "label"}), curves
+        )
+        .classes.isna()
+        .all()
+    )
 
 
 @pytest.mark.parametrize(
@@ -107,12 +113,12 @@ def test_columns_can_be_named():
         (WIDE.replace("2.5", "2.5x"), 'line 4, column "5": "2.5x" is not a number'),
         ('label,0,5,10\na,"1,234",2,3\n', "decimal or thousands"),
         (ROWS, "no header"),
-        ("label,0,5,10\n", "holds no curves"),
+        ("label,0,5,10\n", "no ratings under the headings"),
         ("label,0,5,5\n" + ROWS, "same time point"),
-        (WIDE + "up,1,2,3,4\n", "line 6: column 5 has a value and no heading"),
-        (long() + "c0,up,5,9\n", 'line 14: the curve "c0" already has a value'),
-        (long() + "c0,down,15,9\n", 'line 14: the curve "c0" is labelled "down"'),
-        (long() + "c0,up,,9\n", "line 14: the time is missing"),
+        (WIDE + "up,1,2,3,4\n", "more cells than headings on line 6"),
+        (long() + "c0,up,5,9\n", 'line 14, the curve "c0" already has a value'),
+        (long() + "c0,down,15,9\n", 'line 14, the curve "c0" is labelled "down"'),
+        (long() + "c0,up,,9\n", "time is missing on line 14"),
         (long("a,b,c,d"), "which column holds the time"),
         ("Time,Sugar,Stevia\n0,1,2\n1,2,3\n", "one row per curve"),
     ],

@@ -31,7 +31,7 @@ def test_lines_gaps_spellings_and_scales_are_corrected_on_the_page(open_page):
     apply(rerun(app), "rename_product", "Brich", "Becomes the product", "Birch")
     apply(app, "rename_level", "Sex:F", "Becomes the level", "female")
     app.button("apply_scale").click()
-    labelled(rerun(app).multiselect, CONTROLS["reverse"]).set_value(["liking"])
+    labelled(rerun(app).selectbox, "Liked most in liking").set_value("low")
     study = rerun(app).workspace.project.study
     assert study.summary()["product_means"] == {"Alder": 10 - 6, "Birch": 10 - 2.5}
     assert study.scales == {"liking": (1, 9)} and set(study.consumers["Sex"]) == {"female", "male"}

@@ -49,4 +49,4 @@ def test_two_typed_counts_give_the_exact_test_and_no_difference_is_not_sameness(
     assert "does not make them the same" in said(rerun(app))
     app.number_input("difference_correct").set_value(20)
     assert "People can tell the products apart" in said(rerun(app))
-    assert app.workspace.difference.p_value == pytest.approx(0.0214, abs=1e-4)
+    assert app.workspace.differences[0].p_value == pytest.approx(0.0214, abs=1e-4)

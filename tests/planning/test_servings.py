@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import palate
 from palate.planning.servings import serving_plan, typed_products
-from palate.reading import Source
+from palate.reading.files.grid import Source
 from palate.reports.lab_sheets import answer_workbook, serving_sheet
 from tests.panels import AWKWARD
 

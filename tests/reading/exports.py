@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import xlwt
 
-from palate.reading import Source
+from palate.reading.files.grid import Source
 
 HEADINGS = [
     ("consumer", "product", "liking", "attribute", "value", "Mean"),

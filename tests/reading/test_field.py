@@ -10,7 +10,9 @@ import pytest
 import palate
 from palate import storage
 from palate.insights.launch.top_boxes import turf
-from palate.reading import Corrections, Source, interpret
+from palate.kinds.reader import interpret
+from palate.reading.corrections import Corrections
+from palate.reading.files.grid import Source
 from palate.reading.pointing import EACH_ROW, Pointed
 from palate.storage.batch import Batch, same_data
 from palate.storage.forms import Forms, form_of
@@ -162,17 +164,18 @@ def test_perceived_and_ideal_intensities_are_no_aspects(coded):
     assert study.aspects == ("liking",) and study.ideals == {"Sweetness": "Ideal_sweetness"}
 
 
-def test_a_profile_given_as_ratings_is_asked_about():
+def test_a_profile_given_as_ratings_is_read_as_one_with_a_way_out():
     sources = {"ratings": PROJECT / "trained_panel.csv"}
     reading = interpret(sources)
     study = interpret(sources, Corrections.of(**reading.questions[0].choices[0].options)).require()
-    assert reading.study is None and study.descriptive and len(study.traits) == 12
+    assert reading.kind == "profile" and len(study.traits) == 12 and not reading.questions[0].blocking
     with pytest.raises(palate.InputError, match="at least two assessors"):
         palate.read_study(experts=pd.read_csv(sources["ratings"]).query("Assessor == 'A1'"))
 
 
 def test_a_form_keeps_what_follows_from_its_headings_and_can_forget(coded, tmp_path):
     forms, form = Forms(Library(tmp_path), "mine"), form_of(csv(coded))
+    assert form_of(FIELD / "aliased-ratings.csv") is None
     forms.keep(form, Corrections.of(aspect="Q5", skip_line=[4]))
     assert forms.recalled(form_of(csv(coded[6:]))) == {"aspect": "Q5"}
     assert not forms.recalled(form_of(csv(coded.drop(columns="Q3")))) and not Forms(

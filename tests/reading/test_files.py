@@ -18,9 +18,8 @@ from odf.table import Table, TableCell, TableRow
 from odf.text import P
 
 import palate
-from palate.reading import Source
 from palate.reading.files import grid
-from palate.reading.files.grid import read_grid
+from palate.reading.files.grid import Source, read_grid
 from palate.reading.files.number_formats import shown
 from palate.reading.files.workbook import _unpack
 from palate.reading.study import sheets

@@ -14,8 +14,9 @@ from palate import limits
 from palate.cli import parser
 from palate.commands.study_options import command_for, reading_from
 from palate.insights.cautions import reading_warnings
-from palate.reading import Corrections, Source, interpret
-from palate.reading.corrections import CONTROLS, OPTIONS, quoted
+from palate.kinds.reader import interpret
+from palate.reading.corrections import CONTROLS, OPTIONS, Corrections, quoted
+from palate.reading.files.grid import Source
 from tests.reading.exports import rows_of, text, workbook
 
 SCORES = np.random.default_rng(1).integers(1, 10, (10, 4))
@@ -282,7 +283,7 @@ def test_one_pair_can_be_changed_or_undone_among_accepted_ones():
 
 
 def test_flags_stand_only_where_a_report_drops_them():
-    ratings = RATINGS.rename(columns={"liking": "Q1 (a)"}).assign(**{"Q2 (b)": RATINGS["liking"] % 7 + 1})
+    ratings = RATINGS.rename(columns={"liking": "Liking (a)"}).assign(**{"Q2 (b)": RATINGS["liking"] * 17})
     reading = interpret(
         {"ratings": saved(ratings), "products": saved(PRODUCTS.assign(product=["P01", 2, 3, 4]))}
     )

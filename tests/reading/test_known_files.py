@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import palate
-from palate.reading import interpret
+from palate.kinds.reader import interpret
 from palate.storage import Project, archive, to_bytes
 
 INPUTS = Path(__file__).parent / "inputs"

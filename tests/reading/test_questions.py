@@ -9,7 +9,9 @@ import pytest
 
 import palate
 from palate.cli import main
-from palate.reading import Corrections, Source, interpret
+from palate.kinds.reader import interpret
+from palate.reading.corrections import Corrections
+from palate.reading.files.grid import Source
 from palate.study.evident_scale import doubtful, doubtful_jar, off_jar_scale, off_scale
 
 DEFAULTS = Path(__file__).parent / "defaults"
@@ -198,7 +200,7 @@ def test_ranks_need_their_direction(heading, beside):
     table = pd.read_csv(DEFAULTS / "ranks_called_liking.csv").rename(columns={"liking": heading})
     table = table.assign(**{"Flavour liking": CLEAN["liking"]}) if beside else table
     for label, winner in (("1 is best", "A"), ("The highest", "F")):
-        study = answered(table, label, aspect=heading)
+        study = answered(table, label, aspect=heading, confirm="opposed")
         assert pd.Series(means(study)).idxmax() == winner
         assert not beside or study.ratings["Flavour liking"].tolist() == CLEAN["liking"][:240].tolist()
 

@@ -4,7 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from palate.reading import Source, interpret
+from palate.kinds.reader import interpret
+from palate.reading.files.grid import Source
 from tests.reading.exports import LAYOUTS, laid_out, random_panel, saved
 
 INPUTS = Path(__file__).parent / "inputs"

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import rankdata
 
 import palate
-from palate.reading import interpret
+from palate.kinds.reader import interpret
 from palate.reading.roles.scales import stated_in
 from palate.study.build import build_study
 from palate.study.rating_scale import top_box

@@ -6,7 +6,8 @@ import pytest
 from scipy import stats
 
 import palate
-from palate.reading import Corrections, interpret
+from palate.kinds.reader import interpret
+from palate.reading.corrections import Corrections
 from tests.reading.exports import text, workbook
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -198,7 +199,9 @@ def test_one_product_with_several_questions(lead, cells):
     header = lead + "Overall liking,Flavour liking,Sourness JAR,Bitterness JAR,Purchase intent"
     study = palate.read_study(
         table(
-            header, lambda n, x: f"{cells.format(n)}{x},{10 - x},{n % 5 + 1},{n % 3 + 2},{n % 4 + 1}", LIKING
+            header,
+            lambda n, x: f"{cells.format(n)}{x},{min(x + n % 2, 9)},{n % 5 + 1},{n % 3 + 2},{n % 4 + 1}",
+            LIKING,
         )
     )
     assert study.aspects == ("Overall liking", "Flavour liking", "Purchase intent")
@@ -251,22 +254,22 @@ def test_a_sheet_about_people_is_not_taken_for_a_preference_test():
 
 
 @pytest.mark.parametrize(
-    ("header", "row", "name"),
+    ("header", "row"),
     [
-        ("Assessor,Triad,Odd sample,Chosen,Correct", "{0},AAB,317,508,{1}", "triangle"),
-        ("Duo-trio test\nPanelist,Sample chosen", "{0},31{1}", r"\(duo-trio\)"),
-        ("Judge,Test,Result", "{0},Tetrad,{1}", r"\(tetrad\)"),
-        ("ID,Which sample is different?", "{0},31{1}", "triangle"),
-        ("Assessor,Order,Answer", "{0},A{2}B,{2}", r"\(triangle\)"),
-        ("Assessor,Sample 1,Sample 2,Sample 3,Selected", "{0},A,{2},B,{2}", r"\(triangle\)"),
-        ("Assessor,Reference,Sample A,Sample B,Chosen", "{0},Control,310,311,31{1}", r"\(duo-trio\)"),
-        ("Assessor,Which is sweeter?", "{0},{2}", "forced choice"),
-        ("Dreieckstest\nPrüfer,Antwort", "{0},{1}", r"\(triangle\)"),
+        ("Assessor,Triad,Odd sample,Chosen,Correct", "{0},AAB,317,508,{1}"),
+        ("Duo-trio test\nPanelist,Sample chosen", "{0},31{1}"),
+        ("Judge,Test,Result", "{0},Tetrad,{1}"),
+        ("ID,Which sample is different?", "{0},31{1}"),
+        ("Assessor,Order,Answer", "{0},A{2}B,{2}"),
+        ("Assessor,Sample 1,Sample 2,Sample 3,Selected", "{0},A,{2},B,{2}"),
+        ("Assessor,Reference,Sample A,Sample B,Chosen", "{0},Control,310,311,31{1}"),
+        ("Assessor,Which is sweeter?", "{0},{2}"),
+        ("Dreieckstest\nPrüfer,Antwort", "{0},{1}"),
     ],
 )
-def test_a_difference_test_is_refused_by_name(header, row, name):
-    with pytest.raises(palate.InputError, match=f"difference test.*{name}"):
-        palate.read_study(table(header, lambda n, x: row.format(n, x % 2, "AB"[x % 2]), LIKING))
+def test_a_difference_test_is_never_read_as_liking(header, row):
+    reading = interpret({"ratings": table(header, lambda n, x: row.format(n, x % 2, "AB"[x % 2]), LIKING)})
+    assert reading.kind == "difference" and reading.draft is None
 
 
 def test_a_product_may_be_a_triangle():

@@ -8,12 +8,14 @@ import palate
 from palate import Exclusions, InputError, Settings, storage
 from palate.insights.choices import Choices
 from palate.insights.launch.recipe_brief import Brief, Limit
-from palate.reading import Corrections
+from palate.reading.corrections import Corrections
+from palate.reading.files.grid import Source
 from palate.storage import Project
 from palate.storage.batch import Batch, same_data
 from palate.storage.later_sessions import appended, study_of
 from palate.storage.revision import applicable, with_data, with_results, with_settings
 from tests.reading.exports import text
+from tests.reading.test_meaning import MEANING, csv, panel
 from tests.storage.files import fixture
 
 RATINGS = ["consumer,product,liking", "1,P01,3", "1,P02,5", "2,P01,4", "2,P02,8"]
@@ -138,7 +140,7 @@ def test_codes_that_stand_for_names_never_join_two_people():
         (RATINGS, {}, "already holds"),
         (["consumer,product,rank", "3,P01,1", "3,P02,2"], {}, "ranks and the other ratings"),
         (["consumer,product,liking", "3,P01,1", "3,P02,4"], {"scale": ["1-5"]}, "from 1 to 5"),
-        (["consumer,product,flavour,texture", "3,P01,1,5", "3,P02,4,4"], {}, "same headings"),
+        (["consumer,product,flavour,texture", "3,P01,1,5", "3,P02,4,4"], {"kind": "liking"}, "same headings"),
     ],
 )
 def test_a_later_session_that_does_not_fit_is_refused(lines, options, why):
@@ -163,3 +165,50 @@ def test_undoing_an_exclusion_brings_back_the_names_and_choices_that_it_took(old
     assert project.analysis().membership.astype(str).equals(groups.astype(str))
     assert project.choices == Choices(include=("B002", "B001"), benchmark="B003", brief=Brief(start="B001"))
     assert not (project.notices or project.lost_names or project.before_exclusions)
+
+
+def test_what_was_chosen_follows_a_product_that_is_labelled_or_respelt():
+    sources = {"ratings": csv(panel()), "products": text(["product,fat", "a,1", "b,2", "c,3"])}
+    first = Batch(sources, Corrections.of(map_product={"a": "Oat", "b": "Rye", "c": "Spelt"}))
+    settings = palate.Settings(exclusions=palate.Exclusions(products=("Rye",)))
+    project = storage.Project(first.reading.require().stating(["Oat"]), settings, batches=(first,))
+    for change in (
+        {"label": {"Rye": "Dark", "Oat": "Pale"}},
+        {"rename_product": {"Rye": "Dark", "Oat": "Pale"}},
+    ):
+        batch = replace(first, corrections=first.corrections.plus(**change))
+        changed = with_data(project, batch.reading.require(), (batch,))
+        assert changed.kept.products["fat"].to_dict() == {"Pale": 1, "Spelt": 3}
+        assert changed.study.roles.competitors == ("Pale",) and not changed.notices
+
+
+@pytest.mark.parametrize(
+    ("ratings", "codebook"),
+    [
+        ("sav_like_first.sav", None),
+        ("sav_choice_ids.sav", None),
+        ("sav_jar_too_much_first.sav", None),
+        ("cata_without_liking.csv", None),
+        ("coded_like_first.csv", "codebook_like_first.csv"),
+        ("pd_cb.csv", "pd_cb_book.csv"),
+    ],
+)
+def test_a_saved_study_keeps_its_meaning_and_is_not_guessed_at_again(ratings, codebook):
+    names = {"ratings": ratings, "codebook": codebook}
+    batch = Batch(
+        {table: Source(name, (MEANING / name).read_bytes()) for table, name in names.items() if name}
+    )
+    study = batch.reading.require()
+    data = storage.to_bytes(storage.Project(study, batches=(batch,)))
+    saved = storage.from_bytes(data)
+    assert saved.study.questionnaire == study.questionnaire
+    assert b"Smithq" not in b"".join(storage.archive.unpack(data, "").values())
+    for kept in (saved.batches[0], Batch.of(study)):
+        again = kept.reading.require()
+        assert same_data(again, study) and not kept.reading.questions and not kept.reading.idle
+        assert [each.best for each in again.questionnaire] == [each.best for each in study.questionnaire]
+    if study.aspects:
+        own, question = Batch.of(study), study.question()
+        other = {question.column: "high" if question.best == "low" else "low"}
+        turned = replace(own, corrections=Corrections.of(best=other)).reading.require()
+        assert (turned.ratings[question.column] + study.ratings[question.column] == sum(question.scale)).all()

@@ -16,6 +16,8 @@ from tests.reading.test_questions import CLEAN, DEFAULTS, saved
 FIRST, RENUMBERED, LONGER = (
     pd.read_csv(DEFAULTS / f"{name}.csv") for name in ("session1", "session2_renumbered", "session2_0to100")
 )
+OPPOSED = RENUMBERED.assign(consumer=RENUMBERED["consumer"] + 100)
+RENUMBERED["liking"] = 10 - RENUMBERED["liking"]
 FIRST["gender"] = np.where(FIRST["consumer"] % 3, "F", "M")
 AGAIN = RENUMBERED.assign(gender=FIRST["gender"])
 NEWCOMERS = RENUMBERED.assign(consumer=RENUMBERED["consumer"] + 100)
@@ -49,6 +51,17 @@ def test_people_whose_facts_agree_or_whose_ids_are_new_are_not_asked_about():
     assert joined(FIRST, NEWCOMERS).counts()["consumers"] == 80
     coded = [t.assign(consumer=t["consumer"] * 37 + 1000).drop(columns="gender") for t in (FIRST, AGAIN)]
     assert joined(*coded).counts()["consumers"] == 40
+
+
+def test_a_session_that_likes_the_opposite_may_run_the_other_way_and_is_asked_about():
+    first, later = batches(FIRST, OPPOSED)
+    with pytest.raises(Refusal, match="run the other way") as asked:
+        study_of([first, later])
+    for choice, truth in zip(asked.value.note.choices, (NEWCOMERS, OPPOSED), strict=True):
+        study = study_of([first, replace(later, corrections=later.corrections.plus(**choice.options))])
+        assert study.summary()["product_means"] == pytest.approx(
+            pd.concat([FIRST, truth]).groupby("product")["liking"].mean().to_dict()
+        )
 
 
 def test_another_scale_is_refused_naming_both():

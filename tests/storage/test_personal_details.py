@@ -11,7 +11,8 @@ import pytest
 import palate
 from palate import storage
 from palate.cli import main
-from palate.reading import Corrections, Source
+from palate.reading.corrections import Corrections
+from palate.reading.files.grid import Source
 from palate.reading.table.anonymous import plain_codes
 from palate.storage import Project
 from palate.storage.batch import Batch, same_data

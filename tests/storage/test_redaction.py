@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from palate import limits, storage
 from palate.intervals.demo import demo_curves
 from palate.intervals.kept import AS_KEPT, kept_file
-from palate.intervals.reading.files import read_curves
-from palate.reading import Corrections, Source
+from palate.kinds.reader import read_curves
+from palate.reading.corrections import Corrections
+from palate.reading.files.grid import Source
 from palate.storage import Project
 from palate.storage.batch import Batch, same_data
 from tests.reading.exports import LAYOUTS, laid_out, random_panel, rows_of, saved, workbook

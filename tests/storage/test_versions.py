@@ -46,11 +46,11 @@ def test_upgrades_run_in_order_from_the_files_own_version(monkeypatch):
     weights = manifest["project"]["analyses"]["flavour"]["ranker_weights"]
     manifest["project"]["settings"]["C"] = manifest["project"]["settings"].pop("cost")
 
-    def negate(project, members):
+    def negate(work, members):
         members[weights] = npy(-storage.members.read_array(members[weights]))
 
-    def rename(project, members):
-        project["settings"]["cost"] = project["settings"].pop("C")
+    def rename(work, members):
+        work["project"]["settings"]["cost"] = work["project"]["settings"].pop("C")
 
     monkeypatch.setattr(versions, "UPGRADES", [negate, rename])
     assert_same(storage.from_bytes(zipped(manifest | {"format_version": 2}, members)), expected)

@@ -2,20 +2,28 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from palate.commands.choice_options import add_choice_options, choices_from
+from palate.commands.choice_options import add_choice_options, choices_from, stated
 from palate.commands.console import reporter, warn
-from palate.commands.profile import write_profile
 from palate.commands.settings_options import add_settings_options, settings_from
-from palate.commands.study_options import add_study_options, study_from
+from palate.commands.study_options import add_study_options, reading_from
+from palate.errors import InputError
+from palate.models.settings import SETTINGS
+from palate.reading.corrections import flag
 
-TABLES = (
-    "segments groups solutions map deciles drivers effects league penalties lifts part_worths parity topline "
-    "subgroups cata profile attributes"
-)
-FILES = (*(f"{name}.csv" for name in TABLES.split()), "summary.json", "study.palate")
+if TYPE_CHECKING:
+    from palate.kinds.kind import Results
+    from palate.reading.study.reading import Reading
+    from palate.storage import Work
+    from palate.study.study import Study
+
+SUMMARY, STUDY, FEEDBACK = "summary.json", "study.palate", "feedback.html"
+OF_LIKING = ("factor", "benchmark", "margin", "designed")
+OF_STUDIES = ("letters", "confidence", "uncorrected", "without", "only")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,44 +40,66 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from palate.analysis import analyze
+    write_results(args, reading_from(args))
+
+
+def write_results(args: Namespace, reading: "Reading") -> None:
+    """Of any kind of study. A folder holds those of one kind, so that no file of another is left standing in it."""
     from palate.commands.out import Out
-    from palate.findings.overview import answers
+    from palate.kinds.registry import LIKING, named
+    from palate.reports.tables import to_csv
+    from palate.storage import Work, work_to_bytes
+
+    content = reading.result()
+    kind = named(reading.kind)
+    names = [*(f"{name}.csv" for name in kind.tables), SUMMARY, STUDY]
+    out = Out(args, names, "" if kind.name in (LIKING.name, args.command) else kind.name)
+    if reading.study:
+        results, work, files = _of_study(args, stated(args, reading.study))
+    else:
+        _refuse_flags(args, kind.title, (*OF_LIKING, *OF_STUDIES, *SETTINGS))
+        results, files = kind.results(content), {}
+        work = Work(**results.work)
+    summary = {"kind": kind.name} | results.summary
+    files |= {f"{name}.csv": to_csv(table) for name, table in results.tables.items()}
+    out.write(files | {SUMMARY: json.dumps(summary, indent=2).encode(), STUDY: work_to_bytes(work)})
+    warn(summary["warnings"])
+    print(*results.lines, sep="\n")
+
+
+def _of_study(args: Namespace, source: "Study") -> tuple["Results", "Work", dict[str, bytes]]:
+    from palate.analysis import analyze, can_be_fitted
+    from palate.findings.panel import expert_check
     from palate.findings.subject import Subject
     from palate.insights.choices import Choices
     from palate.insights.drivers.deciles import levels_of
-    from palate.insights.league.small_tests import outcome
-    from palate.insights.tastes.verdict_words import headline
-    from palate.reports import outputs
-    from palate.reports.tables import to_csv
-    from palate.storage import Project, to_bytes
+    from palate.kinds.registry import kind_of
+    from palate.reports.lab_sheets import feedback_sheets
+    from palate.storage import Project, Work
 
-    out = Out(args, FILES)
-    source, settings = study_from(args), settings_from(args)
-    if source.descriptive:
-        write_profile(args, source)
-        return
-    project = Project(source, settings, aspect := source.aspect(args.aspect))
-    study = project.kept
-    for factor in args.factor or []:
+    settings, aspect, factors = settings_from(args), source.aspect(), vars(args).get("factor")
+    project = Project(source, settings, aspect or None)
+    study, kind = project.kept, kind_of(project.kept, aspect)
+    if study.descriptive:
+        _refuse_flags(args, kind.title, (*OF_LIKING, *SETTINGS))
+    for factor in factors or []:
         levels_of(study, factor)  # a misspelt name is refused before the wait
     project = replace(project, choices=choices_from(args, study, aspect, Choices()))
-    small = outcome(study, aspect)
-    if small and not len(study.coded(aspect).judgments):
-        summary, tables = outputs.unfitted_summary(study, aspect, settings), outputs.unfitted_tables(study)
-        sentence, groups = small.finding, None
-    else:
-        analysis = analyze(source, aspect, settings, progress=reporter())
-        summary, tables = analysis.summary(project.choices), outputs.fitted_tables(analysis, args.factor)
-        sentence, groups = small.finding if small else headline(analysis), analysis.grouped.membership
-        project = project.holding(analysis)
-    if small:
-        summary |= {"test": small.kind.value, "finding": small.finding}
-        summary["answers"] = [each.summary() for each in answers(Subject(study, aspect))]
+    fit = analyze(source, aspect, settings, progress=reporter()) if can_be_fitted(study, aspect) else None
+    subject = Subject(study, aspect, fit, project.choices)
+    results = kind.results(subject)
+    summary = (
+        results.summary | {"method": settings.method, "seed": settings.seed} if aspect else results.summary
+    )
+    if "warnings" in summary:
         summary["warnings"] = [*study.warnings, *settings.exclusions.describe()]
-    tables |= outputs.classical_tables(study, aspect, project.choices, groups)
-    files = {f"{name}.csv": to_csv(table) for name, table in tables.items()}
-    files |= {"summary.json": json.dumps(summary, indent=2).encode(), "study.palate": to_bytes(project)}
-    out.write(files)
-    warn(summary["warnings"])
-    print(sentence)
+    if fit:
+        results = replace(results, tables=fit.tables(factors) | results.tables)
+        summary, project = fit.summary(project.choices) | summary, project.holding(fit)
+    sheets = {FEEDBACK: feedback_sheets(expert_check(subject))} if "assessors" in results.tables else {}
+    return replace(results, summary=summary), Work(project), sheets
+
+
+def _refuse_flags(args: Namespace, title: str, names: Iterable[str]) -> None:
+    if idle := [name for name in names if vars(args).get(name)]:
+        raise InputError(f"{flag(idle[0])} does not apply, as this is {title}. Leave it out.")

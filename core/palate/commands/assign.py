@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from palate.commands.console import warn
-from palate.commands.study_options import add_corrections, reading_from
+from palate.commands.study_options import add_later_options, later_from, refuse_corrections
 from palate.errors import InputError
 
 
@@ -20,15 +20,16 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="a CSV file; without RATINGS, the short test as .xlsx",
     )
-    add_corrections(parser)
+    parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
+    add_later_options(parser)
 
 
 def run(args: Namespace) -> None:
     from palate.commands.out import Out
-    from palate.findings.places import finding_on
     from palate.findings.working_with_groups import short_test_of
     from palate.insights.liking import liking
     from palate.insights.tastes.newcomers import assign
+    from palate.kinds.findings import finding_on
     from palate.reports.assembly import subject_of
     from palate.reports.tables import to_csv
     from palate.reports.typing_workbook import typing_workbook
@@ -39,18 +40,15 @@ def run(args: Namespace) -> None:
             "Give the new people's RATINGS, or end --out in .xlsx for the short test as a workbook."
         )
     out, project = Out(args), load(args.study)
-    aspect, args.aspect = (
-        args.aspect,
-        None,
-    )  # it names the study's; the new file may call its one rating otherwise
-    fitted = project.analysis(aspect).grouped
+    fitted = project.analysis(args.aspect).grouped
     if not args.ratings:
-        subject = subject_of(project, aspect)
+        refuse_corrections(args, "no RATINGS were given")
+        subject = subject_of(project, args.aspect)
         print(finding_on(subject, "Short test").finding)
         scale = liking(fitted.study, fitted.aspect).scale
         out.write({args.out.name: typing_workbook(short_test_of(subject), fitted.names, scale)})
         return
-    newcomers = reading_from(args).require()
+    newcomers = later_from(args, args.ratings, fitted.study, fitted.aspect, any_scale=True)
     typed = assign(fitted, newcomers)
     out.write({args.out.name: to_csv(typed.table)})
     warn([*newcomers.warnings, *typed.warnings])

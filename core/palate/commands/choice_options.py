@@ -19,7 +19,7 @@ def add_role_options(parser: ArgumentParser) -> None:
         action="extend",
         nargs="+",
         metavar="PRODUCT",
-        help="products that are not yours, and are never advised (as a column of the products says)",
+        help="products that are not yours, and are never advised (as a column of the products says); or none",
     )
     parser.add_argument("--control", metavar="PRODUCT", help="the product that yours must beat")
 
@@ -76,8 +76,8 @@ def stated(args: Namespace, study: "Study") -> "Study":
 
 def choices_from(args: Namespace, study: "Study", aspect: str, kept: "Choices") -> "Choices":
     """`kept` with the flags that were given. One that the study cannot meet is refused."""
+    from palate.findings.outputs import check_choices
     from palate.insights.choices import Choices
-    from palate.reports.outputs import check_choices
 
     flags = {name: vars(args).get(name) for name in ("benchmark", "margin", "reach")}
     flags |= {"size": vars(args).get("range"), "title": vars(args).get("title") or None}

@@ -1,17 +1,23 @@
 """`palate curves`: learn classes from one file of curves, and classify those of another."""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from palate.commands.console import warn
+from palate.commands.study_options import add_corrections, corrections_from
+from palate.reading.corrections import OF_ANY_TABLE
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from palate.intervals.classification import Classification
 
 METHODS = ("ewi", "efi", "cum", "caim", "ameva", "dtw", "euclidean")
+ROLES = {
+    "label": "the class of each curve",
+    "curve": "what names a curve",
+    "time": "the time, in a long file",
+    "value": "the value, in a long file",
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,65 +30,34 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--lambda", dest="lam", type=float, default=0.7, metavar="L", help="between 0 and 1 (default: 0.7)")
     add("--unscaled", action="store_true", help="the paper's kernel: no scaling by variance or length")
     add("--json", action="store_true", help="print the result as JSON")
-    add = parser.add_argument_group("corrections to how the files are read").add_argument
-    add("--layout", choices=("wide", "long"), help="a row per curve, or a row per point")
-    add("--label-column", metavar="NAME", help="the class of each curve")
-    add("--curve-column", action="append", default=[], metavar="NAME", help="what names a curve; repeatable")
-    add("--time-column", metavar="NAME", help="the time, in a long file")
-    add("--value-column", metavar="NAME", help="the value, in a long file")
+    for role, holds in ROLES.items():
+        add(
+            f"--{role}-column",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help=f"{holds}; short for --role NAME={role}",
+        )
     add("--train-sheet", metavar="NAME", help="the sheet of TRAIN")
     add("--test-sheet", metavar="NAME", help="the sheet of TEST")
-    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
-    add("--missing", action="append", default=[], metavar="TEXT", help="a mark for a gap; repeatable")
-    add("--trim-zeros", action="store_true", help="the zeros that end a curve are padding")
-    add("--encoding", help="of text files, such as cp1252")
-    add("--separator", help="comma, semicolon, tab, bar or space")
+    add_corrections(parser, (OF_ANY_TABLE - {"kind"}) | {"layout", "trim_zeros"})
 
 
 def run(args: Namespace) -> None:
     from palate.intervals.classification import classify_curves
     from palate.intervals.classifier import Settings
-    from palate.intervals.reading.files import CurveOptions, read_curves
+    from palate.kinds.curves import summary_of
+    from palate.kinds.reader import read_curves
 
     scaled = not args.unscaled
     settings = Settings(args.method, args.labels, args.neighbours, args.lam, scale=scaled, normalise=scaled)
-    options = CurveOptions(
-        layout=args.layout,
-        label=args.label_column,
-        curve=args.curve_column,
-        time=args.time_column,
-        value=args.value_column,
-        decimal=args.decimal,
-        missing=args.missing,
-        encoding=args.encoding,
-        separator=args.separator,
-        trim_zeros=args.trim_zeros,
-    )
-    train = read_curves(args.train, replace(options, sheet=args.train_sheet))
-    test = read_curves(args.test, replace(options, sheet=args.test_sheet, label_optional=True), train)
+    roles = {name: role for role in ROLES for name in getattr(args, f"{role}_column")}
+    given = corrections_from(args).plus(role=roles)
+    train = read_curves(args.train, given.changed(sheet=args.train_sheet or args.sheet))
+    test = read_curves(args.test, given.changed(sheet=args.test_sheet or args.sheet), train)
     result = classify_curves(train, test, settings)
-    for note in result.notes:
-        print(f"Warning: {note}", file=sys.stderr)
-    print(json.dumps(_summary(result), indent=2, allow_nan=False) if args.json else _text(result))
-
-
-def _summary(result: "Classification") -> dict[str, Any]:
-    """`accuracy` is that of TEST, so it is null where TEST has no labels."""
-    chosen = result.accuracy.iloc[0]
-    return {
-        "accuracy": None if result.cross_validated else chosen["accuracy"],
-        "accuracy_interval": None if result.cross_validated else [chosen["low"], chosen["high"]],
-        "cuts": result.cuts,
-        "finding": result.finding,
-        "cross_validated": result.cross_validated,
-        "methods": _records(result.accuracy),
-        "predictions": _records(result.predictions),
-        "warnings": result.notes,
-    }
-
-
-def _records(table: "pd.DataFrame") -> list[dict[str, Any]]:
-    return json.loads(table.reset_index().to_json(orient="records"))
+    warn(result.notes)
+    print(json.dumps(summary_of(result), indent=2, allow_nan=False) if args.json else _text(result))
 
 
 def _text(result: "Classification") -> str:

@@ -1,26 +1,23 @@
 """`palate difference`: analyse or plan a difference test."""
 
 import json
-import math
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from palate.commands.console import warn
+from palate.commands.study_options import add_corrections, corrections_from, reading_from, refuse_corrections
 from palate.errors import InputError
+from palate.reading.corrections import OF_ANY_TABLE
 
 SHEET, ANSWERS = "serving-sheet.html", "answers.xlsx"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "answers", nargs="?", metavar="FILE", help="a row per answer, marked or beside its key"
+        "ratings", nargs="?", metavar="FILE", help="the answers: marked, beside their key, or counted"
     )
     parser.add_argument("--correct", type=int, metavar="N", help="how many answers were right")
     parser.add_argument("--of", type=int, metavar="N", help="of how many")
-    tests = ["triangle", "tetrad", "duo-trio", "2-afc", "3-afc"]
-    parser.add_argument(
-        "--test", type=str.lower, choices=tests, help="by default the one that the file names"
-    )
     parser.add_argument(
         "--limit", type=float, metavar="PERCENT", help="similar means that fewer than this tell them apart"
     )
@@ -32,31 +29,28 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--out", type=Path, metavar="FILE|DIR", help="a report (.html, .xlsx, .pptx), or a plan's folder"
     )
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    add_corrections(parser, (OF_ANY_TABLE - {"kind"}) | {"test"})
 
 
 def run(args: Namespace) -> None:
+    args.test = corrections_from(args).test
+    if args.plan or not args.ratings:
+        refuse_corrections(args, "no FILE is read", but=["test"])
     if args.plan:
         _plan(args)
         return
     from palate.commands.out import Out
-    from palate.findings.difference import difference
     from palate.insights.difference import DifferenceTest
-    from palate.reading.study.difference_answers import read_answers
+    from palate.kinds.difference import results_of
 
-    if [args.correct, args.of].count(None) != (2 if args.answers else 0):
+    if [args.correct, args.of].count(None) != (2 if args.ratings else 0):
         raise InputError("Give either a FILE of answers, or both --correct and --of.")
-    if args.answers:
-        answers = read_answers(args.answers)
-        test = DifferenceTest.from_answers(args.test or answers.test or "", answers.table, args.limit)
-        warn(
-            [
-                *answers.warnings,
-                *[f"The file speaks of a {answers.test} test."] * (answers.test not in (None, test.test)),
-            ]
-        )
+    if args.ratings:
+        comparisons = reading_from(args, kind="difference").result()
+        tests = comparisons.tests(args.limit)
+        warn(comparisons.warnings)
     else:
-        test = DifferenceTest(args.test or "", args.correct, args.of, limit=args.limit)
-    found = difference(test)
+        tests = (DifferenceTest(args.test or "", args.correct, args.of, limit=args.limit),)
     if args.out:
         from palate.reports import FORMATS
         from palate.reports.assembly import difference_report
@@ -65,23 +59,9 @@ def run(args: Namespace) -> None:
             raise InputError(
                 f"{args.out.name} is not a kind of report. End its name in .html, .xlsx or .pptx."
             )
-        Out(args).write({args.out.name: FORMATS[kind](difference_report(test))})
-    d_prime, *interval = (
-        None if math.isinf(each) else each for each in (test.d_prime, *test.d_prime_interval)
-    )
-    figures = {
-        "test": test.test,
-        "correct": test.correct,
-        "of": test.of,
-        "people": test.people,
-        "p": test.p_value,
-    }
-    figures |= {"d_prime": d_prime, "p_similar": test.p_similar, "finding": found.finding}
-    print(
-        json.dumps({**figures, "d_prime_interval": interval, "points": found.points}, indent=2)
-        if args.json
-        else found
-    )
+        Out(args).write({args.out.name: FORMATS[kind](difference_report(tests))})
+    results = results_of(tests)
+    print(json.dumps(results.summary, indent=2) if args.json else "\n\n".join(results.lines))
 
 
 def _plan(args: Namespace) -> None:

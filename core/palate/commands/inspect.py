@@ -2,11 +2,18 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from typing import Any
 
-from palate.commands.choice_options import stated
 from palate.commands.console import warn
 from palate.commands.study_options import add_study_options, reading_from
+from palate.study.questionnaire import ANSWERS, Measure, Question
+
+SHOWN = (
+    "consumers", "products", "sessions", "ratings", "judgments", "experts", "mean_rating", "aspects",
+    "check_all_that_apply", "descriptors", "factors", "demographics", "competitors", "control", "tests", "curves",
+    "points", "classes",
+)  # fmt: skip
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,27 +22,46 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from palate.kinds.registry import named
+
     reading = reading_from(args)
     guesses = [str(note) for note in reading.notes if note.kind == "guess"]
-    questions = [note.as_question() for note in reading.questions]
-    if args.json and questions and reading.study is None:
-        print(json.dumps({"questions": questions}, indent=2))
-    summary: dict[str, Any] = stated(args, reading.require()).summary(args.aspect) | {
-        "guesses": guesses,
-        "questions": questions,
-    }
+    known = {"kind": reading.kind or None, "questions": [note.as_question() for note in reading.questions]}
+    if args.json and not reading.settled and (reading.questions or reading.kind):
+        print(json.dumps(known, indent=2))
+    content = reading.result()
+    summary: dict[str, Any] = named(reading.kind).inspect(content, None)
+    entries, gone = summary.pop("questionnaire"), summary.pop("left_out")
     warn(summary["warnings"])
     if args.json:
-        print(json.dumps(summary, indent=2))
+        meanings = {
+            "questionnaire": [each.summary() for each in entries],
+            "left_out": list(map(asdict, gone)),
+        }
+        print(json.dumps(summary | known | meanings | {"guesses": guesses}, indent=2))
         return
-    for key in ("consumers", "products", "sessions", "ratings", "judgments", "experts"):
-        print(f"{key:<13}{summary[key]:,}")
-    if summary["aspect"]:
-        print(f"{'mean rating':<13}{summary['mean_rating']:.4g} ({summary['aspect']})")
-    for key in ("aspects", "descriptors", "factors", "demographics"):
-        print(f"{key:<13}{', '.join(summary[key]) or 'none'}")
-    for key, names in (("competitors", summary["competitors"]), ("control", [summary["control"]])):
-        if any(names):
-            print(f"{key:<13}{', '.join(names)}")
-    for guess in guesses:
-        print(f"{'guess':<13}{guess}")
+    lines = [("kind", reading.kind), *((key, _shown(summary[key])) for key in SHOWN if summary.get(key))]
+    lines += [
+        ("column", _meaning(each)) for each in entries.measuring(*ANSWERS) if each.measure != Measure.CATA
+    ]
+    lines += [("left out", f"{each.what}: {each.why}") for each in gone]
+    for label, text in [*lines, *(("guess", guess) for guess in guesses)]:
+        print(f"{label.replace('_', ' '):<13}{text}")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(
+            " ".join(f"{k} {v}" for k, v in each.items() if v) if isinstance(each, dict) else each
+            for each in value
+        )
+    return (
+        f"{value:.4g}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else str(value)
+    )
+
+
+def _meaning(question: Question) -> str:
+    parts = [f"{question.measure} ({question.known_by})"]
+    parts += [f"{ends[0]:g} to {ends[1]:g} ({question.scale_by})"] if (ends := question.scale) else []
+    parts += [f"{question.best} is best ({question.best_by})"] if question.best else []
+    return f"{question.column}: {', '.join(parts)}"

@@ -20,17 +20,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from palate.findings.launch import advised_range, range_of_products
-    from palate.findings.small_tests import kind_of
     from palate.insights.grades import grade, percent
     from palate.insights.launch.advice import REACH
     from palate.insights.launch.top_boxes import ADDS, Turf
+    from palate.kinds.findings import kind_in
     from palate.storage import load
 
     project = load(args.study)
     subject = chosen_subject(args, project)
-    if kind := kind_of(subject):
+    if reason := kind_in(subject).no_tastes:
         if subject.aspect not in project.analyses:
-            raise InputError(f"{kind.reason} There is no range to advise: see its report instead.")
+            raise InputError(f"{reason} There is no range to advise: see its report instead.")
         subject = replace(
             subject, fitted=project.describing(stated(args, project.study)).analysis(subject.aspect)
         )

@@ -24,10 +24,11 @@ class Out:
     Args:
         args: the command's arguments, with `command` and `out`.
         names: the files that it will write in the folder `--out`. None where `--out` is itself the file.
+        kind: of study, where one command writes other files for each.
     """
 
-    def __init__(self, args: Namespace, names: Iterable[str] | None = None) -> None:
-        self.command: str = args.command
+    def __init__(self, args: Namespace, names: Iterable[str] | None = None, kind: str = "") -> None:
+        self.command = f"{args.command} --kind {kind}" if kind else str(args.command)
         self.folder: Path = args.out.parent if names is None else args.out
         given = [value for name, value in vars(args).items() if name not in ("out", "command")]
         # Unlike Path.is_file, this takes any text, such as a title that is too long to be a file's name.

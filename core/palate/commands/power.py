@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from palate.commands.console import reporter, warn
+from palate.commands.study_options import add_corrections, corrections_from, refuse_corrections
 from palate.errors import InputError
 
 ONE_EACH = "In that study each person tasted one product, so this is the number of people for each product."
@@ -35,17 +36,23 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--aspect", metavar="NAME", help="where the study has several")
     parser.add_argument("--json", action="store_true", help="print the answer as JSON")
+    add_corrections(parser, but=("aspect",))
 
 
 def run(args: Namespace) -> None:
     from palate.insights.next_panel.power import driver_power, segment_power
+    from palate.kinds.reader import read_study
     from palate.planning.panel_size import panel_size, spread_of
-    from palate.reading import read_study
     from palate.storage import Project, load
 
-    spread, project, warnings = args.spread, None, []
-    if args.like:
-        project = load(args.like) if args.like.suffix.lower() == ".palate" else Project(read_study(args.like))
+    spread, project, warnings = args.spread, None, list[str]()
+    if args.like and args.like.suffix.lower() != ".palate":
+        project = Project(read_study(args.like, corrections=corrections_from(args), aspect=args.aspect))
+        warnings += project.study.warnings
+    else:
+        refuse_corrections(args, "no file of ratings was given")
+        project = args.like and load(args.like)
+    if project:
         study, aspect = project.kept, args.aspect or project.aspect
         spread = spread_of(study, aspect)
         warnings += [ONE_EACH] * int(study.coded(aspect).sitting_sizes.max() == 1)

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from palate.commands.console import warn
+from palate.commands.study_options import add_corrections, corrections_from
 from palate.errors import InputError, listing
 
 
@@ -17,16 +18,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE")
+    add_corrections(parser, ("sheet", "header_line", "last_line", "skip_line", "encoding", "separator"))
 
 
 def run(args: Namespace) -> None:
     from palate.commands.out import Out
-    from palate.reading import read_queries
+    from palate.reading.study.queries import read_queries
     from palate.reports.tables import to_csv
     from palate.storage import load
 
     out = Out(args)
-    analysis, queries = load(args.study).analysis(args.aspect), read_queries(args.queries)
+    analysis, queries = (
+        load(args.study).analysis(args.aspect),
+        read_queries(args.queries, corrections_from(args)),
+    )
     try:
         scored = analysis.predict(queries, args.model)
     except InputError as error:

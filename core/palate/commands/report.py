@@ -10,6 +10,8 @@ from palate.commands.choice_options import (
     add_role_options,
     chosen_subject,
 )
+from palate.commands.console import warn
+from palate.commands.study_options import add_later_options, later_from, refuse_corrections
 from palate.errors import InputError
 
 
@@ -34,22 +36,35 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
     add_role_options(parser)
     add_choice_options(parser)
+    add_later_options(parser)
 
 
 def run(args: Namespace) -> None:
     from palate.commands.out import Out
-    from palate.reading import read_study
+    from palate.kinds.findings import finding_on
     from palate.reports import FORMATS, to_pptx
-    from palate.reports.assembly import report_on
-    from palate.storage import load
+    from palate.reports.assembly import difference_report, report_on
+    from palate.storage import load, load_work
 
     if (kind := args.out.suffix.lower().lstrip(".")) not in FORMATS:
         raise InputError(f"{args.out.name} is not a kind of report. End its name in .html, .xlsx or .pptx.")
     if args.template and kind != "pptx":
         raise InputError(f"A template is for a deck, and {args.out.name} is none. End its name in .pptx.")
     out = Out(args)
-    project = load(args.study)
-    project = replace(project, wave=read_study(args.wave)) if args.wave else project
-    report = report_on(chosen_subject(args, project), project.settings.exclusions)
-    template = args.template or (project.template.data if project.template else None)
+    work, template = load_work(args.study), args.template
+    if not args.wave:
+        refuse_corrections(args, "no --wave was given")
+    if work.differences and not work.project and not args.wave:
+        report = difference_report(work.differences, args.title)
+    else:
+        project = work.project or load(args.study)
+        subject = chosen_subject(args, project)
+        if args.wave:
+            subject = replace(
+                subject, wave=(wave := later_from(args, args.wave, subject.study, subject.aspect))
+            )
+            project.analysis(args.aspect)  # which says why a small test has no waves
+            warn([*wave.warnings, *finding_on(subject, "What changed").cautions])
+        report = report_on(subject, project.settings.exclusions)
+        template = template or (project.template.data if project.template else None)
     out.write({args.out.name: to_pptx(report, template) if kind == "pptx" else FORMATS[kind](report)})

@@ -32,14 +32,14 @@ def add_settings_options(parser: ArgumentParser, grouping: bool = True) -> None:
 def settings_from(args: Namespace) -> Settings:
     from palate.study.exclusions import Exclusions
 
-    without = _grouped(args.without, "--without product=P3")
+    without = _grouped(vars(args).get("without", []), "--without product=P3")
     if not set(without) <= set(LEFT_OUT):
         raise InputError(
             "--without takes expert, descriptor, product or consumer, as in --without product=P3."
         )
     experts, traits, products, consumers = (without.get(kind, ()) for kind in LEFT_OUT)
     given = {name: value for name in SETTINGS if (value := getattr(args, name, None)) is not None}
-    only = _grouped(args.only, "--only country=France")
+    only = _grouped(vars(args).get("only", []), "--only country=France")
     return Settings(**given, exclusions=Exclusions(experts, traits, products, consumers, only))
 
 

@@ -81,7 +81,7 @@ def difference(test: DifferenceTest) -> Finding:
     }
     table = pd.DataFrame(figures, ["Estimate", LOW, HIGH]).T.replace(np.inf, np.nan).rename_axis("Figure")
     return Finding(
-        f"{protocol.title} test",
+        f"{protocol.title} test" + f" of {test.name}" * bool(test.name),
         sentence,
         non_empty(
             size,

@@ -13,11 +13,11 @@ from palate.charts.penalties import (
     product_answer_bars,
 )
 from palate.findings.finding import Finding, needs, non_empty
-from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject
 from palate.insights.drivers.penalties import PLAIN, SHARES, Effects, lifts, penalties
 from palate.insights.drivers.penalty_words import CLEAR, COST, DROP, NO_CATA, NO_JAR
 from palate.insights.drivers.product_penalties import ByProduct, lifts_by_product, penalties_by_product
+from palate.insights.league.small_tests import small_test
 from palate.insights.phrasing import fault, in_words
 from palate.stats.significance import CORRECTED
 from palate.study.study import Study
@@ -47,7 +47,11 @@ def lifts_of_each(subject: Subject) -> Finding:
 
 
 def _groups(subject: Subject) -> pd.Series | None:
-    return subject.analysis.membership if subject.fitted and not kind_of(subject) else None
+    return (
+        subject.analysis.membership
+        if subject.fitted and not small_test(subject.study, subject.aspect)
+        else None
+    )
 
 
 def _by_product(subject: Subject, work: Callable[[Study, str], ByProduct]) -> ByProduct:

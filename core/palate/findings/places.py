@@ -1,14 +1,12 @@
 """Where each finding stands: on which page, and in which part of a report. Both follow this order.
 
-A page draws a tab for each of `places_of(subject, page)`. A small test or a descriptive study has places of its own,
-none of which needs a fit. A page for which `why_not` gives a reason is left out of the menu.
+Each kind of study names its list, and a page draws a tab for each of those places that is its own.
 """
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 
-from palate.errors import InputError
 from palate.findings import (
     cata,
     comparison,
@@ -29,7 +27,7 @@ from palate.findings import (
     topline,
 )
 from palate.findings import working_with_groups as groups
-from palate.findings.finding import Finding, Lacking, needs
+from palate.findings.finding import Finding, Lacking
 from palate.findings.preference_map import preference_map
 from palate.findings.subject import Subject
 from palate.insights.league.parity import why_no_parity
@@ -37,10 +35,6 @@ from palate.insights.topline.carrying import parts_of_liking
 
 Part = Enum("Part", "SUMMARY BODY WORKBOOK")
 """Of a report. What is in the summary is in the body too, and the workbook has every table."""
-
-
-FOR_PANELS = ("segments", "map", "profiles", "rankers", "launch", "models")
-"""The pages that rest on people's tastes."""
 
 
 def always(subject: Subject) -> bool:
@@ -93,10 +87,6 @@ def has_parts(subject: Subject) -> bool:
     return bool(parts_of_liking(subject.study))
 
 
-def has_map_and_liking(subject: Subject) -> bool:
-    return sensory.has_map(subject) and not small_tests.kind_of(subject)
-
-
 SAMPLE = Place(sample.who_took_part, "topline", "Who took part", Part.BODY)
 BENCHMARK = Place(
     league.against_benchmark, "overview", "Against a benchmark", Part.SUMMARY, league.benchmarks, comparable
@@ -109,14 +99,18 @@ SUBGROUPS = Place(
     topline.side_by_side, "topline", "Subgroups", Part.BODY, topline.dividing_demographics, described
 )
 CARRYING = Place(topline.what_carries_liking, "topline", "What carries liking", Part.BODY, applies=has_parts)
-SENSORY = [
+PROFILE = [
     Place(sensory.attributes, "sensory", "Profile", Part.BODY, applies=sensory.has_profile),
     Place(sensory.what_marks_each, "sensory", "What marks each", Part.BODY, applies=sensory.has_profile),
     Place(sensory.pca, "sensory", "PCA", Part.BODY, applies=sensory.has_map),
     Place(sensory.against_control, "sensory", "Against the control", Part.BODY, applies=sensory.has_control),
-    Place(sensory.external_preference_map, "sensory", "External map", Part.BODY, applies=has_map_and_liking),
+]
+TERMS = [
     Place(cata.shares, "sensory", "CATA", Part.BODY, applies=having("cata")),
     Place(cata.cata_map, "sensory", "CATA map", Part.BODY, applies=having("cata")),
+]
+TERMS_AND_LIKING = [
+    *TERMS,
     Place(cata.must_have_terms, "sensory", "Must-haves", Part.BODY, applies=cata.has_ideal_terms),
     Place(penalties.ticked_terms, "sensory", "CATA lifts", Part.BODY, applies=having("cata")),
     Place(penalties.lifts_of_each, None, "Lifts by product", Part.WORKBOOK, applies=having("cata")),
@@ -130,7 +124,7 @@ CONSUMERS = [
     Place(panel.consumers, "panel", "Consumers", Part.WORKBOOK),
     Place(panel.serving_order, "panel", "Serving order", Part.WORKBOOK),
 ]
-PLACES = [
+PANEL_PLACES = [
     SAMPLE,
     Place(league.league_table, "overview", "Mean liking", Part.SUMMARY),
     Place(league.raw_means, "overview", "Raw means", Part.WORKBOOK),
@@ -161,7 +155,9 @@ PLACES = [
     Place(tastes.best_and_worst, "profiles", "In brief", Part.WORKBOOK),
     Place(penalties.just_about_right, "profiles", "JAR penalties", Part.BODY, applies=having("jar")),
     Place(penalties.penalties_of_each, None, "JAR by product", Part.BODY),
-    *SENSORY,
+    *PROFILE,
+    Place(sensory.external_preference_map, "sensory", "External map", Part.BODY, applies=sensory.has_map),
+    *TERMS_AND_LIKING,
     Place(launch.range_of_products, "launch", "Best range", Part.SUMMARY),
     Place(recipe.recipe_finding, "launch", "Best recipe", Part.SUMMARY, recipe.in_reports),
     Place(shelf.shares_of_shelf, "launch", "Shelf", Part.BODY, shelf.whole_market),
@@ -195,48 +191,10 @@ SMALL_TEST_PLACES = [
     ),
     Place(penalties.just_about_right, "overview", "JAR penalties", Part.SUMMARY, applies=having("jar")),
     Place(penalties.penalties_of_each, None, "JAR by product", Part.BODY),
-    *SENSORY,
+    *PROFILE,
+    *TERMS_AND_LIKING,
     *EXPERTS,
     *CONSUMERS,
 ]
-DESCRIPTIVE_PLACES = [Place(sample.what_was_profiled, None, "What was tested", Part.BODY), *SENSORY, *EXPERTS]
-
-
-def places_of(subject: Subject, page: str | None = None) -> list[Place]:
-    """List the places whose findings apply to this kind of study: all of them, or those of one page."""
-    places = SMALL_TEST_PLACES if small_tests.kind_of(subject) else PLACES
-    return [
-        place
-        for place in (DESCRIPTIVE_PLACES if subject.study.descriptive else places)
-        if page in (None, place.page) and place.applies(subject)
-    ]
-
-
-def finding_on(subject: Subject, topic: str, of: str | None = None) -> Finding:
-    """The finding whose tab is called `topic`. Where a report has several, that `of` one value, or else the first."""
-    places = {place.tab.casefold(): place for place in places_of(subject)}
-    if not (place := places.get(topic.casefold())):
-        raise InputError(
-            f'This study has no "{topic}". Ask for one of: {", ".join(each.tab for each in places.values())}.'
-        )
-    if of is not None and not place.each:
-        raise InputError(f'There is only one "{place.tab}", so leave out "{of}".')
-    try:
-        options = [of] if of is not None else list(place.each(subject))[:1] if place.each else []
-        needs(
-            options or not place.each or place.describe in WITH_DEFAULTS,
-            f'Say what "{place.tab}" should be of.',
-        )
-        return subject.once(place.describe, subject, *options)
-    except Lacking as lacking:
-        raise InputError(str(lacking)) from None
-
-
-def why_not(page: str, subject: Subject) -> str | None:
-    """Why a page does not apply to this study; None where it does."""
-    kind = small_tests.kind_of(subject)
-    if kind and (page in FOR_PANELS or (page == "topline" and subject.study.descriptive)):
-        return kind.reason
-    if page == "sensory" and not any(each.applies(subject) for each in SENSORY):
-        return "This page needs a trained panel's scores, CATA answers or measurements. Add some on the Data page."
-    return None
+PROFILE_PLACES = [Place(sample.what_was_profiled, None, "What was tested", Part.BODY), *PROFILE, *EXPERTS]
+CATA_PLACES = [Place(sample.who_took_part, None, "Who took part", Part.BODY), *TERMS, *PROFILE]

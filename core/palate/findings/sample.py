@@ -9,6 +9,7 @@ from palate.insights.phrasing import capitalised, in_words, named
 from palate.insights.tastes.subgroups import subgroup_levels
 from palate.study.bands import as_levels
 from palate.study.design import designed_factors
+from palate.study.questionnaire import Measure
 from palate.study.study import Study
 
 TIMES = {1: "once", 2: "twice"}
@@ -18,16 +19,18 @@ MOST_PRODUCTS, MOST_QUESTIONS, MOST_DEMOGRAPHICS = 30, 14, 4
 
 def who_took_part(subject: Subject) -> Finding:
     """Each point is a label, a colon and a fact, which a slide lays out as a table."""
-    study, counts, rated = (
-        subject.study,
-        subject.study.counts(subject.aspect),
-        subject.study.rated(subject.aspect),
-    )
+    study, counts = subject.study, subject.study.counts(subject.aspect)
+    rated = study.ratings if study.descriptive else study.rated(subject.aspect)
     tasted = study.products.index[study.products.index.isin(rated["product"].unique())]
     each = rated.groupby("consumer")["product"].nunique()
     served = f"{each.min():,}" if each.min() == each.max() else f"{each.min():,} to {each.max():,}"
     sittings = int(rated.groupby("consumer")["session"].nunique().max())
     terms = [counted(len(study.cata), "CATA term")] if study.cata else []
+    others = (
+        [counted(count, "other question")]
+        if (count := len(study.questionnaire.columns(Measure.OTHER)))
+        else []
+    )
     experts, tables = study.experts["expert"].nunique(), _demographics(study, each.index)
     facts = {
         "Products": named(tasted, MOST_PRODUCTS),
@@ -36,7 +39,9 @@ def who_took_part(subject: Subject) -> Finding:
         "Design": in_words(_levels(study, factor, tasted) for factor in designed_factors(study)),
         "Tasting": f"{served} of the products for each person"
         + f", in up to {sittings} sessions" * (sittings > 1),
-        "Questions": in_words([*study.aspects, *study.jar, *study.intensities, *terms], MOST_QUESTIONS),
+        "Questions": in_words(
+            [*study.aspects, *study.jar, *study.intensities, *terms, *others], MOST_QUESTIONS
+        ),
         "Trained panel": f"{experts:,} assessors scored {counted(len(study.traits), 'attribute')}"
         * (experts > 1),
     }

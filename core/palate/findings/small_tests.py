@@ -3,14 +3,9 @@
 from palate.charts.league import outcome_bars
 from palate.findings.finding import Finding, Lacking
 from palate.findings.subject import Subject
-from palate.insights.league.small_tests import SmallTest, outcome, small_test
+from palate.insights.league.small_tests import SmallTest, outcome
 
 TOPICS = {SmallTest.PAIRED: "Preference", SmallTest.ONE_PRODUCT: "Liking", SmallTest.MONADIC: "Mean liking"}
-
-
-def kind_of(subject: Subject) -> SmallTest | None:
-    """The kind of small test that the study is, or None for a panel."""
-    return subject.once(small_test, subject.study, subject.aspect)
 
 
 def result(subject: Subject) -> Finding:

@@ -21,6 +21,7 @@ class DifferenceTest:
         people: who gave the answers, where that is known.
         dispersion: the `overdispersion` of repeated answers. It widens the intervals and the test of similarity.
         limit: the largest percent of people who truly tell the products apart that still counts as similar.
+        name: of the comparison, where a file holds several.
     """
 
     test: str
@@ -30,6 +31,7 @@ class DifferenceTest:
     dispersion: float = 1.0
     limit: float | None = None
     simulated: bool = False
+    name: str = ""
 
     def __post_init__(self) -> None:
         if self.test not in PROTOCOLS:

@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike
 from palate import limits
 from palate.arrays import Floats, Mask
 from palate.errors import InputError, listing
+from palate.reading.curves.columns import check_size
 
-MOST_CURVES = 5_000
-MOST_VALUES = 5_000_000
 MOST_CLASSES = 100
 SHORTEST_PADDING = 2
 PADDED_SHARE = 0.25  # of the curves that end in zeros, which must drop to them at once
@@ -81,11 +80,6 @@ def training_and_test(train: Curves, test: Curves | None) -> tuple[Curves, Mask,
             "Add curves, or check that the labels are classes and not names."
         )
     return curves, labelled & first, labelled & ~first
-
-
-def check_size(curves: int, points: int, source: str) -> None:
-    limits.check(curves, MOST_CURVES, "curves", source)
-    limits.check(curves * points, MOST_VALUES, "curve points", source)
 
 
 def _spelt_alike(train: Curves, test: Curves | None) -> tuple[Curves, Curves | None]:

@@ -5,11 +5,18 @@ from dataclasses import dataclass
 
 from palate.intervals.classifier import DEFAULTS, Settings
 from palate.intervals.curves import Curves
-from palate.intervals.reading.files import CurveOptions
+from palate.reading.corrections import Corrections
 from palate.reading.files.grid import Source
 from palate.reading.table.anonymous import holds_contact
 
-AS_KEPT = CurveOptions("wide", "label", ("curve",), decimal=".", encoding="utf_8", separator="comma")
+AS_KEPT = Corrections.of(
+    layout="wide",
+    role={"label": "label", "curve": "curve"},
+    header_line=1,
+    decimal=".",
+    encoding="utf_8",
+    separator="comma",
+)
 """How to read a file that `kept_file` wrote."""
 _WORD = re.compile(r"[^\W\d_]{3,}|[^\W\x00-\x7f]+")
 

@@ -6,14 +6,16 @@ The command line builds its flags from these fields, so this module imports noth
 import os
 import re
 import shlex
-from collections.abc import Mapping
-from dataclasses import Field, dataclass, field, fields
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import Field, dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any, Self
 
 from palate.errors import InputError, listing
 
 TABLES = ("ratings", "products", "experts", "consumers", "cata", "codebook")
+NONE = "none"
+"""As a weight, a competitor or an ideal: there is none."""
 LAYOUTS = {
     "long": "A row per serving",
     "attribute-rows": "A row per attribute, with one column of values",
@@ -35,15 +37,18 @@ TABLE_LAYOUTS = {
     "consumers": ("consumer-rows", "attribute-rows", "transposed"),
     "cata": ("long", "consumer-rows"),
     "codebook": ("long",),
+    "difference": (),
+    "curves": ("long", "wide"),
 }
+"""By table. The last two are what the main file is read as in those kinds of study."""
 
 
 class Role(StrEnum):
     """What a column holds: its name in a flag, its caption on a page, and the tables that can have it."""
 
-    CONSUMER = "consumer", "Consumer", "ratings", "consumers", "cata"
+    CONSUMER = "consumer", "Consumer", "ratings", "consumers", "cata", "difference"
     EXPERT = "expert", "Expert", "experts"
-    PRODUCT = "product", "Product", "ratings", "products", "experts", "cata"
+    PRODUCT = "product", "Product", "ratings", "products", "experts", "cata", "difference"
     SESSION = "session", "Session", "ratings"
     REPLICATE = "replicate", "Replicate", "ratings", "experts"
     POSITION = "position", "Serving order", "ratings"
@@ -53,6 +58,14 @@ class Role(StrEnum):
     CATA = "cata", "CATA (ticked or not)", "ratings", "cata"
     INTENSITY = "intensity", "Perceived intensity", "ratings", "cata"
     IDEAL = "ideal", "Ideal intensity", "ratings"
+    OTHER = "other", "Another answer, no liking", "ratings"
+    CORRECT = "correct", "Right or wrong", "difference"
+    ANSWER = "answer", "The sample chosen", "difference"
+    KEY = "key", "The right sample", "difference"
+    COUNT = "count", "Number of answers", "difference"
+    LABEL = "label", "The curve's class", "curves"
+    CURVE = "curve", "Names the curve", "curves"
+    TIME = "time", "Time", "curves"
     DESCRIPTOR = "descriptor", "Describes the product", "ratings", "products", "experts"
     DEMOGRAPHIC = "demographic", "Describes the consumer", "ratings", "consumers"
     CATEGORY = "category", "Describes it, as text", "products", "consumers", "codebook"
@@ -60,9 +73,9 @@ class Role(StrEnum):
     BEST = "best", "Best pick", "ratings"
     WORST = "worst", "Worst pick", "ratings"
     ATTRIBUTE = "attribute", "Names the attribute", *TABLES
-    VALUE = "value", "Holds the values", *TABLES
-    PERSONAL = "personal", "Personal, dropped", *TABLES
-    IGNORE = "ignore", "Left out", *TABLES
+    VALUE = "value", "Holds the values", *TABLES, "curves"
+    PERSONAL = "personal", "Personal, dropped", *TABLES, "difference"
+    IGNORE = "ignore", "Left out", *TABLES, "difference", "curves"
 
     caption: str
     tables: tuple[str, ...]
@@ -73,7 +86,7 @@ class Role(StrEnum):
         return role
 
 
-ROLES = {table: tuple(role for role in Role if table in role.tables) for table in TABLES}
+ROLES = {table: tuple(role for role in Role if table in role.tables) for table in TABLE_LAYOUTS}
 SHORTHANDS = {
     f"{role}_column": role for role in ("consumer", "product", "session", "rating", "jar", "cata", "ignore")
 }
@@ -114,9 +127,25 @@ CONTROLS = {
     "names": "Ids that are names",
     "label": "Label a question, attribute or product",
     "weight": "Weight by",
+    "ideal": "The product that is each person's ideal",
+    "competitor": "Competitors",
+    "control": "Control",
+    "kind": "Kind of study",
+    "test": "Test",
+    "trim_zeros": "Trim closing zeros",
     "profile": "The ratings file is a trained panel's profile",
 }
 """The label of each correction's control on the Data page."""
+OF_ANY_TABLE = frozenset(
+    ("kind", "skip_sheet", "sheet", "header_line", "last_line", "role", "skip_line", "keep_line", "missing", "word",
+     "confirm", "encoding", "separator", "decimal")
+)  # fmt: skip
+"""The corrections that say where a table is and how its cells are written."""
+_NAMING = dict.fromkeys(
+    ("role", "off_scale", "aspect", "best", "reverse", "weight", "label", "explain_only"), ""
+)
+_NAMING |= {"missing": "=", "scale": "=", "rename_level": ":"}
+"""The corrections that name a column, with the mark that ends its name."""
 _SCALE = re.compile(r"\s*([+-]?\d+(?:\.\d+)?)\s*(?:[-–:,]|\.\.|to)\s*([+-]?\d+(?:\.\d+)?)\s*")
 
 
@@ -168,6 +197,14 @@ class TableCorrections:
     separator: str | None = _one("NAME", "comma, semicolon, tab, bar or space")
     decimal: str | None = _choice((".", ","), "the decimal mark")
 
+    def check(self, table: str) -> None:
+        """Refuse a layout or a role that a table of this sort cannot have."""
+        _require_among("layout", filter(None, [self.layout]), TABLE_LAYOUTS[table])
+        _require_among("role", self.role.values(), ROLES[table])
+
+
+_UNSET = TableCorrections()
+
 
 @dataclass(frozen=True)
 class Corrections:
@@ -181,7 +218,9 @@ class Corrections:
     scores: str | None = _choice(("ratings", "ranks", "ranks-from-0"), "what the numbers are")
     scale: tuple[str, ...] = _several("[ASPECT=]LOW-HIGH", "the ends of the rating scale, such as 1-9")
     no_preference: tuple[str, ...] = _several("TEXT", "this answer means that neither product is preferred")
-    best: str | None = _choice(("high", "low"), "the end of the scale that is liked most")
+    best: Mapping[str, str] = _pairs(
+        "[ASPECT=]high|low", "the end of the scale that is liked most", choices=("high", "low")
+    )
     reverse: tuple[str, ...] = _several("ASPECT", "turn this one aspect's scale round")
     duplicates: str | None = _choice(("average", "first", "last"), "what to keep of a serving rated twice")
     repeated_ids: str | None = _choice(
@@ -196,7 +235,17 @@ class Corrections:
     keep_spellings: bool = _switch("ids that differ in case, accents or spaces stay apart")
     names: str | None = _choice(("keep", "replace"), "ids that may be people's names")
     label: Mapping[str, str] = _pairs("OLD=NEW", "what to call a question, attribute or product everywhere")
-    weight: str | None = _one("COLUMN", "the consumers' survey weights")
+    weight: str | None = _one("COLUMN", "the consumers' survey weights, or none")
+    ideal: str | None = _one("PRODUCT", "the rows that describe each person's ideal, or none")
+    competitor: tuple[str, ...] = _several(
+        "PRODUCT", "products that are not yours, and are never advised; or none"
+    )
+    control: str | None = _one("PRODUCT", "the product that yours must beat")
+    kind: str | None = _one(
+        "KIND", "liking, profile, cata, difference or curves (by default as the file shows)"
+    )
+    test: str | None = _choice(("triangle", "tetrad", "duo-trio", "2-afc", "3-afc"), "of a difference test")
+    trim_zeros: bool = _switch("the zeros that end a curve are padding")
     profile: bool = _switch("the ratings file holds a trained panel's profile, and there are no consumers")
 
     @classmethod
@@ -222,10 +271,47 @@ class Corrections:
         """The overrides that are set."""
         options = {}
         for name, (table, option) in OPTIONS.items():
-            value = getattr(self.tables[table] if table else self, option.name)
+            value = getattr(self.tables.get(table, _UNSET) if table else self, option.name)
             if value is not None and value is not False and value not in ((), {}):
                 options[name] = list(value) if isinstance(value, tuple) else value
         return options
+
+    def __hash__(self) -> int:
+        return hash(repr(self.options()))
+
+    def of_experts(self) -> Self:
+        """For a main file that holds a profile: the corrections that have no table's name are then its own."""
+        ratings, experts = self.tables["ratings"], self.tables["experts"]
+        as_expert = {Role.CONSUMER: Role.EXPERT, Role.RATING: Role.TRAIT, Role.INTENSITY: Role.TRAIT}
+        as_expert |= {Role.SESSION: Role.REPLICATE, Role.POSITION: Role.IGNORE}
+        own = replace(
+            ratings,
+            role={name: as_expert.get(Role(role), role) for name, role in ratings.role.items()},
+            layout=ratings.layout and ratings.layout.replace("consumer", "expert"),
+        )
+        both = Corrections({**self.tables, "experts": own}).plus(
+            **Corrections({"experts": experts}).options()
+        )
+        return replace(self, tables={**both.tables, "ratings": TableCorrections()})
+
+    def under(self, names: Mapping[str, str]) -> Self:
+        """With each column called by its name in the table, where it was given by another in `names`, casefolded."""
+
+        def own(text: str, mark: str = "") -> str:
+            name, sign, rest = text.rpartition(mark) if mark else (text, "", "")
+            return names.get(name.strip().casefold(), name) + sign + rest
+
+        options = self.options()
+        for name, value in options.items():
+            if (option := OPTIONS[name][1].name) in _NAMING:
+                mark = _NAMING[option]
+                if isinstance(value, dict):
+                    options[name] = {own(key, mark): each for key, each in value.items()}
+                else:
+                    options[name] = (
+                        [own(each, mark) for each in value] if isinstance(value, list) else own(value)
+                    )
+        return self.of(**options)
 
     def changed(self, **options: Any) -> Self:
         """Put these overrides in place of those of the same name. None goes back to the guess."""
@@ -233,7 +319,7 @@ class Corrections:
 
     def plus(self, **options: Any) -> Self:
         """Like `changed`, but lists and pairs are added to."""
-        current = self.options()
+        current, options = self.options(), options | self.of(**options).options()
         for name in options.keys() & current.keys():
             if isinstance(options[name], list):
                 options[name] = current[name] + options[name]
@@ -277,7 +363,7 @@ def arguments(options: Mapping[str, Any]) -> list[str]:
 def typed(value: Any) -> list[str]:
     """An option's value as one text for each time that its flag is given."""
     if isinstance(value, Mapping):
-        return [f"{key}={item}" for key, item in value.items()]
+        return [f"{key}={item}" if key else str(item) for key, item in value.items()]
     return list(map(str, value if isinstance(value, list | tuple) else [value]))
 
 
@@ -306,6 +392,7 @@ def _checked(name: str, value: Any, table: str | None, option: Field[Any]) -> An
     shape, of = option.metadata["shape"], option.metadata["of"]
     try:
         if shape is dict:
+            value = {"": value} if isinstance(value, str) and has_optional_key(option) else value
             value = {str(key): of(item) for key, item in dict(value).items()}
         elif shape is tuple:
             value = tuple(dict.fromkeys(map(of, [value] if isinstance(value, str | int | float) else value)))
@@ -314,8 +401,22 @@ def _checked(name: str, value: Any, table: str | None, option: Field[Any]) -> An
     except (TypeError, ValueError):
         raise InputError(f'{flag(name)} takes {option.metadata["metavar"]}, not "{value}".') from None
     by_table: Any = {"layout": TABLE_LAYOUTS, "role": ROLES}.get(option.name)
-    choices = by_table[table] if by_table and table else option.metadata.get("choices")
-    items = value.values() if shape is dict else [value]
-    if choices and (wrong := [item for item in items if item not in choices]):
-        raise InputError(f"{flag(name)} cannot be {listing(wrong)}. Choose from {listing(choices, 20)}.")
+    choices = option.metadata.get("choices")
+    if by_table and table:  # what the main file can take is known only once its kind is
+        tables = ("ratings", "experts", "difference", "curves") if table == "ratings" else (table,)
+        choices = tuple(dict.fromkeys(each for own in tables for each in by_table[own]))
+    if choices:
+        value = value.lower() if name == "test" else value
+        _require_among(name, value.values() if shape is dict else [value], choices)
     return value
+
+
+def _require_among(name: str, items: Iterable[str], choices: Sequence[str]) -> None:
+    if wrong := [item for item in items if item not in choices]:
+        remedy = f"Choose from {listing(choices, 20)}" if choices else "Leave it out"
+        raise InputError(f"{flag(name)} cannot be {listing(wrong)}. {remedy}.")
+
+
+def has_optional_key(option: Field[Any]) -> bool:
+    """Whether a pair may come without its left side, and then holds for every column."""
+    return str(option.metadata["metavar"]).startswith("[")

@@ -2,14 +2,15 @@
 
 import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from palate.errors import InputError, listing
 from palate.reading.corrections import CONTROLS, OPTIONS, arguments, flag, flags, option_name
+from palate.study.questionnaire import LeftOut
 
-Kind = Literal["guess", "warning", "question", "refusal"]
+Weight = Literal["guess", "warning", "question", "refusal", "left out"]
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,10 @@ class Note:
     Attributes:
         blocking: the question has no safe default, so there is no study until it is answered.
         confirmation: the answer that the reading is right as it stands.
+        left_out: what the study goes without for this reason. A note that holds nothing else has no text.
     """
 
-    kind: Kind
+    kind: Weight
     source: str
     text: str
     remedies: tuple[Remedy, ...] = ()
@@ -50,6 +52,7 @@ class Note:
     controls: tuple[Control, ...] = ()
     blocking: bool = False
     confirmation: Remedy | None = None
+    left_out: tuple[LeftOut, ...] = ()
 
     @property
     def choices(self) -> tuple[Remedy, ...]:
@@ -119,18 +122,27 @@ class Notes:
     def guess(self, text: str, *remedies: Offer) -> None:
         self.taken.append(self._note("guess", text, remedies))
 
+    def leave(self, part: str, names: Iterable[str], why: str) -> None:
+        """Record what the study goes without, in the terms of `LeftOut`."""
+        if gone := tuple(LeftOut(name, why, part, self.table) for name in names):
+            self.taken.append(Note("left out", self.source, "", table=self.table, left_out=gone))
+
     def warn(self, text: str, *remedies: Offer) -> None:
         self.taken.append(self._note("warning", text, remedies))
 
-    def ask(self, text: str, *remedies: Offer, confirm: tuple[str, str] | None = None) -> None:
+    def ask(
+        self, text: str, *remedies: Offer, confirm: tuple[str, str] | Literal[False] | None = None
+    ) -> None:
         """A question whose likeliest answer was taken, so that the study is made all the same.
 
         Args:
             confirm: the label and key of the answer that the reading is right. The default key is a checksum
-                of the text without its numbers, so it holds for another export of the same form.
+                of the text without its numbers, so it holds for another export of the same form. False where
+                one of the remedies says as much.
         """
         checksum = f"{zlib.crc32(re.sub(r'[0-9,]+', '', text).encode()):08x}"
-        self._question(self._note("question", text, remedies), confirm or ("That is right", checksum))
+        usual = None if confirm is False else ("That is right", checksum)
+        self._question(self._note("question", text, remedies), confirm or usual)
 
     def require(self, text: str, *remedies: Offer, confirm: tuple[str, str] | None = None) -> None:
         """A question with no safe default. Reading goes on, to find any others, but gives only a draft."""
@@ -145,7 +157,7 @@ class Notes:
     def refusal(self, text: str, *remedies: Offer, unread: tuple[str, ...] = ()) -> Refusal:
         return Refusal(replace(self._note("refusal", text, remedies), unread=unread, blocking=True))
 
-    def _note(self, kind: Kind, text: str, remedies: tuple[Offer, ...]) -> Note:
+    def _note(self, kind: Weight, text: str, remedies: tuple[Offer, ...]) -> Note:
         buttons = tuple(offer for offer in remedies if isinstance(offer, Remedy))
         controls = tuple(offer for offer in remedies if isinstance(offer, Control))
         return Note(kind, self.source, text, buttons, self.table, controls=controls)

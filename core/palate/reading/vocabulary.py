@@ -21,7 +21,7 @@ PERSON = (
     "consumatore|assaggiatore|giudice|provador|julgador"
 )
 PRODUCT = (
-    "product|prod|sample|item|stimulus|treatment|trt|prototype|formulation|recipe|variety|cultivar|produit|"
+    "product|prod|sample|samp|item|stimulus|treatment|trt|prototype|formulation|recipe|variety|cultivar|produit|"
     "echantillon|recette|variete|producto|muestra|tratamiento|variedad|produkt|probe|muster|sorte|"
     "traitement|behandlung|prodotto|campione|produto|amostra|tratamento"
 )
@@ -52,7 +52,7 @@ _ABOUT_PEOPLE = (
     r"age|gender|sex|income|education|occupation|ethnicity|nationality|frequency|freq|consumption|usage|"
     r"household|children|smoker|bmi|sexe|genre|csp|revenus?|frequence|consommation|edad|sexo|genero|ingresos|"
     r"frecuencia|consumo|alter|altersgruppe|geschlecht|einkommen|bildung|beruf|\w*hae?ufigkeit|how often|"
-    r"how old|how many"
+    r"how old|how many|life ?stage|marital|employment|(usual|main|regular|current) brand|brand (used|bought)"
 )
 _PLACE = "country|region|city|site|location|cent(re|er)|market|pays|ville|pais|ciudad|land|stadt|ort|standort"
 _MEAN = (
@@ -94,7 +94,7 @@ _WHOLE = {
             f"(?:{PRODUCT}|serving|serve|presentation|design|servier)?(?:position|pos|order|sequence|seq|ordre|orden|"
             "posicion|reihenfolge|serving)(?:de|of)?(?:presentation|service|presentacion|servicio|passage|serving)?"
         )
-        + "|rangde(?:presentation|service|degustation)"
+        + "|rangde(?:presentation|service|degustation)|(?:block)?(?:pres|samp)(?:position|pos|order)"
     ),
     "attribute": _only(
         "attribute?|question|variable|descriptor|descripteur|trait|aspect|measure|parameter|characteristic|criterion|"
@@ -118,7 +118,7 @@ _WHOLE = {
     "admin": (
         "status|progress|finished|start|end|time|heure|hora|zeit|row|obs|index|unnamed[0-9]+|booth|cabine|"
         "station|(?:test|project|study|section|design|collector|survey)(?:name|id|number|code|type)?|"
-        "sampleset(?:number)?|sampletype|block|(?:user)?language|distributionchannel|externalreference|"
+        "sampleset(?:number)?|sampletype|block(?:num|number|no)?|trialname|(?:user)?language|distributionchannel|externalreference|"
         "version"
     ),
 }
@@ -127,12 +127,14 @@ _WORDS = {
     "personal": (
         r"e ?mail|mail|courriel|correo|phone|telephone|telefono?|tel|mobile|address|adresse|direccion|"
         r"anschrift|(first|last|full|display|user) name|birth ?date|date of birth|dob|naissance|nacimiento|"
-        r"geburtsdatum|post ?code|postal|zip|latitude|longitude"
+        r"geburtsdatum|post ?codes?|postal\w*|zip|zipcode|plz|postleitzahl|postn(umme)?r|eircode|pin ?code|"
+        r"latitud[eo]?|longitud[eo]|lat|lng|lon|gps\w*|geo ?(loc|lat|lon|point|code|coord)\w*|coords?|coordinates?|"
+        r"coordonnees|coordenadas|koordinaten|breitengrad|lae?ngengrad|easting|northing"
     ),
     "admin": (
         r"time ?stamp|horodateur|zeitstempel|marca temporal|duration|(start|end|recorded|completion) (date|"
         r"time)|comments?|commentaires?|comentarios?|kommentare?|remarks?|remarques?|"
-        r"bemerkung(en)?|observa[ct]i\w*|why|consent\w*"
+        r"bemerkung(en)?|observa[ct]i\w*|why|reasons?|raisons?|pourquoi|motivos?|por que|warum|begrue?ndung|consent\w*"
     ),
     "jar": r"jar|just (about )?right|juste bien|punto justo|genau richtig",
     "cata": r"cata|(check|select|tick|choose|mark) all|cochez tou\w*|marque tod\w*|alle zutreffenden",
@@ -171,11 +173,10 @@ _DIFFERENCE_TESTS = {
     "two-out-of-five": "(two|2) (out )?of (five|5) test|two out of five",
     "A-not-A": "a not a",
     "same-different": "same (or )?different",
-    "difference from control": "difference from (the )?control|degree of difference",
 }
 _DIFFERENCE_ANSWER = (
     "^(is |answered )?(correct|correctly|richtig|acierto|correct[oa]|bonne reponse)"
-    "( (answer|response|y n|yes no|1 0))?$|"
+    r"( (answers?|responses?|y n|yes no|1 0))?( (\w+ )?\d+)?$|^(n|no|number|total) correct$|"
     r"odd (sample|one|product)|^odd$|(which|quel|cual|welche\w*) .*(different|diferente|anders|differs|abweich\w*)|"
     r"abweichende probe|(match\w*|same as) (the )?reference|same (or )?different"
 )
@@ -202,7 +203,10 @@ _SHEETS = {
     "consumers": f"{PERSON}|people|(?:socio|consumer)?demogra\\w*|screener",
     "ratings": f"(?:{PERSON}|overall)?(?:{_LIKING}|{_SCORE}|result|response|hedo)|data|raw|donnees|datos|(?:roh)?daten",
     "cata": "cata|rata|checkallthatapply",
-    "codebook": "codebook|codeplan|codebuch|datamap|(?:data)?dictionary|dictionnaire|diccionario|label|legend",
+    "codebook": (
+        "codebook|codeplan|codebuch|datamap|(?:data)?dictionary|dictionnaire|diccionario|(?:value|variable)?label|"
+        "legend|variable|level|question"
+    ),
     "summary": f"{_JOINED_MEAN}|summary|pivot\\w*|resume|resumen|synthese|auswertung",
 }
 
@@ -332,8 +336,12 @@ def difference_answer(heading: str) -> bool:
 def weight_heading(heading: str) -> str:
     """`sure` where a heading can only mean survey weights, `maybe` where it could be a body's too, else empty."""
     joined = words(heading).replace(" ", "")
-    maybe = joined in ("wt", "w", "weight", "weights", "poids", "peso", "gewicht")
-    return "maybe" if maybe else "sure" if re.fullmatch(_WEIGHT, joined) else ""
+    if re.fullmatch(r"(?:wt|w|weights?|poids|peso|gewicht)\d?", joined):
+        return "maybe"
+    named = has(
+        "(survey|sampling|case|respondent|final|rim|design|population|raked|raking) weights?", heading
+    )
+    return "sure" if named or re.fullmatch(rf"(?:{_WEIGHT})\d?", joined) else ""
 
 
 def is_ideal(text: str) -> bool:
@@ -344,10 +352,49 @@ def is_ideal(text: str) -> bool:
 
 def attribute_of(heading: str) -> tuple[str, bool]:
     """The attribute that an intensity's heading names, and whether it asks for its ideal."""
-    own = words(heading).split()
+    own = re.sub(r"^id (?=\w)| id$", " ideal ", words(heading)).split()
     rest = [
         word
         for word in own
         if not re.fullmatch(rf"ideale?|perceived|actual|int|of|{_WORDS['intensity']}", word)
     ]
     return " ".join(rest), bool({"ideal", "ideale"} & set(own))
+
+
+_PLAIN_WORDS = re.compile(
+    rf"\b(?:{_SCORE}|{_WORDS['rank']}|{_OVERALL}|{PRODUCT}|{_FOOD}|{PERSON}|{_FILLER}|\d+|\w|please|this|that|the|each|"
+    r"your|you|how|would|do|of|for|from|to|on|out|scale|point|pt|pts|final|total|given|best|worst|is|ce|cet|le|la|les|"
+    r"sur|est[ae]|el|sobre|sie|diese[sn]?|die|das|bitte|von|bis|rep|pre|post|first|second|new|old|raw)s?\b"
+)
+
+
+def names_attribute(heading: str) -> bool:
+    """Whether a score or a rank is of something in particular, as in `Bitterness score`, and so may be no liking."""
+    text = words(_ASIDE.sub(" ", heading))
+    return not has(_LIKING, text) and bool(_PLAIN_WORDS.sub("", text).strip())
+
+
+def says_liking(heading: str) -> bool:
+    """Whether a heading has a word that can only be liking. `Pleasant` and `Satisfied` are also emotions."""
+    return has(_LIKING, re.sub(r"pleasant\w*|satisfaction|enjoy\w*|plaisir", "", words(heading)))
+
+
+def says_overall(heading: str) -> bool:
+    """Whether it asks for a verdict on the whole, as `Overall quality` does."""
+    return has(_OVERALL, heading) and has("quality|qualite|calidad|qualitae?t|taste", heading)
+
+
+_OF_CURVES = {
+    "label": "labels?|classe?|clase|klasse|etiquette|etiqueta|category|[ck]ategorie|categoria",
+    "curve": "(curve|record|series|courbe|curva|kurve)( ?(id|name|no))?|id|name",
+    "time": "t|time( ?point)?|seconds?|secs?|minutes?|temps|tiempo|zeit|wave ?(length|number)|position|step",
+    "value": "y|value|intensity|force|absorbance|reading|valeur|valor|wert|intensit(e|at)|intensidad",
+    "product": "(product|sample)( ?(id|name|no))?",
+    "design": "(assessor|panell?ist|judge|subject|expert|consumer|attribute|session|rep(licate)?)( ?id)?",
+}
+
+
+def curve_heading(heading: str) -> str:
+    """What a heading says in a table of curves. A unit in brackets, or after an underscore, does not change that."""
+    bare = re.sub(r"\s*[(\[].*|_(s|ms|sec|min|nm)$", "", unaccented(heading).casefold()).replace("_", " ")
+    return next((role for role, pattern in _OF_CURVES.items() if re.fullmatch(pattern, bare)), "")

@@ -2,10 +2,11 @@
 
 from palate.errors import counted
 from palate.findings.subject import Subject
-from palate.insights.league.small_tests import SmallTest
+from palate.kinds.findings import kind_in
 from palate.models.fitted import Fitted
 from palate.models.settings import SETTINGS
 from palate.study.exclusions import Exclusions
+from palate.study.questionnaire import in_brief
 from palate.study.study import Study
 
 SIMULATED = "Simulated data: no real people tasted these products."
@@ -23,41 +24,25 @@ SEGMENTS_FROM = {
 }
 
 
-SMALL_METHODS = {
-    SmallTest.PAIRED: (
-        "Each person counts once. Those with a preference are tested against an even split by the exact two-sided "
-        "binomial test. Intervals are Clopper and Pearson's, at 95%."
-    ),
-    SmallTest.ONE_PRODUCT: (
-        "The mean has Student's interval, and the top-two-box share Wilson's, at 95%. A penalty compares the people "
-        "who gave an answer with those who said just right; its test is corrected for the number of answers."
-    ),
-    SmallTest.DESCRIPTIVE: (
-        "Each attribute has a mixed analysis of variance, with products fixed and assessors random: the product effect "
-        "and the letters are tested against the product by assessor interaction. "
-        "The PCA is of the standardised product "
-        "means, and its ellipses show how far another panel of assessors might move each product."
-    ),
-    SmallTest.MONADIC: (
-        "Products are compared between people, by a one-way analysis of variance and the letters' test. "
-        "Intervals are 95%."
-    ),
-}
+def subtitle(subject: Subject) -> str:
+    sentence = kind_in(subject).tested(subject.study, subject.aspect)
+    return f"{sentence} {SIMULATED}" if subject.study.simulated else sentence
 
 
-def subtitle(analysis: Fitted | Subject) -> str:
-    counts = analysis.study.counts(analysis.aspect)
-    study, products = analysis.study, counted(counts["products"], "product")
-    people, verb = counted(counts["consumers"], "consumer"), "compared" if study.ranked else "rated"
-    sentence = f"{people} {verb} {products} for {analysis.aspect}."
-    if study.descriptive:
-        assessors = counted(study.experts["expert"].nunique(), "assessor")
-        sentence = f"{assessors} scored {products} on {counted(len(study.traits), 'attribute')}."
-    return f"{sentence} {SIMULATED}" if analysis.study.simulated else sentence
+def direction(study: Study, aspect: str) -> str:
+    """A sentence of the methods, where the best end of the scale is the low one or was only assumed."""
+    if study.descriptive or not (question := study.question(aspect)).best:
+        return ""
+    if question.direction_is_assumed:
+        end = "lower" if question.best == "low" else "higher"
+        return f"Nothing in the file says which end of {aspect} is best: {end} numbers were assumed to mean liked more."
+    turned = question.best == "low" and not question.ranks
+    return f"In the file, the lowest number of {aspect} is the best; here its scale is turned round." * turned
 
 
 def about_data(study: Study, aspect: str, exclusions: Exclusions | None) -> dict[str, str]:
-    """Nothing is said of exclusions that are not known."""
+    """That nothing was left out is said only where the exclusions are known."""
+    gone = " ".join([*in_brief(study.left_out), *(exclusions.describe() if exclusions else ())])
     counts = study.counts(aspect) | {
         "attributes": len(study.descriptors),
         "experts": study.experts["expert"].nunique(),
@@ -68,7 +53,7 @@ def about_data(study: Study, aspect: str, exclusions: Exclusions | None) -> dict
             "Data": f"{study.name}: {data}. {SIMULATED}" if study.simulated else f"{study.name}: {data}.",
         }
         | ({"Aspect": aspect} if aspect else {})
-        | ({} if exclusions is None else {"Left out": " ".join(exclusions.describe()) or "Nothing"})
+        | ({"Left out": gone or "Nothing"} if gone or exclusions else {})
     )
 
 

@@ -9,21 +9,23 @@ import pandas as pd
 from palate import __version__
 from palate.analysis import Analysis
 from palate.errors import InputError, counted
-from palate.findings import comparison, difference, league, overview, tastes
+from palate.findings import comparison, difference, league, questionnaire, tastes
 from palate.findings.finding import Finding, non_empty
-from palate.findings.places import Part, places_of
-from palate.findings.small_tests import kind_of
+from palate.findings.outputs import check_choices
+from palate.findings.overview.answer import WHAT
+from palate.findings.places import Part
 from palate.findings.subject import Subject, Untasted
 from palate.findings.working_with_groups import WAVE
 from palate.insights.cautions import cautions, reading_warnings, weighting
 from palate.insights.choices import Choices
 from palate.insights.comparison.cross_validation import Comparison
 from palate.insights.difference import DifferenceTest
-from palate.insights.league.small_tests import small_test
+from palate.insights.grades import MEANING
 from palate.insights.phrasing import named
-from palate.reports.about import SIMULATED, SMALL_METHODS, about, about_data, methods, subtitle
+from palate.kinds.findings import answers, kind_in, places_of
+from palate.kinds.registry import kind_of
+from palate.reports.about import SIMULATED, about, about_data, direction, methods, subtitle
 from palate.reports.description import Line, Report
-from palate.reports.outputs import check_choices
 from palate.storage import Project
 from palate.study.exclusions import Exclusions
 from palate.study.study import Study
@@ -74,7 +76,7 @@ def subject_of(project: Project, aspect: str | None = None) -> Subject:
         project.study.aspect(aspect or project.aspect),
         project.kept,
     )
-    if small_test(study, aspect):
+    if not kind_of(study, aspect).needs_fit:
         return Subject(study, aspect, None, project.choices)
     analysis = project.analysis(aspect)
     return Subject(
@@ -91,10 +93,10 @@ def subject_of(project: Project, aspect: str | None = None) -> Subject:
 def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
     """`exclusions` are stated for a small test, which has no analysis to take them from."""
     warnings, remarks = non_empty(weighting(subject.study)), reading_warnings(subject.study)
-    if kind := kind_of(subject):
+    if not (kind := kind_in(subject)).needs_fit:
         exclusions = subject.fitted.settings.exclusions if subject.fitted else exclusions
         made = about_data(subject.study, subject.aspect, exclusions) | {"Version": f"Palate {__version__}"}
-        how = SMALL_METHODS[kind]
+        how = kind.methods
     elif subject.fitted is None:
         raise InputError("A report on a full panel needs its analysis. Analyse the study first.")
     else:
@@ -122,12 +124,16 @@ def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
         subject.choices.title.strip() or default_title(subject.study.name),
         subtitle(subject),
         sections,
-        {name: table for name, table in appendix.items() if len(table)},
+        {
+            name: table
+            for name, table in (appendix | questionnaire.tables(subject.study)).items()
+            if len(table)
+        },
         warnings,
         made,
-        how,
-        () if kind and not subject.study.descriptive else _answers(subject, sections),
-        "" if kind and not subject.study.descriptive else overview.TRUST,
+        f"{direction(subject.study, subject.aspect)} {how}".lstrip(),
+        _answers(subject, sections) if kind.cards else (),
+        MEANING * kind.cards,
         remarks,
         subject.choices.objective,
         subject.choices.omitted,
@@ -135,26 +141,27 @@ def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
     )
 
 
-def difference_report(test: DifferenceTest, title: str = "") -> Report:
-    """One page on a difference test."""
-    found, about = difference.difference(test), {"Version": f"Palate {__version__}"}
-    tried = f"{counted(test.of, 'answer')}. {SIMULATED * test.simulated}".strip()
-    return Report(title or found.topic, tried, [found], {}, [], about, difference.METHODS)
+def difference_report(tests: Sequence[DifferenceTest], title: str = "") -> Report:
+    """One page on each comparison of a difference test."""
+    found, about = list(map(difference.difference, tests)), {"Version": f"Palate {__version__}"}
+    tried = f"{counted(sum(test.of for test in tests), 'answer')}. {SIMULATED * tests[0].simulated}".strip()
+    topic = found[0].topic if len(found) == 1 else "Difference tests"
+    return Report(title or topic, tried, found, {}, [], about, difference.METHODS)
 
 
 def _answers(subject: Subject, sections: Sequence[Finding]) -> list[Line]:
     """The Overview's, with what to make first. One that only asks for more data is not for a client."""
-    answers = sorted(overview.answers(subject), key=lambda answer: answer.question != overview.WHAT)
+    found = sorted(answers(subject), key=lambda answer: answer.question != WHAT)
     # Which assessor is out of line is a remark for the analyst, so the panel's agreement stands for that answer.
-    answers = [
+    found = [
         replace(each, sentence=each.points[0], points=each.points[1:])
         if each.topic == "panel" and each.points
         else each
-        for each in answers
+        for each in found
     ]
     lines = [
         Line(each.question, each.sentence, each.grade if each.graded else None, each.points, each.badge)
-        for each in answers
+        for each in found
         if each.answered
     ]
     return lines + [

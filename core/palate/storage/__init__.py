@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 from palate import __version__, limits
@@ -26,6 +26,7 @@ __all__ = [
     "Work",
     "from_bytes",
     "load",
+    "load_work",
     "save",
     "to_bytes",
     "work_from_bytes",
@@ -52,7 +53,7 @@ def work_to_bytes(work: Work) -> bytes:
         "project": work.project and encoder.encode(_without_earlier_data(work.project), Project),
         "curves": work.curves and encoder.encode(work.curves, KeptCurves, ("curves",)),
         "plan": work.plan and encoder.encode(work.plan, KeptPlan, ("plan",)),
-        "difference": work.difference and encoder.encode(work.difference, DifferenceTest),
+        "differences": encoder.encode(work.differences, tuple[DifferenceTest, ...]),
     }
     members = {MANIFEST: json.dumps(manifest, indent=1).encode()} | encoder.members
     # A refusal now is better than a file that turns out not to open.
@@ -78,7 +79,11 @@ def _without_names(groups: NamedGroups, project: Project) -> NamedGroups:
 
 
 def from_bytes(data: bytes, name: str = "The file") -> Project:
-    if (project := work_from_bytes(data, name).project) is None:
+    return _project(work_from_bytes(data, name), name)
+
+
+def _project(work: Work, name: str) -> Project:
+    if (project := work.project) is None:
         raise InputError(
             f"{name} holds curves, a plan or a difference test, and no ratings. Open it on the dashboard's Data page."
         )
@@ -89,9 +94,8 @@ def work_from_bytes(data: bytes, name: str = "The file") -> Work:
     damaged = InputError(f"{name} is damaged, or is not a saved Palate study. Open another copy of it.")
     try:
         members = unpack(data, name)
-        manifest = json.loads(members[MANIFEST])
-        contents = {"project": upgraded(manifest, members, name), "curves": manifest.get("curves")}
-        contents |= {name: manifest.get(name) for name in ("plan", "difference")}
+        manifest = upgraded(json.loads(members[MANIFEST]), members, name)
+        contents = {part.name: manifest.get(part.name) for part in fields(Work)}
     except InputError:
         raise
     except Exception as error:  # a damaged archive can fail in any library, in any way
@@ -128,9 +132,14 @@ def load(path: str | os.PathLike[str]) -> Project:
     Returns:
         Its data, settings and results; `analysis()` gives those of one aspect.
     """
+    return _project(load_work(path), Path(path).name)
+
+
+def load_work(path: str | os.PathLike[str]) -> Work:
+    """All that a `.palate` file holds."""
     path = Path(path)
     try:
         limits.check(path.stat().st_size, limits.UNPACKED_BYTES, "bytes", path.name)
-        return from_bytes(path.read_bytes(), path.name)
+        return work_from_bytes(path.read_bytes(), path.name)
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}. Check the path.") from error

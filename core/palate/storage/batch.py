@@ -5,22 +5,33 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from palate.errors import listing
-from palate.reading.corrections import CONTROLS, OPTIONS, TABLES, Corrections, Role, option_name
+from palate.kinds.reader import interpret
+from palate.kinds.registry import kind_of
+from palate.reading.corrections import CONTROLS, NONE, OPTIONS, TABLES, Corrections, Role, option_name
 from palate.reading.files.grid import Source
 from palate.reading.study.experts import WHOLE_PANEL
-from palate.reading.study.interpreter import Reading, interpret
+from palate.reading.study.reading import Reading
 from palate.reading.table.anonymous import plain_codes
 from palate.reading.vocabulary import fold
+from palate.study.questionnaire import ANSWERS, ASPECTS, LeftOut, Questionnaire
 from palate.study.study import Study
 
-OF_THE_STUDY = ("map_product", "map_consumer", "pairs", "explain_only", "names", "keep_spellings", "label")
+OF_THE_STUDY = (
+    "map_product",
+    "map_consumer",
+    "pairs",
+    "explain_only",
+    "names",
+    "keep_spellings",
+    "label",
+    "competitor",
+    "control",
+)
 """These corrections outlive any one file. The rest were made for one, and go with it."""
 CLEAN = {"header_line": 1, "separator": "comma", "decimal": ".", "encoding": "utf_8"}
-SCORED = (Role.RATING, Role.JAR, Role.TRAIT, Role.INTENSITY, Role.IDEAL)
 LAYOUTS = {"ratings": "long", "products": "product-rows", "experts": "long", "consumers": "consumer-rows"}
 
 
@@ -30,7 +41,11 @@ class Batch:
 
     Attributes:
         sources: by table, as they were uploaded. Only `redaction.redacted` may take them to a disk.
-        implied: how to read the tables that `of` wrote from a study. `warnings` are that study's.
+        implied: the layout and roles of the tables that `of` wrote from a study. `warnings` and `left_out` are
+            that study's.
+        known: its own questionnaire, where the sources no longer show it: as they are the study's own tables, or have
+            lost a title or a label on their way to the disk.
+        under: in a later session, the questionnaire of the first files.
         same_people: in a later session, an id that was met before is the same person. None: she has not said.
         same_scale: she asked for a later session to be joined, though its ratings seem to be on another scale.
     """
@@ -41,6 +56,9 @@ class Batch:
     warnings: tuple[str, ...] = ()
     same_people: bool | None = None
     same_scale: bool = False
+    left_out: tuple[LeftOut, ...] = ()
+    known: Questionnaire = field(default_factory=Questionnaire)
+    under: Questionnaire = field(default_factory=Questionnaire)
 
     @classmethod
     def of(cls, study: Study) -> "Batch":
@@ -50,11 +68,16 @@ class Batch:
             text = frame.to_csv(index=False, lineterminator="\n")
             sources[table] = Source(f"{table} of this study.csv", text.encode(errors="replace"))
             how: dict[str, Any] = CLEAN | {"layout": LAYOUTS[table], "role": roles}
-            scored = [name for name, role in roles.items() if role in SCORED and name not in study.scales]
-            how["off_scale"] = dict.fromkeys(scored, "keep")
             implied |= {option_name(table, name): value for name, value in how.items()}
         given = Corrections.of(explain_only=study.explain_only)
-        return cls(sources, given, Corrections.of(**implied), study.warnings)
+        return cls(
+            sources,
+            given,
+            Corrections.of(**implied),
+            study.warnings,
+            left_out=study.left_out,
+            known=study.questionnaire,
+        )
 
     @property
     def main(self) -> Source:
@@ -68,19 +91,19 @@ class Batch:
 
     @cached_property
     def reading(self) -> Reading:
-        # A scale that she states now overrules the keeping of every value that the study held.
-        implied = self.implied.changed(off_scale=None) if self.corrections.scale else self.implied
-        reading = interpret(self.sources, implied.plus(**self.corrections.options()))
+        corrections = self.implied.plus(**self.corrections.options())
+        reading = interpret(self.sources, corrections, self.known.plus(self.under), self.rewritten)
         if (study := reading.study) and self.rewritten:
             again = {str(note) for note in reading.notes if note.table in self.rewritten}
             warnings = dict.fromkeys([*self.warnings, *(w for w in study.warnings if w not in again)])
             reading.notes = [n for n in reading.notes if n.kind != "guess" or n.table not in self.rewritten]
             study = replace(study, warnings=tuple(warnings))
-            reading.study = _still_centred(study, reading) if "ratings" in self.rewritten else study
+        if study:
+            reading.content = replace(study, left_out=tuple(dict.fromkeys([*self.left_out, *study.left_out])))
         return reading
 
-    def with_file(self, table: str, source: Source | None) -> tuple["Batch", list[str]]:
-        """Add, replace or remove a file, and say which corrections went with it."""
+    def with_file(self, table: str, source: Source | None, **recalled: Any) -> tuple["Batch", list[str]]:
+        """Add, replace or remove a file, and say which corrections went with it. Those `recalled` are its own."""
         sources = {name: each for name, each in self.sources.items() if name != table}
         stale = [
             name
@@ -91,13 +114,20 @@ class Batch:
         changed = replace(
             self,
             sources=sources | ({table: source} if source else {}),
-            corrections=self.corrections.changed(**gone),
+            corrections=self.corrections.changed(**gone | recalled),
             implied=self.implied.changed(**gone),
             warnings=() if table == "ratings" else self.warnings,
+            left_out=tuple(each for each in self.left_out if each.table != table),
+            known=Questionnaire() if table == "ratings" else self.known,
             same_people=None if table == "ratings" else self.same_people,
             same_scale=self.same_scale and table != "ratings",
         )
-        lost = [CONTROLS[OPTIONS[name][1].name] for name in self.corrections.options() if name in stale]
+        now = changed.corrections.options()
+        lost = [
+            CONTROLS[OPTIONS[name][1].name]
+            for name, was in self.corrections.options().items()
+            if now.get(name) != was
+        ]
         sentences = [
             f"These corrections were for the earlier {table}, and no longer apply: {listing(lost, 20)}."
         ]
@@ -131,13 +161,8 @@ def same_data(one: Study, other: Study) -> bool:
 
 
 def _facts(study: Study) -> tuple[object, ...]:
-    answers = study.aspects, study.jar, study.cata, study.intensities, study.ideals
-    return *answers, study.explain_only, study.ranked, study.scales
-
-
-def stated_scales(study: Study) -> list[str]:
-    """Write the study's stated scales in the form of the correction `scale`."""
-    return [f"{aspect}={low:g}-{high:g}" for aspect, (low, high) in study.scales.items()]
+    answers = [(each.column, each.measure, each.ideal_of) for each in study.questionnaire.measuring(*ANSWERS)]
+    return set(answers), study.aspects, study.explain_only, study.ranked, study.scales
 
 
 def _implied(study: Study) -> dict[str, Any]:
@@ -145,11 +170,11 @@ def _implied(study: Study) -> dict[str, Any]:
     named = any(set(ids) - plain_codes(ids) - {WHOLE_PANEL} for ids in people)
     return {
         "aspect": study.aspect() or None,
-        "weight": None if study.weights is None else study.weights.columns[0],
-        "scores": "ranks" if study.ranked else "ratings",
-        "best": "high",
-        "duplicates": "average",
-        "scale": stated_scales(study),
+        "weight": (NONE if study.consumers.shape[1] else None)
+        if study.weights is None
+        else study.weights.columns[0],
+        "kind": kind_of(study).name if study.descriptive and len(study.ratings) else None,
+        "duplicates": "average" if len(study.ratings) else None,
         # These two would also hold for a table that is added, so they are set only where the study needs them.
         "names": "keep" if named else None,
         "keep_spellings": any(
@@ -161,16 +186,13 @@ def _implied(study: Study) -> dict[str, Any]:
 def _clean_tables(study: Study) -> dict[str, tuple[pd.DataFrame, Mapping[str, str]]]:
     """Each table that holds anything, with the role of each of its columns."""
     answers = {
-        **dict.fromkeys(study.aspects, Role.RATING),
-        **dict.fromkeys(study.jar, Role.JAR),
-        **dict.fromkeys(study.cata, Role.CATA),
-        **dict.fromkeys(study.intensities, Role.INTENSITY),
-        **dict.fromkeys(study.ideals.values(), Role.IDEAL),
+        each.column: Role.RATING if each.measure in ASPECTS else Role(each.measure)
+        for each in study.questionnaire.measuring(*ANSWERS)
     }
     tables: dict[str, Any] = {
         "ratings": (study.ratings, {name: answers.get(name, name) for name in study.ratings.columns})
     }
-    if study.descriptive:
+    if study.ratings.empty:
         del tables["ratings"]
     untasted = len(study.products) > study.ratings["product"].nunique()
     for table, key, usual in (
@@ -189,17 +211,3 @@ def _clean_tables(study: Study) -> dict[str, tuple[pd.DataFrame, Mapping[str, st
             {n: Role.TRAIT if n in study.traits else n for n in study.experts.columns},
         )
     return {table: tables[table] for table in TABLES if table in tables}
-
-
-def _still_centred(study: Study, reading: Reading) -> Study:
-    """A study's just-about-right answers are centred. Where none is below 0, the reader centres them again."""
-    shifts = {
-        column.name: np.nanmin(column.numbers) - study.ratings[column.name].min()
-        for column in reading.plans["ratings"].having(Role.JAR)
-        if reading.corrections.tables["ratings"].role.get(column.name) == Role.JAR
-        and column.name in study.jar
-        and np.nanmin(column.numbers, initial=1) == 0
-    }
-    return replace(
-        study, ratings=study.ratings.assign(**{n: study.ratings[n] + s for n, s in shifts.items()})
-    )

@@ -14,6 +14,7 @@ from palate.reading.corrections import TABLES
 from palate.storage.project import Project
 from palate.storage.results import Results
 from palate.study.build import LARGEST_NUMBER
+from palate.study.questionnaire import ANSWERS
 from palate.study.study import EXPERT_KEYS, KEYS, Study
 
 VERDICTS = ("one_market", "continuum", "segments", "inconclusive")
@@ -64,12 +65,15 @@ def _check_study(study: Study) -> None:
         _require(not (table.select_dtypes("number").abs() > LARGEST_NUMBER).any(axis=None), "the numbers")
     answers = ratings.drop(columns=KEYS)
     _require(
-        (study.aspects or len(experts)) and answers[list(study.aspects)].notna().any().all(), "the aspects"
+        (study.aspects or study.cata or len(experts)) and answers[list(study.aspects)].notna().any().all(),
+        "the aspects",
     )
-    _require(
-        {*study.jar, *study.cata, *study.intensities, *study.ideals.values()} <= set(answers),
-        "the other answers",
-    )
+    _require(set(study.questionnaire.columns(*ANSWERS)) <= set(answers), "the other answers")
+    for each in study.questionnaire:
+        ends = each.scale or (0, 1)
+        _require(
+            len(ends) == 2 and ends[0] <= ends[1] and each.best in (None, "high", "low"), "the questionnaire"
+        )
     _require(set(study.ideals) <= {*study.cata, *study.intensities}, "the ideals")
     _require(
         study.weights is None or (study.weights.shape[1] == 1 and (study.weight >= 0).all()), "the weights"

@@ -7,6 +7,7 @@ are part of the format: see `versions.py` before changing one.
 
 import dataclasses
 import math
+from enum import EnumType
 from functools import cache, partial
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
@@ -50,6 +51,8 @@ class Encoder:
             }
         if kind in PLAIN:
             return kind(value)
+        if isinstance(kind, EnumType):
+            return kind(value).value
         if kind is bytes:
             return self._add(path, "bin", value)
         if kind is pd.DataFrame:
@@ -93,6 +96,8 @@ class Decoder:
             return {key: self.decode(item, parts[1]) for key, item in _checked(value, dict).items()}
         if kind in PLAIN:
             return _plain(value, kind)
+        if isinstance(kind, EnumType):
+            return kind(value)
         if kind is bytes:
             return self._take(value, "bin")
         if kind is pd.DataFrame:

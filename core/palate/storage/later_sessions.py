@@ -12,8 +12,9 @@ from palate.reading.table.column import unique_names
 from palate.reading.vocabulary import fold
 from palate.storage.batch import Batch
 from palate.storage.recoding import recoded, renamed, renames
-from palate.storage.session_checks import already_held, ask_about_people, check_scale
-from palate.study.build import build_study
+from palate.storage.session_checks import already_held, ask_about_people, check_direction, check_scale
+from palate.study.build import assemble
+from palate.study.questionnaire import ANSWERS
 from palate.study.study import KEYS, Study
 
 LATER = "Later session: "
@@ -24,14 +25,26 @@ REPEAT = (
 )
 
 
+def under_first(batches: Sequence[Batch]) -> list[Batch]:
+    """The batches, with each later one to be read under the questionnaire of the first as it now stands."""
+    if len(batches) < 2 or (first := batches[0].reading.study) is None:
+        return list(batches)
+    under = first.questionnaire.inherited()
+    return [
+        batches[0],
+        *(each if each.under == under else replace(each, under=under) for each in batches[1:]),
+    ]
+
+
 def study_of(batches: Sequence[Batch]) -> Study:
     """Raises `InputError` where a batch cannot be read, or does not fit the earlier ones."""
+    batches = under_first(batches)
     study = batches[0].reading.require()
     kept = batches[0].corrections.names == "keep"
     for batch, codes in zip(batches[1:], renames(batches)[1:], strict=True):
         by_name = bool(recoded(batch, Role.CONSUMER))  # its running numbers are then Palate's own
         same_people = True if by_name and batch.same_people is None else batch.same_people
-        later = batches[0].reading.codebook.applied(renamed(batch.reading.require(), codes))
+        later = renamed(batch.reading.require(), codes)
         study = appended(study, later, same_people, batch.same_scale)
         if by_name and not (recoded(batches[0], Role.CONSUMER) or kept):
             why = "those who got a code in place of a name count as new consumers, as earlier names are not saved."
@@ -68,6 +81,9 @@ def appended(study: Study, later: Study, same_people: bool | None = None, same_s
         columns = _matched(later.consumers.columns, study.consumers.columns)
         described = later.consumers.loc[ratings["consumer"].unique()].rename(index=people, columns=columns)
         ask_about_people(study, described, cumulative=bool(held.any()))
+    doubts = [
+        each for aspect in shared for each in check_direction(study, later, aspect, same_people is False)
+    ]
     if same_people is False:
         rated = set(study.ratings["consumer"])
         met = [own for own in ratings["consumer"].unique() if people[own] in rated]
@@ -77,21 +93,22 @@ def appended(study: Study, later: Study, same_people: bool | None = None, same_s
     )
     weight = None if study.weights is None else str(study.weights.columns[0])
     experts = later.experts.assign(product=later.experts["product"].map(products))
-    return build_study(
+    joined = assemble(
+        study.questionnaire.plus(later.questionnaire.renamed(answers, *ANSWERS)),
         pd.concat([study.ratings, ratings], ignore_index=True),
         _described(study.products, later.products.rename(index=products)),
         pd.concat([study.experts, experts]).drop_duplicates() if len(experts) else study.experts,
         _described(_weighted(study, weight), _weighted(later, weight).rename(index=people)),
-        weight=weight,
-        intensities=list(dict.fromkeys([*study.intensities, *map(answers.__getitem__, later.intensities)])),
-        ideals={answers[own]: answers[ideal] for own, ideal in later.ideals.items()} | study.ideals,
-        jar=list(dict.fromkeys([*study.jar, *map(answers.__getitem__, later.jar)])),
-        cata=list(dict.fromkeys([*study.cata, *map(answers.__getitem__, later.cata)])),
-        explain_only=list(dict.fromkeys([*study.explain_only, *later.explain_only])),
-        ranked=study.ranked,
+        list(dict.fromkeys([*study.explain_only, *later.explain_only])),
+        weight,
+    )
+    remarks = [*_remarks(study, ratings, shared, int(held.sum())), *(LATER + doubt for doubt in doubts)]
+    return replace(
+        joined,
         name=study.name,
-        warnings=[*study.warnings, *later.warnings, *_remarks(study, ratings, shared, int(held.sum()))],
-        scales={answers[aspect]: ends for aspect, ends in later.scales.items()} | study.scales,
+        warnings=(*study.warnings, *later.warnings, *remarks, *joined.warnings),
+        left_out=(*study.left_out, *(replace(each, table="later session") for each in later.left_out)),
+        stated_roles=study.stated_roles,
     )
 
 

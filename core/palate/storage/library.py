@@ -232,7 +232,11 @@ def _entry(shelf: str, folder: Path, stamp: Stamp) -> Entry | None:
                 return Entry(
                     shelf,
                     folder.name,
-                    name_without_study(*map(held.get, ("curves", "plan", "difference"))),
+                    name_without_study(
+                        held.get("curves"),
+                        held.get("plan"),
+                        held.get("differences") or held.get("difference"),
+                    ),
                     changed,
                 )
             study = project["study"]

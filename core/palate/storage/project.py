@@ -9,10 +9,10 @@ from palate.errors import InputError
 from palate.insights.choices import Choices, Trial
 from palate.insights.comparison.cross_validation import Comparison
 from palate.insights.difference import DifferenceTest
-from palate.insights.league.small_tests import small_test
 from palate.insights.phrasing import in_words
 from palate.insights.tastes.names import NamedGroups
 from palate.intervals.kept import KeptCurves
+from palate.kinds.registry import kind_of
 from palate.models.fitted import Fitted, Setup
 from palate.models.settings import Settings
 from palate.reading.files.grid import Source
@@ -97,8 +97,8 @@ class Project:
         """The current results for an aspect."""
         aspect = self.study.aspect(aspect or self.aspect)
         if aspect not in self.analyses:
-            if kind := small_test(self.study, aspect):
-                raise InputError(kind.reason)
+            if reason := kind_of(self.study, aspect).no_tastes:
+                raise InputError(reason)
             raise InputError(f'This study holds no results for "{aspect}". Analyse it, and save it again.')
         if not self.is_current(self.analyses[aspect]):
             raise InputError(
@@ -110,19 +110,19 @@ class Project:
 
 @dataclass(frozen=True)
 class Work:
-    """What one study file holds: a project, the work of the Curves page, a serving plan, a difference test."""
+    """What one study file holds: a project, the work of the Curves page, a serving plan, difference tests."""
 
     project: Project | None = None
     curves: KeptCurves | None = None
     plan: KeptPlan | None = None
-    difference: DifferenceTest | None = None
+    differences: tuple[DifferenceTest, ...] = ()
 
     @property
     def name(self) -> str:
         return (
             self.project.study.name
             if self.project
-            else name_without_study(self.curves, self.plan, self.difference)
+            else name_without_study(self.curves, self.plan, self.differences)
         )
 
     def named(self, name: str) -> "Work":
@@ -130,6 +130,6 @@ class Work:
 
 
 def name_without_study(curves: object, plan: object, difference: object) -> str:
-    """What work is called that holds no ratings. Each argument is None where it lacks that too."""
+    """What work is called that holds no ratings. Each argument is empty where it lacks that too."""
     parts = {"curves": curves, "serving plan": plan, "difference test": difference}
-    return in_words(name for name, part in parts.items() if part is not None).capitalize() or "Curves"
+    return in_words(name for name, part in parts.items() if part).capitalize() or "Curves"

@@ -23,8 +23,10 @@ from palate.reading.table.anonymous import holds_contact, is_label, is_plain, pl
 from palate.reading.table.column import Column, determines
 from palate.reading.table.numbers import GAP_MARKS, number
 from palate.reading.vocabulary import fold, kind, summary_label
-from palate.storage.batch import Batch, same_data, stated_scales
+from palate.storage.batch import Batch, same_data
 from palate.storage.recoding import Renames, recoded, renamed, renames
+from palate.study.questionnaire import Measure
+from palate.study.study import Study
 
 HEADING_ROWS = 3
 _PEOPLE = (Role.CONSUMER, Role.EXPERT)
@@ -58,13 +60,27 @@ def _redacted(batch: Batch, codes: Renames) -> Batch:
         sources, corrections = _sources(batch, codes), _corrections(batch)
         if (sources, corrections) == (batch.sources, batch.corrections) and not _has_codes(batch):
             return batch
-        # A title that stated the scale is gone.
-        for implied in (batch.implied, batch.implied.changed(scale=stated_scales(study))):
-            safe = replace(batch, sources=sources, corrections=corrections, implied=implied)
+        # A title or a label that said what a column means may be gone.
+        for known in (batch.known, study.questionnaire):
+            left_out = tuple(
+                each for each in study.left_out if each.part == "sheet" or each in batch.left_out
+            )
+            safe = replace(batch, sources=sources, corrections=corrections, known=known, left_out=left_out)
             again = replace(safe)  # a copy, so that its reading is not held in memory
-            if again.reading.study and same_data(again.reading.study, study) and not _has_codes(again):
+            if again.reading.study and _is_same(again.reading.study, study) and not _has_codes(again):
                 return safe
-    return replace(Batch.of(study), same_people=batch.same_people, same_scale=batch.same_scale)
+    return replace(
+        Batch.of(study), same_people=batch.same_people, same_scale=batch.same_scale, under=batch.under
+    )
+
+
+def _is_same(again: Study, study: Study) -> bool:
+    """The same data, with no direction that was known now assumed."""
+    directions = (
+        [(each.best, each.direction_is_assumed) for each in one.questionnaire if each.best]
+        for one in (again, study)
+    )
+    return same_data(again, study) and next(directions) == next(directions)
 
 
 def _has_codes(batch: Batch) -> bool:
@@ -88,13 +104,14 @@ def _sources(batch: Batch, codes: Renames) -> dict[str, Source]:
     reading = batch.reading
     sheets: dict[Source, dict[str | None, tuple[Grid, pd.DataFrame]]] = {}
     for table, plan in reading.plans.items():
-        kept = sheets.setdefault(batch.sources.get(table, batch.main), {})
+        kept = sheets.setdefault(batch.sources[reading.homes[table]], {})
         later = codes.get(Role.EXPERT if table == "experts" else Role.CONSUMER, {})
         ids = {fold(typed): later.get(code, code) for typed, code in plan.codes.items()}
         own = table in batch.rewritten and plan.options == batch.implied.tables[table] and not ids
         for grid in reading.grids[table]:
             title = grid.sheet and (ids.get(fold(grid.sheet)) or grid.sheet)
             cells = grid.cells if own else _cells(grid.cells, plan, ids)
+            cells = _used_labels(cells, plan, reading.require()) if plan.notes.table == "codebook" else cells
             if title in kept:  # two tables are read from one sheet
                 other = kept[title][1].reindex_like(cells).fillna("")
                 cells = cells.where(cells != "", other)
@@ -113,6 +130,32 @@ def _sources(batch: Batch, codes: Renames) -> dict[str, Source]:
         for table, source in batch.sources.items()
         if source in written
     }
+
+
+def _used_labels(cells: pd.DataFrame, plan: Plan, study: Study) -> pd.DataFrame:
+    """A codebook without the labels of any question that the study does not keep, as they may be people's names."""
+    kept = {
+        fold(each.typed): each
+        for each in study.questionnaire
+        if each.measure not in (Measure.CONSUMER, Measure.EXPERT)
+    }
+    asked = (
+        pd.Series(plan.having(Role.ATTRIBUTE)[0].text, plan.table.lines)
+        .replace("", None)
+        .ffill()
+        .fillna("")
+        .map(fold)
+    )
+    labels = {column.origins[0]: column for column in (*plan.having(Role.CATEGORY), *plan.having(Role.VALUE))}
+    cells = cells.copy()
+    for origin, column in labels.items():
+        for line, text in zip(plan.table.lines, column.text, strict=True):
+            question = kept.get(asked[line])
+            used = [] if question is None else [question.column, *question.labels.values()]
+            wanted = bool(kind(text)) or text in study.products.index or any(label in text for label in used)
+            if line in cells.index and not (wanted or is_plain(text, number(text))):
+                cells.loc[line, origin] = ""
+    return cells
 
 
 def _cells(cells: pd.DataFrame, plan: Plan, ids: Mapping[str, str]) -> pd.DataFrame:

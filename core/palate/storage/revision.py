@@ -1,7 +1,7 @@
 """Changing a project's data or settings. What the user chose is carried over, and what cannot be is said."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from palate.analysis import Analysis
@@ -17,6 +17,7 @@ from palate.storage.project import Project
 from palate.storage.set_aside import named_again, with_lapsed
 from palate.study.bands import as_levels
 from palate.study.exclusions import Exclusions
+from palate.study.questionnaire import Measure
 from palate.study.roles import Roles
 from palate.study.study import Study
 
@@ -25,12 +26,15 @@ FOR_RECIPE = "chosen for the recipe"
 
 def with_data(project: Project, study: Study, batches: tuple[Batch, ...]) -> Project:
     """Results for other data stay, as out of date, until the next fit."""
-    old = project.study
+    project = _following_names(project, study)
+    old, said = project.study, [_roles_said(each) for each in (project.batches, batches)]
+    if old.aspect() != study.aspect():  # another main rating was chosen, and is the one to look at
+        project = replace(project, aspect=None)
     study = replace(
         study,
         name=old.name,
         simulated=old.simulated,
-        stated_roles=old.stated_roles,
+        stated_roles=old.stated_roles if said[0] == said[1] else study.stated_roles,
         stated_factors=old.stated_factors,
         letters=old.letters,
     )
@@ -51,6 +55,51 @@ def with_data(project: Project, study: Study, batches: tuple[Batch, ...]) -> Pro
         lost_names=(),
     )
     return changed.noting(*sentences, *_newly_lapsed(project, changed))
+
+
+def _roles_said(batches: tuple[Batch, ...]) -> tuple[object, ...]:
+    return (batches[0].corrections.competitor, batches[0].corrections.control) if batches else ((), None)
+
+
+def _following_names(project: Project, study: Study) -> Project:
+    """The project with all that names a product or a column under the name that it has in `study`."""
+    then, now = _names(project.study), _names(study)
+    names = {old: now[typed] for typed, old in then.items() if now.get(typed, old) != old}
+    if not names:
+        return project
+    old, exclusions = project.study, project.settings.exclusions
+    kept = replace(_renamed(exclusions, names), experts=exclusions.experts, consumers=exclusions.consumers)
+    stated = {name: _renamed(getattr(old, name), names) for name in ("stated_roles", "stated_factors")}
+    chosen = {
+        name: _renamed(getattr(project, name), names)
+        for name in ("choices", "before_exclusions", "what_if", "aspect")
+    }
+    project = project.describing(replace(old, **stated))
+    return replace(project, settings=replace(project.settings, exclusions=kept), **chosen)
+
+
+def _names(study: Study) -> dict[tuple[str, str], str]:
+    """What the study calls each product and column, by its sort and its name in the file."""
+    names = {("product", product): product for product in study.products.index}
+    for each in study.questionnaire:
+        if each.measure == Measure.PRODUCT:
+            names |= {("product", typed): name for typed, name in each.labels.items()}
+        elif each.measure not in (Measure.CONSUMER, Measure.EXPERT, Measure.SESSION):
+            names[each.measure, each.typed] = each.column
+    return names
+
+
+def _renamed(value: Any, names: dict[str, str]) -> Any:
+    """A record, a list or a text, with these names changed wherever they stand whole."""
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(
+            value, **{each.name: _renamed(getattr(value, each.name), names) for each in fields(value)}
+        )
+    if isinstance(value, dict):
+        return {names.get(key, key): item for key, item in value.items()}
+    if isinstance(value, tuple):
+        return tuple(_renamed(item, names) for item in value)
+    return names.get(value, value) if isinstance(value, str) else value
 
 
 def with_settings(project: Project, settings: Settings) -> Project:

@@ -8,7 +8,8 @@ import pandas as pd
 from palate.arrays import Mask
 from palate.errors import InputError, counted
 from palate.reading.corrections import CONTROLS
-from palate.reading.notes import Note, Refusal, Remedy
+from palate.reading.notes import Note, Notes, Refusal, Remedy
+from palate.reading.study.conflicts import ask_if_reversed
 from palate.reading.study.repeats import OTHER_PEOPLE, SAME_PEOPLE, are_others
 from palate.reading.vocabulary import fold
 from palate.study.rating_scale import other_scale
@@ -126,3 +127,17 @@ def check_scale(study: Study, later: Study, aspect: str, own: str, confirmed: bo
     if not confirmed:
         choice = Remedy("Join them anyway", {"same_scale": True})
         raise Refusal(Note("question", "", text, (choice,), blocking=True))
+
+
+def check_direction(study: Study, later: Study, aspect: str, others: bool) -> list[str]:
+    """Raises `Refusal`, with the question, where the later ratings seem to run the other way.
+
+    Args:
+        others: the user has said that they are another panel's. Where the study's own direction was never stated
+            either, nothing contradicts her, and the question is returned as a warning.
+    """
+    notes = Notes("ratings", "")
+    ask_if_reversed(study, later, aspect, notes)
+    if notes.taken and not (others and study.question(aspect).direction_is_assumed):
+        raise Refusal(notes.taken[0])
+    return [f"{note.text} If so, say that under Liked most." for note in notes.taken]

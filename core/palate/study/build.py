@@ -1,6 +1,7 @@
 """Check clean tables against each other and make a study of them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,12 @@ import pandas as pd
 from palate import limits
 from palate.errors import InputError, counted, listing
 from palate.study.evident_scale import are_few
+from palate.study.questionnaire import ANSWERS, ASPECTS, Evidence, LeftOut, Measure, Question, Questionnaire
 from palate.study.study import EXPERT_KEYS, KEYS, Study
 
 LARGEST_NUMBER = 1e100
 """Squares and sums of anything smaller stay finite."""
+NO_RATINGS = "There are no ratings. Add a row for each consumer and product, with its rating."
 
 
 def build_study(
@@ -47,17 +50,55 @@ def build_study(
     Returns:
         The tables, checked against each other.
     """
-    descriptive, ideals = ratings is None and experts is not None and not experts.empty, dict(ideals or {})
+    ideal_of = {ideal: own for own, ideal in (ideals or {}).items()}
+    measures = {
+        **dict.fromkeys(jar, Measure.JAR),
+        **dict.fromkeys(cata, Measure.CATA),
+        **dict.fromkeys(intensities, Measure.INTENSITY),
+    }
+    answers = [] if ratings is None else list(map(str, ratings.columns))
+    aspects = [each for each in answers if each not in (*KEYS, "position", *measures, *ideal_of)]
+    stated = _scales(scales or {}, aspects)
+    if ratings is not None and not aspects:
+        raise InputError(NO_RATINGS)
+    questions = [
+        Question(
+            name, Measure.LIKING, best="high", best_by=Evidence.USER, ranks=ranked, scale=stated.get(name),
+            scale_by=Evidence.USER if name in stated else Evidence.ASSUMED,
+        )
+        for name in aspects
+    ]  # fmt: skip
+    questions += [Question(name, measure) for name, measure in measures.items()]
+    questions += [Question(name, Measure.IDEAL, ideal_of=own) for name, own in ideal_of.items()]
+    study = assemble(
+        Questionnaire(tuple(questions)), ratings, products, experts, consumers, explain_only, weight
+    )
+    return replace(study, name=name, simulated=simulated, warnings=(*warnings, *study.warnings))
+
+
+def assemble(
+    questionnaire: Questionnaire,
+    ratings: pd.DataFrame | None,
+    products: pd.DataFrame | None = None,
+    experts: pd.DataFrame | None = None,
+    consumers: pd.DataFrame | None = None,
+    explain_only: Sequence[str] = (),
+    weight: str | None = None,
+) -> Study:
+    """Make a study from clean tables, and a questionnaire that has every answer of the ratings.
+
+    Its `warnings` and `left_out` are those of the checks made here.
+    """
+    profile = ratings is None and experts is not None and not experts.empty
     ratings = _tidy(pd.DataFrame(columns=KEYS) if ratings is None else ratings, "ratings", KEYS, "session")
     _require_numbers(ratings.drop(columns=KEYS), "ratings")
-    others = (*KEYS, "position", *jar, *cata, *intensities, *ideals.values())
-    answers = [column for column in ratings.columns if column not in others]
-    aspects = tuple(column for column in answers if ratings[column].notna().any())
-    if not aspects and not descriptive:
-        raise InputError("There are no ratings. Add a row for each consumer and product, with its rating.")
-    ratings = ratings.drop(columns=[column for column in answers if column not in aspects])
-    stated = _scales(scales or {}, answers, aspects)
-    ratings, off_scale = _on_scale(ratings, stated)
+    aspects = questionnaire.measuring(*ASPECTS)
+    empty = [each for each in aspects if ratings[each.column].isna().all()]
+    if (ratings.empty and not profile) or (aspects and empty == aspects):
+        raise InputError(NO_RATINGS)
+    ratings = ratings.drop(columns=[each.column for each in empty])
+    scales = {each.column: each.stated_scale for each in aspects if each.stated_scale and each not in empty}
+    ratings, off_scale = _on_scale(ratings, scales)
 
     experts = _tidy(
         pd.DataFrame(columns=EXPERT_KEYS) if experts is None else experts, "experts", EXPERT_KEYS, "replicate"
@@ -69,7 +110,6 @@ def build_study(
     weights, unweighted = _weights(consumers, weight, ratings["consumer"])
     consumers = consumers.drop(columns=[weight] if weight else [])
     notes = [
-        *warnings,
         *unweighted,
         *off_scale,
         *_undescribed(ratings["product"], described, "products"),
@@ -80,17 +120,13 @@ def build_study(
         products=products.reindex(_all_ids(described, ratings["product"])),
         experts=experts,
         consumers=consumers.reindex(_all_ids(consumers.index, ratings["consumer"])),
-        aspects=aspects,
-        jar=tuple(jar),
-        cata=tuple(cata),
+        questionnaire=Questionnaire(tuple(each for each in questionnaire if each not in empty)),
         explain_only=tuple(explain_only),
-        ranked=ranked,
-        name=name,
-        simulated=simulated,
         warnings=tuple(notes),
-        scales=stated,
-        intensities=tuple(intensities),
-        ideals=ideals,
+        left_out=(
+            *(LeftOut(each.column, "it holds no rating") for each in empty),
+            *(LeftOut(str(weight), "its weights cannot be used", table="consumers") for _ in unweighted),
+        ),
         weights=weights,
     )
     limits.check(len(study.products), limits.PRODUCTS, "products", "The study")
@@ -101,7 +137,23 @@ def build_study(
             f"No product column is called {listing(unknown)}, so it cannot be explain-only. "
             f"The columns are {listing(study.description.columns, 20) or 'none'}."
         )
-    return study
+    return replace(study, questionnaire=_complete(study))
+
+
+def _complete(study: Study) -> Questionnaire:
+    """The questionnaire with an entry for every column of the study, and for no other."""
+    keys = [] if study.ratings.empty else [name for name in (*KEYS, "position") if name in study.ratings]
+    keys += ["expert", "product"] if len(study.experts) else []
+    columns = [
+        *((name, Measure(name)) for name in keys),
+        *((name, Measure.ATTRIBUTE) for name in study.traits),
+        *((name, Measure.DESCRIPTOR) for name in study.products.columns if name not in study.traits),
+        *((name, Measure.DEMOGRAPHIC) for name in study.consumers.columns),
+        *((name, Measure.WEIGHT) for name in (() if study.weights is None else study.weights.columns)),
+    ]
+    given = {(each.column, each.measure): each for each in study.questionnaire}
+    answers = Questionnaire(tuple(study.questionnaire.measuring(*ANSWERS)))
+    return answers.plus(given.get(each) or Question(*each, Evidence.LAYOUT) for each in columns)
 
 
 def _weights(
@@ -125,11 +177,9 @@ def _weights(
     return weights.to_frame(), []
 
 
-def _scales(
-    scales: Mapping[str, Sequence[float]], answers: list[str], aspects: tuple[str, ...]
-) -> dict[str, tuple[float, ...]]:
+def _scales(scales: Mapping[str, Sequence[float]], aspects: list[str]) -> dict[str, tuple[float, ...]]:
     for aspect, ends in scales.items():
-        if aspect not in answers:
+        if aspect not in aspects:
             raise InputError(
                 f'There is no aspect "{aspect}" to give a scale. Choose from {listing(aspects)}.'
             )

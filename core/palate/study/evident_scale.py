@@ -146,3 +146,14 @@ def doubtful_jar(values: Floats) -> Mask:
 def commonest(values: Floats) -> float:
     steps, counts = np.unique(values, return_counts=True)
     return float(steps[counts.argmax()])
+
+
+def usual_ends(values: Floats) -> tuple[float, float]:
+    """The ends of the shortest usual scale that holds the scores, but for a few strays beyond 10."""
+    low, high = np.nanquantile(values, [0, 0.98], method="nearest")
+    if low < 0:
+        reach = float(np.nanmax(np.abs(values)))
+        return -reach, reach
+    end = next((end for end in (3, 4, 5, 6, 7, 9, 10, 15, 20, 100) if high <= end), high)
+    end = np.nanmax(values) if end < np.nanmax(values) <= 10 else end
+    return (0.0 if low < 1 or end > 10 else 1.0), float(end)

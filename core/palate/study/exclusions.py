@@ -44,11 +44,11 @@ class Exclusions:
         ratings = study.ratings
         experts = study.experts.drop(columns=[trait for trait in study.traits if trait in self.traits])
         ratings = ratings[ratings["consumer"].isin(consumers.index) & ratings["product"].isin(products.index)]
-        if ratings.empty and not study.descriptive:
+        if ratings.empty and not study.ratings.empty:
             raise InputError("The exclusions leave no ratings. Keep more products or consumers.")
         experts = experts[~experts["expert"].isin(self.experts) & experts["product"].isin(products.index)]
         if (
-            study.descriptive
+            study.ratings.empty
             and min(experts["expert"].nunique(), experts["product"].nunique(), experts.shape[1] - 2) < 2
         ):
             raise InputError(
@@ -59,7 +59,7 @@ class Exclusions:
     def require_judgments(self, study: Study, aspect: str | None = None) -> None:
         """Refuse exclusions that take away the last pair of ratings that could be learnt from."""
         left = self.apply(study)
-        if not count_judgments(left.coded(aspect)) and count_judgments(study.coded(aspect)):
+        if study.aspects and not count_judgments(left.coded(aspect)) and count_judgments(study.coded(aspect)):
             raise InputError(
                 f'The exclusions leave nobody who rated two products differently on "{study.aspect(aspect)}". '
                 "Keep more products or consumers."

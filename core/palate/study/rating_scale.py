@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats
-from palate.study.evident_scale import HEAP, are_few, is_heaped
+from palate.study.evident_scale import HEAP, are_few, is_heaped, usual_ends
 from palate.study.study import Study
 
 USUAL_TOPS = (5, 7, 9, 10)
@@ -112,8 +112,7 @@ def _top_box(study: Study, aspect: str) -> tuple[Boxes | None, str]:
 def other_scale(study: Study, aspect: str, later: Study, own: str) -> str | None:
     """A sentence that names both scales, where the `later` study's aspect `own` seems to be on another."""
     (then, then_scale), (now, now_scale) = (
-        (each.ratings[name].dropna().to_numpy(float), each.scales.get(name))
-        for each, name in ((study, aspect), (later, own))
+        (as_typed(each, name), each.scales.get(name)) for each, name in ((study, aspect), (later, own))
     )
     if study.ranked or not len(then) or not len(now):
         return None
@@ -129,25 +128,31 @@ def other_scale(study: Study, aspect: str, later: Study, own: str) -> str | None
     )
 
 
-def _ends(values: Floats) -> tuple[float, float]:
-    """The shortest usual scale that holds the ratings."""
-    reach = np.abs(values).max()
-    top = next((top for top in (*USUAL_TOPS, 15, 20, 100) if reach <= top), reach)
-    return -top if values.min() < 0 else 0 if values.min() < 1 or top > 9 else 1, top
+def as_typed(study: Study, aspect: str) -> Floats:
+    """The ratings before their scale was turned round, if it was."""
+    values, question = study.ratings[aspect].dropna().to_numpy(float), study.question(aspect)
+    return sum(question.scale) - values if question.best == "low" and question.scale else values
 
 
 def _scale_named(values: Floats, stated: tuple[float, ...] | None) -> str:
     if stated:
         return f"on a scale of {stated[0]:g} to {stated[1]:g}"
     return "on what looks like a scale of {:g} to {:g} (ratings of {:g} to {:g})".format(
-        *_ends(values), values.min(), values.max()
+        *usual_ends(values), values.min(), values.max()
     )
 
 
 def _is_shorter(values: Floats, stated: tuple[float, ...] | None, others: Floats) -> bool:
     """Whether many of the other ratings lie beyond the scale that these are stated or seen to be on."""
-    low, top = stated or _ends(values)
-    if not stated and not is_heaped(values, top):
+    low, top = stated or usual_ends(values)
+    missed = (
+        len(values) * (others > top).mean()
+    )  # that these would have had beyond their top, if they were alike
+    if (
+        not stated
+        and not is_heaped(values, top)
+        and (missed < FEWEST_RATINGS or (others > top).mean() < 0.25)
+    ):
         # Ratings that thin out towards 5 or 7 may well be on a scale of 9 or 10.
         full = top == 9 and (values == 9).sum() >= HEAP and (others == 10).sum() >= HEAP
         if full:

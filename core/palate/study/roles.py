@@ -15,6 +15,12 @@ def _words(pattern: str) -> re.Pattern[str]:
 _COMPETITOR = _words(
     r"competitors?|competition|rivals?|concurrente?s?|concorrente|competidora?|competencia|konkurren[tz]|wettbewerb(?:er)?"
 )
+_ON_SALE = _words(r"commercial(?:ly|e)?|comercial|market(?:ed)?|marché|retail|branded|handels\w*|bought")
+_IS_COMPETITOR = re.compile(
+    rf"(?:is[ _.]?(?:a )?)?(?:{_COMPETITOR.pattern})(?:[ _.]product)?\W*(?:y(?:es)?/no?|1/0)?\W*", re.I
+)
+_CONTEST = _words("competition|rivals?")
+"""These are also words in products' own names."""
 _CONTROL = _words(
     r"control|ctrl|current|reference|ref|benchmark|standard|t[ée]moin|référence|kontrolle|referenz|testigo"
 )
@@ -54,6 +60,7 @@ def role_column(products: pd.DataFrame) -> str | None:
         trials = [label for label in labels if _OURS.search(label) and label not in controls]
         if (
             any(map(_COMPETITOR.search, labels))
+            or _on_sale(labels)
             or (controls and _HEADING.search(str(name)))
             or (len(controls) == 1 and len(trials) == len(labels) - 1)
         ):
@@ -69,6 +76,7 @@ def evident_roles(products: pd.DataFrame) -> Roles:
     column, names = role_column(products), products.index.to_series()
     labels = _labels(products[column]) if column else names
     competitors = [str(product) for product, label in labels.items() if _COMPETITOR.search(label)]
+    competitors = competitors or (_on_sale(labels) if column else [])
     for source in (labels, names):
         if controls := [str(product) for product, label in source.items() if _CONTROL.search(label)]:
             break
@@ -78,10 +86,35 @@ def evident_roles(products: pd.DataFrame) -> Roles:
     )
 
 
+def names_control(name: str) -> bool:
+    return _CONTROL.search(name) is not None
+
+
+def doubtful_competitors(products: pd.DataFrame) -> dict[str, str]:
+    """Those of the `evident_roles` that could as well be ours, with the words that made them competitors."""
+    column = role_column(products)
+    labels = _labels(products[column]) if column else products.index.to_series()
+    return {
+        product: labels[product]
+        for product in evident_roles(products).competitors
+        if not _COMPETITOR.search(labels[product] if column else _CONTEST.sub("", product))
+    }
+
+
+def _on_sale(labels: pd.Series) -> list[str]:
+    """The products that are said to be on the market, where others are said to be trials."""
+    sold = [
+        str(product)
+        for product, label in labels.items()
+        if _ON_SALE.search(label) and not _CONTROL.search(label)
+    ]
+    return sold if any(map(_OURS.search, labels.drop(sold))) else []
+
+
 def _labels(column: pd.Series) -> pd.Series:
     """By product, the short text that could be a role. A tick under the heading Competitor stands for that word."""
     labels = column.dropna().astype(str)
-    if _COMPETITOR.search(str(column.name)) and labels.nunique() <= 2:
+    if _IS_COMPETITOR.fullmatch(str(column.name)) and labels.nunique() <= 2:
         ticked = labels.map(lambda label: bool(_YES.fullmatch(label.removesuffix(".0"))))
         labels = labels.mask(ticked, COMPETITOR)
     elif pd.api.types.is_numeric_dtype(column):

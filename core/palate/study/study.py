@@ -9,6 +9,7 @@ import pandas as pd
 
 from palate.errors import InputError, listing
 from palate.stats.letters import Letters
+from palate.study.questionnaire import ASPECTS, LeftOut, Measure, Question, Questionnaire
 from palate.study.ratings import Ratings, count_judgments
 from palate.study.roles import Roles, evident_roles, role_column
 
@@ -25,20 +26,15 @@ class Study:
     Ids are text. Every other column holds floats or text, with NaN for a gap.
 
     Attributes:
-        ratings: a row per serving: `KEYS`, the aspects, the `jar` and `cata` columns, and `position`
-            (the serving order) where it is known. Higher is liked more, also for ranks.
+        ratings: a row per serving: `KEYS`, the answers, and `position` (the serving order) where it is known.
+            Higher is liked more, also for ranks.
         products: indexed by product; it has a row for every rated product, and may hold untasted ones.
         experts: `EXPERT_KEYS` and a column per trait; no rows where there were no experts.
         consumers: indexed by consumer, with a row for everyone in `ratings`.
-        aspects: what was rated; the first is the default. A `descriptive` study has none.
-        jar: just-about-right answers, centred: below 0 is too little, 0 just right, above 0 too much.
-        cata: check-all-that-apply terms, 1 where ticked.
+        questionnaire: what each column means.
         explain_only: product columns that label charts but stay out of the rankers.
-        ranked: the aspects came from ranks or best-worst picks, so only their order means anything.
         warnings: what the user should know about how the tables were read.
-        scales: by aspect, the lowest and highest value of its scale, where those were stated.
-        intensities: how strong consumers found an attribute, which is no liking.
-        ideals: by term of `cata` or by intensity, the column that holds each person's ideal of it.
+        left_out: what the files held that the study does not.
         weights: by consumer, one column of survey weights; None for an unweighted study.
         stated_roles, stated_factors: the products' roles and the designed factors, where the user gave them.
             No fit depends on either, nor on `letters`.
@@ -49,26 +45,67 @@ class Study:
     products: pd.DataFrame
     experts: pd.DataFrame
     consumers: pd.DataFrame
-    aspects: tuple[str, ...]
-    jar: tuple[str, ...] = ()
-    cata: tuple[str, ...] = ()
+    questionnaire: Questionnaire
     explain_only: tuple[str, ...] = ()
-    ranked: bool = False
     name: str = "Study"
     simulated: bool = False
     warnings: tuple[str, ...] = ()
-    scales: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    left_out: tuple[LeftOut, ...] = ()
     stated_roles: Roles | None = None
     stated_factors: tuple[str, ...] | None = None
-    intensities: tuple[str, ...] = ()
-    ideals: dict[str, str] = field(default_factory=dict)
     weights: pd.DataFrame | None = None
     letters: Letters = field(default_factory=Letters)
 
+    @cached_property
+    def aspects(self) -> tuple[str, ...]:
+        """The likings that were rated; the first is the main one."""
+        return self.questionnaire.columns(*ASPECTS)
+
+    @property
+    def jar(self) -> tuple[str, ...]:
+        """The just-about-right answers: below 0 is too little, 0 just right, above 0 too much."""
+        return self.questionnaire.columns(Measure.JAR)
+
+    @property
+    def cata(self) -> tuple[str, ...]:
+        """The check-all-that-apply terms, 1 where ticked."""
+        return self.questionnaire.columns(Measure.CATA)
+
+    @property
+    def intensities(self) -> tuple[str, ...]:
+        """How strong consumers found each attribute."""
+        return self.questionnaire.columns(Measure.INTENSITY)
+
+    @property
+    def ideals(self) -> dict[str, str]:
+        """By CATA term or intensity, the column that holds each person's ideal of it."""
+        return {each.ideal_of: each.column for each in self.questionnaire if each.ideal_of}
+
+    @cached_property
+    def scales(self) -> dict[str, tuple[float, ...]]:
+        """By aspect, the lowest and highest value of its scale, where those were stated."""
+        aspects = self.questionnaire.measuring(*ASPECTS)
+        return {each.column: each.stated_scale for each in aspects if each.stated_scale and not each.ranks}
+
+    @cached_property
+    def ranked(self) -> bool:
+        """Whether the aspects came from ranks or best-worst picks, so that only their order means anything."""
+        return bool(self.aspects) and all(each.ranks for each in self.questionnaire.measuring(*ASPECTS))
+
     @property
     def descriptive(self) -> bool:
-        """Whether it is a trained panel's profile alone, with no consumers."""
+        """Whether it only describes the products, and holds no liking."""
         return not self.aspects
+
+    def question(self, aspect: str | None = None) -> Question:
+        """What the questionnaire says of an aspect."""
+        return self.questionnaire.answer(self.aspect(aspect))
+
+    @property
+    def tasted(self) -> pd.Index:
+        """The products that consumers answered on or, without consumers, that the experts scored."""
+        served = (self.experts if self.ratings.empty else self.ratings)["product"].unique()
+        return self.products.index[self.products.index.isin(served)]
 
     @cached_property
     def weight(self) -> pd.Series:
@@ -111,16 +148,20 @@ class Study:
         control: str | None = None,
         designed: Sequence[str] | None = None,
     ) -> "Study":
-        """The same data with these competitors, this control or these designed factors. None changes nothing."""
+        """The same data with these competitors, this control or these designed factors.
+
+        None changes nothing, and the competitor `none` says that there are none.
+        """
         study, products, columns = self, self.products.index, self.description.columns
         if competitors is not None or control is not None:
             given = [competitors] if isinstance(competitors, str) else competitors
             rivals = self.roles.competitors if given is None else tuple(dict.fromkeys(given))
+            rivals = () if rivals == ("none",) and "none" not in products else rivals
             if unknown := [name for name in (*rivals, control) if name is not None and name not in products]:
                 raise InputError(
                     f"The study has no product {listing(unknown)}. Choose from {listing(products, 20)}."
                 )
-            if set(products if self.descriptive else self.ratings["product"]) <= set(rivals):
+            if set(self.tasted) <= set(rivals):
                 raise InputError("Every tasted product would be a competitor. Keep at least one as yours.")
             study = replace(study, stated_roles=Roles(rivals, control or self.roles.control))
         if designed is not None:
@@ -172,7 +213,7 @@ class Study:
     def rated(self, aspect: str | None = None) -> pd.DataFrame:
         """The servings that have a rating for the aspect."""
         if self.descriptive:
-            return self.ratings.assign(**{"": 0.0})
+            raise InputError("This study holds no liking. Add consumers' ratings.")
         return self.ratings[self.ratings[self.aspect(aspect)].notna().to_numpy()]
 
     def coded(self, aspect: str | None = None) -> Ratings:
@@ -192,8 +233,8 @@ class Study:
     def counts(self, aspect: str | None = None) -> dict[str, int]:
         """How many consumers, products, sessions, ratings and judgments the aspect has."""
         if self.descriptive:
-            profiled = {"products": self.experts["product"].nunique()}
-            return dict.fromkeys(("consumers", "products", "sessions", "ratings", "judgments"), 0) | profiled
+            people = {f"{key}s": self.ratings[key].nunique() for key in ("consumer", "session")}
+            return people | {"products": len(self.tasted), "ratings": 0, "judgments": 0}
         rated = self.rated(aspect)
         return {f"{key}s": rated[key].nunique() for key in ("consumer", "product", "session")} | {
             "ratings": len(rated),
@@ -203,17 +244,18 @@ class Study:
     def summary(self, aspect: str | None = None) -> dict[str, Any]:
         """What `palate inspect --json` prints."""
         aspect = self.aspect(aspect)
-        rated = self.rated(aspect)
+        rated = self.rated(aspect).set_index("product")[aspect] if aspect else pd.Series(dtype=float)
         return self.counts(aspect) | {
             "aspect": aspect,
-            "mean_rating": float(rated[aspect].mean()) if aspect else None,
-            "product_means": rated.groupby("product")[aspect].mean().to_dict(),
+            "mean_rating": float(rated.mean()) if aspect else None,
+            "product_means": rated.groupby(level=0).mean().to_dict(),
             "aspects": list(self.aspects),
             "descriptors": self.descriptors,
             "factors": self.factors,
             "just_about_right": list(self.jar),
             "check_all_that_apply": list(self.cata),
             "intensities": list(self.intensities),
+            "other_answers": list(self.questionnaire.columns(Measure.OTHER)),
             "weight": None if self.weights is None else self.weights.columns[0],
             "demographics": list(self.consumers.columns),
             "experts": self.experts["expert"].nunique(),

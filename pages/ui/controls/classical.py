@@ -11,10 +11,10 @@ from palate.findings import penalties
 from palate.findings.finding import Finding, Lacking, needs
 from palate.findings.league import against_benchmark, parity_of
 from palate.findings.part_worths import designed_factors
-from palate.findings.places import places_of
 from palate.findings.subject import Subject
 from palate.insights.choices import Choices
 from palate.insights.league.parity import tasted_products
+from palate.kinds.findings import places_of
 from palate.study import design
 from ui import show
 from ui.findings import Drawer, Frame

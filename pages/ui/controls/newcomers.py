@@ -1,7 +1,7 @@
 """The tabs of the Segments page for choosing a solution, and for typing new people."""
 
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 
 import streamlit as st
 
@@ -10,15 +10,15 @@ from palate.findings import working_with_groups as groups
 from palate.findings.subject import Subject
 from palate.insights.liking import liking
 from palate.insights.tastes.newcomers import Newcomers
-from palate.reading import Corrections, Source, interpret
+from palate.kinds.reader import interpret_later
+from palate.reading.files.grid import Source
 from palate.reports.typing_workbook import typing_workbook
 from palate.study.study import Study
 from ui import findings, show
 from ui.controls.grouping import regroup
 from ui.findings import Frame
+from ui.importing import answering
 from ui.state.workspace import cached, current
-
-CORRECTIONS = "corrections of the new people"
 
 
 def solutions(subject: Subject) -> None:
@@ -66,24 +66,14 @@ def new_people(subject: Subject) -> None:
     )
     if upload is None:
         return
-    corrections = st.session_state.setdefault(f"{CORRECTIONS} {upload.file_id}", [])
-    reading = interpret(
-        {"ratings": Source(upload.name, upload.getvalue())},
-        reduce(lambda so_far, more: so_far.plus(**more), corrections, Corrections()),
+    sources = {"ratings": Source(upload.name, upload.getvalue())}
+    reading = answering.settled(
+        upload.file_id, lambda given: interpret_later(subject.study, sources, given, subject.aspect)
     )
-    if reading.study is None:
-        note = reading.refusal or reading.questions[0]
-        show.error(note.sentence)
-        for number, choice in enumerate(note.choices):
-            st.button(
-                show.text(choice.label),
-                f"wave_{len(corrections)}_{number}",
-                on_click=corrections.append,
-                args=(choice.options,),
-            )
+    if reading is None:
         return
     try:
-        Newcomers.of(subject.analysis, reading.study)
+        Newcomers.of(subject.analysis, reading.require())
     except InputError as error:
         show.error(str(error))
         return

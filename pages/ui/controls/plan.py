@@ -8,9 +8,9 @@ import streamlit as st
 
 from palate.errors import InputError
 from palate.findings import next_panel
-from palate.findings.places import why_not
 from palate.findings.subject import Subject
 from palate.insights.next_panel.power import driver_power, segment_power
+from palate.kinds.findings import why_not
 from palate.planning.panel_size import panel_size, spread_of
 from palate.planning.servings import MOST_CONSUMERS
 from palate.progress import Progress

@@ -14,7 +14,8 @@ from palate.findings import predictions
 from palate.findings.finding import Lacking
 from palate.findings.subject import Subject, Untasted
 from palate.insights.launch.what_if import Outlook, adjustable, first_change
-from palate.reading import Source, read_products
+from palate.kinds.reader import read_products
+from palate.reading.files.grid import Source
 from ui import events, show
 from ui.findings import Frame
 from ui.state import guard

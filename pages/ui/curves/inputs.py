@@ -8,7 +8,9 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from palate.errors import InputError, listing
 from palate.intervals.classifier import MOST_LABELS, NAMES, Settings
 from palate.intervals.demo import demo_curves
-from palate.intervals.reading.files import CurveOptions, curve_columns
+from palate.kinds.reader import interpret
+from palate.reading.corrections import Corrections
+from palate.reading.curves.columns import time_points
 from palate.reading.files.grid import ENCODINGS, SEPARATORS, Source
 from palate.reading.notes import Refusal
 from ui import events, show
@@ -100,7 +102,7 @@ def _file(work: CurveWork, role: str) -> bool:
 
         def take(upload: object) -> None:
             if isinstance(upload, UploadedFile):
-                _put(work, role, CurveFile(Source(upload.name, upload.getvalue()), CurveOptions()))
+                _put(work, role, CurveFile(Source(upload.name, upload.getvalue()), Corrections()))
 
         # A page that stops early leaves an uploader holding its file, so each removal needs a new one.
         key = f"curves_{role}" + "_" * st.session_state.get(REMOVALS, 0)
@@ -142,12 +144,18 @@ def _summary(file: CurveFile, training: CurveFile | None) -> bool:
     return True
 
 
+def _choices(file: CurveFile) -> tuple[tuple[str, ...], list[str]]:
+    """What corrections can choose from: the sheets, and the headings that are not time points."""
+    reading = interpret({"ratings": file.source}, file.options.changed(kind="curves"))
+    book, plan = reading.books.get("ratings"), reading.plans.get("ratings")
+    names = [column.name for column in plan.table.columns if column.heading] if plan else []
+    points = time_points({name: name for name in names})
+    return book[0].sheets if book else (), [name for name in names if len(points) < 3 or name not in points]
+
+
 def _corrections(work: CurveWork, role: str, file: CurveFile) -> None:
-    now = file.options
-    try:
-        sheets, columns = cached(curve_columns, file.source, now)
-    except InputError:  # already shown; another encoding or separator may mend it
-        sheets, columns = (), []
+    now, (sheets, columns) = file.options.tables["ratings"], cached(_choices, file)
+    held = {role: name for name, role in now.role.items()}
 
     def choice(
         label: str, options: list[str], chosen: str | None, names: dict[str, str] | None = None
@@ -160,38 +168,30 @@ def _corrections(work: CurveWork, role: str, file: CurveFile) -> None:
     with st.form(f"corrections_{role}", border=False, width=520):
         left, right = st.columns(2)
         with left:
-            label = choice("Label column", columns, now.label)
-            named = [column for column in now.curve if column in columns]
+            label = choice("Label column", columns, held.get("label"))
+            named = [column for column in columns if now.role.get(column) == "curve"]
             curve = st.multiselect(
                 "Curve column", columns, named, placeholder=GUESSED, help="What tells curves apart."
             )
-            time = choice("Time column", columns, now.time)
-            value = choice("Value column", columns, now.value)
+            time = choice("Time column", columns, held.get("time"))
+            value = choice("Value column", columns, held.get("value"))
         with right:
             layout = choice("Layout", list(LAYOUTS), now.layout, LAYOUTS)
             decimal = choice("Decimal mark", [".", ","], now.decimal, {".": "Point", ",": "Comma"})
             missing = st.text_input("Marks for a gap", "; ".join(now.missing), placeholder="-999; x")
-            sheet = choice("Sheet", list(sheets), now.sheet) if sheets else None
+            sheet = choice("Sheet", list(sheets), next(iter(now.sheet), None)) if sheets else None
             separator = None if sheets else choice("Separator", list(SEPARATORS), now.separator)
         with left:
             encoding = None if sheets else choice("Encoding", list(ENCODINGS), now.encoding, ENCODINGS)
         trim = st.checkbox(
-            "Trim closing zeros", now.trim_zeros, help="Where zeros pad the curves to one length."
+            "Trim closing zeros", file.options.trim_zeros, help="Where zeros pad the curves to one length."
         )
         if st.form_submit_button("Read again", key=f"reread_{role}"):
             marks = tuple(filter(None, map(str.strip, missing.split(";"))))
-            options = CurveOptions(
-                layout,
-                label,
-                tuple(curve),
-                time,
-                value,
-                sheet,
-                decimal,
-                marks,
-                encoding,
-                separator,
-                trim_zeros=trim,
-            )
+            roles = dict.fromkeys(curve, "curve") | {label: "label", time: "time", value: "value"}
+            options = Corrections.of(
+                role={name: role for name, role in roles.items() if name}, layout=layout, sheet=sheet, decimal=decimal,
+                missing=marks, encoding=encoding, separator=separator, trim_zeros=trim,
+            )  # fmt: skip
             _put(work, role, CurveFile(file.source, options))
             st.rerun()

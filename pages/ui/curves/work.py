@@ -13,8 +13,9 @@ from palate.intervals.curves import Curves
 from palate.intervals.demo import demo_curves
 from palate.intervals.experiments import Experiments, run_experiments
 from palate.intervals.kept import AS_KEPT, KeptCurves, kept_file
-from palate.intervals.reading.files import CurveOptions, read_curves
+from palate.kinds.reader import read_curves
 from palate.progress import Progress
+from palate.reading.corrections import Corrections
 from palate.reading.files.grid import Source
 from ui.state import jobs
 from ui.state.workspace import cached, current
@@ -26,7 +27,7 @@ REMEMBERED = 4
 @dataclass(frozen=True)
 class CurveFile:
     source: Source
-    options: CurveOptions
+    options: Corrections
 
     def read(self, training: "CurveFile | None" = None) -> Curves:
         """`training` is for a file of test or new curves, and says what a label is."""

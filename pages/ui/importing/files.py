@@ -50,7 +50,7 @@ def demos() -> None:
         if st.button(
             "A triangle test", key="demo_difference", type="tertiary", icon=":material/change_history:"
         ):
-            studies.open_as_new(Work(difference=difference.demo()))
+            studies.open_as_new(Work(differences=(difference.demo(),)))
             show.go_to("difference")
 
 

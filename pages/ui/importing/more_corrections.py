@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 import streamlit as st
 
-from palate.reading.corrections import CONTROLS, Role, split_scale
+from palate.reading.corrections import CONTROLS, NONE, Role, split_scale
 from palate.reading.roles.levels import MOST_LEVELS
 from palate.reading.roles.plan import Plan
-from palate.reading.study.interpreter import Reading
+from palate.reading.study.reading import Reading
 from palate.reading.table.worded_scales import NINE_POINTS
 from palate.study.study import Study, is_factor
 from ui.importing.controls import WIDTH, Controls
@@ -55,9 +55,8 @@ def _ratings(controls: Controls, plan: Plan, study: Study | None) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if study:
             given = [] if study.weights is None else list(study.weights.columns)
-            numbers = [*given, *study.consumers.select_dtypes("number").columns]
+            numbers = [*given, *study.consumers.select_dtypes("number").columns, NONE]
             controls.one("weight", {name: name for name in numbers}, next(iter(given), None))
-        controls.several("reverse", aspects)
         controls.one("duplicates", DUPLICATES)
         controls.one("repeated_ids", REPEATED_IDS)
         controls.one("names", NAMES)
@@ -72,7 +71,7 @@ def _ratings(controls: Controls, plan: Plan, study: Study | None) -> None:
 
 def _labels(controls: Controls, reading: Reading, study: Study) -> None:
     """A label is kept under the name that the file has, so that it can be changed again."""
-    typed = {new: old for old, new in {**reading.codebook.names, **reading.corrections.label}.items()}
+    typed = {new: old for old, new in reading.corrections.label.items()}
     answers = [*study.aspects, *study.jar, *study.cata, *study.intensities]
     names = [*answers, *study.consumers.columns, *study.description.columns, *study.products.index]
     controls.pair("label", {typed.get(name, name): name for name in names}, "Is to be called")

@@ -7,12 +7,12 @@ import streamlit as st
 
 from palate.commands.study_options import command_for
 from palate.reading.corrections import CONTROLS, OPTIONS, option_name, typed
-from palate.reading.layouts.difference_tests import DIFFERENCE_TEST
 from palate.reading.notes import Note
-from palate.reading.study.interpreter import Reading
 from palate.reading.study.matching import Match
+from palate.reading.study.reading import Reading
 from ui import show
 from ui.importing.uploads import Import
+from ui.state.workspace import current
 
 MOST_PAIRED = 60
 NOT_RATED = "None: it was not rated"
@@ -30,14 +30,15 @@ def urgent(work: Import, reading: Reading) -> None:
         show.error(refusal.on_page)
         with st.container(horizontal=True):
             _buttons(work, refusal, "refusal")
-            if (plan := reading.plans.get("ratings")) and plan.layout == DIFFERENCE_TEST:
-                show.link("difference", "Go to the Difference page")
         if refusal.unread:
             _numbers_for_words(work, refusal)
     if work.question:
-        _question(work.question[1], f"joining_{work.revision}", work.answer)
+        question(work.question[1], f"joining_{work.revision}", work.answer)
+    project = current().project
+    said = bool(project and project.study.stated_roles)  # on the Overview
     for number, note in enumerate(note for note in reading.questions if note is not refusal):
-        _question(note, f"{number}_{work.revision}", work.add)
+        if not (said and any("competitor" in choice.options for choice in note.choices)):
+            question(note, f"{number}_{work.revision}", work.add)
     for match in reading.matches.values():
         if match.unmatched and match.lacking:
             _pairing(work, match)
@@ -45,6 +46,7 @@ def urgent(work: Import, reading: Reading) -> None:
 
 def routine(work: Import, reading: Reading) -> None:
     """The warnings, and the guesses folded away."""
+    show.warning(" ".join(reading.idle))
     _listed(work, reading, "warning", ":orange[:material/warning:]")
     guesses = sum(note.kind == "guess" for note in reading.notes)
     paired = [each for each in reading.matches.values() if any(old != new for old, new in each.pairs.items())]
@@ -90,7 +92,7 @@ def corrections_made(work: Import) -> None:
             st.code(command, language=None, wrap_lines=True)
 
 
-def _question(note: Note, key: str, answer: Callable[[Mapping[str, Any]], None]) -> None:
+def question(note: Note, key: str, answer: Callable[[Mapping[str, Any]], None]) -> None:
     """`key` changes with the reading, so that a double click cannot answer the next question too."""
     with st.container(border=True, gap="small"):
         colour, lead = ("red", "Your answer is needed") if note.blocking else ("orange", "Please check")

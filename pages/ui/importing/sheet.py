@@ -63,10 +63,7 @@ def questions(work: Import, plan: Plan, study: Study | None) -> None:
         [*names, EACH_ROW, HEADINGS],
         [c.name for c in plan.columns if c.heading and len(c.answers)],
     )
-    rated = [column.name for column in plan.having(Role.RATING)]
-    main = next(
-        (name for name in rated if study and work.batch.reading.codebook.name(name) == study.aspect()), None
-    )
+    main = study.question().typed if study and study.aspects and work.batch.reading.settled else None
     who, what, liking = st.columns(3)
     events.watch(
         who.selectbox,

@@ -5,14 +5,16 @@ import codecs
 import pandas as pd
 import streamlit as st
 
+from palate.kinds.registry import KINDS, LIKING
+from palate.kinds.unanalysed import Unanalysed
 from palate.reading.corrections import CONTROLS, LAYOUTS, ROLES, TABLE_LAYOUTS
 from palate.reading.files.grid import ENCODINGS, SEPARATORS, Grid
 from palate.reading.roles.plan import Plan
-from palate.reading.study.interpreter import Reading
+from palate.reading.study.reading import Reading
 from palate.reading.table.column import Column
 from palate.study.study import KEYS, Study
 from ui import events, show
-from ui.importing import more_corrections, sheet
+from ui.importing import meanings, more_corrections, sheet
 from ui.importing.controls import Controls
 from ui.importing.uploads import Import
 
@@ -23,7 +25,8 @@ SCORES = {"ratings": "Ratings", "ranks": "Ranks", "ranks-from-0": "Ranks from 0"
 def draw(work: Import, reading: Reading, table: str) -> None:
     grids, plan = reading.grids.get(table), reading.plans.get(table)
     controls, study, rated = Controls(work, table), reading.draft, table == "ratings"
-    if rated and plan:
+    laid_out = rated and reading.kind in ("", LIKING.name)
+    if laid_out and plan:
         sheet.questions(work, plan, study)
     raw, clean = st.columns([2, 1] if rated else 2, gap="medium")
     with raw:
@@ -36,12 +39,14 @@ def draw(work: Import, reading: Reading, table: str) -> None:
         if study is None:
             show.heading("As understood")
             show.caption("Nothing yet. The counts and means appear here once the table can be read.")
-        elif rated:
+        elif rated and study.aspects:
             sheet.gist(study)
         else:
             show.heading("As understood")
-            show.table(_understood(reading, study, table), f"{table} as understood", height=sheet.HEIGHT)
-    if rated and plan:
+            show.table(_understood(study, table), f"{table} as understood", height=sheet.HEIGHT)
+    if rated and study:
+        meanings.draw(work, study)
+    if laid_out and plan:
         with st.expander(
             "How is the table laid out?", expanded=study is None or plan.layout.endswith("-rows")
         ):
@@ -50,9 +55,7 @@ def draw(work: Import, reading: Reading, table: str) -> None:
         _file_controls(controls, grids or [])
         if plan:
             _table_controls(controls, plan)
-        if table == "ratings" and study:
-            controls.one("scores", SCORES, "ranks" if study.ranked else "ratings", 150)
-            controls.one("best", {"high": "The highest", "low": "The lowest"}, width=150)
+        _study_controls(controls, reading)
     if table in ("ratings", "products") and study and len(study.description.columns):
         why = "These columns label charts, but the models do not learn from them."
         controls.several("explain_only", study.description.columns, help=why, width="stretch")
@@ -64,15 +67,27 @@ def draw(work: Import, reading: Reading, table: str) -> None:
             more_corrections.draw(controls, reading)
 
 
-def _understood(reading: Reading, study: Study, table: str) -> pd.DataFrame:
-    if table == "codebook":
-        labels = [(name, *each) for name, own in reading.codebook.levels.items() for each in own.items()]
-        return pd.DataFrame(
-            [(reading.codebook.name(name), *each) for name, *each in labels],
-            columns=["Question", "Code", "Label"],
+def _study_controls(controls: Controls, reading: Reading) -> None:
+    if controls.table == reading.main:
+        analysed = [kind for kind in reversed(KINDS) if not isinstance(kind, Unanalysed)]
+        controls.one(
+            "kind",
+            {kind.name: kind.title.removeprefix("a ").capitalize() for kind in analysed},
+            reading.kind,
+            260,
         )
+    if controls.table == "ratings" and (study := reading.draft) and study.aspects:
+        controls.one("scores", SCORES, "ranks" if study.ranked else "ratings", 150)
+
+
+def _understood(study: Study, table: str) -> pd.DataFrame:
+    if table == "codebook":
+        labels = [(each.column, *label) for each in study.questionnaire for label in each.labels.items()]
+        return pd.DataFrame(labels, columns=["Question", "Code", "Label"])
     return (
-        study.ratings[[*KEYS, *study.cata, *study.intensities]] if table == "cata" else getattr(study, table)
+        study.ratings[[*KEYS, *study.cata, *study.intensities]]
+        if table in ("cata", "ratings")
+        else getattr(study, table)
     )
 
 
@@ -109,7 +124,8 @@ def _roles(work: Import, table: str, plan: Plan) -> None:
 
 
 def _role(work: Import, table: str, column: Column, role: str) -> None:
-    key, roles = f"role_{table}_{column.name}_{work.revision}", ROLES[table]
+    kind = work.batch.reading.kind
+    key, roles = f"role_{table}_{column.name}_{work.revision}", ROLES[kind if kind in ROLES else table]
     events.watch(
         st.selectbox,
         show.text(column.name[:60]),

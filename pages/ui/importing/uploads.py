@@ -8,19 +8,25 @@ from typing import Any
 from palate.errors import InputError
 from palate.reading.corrections import Corrections, option_name
 from palate.reading.files.grid import Source
-from palate.reading.notes import Note, Refusal
-from palate.reading.study.interpreter import Reading
+from palate.reading.notes import Note, Refusal, Remedy
+from palate.reading.study.reading import Reading
 from palate.storage import Project
 from palate.storage.batch import Batch, same_data
 from palate.storage.forms import Forms, form_of
-from palate.storage.later_sessions import study_of
+from palate.storage.later_sessions import study_of, under_first
 from palate.storage.revision import with_data
+from palate.study.questionnaire import Question
 from palate.study.study import Study
 from ui.state import fitting, hosting, jobs, studies, tab
 from ui.state.workspace import current
 
 KEY = "import"
 _REVISIONS = count()
+_OF_BATCH = ("same_people", "same_scale")
+LAST_TIME = (
+    "The last file with these headings had its scale turned, or its ranks explained. Does this one run "
+    "the same way?"
+)
 
 
 @dataclass(eq=False)
@@ -30,7 +36,8 @@ class Import:
     Attributes:
         number: of the batch whose files and corrections the page shows.
         fault: why the batches are not the study's.
-        question: what stops a later session from joining, with the number of its batch.
+        question: what stops a later session from joining, or a file from being read as the last of its form was,
+            with the number of its batch.
         outdated: the files of a saved study are now read otherwise than when it was saved.
         recalled: the corrections that were taken over from the last file of this form.
         revision: part of each control's key, so that after any change they all show the new reading.
@@ -43,7 +50,8 @@ class Import:
     outdated: bool = False
     revision: int = field(default_factory=_REVISIONS.__next__)
     recalled: tuple[str, ...] = ()
-    _forms: dict[Source | None, str] = field(default_factory=dict)
+    _forms: dict[Source, str | None] = field(default_factory=dict)
+    _unconfirmed: dict[Source, dict[str, Any]] = field(default_factory=dict)
     _last_change: tuple[Project, Project] | None = None
     _notices: list[str] = field(default_factory=list)
 
@@ -72,20 +80,30 @@ class Import:
         if self._last_change is None or (now := current().project) is None:
             return None
         before, after = self._last_change
-        return before if replace(now, notices=after.notices).is_as(after) else None
+        fitted = {
+            name: getattr(after, name)
+            for name in ("notices", "analyses", "earlier_groups", "lost_names", "aspect")
+        }
+        return before if replace(now, **fitted).is_as(after) else None
 
     def look_at(self, number: int) -> None:
         self.number, self.revision = number, next(_REVISIONS)
 
     def set_file(self, table: str, source: Source | None) -> None:
         project, replaced = current().project, table in self.batch.sources and not self.fault
-        batch, sentence = self.batch.with_file(table, source)
-        batch = self._as_last_time(batch) if table == "ratings" else batch
+        recalled = self._as_last_time(source) if table == "ratings" else {}
+        batch, sentence = self.batch.with_file(table, source, **recalled)
         self._use(batch, sentence if project else [])
         self._remember(project if replaced else None)
 
     def add_session(self, source: Source) -> None:
-        self._read([*self.batches, self._as_last_time(Batch({"ratings": source}))], len(self.batches))
+        self._read(
+            [
+                *self.batches,
+                Batch({"ratings": source}, Corrections.of(**self._as_last_time(source, ask=False))),
+            ],
+            len(self.batches),
+        )
 
     def remove_session(self) -> None:
         project = None if self.fault else current().project
@@ -96,10 +114,21 @@ class Import:
         self._use(replace(self.batch, same_people=same))
 
     def answer(self, options: Mapping[str, Any]) -> None:
-        """To `question`, whose choices name fields of its batch."""
+        """To `question`, whose choices name fields of its batch, or corrections."""
         if self.question:
             self.number = self.question[0]
-            self._use(replace(self.batch, **options))
+            self._unconfirmed.clear()
+            if set(options) & set(_OF_BATCH):
+                self._use(replace(self.batch, **options))
+            else:
+                self._correct(self.corrections.plus(**options))
+
+    def turn(self, question: Question, end: str, number: int | None = None) -> None:
+        """Say which end of an aspect's scale is best, in the files of this `number` or else in those on show."""
+        self.number = self.number if number is None else number
+        name = question.column if "ratings" in self.batch.rewritten else question.typed
+        turned = [each for each in self.corrections.reverse if each != name]
+        self.change({"best": {**self.corrections.best, name: end}, "reverse": turned})
 
     def read_again(self) -> None:
         self._read(self.batches, self.number)
@@ -108,30 +137,35 @@ class Import:
         self._correct(self.corrections.changed(**options))
 
     def add(self, options: Mapping[str, Any]) -> None:
-        if options.get("profile") and not self.number:  # the file belongs on the other card
-            source = self.batch.sources["ratings"]
-            self._use(self.batch.with_file("ratings", None)[0].with_file("experts", source)[0])
-        else:
-            self._correct(self.corrections.plus(**options))
+        self._correct(self.corrections.plus(**options))
 
     def forget(self) -> None:
         """Read the file afresh, and keep nothing for its form."""
         recalled, self.recalled = self.recalled, ()
+        self._unconfirmed.clear()
         self.change(dict.fromkeys(recalled))
 
     def _correct(self, corrections: Corrections) -> None:
+        workspace = current()
+        refused = tab.is_behind(workspace.token, workspace.edits)
         self._use(replace(self.batch, corrections=corrections))
-        if (forms := _forms()) and (form := self._forms.get(self.batch.sources.get("ratings"))):
-            forms.keep(form, corrections)
+        if not refused and (forms := _forms()) and (form := self._form_of(self.sources.get("ratings"))):
+            forms.keep(form, self.corrections)
 
-    def _as_last_time(self, batch: Batch) -> Batch:
-        """With the corrections that this visitor last made to a file of the same headings."""
-        self.recalled, source, forms = (), batch.sources.get("ratings"), _forms()
-        if not (source and forms and (form := form_of(source))):
-            return batch
-        self._forms[source], options = form, forms.recalled(form)
+    def _form_of(self, source: Source | None) -> str | None:
+        if source and source not in self._forms:
+            self._forms[source] = form_of(source)
+        return self._forms[source] if source else None
+
+    def _as_last_time(self, source: Source | None, ask: bool = True) -> dict[str, Any]:
+        """The corrections that this visitor last made to a file of the same form. Its direction waits for her word."""
+        self.recalled, forms = (), _forms()
+        if not (source and forms and (form := self._form_of(source))):
+            return {}
+        options, direction = forms.for_file(form, source)
+        self._unconfirmed = {source: direction} if ask and direction else {}
         self.recalled = tuple(options)
-        return replace(batch, corrections=batch.corrections.changed(**options))
+        return options
 
     def set_role(self, table: str, column: str, role: str | None) -> None:
         """None goes back to the guess."""
@@ -152,6 +186,7 @@ class Import:
 
     def _use(self, batch: Batch, notices: Sequence[str] = ()) -> None:
         self._notices += notices
+        batch = batch if self.number else _on_its_card(batch)
         self._read([batch if each is self.batch else each for each in self.batches], self.number)
 
     def _read(self, batches: list[Batch], number: int) -> None:
@@ -159,7 +194,7 @@ class Import:
         workspace = current()
         if tab.is_behind(workspace.token, workspace.edits):
             return
-        self.batches, self.fault, self._last_change = batches, None, None
+        self.batches, self.fault, self._last_change = (batches := under_first(batches)), None, None
         self.question, self.outdated = None, False
         self.look_at(number)
         try:
@@ -172,6 +207,11 @@ class Import:
                 self.number = next((n for n in later[:-1] if not _study_or_none(batches[: n + 1])), later[-1])
                 self.question = self.number, error.note
             return
+        if direction := self._unconfirmed.get(self.batch.main):
+            choices = Remedy("Yes, as last time", direction), Remedy("No, read it as it stands", {})
+            self.fault, workspace.begun = LAST_TIME, True
+            self.question = self.number, Note("question", "", LAST_TIME, choices, blocking=True)
+            return
         sentences, self._notices = self._notices, []
         if (old := workspace.project) is None:
             workspace.put(replace(workspace.work, project=Project(study, batches=tuple(batches))))
@@ -181,6 +221,25 @@ class Import:
             sentences.insert(0, f'The study as it was is kept among your studies, as "{name}".')
         workspace.update(lambda now: with_data(now, study, tuple(batches)).noting(*sentences))
         fitting.stop_if_outdated(old)
+
+
+def _on_its_card(batch: Batch) -> Batch:
+    """A profile's file belongs under Experts, and any other kind's under Ratings, wherever it was dropped."""
+    kind, sources = batch.corrections.kind, batch.sources
+    if "experts" in sources and "ratings" in sources:
+        return (
+            replace(batch, corrections=batch.corrections.changed(kind=None)) if kind == "profile" else batch
+        )
+    if "ratings" in sources and batch.reading.kind == "profile":
+        moved = batch.corrections.of_experts().changed(kind=None)
+        return replace(batch, sources=_moved(sources, "ratings", "experts"), corrections=moved)
+    if "experts" in sources and kind not in (None, "profile") and not batch.rewritten:
+        return replace(batch.with_file("experts", None)[0], sources=_moved(sources, "experts", "ratings"))
+    return batch
+
+
+def _moved(sources: Mapping[str, Source], old: str, new: str) -> dict[str, Source]:
+    return {new if table == old else table: source for table, source in sources.items()}
 
 
 def _forms() -> Forms | None:
@@ -204,7 +263,7 @@ def _is_outdated(project: Project, batches: Sequence[Batch]) -> bool:
 
 
 def _has_other_ratings(project: Project, first: Batch) -> bool:
-    if project.study.descriptive:
+    if project.study.ratings.empty:
         return False
     if project.batches:
         return project.batches[0].main != first.main

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from palate.analysis import analyze
-from palate.insights.league.small_tests import small_test
+from palate.kinds.registry import kind_of
 from palate.models.settings import Settings
 from palate.progress import Progress, part
 from palate.storage import Project, Work
@@ -49,7 +49,7 @@ def fit(aspects: Sequence[str] = (), settings: Settings | None = None) -> None:
 
     def work(progress: Progress) -> None:
         for number, aspect in enumerate(wanted):
-            if small_test(project.kept, aspect):  # it has nothing to fit
+            if not kind_of(project.kept, aspect).needs_fit:
                 continue
             share = part(progress, number / len(wanted), (number + 1) / len(wanted))
             held = project.analyses.get(aspect)

@@ -5,8 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from palate.analysis import Analysis
-from palate.findings.small_tests import kind_of
 from palate.findings.subject import Subject, Untasted
+from palate.kinds.findings import kind_in
 from palate.models.fitted import Fitted
 from palate.storage import Project
 from palate.storage.revision import applicable
@@ -42,7 +42,7 @@ def analysis() -> Analysis:
 def analysis_if_ready() -> Analysis | None:
     """The same for a page that has something to show meanwhile. It starts the fit if there has been none of
     this data, draws its progress here, and reruns the page when it ends. A small test never has results."""
-    if kind_of(subject_without_fit()):
+    if not kind_in(subject_without_fit()).needs_fit:
         return None
     job = current().jobs.get(fitting.ANALYSIS)
     under_way_or_stopped = job and (job.running or job.cancelled or job.error)

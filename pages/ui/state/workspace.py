@@ -51,7 +51,7 @@ class Workspace:
     project: Project | None = None
     curves: KeptCurves | None = None
     plan: KeptPlan | None = None
-    difference: DifferenceTest | None = None
+    differences: tuple[DifferenceTest, ...] = ()
     autosave: Autosave | None = None
     jobs: dict[str, Job] = field(default_factory=dict)
     kept: dict[str, Any] = field(default_factory=dict)
@@ -83,7 +83,7 @@ class Workspace:
 
     @property
     def work(self) -> Work:
-        return Work(self.project, self.curves, self.plan, self.difference)
+        return Work(self.project, self.curves, self.plan, self.differences)
 
     @property
     def unsaved(self) -> bool:
@@ -113,10 +113,10 @@ class Workspace:
         with self._lock:
             self.put(replace(self.work, plan=plan))
 
-    def keep_difference(self, difference: DifferenceTest) -> None:
+    def keep_differences(self, differences: tuple[DifferenceTest, ...]) -> None:
         with self._lock:
-            if difference != self.difference:
-                self.put(replace(self.work, difference=difference))
+            if differences != self.differences:
+                self.put(replace(self.work, differences=differences))
 
     def put(self, work: Work) -> None:
         """Hold this work and save it, unless it comes from a tab that has not seen the latest."""
@@ -195,7 +195,7 @@ class Workspace:
         if old and new and old.study is not new.study:
             self.cached = Memo()
         self.project, self.curves, self.plan, self.changed = new, work.curves, work.plan, time.time()
-        self.difference = work.difference
+        self.differences = work.differences
 
 
 def _only_looks(before: Work, after: Work) -> bool:

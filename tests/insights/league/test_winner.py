@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import palate
+from palate.findings.outputs import league_table
 from palate.findings.overview.winner import BEATS, winner
 from palate.findings.subject import Subject
 from palate.insights.grades import grade
@@ -14,7 +15,6 @@ from palate.insights.league.parity import parity
 from palate.insights.league.parity_words import BETTER, VERDICT, WORSE
 from palate.insights.league.standings import league
 from palate.insights.liking import liking
-from palate.reports.outputs import league_table
 from tests.panels import as_often_as_stated, degenerate_studies, long, study_of
 
 INPUTS = Path(__file__).parents[2] / "reading" / "inputs"

@@ -6,7 +6,6 @@ from scipy import stats
 from statsmodels.stats.contingency_tables import cochrans_q, mcnemar
 
 import palate
-from palate.findings.overview import answers
 from palate.findings.subject import Subject
 from palate.insights.panel.experts import check_experts
 from palate.insights.panel.panel_words import LEVEL_USED, feedback
@@ -15,6 +14,7 @@ from palate.insights.sensory.cata import DROP, MUST_HAVE, MUST_NOT, cata, corres
 from palate.insights.sensory.external_map import external_map
 from palate.insights.sensory.ideal import GAP, gaps_from_ideal
 from palate.insights.sensory.profile import profile
+from palate.kinds.findings import answers
 from tests.panels import expert_scores, long
 
 

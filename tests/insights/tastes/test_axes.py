@@ -3,10 +3,10 @@ import numpy as np
 import palate
 from palate.findings import tastes
 from palate.findings.launch import range_of_products
-from palate.findings.overview import answers
 from palate.findings.subject import Subject
 from palate.insights.choices import Choices
 from palate.insights.tastes.axes import leading_axes
+from palate.kinds.findings import answers
 from palate.study.everyday import TRAITS
 from tests.panels import public
 

@@ -12,12 +12,12 @@ from scipy import stats
 import palate
 from palate.findings import topline as findings
 from palate.findings.finding import Lacking
+from palate.findings.outputs import subgroups_table
 from palate.findings.subject import Subject
 from palate.insights.league.standings import league
 from palate.insights.topline import topline
 from palate.insights.topline.carrying import SLOPE, carrying
 from palate.insights.topline.table import jar_shares
-from palate.reports.outputs import subgroups_table
 from palate.stats.letters import Letters
 from palate.stats.significance import HIGH
 from tests.panels import long

@@ -1,5 +1,6 @@
-"""The answers of a trained panel's profile: how do the products differ, which are alike, and can it be trusted?"""
+"""The answers of a study with no liking: how do the products differ, which are alike, and can it be trusted?"""
 
+from palate.findings.cata import shares
 from palate.findings.finding import non_empty
 from palate.findings.overview.answer import ALIKE, DIFFER, TRUSTED, Answer
 from palate.findings.panel import expert_check
@@ -8,6 +9,7 @@ from palate.findings.subject import Subject
 from palate.insights.grades import probability_of_effect
 from palate.insights.panel.panel_words import AGREEMENT
 from palate.insights.phrasing import named
+from palate.insights.sensory.cata import cata
 from palate.stats.significance import CORRECTED
 
 
@@ -19,6 +21,13 @@ def how_they_differ(subject: Subject) -> Answer:
         *non_empty(what_marks_each(subject).finding if found.differing else None),
     ]
     return Answer(DIFFER, described.finding, "sensory", points, probability)
+
+
+def how_terms_differ(subject: Subject) -> Answer:
+    found, described = cata(subject.study), subject.once(shares, subject)
+    probability = probability_of_effect(found.tests[CORRECTED].min()) if found.differing else None
+    note = "Nobody was asked for liking, so no product wins and none is advised."
+    return Answer(DIFFER, described.finding, "sensory", [*described.points, note], probability)
 
 
 def which_are_alike(subject: Subject) -> Answer:

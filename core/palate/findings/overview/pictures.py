@@ -1,5 +1,6 @@
 """A small picture for each answer of the Overview."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from palate.charts.drivers import SPAN
@@ -10,7 +11,7 @@ from palate.charts.style import ACCENT
 from palate.errors import counted
 from palate.findings import drivers, launch, league
 from palate.findings.finding import Finding
-from palate.findings.overview import questions
+from palate.findings.overview.answer import Answer
 from palate.findings.sensory import profile_of
 from palate.findings.subject import Subject
 from palate.insights.group_means import group_means
@@ -19,9 +20,9 @@ from palate.insights.panel.panel_words import AGREEMENT
 from palate.insights.tastes import certainty, verdict_words
 
 
-def picture(question: str, subject: Subject) -> Bars | None:
+def picture(ask: Callable[[Subject], Answer], subject: Subject) -> Bars | None:
     """The leading bars of the finding that the answer rests on."""
-    answer = subject.once(questions(subject)[question], subject)
+    answer = subject.once(ask, subject)
     draw = {
         "winner": lambda: _names_only(subject.once(league.league_table, subject)),
         "groups": lambda: _subgroups(subject, answer.sentence) or _sizes(subject),
@@ -31,7 +32,7 @@ def picture(question: str, subject: Subject) -> Bars | None:
             if answer.products
             else None
         ),
-        "differences": lambda: _clearest(subject),
+        "differences": lambda: _clearest(subject) if subject.study.ratings.empty else None,
         "panel": lambda: _agreement(subject),
     }.get(answer.topic)
     sketch = draw() if draw and answer.answered else None

@@ -24,22 +24,11 @@ PRIOR_VOTES = 4
 
 
 class SmallTest(Enum):
-    """A kind of study that is answered without a fit."""
+    """A design of a liking test that is answered without a fit."""
 
     PAIRED = "paired_preference"
     ONE_PRODUCT = "one_product"
     MONADIC = "monadic"
-    DESCRIPTIVE = "descriptive"
-
-    @property
-    def reason(self) -> str:
-        """Why the pages that rest on people's tastes do not apply."""
-        return {
-            self.PAIRED: "People only chose between two products, which is too little to learn their tastes from.",
-            self.ONE_PRODUCT: "Only one product was tasted, so there are no preferences to learn tastes from.",
-            self.MONADIC: "Each person tasted one product, so there are no preferences to learn tastes from.",
-            self.DESCRIPTIVE: "This study is a trained panel's profile. Add consumers' ratings to learn their tastes.",
-        }[self]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +63,6 @@ class Outcome:
 
 def small_test(study: Study, aspect: str | None = None) -> SmallTest | None:
     """Which small test a study is; None for a panel, and for a table that is too thin to be either."""
-    if study.descriptive:
-        return SmallTest.DESCRIPTIVE
     rated = study.rated(aspect)
     products, people = rated["product"].nunique(), rated["consumer"].nunique()
     if study.ranked:

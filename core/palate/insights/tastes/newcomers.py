@@ -18,6 +18,7 @@ from palate.models.pooled.estimate import among_tasted
 from palate.models.pooled.mixture import Mixture, Posterior
 from palate.models.pooled.shared_taste import Panel
 from palate.models.pooled.working_groups import PROBIT, mean_tastes
+from palate.reading.study.conflicts import own_name
 from palate.reading.vocabulary import fold
 from palate.study.rating_scale import other_scale
 from palate.study.ratings import Ratings
@@ -152,7 +153,7 @@ class Newcomers:
     def of(cls, fitted: Fitted, study: Study) -> Self:
         if study.descriptive:
             raise InputError("There are no consumers' ratings to type people by.")
-        aspect = next((each for each in study.aspects if fold(each) == fold(fitted.aspect)), study.aspect())
+        aspect = own_name(study, fitted.aspect)
         ids = fitted.study.products.index
         tasted, rated = ids[fitted.ratings.tasted], study.rated(aspect)["product"].unique()
         known = {fold(name): name for name in tasted}

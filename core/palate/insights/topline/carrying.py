@@ -7,6 +7,7 @@ import pandas as pd
 
 from palate.reading.vocabulary import kind
 from palate.stats.significance import HIGH, LEVEL, LOW, margin, two_sided
+from palate.study.questionnaire import Measure
 from palate.study.study import Study
 
 SLOPE = "Points of overall liking per point"
@@ -29,7 +30,11 @@ def parts_of_liking(study: Study) -> list[str]:
     return (
         []
         if study.ranked
-        else [name for name in study.aspects[1:] if kind(name) not in ("intent", "overall")]
+        else [
+            name
+            for name in study.aspects[1:]
+            if study.question(name).measure == Measure.LIKING and kind(name) not in ("intent", "overall")
+        ]
     )
 
 

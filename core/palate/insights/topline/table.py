@@ -12,6 +12,7 @@ from palate.insights.liking import liking
 from palate.insights.tastes.subgroups import subgroup_levels
 from palate.stats.significance import kish, letters, ratio, told_apart
 from palate.stats.two_way import two_way
+from palate.study.questionnaire import Measure
 from palate.study.rating_scale import top_box
 from palate.study.study import Study
 
@@ -188,7 +189,7 @@ class _Answers:
 
 
 def _answers(study: Study) -> _Answers:
-    return _Answers(study, [*study.aspects, *study.intensities])
+    return _Answers(study, [*study.aspects, *study.intensities, *study.questionnaire.columns(Measure.OTHER)])
 
 
 def _rows(study: Study, demographic: str | None) -> pd.DataFrame:

@@ -10,14 +10,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import chardet
 import numpy as np
 import pandas as pd
-from bs4 import UnicodeDammit
 
 from palate import limits
 from palate.errors import InputError, listing
 from palate.reading.files.delimited import find_separator, split_rows
-from palate.reading.files.spss import SIGNATURES, read_sav
+from palate.reading.files.spss import SIGNATURES, Dictionary, read_sav
 from palate.reading.files.workbook import check_size, is_workbook, read_sheets
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
@@ -33,6 +33,19 @@ ENCODINGS = {
     "gb18030": "Chinese",
     "cp949": "Korean",
 }
+DETECTED = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp1253",
+    "cp1254",
+)
 MOST_CONTROLS = 20  # control characters at the start of a file that is text
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff\x00\x1a]")
@@ -49,9 +62,10 @@ class Source:
         return f"Source({self.name!r}, {len(self.data)} bytes)"
 
     @cached_property
-    def sheets(self) -> dict[str, tuple[pd.DataFrame, bool]]:
-        """Each sheet's cells and whether it is hidden. A workbook is unpacked once, however often it is read."""
-        return {s.title: (_cells(s.rows, s.lines), s.hidden) for s in read_sheets(self.name, self.data)}
+    def sheets(self) -> dict[str, tuple[pd.DataFrame, bool, bool]]:
+        """Each sheet's cells, `hidden` and `unformatted`. A workbook is unpacked once, however often it is read."""
+        sheets = read_sheets(self.name, self.data)
+        return {each.title: (_cells(each.rows, each.lines), each.hidden, each.unformatted) for each in sheets}
 
 
 Input = str | PathLike[str] | Source | pd.DataFrame
@@ -67,6 +81,8 @@ class Grid:
             Empty lines are left out.
         sheets: the sheets of a workbook that hold anything; `sheet` is the one that was read.
         encoding, separator: those of a text file.
+        dictionary: that of an SPSS file.
+        unformatted: the workbook's number formats could not be read, so `007` may have become `7`.
         tables: what has been parsed from these cells, so that choosing among sheets parses none again.
     """
 
@@ -77,6 +93,8 @@ class Grid:
     encoding: str | None = None
     separator: str | None = None
     hidden: bool = False
+    dictionary: Dictionary = field(default_factory=Dictionary)
+    unformatted: bool = False
     tables: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -98,12 +116,20 @@ def read_grids(source: Input, encoding: str | None = None, separator: str | None
         return [_frame_grid(source)]
     source = load(source)
     if source.data.startswith(SIGNATURES):
-        return [replace(_frame_grid(read_sav(source.data, source.name)), name=source.name)]
+        frame, dictionary = read_sav(source.data, source.name, encoding)
+        return [replace(_frame_grid(frame), name=source.name, dictionary=dictionary)]
     if is_workbook(source.data):
         sheets = {title: sheet for title, sheet in source.sheets.items() if len(sheet[0])}
         grids = [
-            Grid(f'{source.name}, sheet "{title}"', cells, title, tuple(sheets), hidden=hidden)
-            for title, (cells, hidden) in sheets.items()
+            Grid(
+                f'{source.name}, sheet "{title}"',
+                cells,
+                title,
+                tuple(sheets),
+                hidden=hidden,
+                unformatted=bare,
+            )
+            for title, (cells, hidden, bare) in sheets.items()
         ]
     else:
         separator = SEPARATORS.get(separator or "", separator)
@@ -163,8 +189,11 @@ def _text_grid(source: Source, encoding: str | None, separator: str | None) -> G
 
 def _decode(source: Source, encoding: str | None) -> tuple[str, str | None]:
     if not encoding:
-        decoded = UnicodeDammit(source.data, user_encodings=["utf-8", "windows-1252"])
-        return decoded.unicode_markup or "", decoded.original_encoding
+        found = chardet.detect(source.data, include_encodings=DETECTED, max_bytes=len(source.data))[
+            "encoding"
+        ]
+        found = {"ascii": "utf-8", None: "cp1252"}.get(found, found)
+        return source.data.decode(str(found), errors="replace"), found
     try:
         return source.data.decode(encoding), encoding
     except (LookupError, ValueError):

@@ -61,6 +61,8 @@ def _xlsx(archive: ZipFile) -> Formats:
     def elements(member: str, path: str) -> list[dict[str, str]]:
         return [each.attrib for each in ElementTree.fromstring(archive.read(f"xl/{member}")).iterfind(path)]
 
+    if {"xl/workbook.xml", "xl/styles.xml"} & set(archive.namelist()) == {"xl/workbook.xml"}:
+        return  # some exports have no styles at all
     codes = _BUILT_IN | {e["numFmtId"]: e["formatCode"] for e in elements("styles.xml", "{*}numFmts/*")}
     styles = [codes.get(each.get("numFmtId", ""), "") for each in elements("styles.xml", "{*}cellXfs/*")]
     if not (wanted := "|".join(str(style) for style, code in enumerate(styles) if _parts(code))):

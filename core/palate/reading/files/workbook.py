@@ -10,7 +10,7 @@ import subprocess
 import sys
 import zipfile
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -33,6 +33,7 @@ class Sheet:
     hidden: bool
     lines: list[int]
     rows: list[list[Any]]
+    unformatted: bool = False
 
 
 def is_workbook(data: bytes) -> bool:
@@ -88,7 +89,10 @@ def _unpack(name: str, data: bytes) -> list[Sheet]:
         if rows:
             cells += size
             sheets.append(Sheet(about.name, hidden, list(rows), list(rows.values())))
-    _apply_formats(sheets, data)
+    try:
+        _apply_formats(sheets, data)
+    except Exception:  # xlrd and the XML parser fail on an odd file with any kind of exception
+        return [replace(sheet, unformatted=True) for sheet in sheets]
     return sheets
 
 
@@ -112,12 +116,10 @@ def _filled_rows(sheet: CalamineSheet, name: str) -> dict[int, list[Any]]:
 def _apply_formats(sheets: list[Sheet], data: bytes) -> None:
     rows = {sheet.title: dict(zip(sheet.lines, sheet.rows, strict=True)) for sheet in sheets}
     show = cache(shown)
-    # The values stand without their formats, and xlrd fails on an odd file with any kind of exception.
-    with suppress(Exception):
-        for title, row, column, code in cell_formats(data):
-            cells = rows.get(title, {}).get(row + 1, [])
-            if column < len(cells) and type(cells[column]) in (int, float):
-                cells[column] = show(cells[column], code)
+    for title, row, column, code in cell_formats(data):
+        cells = rows.get(title, {}).get(row + 1, [])
+        if column < len(cells) and type(cells[column]) in (int, float):
+            cells[column] = show(cells[column], code)
 
 
 def _serve(name: str) -> None:

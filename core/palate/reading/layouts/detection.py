@@ -2,7 +2,6 @@
 
 from palate.reading.corrections import LAYOUTS, Role
 from palate.reading.layouts import monadic, preferences, products_in_cells
-from palate.reading.layouts.difference_tests import refuse_difference_test
 from palate.reading.layouts.matrix import guess_orientation, row_labels, unfold_matrix
 from palate.reading.layouts.products_in_headings import Heading, split_headings
 from palate.reading.layouts.stacking import find_attribute, spread_attributes, stack_repeats
@@ -47,7 +46,6 @@ def unfold_ratings(plan: Plan) -> None:
 
 
 def _guess_layout(plan: Plan) -> str:
-    refuse_difference_test(plan)
     for layout, fits in (
         ("best-worst", products_in_cells.has_best_worst),
         ("choices", products_in_cells.has_choices),

@@ -225,7 +225,7 @@ def _without_summaries(plan: Plan, columns: list[Column]) -> list[Column]:
                 [c.scores for c in others if c.kind != "tally" and c.heading] or [others[0].scores]
             )
             if any(sums_up(column.scores, data[skip:]) for skip in range(min(4, len(data) - 1))):
-                plan.assign(Role.IGNORE, column)
+                plan.leave("it sums up other columns", column)
                 plan.notes.warn(
                     f'"{column.name}" was left out as a summary of the other columns.',
                     plan.offer("Keep as data", column, Role.RATING),
@@ -256,6 +256,7 @@ def _take_demographic_rows(plan: Plan) -> list[tuple[str, dict[str, str]]]:
         (key.text[row], {c.heading: c.lexicon.texts[c.codes[row]] for c in plan.columns})
         for row in np.flatnonzero(about)
     ]
+    plan.spent.append(key.rows[about])
     plan.reshape(~about)
     return traits
 

@@ -27,7 +27,12 @@ def is_monadic(plan: Plan) -> bool:
         return False
     sentence = rating_words(min(ratings, key=precedence).heading)
     unnamed = [c for c in plan.free("", "option") if c.scored and not c.ticked and not c.wording.jar]
-    matrix = len(unnamed) > 1 and not given and not plan.free("jar")
+    shorter = (
+        max((column.steps.max(initial=0) for column in unnamed), default=0)
+        <= 5
+        < ratings[0].steps.max(initial=0)
+    )
+    matrix = len(unnamed) > 1 and not given and not plan.free("jar") and not shorter
     return sum(rating_words(column.heading) == sentence for column in ratings) == 1 and not matrix
 
 

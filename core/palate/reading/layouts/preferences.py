@@ -60,13 +60,14 @@ def unfold_winners(plan: Plan) -> None:
     tied = np.zeros(plan.rows, bool)
     for column in [c for c in plan.free() if c.ticked and says_no_preference(c.heading)]:
         tied |= ticks(column) == 1
-        plan.assign(Role.IGNORE, column)
+        plan.assign(Role.OPTION, column)
     assign_row_key(plan, Role.CONSUMER)
     offered = np.column_stack([winner.text, loser.text])
     unnamed = no_preference(plan, winner) | no_preference(plan, loser) | (offered == "").any(axis=1)
     if (unusable := unnamed | (_folded(winner.text) == _folded(loser.text))).any():
         plan.notes.warn(f"Left out, as two products are not named: {plan.table.where(winner, unusable)}.")
         offered[unusable] = ""
+        plan.leave_rows("they do not name two products", unusable)
     lengthen(plan, offered, _names(plan, [winner]), [np.where(tied[:, None], 1.5, [2.0, 1.0])])
 
 

@@ -30,7 +30,19 @@ _TURN = re.compile(
 
 
 def _best_and_worst(plan: Plan) -> list[list[Column]]:
-    return [plan.having(role) or plan.free(role) for role in (Role.BEST, Role.WORST)]
+    """A column such as `best_notes` beside the picks names none of their products."""
+    bests, worsts = (plan.having(role) or plan.free(role) for role in (Role.BEST, Role.WORST))
+    offered = {
+        fold(text) for column in [*plan.free("option"), *bests[:1], *worsts[:1]] for text in column.labels
+    }
+    return [
+        [
+            c
+            for c in picks
+            if c in plan.roles or c.ticked or not c.labels or offered & set(map(fold, c.labels))
+        ]
+        for picks in (bests, worsts)
+    ]
 
 
 def has_best_worst(plan: Plan) -> bool:

@@ -14,6 +14,7 @@ _BRACKET = re.compile(r"(.+?)\s*\[(.+)\]|([QF]\d+)[_.r](\w+)", re.DOTALL)
 _REPLICATE = re.compile(
     r"(?<![^\W_])\(?((?:rep\w*?|session|s[eé]ance|sesi[oó]n|wdh)[ _.]?\d+)\)?(?![^\W_])", re.IGNORECASE
 )
+_FIZZ = re.compile(r"(?:(P\d+)_)?(P\d+)_(A\d+)")
 _TOKEN = re.compile(r"[^\W_]+|[\W_]+")
 _EDGE = " _.:-–—/|,;\n"
 _LINK = re.compile("of|for|the|you|de|du|del|pour|le|la|el|von|für|ihnen|vous", re.IGNORECASE)
@@ -31,10 +32,31 @@ class Heading(NamedTuple):
 def split_headings(columns: list[Column], known: Sequence[str] = ()) -> dict[Column, Heading]:
     """The columns whose headings hold more than an item. `known` items spare the search for them."""
     texts, sessions = _without_sessions(columns)
-    found = _from_pairs(texts, known) or _from_items(texts, known) or _from_template(texts)
+    found = (
+        _from_pairs(texts, known) or _from_items(texts, known) or _from_template(texts) or _from_fizz(texts)
+    )
     if not found and sessions:
         found = {column: Heading(texts[column]) for column in sessions}
     return {column: heading._replace(session=sessions.get(column, "")) for column, heading in found.items()}
+
+
+def crossed_headings(columns: list[Column]) -> dict[Column, Heading]:
+    """Headings such as `Alpha_Sweet`, in which every first part comes with every second, as product and attribute."""
+    parts = {
+        column: found
+        for column in columns
+        if len(found := re.split(r"_|\.| - ", column.heading, maxsplit=1)) == 2
+    }
+    products, attributes = ({each[side] for each in parts.values()} for side in (0, 1))
+    crossed = min(len(products), len(attributes)) > 1 and len(products) * len(attributes) == len(parts)
+    return {column: Heading(*each) for column, each in parts.items()} if crossed else {}
+
+
+def _from_fizz(texts: dict[Column, str]) -> dict[Column, Heading]:
+    """FIZZ numbers the page, the product and the attribute: `P1_P2_A3`."""
+    found = {column: match for column, text in texts.items() if (match := _FIZZ.fullmatch(text))}
+    paged = len({match[1] for match in found.values()}) > 1
+    return {column: Heading(m[2], f"{m[1]} {m[3]}" if paged else m[3]) for column, m in found.items()}
 
 
 def _without_sessions(columns: list[Column]) -> tuple[dict[Column, str], dict[Column, str]]:

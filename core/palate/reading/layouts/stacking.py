@@ -42,6 +42,8 @@ def stack(plan: Plan, headings: Mapping[Column, Heading], role: Role | None) -> 
         raise plan.notes.refusal("There are no ratings under the headings. Choose the file that holds them.")
     if role and not answered.all():
         _note_gaps(plan, next(iter(places.values())), answered)
+    for columns in places.values():
+        _require_one_key(plan, list(columns.values()))
     rows, slot_of = np.nonzero(answered)
     stacks = [_stacked(columns, rows, slot_of, headings) for columns in places.values()]
     plan.reshape(rows, without=list(headings))
@@ -57,6 +59,20 @@ def stack(plan: Plan, headings: Mapping[Column, Heading], role: Role | None) -> 
     return stacks
 
 
+def _require_one_key(plan: Plan, columns: list[Column]) -> None:
+    """The columns of one question must give each code one meaning."""
+    keyed = [column for column in columns if column.key and column.wording.kind]
+    for column in keyed[1:]:
+        ours, theirs = column.wording, keyed[0].wording
+        if (ours.kind, ours.scale) != (theirs.kind, theirs.scale) or any(
+            theirs.numbers.get(code, point) != point for code, point in ours.numbers.items()
+        ):
+            raise plan.notes.refusal(
+                f"{names_of([keyed[0], column])} ask one question, but their labels code it differently. "
+                "Recode one of them."
+            )
+
+
 def _stacked(
     columns: dict[int, Column], rows: np.ndarray, slots: np.ndarray, headings: Mapping[Column, Heading]
 ) -> Column:
@@ -69,7 +85,10 @@ def _stacked(
         codes[cells], origins[cells] = column.codes[rows[cells]], column.origins[rows[cells]]
     aspect = headings[first].aspect
     name, holds = (aspect, kind(aspect)) if aspect else ("liking", "value")
-    return Column(name, holds, codes, first.lexicon, first.rows[rows], origins, aspect)
+    key = next((column.key for column in columns.values() if column.key), {})
+    aliases = {kind(column.alias) for column in columns.values()}
+    holds = aliases.pop() if holds in ("", "value") and len(aliases) == 1 and "" not in aliases else holds
+    return Column(name, holds, codes, first.lexicon, first.rows[rows], origins, aspect, key=key)
 
 
 def _note_gaps(plan: Plan, columns: dict[int, Column], answered: np.ndarray) -> None:

@@ -50,6 +50,6 @@ def repeat_counted(plan: Plan) -> None:
         f'"{counts.name}" was read as the number of people who gave each answer.',
         plan.offer("It is not", counts, Role.IGNORE),
     )
-    plan.assign(Role.IGNORE, counts)
+    plan.assign(Role.COUNT, counts)
     plan.reshape(np.repeat(np.arange(plan.rows), times.astype(int)))
     plan.derive(Role.CONSUMER, "Person", [str(row + 1) for row in range(plan.rows)], np.arange(plan.rows))

@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,8 @@ from palate.reading.notes import Remedy
 from palate.reading.roles.levels import renamed_levels
 from palate.reading.roles.off_scale import Strays, without_strays
 from palate.reading.roles.plan import Plan
+from palate.reading.roles.scales import gaps_stated_in
+from palate.reading.table.anonymous import is_label
 from palate.reading.table.column import Column
 from palate.reading.table.numbers import number, read_numbers
 from palate.reading.table.worded_scales import TICKS
@@ -32,11 +36,12 @@ _WITH_UNIT = re.compile(
 
 def scores(plan: Plan, column: Column, points: Mapping[float, float] | None = None) -> Floats:
     """Numbers and worded answers, which `points` may number anew. Any other text is refused."""
-    if column.ticked and not column.scored and len(column.answers) > 1:
+    if column.wording.kind == "ticks" or (column.ticked and not column.scored and len(column.answers) > 1):
         return np.where(column.filled, ticks(column), np.nan)
-    _refuse_text(plan, column, column.filled & np.isnan(column.scores))
+    unanswered = np.isin(column.text, column.wording.gaps) if column.wording.gaps else np.False_
+    _refuse_text(plan, column, column.filled & np.isnan(column.scores) & ~unanswered)
     numbers = {text: points[n] if points else n for text, n in column.wording.numbers.items()}
-    if column.wording.kind in ("liking", "jar") and not re.search(r"\d", "".join(numbers)):
+    if numbers and column.wording.kind in ("liking", "jar") and not re.search(r"\d", "".join(numbers)):
         meanings = ", ".join(
             f"{text} = {numbers[text]:g}" for text in sorted(numbers, key=numbers.__getitem__)
         )
@@ -45,10 +50,37 @@ def scores(plan: Plan, column: Column, points: Mapping[float, float] | None = No
     return _recoded(plan, column, np.where(np.isnan(worded), column.scores, worded))
 
 
-def _recoded(plan: Plan, column: Column, typed: Floats) -> Floats:
+def coding(plan: Plan, column: Column) -> dict[str, Any]:
+    """The `points` and `gaps` of a column's `Question`, which a later file in the same codes is read by."""
+    texts = set(map(fold, column.labels))
+    words = {text: point for text, point in plan.options.word.items() if fold(text) in texts}
+    coded = {text: point for text, point in column.wording.numbers.items() if column.key}
+    marks = [mark for mark in plan.options.missing if np.isnan(number(mark)) and fold(mark) in texts]
+    gaps = [*(f"{code:g}" for code in _gap_codes(plan, column)), *filter(is_label, marks)]
+    return {"points": _known_points(plan, column) | coded | words, "gaps": tuple(dict.fromkeys(gaps))}
+
+
+def _gap_codes(plan: Plan, column: Column) -> list[float]:
+    """The numbers that stand for no answer: by the user's word, the labels, the heading, or the study's."""
     marks = [mark.rpartition("=") for mark in plan.options.missing]
-    codes = [number(code) for name, _, code in marks if fold(name) in ("", fold(column.name))]
-    values = np.where(np.isin(typed, codes), np.nan, typed)
+    codes = [code for name, _, code in marks if fold(name) in ("", fold(column.name))]
+    if not plan.verbatim:
+        known = plan.recalled(column)
+        codes += [*column.wording.gaps, *gaps_stated_in(column.title), *(known.gaps if known else ())]
+    return [code for code in map(number, codes) if np.isfinite(code)]
+
+
+def _known_points(plan: Plan, column: Column) -> dict[str, float]:
+    known = None if plan.verbatim or column.wording.kind else plan.recalled(column)
+    return known.points if known else {}
+
+
+def _recoded(plan: Plan, column: Column, scores: Floats) -> Floats:
+    typed = np.where(np.isnan(column.numbers), scores, column.numbers) if column.key else scores
+    values = scores.copy()
+    for text, meaning in _known_points(plan, column).items():
+        values[typed == number(text)] = meaning
+    values[np.isin(typed, _gap_codes(plan, column))] = np.nan
     for text, meaning in plan.options.word.items():
         values[typed == number(text)] = meaning
     return values
@@ -96,6 +128,9 @@ def ticks(column: Column) -> Floats:
     """1 where ticked. An empty cell is not ticked, unless the column has its own word for that."""
     texts, values = column.lexicon.texts[column.answers], column.lexicon.values[column.answers]
     meanings = np.array([TICKS.get(t.casefold(), float(v != 0)) for t, v in zip(texts, values, strict=True)])
+    if column.wording.kind == "ticks":
+        stated = column.wording.numbers | dict.fromkeys(column.wording.gaps, np.nan)
+        meanings = np.array([stated.get(text, own) for text, own in zip(texts, meanings, strict=True)])
     result = np.full(len(column), np.nan if 0 in meanings else 0.0)
     result[column.filled] = meanings[np.searchsorted(column.answers, column.codes[column.filled])]
     return result
@@ -129,13 +164,27 @@ def _rejoined(lists: list[list[str]]) -> list[list[str]]:
     return joined
 
 
+def decode_facts(plan: Plan) -> None:
+    """Put their labels in place of the codes that describe people or products. A code without one stays."""
+    for column in [c for c in plan.having(Role.DEMOGRAPHIC, Role.DESCRIPTOR, Role.CATEGORY) if c.key]:
+        codes, index = np.unique(column.codes, return_inverse=True)
+        typed = zip(column.lexicon.texts[codes], column.lexicon.values[codes], strict=True)
+        labels = [column.key.get(f"{value:.15g}") or column.key.get(fold(text)) for text, value in typed]
+        if 2 * np.array(list(map(bool, labels)))[index].sum() > column.filled.sum():
+            texts = [label or text for label, text in zip(labels, column.lexicon.texts[codes], strict=True)]
+            spelt = column.holding(texts, index, "", "")
+            plan.exchange(column, replace(column, codes=spelt.codes, lexicon=spelt.lexicon))
+
+
 def facts(plan: Plan, column: Column) -> np.ndarray:
     """A descriptor or a demographic: numbers if it mostly holds numbers, otherwise text."""
     role = plan.roles[column]
     values = _without_unit(column)
     unread = column.filled & np.isnan(values)
     numeric = unread.sum() < MOST_TEXT * column.filled.sum() or column.lexicon.doubtful[column.answers].any()
-    if role == Role.DEMOGRAPHIC and (doubtful := column.lexicon.doubtful[column.codes]).any():
+    if set(column.key.values()) & set(column.labels):
+        numeric = False
+    elif role == Role.DEMOGRAPHIC and (doubtful := column.lexicon.doubtful[column.codes]).any():
         numeric = False
         plan.notes.ask(
             f'"{column.name}" was read as text, since "{column.text[doubtful][0]}" could be a decimal or a number '

@@ -1,6 +1,6 @@
 """Which end of a scale is liked most. In a study it is always the high end."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -9,21 +9,36 @@ import pandas as pd
 from palate.arrays import Floats, Ints
 from palate.errors import counted, listing
 from palate.reading.corrections import Role
-from palate.reading.notes import Notes
+from palate.reading.notes import Notes, Remedy
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column, combine
+from palate.reading.table.table import names_of
 from palate.reading.table.worded_scales import Scale
 from palate.reading.vocabulary import fold, has, says_low_is_best
+from palate.study.evident_scale import usual_ends
+from palate.study.questionnaire import Evidence, Question
 
-LEAST_OPPOSED, FEWEST_OPPOSED = 0.3, 20  # the correlation, and the ratings, that suggest a reversed scale
+LEAST_OPPOSED, FEWEST_OPPOSED = 0.25, 20  # the correlation, and the ratings, that suggest a reversed scale
 FEWEST_RANKS = 12  # fewer could be a ranking by chance
 NEARLY_ALL, MANY = 0.85, 0.6  # of the sittings, where the numbers are ranks, and where they may be
 FEWEST_DISTINCT = 0.6  # distinct values per rating in a sitting; with more ties, a short scale is likelier
 FEWEST_MISSED_TIES = 6  # that chance would have given; none then comes once in 400 panels
+SHUFFLES = 8
+OPPOSED = "opposed"
+_UNNAMED = ("value", "", "score")
 UNRANKED_CODES = (9, 88, 98, 99, 999, 9999)
 RANKED_LAYOUTS = ("best-worst", "choices", "preference", "winner-loser")
 _RANKS = "rank|ranks|ranked|ranking|classement|rangs?|rangfolge|ordenacion"
 _GERMAN = "prue?fer|probe|produkt|teilnehmer|proband|verbraucher|verkoster|tester|geschmack|sorte"
+
+
+@dataclass(frozen=True)
+class Direction:
+    """Whether a column holds ranks, whether its low end is the best, and how that is known."""
+
+    ranks: bool
+    low: bool
+    known_by: Evidence = Evidence.ASSUMED
 
 
 def is_ranking(values: Floats, sittings: Ints) -> bool:
@@ -91,10 +106,11 @@ def without_unranked(plan: Plan, column: Column, values: Floats, sittings: Ints)
     if given.scores == "ranks-from-0":
         return values + 1
     codes = (values <= 0) | (np.isin(values, UNRANKED_CODES) & (values > plan.groups(Role.PRODUCT).max() + 1))
-    if not codes.any() or plan.layout in RANKED_LAYOUTS or given.best == "high":
+    if not codes.any() or plan.layout in RANKED_LAYOUTS or plan.verbatim:
         return values
     rest = np.where(codes, np.nan, values)
-    if _reading(plan, column, rest, sittings, replace(plan.notes, taken=[])) != (True, True):
+    read = _reading(plan, column, rest, sittings, replace(plan.notes, taken=[]))
+    if not (read.ranks and read.low):
         return values
     found = [f"{code:g}" for code in np.unique(values[codes])]
     plan.notes.warn(
@@ -107,85 +123,171 @@ def without_unranked(plan: Plan, column: Column, values: Floats, sittings: Ints)
 
 def oriented(
     plan: Plan, ratings: dict[Column, Floats], sittings: Ints, scales: dict[Column, Scale]
-) -> tuple[dict[Column, Floats], bool]:
-    """The ratings with the most liked highest, and whether all are ranks. The first is the main one."""
+) -> dict[Column, tuple[Floats, Direction, Scale | None]]:
+    """Each column with the most liked highest, its direction, and the ends on which it is turned round.
+
+    The first is the main one.
+    """
     given = plan.corrections
-    if unknown := [name for name in given.reverse if fold(name) not in {fold(c.name) for c in ratings}]:
+    named = [*given.reverse, *filter(None, given.best)]
+    if unknown := [name for name in named if fold(name) not in {fold(c.name) for c in ratings}]:
         raise plan.notes.refusal(
             f"There is no aspect {listing(unknown)} to reverse. Choose from "
             f"{listing(c.name for c in ratings)}."
         )
-    if plan.layout in RANKED_LAYOUTS:
-        return ratings, True
-    result: dict[Column, Floats] = {}
-    ranked = []
+    result = {}
+    # A liking that nobody rated at either end is on the scale of its fellows, if that is of up to ten points.
+    boxed = [
+        v
+        for c, v in ratings.items()
+        if c.kind != "intent" and 5 < np.nanmax(v, initial=0) <= 10 and not (v % 1 > 0).any()
+    ]
     for column, values in ratings.items():
-        ranks, low = _reading(plan, column, values, sittings, plan.notes)
-        turned = fold(column.name) in map(fold, given.reverse)
-        if low != turned and not np.isnan(values).all():
-            values = (np.nanmax(values) + 1 if ranks else sum(scales.get(column) or _ends(values))) - values
-        if result and not turned:
-            _ask_if_opposed(plan, column, values, next(iter(result.values())))
-        result[column] = values
-        ranked.append(ranks)
-    return result, all(ranked)
+        known = plan.recalled(column)
+        held_low = bool(plan.verbatim and known and known.best == "low")
+        read = _reading(plan, column, values, sittings, plan.notes)
+        if fold(column.name) in map(fold, given.reverse):
+            read = Direction(read.ranks, not read.low, Evidence.USER)
+        ends = (
+            None if np.isnan(values).all() else _ends(plan, column, values, read, scales.get(column), boxed)
+        )
+        if ends and read.low != held_low:
+            values = np.round(sum(ends) - values, 10)
+        result[column] = values, read, ends
+    open_already = any(
+        "best" in each.options for note in plan.notes.taken if note.blocking for each in note.remedies
+    )
+    if not (plan.verbatim or open_already) and plan.layout not in RANKED_LAYOUTS:
+        _ask_if_opposed(plan, {column: each[:2] for column, each in result.items()})
+    return result
 
 
-def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints, notes: Notes) -> tuple[bool, bool]:
-    """Whether the column holds ranks, and whether low is best."""
-    given, name = plan.corrections, f'"{column.name}"'
-    unnamed = column.kind in ("value", "", "score")
-    titled = unnamed and has(_RANKS, plan.table.caption) and is_ranking(values, sittings)
-    stated_ranks = column.kind == "rank" or column.wording.kind == "places" or titled
-    guessing = not (given.scores or stated_ranks or column.wording.kind)
-    share = ranked_share(values, sittings) if guessing else 0.0
-    permutes = share >= NEARLY_ALL
-    ranks = given.scores != "ratings" if given.scores else stated_ranks or permutes
-    if given.best:
-        return ranks, given.best == "low"
-    stated_low = says_low_is_best(f"{column.above} {column.heading}") or column.wording.kind == "reversed"
-    if not column.wording.kind and not says_high_is_best(column.heading):
-        stated_low |= says_low_is_best(plan.table.caption)
-    stated_high = says_high_is_best(f"{column.heading}\n{plan.table.caption}")
-    first_is_best = not permutes or unnamed or has(r"prefer\w*", column.heading)
-    low = stated_low or (ranks and not stated_high and first_is_best)
-    other = notes.remedy("High is best" if low else "1 is best", best="high" if low else "low")
-    as_ratings = notes.remedy("They are ratings", scores="ratings")
-    if not (stated_low or stated_ranks or given.scores) and fold(column.name) in map(fold, given.reverse):
-        return ranks, low and _has_usual_direction(plan, column, sittings)
-    if permutes and not (stated_low or stated_high):
-        runs = f"Each person's numbers in {name} run 1, 2, 3 and so on, ties apart"
-        if _has_usual_direction(plan, column, sittings):
-            best = "rank 1" if low else "the highest number"
-            notes.ask(f"{runs}, so they were read as ranks, where {best} is the best.", other, as_ratings)
-        else:
-            _require_direction(plan, column, notes, f"{runs}, so they are ranks. Which end is the best?")
-            low = False
-    elif ranks:
-        notes.warn(
-            f"{name} was read as ranks, where {'rank 1' if low else 'the highest rank'} is the best.", other
-        )
-    elif low:
-        notes.warn(
-            f"The file says that 1 is best in {name}, so its scale was turned round: higher is now liked "
-            "more.",
-            notes.remedy("Keep it as typed", reverse=[column.name]),
-        )
-    elif not stated_high and (
-        share >= MANY or (guessing and _never_tied(values, sittings, plan.groups(Role.PRODUCT)))
+def _ends(
+    plan: Plan, column: Column, values: Floats, read: Direction, stated: Scale | None, fellows: list[Floats]
+) -> Scale:
+    if read.ranks:
+        return 1.0, float(np.nanmax(values))
+    known = plan.recalled(column)
+    if (
+        not stated
+        and known
+        and known.scale
+        and known.scale[0] <= np.nanmin(values) <= np.nanmax(values) <= known.scale[1]
     ):
-        if share < MANY or _is_significant(values, sittings):
-            text = f"Most people's numbers in {name} could be ranks. Is 1 or the highest number the best?"
-            _require_direction(plan, column, notes, text, scores="ranks")
-        else:
+        return known.scale[0], known.scale[1]
+    return stated or usual_ends(
+        np.concatenate(fellows) if any(each is values for each in fellows) else values
+    )
+
+
+def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints, notes: Notes) -> Direction:
+    """By the user's word, then the labels, a heading, the study that it joins, and last the numbers."""
+    given, known, name = plan.corrections, plan.recalled(column), f'"{column.name}"'
+    said = {fold(aspect): end for aspect, end in given.best.items()}
+    best = said.get(fold(column.name)) or said.get("")
+    if plan.layout in RANKED_LAYOUTS:
+        return Direction(True, best == "low", Evidence.USER if best else Evidence.LAYOUT)
+    if plan.verbatim and known:
+        ranks = given.scores != "ratings" if given.scores else known.ranks
+        return Direction(ranks, (best or known.best) == "low", Evidence.USER if best else known.best_by)
+    titled = column.kind in _UNNAMED and has(_RANKS, plan.table.caption) and is_ranking(values, sittings)
+    stated_ranks = column.kind == "rank" or column.wording.kind == "places" or titled
+    guessing = not (given.scores or stated_ranks or column.wording.kind or column.wording.labels)
+    share = ranked_share(values, sittings) if guessing else 0.0
+    ranks = given.scores != "ratings" if given.scores else stated_ranks or share >= NEARLY_ALL
+    if best:
+        return Direction(ranks, best == "low", Evidence.USER)
+    if stated := _stated(plan, column, ranks):
+        if stated.low and not ranks:
+            notes.warn(
+                f"The file says that 1 is best in {name}, so its scale was turned round: higher is now liked more.",
+                notes.remedy("Keep it as typed", best={column.name: "high"}),
+            )
+        return stated
+    if known and _runs_as(known, column, ranks):
+        return Direction(ranks or (known.ranks and not given.scores), known.best == "low", known.best_by)
+    if share >= NEARLY_ALL:
+        return _of_permutations(plan, column, sittings, notes)
+    if ranks:
+        notes.warn(
+            f"{name} was read as ranks, where rank 1 is the best.",
+            notes.remedy("High is best", best={column.name: "high"}),
+        )
+        return Direction(True, True, Evidence.USER if given.scores else Evidence.HEADING)
+    if fold(column.name) not in map(fold, given.reverse):
+        _ask_about_ratings(plan, column, values, sittings, notes, share if guessing else None)
+    return Direction(False, False)
+
+
+def _runs_as(known: Question, column: Column, ranks: bool) -> bool:
+    """Whether a study's direction holds for this column. That of ranks holds only under the same heading."""
+    same = fold(known.typed) == fold(column.name)
+    return known.best is not None and (known.ranks and same if ranks else same or not known.ranks)
+
+
+def _stated(plan: Plan, column: Column, ranks: bool) -> Direction | None:
+    if column.wording.kind in ("liking", "reversed"):
+        return Direction(ranks, column.wording.kind == "reversed", Evidence.LABELS)
+    for text in (column.title, *([] if column.wording.kind else [plan.table.caption])):
+        if says_low_is_best(text) or says_high_is_best(text):
+            return Direction(ranks, says_low_is_best(text), Evidence.HEADING)
+    return None
+
+
+def _of_permutations(plan: Plan, column: Column, sittings: Ints, notes: Notes) -> Direction:
+    """Numbers that run 1, 2, 3 within each sitting, under a heading that does not call them ranks."""
+    usual = _has_usual_direction(plan, column, sittings)
+    low = usual and (column.kind in _UNNAMED or has(r"prefer\w*", column.heading))
+    runs = f'Each person\'s numbers in "{column.name}" run 1, 2, 3 and so on, ties apart'
+    if fold(column.name) in map(fold, plan.corrections.reverse):
+        return Direction(True, low)
+    if usual:
+        notes.ask(
+            f"{runs}, so they were read as ranks, where {'rank 1' if low else 'the highest number'} is the best.",
+            notes.remedy(
+                "High is best" if low else "1 is best", **_best(plan, column, "high" if low else "low")
+            ),
+            notes.remedy("They are ratings", scores="ratings"),
+        )
+    else:
+        _require_direction(plan, column, notes, f"{runs}, so they are ranks. Which end is the best?")
+    return Direction(True, low)
+
+
+def _ask_about_ratings(
+    plan: Plan, column: Column, values: Floats, sittings: Ints, notes: Notes, share: float | None
+) -> None:
+    """Ratings are taken to have the highest as the best, unless there is a sign that they may not."""
+    name, products, labels = f'"{column.name}"', plan.groups(Role.PRODUCT), column.wording.labels
+    if share is not None and share >= MANY and not _ranked_by_chance(values, sittings, products, share):
+        if not _is_significant(values, sittings):
             notes.ask(
                 f"{name} was read as ratings, with high as best, but most people's numbers could be ranks.",
                 notes.remedy("They are ranks, and 1 is best", scores="ranks"),
             )
-    elif not stated_high and _may_be_school_marks(plan, column, values):
-        text = f"{name} could hold school marks. Is 1 or the highest number the best?"
-        _require_direction(plan, column, notes, text)
-    return ranks, low
+            return
+    elif share is None or not _never_tied(values, sittings, products):
+        if _may_be_school_marks(plan, column, values):
+            _require_direction(
+                plan, column, notes, f"{name} could hold school marks. Is 1 or the highest number the best?"
+            )
+        elif (ends := column.wording.scale) and all(words := [labels.get(f"{end:g}") for end in ends]):
+            text = f'In {name}, {ends[0]:g} is "{words[0]}" and {ends[1]:g} is "{words[1]}". Which end is the best?'
+            _require_direction(plan, column, notes, text)
+        return
+    text = f"Most people's numbers in {name} could be ranks. Is 1 or the highest number the best?"
+    _require_direction(plan, column, notes, text, scores="ranks")
+
+
+def _ranked_by_chance(values: Floats, sittings: Ints, products: Ints, share: float) -> bool:
+    """Whether ratings would often look as much like ranks: the same values, dealt out afresh within each product."""
+    rng, own = np.random.default_rng(0), np.argsort(products, kind="stable")
+    dealt = np.empty((SHUFFLES, len(values)))
+    for each in dealt:
+        each[own] = values[np.lexsort((rng.random(len(values)), products))]
+    shares = np.array([ranked_share(each, sittings) for each in dealt])
+    people = sittings.max() + 1
+    return bool(share - shares.mean() < 3 * np.sqrt(shares.mean() * (1 - shares.mean()) / people))
 
 
 def _has_usual_direction(plan: Plan, column: Column, sittings: Ints) -> bool:
@@ -198,18 +300,20 @@ def _has_usual_direction(plan: Plan, column: Column, sittings: Ints) -> bool:
     return not column.heading or has(r"prefer\w*", column.heading) or (triads and column.heading == "liking")
 
 
-def _require_direction(plan: Plan, column: Column, notes: Notes, text: str, **if_low: str) -> None:
-    """`--best` holds for every aspect, so one of several is turned round by its name."""
-    alone = len(plan.having(Role.RATING)) == 1
-    low = (
-        notes.remedy("1 is best", best="low", **if_low)
-        if alone
-        else notes.remedy("1 is best", reverse=[column.name])
+def _best(plan: Plan, column: Column, end: str) -> dict[str, dict[str, str]]:
+    """The correction that says which end of this column is best. One of several is named."""
+    return {"best": {"" if len(plan.having(Role.RATING)) == 1 else column.name: end}}
+
+
+def _require_direction(
+    plan: Plan, column: Column, notes: Notes, text: str, scores: str | None = None
+) -> None:
+    if_low = {"scores": scores} if scores and len(plan.having(Role.RATING)) == 1 else {}
+    notes.require(
+        text,
+        notes.remedy("1 is best", **_best(plan, column, "low"), **if_low),
+        notes.remedy("The highest is best", **_best(plan, column, "high")),
     )
-    if alone:
-        notes.require(text, low, notes.remedy("The highest is best", best="high"))
-    else:
-        notes.require(text, low, confirm=("The highest is best", f"high:{column.name}"))
 
 
 def says_high_is_best(text: str) -> bool:
@@ -223,23 +327,40 @@ def _may_be_school_marks(plan: Plan, column: Column, values: Floats) -> bool:
     return bool(german and marks and has(r"\w*note|\w*bewertung", column.heading))
 
 
-def _ends(values: Floats) -> tuple[float, float]:
-    """The ends of the shortest usual scale that holds the scores."""
-    low, high = np.nanquantile(values, [0, 0.98], method="nearest")
-    if low < 0:
-        return 0.0, 0.0
-    end = next((end for end in (3, 4, 5, 6, 7, 9, 10, 15, 20, 100) if high <= end), high)
-    end = np.nanmax(values) if end < np.nanmax(values) <= 10 else end
-    return (0.0 if low < 1 or end > 10 else 1.0), float(end)
+def _ask_if_opposed(plan: Plan, likings: dict[Column, tuple[Floats, Direction]]) -> None:
+    """Likings rise and fall together. Where some do not, one question asks about the odd ones out."""
+    main = next(iter(likings.values()))[0]
+    sides = {column: _side(values, main) for column, (values, _) in likings.items()}
+    along, against = ([column for column in sides if sides[column] == side] for side in (1, -1))
+    if not against or OPPOSED in plan.options.confirm:
+        return
+
+    def settled(side: list[Column]) -> tuple[bool, int]:
+        return any(likings[column][1].known_by != Evidence.ASSUMED for column in side), len(side)
+
+    odd, rest = (along, against) if settled(along) < settled(against) else (against, along)
+
+    def turning(side: list[Column]) -> Remedy:
+        ends = {column.name: "high" if likings[column][1].low else "low" for column in side}
+        return plan.notes.remedy(f"Turn {names_of(side, 3)} round", best=ends)
+
+    plan.notes.require(
+        f"{names_of(odd)} {'runs' if len(odd) == 1 else 'run'} against {names_of(rest, 3)}: what is high in one is low "
+        "in the other. Is 1 the best in one of them?",
+        turning(odd),
+        turning(rest),
+        plan.notes.remedy(
+            f"{names_of(odd, 3)} {'is' if len(odd) == 1 else 'are'} no liking",
+            role={column.name: Role.OTHER for column in odd},
+        ),
+        confirm=("They are right as they are", OPPOSED),
+    )
 
 
-def _ask_if_opposed(plan: Plan, column: Column, values: Floats, main: Floats) -> None:
+def _side(values: Floats, main: Floats) -> int:
+    """1 where they clearly rise with the main rating, -1 where they clearly fall, and else 0."""
     both = ~np.isnan(values + main)
     if both.sum() < FEWEST_OPPOSED or not values[both].std() or not main[both].std():
-        return
-    if np.corrcoef(values[both], main[both])[0, 1] < -max(LEAST_OPPOSED, 3 / np.sqrt(both.sum())):
-        plan.notes.ask(
-            f'"{column.name}" falls as the main rating rises, so its scale may run the other way. It was '
-            "kept as typed.",
-            plan.notes.remedy("Turn it round", reverse=[column.name]),
-        )
+        return 0
+    r = np.corrcoef(values[both], main[both])[0, 1]
+    return int(np.sign(r)) * bool(abs(r) > max(LEAST_OPPOSED, 3 / np.sqrt(both.sum())))

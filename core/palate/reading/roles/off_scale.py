@@ -72,7 +72,12 @@ def answer_on(plan: Plan, column: Column) -> str | None:
 
 def without_strays(plan: Plan, strays: list[Strays]) -> dict[Column, Floats]:
     """Each column's values, with a gap for each stray that the user did not ask to keep."""
-    notes, kept = plan.notes, [each for each in strays if answer_on(plan, each.column) == "keep"]
+    notes = plan.notes
+    kept = [
+        each
+        for each in strays
+        if answer_on(plan, each.column) == "keep" or (plan.verbatim and not each.scale)
+    ]
     found = [each for each in strays if each.cells.any() and each not in kept]
     many = [each for each in found if not each.few and not answer_on(plan, each.column)]
     for each in found:

@@ -1,21 +1,36 @@
 """What the columns beside the keys hold: ratings, other answers, or facts about products and people."""
 
+from collections.abc import Mapping
+from typing import TypeVar
+
 import numpy as np
 
 from palate.arrays import Ints
-from palate.errors import counted, listing
+from palate.errors import listing
 from palate.reading.corrections import Role
+from palate.reading.notes import Remedy
 from palate.reading.roles.direction import is_ranking
+from palate.reading.roles.just_about_right import ask_for_order, has_own_words
+from palate.reading.roles.liking import (
+    LIKING_KINDS,
+    evidence_of_liking,
+    numbers_rows,
+    own_evidence,
+    require_liking,
+)
 from palate.reading.roles.personal import anonymous_answers
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column, combine, determines
-from palate.reading.vocabulary import RATING_KINDS, attribute_of, fold
+from palate.reading.table.table import names_of
+from palate.reading.vocabulary import RATING_KINDS, attribute_of, fold, says_liking
+from palate.study.questionnaire import ASPECTS, Evidence
 
 LEAST_PEAK = 0.2  # the correlation of liking with nearness to the middle answer
 MOST_SCALE_WORDS = 11
 _ORDER = (*RATING_KINDS[:3], "value", *RATING_KINDS[3:])
 MOST_RIVALS = 5
-MOST_ASSESSORS, FEWEST_ATTRIBUTES = 25, 5
+FEWEST_LETTERS = 3  # of an attribute's name, where its ideal's heading cuts it short
+T = TypeVar("T")
 _NOTHING = ("admin", "result", "summary", "code", "id", "consumer", "position", "attribute", "part")
 
 
@@ -25,28 +40,98 @@ def precedence(column: Column) -> int:
 
 
 def guess_roles(plan: Plan) -> None:
-    """Give a role to every column that has none yet."""
-    plan.assign(
-        Role.POSITION, *[c for c in plan.free("position") if c.scored and not plan.having(Role.POSITION)][:1]
-    )
+    """Give a role to every column that has none yet, in a study of liking."""
     if wanted := plan.corrections.aspect:
         plan.assign(
             Role.RATING, *[column for column in plan.free() if fold(column.name) == fold(wanted.strip())]
         )
+    _take_known(plan)
     _pair_ideals(plan)
-    _ask_about_profile(plan)
-    people, products = plan.groups(Role.CONSUMER), plan.groups(Role.PRODUCT)
     chosen = bool(plan.having(Role.RATING))
-    main = _main_rating(plan, people, products)
+    main = _main_rating(plan, plan.groups(Role.CONSUMER), plan.groups(Role.PRODUCT))
+    require_liking(plan, main)
+    describe_servings(plan)
+    for column in plan.free():
+        if role := _answer_role(plan, column, main):
+            plan.assign(role, column)
+    if worded := [column for column in plan.free() if not column.scored]:
+        ask_for_order(plan, worded)
+    _place_unknown(plan, main)
+    if not chosen and evidence_of_liking(plan, main) != Evidence.ASSUMED:
+        _ask_about_main(plan, main)
+
+
+def describe_servings(plan: Plan) -> None:
+    """Give their roles to the columns that are no answers: the serving order, and facts about people and products."""
+    plan.assign(
+        Role.POSITION, *[c for c in plan.free("position") if c.scored and not plan.having(Role.POSITION)][:1]
+    )
+    people, products = plan.groups(Role.CONSUMER), plan.groups(Role.PRODUCT)
     set_aside = [c for c in plan.having(Role.IGNORE, Role.REPLICATE) if c.kind in ("session", "day")]
     batches = combine([products, *plan.having(Role.SESSION), *set_aside], plan.rows)
     for column in plan.free():
-        plan.assign(
-            _description_role(plan, column, people, products, batches) or _answer_role(plan, column, main),
-            column,
+        if numbers_rows(column):
+            plan.leave("it only numbers the rows", column)
+        elif role := _description_role(plan, column, people, products, batches):
+            plan.assign(role, column)
+
+
+def _take_known(plan: Plan) -> None:
+    """An answer that the study already has measures what it does there."""
+    for column in plan.free():
+        if (known := plan.recalled(column)) and (column.scored or column.ticked):
+            plan.assign(Role.RATING if known.measure in ASPECTS else Role(known.measure), column)
+
+
+def _place_unknown(plan: Plan, main: Column) -> None:
+    """The numbers that no heading or label explains. They are taken for likings only within a battery of them."""
+    short = [column for column in plan.free() if _could_be_jar(column, main)]
+    plan.assign(Role.JAR, *(short if plan.having(Role.JAR) else []))
+    # A file that heads several columns as likings would have done so with all of them.
+    marked = sum(says_liking(column.title) for column in plan.having(Role.RATING)) > 1
+    alike = [c for c in plan.free() if _same_scale(c, main) and not attribute_of(c.name)[1]]
+    named = [column for column in alike if column.kind in ("aspect", "score", "value")]
+    if not marked:
+        battery = named and not any(_falls(column, main) for column in alike)
+        plan.assign(Role.RATING, *(alike if battery else named))
+    if not (others := plan.free()):
+        return
+
+    def offer(label: str, role: Role, columns: list[Column]) -> Remedy | None:
+        which = "They are" if columns == others else f"{names_of(columns, 2)}:"
+        return (
+            plan.notes.remedy(f"{which} {label}", role={c.name: role for c in columns}) if columns else None
         )
-    if not chosen:
-        _ask_about_main(plan, main)
+
+    offers = [
+        offer("likings", Role.RATING, [column for column in others if column in alike]),
+        offer("perceived intensities", Role.INTENSITY, others),
+        offer("just-about-right", Role.JAR, [column for column in others if len(column.steps) <= 7]),
+        offer("to be left out", Role.IGNORE, others),
+    ]
+    text = (
+        f"Nothing says what {names_of(others, 4)} {'measures' if len(others) == 1 else 'measure'}. Such answers "
+        "stand in the topline, and have no part in any winner, driver or advice."
+    )
+    plan.assign(Role.OTHER, *others)
+    if set(others) <= set(alike):
+        plan.notes.warn(text, *offers)
+    elif evidence_of_liking(plan, main) != Evidence.ASSUMED:
+        plan.notes.ask(text, *offers, confirm=("That is right", "other-answers"))
+
+
+def _falls(column: Column, main: Column) -> bool:
+    both = ~np.isnan(column.scores + main.scores)
+    own, liking = column.scores[both], main.scores[both]
+    return bool(
+        len(own) > 2 and own.std() and liking.std() and np.corrcoef(own, liking)[0, 1] < -2 / len(own) ** 0.5
+    )
+
+
+def _could_be_jar(column: Column, main: Column) -> bool:
+    """On five points with most answers in the middle three, beside a liking on a longer scale."""
+    middling = np.isin(column.scores, (2, 3, 4)).sum() > 0.7 * np.isfinite(column.scores).sum()
+    return bool(set(column.steps.tolist()) <= {1, 2, 3, 4, 5} and main.steps.max(initial=0) > 6 and middling)
 
 
 def _ask_about_main(plan: Plan, main: Column) -> None:
@@ -63,33 +148,21 @@ def _ask_about_main(plan: Plan, main: Column) -> None:
 def _pair_ideals(plan: Plan) -> None:
     """`Sweetness` beside `Ideal sweetness` is a perceived intensity, and neither is a liking."""
     scored = {column: attribute_of(column.name) for column in plan.free() if column.scored}
-    for ideal, (attribute, asks_ideal) in scored.items():
-        if asks_ideal and (own := [column for column, asks in scored.items() if asks == (attribute, False)]):
+    perceived = {column: name for column, (name, ideal) in scored.items() if not ideal}
+    for ideal in [column for column in scored if column not in perceived]:
+        if own := perceived_for(ideal.name, {column.name: column for column in perceived}):
             plan.assign(Role.IDEAL, ideal)
-            plan.assign(Role.INTENSITY, own[0])
+            plan.assign(Role.INTENSITY, own)
 
 
-def _ask_about_profile(plan: Plan) -> None:
-    """A few people who score many attributes, none of them a liking, are a trained panel."""
-    scored = [
-        column for column in plan.free("", "intensity", "aspect") if column.scored and len(column.steps) > 2
+def perceived_for(ideal: str, perceived: Mapping[str, T]) -> T | None:
+    """Of the perceived intensities, by heading, the one whose ideal this heading asks for, as `id_bitt` does."""
+    wanted = attribute_of(ideal)[0]
+    names = {attribute_of(heading)[0]: each for heading, each in reversed(list(perceived.items()))}
+    longer = [
+        each for name, each in names.items() if len(wanted) >= FEWEST_LETTERS and name.startswith(wanted)
     ]
-    liking = plan.having(Role.RATING) or plan.free(
-        "overall", "liking", "liking of", "intent", "score", "value"
-    )
-    people, unnamed = plan.groups(Role.CONSUMER).max() + 1, sum(column.kind != "aspect" for column in scored)
-    if (
-        not liking
-        and people <= MOST_ASSESSORS
-        and len(scored) >= FEWEST_ATTRIBUTES
-        and 2 * unnamed > len(scored)
-    ):
-        plan.notes.require(
-            f"{counted(people, 'person', 'people')} scored {len(scored):,} attributes, and no heading speaks of "
-            "liking. Is this a trained panel's profile?",
-            plan.notes.remedy("Yes, it is a profile", profile=True),
-            confirm=("No, these are consumers' liking", "liking"),
-        )
+    return names.get(wanted) or (longer[0] if len(longer) == 1 else None)
 
 
 def _main_rating(plan: Plan, people: Ints, products: Ints) -> Column:
@@ -109,13 +182,16 @@ def _main_rating(plan: Plan, people: Ints, products: Ints) -> Column:
         )
 
     def answered(*kinds: str) -> list[Column]:
-        return [c for c in plan.free(*kinds) if len(c.answers) and not c.wording.jar]
+        return [c for c in plan.free(*kinds) if len(c.answers) and not c.wording.jar and not numbers_rows(c)]
 
     def fixed(column: Column) -> bool:
         return column.constant_within(people) or column.constant_within(products)
 
     given = plan.having(Role.RATING)
+    labelled = [column for column in answered("") if column.wording.topic == "liking"]
     best = min(given or answered(*_ORDER), key=order, default=None)
+    if labelled and not given and (best is None or best.kind not in LIKING_KINDS):
+        best = labelled[0]
     if best and (given or not order(best)[0]):
         plan.assign(Role.RATING, best)
         return best
@@ -163,17 +239,20 @@ def _description_role(plan: Plan, column: Column, people: Ints, products: Ints, 
     return Role.DESCRIPTOR if measured and column.constant_within(batches) else None
 
 
-def _answer_role(plan: Plan, column: Column, main: Column) -> Role:
-    offer = plan.offer
-    if column.kind == "cata" or (column.ticked and column.kind not in ("overall", "liking", "intent")):
+def _answer_role(plan: Plan, column: Column, main: Column) -> Role | None:
+    """None where neither its heading, its labels nor its numbers say."""
+    liking = own_evidence(plan, column) != Evidence.ASSUMED
+    if column.kind == "cata" or (column.ticked and not (liking and column.kind != "liking of")):
         return Role.CATA
+    if has_own_words(column):
+        return None
     if not column.scored:
         scale = column.kind in (*_ORDER, "jar") and len(column.labels) <= MOST_SCALE_WORDS
         if scale and anonymous_answers(column, plan.groups(Role.CONSUMER)):
             plan.notes.warn(
                 f'"{column.name}" was left out, as its answers are not a known scale: '
                 f"{listing(column.labels, 4)}.",
-                offer("Give them numbers", column, Role.JAR if column.kind == "jar" else Role.RATING),
+                plan.offer("Give them numbers", column, Role.JAR if column.kind == "jar" else Role.RATING),
             )
         return Role.IGNORE
     if column.kind == "jar" or column.wording.jar:
@@ -184,24 +263,18 @@ def _answer_role(plan: Plan, column: Column, main: Column) -> Role:
             if is_ranking(column.scores, plan.groups(Role.CONSUMER, Role.SESSION))
             else Role.IGNORE
         )
-    liking = column.kind in ("overall", "liking", "liking of", "intent")
-    if liking or column.wording.kind in ("liking", "reversed"):
+    if liking:
         return Role.RATING
     if _peaks_in_the_middle(column, main):
         return Role.JAR
     if column.kind == "intensity":
         return Role.INTENSITY
-    if column.kind in ("aspect", "score", "", "value") and _same_scale(column, main):
-        return Role.RATING
-    if column.kind not in ("product", "food", "session", "day", "replicate"):
-        plan.notes.ask(
-            f'"{column.name}" was left out, as it does not look like a rating of liking.',
-            offer("It is a rating", column, Role.RATING),
-            offer("It is a perceived intensity", column, Role.INTENSITY),
-            offer("It describes the product", column, Role.DESCRIPTOR),
-            offer("It is just-about-right", column, Role.JAR) if len(column.steps) <= 7 else None,
-        )
-    return Role.IGNORE
+    categories = column.wording.labels and not column.wording.kind and not column.kind
+    return (
+        Role.IGNORE
+        if categories or column.kind in ("product", "food", "session", "day", "replicate")
+        else None
+    )
 
 
 def _same_scale(column: Column, main: Column) -> bool:

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from palate.reading.roles.plan import Plan
 from palate.reading.table.anonymous import LARGEST_AMOUNT, holds_contact, is_label, is_plain, like_names
 from palate.reading.table.column import Column, combine, first_rows
 from palate.reading.table.table import names_of
-from palate.reading.vocabulary import RATING_KINDS, fold
+from palate.reading.vocabulary import RATING_KINDS, fold, has
 
 OTHER = "Other"
 SMALL_PANEL = 20  # people, below which two make a group rather than three
@@ -35,8 +36,11 @@ def screen_columns(plan: Plan) -> None:
     people, given = plan.groups(Role.CONSUMER, Role.EXPERT), set(map(fold, plan.options.role))
     screened = plan.having(Role.DEMOGRAPHIC, Role.CATA, Role.DESCRIPTOR, Role.TRAIT, Role.IGNORE)
     guessed = {column: plan.roles[column] for column in screened if plan.roles[column] != Role.IGNORE}
+    located = _coordinates([c for c in plan.having(Role.DEMOGRAPHIC) if fold(c.name) not in given])
     for column in screened:
-        if fold(column.name) not in given and len(column.answers):
+        if column in located:
+            plan.roles[column] = Role.PERSONAL
+        elif fold(column.name) not in given and len(column.answers):
             _screen(plan, column, people)
     if dropped := plan.having(Role.PERSONAL):
         offered = [column for column in dropped if fold(column.name) not in given][:MOST_OFFERED]
@@ -45,6 +49,20 @@ def screen_columns(plan: Plan) -> None:
             f"What may be personal was dropped, and is not saved: {names_of(dropped)}.",
             *(plan.offer(f'Keep "{column.name}"', column, guessed.get(column, usual)) for column in offered),
         )
+
+
+def _coordinates(columns: list[Column]) -> list[Column]:
+    """Two columns side by side with degrees to a few hundred metres, or one that is headed as a longitude is."""
+
+    def precise(column: Column) -> bool:
+        degrees = column.steps
+        if column.kind or len(degrees) < 3 or np.abs(degrees).max() > 180:
+            return False
+        return bool((np.abs(degrees - degrees.round(3)) > 1e-9).mean() > 0.5)
+
+    pairs = [pair for pair in pairwise(columns) if all(map(precise, pair))]
+    named = [column for column in columns if has("^(.* )?long$|^[xy]$", column.heading) and not column.whole]
+    return [*named, *(column for pair in pairs if abs(np.mean(pair[0].steps)) > 10 for column in pair)]
 
 
 def _screen(plan: Plan, column: Column, people: Ints) -> None:
@@ -62,6 +80,8 @@ def _screen(plan: Plan, column: Column, people: Ints) -> None:
             column.kind in ("", "demographic", "value", *RATING_KINDS) and plan.notes.table != "products"
         )
         personal = unknown and not column.scored and not anonymous_answers(column, people)
+    elif _is_short_list(column):
+        personal = False
     else:
         kept = anonymous_answers(column, people)
         personal = not kept
@@ -71,6 +91,15 @@ def _screen(plan: Plan, column: Column, people: Ints) -> None:
             _reword(plan, column, {text: OTHER for text in _answers(column) if text not in {*kept, OTHER}})
     if personal:
         plan.roles[column] = Role.PERSONAL
+
+
+def _is_short_list(column: Column) -> bool:
+    """Whether its answers are labels from a closed list, which is no write-in even where one person chose one."""
+    labels = set(column.key.values())
+    closed = (
+        0 < len(labels) <= FEW_LEVELS and _answers(column) <= labels and not any(map(holds_contact, labels))
+    )
+    return closed and (column.kind == "demographic" or not like_names(labels, column.title))
 
 
 def anonymous_answers(column: Column, people: Ints) -> set[str]:
@@ -97,7 +126,7 @@ def anonymous_answers(column: Column, people: Ints) -> set[str]:
     }
     groups = {text for text, size in shared.items() if size > 2 or panel < SMALL_PANEL}
     many = len(set(map(fold, groups))) > max(FEW_LEVELS, panel / USUAL_GROUP)
-    if not known and (many or (not column.kind and like_names(texts))):
+    if not known and (many or (not column.kind and like_names(texts, column.title))):
         groups = set()
     # Under a heading such as "Country", a short answer is a level even if only one person gave it.
     listed = set(filter(is_label, texts)) if known else set()
@@ -169,7 +198,7 @@ def _reword(plan: Plan, column: Column, texts: dict[str, str]) -> None:
         if cells[code] in texts:
             cells[code], values[code] = texts[cells[code]], np.nan
     reworded = replace(column, lexicon=replace(column.lexicon, texts=cells, values=values))
-    plan.columns[plan.columns.index(column)], plan.roles[reworded] = reworded, plan.roles[column]
+    plan.exchange(column, reworded)
     plan.reworded |= texts
     plan.notes.warn(
         f'"{column.name}" has {counted(len(texts), "rare answer")} that may be personal, now read as "{OTHER}".',

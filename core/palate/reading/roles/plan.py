@@ -1,25 +1,22 @@
 """How a table is being understood: its layout, and the role of each column."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from palate.arrays import Floats, Ints, Mask
+from palate.arrays import Ints, Mask
 from palate.errors import listing
 from palate.reading.corrections import Corrections, Role, TableCorrections
 from palate.reading.notes import Notes, Offer, Refusal, Remedy
+from palate.reading.roles.weights import holds_weights
 from palate.reading.table.column import Column, Texts, combine, free_name
-from palate.reading.table.table import Table, names_of
-from palate.reading.vocabulary import fold, weight_heading
+from palate.reading.table.table import Table, line_ranges, names_of
+from palate.reading.vocabulary import fold
+from palate.study.questionnaire import ANSWERS, Evidence, Measure, Question, Questionnaire
 
 MOST_SKIPPED = 30  # lines that one remedy offers to leave out
-
-
-def are_weights(heading: str, values: Floats) -> bool:
-    """Under a heading that could as well be a body's or a portion's weight, they must average about 1."""
-    certainty, known = weight_heading(heading), values[np.isfinite(values)]
-    return bool(len(known)) and (certainty == "sure" or (certainty == "maybe" and 0.8 < known.mean() < 1.25))
 
 
 @dataclass(eq=False)
@@ -29,6 +26,10 @@ class Plan:
     Attributes:
         columns: the table's columns, which are replaced as its layout is undone.
         roles: of these columns and of those that they replaced.
+        known: what the columns are already known to mean, from the study that the table belongs to.
+        verbatim: the table is that study's own, so its answers are already as a study holds them.
+        reasons: by name, why a column is left out.
+        spent: rows of the table that are accounted for, though no row of the plan comes from them.
         codes: the study's id for each person's id that may be personal; empty for one who is not in the study.
         reworded: what stands in the study for each rare answer that may be personal.
     """
@@ -36,9 +37,14 @@ class Plan:
     table: Table
     corrections: Corrections
     notes: Notes
+    known: Questionnaire = field(default_factory=Questionnaire)
+    verbatim: bool = False
     layout: str = ""
+    unfolded: bool = False
     columns: list[Column] = field(default_factory=list)
     roles: dict[Column, Role] = field(default_factory=dict)
+    reasons: dict[str, str] = field(default_factory=dict)
+    spent: list[Ints] = field(default_factory=list)
     codes: dict[str, str] = field(default_factory=dict)
     reworded: dict[str, str] = field(default_factory=dict)
     _waiting: dict[str, str] = field(default_factory=dict)
@@ -47,13 +53,8 @@ class Plan:
         self._waiting = dict(self.options.role)
         self.add(*self.table.columns)
         if self.notes.table in Role.DEMOGRAPHIC.tables:
-            self.assign(Role.DEMOGRAPHIC, *(column for column in self.columns if self._weighs(column)))
-
-    def _weighs(self, column: Column) -> bool:
-        """Whether a column holds survey weights, which are then never taken for a product or an answer."""
-        if wanted := self.corrections.weight:
-            return fold(column.name) == fold(wanted)
-        return are_weights(column.name, column.numbers)
+            weights = [column for column in self.columns if holds_weights(column, self.corrections.weight)]
+            self.assign(Role.DEMOGRAPHIC, *weights)
 
     @property
     def options(self) -> TableCorrections:
@@ -75,9 +76,9 @@ class Plan:
             if alike:
                 self.roles[min(alike, key=lambda column: column.name != name)] = Role(self._waiting.pop(name))
 
-    def check_names(self) -> None:
+    def check_names(self, but: Role | None = None) -> None:
         """Once every column exists, a role that found none is a typo."""
-        if self._waiting:
+        if set(self._waiting.values()) - {but}:
             names = names_of(self.table.columns, 20)
             raise self.notes.refusal(f"There is no column {listing(self._waiting)}. Choose from {names}.")
 
@@ -85,6 +86,71 @@ class Plan:
         for column in columns:
             if column is not None:
                 self.roles.setdefault(column, role)
+
+    def leave(self, why: str, *columns: Column) -> None:
+        """Leave these columns out. `why` is a clause, as `LeftOut` has it."""
+        self.assign(Role.IGNORE, *columns)
+        self.reasons |= dict.fromkeys([column.name for column in columns], why)
+
+    def leave_rows(self, why: str, rows: Mask) -> None:
+        """Say that these rows of the plan are left out."""
+        if rows.any():
+            self.spent.append(own := self.columns[0].rows[rows])
+            self.notes.leave("lines", [line_ranges(self.table, own)], why)
+
+    def exchange(self, column: Column, other: Column) -> None:
+        """Put another column in this one's place and role."""
+        self.columns[self.columns.index(column)], self.roles[other] = other, self.roles[column]
+
+    def said(self, column: Column) -> str | None:
+        """The role that the user gave to the column."""
+        return next(
+            (role for name, role in self.options.role.items() if fold(name) == fold(column.name)), None
+        )
+
+    def recalled(self, column: Column) -> Question | None:
+        """What is `known` of this answer. A table's only rating is the study's main one, whatever its heading."""
+        if not self.known:
+            return None
+        answers = self.known.measuring(*ANSWERS)
+        for spelt in (str, fold):
+            for each in answers:
+                if spelt(column.name) in map(
+                    spelt, [each.column] if self.verbatim else [each.typed, each.column]
+                ):
+                    return each
+        return answers[0] if answers and self.having(Role.RATING) == [column] else None
+
+    def question(self, column: Column, name: str, measure: Measure, **known: Any) -> Question:
+        """The questionnaire's entry for a column that the study calls `name`, with the usual evidence."""
+        evidence = (
+            Evidence.HEADING if column.kind else Evidence.ASSUMED if column.heading else Evidence.LAYOUT
+        )
+        evidence = Evidence.LABELS if column.wording.kind or (column.alias and column.kind) else evidence
+        entry: dict[str, Any] = {
+            "known_by": Evidence.USER if self.said(column) else evidence,
+            "heading": "" if column.name == name else column.name,
+            "labels": column.wording.labels,
+        }
+        return Question(name, measure, **entry | known)
+
+    def facts(self) -> Iterator[Question]:
+        """The questionnaire's entries for its ids, and for what it says of products and people."""
+        for role in (Role.CONSUMER, Role.EXPERT, Role.PRODUCT, Role.SESSION, Role.POSITION):
+            for column in [each for each in self.having(role) if each.heading][:1]:
+                yield self.question(column, role.value, Measure(role), labels={})
+        text = Measure.DEMOGRAPHIC if self.notes.table == "consumers" else Measure.DESCRIPTOR
+        for role, measures in (
+            (Role.TRAIT, [Measure.ATTRIBUTE]),
+            (Role.DESCRIPTOR, [Measure.DESCRIPTOR]),
+            (Role.DEMOGRAPHIC, [Measure.DEMOGRAPHIC, Measure.WEIGHT]),
+            (Role.CATEGORY, [text]),
+        ):
+            for column in self.having(role):
+                labels = {code: label for code, label in column.key.items() if label in column.labels}
+                yield from (
+                    self.question(column, column.name, measure, labels=labels) for measure in measures
+                )
 
     def derive(
         self, role: Role, title: str, texts: Texts, index: Ints, kind: str = "", beside: Column | None = None
@@ -154,6 +220,7 @@ class Plan:
     def shown(self) -> list[tuple[Column, str]]:
         """Each column that the user can give a role, with the one that it has; empty if none yet."""
         roles = {column.name: role for column, role in reversed(self.roles.items())}
+        roles |= {column.name: self.roles[column] for column in self.columns if column in self.roles}
         columns = {column.name: column for column in self.table.columns}
         for column in self.columns:
             if column.heading:

@@ -19,9 +19,10 @@ from palate.reading.roles.off_scale import (
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column
 from palate.reading.table.numbers import number
-from palate.reading.table.worded_scales import NINE_POINTS, Scale
+from palate.reading.table.worded_scales import NINE_POINTS, NO_ANSWER, Scale
 from palate.reading.vocabulary import fold, has, unaccented
-from palate.study.evident_scale import GAP_CODES, doubtful, off_scale
+from palate.study.evident_scale import GAP_CODES, HEAP, are_few, doubtful, off_scale
+from palate.study.questionnaire import Evidence
 from palate.study.rating_scale import other_scales, scale_changes
 
 MOST_OUTSIDE = 0.1  # of a second aspect's ratings; with more outside the study's scale, it has another
@@ -32,11 +33,7 @@ _RANGE = re.compile(
 )
 _STRIPPED_RANGE = re.compile(r"(?:\(|\.\.)([01])[ .](\d{1,3})[).]")  # R writes "(1-9)" as "..1.9."
 _ANCHOR = re.compile(r"(?<![\w.])([+-]?\d{1,3})\s*(?:=|:|-|is|being)\s*[^\W\d_]")
-_NO_ANSWER = re.compile(
-    r"[+-]?\d{1,3}\s*[=:-]\s*(?:(?:did )?not (?:tast|answer|rat|tri|appl)|no (?:answer|resp|opinion|prob|sabe|"
-    r"contest)|do(?:n.?t| not) know|missing|n/?a\b|dk\b|nsp\b|ne sai|non (?:gout|degust)|pas (?:gout|de rep)|"
-    r"sans (?:avis|rep)|nicht (?:probiert|verkostet)|keine? angabe|weiss nicht|sin (?:resp|probar))"
-)
+_NO_ANSWER = re.compile(rf"([+-]?\d{{1,3}})\s*[=:-]\s*(?:{NO_ANSWER})")
 _POINTS = re.compile(r"(?<![\d.,])(\d{1,2})[ _-]?(?:points?|pts?|puntos|punkte?|stufig\w*|box)(?![a-z])")
 _OUT_OF = re.compile(r"(?:(?<!\d)/|\b(?:out of|sur|sobre))\s*(5|7|9|10|15|20|100)\b")
 _SPEAKS_OF_SCALE = r"scale|echelle|escala|\w*skala|hedoni\w*|liking|rated|ratings?|scores?|notes?|dislike"
@@ -58,27 +55,70 @@ def stated_in(text: str) -> Scale | None:
     return usual[0] if usual else None
 
 
-def stated_scales(plan: Plan, columns: list[Column]) -> dict[Column, Scale]:
-    """What the user or the text around the ratings says. The first column is the main aspect."""
-    given = {fold(aspect): scale for aspect, scale in map(split_scale, plan.corrections.scale)}
-    if unknown := given.keys() - {"", *(fold(column.name) for column in columns)}:
+def gaps_stated_in(text: str) -> list[str]:
+    """The codes in `Liking (0 = not tasted)`."""
+    return _NO_ANSWER.findall(unaccented(text).casefold())
+
+
+def given_scales(plan: Plan) -> dict[str, Scale]:
+    """The user's, by folded name; the empty name stands for every aspect."""
+    return {fold(aspect): scale for aspect, scale in map(split_scale, plan.corrections.scale)}
+
+
+def stated_scales(plan: Plan, columns: list[Column]) -> dict[Column, tuple[Scale, Evidence]]:
+    """What the user, the labels, the text around the ratings or their study says. The first is the main aspect."""
+    given = given_scales(plan)
+    answers = [*columns, *plan.having(Role.JAR, Role.INTENSITY, Role.IDEAL, Role.OTHER)]
+    if unknown := given.keys() - {"", *(fold(column.name) for column in answers)}:
         raise plan.notes.refusal(
             f"There is no aspect {listing(sorted(unknown))} to give a scale. Choose from "
-            f"{listing(column.name for column in columns)}."
+            f"{listing(column.name for column in answers)}."
         )
     titles = [line for line in plan.table.caption.split("\n") if has(_SPEAKS_OF_SCALE, line)]
     stacked = [c.heading for c in plan.table.columns if plan.roles.get(c) == Role.RATING and c not in columns]
+    shared = {stated_in(heading) for heading in stacked} if len(columns) == 1 else set()
+    around = next(filter(None, [*(shared if len(shared) == 1 else []), *map(stated_in, titles)]), None)
     scales = {}
     for column in columns:
-        own = stated_in(f"{column.above} {column.heading}")
-        scale = given.get(fold(column.name)) or (given.get("") if column is columns[0] else None) or own
-        if not scale and column.kind != "intent":
-            shared = {stated_in(heading) for heading in stacked} if len(columns) == 1 else set()
-            around = filter(None, [*(shared if len(shared) == 1 else []), *map(stated_in, titles)])
-            scale = given.get("") or next(around, None)
-        if scale:
-            scales[column] = scale
+        general = column.kind != "intent"
+        candidates = [
+            (
+                given.get("") if column is columns[0] and fold(column.name) not in given else None,
+                Evidence.USER,
+            ),
+            *own_scales(plan, column),
+            (given.get("") if general else None, Evidence.USER),
+            (around if general else None, Evidence.HEADING),
+            _known_scale(plan, column),
+        ]
+        if found := [(scale, evidence) for scale, evidence in candidates if scale]:
+            scales[column] = found[0]
     return scales
+
+
+def own_scales(plan: Plan, column: Column) -> list[tuple[Scale | None, Evidence]]:
+    """What is said of this very column's scale, the strongest evidence first."""
+    given = given_scales(plan).get(fold(column.name)), Evidence.USER
+    if plan.verbatim:
+        return [given]
+    labelled = column.wording.scale if column.wording.labels else None
+    return [given, (labelled, Evidence.LABELS), (stated_in(column.title), Evidence.HEADING)]
+
+
+def _known_scale(plan: Plan, column: Column) -> tuple[Scale | None, Evidence]:
+    """The study's stated scale, unless these ratings are plainly on another, which is then asked about."""
+    known, values = plan.recalled(column), column.scores
+    if (
+        not known
+        or not known.scale
+        or known.scale_by == Evidence.ASSUMED
+        or known.ranks
+        or column.wording.kind
+    ):
+        return None, Evidence.ASSUMED
+    scale = known.scale[0], known.scale[1]
+    beyond = outside(values, scale) & ~off_scale(values) & (values != 0)
+    return scale if known.points or are_few(beyond, values) else None, known.scale_by
 
 
 def hedonic_points(
@@ -121,6 +161,9 @@ def on_scale(
     strays, sittings = [], plan.groups(Role.CONSUMER, Role.SESSION)
     for place, (column, values) in enumerate(ratings.items()):
         scale, evident = stated.get(column) or column.wording.scale, off_scale(values)
+        if plan.verbatim and not scale:
+            strays.append(Strays(column, values, np.zeros(len(values), bool)))
+            continue
         if scale and (beyond := outside(values, scale)).any():
             varied = beyond & ~evident
             other = (
@@ -150,9 +193,15 @@ def on_scale(
             )
         strays.append(Strays(column, values, cells, scale, rescaled))
     clean, scales = without_strays(plan, strays), {each.column: each.scale for each in strays if each.scale}
-    doubts = [Strays(column, values, doubtful(values)) for column, values in clean.items()]
+    doubts = [
+        Strays(column, values, doubtful(values)) for column, values in clean.items() if not plan.verbatim
+    ]
     ask_about_codes(plan, [each for each in doubts if each.column not in scales])
-    from_zero = [each for each in doubts if each.column in scales and not plan.corrections.scale]
+    from_zero = [
+        each
+        for each in doubts
+        if each.column in scales and not plan.corrections.scale and not each.column.key
+    ]
     ask_about_codes(plan, [each for each in from_zero if each.found == ["0"]], blocking=False)
     return clean, scales
 
@@ -172,6 +221,12 @@ def ask_about_ends(plan: Plan, unstated: dict[str, Floats]) -> None:
     if any(note.blocking for note in plan.notes.taken) or not (scales := other_scales(main)):
         return
     low, top = np.nanmin(main), np.nanmax(main)
+    products = plan.groups(Role.PRODUCT)
+    at_top, rated = np.bincount(products, main == top), np.bincount(products, np.isfinite(main))
+    if (
+        (at_top >= HEAP) & (at_top > 0.4 * rated)
+    ).any():  # on a longer scale, that product would have run over
+        return
     names = [each for each, values in unstated.items() if np.nanmax(values, initial=0) == top]
     plan.notes.ask(
         f'Which scale was "{name}" rated on? Its ratings run from {low:g} to {top:g}, so the top two boxes were '

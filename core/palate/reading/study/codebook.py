@@ -4,93 +4,149 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 
 from palate.errors import InputError, listing
 from palate.reading.corrections import Corrections, Role
+from palate.reading.files.spss import Dictionary
 from palate.reading.roles.plan import Plan
 from palate.reading.table.column import Column
+from palate.reading.table.numbers import number
 from palate.reading.table.table import Table
-from palate.reading.vocabulary import fold, has, kind
+from palate.reading.table.value_labels import distinct
+from palate.reading.vocabulary import SESSION_KINDS, fold, has, kind
+from palate.study.questionnaire import ANSWERS, Measure, Questionnaire
 from palate.study.study import Study
 
 _LISTED = re.compile(r"(-?\d+)\s*[=:]\s*(.+?)\s*(?=[,;|\n]\s*-?\d+\s*[=:]|$)")
-_CODE, _LABEL = "codes?|values?|valeurs?|valor|wert|codigo", r"labels?|libelles?|etiquetas?|meaning|bedeutung"
+_CODE = "codes?|values?|valeurs?|valor|wert|codigo"
+_LABEL = r"labels?|libelles?|etiquetas?|meaning|bedeutung|levels?"
+_KEYS = ("consumer", "product", "food", "code", "id", "position", *SESSION_KINDS)
+_OF_PRODUCTS = (Measure.ATTRIBUTE, Measure.DESCRIPTOR)
 
 
 @dataclass(frozen=True)
 class Codebook:
-    """`names` has a label by heading or product, and `levels` one by heading and code. Every key is folded."""
+    """Every key is folded.
 
+    Attributes:
+        stated: what the files' own codebook calls each heading or product.
+        names: what each is to be called, which may also be the user's label or an earlier file's.
+        levels: by heading and code, its label.
+        products: by code, what the study that is being joined calls each product.
+    """
+
+    stated: Mapping[str, str] = field(default_factory=dict)
     names: Mapping[str, str] = field(default_factory=dict)
     levels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    products: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, known: Questionnaire) -> "Codebook":
+        """The labels of a study, for a later file that has its codes."""
+        facts = known.measuring(*_OF_PRODUCTS, Measure.DEMOGRAPHIC)
+        return cls(
+            names={
+                fold(each.heading): each.column
+                for each in (*known.measuring(*ANSWERS), *facts)
+                if each.heading
+            },
+            levels={fold(each.typed): each.labels for each in facts if each.labels},
+            products={
+                fold(c): name for each in known.measuring(Measure.PRODUCT) for c, name in each.labels.items()
+            },
+        )
+
+    def plus(self, other: "Codebook") -> "Codebook":
+        """With the other's labels, which count for more."""
+        return Codebook(
+            *(
+                {**ours, **theirs}
+                for ours, theirs in zip(vars(self).values(), vars(other).values(), strict=True)
+            )
+        )
 
     def with_typed(self, corrections: Corrections) -> "Codebook":
         levels = {column: dict(own) for column, own in self.levels.items()}
+        by_label = {fold(label): heading for heading, label in self.names.items()}
         for key, label in corrections.rename_level.items():
             column, _, code = key.rpartition(":")
-            if re.fullmatch(r"-?[\d.]+", code.strip()):
-                levels.setdefault(fold(column), {})[fold(code)] = label
+            if np.isfinite(number(code)):
+                levels.setdefault(by_label.get(fold(column), fold(column)), {})[_code(code)] = label
         typed = {fold(old): new.strip() for old, new in corrections.label.items() if new.strip()}
-        return Codebook({**self.names, **typed}, levels)
+        relabelled = {old: typed[fold(new)] for old, new in self.names.items() if fold(new) in typed}
+        return replace(self, names={**self.names, **relabelled, **typed}, levels=levels)
 
     def name(self, old: str) -> str:
         return self.names.get(fold(old), old)
 
-    def explaining(self, table: Table) -> Table:
-        """A heading such as `Q5` holds what its label says."""
-        kinds = [column.kind or kind(self.names.get(fold(column.name), "")) for column in table.columns]
-        pairs = zip(table.columns, kinds, strict=True)
-        return replace(
-            table, columns=[c if c.kind == meant else replace(c, kind=meant) for c, meant in pairs]
-        )
+    def explaining(self, table: Table, dictionary: Dictionary) -> Table:
+        """A column such as `Q5` holds what its label says, and its codes mean what their labels do."""
 
-    def decoded(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Facts about people or products, with labels in place of codes. A code without one stays, as text."""
-        columns = {}
-        for name, column in table.items():
-            if labels := self.levels.get(fold(str(name))) or self.levels.get(fold(self.name(str(name)))):
-                codes = column.dropna().map(lambda code: f"{code:g}" if isinstance(code, float) else code)
-                if codes.map(fold).isin(labels).mean() > 0.5:
-                    columns[str(name)] = codes.map(lambda code, labels=labels: labels.get(fold(code), code))
-        return table.assign(
-            **{name: each.reindex(table.index).astype("str") for name, each in columns.items()}
-        )
+        def explained(column: Column) -> Column:
+            name, variable = fold(column.name), dictionary.variables.get(column.heading, "")
+            label = self.stated.get(name, "")
+            key = (
+                self.levels.get(name)
+                or self.levels.get(fold(label))
+                or dictionary.labels.get(column.heading, {})
+            )
+            meant = column.kind if column.kind in _KEYS else kind(label) or column.kind
+            meant = meant or kind(variable) or kind(self.names.get(name, ""))
+            same = (meant, label or variable, key) == (column.kind, "", {})
+            return column if same else replace(column, kind=meant, alias=label or variable, key=key)
 
-    def applied(self, study: Study, product_column: str = "") -> Study:
-        """The study under these names. The `levels` of `product_column` name its products."""
-        products = {
-            old: self.names.get(fold(old)) or self.levels.get(fold(product_column), {}).get(fold(old), old)
-            for old in study.products.index
-        }
-        answers = self._renamed(
-            study.ratings.columns, study.ratings.columns[:3].append(pd.Index(["position"]))
-        )
+        return replace(table, columns=list(map(explained, table.columns)))
+
+    def applied(self, study: Study, product_column: str, respelt: Mapping[str, str]) -> Study:
+        """The study under these names. The `levels` of `product_column` name its products.
+
+        Args:
+            respelt: the products that were renamed as they were read, which a later file must follow too.
+        """
+        coded = {**self.products, **distinct(self.levels.get(fold(product_column), {}))}
+
+        def called(product: str) -> str:
+            label = coded.get(fold(product)) or coded.get(_code(product), product)
+            return self.names.get(fold(product)) or self.name(label)
+
+        products = {old: called(old) for old in study.products.index}
+        answers = self._renamed(study.ratings.columns, [*study.ratings.columns[:3], "position"])
         described = self._renamed(
             [*study.description.columns, *study.experts.columns[:3]], study.experts.columns[:3]
         )
         people = self._renamed(study.consumers.columns, ())
         _require_distinct(products)
-        if not self.levels and all(
-            old == new for each in (products, answers, described, people) for old, new in each.items()
-        ):
-            return study
+        labels = {code: called(code) for code in coded if code not in map(fold, products)}
+        labels |= products | {old: called(new) for old, new in respelt.items()}
+        earlier = {
+            code: name
+            for each in study.questionnaire.measuring(Measure.PRODUCT)
+            for code, name in each.labels.items()
+        }
+        labels |= {code: labels.get(name, name) for code, name in earlier.items()}
+        labels = {old: new for old, new in labels.items() if old != new}
+        questionnaire = Questionnaire(
+            tuple(
+                replace(each, labels=labels) if each.measure == Measure.PRODUCT else each
+                for each in study.questionnaire
+            )
+        )
+        if all(old == new for each in (products, answers, described, people) for old, new in each.items()):
+            return replace(study, questionnaire=questionnaire)
         ratings, experts = (
             each.assign(product=each["product"].map(products).astype("str"))
             for each in (study.ratings, study.experts)
         )
+        questionnaire = questionnaire.renamed(answers, *ANSWERS).renamed(described, *_OF_PRODUCTS)
         return replace(
             study,
             ratings=ratings.rename(columns=answers),
             experts=experts.rename(columns=described),
-            products=self.decoded(study.products).rename(index=products, columns=described),
-            consumers=self.decoded(study.consumers).rename(columns=people),
-            aspects=tuple(answers[each] for each in study.aspects),
-            jar=tuple(answers[each] for each in study.jar),
-            cata=tuple(answers[each] for each in study.cata),
-            intensities=tuple(answers[each] for each in study.intensities),
-            ideals={answers[own]: answers[ideal] for own, ideal in study.ideals.items()},
-            scales={answers[each]: ends for each, ends in study.scales.items()},
+            products=study.products.rename(index=products, columns=described),
+            consumers=study.consumers.rename(columns=people),
+            questionnaire=questionnaire.renamed(people, Measure.DEMOGRAPHIC),
             explain_only=tuple(described[each] for each in study.explain_only),
         )
 
@@ -99,6 +155,11 @@ class Codebook:
         names |= {key: key for key in keys if key in names}
         _require_distinct(names)
         return names
+
+
+def _code(text: str) -> str:
+    """`1.0` and `01` are the code 1."""
+    return f"{value:.15g}" if np.isfinite(value := number(text)) else fold(text)
 
 
 def _require_distinct(names: Mapping[str, str]) -> None:
@@ -119,28 +180,40 @@ def read_codebook(plan: Plan) -> Codebook:
     plan.check_names()
     plan.assign(Role.ATTRIBUTE, *([] if plan.having(Role.ATTRIBUTE) else plan.free()[:1]))
     coded = [
-        c for c in plan.free() if any(map(_LISTED.match, c.labels)) or (c.scored and has(_CODE, c.heading))
+        c
+        for c in plan.free()
+        if any(map(_LISTED.match, c.labels)) or (_is_numeric(c) and has(_CODE, c.heading))
     ]
-    coded += [c for c in plan.free() if c.scored or (has(_CODE, c.heading) and not has(_LABEL, c.heading))]
+    coded += [
+        c for c in plan.free() if _is_numeric(c) or (has(_CODE, c.heading) and not has(_LABEL, c.heading))
+    ]
     plan.assign(Role.VALUE, *([] if plan.having(Role.VALUE) else coded[:1]))
-    plan.assign(Role.CATEGORY, *(column for column in plan.free() if not column.scored and column.labels))
+    plan.assign(
+        Role.CATEGORY, *(column for column in plan.free() if not _is_numeric(column) and column.labels)
+    )
     plan.assign(Role.IGNORE, *plan.free())
     texts, codes = plan.having(Role.CATEGORY), next(iter(plan.having(Role.VALUE)), None)
     questions = pd.Series(plan.having(Role.ATTRIBUTE)[0].text).replace("", None).ffill().fillna("").map(fold)
     levels: dict[str, dict[str, str]] = {}
     if codes and any(map(_LISTED.match, codes.labels)):
-        levels = {key: dict(_LISTED.findall(text)) for key, text in zip(questions, codes.text, strict=True)}
+        for key, text in zip(questions, codes.text, strict=True):
+            levels.setdefault(key, {}).update({_code(code): label for code, label in _LISTED.findall(text)})
     elif codes and texts:
         labels = _label_column(plan, texts, codes)
         texts.remove(labels)
         for key, code, label in zip(questions, codes.text, labels.text, strict=True):
-            levels.setdefault(key, {}).update({fold(code): label} if code and label else {})
+            levels.setdefault(key, {}).update({_code(code): label} if code and label else {})
     names = {key: name for key, name in zip(questions, texts[0].text, strict=True) if name} if texts else {}
     if not names and not any(levels.values()):
         raise plan.notes.refusal(
             "There are no labels. A codebook has columns for the question, the code and its label."
         )
-    return Codebook(names, levels)
+    return Codebook(names, names, {question: own for question, own in levels.items() if own})
+
+
+def _is_numeric(column: Column) -> bool:
+    """Unlike `Column.scored`, this does not count the labels of a scale."""
+    return bool(2 * np.isfinite(column.numbers).sum() > column.filled.sum())
 
 
 def _label_column(plan: Plan, texts: list[Column], codes: Column) -> Column:

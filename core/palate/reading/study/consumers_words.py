@@ -6,72 +6,135 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from palate.arrays import Floats, Mask
 from palate.errors import counted, listing
-from palate.reading.corrections import Role
+from palate.reading.corrections import NONE, Role
 from palate.reading.layouts.products_in_headings import split_headings
 from palate.reading.layouts.stacking import stack
 from palate.reading.roles import answers
 from palate.reading.roles.off_scale import among_traits, without_strays
+from palate.reading.roles.other_columns import perceived_for
 from palate.reading.roles.plan import Plan
-from palate.reading.roles.scales import stated_in
+from palate.reading.roles.scales import own_scales
 from palate.reading.study.descriptions import SOME_OVERLAP, find_key, overlap, state_roles
 from palate.reading.study.ids import read_ids
-from palate.reading.table.column import unique_names
-from palate.reading.vocabulary import attribute_of, fold, is_ideal
+from palate.reading.table.column import Column, unique_names
+from palate.reading.vocabulary import fold, is_ideal
+from palate.study.evident_scale import usual_ends
+from palate.study.questionnaire import ANSWERS, Evidence, Measure, Question, Questionnaire
 from palate.study.study import KEYS
+
+UNANSWERED = "unanswered"
 
 
 @dataclass(frozen=True, eq=False)
 class Words:
-    """A row for each row of a plan. `Study` describes the other fields, which name columns of `table`."""
+    """The answers that are neither a liking nor just-about-right: a row for each row of a plan."""
 
     table: pd.DataFrame
-    cata: tuple[str, ...]
-    intensities: tuple[str, ...]
-    ideals: dict[str, str]
+    questionnaire: Questionnaire
 
     def renamed(self, taken: Sequence[str]) -> "Words":
         """Rename the columns, so that none has a name in `taken`."""
         names = dict(zip(self.table.columns, unique_names(self.table.columns, taken), strict=True))
-        return Words(
-            self.table.rename(columns=names),
-            tuple(names[each] for each in self.cata),
-            tuple(names[each] for each in self.intensities),
-            {names[own]: names[ideal] for own, ideal in self.ideals.items()},
-        )
+        return Words(self.table.rename(columns=names), self.questionnaire.renamed(names, *ANSWERS))
 
 
 def take_words(plan: Plan) -> Words:
     """Read those columns. Rows of the product "Ideal" leave the plan, and become columns beside each person's own."""
-    terms = [term for column in plan.having(Role.CATA) for term in answers.terms(plan, column).items()]
+    found = [
+        (plan.question(column, term, Measure.CATA, heading=""), ticks)
+        for column in plan.having(Role.CATA)
+        for term, ticks in answers.terms(plan, column).items()
+    ]
     scores = {column: answers.scores(plan, column) for column in plan.having(Role.INTENSITY, Role.IDEAL)}
     if scores:
-        scores = without_strays(
-            plan, among_traits(scores, {column: stated_in(column.heading) for column in scores})
+        scores = without_strays(plan, among_traits(scores, {c: _scale(plan, c)[0] for c in scores}))
+    for column in plan.having(Role.OTHER):
+        values, scale = answers.scores(plan, column), _scale(plan, column)[0]
+        scores |= (
+            without_strays(plan, among_traits({column: values}, {column: scale}))
+            if _is_boxed(column)
+            else {column: values}
         )
-    rated = [(column.name, scores[column]) for column in plan.having(Role.INTENSITY)]
-    names = unique_names([name for name, _ in (*terms, *rated)])
+    found += [(_question(plan, c, c.name), scores[c]) for c in plan.having(Role.INTENSITY, Role.OTHER)]
+    names = unique_names([question.column for question, _ in found])
+    questions = [replace(question, column=name) for (question, _), name in zip(found, names, strict=True)]
     table = pd.DataFrame(
-        dict(zip(names, [values for _, values in (*terms, *rated)], strict=True)), range(plan.rows)
+        {name: values for name, (_, values) in zip(names, found, strict=True)}, range(plan.rows)
     )
-    ideals = {}
+    perceived = {each.column: each.column for each in questions if each.measure != Measure.OTHER}
     for column in plan.having(Role.IDEAL):
-        if own := [name for name in names if attribute_of(name)[0] == attribute_of(column.name)[0]]:
-            ideals[own[0]], table[column.name] = column.name, scores[column]
+        known = plan.recalled(column)
+        if own := perceived.get(known.ideal_of or "" if known else "") or perceived_for(
+            column.name, perceived
+        ):
+            questions.append(replace(_question(plan, column, column.name), ideal_of=own))
+            table[column.name] = scores[column]
         else:
             plan.notes.warn(
                 f'"{column.name}" was left out, as no perceived intensity has the same attribute.'
             )
-    product = plan.having(Role.PRODUCT)[0]
-    imagined = np.isin(product.text, [label for label in product.labels if is_ideal(label)])
-    if names and imagined.any() and not imagined.all():
-        people, others = plan.groups(Role.CONSUMER), [name for name in names if name not in ideals]
-        theirs = table[others][imagined].groupby(people[imagined]).first().reindex(people)
-        ideals |= {name: f"{name} (ideal)" for name in others}
+            plan.notes.leave("column", [column.name], "no perceived intensity has the same attribute")
+    if perceived and (imagined := _imagined(plan)).any():
+        people = plan.groups(Role.CONSUMER)
+        ideals = {
+            name: f"{name} (ideal)" for name in perceived if name not in {each.ideal_of for each in questions}
+        }
+        theirs = table[list(ideals)][imagined].groupby(people[imagined]).first().reindex(people)
+        questions += [
+            Question(ideal, Measure.IDEAL, Evidence.LAYOUT, ideal_of=own) for own, ideal in ideals.items()
+        ]
         table = pd.concat([table, theirs.rename(columns=ideals).set_axis(table.index)], axis=1)[~imagined]
-        plan.notes.guess(f'"{product.text[imagined][0]}" is each person\'s ideal, and not a product.')
+        plan.spent.append(plan.columns[0].rows[imagined])
         plan.reshape(~imagined)
-    return Words(table.reset_index(drop=True), tuple(names[: len(terms)]), tuple(names[len(terms) :]), ideals)
+    return Words(table.reset_index(drop=True), Questionnaire(tuple(questions)))
+
+
+def _scale(plan: Plan, column: Column) -> tuple[tuple[float, float] | None, Evidence]:
+    return next((each for each in own_scales(plan, column) if each[0]), (None, Evidence.ASSUMED))
+
+
+def _is_boxed(column: Column) -> bool:
+    """Whether it is a scale of boxes, on which a code for no answer stands out. An amount may be of any size."""
+    return column.whole and 0 < len(column.steps) <= 13 and bool(np.nanmedian(column.scores) <= 10)
+
+
+def _question(plan: Plan, column: Column, name: str) -> Question:
+    scale, by = _scale(plan, column)
+    return plan.question(
+        column, name, Measure(plan.roles[column]), scale=scale, scale_by=by, **answers.coding(plan, column)
+    )
+
+
+def _imagined(plan: Plan) -> Mask:
+    """The rows that describe a person's ideal. A tasted product may be called Ideal too, and is liked as others are."""
+    product, said, notes = plan.having(Role.PRODUCT)[0], plan.corrections.ideal, plan.notes
+    named = [label for label in product.labels if (fold(label) == fold(said) if said else is_ideal(label))]
+    rows = np.isin(product.text, named)
+    if not rows.any() or rows.all() or (plan.verbatim and not said):
+        return np.zeros(plan.rows, bool)
+    ratings: Floats = next(
+        (c.scores for c in plan.having(Role.RATING) if np.isfinite(c.scores[rows]).any()), np.empty(0)
+    )
+    if len(ratings) and not said:
+        low, high = usual_ends(ratings)
+        own = ratings[rows & np.isfinite(ratings)]
+        tasted = max((own >= high - (high - low) / 7).mean(), (own <= low + (high - low) / 7).mean()) < 0.8
+        notes.ask(
+            f'"{named[0]}" has ratings, and was read as '
+            f"{'a tasted product' if tasted else 'what each person imagines'}.",
+            notes.remedy("It is a tasted product", ideal=NONE),
+            notes.remedy("It is each person's ideal", ideal=named[0]),
+            confirm=False,
+        )
+        if tasted:
+            return np.zeros(plan.rows, bool)
+    notes.guess(f'"{named[0]}" is each person\'s ideal, and not a product.')
+    notes.leave(
+        "product", named if len(ratings) else [], "it is each person's ideal, whose liking is not used"
+    )
+    return rows
 
 
 def read_cata(plan: Plan, known: Mapping[str, list[str]], private: bool) -> tuple[Words, pd.DataFrame]:
@@ -121,8 +184,28 @@ def beside(ratings: pd.DataFrame, words: Words, ids: pd.DataFrame, plan: Plan) -
         plan.notes.warn(
             f"Left out, as they have no rating: {counted(lost, 'row')}, of {listing(ids['product'][unrated].unique())}."
         )
+        plan.leave_rows("they have no rating", unrated)
     table = words.table.set_axis(theirs).reindex(mine).set_axis(ratings.index)
+    terms, absent = list(words.questionnaire.columns(Measure.CATA)), ~mine.isin(theirs)
+    if (
+        absent.any()
+        and terms
+        and UNANSWERED not in plan.options.confirm
+        and _lists_only_ticks(words.table[terms], absent)
+    ):
+        table.loc[absent, terms] = 0.0
+        plan.notes.warn(
+            f"Every row has a tick, so the {counted(int(absent.sum()), 'serving')} without a row count as having none.",
+            plan.notes.remedy("They were not asked", confirm=[UNANSWERED]),
+        )
     return replace(words, table=table).renamed(list(ratings.columns))
+
+
+def _lists_only_ticks(ticks: pd.DataFrame, absent: Mask) -> bool:
+    """Whether no row is without a tick, though about as many would be by chance as there are servings `absent`."""
+    shares = ticks.sum() / (len(ticks) + absent.sum())
+    expected = len(absent) * (1 - shares).prod()
+    return bool((ticks.sum(axis=1) > 0).all() and expected >= 1 and absent.sum() <= 4 * expected + 4)
 
 
 def as_descriptors(ratings: pd.DataFrame, cata: Sequence[str], intensities: Sequence[str]) -> pd.DataFrame:

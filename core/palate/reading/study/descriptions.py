@@ -28,6 +28,7 @@ _KEY_KINDS = {
 
 def state_roles(plan: Plan) -> None:
     """Drop what may be personal, and say what each column was taken for, unless its heading says just that."""
+    answers.decode_facts(plan)
     screen_columns(plan)
     by_role: dict[str, list[str]] = {}
     stacked = plan.layout not in ("long", "attribute-rows") and plan.notes.table != "products"
@@ -141,6 +142,7 @@ def _role(plan: Plan, column: Column, key: Role) -> Role:
             f'"{column.name}" was left out: liking that describes the products would only predict itself.',
             plan.offer("Keep it as an attribute", column, Role.DESCRIPTOR),
         )
+        plan.leave("liking would only predict itself", column)
         return Role.IGNORE
     return Role.DESCRIPTOR
 

@@ -1,6 +1,6 @@
 """The trained panel's scores, from any layout to a row per expert, replicate and product."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,16 +8,17 @@ import pandas as pd
 from palate import limits
 from palate.errors import counted
 from palate.reading.corrections import Role
-from palate.reading.layouts.products_in_headings import Heading, split_headings
+from palate.reading.layouts.products_in_headings import Heading, crossed_headings, split_headings
 from palate.reading.layouts.stacking import find_attribute, spread_attributes, stack, stack_repeats
 from palate.reading.roles import answers
 from palate.reading.roles.keys import counts_rows, find_assessor, find_other_key, separate_repeats
 from palate.reading.roles.off_scale import among_traits, without_strays
 from palate.reading.roles.plan import Plan
-from palate.reading.roles.scales import stated_in
+from palate.reading.roles.scales import given_scales, stated_in
 from palate.reading.study.descriptions import SOME_OVERLAP, by_id, find_key, orient, overlap, state_roles
 from palate.reading.study.ids import joined, read_ids, recode
 from palate.reading.table.column import Column, combine, determines, occurrences, unique_names
+from palate.reading.table.worded_scales import Scale
 from palate.reading.vocabulary import SESSION_KINDS, fold
 from palate.study.study import EXPERT_KEYS
 
@@ -27,6 +28,7 @@ _NO_TRAITS = ("consumer", "product", "code", "id", "position", "summary", "part"
 
 def read_experts(plan: Plan, products: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The scores, and what else the table says of each product. `products` are the ids known so far."""
+    plan.options.check("experts")
     _unfold(plan, products)
     plan.assign(Role.REPLICATE, *(c for c in plan.free(*SESSION_KINDS) if 1 < len(c.labels) <= len(c) / 2))
     if plan.having(Role.EXPERT):
@@ -38,20 +40,28 @@ def read_experts(plan: Plan, products: Sequence[str]) -> tuple[pd.DataFrame, pd.
         plan.assign(
             Role.IGNORE, *(column for column in plan.free("rank") if len(column.heading.split()) == 1)
         )
+    beside = {column.name for column in plan.table.columns} if plan.layout == "expert-rows" else set()
     for column in plan.free():
-        plan.assign(_role(column, groups), column)
+        plan.assign(
+            _role(
+                column,
+                groups,
+                column.name in beside and determines(plan.groups(Role.EXPERT, Role.REPLICATE), column),
+            ),
+            column,
+        )
     state_roles(plan)
     if not (traits := plan.having(Role.TRAIT)):
         raise plan.notes.refusal(
             "There are no columns of scores. Add one for each attribute, or give this file as the products."
         )
     limits.check(len(traits), limits.DESCRIPTORS, "traits", plan.notes.source)
-    scores = _scores(plan, traits)
+    scores = _scores(plan, traits, {} if products else given_scales(plan))
     scored = ~np.isnan(scores).all(axis=0)
     if not scored.any():
         raise plan.notes.refusal("There are no scores under the headings. Choose the file that holds them.")
     plan.reshape(scored)
-    product = read_ids(plan, Role.PRODUCT, plan.groups(Role.EXPERT, Role.REPLICATE))
+    product = read_ids(plan, Role.PRODUCT, plan.groups(Role.EXPERT, Role.REPLICATE), respell=not products)
     expert = _experts(plan)
     keys = {"expert": expert, "replicate": _replicates(plan, expert, product), "product": product}
     names = unique_names([column.name for column in traits], EXPERT_KEYS)
@@ -89,19 +99,24 @@ def _product_headings(plan: Plan, person: Column | None, products: Sequence[str]
     scored = [c for c in plan.free() if c.scored and c is not person and c.kind not in SESSION_KINDS]
     if split := split_headings([c for c in scored if c.above or c.kind != "id"], products):
         rated = overlap([h.item for h in split.values()], set(map(fold, products))) > SOME_OVERLAP
-        return split if rated or any(column.above for column in split) else {}
+        return split if rated or not products or any(column.above for column in split) else {}
+    if person and not products and (crossed := crossed_headings(scored)):
+        return crossed
     if person and find_attribute(plan) and len(scored) > 1:
         return {column: Heading(column.name) for column in scored if column.kind != "summary"}
     return {}
 
 
-def _role(column: Column, products: np.ndarray) -> Role:
+def _role(column: Column, products: np.ndarray, stacked: bool) -> Role:
+    """`stacked`: it stood beside the columns that the products were taken from, so it is no score of one."""
     if column.kind == "personal" or (column.kind == "name" and not determines(products, column)):
         return Role.PERSONAL
     row_numbers = counts_rows(column) and len(column) > 20
     timed_trait = column.scored and column.heading.casefold() in ("start", "end", "time")
     admin = column.kind == "admin" and not timed_trait
     if column.kind in (*_NO_TRAITS, *SESSION_KINDS) or not len(column.answers) or row_numbers or admin:
+        return Role.IGNORE
+    if column.scored and stacked:
         return Role.IGNORE
     if column.scored:
         return (
@@ -110,8 +125,8 @@ def _role(column: Column, products: np.ndarray) -> Role:
     return Role.DESCRIPTOR if len(column.labels) > 1 and column.constant_within(products) else Role.IGNORE
 
 
-def _scores(plan: Plan, traits: list[Column]) -> np.ndarray:
-    """Traits by rows, without the values off their scale."""
+def _scores(plan: Plan, traits: list[Column], given: Mapping[str, Scale]) -> np.ndarray:
+    """Traits by rows, without the values off their scale. `given` are the user's scales."""
     scores = {column: answers.scores(plan, column) for column in traits}
     gaps = np.isnan(list(scores.values()))
     if gaps.any():
@@ -120,7 +135,7 @@ def _scores(plan: Plan, traits: list[Column]) -> np.ndarray:
             f"{plan.table.where(traits[0], np.flatnonzero(gaps.any(axis=0)))}."
         )
     if plan.having(Role.EXPERT):  # without experts, the columns are measurements on scales of their own
-        stated = {column: stated_in(f"{column.above} {column.heading}") for column in traits}
+        stated = {c: given.get(fold(c.name)) or given.get("") or stated_in(c.title) for c in traits}
         scores = without_strays(plan, among_traits(scores, stated))
     return np.array(list(scores.values()))
 

@@ -32,14 +32,18 @@ def joined(columns: list[Column]) -> tuple[Ints, np.ndarray]:
     return groups, np.array([" ".join(filter(None, part)) for part in parts], object)
 
 
-def read_ids(plan: Plan, role: Role, within: Ints | None = None, private: bool = False) -> np.ndarray:
-    """An id for each row. Spellings are merged, unless both come in the same groups of `within`."""
+def read_ids(
+    plan: Plan, role: Role, within: Ints | None = None, private: bool = False, respell: bool = False
+) -> np.ndarray:
+    """An id for each row. Spellings are merged, unless both come in the same groups of `within`.
+
+    The user's respellings of products are made in the ratings or, with `respell`, in the table that stands for them.
+    """
     columns = plan.having(role)
     groups, ids = joined(columns)
     plan.refuse(columns[0], (ids == "")[groups], f"There is no {role}")
     counts = np.bincount(groups)
-    renamed = role == Role.PRODUCT and plan.notes.table == "ratings"
-    if renamed:
+    if role == Role.PRODUCT and (plan.notes.table == "ratings" or respell):
         _rename(plan, ids)
     if not plan.corrections.keep_spellings:
         private |= role != Role.PRODUCT and bool(personal_ids(plan, role, ids))

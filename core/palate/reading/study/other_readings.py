@@ -9,9 +9,9 @@ from palate.errors import InputError, counted
 from palate.reading.corrections import LAYOUTS, TABLE_LAYOUTS, Corrections, Role
 from palate.reading.files.grid import Grid
 from palate.reading.notes import Notes, Remedy
-from palate.reading.roles.other_columns import precedence
+from palate.reading.roles.other_columns import guess_roles, precedence
 from palate.reading.roles.plan import Plan
-from palate.reading.study.ratings import Rated, plan_ratings, read_ratings
+from palate.reading.study.ratings import Rated, read_ratings, unfold
 from palate.reading.study.sheets import start_plan
 from palate.reading.table.column import Column
 from palate.reading.vocabulary import RATING_KINDS, SESSION_KINDS
@@ -56,7 +56,7 @@ class Other:
 def doubt(plan: Plan, rated: Rated) -> str | None:
     """Why a reading that went through may be wrong as a whole."""
     gist = Gist.of(rated)
-    if abs(gist.mean) > LONGEST_SCALE and not rated.scales:
+    if abs(gist.mean) > LONGEST_SCALE and not any(each.stated_scale for each in rated.questionnaire):
         return f"The ratings' mean is {gist.mean:,.0f}, outside any usual scale."
     unused = [
         column
@@ -124,7 +124,8 @@ def _tried(
     notes = Notes("ratings", grids[0].name, confirmed=corrections.tables["ratings"].confirm)
     try:
         plan = start_plan(grids, corrections.plus(**options), notes)
-        plan_ratings(plan)
+        unfold(plan)
+        guess_roles(plan)
         rated = read_ratings(plan)
     except InputError:
         return None

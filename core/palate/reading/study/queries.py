@@ -10,11 +10,12 @@ from palate.reading.table.table import names_of, read_table
 _KINDS = {"consumer": ("consumer", "id"), "product": ("product", "food", "code")}
 
 
-def read_queries(source: Input) -> pd.DataFrame:
+def read_queries(source: Input, corrections: Corrections) -> pd.DataFrame:
     """Every row in order and as text, with the ids under `consumer` and `product`."""
-    grid = read_grid(source)
+    options = corrections.tables["ratings"]
+    grid = read_grid(source, next(iter(options.sheet), None), options.encoding, options.separator)
     notes = Notes("ratings", grid.name)
-    table = read_table([grid], Corrections(), notes, tidy=False)
+    table = read_table([grid], corrections, notes, tidy=False)
     keys = {}
     for key, kinds in _KINDS.items():
         found = [column for kind in kinds for column in table.columns if column.kind == kind]

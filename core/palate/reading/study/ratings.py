@@ -1,6 +1,6 @@
 """From a table of ratings in any layout to the clean form, with what stood beside them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,15 +13,16 @@ from palate.reading.roles import answers, scales
 from palate.reading.roles.direction import RANKED_LAYOUTS, oriented, without_unranked
 from palate.reading.roles.just_about_right import centred_answers
 from palate.reading.roles.keys import find_sessions, other_ids, separate_repeats
-from palate.reading.roles.other_columns import guess_roles, precedence
+from palate.reading.roles.liking import evidence_of_liking, own_evidence
+from palate.reading.roles.other_columns import precedence
 from palate.reading.roles.plan import Plan
 from palate.reading.study.consumers_words import take_words
 from palate.reading.study.descriptions import by_id, state_roles
 from palate.reading.study.ids import joined, read_ids, recode
 from palate.reading.study.repeats import told_apart, without_duplicates
 from palate.reading.table.column import Column, combine, unique_names
-from palate.reading.table.worded_scales import Scale
 from palate.reading.vocabulary import fold
+from palate.study.questionnaire import Evidence, Measure, Question, Questionnaire
 from palate.study.study import KEYS
 
 
@@ -37,38 +38,40 @@ class Rated:
     ratings: pd.DataFrame
     products: pd.DataFrame
     consumers: pd.DataFrame
-    jar: list[str]
-    cata: list[str]
-    intensities: list[str]
-    ideals: dict[str, str]
-    ranked: bool
-    scales: dict[str, Scale]
+    questionnaire: Questionnaire
     aliases: dict[str, dict[str, str]]
 
 
-def plan_ratings(plan: Plan) -> None:
-    """Settle the layout and every column's role."""
-    unfold_ratings(plan)
-    find_sessions(plan)
-    separate_repeats(plan)
-    guess_roles(plan)
+def unfold(plan: Plan) -> None:
+    """Settle the layout and the keys, after which the plan has a row per serving."""
+    if not plan.unfolded:
+        plan.options.check("ratings")
+        unfold_ratings(plan)
+        find_sessions(plan)
+        separate_repeats(plan)
+        plan.unfolded = True
 
 
 def read_ratings(plan: Plan) -> Rated:
     state_roles(plan)
     words = take_words(plan)
-    values, ranked, stated = _scores(plan)
-    rated = np.asarray(~np.isnan(list(values.values())).all(axis=0))
-    names = unique_names([column.name for column in values], [*KEYS, "position"])
+    values = _scores(plan) if plan.having(Role.RATING) else {}
+    answered = np.array(list(values.values())) if values else words.table.to_numpy().T
+    rated = np.asarray(~np.isnan(answered).all(axis=0))
+    names = unique_names([question.column for question in values], [*KEYS, "position"])
     columns = {name: scores[rated] for name, scores in zip(names, values.values(), strict=True)}
+    questions = [question.called(name) for question, name in zip(values, names, strict=True)]
     if not rated.all():
+        served = set(joined(plan.having(Role.PRODUCT))[1])
         plan.reshape(rated)
+        gone = served - {"", *joined(plan.having(Role.PRODUCT))[1]}
+        plan.notes.leave("product", sorted(gone), "nobody rated it")
     consumer = read_ids(plan, Role.CONSUMER, plan.groups(Role.PRODUCT, Role.SESSION, Role.REPLICATE))
     session = _sessions(plan)
     sittings = combine([pd.factorize(consumer)[0], pd.factorize(session)[0]], plan.rows)
     product = read_ids(plan, Role.PRODUCT, sittings)
     given = combine(
-        [pd.factorize(scores, use_na_sentinel=False)[0] for scores in columns.values()], plan.rows
+        [pd.factorize(scores, use_na_sentinel=False)[0] for scores in answered[:, rated]], plan.rows
     )
     tasted = combine(
         [pd.factorize(session)[0], pd.factorize(product)[0], *plan.having(Role.REPLICATE)], plan.rows
@@ -81,33 +84,27 @@ def read_ratings(plan: Plan) -> Rated:
     if position := plan.having(Role.POSITION):
         columns["position"] = position[0].numbers
     centred = centred_answers(plan, plan.having(Role.JAR))
-    jar = dict(
-        zip(
-            unique_names([c.name for c in centred], [*KEYS, "position", *columns]),
-            centred.values(),
-            strict=True,
-        )
-    )
+    names = unique_names([question.column for question in centred], [*KEYS, "position", *columns])
+    jar = dict(zip(names, centred.values(), strict=True))
+    questions += [question.called(name) for question, name in zip(centred, names, strict=True)]
     words = words.renamed([*KEYS, "position", *columns, *jar])
     frame = pd.DataFrame({"consumer": consumer, "session": session, "product": product} | columns | jar)
     frame = pd.concat([frame, words.table[rated].set_axis(frame.index)], axis=1)
-    if sittings.max() + 1 == plan.rows > len(set(consumer)):
+    if values and sittings.max() + 1 == plan.rows > len(set(consumer)):
         plan.notes.warn(
             "Nobody rated two products in one session, so no ratings can be compared. Check the consumer and "
             "session columns."
         )
     parts = plan.having(Role.PRODUCT) if len(plan.having(Role.PRODUCT)) > 1 else []
     servings = combine([pd.factorize(consumer)[0], tasted], plan.rows)
+    kept = without_duplicates(plan, servings, given)
+    plan.leave_rows("they repeat a serving", ~kept)
+    questionnaire = Questionnaire((*questions, *words.questionnaire))
     return Rated(
-        frame[without_duplicates(plan, servings, given)],
+        frame[kept],
         by_id(plan, product, [*(part for part in parts if part.heading), *plan.having(Role.DESCRIPTOR)]),
         by_id(plan, consumer, plan.having(Role.DEMOGRAPHIC)),
-        list(jar),
-        list(words.cata),
-        list(words.intensities),
-        words.ideals,
-        ranked,
-        {name: stated[column] for name, column in zip(names, values, strict=True) if column in stated},
+        _as_known(questionnaire, plan.known) if plan.verbatim else questionnaire,
         {
             "product": other_ids(plan, Role.PRODUCT, product),
             "consumer": other_ids(plan, Role.CONSUMER, typed),
@@ -115,10 +112,26 @@ def read_ratings(plan: Plan) -> Rated:
     )
 
 
-def _scores(plan: Plan) -> tuple[dict[Column, Floats], bool, dict[Column, Scale]]:
-    """Each aspect with the most liked highest; whether they are ranks; and the scales that are stated."""
+def _as_known(read: Questionnaire, known: Questionnaire) -> Questionnaire:
+    """A study's own answers keep their entries, but for what the user has said of them since."""
+    earlier, kept = {(each.column, each.measure): each for each in known}, []
+    for each in read:
+        question = earlier.get((each.column, each.measure), each)
+        if each.scale_by == Evidence.USER:
+            question = replace(question, scale=each.scale, scale_by=each.scale_by)
+        if each.best and (each.best_by == Evidence.USER or each.ranks != question.ranks):
+            question = replace(
+                question, best=each.best, best_by=each.best_by, ranks=each.ranks, scale=each.scale
+            )
+        kept.append(question)
+    return Questionnaire(tuple(kept))
+
+
+def _scores(plan: Plan) -> dict[Question, Floats]:
+    """Each aspect, the main one first, with the most liked highest."""
     columns, sittings = _aspects(plan), plan.groups(Role.CONSUMER, Role.SESSION)
-    stated = scales.stated_scales(plan, columns)
+    found = scales.stated_scales(plan, columns)
+    stated = {column: scale for column, (scale, _) in found.items()}
     points = scales.hedonic_points(plan, columns, stated)
     values = {column: answers.scores(plan, column, points.get(column)) for column in columns}
     for column in columns:
@@ -129,10 +142,31 @@ def _scores(plan: Plan) -> tuple[dict[Column, Floats], bool, dict[Column, Scale]
         raise plan.notes.refusal(
             f'There are no ratings in "{columns[0].name}". Choose another column, or another file.'
         )
-    values, ranked = oriented(plan, values, sittings, checked)
-    if not ranked and columns[0] not in checked:
-        scales.ask_about_ends(plan, {c.name: values[c] for c in columns if c not in checked})
-    return values, ranked, {} if ranked else checked
+    result: dict[Question, Floats] = {}
+    for column, (scores, direction, ends) in oriented(plan, values, sittings, checked).items():
+        known_by = (own_evidence if result else evidence_of_liking)(plan, column)
+        scale_by = found[column][1] if column in found else Evidence.LABELS
+        known = plan.recalled(column)
+        intent = column.kind == "intent" or column.wording.topic == "intent"
+        question = plan.question(
+            column,
+            column.name,
+            Measure.INTENT if intent or (known and known.measure == Measure.INTENT) else Measure.LIKING,
+            known_by=Evidence.HEADING if known_by == Evidence.ASSUMED and column.kind else known_by,
+            scale=ends and tuple(map(float, ends)),
+            scale_by=scale_by if column in checked and not direction.ranks else Evidence.ASSUMED,
+            best="low" if direction.low else "high",
+            best_by=direction.known_by,
+            ranks=direction.ranks,
+            **answers.coding(plan, column),
+        )
+        result[question] = scores
+    if not all(question.ranks for question in result) and columns[0] not in checked and not plan.known:
+        unstated = zip(columns, result.values(), strict=True)
+        scales.ask_about_ends(
+            plan, {column.name: scores for column, scores in unstated if column not in checked}
+        )
+    return result
 
 
 def _aspects(plan: Plan) -> list[Column]:

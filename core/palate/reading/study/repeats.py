@@ -29,7 +29,7 @@ def told_apart(plan: Plan, consumer: np.ndarray, sessions: Ints, servings: Ints,
     given, people = plan.corrections, pd.factorize(consumer)[0]
     if given.repeated_ids == "same" or (given.duplicates and not given.repeated_ids):
         return consumer
-    records, column = _records(plan), plan.having(Role.RATING)[0]
+    records, column = _records(plan), _answer(plan)
     runs = _runs(people, records)
     turn = _turns(servings, records)
     again = _tasted_again(people, servings, turn, answers)
@@ -57,9 +57,14 @@ def told_apart(plan: Plan, consumer: np.ndarray, sessions: Ints, servings: Ints,
     return np.array(unique_names([name for _, name in pairs]), dtype=object)[person]
 
 
+def _answer(plan: Plan) -> Column:
+    """A column by whose cells the rows are placed."""
+    return (plan.having(Role.RATING) or plan.having(Role.CATA))[0]
+
+
 def _records(plan: Plan) -> Ints:
     """The rows, numbered by the line or column that they were typed in. One such is always one person's."""
-    column = plan.having(Role.RATING)[0]
+    column = _answer(plan)
     return column.origins if plan.layout == "product-rows" else column.rows
 
 
@@ -118,7 +123,7 @@ def are_others(earlier: pd.Series, later: pd.Series) -> bool:
 
 def without_duplicates(plan: Plan, servings: Ints, answers: Ints) -> Mask:
     """Which rows to keep of servings that were rated more than once. A study averages those that stay."""
-    notes, column = plan.notes, plan.having(Role.RATING)[0]
+    notes, column = plan.notes, _answer(plan)
     repeated, choice = np.bincount(servings)[servings] > 1, plan.corrections.duplicates
     if choice in ("first", "last"):
         return ~pd.Series(servings).duplicated("first" if choice == "first" else "last").to_numpy()

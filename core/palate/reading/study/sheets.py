@@ -1,7 +1,10 @@
 """Which sheets of a workbook hold which table."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
+
+import numpy as np
 
 from palate.errors import InputError, listing
 from palate.reading.corrections import TABLES, Corrections, Role
@@ -9,22 +12,36 @@ from palate.reading.files.grid import Grid, named_sheet
 from palate.reading.notes import Notes
 from palate.reading.roles.cell_evidence import NEARLY_ALL, checked_against_cells
 from palate.reading.roles.keys import find_assessor
-from palate.reading.roles.other_columns import precedence
+from palate.reading.roles.liking import MOST_ASSESSORS
+from palate.reading.roles.other_columns import guess_roles, precedence
 from palate.reading.roles.plan import Plan
 from palate.reading.study.codebook import Codebook, is_codebook
 from palate.reading.study.descriptions import CLEAR_OVERLAP, overlap
-from palate.reading.study.ratings import plan_ratings
+from palate.reading.study.ratings import unfold
 from palate.reading.table.column import NEARLY_UNIQUE, RECURRING
+from palate.reading.table.numbers import number
 from palate.reading.table.table import read_table
 from palate.reading.vocabulary import fold, has, kind, session_label, sheet_kind
+from palate.study.questionnaire import Questionnaire
 
 _MOST_TRIED = 30
+CONSUMERS_OWN = "consumers' own"
+"""A sheet of figures on each serving, such as how much was eaten. They follow from liking, and describe nothing."""
+_CONSUMPTION = r"consum(ption|ed)|consommation|intake|eaten|drunk|amount|qty|quantity|nb|time|duration|grams?"
 
 
 def start_plan(
-    grids: list[Grid], corrections: Corrections, notes: Notes, codebook: Codebook | None = None
+    grids: list[Grid],
+    corrections: Corrections,
+    notes: Notes,
+    codebook: Codebook | None = None,
+    known: Questionnaire | None = None,
+    verbatim: bool = False,
 ) -> Plan:
     """A fresh plan of the sheets. They are parsed once, however many readings are tried."""
+    codebook, known, dictionary = codebook or Codebook(), known or Questionnaire(), grids[0].dictionary
+    if known and not verbatim and notes.table == "ratings":
+        corrections = _with_known_words(corrections, known)
     key = (
         *(grid.name for grid in grids),
         repr(replace(corrections.tables[notes.table], layout=None, role={})),
@@ -37,7 +54,22 @@ def start_plan(
         grids[0].tables[key] = table, notes.taken[start:]
     else:
         notes.taken += taken
-    return Plan(codebook.explaining(table) if codebook else table, corrections, notes)
+    table = codebook.explaining(table, dictionary)
+    own = {column.name.casefold() for column in table.columns}
+    others = [(name, c.name) for c in table.columns for name in (c.alias, codebook.name(c.name)) if name]
+    if names := {other.casefold(): name for other, name in others if other.casefold() not in own}:
+        corrections = corrections.under(names)
+    if dictionary.weight and not corrections.weight and notes.table in Role.DEMOGRAPHIC.tables:
+        corrections = corrections.changed(weight=dictionary.weight)
+    return Plan(table, corrections, notes, known, verbatim)
+
+
+def _with_known_words(corrections: Corrections, known: Questionnaire) -> Corrections:
+    """The words that a study was given numbers or gaps for hold for a later file too."""
+    words = {text: point for each in known for text, point in each.points.items() if np.isnan(number(text))}
+    gaps = [text for each in known for text in each.gaps if np.isnan(number(text))]
+    options = corrections.tables["ratings"]
+    return corrections.changed(word=words | dict(options.word), missing=[*options.missing, *gaps])
 
 
 def usable(grids: list[Grid], corrections: Corrections, hidden: bool = False) -> list[Grid]:
@@ -80,6 +112,8 @@ def other_tables(
     )
     for group in groups:
         title, content = _title(group), _content(group, known)
+        if content == CONSUMERS_OWN:
+            continue
         if content == "cata" and title != "experts" and not _rates(group, known):
             found.setdefault(content, group)
         elif (
@@ -95,27 +129,31 @@ def other_tables(
     return found
 
 
-def codebook_sheets(grids: list[Grid], corrections: Corrections) -> list[Grid]:
-    """The sheet of a workbook that explains the others' codes, if it has one."""
+def codebook_sheets(books: Mapping[str, list[Grid]], corrections: Corrections) -> list[Grid]:
+    """The sheets that explain the others' codes: those of a codebook's own file, and any in the other workbooks."""
+    grids = list({grid.name: grid for book in books.values() for grid in book}.values())
     if titles := corrections.tables["codebook"].sheet:
-        return [named_sheet(grids, title) for title in titles]
-    if len(grids) < 2:
-        return []
-    for grid in usable(grids, corrections)[:_MOST_TRIED]:
-        if (
-            (plan := _trial([grid]))
-            and len(plan.columns) > 1
-            and (is_codebook(plan) or _title([grid]) == "codebook")
-        ):
-            elsewhere = {
-                fold(text)
-                for other in grids
-                if other is not grid
-                for text in other.cells.head(5).to_numpy().ravel()
-            }
-            if elsewhere & set(map(fold, plan.columns[0].labels)):
-                return [grid]
-    return []
+        return [named_sheet([*books.get("codebook", ()), *grids], title) for title in titles]
+    found = [
+        grid
+        for grid in usable(grids, corrections)[:_MOST_TRIED]
+        if len(grid.sheets) > 1 and _explains(grid, grids)
+    ]
+    given = books.get("codebook", [])
+    return found + (given[:1] if not set(given) & set(found) else [])
+
+
+def _explains(grid: Grid, grids: list[Grid]) -> bool:
+    if (
+        not (plan := _trial([grid]))
+        or len(plan.columns) < 2
+        or not (is_codebook(plan) or _title([grid]) == "codebook")
+    ):
+        return False
+    elsewhere = {
+        fold(text) for other in grids if other is not grid for text in other.cells.head(5).to_numpy().ravel()
+    }
+    return bool(elsewhere & set(map(fold, plan.columns[0].labels)))
 
 
 def note_sheets(table: str, chosen: list[Grid], notes: Notes) -> None:
@@ -128,15 +166,23 @@ def note_sheets(table: str, chosen: list[Grid], notes: Notes) -> None:
             notes.remedy(f'Read only "{titles[0]}"', sheet=titles[:1]),
         )
     elif len(chosen[0].sheets) > 1:
-        notes.guess(f"This sheet was taken for the {table}.")
+        notes.guess(
+            "This sheet was read." if table == "ratings" else f"This sheet was taken for the {table}."
+        )
 
 
-def note_unused(grids: list[Grid], chosen: list[Grid], notes: Notes) -> None:
+def note_unused(grids: list[Grid], chosen: list[Grid], known: Mapping[str, set[str]], notes: Notes) -> None:
     """A sheet that could be ratings is a question; any other is only mentioned."""
+    eaten = [grid for grid in grids[:_MOST_TRIED] if _content([grid], known) == CONSUMERS_OWN]
+    notes.leave(
+        "sheet",
+        [grid.sheet or "" for grid in eaten],
+        "it records what the consumers did, not what they found",
+    )
     rivals = [
         g
         for g in grids[:_MOST_TRIED]
-        if sheet_kind(g.sheet or "") != "summary" and _likeness_to_ratings([g])[0]
+        if g not in eaten and sheet_kind(g.sheet or "") != "summary" and _likeness_to_ratings([g])[0]
     ]
     for grid in rivals[:5]:
         notes.ask(
@@ -173,9 +219,9 @@ def _groups(grids: list[Grid]) -> list[list[Grid]]:
             key = (
                 frozenset(fold(c.heading) for c in plan.columns if c.heading and c.kind != "summary") or title
             )
-        group = groups.setdefault((key, grid.hidden), [])
+        group = groups.setdefault((key, grid.hidden, grid.file), [])
         if any(grid.cells.equals(other.cells) for other in group):
-            group = groups.setdefault(title, [])
+            group = groups.setdefault(grid.name, [])
         group.append(grid)
     return list(groups.values())
 
@@ -189,7 +235,8 @@ def _likeness_to_ratings(group: list[Grid]) -> tuple[bool, bool, bool, bool, boo
     title, plan, readable, liking = _title(group), _trial(group), False, False
     try:
         if plan:
-            plan_ratings(plan)
+            unfold(plan)
+            guess_roles(plan)
             main = min(plan.having(Role.RATING), key=precedence)
             titled = kind(group[0].sheet or "") in ("overall", "liking")
             liking = titled or main.kind in ("overall", "liking", "rank")
@@ -220,9 +267,18 @@ def _content(group: list[Grid], known: Mapping[str, set[str]]) -> str:
     products = [c for c in leading if c.kind != "consumer" and _among(c.labels, known["product"])]
     if products and len(products[0].labels) < RECURRING * plan.rows and (person := find_assessor(plan)):
         tasters = set(map(fold, person.labels))
-        the_consumers = len(tasters & known["consumer"]) > NEARLY_ALL * max(
-            len(tasters), len(known["consumer"])
+        the_consumers, renumbered = (
+            len(set(map(form, tasters)) & set(map(form, known["consumer"])))
+            > NEARLY_ALL * max(len(tasters), len(known["consumer"]))
+            for form in (str, lambda each: re.sub(r"^\D*0*", "", each))
         )
+        the_consumers |= renumbered and len(tasters) > MOST_ASSESSORS
+        figures = [
+            c for c in plan.columns if c.scored and c not in (person, products[0]) and c.kind != "position"
+        ]
+        eaten = bool(figures) and all(has(_CONSUMPTION, column.heading) for column in figures)
+        if the_consumers and (eaten or has(_CONSUMPTION, group[0].sheet or "")):
+            return CONSUMERS_OWN
         ticks = [
             column.ticked for column in plan.columns if column.kind in ("", "aspect") and len(column.answers)
         ]

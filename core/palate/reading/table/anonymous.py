@@ -5,13 +5,21 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 from palate.reading.table.worded_scales import TICKS
-from palate.reading.vocabulary import person_label
+from palate.reading.vocabulary import has, person_label
 
 LARGEST_MEASURE = 1e4  # a longer whole number could be a postcode, a date of birth or a telephone's
 LARGEST_AMOUNT = 1e7  # of an income or the like
 SHORT_NUMBER, LONG_NUMBER = 6, 8  # digits in an id
 SERIES_SHARE, SERIES_IDS = 0.15, 3  # of the ids that share a stem, where it numbers a series
 LABEL_WORDS, LABEL_LETTERS = 4, 30
+_CATEGORY_HEADING = (
+    r"brands?|marques?|marcas?|marken?|stage|status|type|category|class|group|segment|store|shop|retailer|supermarket|"
+    r"diet|occasion|usual\w*|normally|favou?rite|buys?|bought|flavou?r|style|level|situation|area|town|state|county"
+)
+_CATEGORY_WORD = (
+    r"famil(y|ies)|singles?|couples?|nesters?|nest|retired|students?|parents?|adults?|seniors?|users?|buyers?|brand|"
+    r"label|time|employed|other|none|farms?|foods?|valley|gold(en)?|original|classic|value|choice|best"
+)
 _SHORT_CODE = re.compile(r"[A-Za-z]{0,2}[-_ ]?\d{1,4}[A-Za-z]?|[A-Z]{1,2}|[a-z]")
 _ASIDE = re.compile(r" \((\d+|not rated)\)$")  # which Palate adds to tell two ids apart
 _BAND = re.compile(r"[<>≤≥~]? ?\d{1,3}([.,]\d+)?( ?[-–] ?[1-9]\d{0,2}([.,]\d+)?)?\+? ?[a-z%°]{0,6}")
@@ -38,8 +46,13 @@ def is_label(text: str) -> bool:
     return len(text.split()) <= LABEL_WORDS and len(text) <= LABEL_LETTERS and not holds_contact(text)
 
 
-def like_names(levels: Collection[str]) -> bool:
-    """Whether all are like `Ana Ruiz`, and seldom share a word as `Light User` and `Heavy User` do."""
+def like_names(levels: Collection[str], heading: str) -> bool:
+    """Whether all are like `Ana Ruiz`, and seldom share a word as `Light User` and `Heavy User` do.
+
+    A heading or a word that speaks of a category settles it the other way, as for `Young Family` or a brand.
+    """
+    if has(_CATEGORY_HEADING, heading) or any(has(_CATEGORY_WORD, level) for level in levels):
+        return False
     words = Counter(word for level in levels for word in level.split())
     titled = all(" " in level and level.istitle() and not re.search(r"\d", level) for level in levels)
     return titled and len(levels) > 1 and max(words.values()) <= max(1, len(levels) / 3)

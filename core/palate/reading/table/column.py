@@ -1,7 +1,7 @@
 """A column of a table. Each distinct text is stored and parsed once, which keeps long files quick."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from palate.arrays import Floats, Ints, Mask
 from palate.reading.table.numbers import read_numbers
+from palate.reading.table.value_labels import labelled
 from palate.reading.table.worded_scales import TICKS, Wording, worded
 
 RECURRING = 0.75
@@ -46,6 +47,8 @@ class Column:
         kind: what the heading says that it holds, see `vocabulary.kind`.
         codes: each cell's place in `lexicon`; 0 is an empty cell.
         rows, origins: the table's row and the sheet's column that each cell came from, for messages.
+        alias: its other name: its label in a codebook or, in an SPSS file, its variable's own name.
+        key: by code, its value labels.
     """
 
     name: str
@@ -56,6 +59,13 @@ class Column:
     origins: Ints
     heading: str = ""
     above: str = ""
+    alias: str = ""
+    key: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        """All that is said above it, in which a scale or a direction may be stated."""
+        return " ".join(filter(None, [self.above, self.heading, self.alias]))
 
     def holding(self, texts: Texts, index: Ints, name: str, kind: str) -> Self:
         """A new column beside this one, whose cells are `texts[index]`. It has no heading of its own."""
@@ -93,10 +103,23 @@ class Column:
 
     @cached_property
     def wording(self) -> Wording:
+        if self.key and (found := self._labelled()).labels:
+            return found
         unread = np.isnan(self.lexicon.values[self.answers])
         if not 0 < unread.sum() <= MOST_WORDINGS:
             return Wording()
         return worded(list(self.lexicon.texts[self.answers[unread]]), has_numbers=not unread.all())
+
+    def _labelled(self) -> Wording:
+        """The wording of its `key`, by the codes as this column writes them; none if they are not that key's."""
+        found, answers = labelled(self.key), self.answers
+        pairs = zip(self.lexicon.texts[answers], self.lexicon.values[answers], strict=True)
+        typed = {text: f"{value:g}" for text, value in pairs}
+        if np.isnan(self.lexicon.values[answers]).sum() > len(answers) / 2:
+            return Wording()
+        numbers = {text: found.numbers[code] for text, code in typed.items() if code in found.numbers}
+        gaps = dict.fromkeys([*found.gaps, *(text for text, code in typed.items() if code in found.gaps)])
+        return replace(found, numbers=found.numbers | numbers, gaps=tuple(gaps))
 
     @property
     def numbers(self) -> Floats:
@@ -106,13 +129,13 @@ class Column:
     @property
     def scores(self) -> Floats:
         """Numbers and worded answers; NaN elsewhere."""
-        if not self.wording.numbers:
+        if not (self.wording.numbers or self.wording.gaps):
             return self.numbers
         return self._scale[np.searchsorted(self._tally[0], self.codes)]
 
     @cached_property
     def _scale(self) -> Floats:
-        codes, meanings = self._tally[0], self.wording.numbers
+        codes, meanings = self._tally[0], self.wording.numbers | dict.fromkeys(self.wording.gaps, np.nan)
         pairs = zip(self.lexicon.texts[codes], self.lexicon.values[codes], strict=True)
         return np.array([meanings.get(t, v) for t, v in pairs]) if meanings else self.lexicon.values[codes]
 
@@ -140,6 +163,8 @@ class Column:
     def ticked(self) -> bool:
         """Whether it holds ticks: yes and no, 1 and 0, or one text and empty cells."""
         texts = self.lexicon.texts[self.answers]
+        if self.wording.kind == "ticks":
+            return True
         if len(texts) == 1 and np.isnan(self.lexicon.values[self.answers[0]]) and not self.codes.all():
             return True
         values = self.lexicon.values[self.answers]

@@ -1,7 +1,6 @@
 """Find a sheet's headings among titles, second rows of headings and repeats further down."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from palate.arrays import Ints
 from palate.reading.notes import Notes
 from palate.reading.table.column import Lexicon
-from palate.reading.vocabulary import has, kind, session_label
+from palate.reading.vocabulary import curve_heading, has, kind, session_label
 
 MOSTLY_ALIKE = 0.75  # of a row's cells, where it is data like the rows under it
 SEARCHED_ROWS, SEARCHED_COLUMNS = 60, 200
@@ -49,7 +48,7 @@ def find_blocks(
             )
         row = int(np.searchsorted(lines, header_line))
     else:
-        row = header_row(codes, lexicon, lambda texts: len(_named_keys(texts)) > 1)
+        row = _header_row(codes, lexicon)
     if header_line == 0 or (header_line is None and _is_data(codes[row : row + 2000], lexicon)):
         if header_line is None:
             notes.ask(
@@ -95,7 +94,7 @@ def without_second_table(block: Block, codes: Ints, lines: Ints, lexicon: Lexico
     return block
 
 
-def header_row(codes: Ints, lexicon: Lexicon, names_keys: Callable[[np.ndarray], bool]) -> int:
+def _header_row(codes: Ints, lexicon: Lexicon) -> int:
     """The first row that has a cell over nearly everything below it, unless a later one names the keys."""
     codes = codes[: 2 * SEARCHED_ROWS]
     filled = codes != 0
@@ -113,11 +112,15 @@ def header_row(codes: Ints, lexicon: Lexicon, names_keys: Callable[[np.ndarray],
     plausible = [row for row in rows if covers[row] >= PLAUSIBLE_COVER]
     first = next((row for row in plausible if covers[row] >= FULL_COVER), int(np.argmax(covers)))
     named = {row: _named_keys(lexicon.texts[codes[row]]) for row in plausible}
-    if keyed := [row for row in plausible if names_keys(lexicon.texts[codes[row]])]:
+    if keyed := [row for row in plausible if len(named[row]) > 1 or _heads_curves(lexicon.texts[codes[row]])]:
         return keyed[0]
     # Notes beside the table leave the headings a low cover; "Product, Yoghurt" in a title has two cells.
     one = [row for row in plausible if row < first and named[row] and filled[row].sum() > 2]
     return one[-1] if one and not named.get(first) and _is_data(codes[first:], lexicon) else first
+
+
+def _heads_curves(texts: np.ndarray) -> bool:
+    return len(texts[texts != ""]) > 2 and any(text.casefold() in ("label", "class") for text in texts[:3])
 
 
 def _named_keys(texts: np.ndarray) -> set[str]:
@@ -138,7 +141,7 @@ def _is_data(codes: Ints, lexicon: Lexicon) -> bool:
         return False
     first, body = first[used], body[:, used]
     recurs, numbers = (body == first).any(axis=0), lexicon.values[first]
-    if any(kind(text) for text in lexicon.texts[first[~recurs]]):
+    if any(kind(text) or curve_heading(text) == "label" for text in lexicon.texts[first[~recurs]]):
         return False
     numeric = ~np.isnan(numbers)
     if numeric[1:].all() and len(first) > 3 and (np.diff(numbers[1:]) == 1).all():

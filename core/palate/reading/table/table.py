@@ -19,6 +19,7 @@ from palate.reading.table.summaries import summary_rows
 from palate.reading.vocabulary import RATING_KINDS, fold, kind, session_label
 
 MOST_NAMED = 8  # lines that a message lists
+MOST_RANGES = 100  # of lines that are left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +60,24 @@ def name_lines(shown: list[str] | Ints, count: int | None = None) -> str:
     return f"line {items[0]}" if count == 1 else f"lines {', '.join(items[:-1])} and {items[-1]}"
 
 
+def line_ranges(table: Table, rows: Ints) -> str:
+    """These rows as `lines 3, 8-12`, by sheet where there are several."""
+    parts = [
+        _ranges(table.lines[rows][table.sheets[rows] == sheet], title if len(table.titles) > 1 else "")
+        for sheet, title in enumerate(table.titles)
+        if (table.sheets[rows] == sheet).any()
+    ]
+    return "; ".join(parts)
+
+
+def _ranges(lines: Ints, sheet: str = "") -> str:
+    lines = np.unique(lines)
+    runs = np.split(lines, np.flatnonzero(np.diff(lines) > 1)[:MOST_RANGES] + 1)
+    shown = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:MOST_RANGES]]
+    more = f" and {len(runs[-1]):,} more" if len(runs) > MOST_RANGES else ""
+    return f"line{'s' * (len(lines) > 1)} {', '.join(shown)}{more}{f' of sheet {sheet}' * bool(sheet)}"
+
+
 @dataclass(frozen=True, eq=False)
 class _Part:
     """A block's body. `label` is its sheet's name, or the title over it."""
@@ -73,6 +92,19 @@ class _Part:
 def read_table(grids: list[Grid], corrections: Corrections, notes: Notes, tidy: bool = True) -> Table:
     """Find the headings and read the rows under them. Without `tidy`, every such row is kept."""
     options = corrections.tables[notes.table]
+
+    def leave(grid: Grid, lines: Ints, why: str) -> None:
+        notes.leave(
+            "lines", [_ranges(lines, (grid.sheet or "") * (len(grids) > 1))] if len(lines) else [], why
+        )
+
+    for grid in grids:
+        lines = grid.cells.index.to_numpy()
+        leave(
+            grid,
+            lines[np.isin(lines, options.skip_line) | (lines > (options.last_line or np.inf))],
+            "you left them out",
+        )
     grids = [replace(g, cells=g.cells.drop(index=list(options.skip_line), errors="ignore")) for g in grids]
     grids = [replace(grid, cells=grid.cells.loc[: options.last_line]) for grid in grids]
     if any(grid.cells.empty for grid in grids):
@@ -90,6 +122,11 @@ def read_table(grids: list[Grid], corrections: Corrections, notes: Notes, tidy: 
             on_sheet.guess(f"The text on {name_lines(lines[: first.top])} was taken for a title.")
         kept = np.isin(lines, options.keep_line) | (not tidy)
         keep = _body(codes, lines, blocks, lexicon, kept, on_sheet)
+        in_body, headed = np.zeros((2, len(lines)), bool)
+        for block in blocks:
+            in_body[block.start : block.stop], headed[block.top : block.start] = True, True
+        leave(grid, lines[~in_body & ~headed], "they stand above or below the table")
+        leave(grid, lines[in_body & ~keep], "they are a summary, a note or an id alone")
         around = np.concatenate([codes[: first.top], codes[first.start :][~keep[first.start :]][:20]])
         captions += list(lexicon.texts[around[around != 0]])
         for block in blocks:

@@ -69,6 +69,12 @@ _MUCH = (
     "much too|far too|way too|not nearly|not at all|beaucoup trop|vraiment|du tout|muy|mucho|viel zu|"
     "gar nicht"
 )
+NO_ANSWER = (
+    r"(?:did )?not (?:tast|answer|rat|tri|appl|ask|serv)\w*|no (?:answer|resp|opinion|prob|sabe|contest)\w*|"
+    r"do(?:n.?t| not) know|can(?:.?t|.?not) (?:say|judge|tell)|missing|refused|skipped|n.?a\b|dk\b|nsp\b|"
+    r"(?:je )?ne sai\w*|non (?:gout|degust)\w*|pas (?:gout|de rep)\w*|sans (?:avis|rep)\w*|no lo se|ns nc|"
+    r"nicht (?:probiert|verkostet)|keine? angabe|weiss nicht|sin (?:resp|probar)\w*"
+)
 TICKS = dict.fromkeys(
     ("1", "x", "yes", "y", "true", "checked", "selected", "oui", "vrai", "si", "sí", "ja", "wahr", "✓"), 1.0
 )
@@ -87,16 +93,22 @@ class Wording:
 
     Attributes:
         kind: `liking`, `reversed` (numbered from best to worst), `jar` (centred), `numbered jar`, `numbered`,
-            or `places` (`1st`, `2=`).
+            `places` (`1st`, `2=`) or `ticks`.
         numbers: of the texts that belong to it.
         scale: its ends, where the wording shows them.
         hedonic: the texts are those of the nine-point scale, and carry no numbers of their own.
+        topic: what a scale with a better end asks about: `liking`, `intent` or `agreement`.
+        gaps: the answers that stand for none, such as `Don't know`.
+        labels: by code, what an SPSS file or a codebook calls it.
     """
 
     kind: str = ""
     numbers: dict[str, float] = field(default_factory=dict)
     scale: Scale | None = None
     hedonic: bool = False
+    topic: str = ""
+    gaps: tuple[str, ...] = ()
+    labels: dict[str, str] = field(default_factory=dict)
 
     @property
     def jar(self) -> bool:
@@ -105,9 +117,28 @@ class Wording:
 
 def worded(texts: list[str], has_numbers: bool) -> Wording:
     """The scale that most of a column's texts belong to."""
+    gaps = tuple(filter(says_no_answer, texts))
+    found = (
+        _scale_of([text for text in texts if text not in gaps], has_numbers)
+        if len(gaps) < len(texts)
+        else Wording()
+    )
+    return replace(found, gaps=gaps) if found.numbers or has_numbers else found
+
+
+def says_no_answer(text: str) -> bool:
+    """Whether the text is such as `Don't know` or `99 - Not tasted`."""
+    return re.fullmatch(rf"(?:\d+ )?(?:i )?(?:{NO_ANSWER})(?: \w+){{0,4}}", words(text)) is not None
+
+
+def is_just_right(text: str) -> bool:
+    return has(_JUST_RIGHT, text) and len(text.split()) <= 4
+
+
+def _scale_of(texts: list[str], has_numbers: bool) -> Wording:
     if all(places := [_PLACE.fullmatch(text) for text in texts]):
         return Wording("places", {found[0]: float(found[1]) for found in places if found})
-    if not (numbered := {text: found for text in texts if (found := _numbered(text))}):
+    if not (numbered := {text: found for text in texts if (found := split_number(text))}):
         return _meanings(texts, has_numbers)
     numbers = {text: number for text, (number, _) in numbered.items()}
     labels = _meanings([label for _, label in numbered.values()], has_numbers=False)
@@ -119,7 +150,7 @@ def worded(texts: list[str], has_numbers: bool) -> Wording:
             return Wording("jar", {text: direction * (n - centres[0]) for text, n in numbers.items()})
         return Wording("numbered jar", numbers)
     kind = "reversed" if len(both) > 1 and np.cov(both.T)[0, 1] < 0 else labels.kind or "numbered"
-    return Wording(kind, numbers, _numbered_scale(numbered))
+    return Wording(kind, numbers, _numbered_scale(numbered), topic=labels.topic)
 
 
 def _numbered_scale(numbered: dict[str, tuple[float, str]]) -> Scale | None:
@@ -133,7 +164,8 @@ def _numbered_scale(numbered: dict[str, tuple[float, str]]) -> Scale | None:
     return (1.0, tops.pop()) if fits else None
 
 
-def _numbered(text: str) -> tuple[float, str] | None:
+def split_number(text: str) -> tuple[float, str] | None:
+    """`7 - Like moderately` gives 7 and its label."""
     if found := _OUT_OF.fullmatch(text):
         return float(found[1].replace(",", ".")), ""
     if set(text) <= set("★☆") and "★" in text:
@@ -146,7 +178,11 @@ def _numbered(text: str) -> tuple[float, str] | None:
 
 
 def _meanings(texts: list[str], has_numbers: bool) -> Wording:
-    scales = [Wording("liking", _on_scale(texts, s), (1.0, float(len(s)))) for s in _CATEGORY_SCALES]
+    topics = ["intent", *["liking"] * (len(_CATEGORY_SCALES) - 2), "agreement"]
+    scales = [
+        Wording("liking", _on_scale(texts, labels), (1.0, float(len(labels))), topic=topic)
+        for labels, topic in zip(_CATEGORY_SCALES, topics, strict=True)
+    ]
     readings = [] if has_numbers else [Wording("jar", _just_right(texts)), *scales]
     best = max([*readings, _hedonic(texts, has_numbers)], key=lambda reading: len(reading.numbers))
     # "Fair" and "good" stand on several scales, whose ends differ.
@@ -166,12 +202,13 @@ def _hedonic(texts: list[str], has_numbers: bool) -> Wording:
     signed = {text: strength for text in texts if (strength := _signed_strength(text)) is not None}
     degrees = sorted({abs(strength) for strength in signed.values()} - {0})
     if all(degree.is_integer() for degree in degrees):
-        return Wording("liking", {text: 5 + strength for text, strength in signed.items()}, NINE_POINTS, True)
+        numbers = {text: 5 + strength for text, strength in signed.items()}
+        return Wording("liking", numbers, NINE_POINTS, hedonic=True, topic="liking")
     if has_numbers:
         return Wording()  # nothing says where these words fall among the numbers
     steps = {degree: step for step, degree in enumerate([0.0, *degrees])}
     numbers = {text: len(steps) + float(np.sign(s)) * steps[abs(s)] for text, s in signed.items()}
-    return Wording("liking", numbers, (1.0, 2.0 * len(steps) - 1))
+    return Wording("liking", numbers, (1.0, 2.0 * len(steps) - 1), topic="liking")
 
 
 def _signed_strength(text: str) -> float | None:
@@ -186,11 +223,25 @@ def _signed_strength(text: str) -> float | None:
     return sign * strength if sign and not re.sub(rf"\b(?:{known})\b| ", "", words(text)) else None
 
 
+def side_of(text: str) -> int:
+    """-1 for too little, 1 for too much, and 0 where the words do not say."""
+    return -1 if has(_LACK, text) else 1 if has(_EXCESS, text) else 0
+
+
+def degree_of(text: str) -> int:
+    """Higher for an answer that is further from just right, as `much too sweet` and `sweet++` are."""
+    return (
+        text.count("+")
+        + text.count("-")
+        + has(f"{_MUCH}|very|way|tres|sehr", text)
+        - has(_STRENGTHS[1.0], text)
+    )
+
+
 def _just_right(texts: list[str]) -> dict[str, float]:
     found = {}
     for text in texts:
-        sign = -1 if has(_LACK, text) else 1 if has(_EXCESS, text) else 0
-        if sign or has(_JUST_RIGHT, text):
+        if (sign := side_of(text)) or has(_JUST_RIGHT, text):
             found[text] = float(sign * (2 if has(_MUCH, text) else 1))
     # Two sides that read alike, as "too dry" and "too moist" do, cannot be told apart by their words.
     stems = {words(text).split()[-1] for text, number in found.items() if number > 0}

@@ -1,13 +1,11 @@
 """The tables that `palate analyze` writes, under the column names that scripts rely on."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from palate import __version__
-from palate.analysis import Analysis
 from palate.errors import InputError, listing
 from palate.insights.choices import Choices
 from palate.insights.drivers.deciles import DECILE_COLUMNS
@@ -24,14 +22,12 @@ from palate.insights.league.parity_words import GAP, IN_BRIEF, VERDICT
 from palate.insights.league.plain_means import BOXES, MEAN, PEOPLE, TOP_TWO, plain_means
 from palate.insights.league.small_tests import Outcome, SmallTest, outcome, small_test
 from palate.insights.league.standings import LETTERS, MEAN_RANK, league
-from palate.insights.sensory.cata import cata
+from palate.insights.sensory.cata import cata, correspondence
 from palate.insights.sensory.profile import profile
 from palate.insights.tastes.solutions import COLUMNS as SOLUTION_COLUMNS
-from palate.insights.tastes.solutions import solutions
 from palate.insights.tastes.subgroups import subgroups
 from palate.insights.topline import topline
 from palate.models.segmentation import WHOLE_MARKET
-from palate.models.settings import Settings
 from palate.models.suite import MODELS
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW
 from palate.study.study import Study
@@ -50,18 +46,6 @@ def check_choices(study: Study, aspect: str, choices: Choices) -> None:
         raise InputError(
             f'Reach cannot be counted as "{choices.reach}" on this scale. Choose {listing(kinds)}.'
         )
-
-
-def fitted_tables(analysis: Analysis, factors: Sequence[str] | None = None) -> dict[str, pd.DataFrame]:
-    """The tables that need a fit, by the name of their file. `factors` are those of the decile scores."""
-    return {
-        "segments": analysis.segments,
-        "groups": analysis.groups,
-        "map": analysis.map,
-        "deciles": analysis.deciles(factors),
-        "drivers": analysis.drivers,
-        "solutions": solutions(analysis, named=False).table,
-    }
 
 
 def classical_tables(
@@ -107,6 +91,13 @@ def cata_table(study: Study) -> pd.DataFrame:
         return pd.DataFrame(columns=columns)
     tests = _named(found.tests, {"Q": "Q", "p-value": "p"})
     return _long(found.shares, found.letters, "term", "share").join(tests, on="term")[columns]
+
+
+def product_map(study: Study) -> tuple[pd.DataFrame, list[float]]:
+    """The products on the map of their ticked terms, and the percent that each axis explains."""
+    if (plane := correspondence(cata(study))) is None:
+        return pd.DataFrame(columns=["product", "x", "y"]), []
+    return plane.products.set_axis(["x", "y"], axis=1).rename_axis("product").reset_index(), list(plane.shown)
 
 
 def profile_tables(study: Study, corrected: bool = True) -> dict[str, pd.DataFrame]:
@@ -229,7 +220,7 @@ def _parity_table(found: Parity | None) -> pd.DataFrame:
 
 
 def unfitted_tables(study: Study) -> dict[str, pd.DataFrame]:
-    """The `fitted_tables` of a small test: everyone is one group, and there is no map and no driver."""
+    """The `Analysis.tables` of a small test: everyone is one group, and there is no map and no driver."""
     everyone, numeric = (
         study.consumers.index,
         study.description[study.descriptors].select_dtypes("number").columns,
@@ -245,10 +236,9 @@ def unfitted_tables(study: Study) -> dict[str, pd.DataFrame]:
     }
 
 
-def unfitted_summary(study: Study, aspect: str, settings: Settings) -> dict[str, Any]:
+def unfitted_summary(study: Study, aspect: str) -> dict[str, Any]:
     return study.counts(aspect) | {
         "aspect": aspect,
-        "method": settings.method,
         "n_segments": 1,
         "verdict": "inconclusive",
         "working_groups": False,
@@ -256,6 +246,5 @@ def unfitted_summary(study: Study, aspect: str, settings: Settings) -> dict[str,
         "groups_gain": 0.0,
         "pair_error": dict.fromkeys(MODELS),
         "simulated": study.simulated,
-        "seed": settings.seed,
         "version": __version__,
     }

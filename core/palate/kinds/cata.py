@@ -1,0 +1,90 @@
+"""Ticked terms or emotions with no liking beside them. They describe the products, and name no winner."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from palate.errors import counted
+from palate.kinds.kind import OF_LIKING, OF_STUDIES, Results, StudyKind
+from palate.reading.corrections import Role
+from palate.reading.roles.liking import answer_columns
+from palate.reading.roles.other_columns import describe_servings
+from palate.reading.roles.plan import Plan
+from palate.reading.study.joining import with_other_tables
+from palate.reading.study.ratings import read_ratings, unfold
+from palate.reading.study.reading import Reading
+from palate.reading.table.column import Column
+from palate.study.study import Study
+
+if TYPE_CHECKING:
+    from palate.findings.overview.answer import Answer
+    from palate.findings.places import Place
+    from palate.findings.subject import Subject
+
+
+def _holds_terms(column: Column) -> bool:
+    return column.ticked or column.kind == "cata" or set(column.steps) == {1, 2}
+
+
+class Cata(StudyKind):
+    name, title = "cata", "a check-all-that-apply test"
+    takes = OF_STUDIES - OF_LIKING
+    tables = ("cata", "product_map")
+    no_tastes = (
+        "People ticked terms and gave no liking, so there is no winner and there are no tastes to learn."
+    )
+    methods = (
+        "Each term is tested by Cochran's Q, with Holm's correction for the number of terms, and pairs of products by "
+        "McNemar's exact test. The map is a correspondence analysis of the products' shares."
+    )
+
+    def by_answers(self, plan: Plan) -> bool:
+        answers = answer_columns(plan)
+        several = len(answers) > 1 or any(column.kind == "cata" for column in answers)
+        return several and all(map(_holds_terms, answers))
+
+    def read(self, reading: Reading) -> Study:
+        unfold(plan := reading.plans["ratings"])
+        answers = answer_columns(plan)
+        plan.assign(Role.CATA, *filter(_holds_terms, answers))
+        describe_servings(plan)
+        plan.assign(Role.CATA, *(column for column in plan.free() if column.ticked))
+        plan.assign(Role.IGNORE, *plan.free())
+        if not plan.having(Role.CATA) or plan.having(Role.RATING):
+            raise plan.notes.refusal(
+                "A CATA test has a column of ticks for each term, with 1 where it was ticked, and no liking. Add them, "
+                "or choose another kind of study."
+            )
+        return with_other_tables(reading, read_ratings(plan))
+
+    def holds(self, study: Study, aspect: str) -> bool:
+        return not study.aspects and bool(study.cata)
+
+    def questions(self) -> dict[str, Callable[["Subject"], "Answer"]]:
+        from palate.findings.overview import answer, descriptive
+
+        return {answer.DIFFER: descriptive.how_terms_differ}
+
+    def places(self) -> list["Place"]:
+        from palate.findings.places import CATA_PLACES
+
+        return CATA_PLACES
+
+    def tested(self, study: Study, aspect: str) -> str:
+        counts = study.counts()
+        return (
+            f"{counted(counts['consumers'], 'consumer')} described {counted(counts['products'], 'product')} with "
+            f"{counted(len(study.cata), 'term')}."
+        )
+
+    def results(self, content: "Subject") -> Results:
+        from palate.findings.outputs import cata_table, product_map
+
+        study, answers = content.study, self.answers(content)
+        plane, explained = product_map(study)
+        summary = study.counts() | {
+            "terms": len(study.cata),
+            "explained": explained,
+            "answers": [answer.summary() for answer in answers],
+            "warnings": list(study.warnings),
+        }
+        return Results(summary, {"cata": cata_table(study), "product_map": plane}, list(map(str, answers)))

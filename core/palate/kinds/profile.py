@@ -1,0 +1,88 @@
+"""A trained panel's profile, with no consumers."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from palate.errors import counted
+from palate.kinds.kind import OF_LIKING, OF_STUDIES, Results, StudyKind
+from palate.reading.corrections import Role
+from palate.reading.roles.liking import MANY_ATTRIBUTES, MOST_ASSESSORS, answer_columns
+from palate.reading.roles.plan import Plan
+from palate.reading.study.joining import profile_of
+from palate.reading.study.reading import Reading
+from palate.reading.vocabulary import has
+from palate.study.study import Study
+
+if TYPE_CHECKING:
+    from palate.findings.overview.answer import Answer
+    from palate.findings.places import Place
+    from palate.findings.subject import Subject
+
+_CONSUMERS = r"consumers?|respondents?|customers?|consommateur|consumidor|verbraucher|konsument"
+
+
+def scores_attributes(plan: Plan) -> bool:
+    """Whether a few people, who are not called consumers, scored many attributes."""
+    scored = [column for column in answer_columns(plan) if not column.ticked and column.kind != "rank"]
+    unnamed = sum(column.kind != "aspect" for column in scored)
+    trained = not any(has(_CONSUMERS, column.heading) for column in plan.having(Role.CONSUMER))
+    few = plan.groups(Role.CONSUMER).max() < MOST_ASSESSORS
+    return bool(trained and few and len(scored) >= MANY_ATTRIBUTES - 1 and 2 * unnamed > len(scored))
+
+
+class Profile(StudyKind):
+    name, title = "profile", "a trained panel's profile"
+    takes = OF_STUDIES - OF_LIKING - {"weight", "ideal", "duplicates", "repeated_ids", "map_consumer"}
+    tables = ("profile", "attributes", "assessors")
+    no_tastes = "This study is a trained panel's profile. Add consumers' ratings to learn their tastes."
+    methods = (
+        "Each attribute has a mixed analysis of variance, with products fixed and assessors random: the product effect "
+        "and the letters are tested against the product by assessor interaction. The PCA is of the "
+        "standardised product "
+        "means, and its ellipses show how far another panel of assessors might move each product."
+    )
+
+    def by_answers(self, plan: Plan) -> bool:
+        return scores_attributes(plan)
+
+    def read(self, reading: Reading) -> Study:
+        return profile_of(reading, guessed="ratings" in reading.plans)
+
+    def holds(self, study: Study, aspect: str) -> bool:
+        return study.ratings.empty
+
+    def questions(self) -> dict[str, Callable[["Subject"], "Answer"]]:
+        from palate.findings.overview import answer, descriptive
+
+        return {
+            answer.DIFFER: descriptive.how_they_differ,
+            answer.ALIKE: descriptive.which_are_alike,
+            answer.TRUSTED: descriptive.can_it_be_trusted,
+        }
+
+    def places(self) -> list["Place"]:
+        from palate.findings.places import PROFILE_PLACES
+
+        return PROFILE_PLACES
+
+    def tested(self, study: Study, aspect: str) -> str:
+        assessors, products = (
+            counted(study.experts["expert"].nunique(), "assessor"),
+            counted(len(study.tasted), "product"),
+        )
+        return f"{assessors} scored {products} on {counted(len(study.traits), 'attribute')}."
+
+    def results(self, content: "Subject") -> Results:
+        from palate.findings.outputs import profile_tables
+        from palate.findings.panel import expert_check
+
+        study, check, answers = content.study, expert_check(content), self.answers(content)
+        summary = {
+            "experts": len(check.experts),
+            "products": len(study.tasted),
+            "attributes": len(check.traits),
+            "answers": [answer.summary() for answer in answers],
+            "warnings": list(study.warnings),
+        }
+        tables = profile_tables(study, content.choices.corrected) | {"assessors": check.experts.reset_index()}
+        return Results(summary, tables, list(map(str, answers)))

@@ -1,0 +1,48 @@
+"""Every kind of study, and which one a table or a study is."""
+
+from palate.errors import InputError, listing
+from palate.kinds.cata import Cata
+from palate.kinds.curves import CurveKind
+from palate.kinds.difference import Difference
+from palate.kinds.kind import Kind, StudyKind
+from palate.kinds.liking import SMALL_TESTS, Liking
+from palate.kinds.profile import Profile
+from palate.kinds.unanalysed import UNANALYSED
+from palate.reading.roles.liking import has_liking
+from palate.reading.roles.plan import Plan
+from palate.reading.study.ratings import unfold
+from palate.study.study import Study
+
+LIKING = Liking()
+KINDS: tuple[Kind, ...] = (*UNANALYSED, Difference(), CurveKind(), Cata(), Profile(), *SMALL_TESTS, LIKING)
+"""The first that fits is taken, so the narrower ones come first."""
+
+
+def named(name: str) -> Kind:
+    kinds = {kind.name: kind for kind in KINDS}
+    if name not in kinds:
+        raise InputError(
+            f'There is no kind of study called "{name}". Choose from {listing(reversed(kinds), 20)}.'
+        )
+    return kinds[name]
+
+
+def recognised(plan: Plan) -> Kind:
+    """The kind that a table shows itself to be. One that shows none is read as liking, which asks what it measures."""
+    given = plan.corrections
+    rated = given.aspect or given.best or "rating" in plan.options.role.values()
+    if not rated and (found := next((kind for kind in KINDS if kind.by_headings(plan)), None)):
+        return found
+    unfold(plan)
+    if given.aspect or has_liking(plan):
+        return LIKING
+    return next((kind for kind in KINDS if kind.by_answers(plan)), LIKING)
+
+
+def kind_of(study: Study, aspect: str | None = None) -> StudyKind:
+    """The kind of a study. Of one with several aspects, one may be a small test and another not."""
+    return study.once(_kind_of, study.aspect(aspect))
+
+
+def _kind_of(study: Study, aspect: str) -> StudyKind:
+    return next(kind for kind in KINDS if isinstance(kind, StudyKind) and kind.holds(study, aspect))

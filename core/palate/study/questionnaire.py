@@ -1,0 +1,219 @@
+"""What each column of a study means, and how Palate knows; and what the files held that the study does not."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from textwrap import shorten
+
+from palate.errors import listing
+
+
+class Measure(StrEnum):
+    """What a column measures. Only `LIKING` and `INTENT` can name a winner."""
+
+    LIKING = "liking"
+    INTENT = "intent"
+    JAR = "jar"
+    CATA = "cata"
+    INTENSITY = "intensity"
+    IDEAL = "ideal"
+    OTHER = "other"
+    CORRECT = "correct"
+    LABEL = "label"
+    TIME = "time"
+    POSITION = "position"
+    ATTRIBUTE = "attribute"
+    DESCRIPTOR = "descriptor"
+    DEMOGRAPHIC = "demographic"
+    WEIGHT = "weight"
+    CONSUMER = "consumer"
+    EXPERT = "expert"
+    PRODUCT = "product"
+    SESSION = "session"
+
+
+ASPECTS = (Measure.LIKING, Measure.INTENT)
+ANSWERS = (*ASPECTS, Measure.JAR, Measure.CATA, Measure.INTENSITY, Measure.IDEAL, Measure.OTHER)
+"""The measures of the columns of `Study.ratings` that a person answered."""
+
+
+class Evidence(StrEnum):
+    """How Palate knows something, the strongest first. `STUDY` is for a later file, read as its study's first was."""
+
+    USER = "user"
+    LABELS = "labels"
+    HEADING = "heading"
+    STUDY = "study"
+    LAYOUT = "layout"
+    ASSUMED = "assumed"
+
+
+STATED = (Evidence.USER, Evidence.LABELS, Evidence.HEADING)
+
+
+@dataclass(frozen=True)
+class Question:
+    """One column. The study holds its answers with the most liked highest, and with just right at 0.
+
+    Attributes:
+        column: its name in the study. `heading` is its name in the file, where that differs.
+        known_by, scale_by, best_by: the evidence for its measure, its scale and its direction.
+        scale: the lowest and highest point.
+        best: the end that is liked most in the file, `high` or `low`; None where that does not apply or is not known.
+        ranks: only the order of a person's answers means anything.
+        labels: by code as typed, what it stands for.
+        points: by answer as typed, its number, where that is not the answer itself.
+        gaps: the answers that stand for none.
+        centre: the point that is just right.
+        ideal_of: the CATA term or intensity of which it holds each person's ideal.
+    """
+
+    column: str
+    measure: Measure
+    known_by: Evidence = Evidence.USER
+    heading: str = ""
+    scale: tuple[float, ...] | None = None
+    scale_by: Evidence = Evidence.ASSUMED
+    best: str | None = None
+    best_by: Evidence = Evidence.ASSUMED
+    ranks: bool = False
+    labels: dict[str, str] = field(default_factory=dict, hash=False)
+    points: dict[str, float] = field(default_factory=dict, hash=False)
+    gaps: tuple[str, ...] = ()
+    centre: float = 0.0
+    ideal_of: str | None = None
+
+    @property
+    def typed(self) -> str:
+        """Its name in the file, by which corrections know it."""
+        return self.heading or self.column
+
+    @property
+    def stated_scale(self) -> tuple[float, ...] | None:
+        """The scale, unless it was only judged from the answers or taken over from another file."""
+        return self.scale if self.scale_by in STATED else None
+
+    @property
+    def direction_is_assumed(self) -> bool:
+        return self.best is not None and self.best_by == Evidence.ASSUMED
+
+    def called(self, name: str) -> "Question":
+        return replace(self, column=name, heading="" if self.typed == name else self.typed)
+
+    def summary(self) -> dict[str, object]:
+        """An entry of `questionnaire` in `palate inspect --json`. `known_by` is the strongest evidence on it."""
+        evidence = [
+            self.known_by,
+            *([self.best_by] if self.best else []),
+            *([self.scale_by] if self.scale else []),
+        ]
+        return {
+            "column": self.typed
+            if self.measure == self.column and self.measure not in ANSWERS
+            else self.column,
+            "heading": self.typed,
+            "measure": self.measure,
+            "scale": self.scale and list(self.scale),
+            "best": self.best,
+            "known_by": min(evidence, key=list(Evidence).index),
+            "scale_known_by": self.scale and self.scale_by,
+            "best_known_by": self.best and self.best_by,
+            "ranks": self.ranks,
+            "labels": self.labels,
+            "gaps": list(self.gaps),
+        }
+
+
+@dataclass(frozen=True)
+class Questionnaire:
+    """The questions of a study. The first of the `ASPECTS` is the main one."""
+
+    questions: tuple[Question, ...] = ()
+
+    def __iter__(self) -> Iterator[Question]:
+        return iter(self.questions)
+
+    def __len__(self) -> int:
+        return len(self.questions)
+
+    def measuring(self, *measures: Measure) -> list[Question]:
+        return [each for each in self if each.measure in measures]
+
+    def columns(self, *measures: Measure) -> tuple[str, ...]:
+        return tuple(each.column for each in self.measuring(*measures))
+
+    def answer(self, column: str) -> Question:
+        """The question behind one of the answers in `Study.ratings`."""
+        return next(each for each in self.measuring(*ANSWERS) if each.column == column)
+
+    def plus(self, others: Iterable[Question]) -> "Questionnaire":
+        """With those of the others that are new. An answer and an attribute may share a name."""
+        known = {_identity(each): each for each in self}
+        for each in others:
+            known.setdefault(_identity(each), each)
+        return Questionnaire(tuple(known.values()))
+
+    def renamed(self, names: Mapping[str, str], *measures: Measure) -> "Questionnaire":
+        """With new names for the columns of these measures."""
+        return Questionnaire(
+            tuple(
+                replace(
+                    each.called(names.get(each.column, each.column)),
+                    ideal_of=each.ideal_of and names.get(each.ideal_of, each.ideal_of),
+                )
+                if each.measure in measures
+                else each
+                for each in self
+            )
+        )
+
+    def inherited(self) -> "Questionnaire":
+        """As evidence on a later file, whose own labels and headings count for more."""
+
+        def passed_on(evidence: Evidence) -> Evidence:
+            return evidence if evidence == Evidence.ASSUMED else Evidence.STUDY
+
+        return Questionnaire(
+            tuple(
+                replace(
+                    each,
+                    known_by=Evidence.STUDY,
+                    scale_by=passed_on(each.scale_by),
+                    best_by=passed_on(each.best_by),
+                )
+                for each in self
+            )
+        )
+
+
+def in_brief(left_out: Sequence["LeftOut"], most: int = 12) -> list[str]:
+    """A sentence for each sort of thing that was left out, without the reasons."""
+    sentences = []
+    for part in ("sheet", "column", "product"):
+        if names := list(dict.fromkeys(each.what for each in left_out if each.part == part)):
+            sentences.append(f"The {part}{'s' * (len(names) > 1)} {listing(names, most)}.")
+    for table in dict.fromkeys(each.table for each in left_out if each.part == "lines"):
+        lines = "; ".join(each.what for each in left_out if (each.part, each.table) == ("lines", table))
+        sentences.append(f"Of the {table}, {shorten(lines, 80, placeholder=' and more')}.")
+    return sentences
+
+
+def _identity(question: Question) -> tuple[str, str]:
+    return question.column, "answer" if question.measure in ANSWERS else question.measure
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Something in the files that the study does not use.
+
+    Attributes:
+        what: the name of a sheet, column or product, or the numbers of lines.
+        why: a clause without a capital or a full stop.
+        part: `sheet`, `column`, `product` or `lines`.
+        table: the one that it belongs to, such as `ratings`.
+    """
+
+    what: str
+    why: str
+    part: str = "column"
+    table: str = "ratings"
