@@ -7,7 +7,6 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from palate.cli import main
-from palate.commands import analyze
 
 GOOD = "consumer,product,liking\n1,A,3\n1,B,5\n2,A,4\n2,B,2\n"
 
@@ -71,7 +70,7 @@ def test_analyze_writes_what_scripts_rely_on(folder):
 @pytest.mark.long
 def test_the_same_seed_gives_the_same_files(folder, tmp_path):
     assert run("analyze", *files(folder), "--out", tmp_path) == 0
-    assert {path.name for path in tmp_path.glob("[!.]*")} == set(analyze.FILES)
+    assert {path.name for path in tmp_path.iterdir()} == {path.name for path in (folder / "out").iterdir()}
     assert all(path.read_bytes() == (folder / "out" / path.name).read_bytes() for path in tmp_path.iterdir())
 
 

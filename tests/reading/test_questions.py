@@ -78,8 +78,9 @@ def test_any_code_is_a_gap_if_rare_and_a_question_if_common(heading, code):
         table = with_code(CLEAN, "liking", code, count)
         truth = table[table["liking"] != code].groupby("product")["liking"].mean().to_dict()
         table = table.rename(columns={"liking": heading})
-        assert means(read(table).require() if count == 3 else answered(table, "Yes")) == pytest.approx(truth)
-    assert answered(table, "No").counts()["ratings"] == 360
+        unasked = count == 3 or f"{code} = " in heading
+        assert means(read(table).require() if unasked else answered(table, "Yes")) == pytest.approx(truth)
+    assert unasked or answered(table, "No").counts()["ratings"] == 360
 
 
 @pytest.mark.parametrize("turned", [False, True])

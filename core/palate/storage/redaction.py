@@ -149,10 +149,12 @@ def _used_labels(cells: pd.DataFrame, plan: Plan, study: Study) -> pd.DataFrame:
     labels = {column.origins[0]: column for column in (*plan.having(Role.CATEGORY), *plan.having(Role.VALUE))}
     cells = cells.copy()
     for origin, column in labels.items():
+        texts = pd.Series(column.text, plan.table.lines).replace("", None).groupby(asked).nunique()
         for line, text in zip(plan.table.lines, column.text, strict=True):
             question = kept.get(asked[line])
             used = [] if question is None else [question.column, *question.labels.values()]
-            wanted = bool(kind(text)) or text in study.products.index or any(label in text for label in used)
+            is_title = texts[asked[line]] == 1 and bool(kind(text))  # which says why the question is not kept
+            wanted = is_title or text in study.products.index or any(label in text for label in used)
             if line in cells.index and not (wanted or is_plain(text, number(text))):
                 cells.loc[line, origin] = ""
     return cells

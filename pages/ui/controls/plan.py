@@ -80,9 +80,10 @@ def _own_spread() -> float | None:
     if current().project is None:
         return None
     subject = guard.subject_without_fit()
-    if not subject.study.ranked and subject.study.coded(subject.aspect).sitting_sizes.max() > 1:
+    study, aspect = subject.study, subject.aspect
+    if aspect and not study.ranked and study.coded(aspect).sitting_sizes.max() > 1:
         with suppress(InputError):
-            return cached(spread_of, subject.study, subject.aspect)
+            return cached(spread_of, study, aspect)
     return None
 
 
