@@ -116,8 +116,10 @@ def test_each_kind_of_file_finds_its_page(open_page):
     for page in ("overview", "sensory", "topline", "panel", "launch", "plan", "report"):
         assert not rerun(app.switch_page(f"{page}.py")).error
     app = upload(open_page("data"), "t.csv", data=meaning("profile_with_rang.csv"))
-    assert list(app.workspace.project.batches[0].sources) == ["experts"]
-    labelled(app.button, "No, these are consumers").click()
+    assert app.workspace.project.study.ratings.empty
+    labelled(app.button, "Yes, it is a profile").click()
+    assert list(rerun(app).workspace.project.batches[0].sources) == ["experts"]
+    labelled(app.selectbox, "Kind of study").set_value("liking")
     assert list(rerun(app).workspace.kept["import"].batch.sources) == ["ratings"]
     app = upload(open_page("data"), "t.csv", data=meaning("two_comparisons.csv"))
     labelled(app.button, "Triangle").click()

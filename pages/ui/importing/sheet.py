@@ -48,7 +48,7 @@ def marked(grid: Grid, plan: Plan | None) -> None:
 def gist(study: Study) -> None:
     """The counts and product means that the reading gives."""
     aspect = study.aspect()
-    counts, means = study.counts(), study.rated().groupby("product")[aspect].agg(["count", "mean"])
+    counts, means = study.counts(), study.rated().groupby("product", sort=False)[aspect].agg(["count", "mean"])
     show.heading(
         f"{counted(counts['consumers'], 'person', 'people')} × {counted(counts['products'], 'product')}, "
         f"mean {study.rated()[aspect].mean():.1f}"
@@ -90,7 +90,7 @@ def questions(work: Import, plan: Plan, study: Study | None) -> None:
         answers,
         answers.index(main) if main in answers else None,
         key=f"liking_{work.revision}",
-        placeholder="The cells of the table" if study else "Choose the column",
+        placeholder="The cells of the table" if main else "Choose the column",
         take=lambda chosen: work.change(as_liking(plan, chosen) if chosen else {"aspect": None}),
     )
 

@@ -224,13 +224,13 @@ class Import:
 
 
 def _on_its_card(batch: Batch) -> Batch:
-    """A profile's file belongs under Experts, and any other kind's under Ratings, wherever it was dropped."""
+    """A file that the user calls a profile belongs under Experts, and one of any other kind under Ratings."""
     kind, sources = batch.corrections.kind, batch.sources
     if "experts" in sources and "ratings" in sources:
         return (
             replace(batch, corrections=batch.corrections.changed(kind=None)) if kind == "profile" else batch
         )
-    if "ratings" in sources and batch.reading.kind == "profile":
+    if "ratings" in sources and kind == "profile":
         moved = batch.corrections.of_experts().changed(kind=None)
         return replace(batch, sources=_moved(sources, "ratings", "experts"), corrections=moved)
     if "experts" in sources and kind not in (None, "profile") and not batch.rewritten:
