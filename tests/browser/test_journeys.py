@@ -44,6 +44,20 @@ def test_a_public_panel_from_upload_to_deck(new_tab, public_data):
     assert len(Presentation(io.BytesIO(tab.download("PowerPoint deck"))).slides) >= 10
 
 
+def test_a_real_project_goes_from_its_raw_workbooks_to_the_deck_with_four_answers(new_tab, public_data):
+    folder, tab = public_data / "raw" / "biscuit_project", new_tab()
+    tab.upload("ratings", folder / "biscuits_consumer_test.xlsx")
+    tab.click('Turn "end_liking 9pt" round').click("That is right")
+    tab.upload("experts", folder / "biscuits_sensory_profile.xlsx")
+    text = tab.click("Use the suggested pairs").click("Yes, a competitor's").text
+    assert "9 experts" in text and not re.search("Please check|Your answer is needed", text)
+    assert "Sample 10, a competitor, is the best liked" in tab.click("Analyse").text
+    deck = Presentation(io.BytesIO(tab.visit("Report").download("PowerPoint deck")))
+    tables = [shape.table for slide in deck.slides for shape in slide.shapes if shape.has_table]
+    cells = " ".join(cell.text for table in tables for cell in table.iter_cells())
+    assert "Time Consumption" in cells and "were assumed to mean liked more" in cells
+
+
 def test_a_messy_workbook_is_corrected_fitted_through_a_refresh_saved_and_opened(new_tab, tmp_path):
     study = palate.simulate(80, products=12, sessions=1, per_session=12).study
     wide = study.ratings.pivot(index="consumer", columns="product", values="acceptability")

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from palate.insights.phrasing import capitalised
 from palate.study.questionnaire import ANSWERS, Evidence, LeftOut, Measure, Question
 from palate.study.study import Study
 
@@ -52,9 +53,9 @@ def meanings(questions: Iterable[Question]) -> pd.DataFrame:
 def left_out(parts: Iterable[LeftOut]) -> pd.DataFrame:
     rows = [
         (
-            each.what.capitalize() if each.part == "lines" else f"{each.part.capitalize()} {each.what}",
+            capitalised(each.what) if each.part == "lines" else f"{each.part.capitalize()} {each.what}",
             each.table,
-            each.why.capitalize(),
+            capitalised(each.why),
         )
         for each in parts
     ]

@@ -58,7 +58,7 @@ class Role(StrEnum):
     CATA = "cata", "CATA (ticked or not)", "ratings", "cata"
     INTENSITY = "intensity", "Perceived intensity", "ratings", "cata"
     IDEAL = "ideal", "Ideal intensity", "ratings"
-    OTHER = "other", "Another answer, no liking", "ratings"
+    OTHER = "other", "Another answer", "ratings"
     CORRECT = "correct", "Right or wrong", "difference"
     ANSWER = "answer", "The sample chosen", "difference"
     KEY = "key", "The right sample", "difference"

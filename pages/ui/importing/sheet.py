@@ -48,7 +48,10 @@ def marked(grid: Grid, plan: Plan | None) -> None:
 def gist(study: Study) -> None:
     """The counts and product means that the reading gives."""
     aspect = study.aspect()
-    counts, means = study.counts(), study.rated().groupby("product", sort=False)[aspect].agg(["count", "mean"])
+    counts, means = (
+        study.counts(),
+        study.rated().groupby("product", sort=False)[aspect].agg(["count", "mean"]),
+    )
     show.heading(
         f"{counted(counts['consumers'], 'person', 'people')} × {counted(counts['products'], 'product')}, "
         f"mean {study.rated()[aspect].mean():.1f}"
