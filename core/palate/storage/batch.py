@@ -161,8 +161,14 @@ def same_data(one: Study, other: Study) -> bool:
 
 
 def _facts(study: Study) -> tuple[object, ...]:
-    answers = [(each.column, each.measure, each.ideal_of) for each in study.questionnaire.measuring(*ANSWERS)]
-    return set(answers), study.aspects, study.explain_only, study.ranked, study.scales
+    others = [each for each in study.questionnaire.measuring(*ANSWERS) if each.column not in study.aspects]
+    return (
+        {(each.column, each.measure, each.ideal_of) for each in others},
+        study.aspects,
+        study.explain_only,
+        study.ranked,
+        study.scales,
+    )
 
 
 def _implied(study: Study) -> dict[str, Any]:
