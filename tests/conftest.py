@@ -14,7 +14,7 @@ settings.load_profile("quick")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="also run the tests that are marked long")
+    parser.addoption("--quick", action="store_true", help="leave out the tests that are marked long")
 
 
 def pytest_collection_finish():
@@ -30,7 +30,7 @@ def pytest_collection_modifyitems(config, items):
             f"{item.originalname}[{case}]" for case in mark.kwargs.get("but", ())
         ]
 
-    if not config.getoption("--long"):
+    if config.getoption("--quick"):
         config.hook.pytest_deselected(items=list(filter(waits, items)))
         items[:] = [item for item in items if not waits(item)]
 
