@@ -13,7 +13,7 @@ from benchmarks.measures import Table, true_reach
 from palate.analysis import analyze
 from palate.insights.grades import GRADES, grade
 from palate.insights.launch.advice import NEARLY, Advice
-from palate.insights.launch.favourites import best_range
+from palate.insights.launch.favourites import by_favourites
 from palate.insights.launch.top_boxes import turf
 from palate.insights.liking import liking
 from palate.study.everyday import NOISE, everyday, on_nine_points
@@ -112,7 +112,7 @@ def row(name: str, count: int, attempt: Callable[..., Scores], *design: object) 
 
 def trial(design: str, seed: int) -> Scores:
     market = simulate(seed=seed, **DESIGNS[design])
-    advice = best_range(analyze(market.study))
+    advice = by_favourites(analyze(market.study))
     return scores(advice, *true_reach(market, advice.products))
 
 

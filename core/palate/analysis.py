@@ -1,7 +1,7 @@
 """The one pipeline that pages, commands and notebooks all call."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -42,6 +42,7 @@ from palate.study.study import Study
 from palate.threads import one_thread
 
 __all__ = ["Analysis", "Settings", "analyze"]
+ROLES = ("competitors", "control", "designed")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,7 +82,8 @@ class Analysis(Fitted):
             topic: one of `topics`, in any case.
             of: the factor of "Deciles", the attribute of "Scatter plots", or the product of "Against a benchmark". By
                 default, the one that a report shows first.
-            **choices: fields of `Choices`, such as `size=2`, `exclude=["B001"]` or `margin=0.5`.
+            **choices: fields of `Choices`, such as `size=2`, `exclude=["B001"]` or `margin=0.5`; and
+                `competitors`, `control` or `designed`, as `Study.stating` takes them.
 
         Returns:
             Its sentence `finding`, its `points` and `cautions`, its `tables` by name, and `figure()`, a Plotly chart.
@@ -89,10 +91,19 @@ class Analysis(Fitted):
         Raises:
             InputError: if there is no such topic, or the study lacks what the finding needs.
         """
+        known = [each.name for each in fields(Choices)]
+        if unknown := [name for name in choices if name not in (*known, *ROLES)]:
+            raise InputError(
+                f"There is no choice {listing(unknown)}. Choose from {listing([*known, *ROLES], 20)}."
+            )
+        subject = self._subject
+        if roles := {name: choices.pop(name) for name in ROLES if name in choices}:
+            fitted = replace(self, source=self.source.stating(**roles)).prepared_as(self.training)
+            subject = fitted._subject
         hashable: dict[str, Any] = {
             name: tuple(each) if isinstance(each, list) else each for name, each in choices.items()
         }
-        return finding_on(replace(self._subject, choices=Choices(**hashable)), topic, of)
+        return finding_on(replace(subject, choices=Choices(**hashable)), topic, of)
 
     def what_if(self, product: str, changes: Mapping[str, float | str]) -> Finding:
         """Predict the liking of one of our products after a change.
@@ -143,7 +154,8 @@ class Analysis(Fitted):
             newcomers: their ratings, of all the products or a few, read with `read_study(..., like=study)`.
 
         Returns:
-            A row per person: `consumer`, `group`, and the `probability` that they belong to it, from 0 to 1.
+            A row per person: `consumer`, `group`, and the `probability` that they belong to it, from 0 to 1. Both are
+            empty for someone who rated fewer than two of the study's products.
         """
         return assign(self.grouped, newcomers).table
 
@@ -207,7 +219,9 @@ class Analysis(Fitted):
                 f"products are {listing(self.study.products.index)}. To score an untasted one, add it to the "
                 "products table."
             )
-        score = self.grouped.suite.score(model, consumer, product)
+        suite = replace(self.grouped.suite, segment_scores=self.grouped.segment_scores)
+        of_market = (model == "market") | (consumer < 0) | ~suite.usable[consumer]
+        score = suite.score(model, consumer, product) + of_market * self.tilt()[product]
         return queries.assign(score=score, **expected_ratings(self, model, consumer, product))
 
     def strangers(self, consumers: pd.Series) -> list[str]:
@@ -222,7 +236,7 @@ class Analysis(Fitted):
     def summary(self, choices: Choices | None = None) -> dict[str, Any]:
         """What `summary.json` holds. Its advice follows the `choices`."""
         found = answers(replace(self._subject, choices=choices or Choices()))
-        means, shares = self.accuracy.models["means"], self.grouped.membership.value_counts(True, False)
+        means, shares = self.accuracy.models["means"], self.grouped.shares
         gain = groups_gain(self.grouped)
         return self.study.counts(self.aspect) | {
             "kind": kind_of(self.study, self.aspect).name,

@@ -162,7 +162,7 @@ def test_new_settings_for_the_curves_leave_the_same_tab_open(new_tab):
     tab = new_tab("curves").click("Open the simulated curves").turn_to("Similarity")
     tab.page.get_by_text("Method settings").click()
     tab.settle().page.get_by_role("spinbutton", name="Labels").fill("4")
-    assert "with 4 labels" in tab.click("Apply").text
+    expect(tab.settle().click("Apply").page.get_by_test_id("stMain")).to_contain_text("with 4 labels")
     expect(tab.page.get_by_role("tab", name="Similarity")).to_have_attribute(
         "aria-selected", "true", timeout=2000
     )

@@ -41,7 +41,7 @@ def test_between_people_it_is_the_one_way_anova(seed):
 def test_on_complete_blocks_with_ties_it_is_friedmans_test(seed, items):
     values = np.random.default_rng(seed).integers(1, 6, (12, items)).astype(float)
     test, expected = (
-        rank_test(*np.indices(values.shape).reshape(2, -1), values.ravel()),
+        rank_test(*np.indices(values.shape).reshape(2, -1), values.ravel(), np.ones(values.size)),
         stats.friedmanchisquare(*values.T),
     )
     assert test.name == "Friedman's test"
@@ -52,7 +52,7 @@ def test_on_balanced_blocks_it_is_durbins_test():
     item = np.tile((np.arange(7)[:, None] + [0, 1, 3]) % 7, (2, 1))
     ranks = np.random.default_rng(0).permuted(np.tile([1.0, 2, 3], (14, 1)), axis=1)
     sums = np.bincount(item.ravel(), ranks.ravel())
-    test = rank_test(np.arange(14).repeat(3), item.ravel(), ranks.ravel())
+    test = rank_test(np.arange(14).repeat(3), item.ravel(), ranks.ravel(), np.ones(42))
     assert test.name == "Durbin's test"
     assert test.statistic == pytest.approx(12 * 6 / (6 * 7 * 8) * np.sum((sums - 12) ** 2))
 

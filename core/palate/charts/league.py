@@ -55,8 +55,7 @@ def parity_bars(parity: Parity) -> Bars:
         ],
         [Series(GAP, ACCENT, figures(table, GAP), (table[VERDICT] != UNSURE).tolist())],
         f"Difference from {parity.benchmark} (rating points)",
-        f"{part}Pale bars are neither significantly different nor shown to be equal, "
-        f"within {parity.margin:g} points.",
+        f"{part}Pale bars are not shown to be better, worse, or equal within {parity.margin:g} points.",
         band=parity.margin,
     )
 

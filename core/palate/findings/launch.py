@@ -3,12 +3,13 @@
 from functools import partial
 
 from palate.charts.launch import reach_bars, turf_bars, turf_chart
-from palate.findings.finding import Finding, non_empty
+from palate.errors import InputError
+from palate.findings.finding import Finding, Lacking, non_empty
 from palate.findings.subject import Subject
 from palate.insights.grades import percent
-from palate.insights.launch.advice import TOP_TWO_BOXES, Advice
-from palate.insights.launch.favourites import best_range
-from palate.insights.launch.top_boxes import Turf, reach_kinds, turf
+from palate.insights.launch.advice import Advice
+from palate.insights.launch.best import best_range
+from palate.insights.launch.top_boxes import Turf, reach_kinds
 from palate.insights.phrasing import named
 
 
@@ -18,8 +19,8 @@ def advised_range(subject: Subject) -> Advice:
     Unless she chose, Palate picks the size, and reach is by top two boxes where the scale allows.
     """
     chosen, kinds = subject.choices, subject.once(reach_kinds, subject.study, subject.aspect)
-    advise = turf if (chosen.reach if chosen.reach in kinds else kinds[0]) == TOP_TWO_BOXES else best_range
-    return subject.once(advise, subject.analysis, chosen.size, chosen.include, chosen.exclude)
+    reach = chosen.reach if chosen.reach in kinds else None
+    return subject.once(best_range, subject.analysis, chosen.size, chosen.include, chosen.exclude, reach)
 
 
 def constraints(subject: Subject) -> list[str]:
@@ -32,7 +33,10 @@ def constraints(subject: Subject) -> list[str]:
 
 
 def range_of_products(subject: Subject) -> Finding:
-    advice = advised_range(subject)
+    try:
+        advice = advised_range(subject)
+    except InputError as error:
+        raise Lacking(str(error)) from error
     counted = advice if isinstance(advice, Turf) else None
     added = {"What each product adds": counted.added} if counted else {}
     probability = percent(advice.probability)

@@ -116,8 +116,11 @@ def profile_tables(study: Study, corrected: bool = True) -> dict[str, pd.DataFra
     tests = _named(found.tests if found else pd.DataFrame(), names).astype(
         {"df": "Int64", "df_error": "Int64"}
     )
+    if found:
+        means = _long(found.means, found.letters, "attribute", "mean")
+        means = means.assign(team=means["product"].map(found.team + 1)) if found.team.any() else means
     return {
-        "profile": _long(found.means, found.letters, "attribute", "mean") if found else means,
+        "profile": means,
         "attributes": tests.rename_axis("attribute").reset_index(),
     }
 

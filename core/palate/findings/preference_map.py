@@ -20,8 +20,8 @@ DIAMONDS = (
     "scattered that people near it like that other level more."
 )
 FIRST_CHOICES = (
-    "A cell's percentage is the share of people who rated it highest among what they tasted, with ties split. The "
-    "predicted share is for tasting the same again. Do not count the dots: the map draws people of whom it knows "
+    "A cell's percentage is the share of people who rated it highest among what they tasted, with ties "
+    "split. Do not count the dots: the map draws people of whom it knows "
     "little towards the crowd."
 )
 
@@ -30,8 +30,11 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
     """Describe the g_cl map (Luaces et al.), by default with the Voronoi cells that tell most."""
     analysis = subject.analysis
     cells = cells or subject.once(reading.first_cells, analysis)
-    shares = cells.table.drop(columns=["x", "y", reading.SHARE])
-    shares = shares.sort_values(reading.COUNTED, ascending=False, kind="stable")
+    shares = cells.table.drop(columns=["x", "y", reading.SHARE, *[reading.PREDICTED] * cells.is_counted])
+    modelled = cells.by_product and not cells.is_counted
+    shares = shares.sort_values(
+        reading.PREDICTED if modelled else reading.COUNTED, ascending=False, kind="stable"
+    )
     if cells.by_product:
         shares = shares.drop(columns="Products").rename(columns={"Level": "Product"})
     seed = "its product" if cells.by_product else "its level's products, on average,"
@@ -49,6 +52,9 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
             f"A cell holds the people who are nearer to {seed} than to any other.",
             None if cells.by_product else DIAMONDS,
             FIRST_CHOICES,
+            None
+            if cells.is_counted
+            else f"The predicted share is for tasting {'them all' if modelled else 'the same again'}.",
             None if pays else third_axis,
             across_blocks(analysis),
         ),

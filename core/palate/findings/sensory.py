@@ -8,7 +8,7 @@ import pandas as pd
 from palate.charts.sensory import MOST_PRODUCTS, MOST_WORDS, external_chart, external_points, grid_chart
 from palate.charts.sensory_map import MOST_TRAITS, biplot
 from palate.errors import counted
-from palate.findings.finding import Finding, Lacking, non_empty
+from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.subject import Subject
 from palate.insights.panel.sensory_map import sensory_map
 from palate.insights.phrasing import in_words, named, of_all
@@ -17,6 +17,7 @@ from palate.insights.sensory.profile import Profile, profile
 from palate.stats.significance import CORRECTED
 
 MOST_MARKS = 3
+TEAMS = "Separate teams scored these products, so a distance between two teams' products may be that of the teams."
 NEAR_GUESSING = 45
 """Percent of unseen pairs in the wrong order, above which an external map gets no slide."""
 
@@ -69,12 +70,15 @@ def attributes(subject: Subject) -> Finding:
     points = []
     if differing:
         first = means[differing[0]]
+        spans = first.groupby(found.team).agg(lambda own: own.max() - own.min())
+        first = first[found.team == spans.idxmax()]
         sentence = (
             f"The products differ on {of_all(len(differing), means.shape[1], 'attribute')}, "
             f"most clearly on {first.name}."
         )
         points.append(
-            f"The mean of {first.name} runs from {first.min():.1f} ({named(str(first.idxmin()))}) to "
+            f"{'Within one team, the' if len(spans) > 1 else 'The'} mean of {first.name} runs from "
+            f"{first.min():.1f} ({named(str(first.idxmin()))}) to "
             f"{first.max():.1f} ({named(str(first.idxmax()))})."
         )
         if len(rest := means.columns.drop(differing)):
@@ -92,8 +96,19 @@ def attributes(subject: Subject) -> Finding:
             part_shown(means, "attributes"),
             *found.costs,
         ),
-        partial(grid_chart, (means - means.mean()) / means.std() * means.columns.isin(differing), cells),
-        tables={"Attribute means": cells},
+        partial(
+            grid_chart,
+            (means - means.groupby(found.team).transform("mean"))
+            / means.std()
+            * means.columns.isin(differing),
+            cells,
+        ),
+        tables={
+            "Attribute means": cells.join((found.team + 1).rename("Team"), rsuffix=" of assessors")
+            if found.team.any()
+            else cells
+        },
+        cautions=found.cautions,
         details={
             "Attribute tests": found.tests[["F of products", "df", "df of error", "p-value", CORRECTED]]
         },
@@ -132,9 +147,11 @@ def what_marks_each(subject: Subject) -> Finding:
 def against_control(subject: Subject) -> Finding:
     control, found = str(subject.study.roles.control), profile_of(subject)
     gaps, clear = found.against(control)
-    counts = clear.sum(axis=1)
+    needs(len(gaps), "No assessor scored both the control and another product.")
+    order = np.lexsort((found.distances[control][gaps.index], clear.sum(axis=1)))
+    gaps, clear = gaps.iloc[order], clear.iloc[order]
+    counts, nearest = clear.sum(axis=1), str(gaps.index[0])
     table = _sides(gaps.where(clear), ("More", "Less")).assign(**{"Attributes that differ": counts})
-    nearest = str(np.sum((gaps / found.means.std()).fillna(0) ** 2, axis=1).idxmin())
     differ = (
         f"differs on {counted(counts[nearest], 'attribute')}"
         if counts[nearest]
@@ -154,7 +171,8 @@ def against_control(subject: Subject) -> Finding:
             "In the chart, * marks a significant difference.",
         ],
         figure=partial(grid_chart, gaps.where(clear), cells),
-        tables={"Profiles against control": table.sort_values("Attributes that differ")},
+        tables={"Profiles against control": table},
+        cautions=found.cautions,
     )
 
 
@@ -173,6 +191,7 @@ def pca(subject: Subject) -> Finding:
             else None,
         ),
         sketch=biplot(sensory),
+        cautions=[TEAMS] if (found := profile(subject.study)) and found.team.nunique() > 1 else [],
         details={
             "Product profiles": sensory.profiles,
             "PCA, products": sensory.products,

@@ -1,12 +1,14 @@
 """What share of the shelf would each product take, and from whom?"""
 
+import numpy as np
+
 from palate.charts.labels import clipped
 from palate.charts.shapes import Bars, Series
 from palate.charts.style import ACCENT
 from palate.errors import InputError
 from palate.findings.finding import Finding, Lacking
 from palate.findings.subject import Subject
-from palate.insights.launch.shelf import SHARE, Shelf, shelf
+from palate.insights.launch.shelf import COUNTED, SHARE, Shelf, shelf
 from palate.insights.phrasing import in_words, named
 from palate.stats.significance import HIGH, LOW
 from palate.study.study import Study
@@ -59,7 +61,11 @@ def shares_of_shelf(subject: Subject, audience: str | None = None, product: str 
             f"{SHARE}, {found.audience}",
             key,
         ),
-        tables={"Shelf shares": table}
+        tables={
+            "Shelf shares": table.drop(
+                columns=[COUNTED] * (COUNTED in table and np.allclose(table[COUNTED], table[SHARE]))
+            )
+        }
         | ({"Shelf shares by group": found.by_group} if found.by_group.shape[1] > 1 else {}),
         details={"Whom each takes from": found.sources},
     )

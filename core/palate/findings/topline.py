@@ -8,23 +8,27 @@ from palate.charts.style import ACCENT, colour, diverging
 from palate.errors import InputError, counted, listing
 from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.subject import Subject
+from palate.insights.group_means import HANDFUL, GroupMeans, group_means
+from palate.insights.league.league_words import unlinked, weighted
+from palate.insights.liking import liking
 from palate.insights.phrasing import capitalised, f_words, in_words, named
-from palate.insights.tastes.subgroups import FEWEST_AT_LEVEL, dividing, subgroups
+from palate.insights.tastes.subgroups import FEWEST_AT_LEVEL, dividing, subgroup_levels, subgroups
 from palate.insights.topline.carrying import SLOPE, carrying
 from palate.insights.topline.table import ABOVE, BELOW, SMALL_BASE, by_subgroup, jar_shares, of_everyone
-from palate.stats.significance import CORRECTED, HIGH, LOW, kish
+from palate.stats.significance import CORRECTED, HIGH, LOW
 from palate.study.rating_scale import top_box
 from palate.study.study import Study
 
 MARKS = {ABOVE: " ▲", BELOW: " ▼", "": ""}
 MOST_PRODUCTS, BANDS = 20, 5
+MEAN = "adjusted_mean"
 NO_DEMOGRAPHICS = (
     "The study says nothing about who took part. Add a consumers table with age, region or habits."
 )
 
 
 def _lettered(rows: pd.DataFrame) -> pd.Series:
-    return (rows["mean"].map("{:.2f} ".format) + rows["letters"]).str.strip() + rows["control"].map(MARKS)
+    return (rows[MEAN].map("{:.2f} ".format) + rows["letters"]).str.strip() + rows["control"].map(MARKS)
 
 
 def _order(subject: Subject) -> list[str]:
@@ -32,15 +36,15 @@ def _order(subject: Subject) -> list[str]:
     return list(dict.fromkeys([*rows["product"][rows["question"] == subject.aspect], *rows["product"]]))
 
 
-def _notes(study: Study) -> list[str]:
-    size = kish(study.weight.to_numpy())
+def _notes(study: Study, rows: pd.DataFrame) -> list[str]:
     marks = f" ▲ and ▼ are significantly above and below the control, {named(study.roles.control or [])}."
+    test = "Nemenyi's test at 95%" if study.ranked else study.letters
+    adjusted = "Means are adjusted for who tasted what, as on the Overview, which also has the plain ones."
     return non_empty(
-        f"Means that share a letter are not significantly different ({study.letters})."
+        f"Means that share a letter are not significantly different ({test})."
         + marks * bool(study.roles.control),
-        None
-        if study.weights is None
-        else f"Figures are weighted by {study.weights.columns[0]}: the effective base is {size:,.0f}.",
+        adjusted if ((rows[MEAN] - rows["mean"]).abs() >= 0.005).any() else None,
+        weighted(study),
     )
 
 
@@ -71,7 +75,7 @@ def topline(subject: Subject) -> Finding:
     sentence = f"{first} scores highest on {led.sum()} of {counted(len(led), 'question')}."
     if len(led) == 1 or len(order) == 1:
         sentence = (
-            f"{first} scores {rows.set_index(['question', 'product'])['mean'][subject.aspect, order[0]]:.2f} "
+            f"{first} scores {rows.set_index(['question', 'product'])[MEAN][subject.aspect, order[0]]:.2f} "
             f"on {subject.aspect}"
         )
         sentence += f", the highest of {len(order):,} products." if len(order) > 1 else "."
@@ -82,7 +86,12 @@ def topline(subject: Subject) -> Finding:
         for question, product in leaders[~led].items()
     ]
     return Finding(
-        "Topline", sentence, others[:3], _notes(study), tables={"Topline means": means, "Topline": whole}
+        "Topline",
+        sentence,
+        others[:3],
+        _notes(study, rows),
+        tables={"Topline means": means, "Topline": whole},
+        cautions=non_empty(unlinked(liking(study, subject.aspect))),
     )
 
 
@@ -97,8 +106,7 @@ def spread(subject: Subject, question: str | None = None) -> Finding:
         else pd.cut(rated[question], BANDS, precision=1)
     )
     totals = (
-        rated["consumer"]
-        .map(study.weight)
+        pd.Series(study.weight_of(rated), rated.index)
         .groupby([rated["product"], answers], observed=False)
         .sum()
         .unstack()
@@ -200,10 +208,10 @@ def side_by_side(subject: Subject, demographic: str | None = None) -> Finding:
         rows["subgroup"].nunique() > 1,
         f"{demographic} has no two subgroups of {FEWEST_AT_LEVEL} people or more.",
     )
-    bases = rows.groupby("subgroup", sort=False)["n"].max()
+    compared = group_means(study, subject.aspect, subgroup_levels(study.consumers[demographic]))
     titles = {
-        name: f"{str(name).removeprefix(f'{demographic}: ')} (n = {n:,}{'*' * (n < SMALL_BASE)})"
-        for name, n in bases.items()
+        f"{demographic}: {level}": f"{level} (n = {each.base:,}{'*' * (each.base < SMALL_BASE)})"
+        for level, each in compared.estimates.items()
     }
     means, cells = (
         rows.assign(cell=values)
@@ -211,14 +219,11 @@ def side_by_side(subject: Subject, demographic: str | None = None) -> Finding:
         .reindex(index=_order(subject), columns=list(titles))
         .rename(columns=titles)
         .rename_axis(index="Product", columns=None)
-        for values in (rows["mean"], _lettered(rows))
+        for values in (rows[MEAN], _lettered(rows))
     )
-    own, gaps = tested.get(demographic), (means.max(axis=1) - means.min(axis=1)).fillna(0)
-    widest = means.T[str(gaps.idxmax())]
-    levels = [str(title).rsplit(" (n =", 1)[0] for title in (widest.idxmax(), widest.idxmin())]
-    gap = f"{named(str(widest.name))} scores {widest.max():.1f} in {levels[0]} and {widest.min():.1f} in {levels[1]}"
+    own, gap = tested.get(demographic), _gap(compared)
     sentence = (
-        f"{capitalised(demographic)} changes which products are liked: {gap}."
+        f"{capitalised(demographic)} changes which products are liked{f': {gap}' * bool(gap)}."
         if own and own.differ
         else f"No clear effect of {demographic} on the order of the products was found."
     )
@@ -231,19 +236,39 @@ def side_by_side(subject: Subject, demographic: str | None = None) -> Finding:
         sentence,
         non_empty(
             f"{demographic} × product: {f_words(own.test)}, before correction." if own else None,
-            None if own and own.differ else f"The widest gap: {gap}.",
+            f"The clearest gap: {gap}." if gap and not (own and own.differ) else None,
         ),
-        _notes(study),
+        _notes(study, rows),
         sketch=Bars(
             list(shown.index),
             series,
-            f"Mean {subject.aspect}",
+            "Mean rank (1 is best)" if study.ranked else f"Mean {subject.aspect}",
             f"{part}Bars start at the average.",
             average,
             upright=len(shown) <= 12,
         ),
         tables={f"Liking by {demographic}": cells, "Subgroup tests": subgroup_tests(subject)},
-        cautions=[f"Small base (*): fewer than {SMALL_BASE} people in {in_words(small)}."] if small else [],
+        cautions=non_empty(
+            f"Small base (*): fewer than {SMALL_BASE} people in {in_words(small)}." if small else None,
+            f"A product was typically rated by {counted(each, 'person', 'people')} of a subgroup, so its "
+            "means are rough."
+            if (each := round(rows["n"].median())) < min(HANDFUL, compared.people.to_numpy().max())
+            else None,
+        ),
+    )
+
+
+def _gap(compared: GroupMeans) -> str:
+    """`T4 scores 7.1 in South and 4.9 in North`; empty where too few rated any one product."""
+    if (gap := compared.widest_gap()) is None:
+        return ""
+    estimates = [compared.estimates[name] for name in gap.sets]
+    high, low = (
+        f"{each.as_shown(each.means)[gap.product]:.1f} in {name}"
+        for each, name in zip(estimates, gap.sets, strict=True)
+    )
+    return (
+        f"{named(gap.product)} {'has a mean rank of' if estimates[0].ranked else 'scores'} {high} and {low}"
     )
 
 

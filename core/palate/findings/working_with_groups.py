@@ -68,7 +68,7 @@ def side_by_side(subject: Subject, _: None = None) -> Finding:
                 groups_gain(fit).percent,
                 groups_gain(fit).margin,
                 fit.segmentation.stability.min(),
-                100 * fit.membership.value_counts(normalize=True).min(),
+                100 * fit.shares.min(),
             )
             for count, fit in found.fits.items()
         ],
@@ -132,10 +132,12 @@ def new_people(subject: Subject) -> Finding:
     except InputError as error:
         raise Lacking(str(error)) from error
     table = typed.table.set_axis(["Consumer", "Group", "Probability"], axis=1)
-    shares = table["Group"].value_counts(normalize=True)
+    groups = table.set_index("Consumer")["Group"].dropna().astype("category")
+    needs(len(groups), " ".join(typed.warnings))
+    shares = _wave(subject).shares(groups).sort_values(ascending=False, kind="stable")
     return Finding(
         "New people",
-        f"Of {counted(len(table), 'new person', 'new people')}, {shares.iloc[0]:.0%} are typed as {shares.index[0]}.",
+        f"Of {counted(len(groups), 'new person', 'new people')}, {shares.iloc[0]:.0%} are typed as {shares.index[0]}.",
         cautions=[*reading_warnings(_wave(subject)), *typed.warnings],
         tables={"New people": table},
     )

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from palate.arrays import Floats, Ints
+from palate.stats.anova import PersonErrors, distinct, effective_df
+from palate.stats.cluster_robust import effective_people
 from palate.stats.two_way import TwoWay, two_way
 from palate.study.ratings import Ratings
 from palate.study.scale_use import normalised
@@ -46,10 +47,11 @@ class Adjusted:
     by_person: Covariance
 
 
-def adjusted_means(ratings: Ratings, rescale: bool = False) -> Adjusted:
+def adjusted_means(ratings: Ratings, weight: Floats | None = None, rescale: bool = False) -> Adjusted:
     """Compare products within sittings, and blocks of products that never meet by their raw ratings.
 
     Args:
+        weight: by consumer, the survey weight.
         rescale: give every sitting the same spread first, as they were rated on different scales.
     """
     product = np.unique(ratings.product, return_inverse=True)[1]
@@ -57,43 +59,33 @@ def adjusted_means(ratings: Ratings, rescale: bool = False) -> Adjusted:
     if rescale:
         scores, spread = normalised(ratings)
         values = scores * spread[ratings.sitting].mean()
-    within = two_way(ratings.sitting, product, values)
+    weight = np.ones(len(values)) if weight is None else weight[ratings.consumer]
+    within = two_way(ratings.sitting, product, values, weight)
     block = within.block[product]
     rest = ratings.value - within.effects[product]
-    levels = np.bincount(block, rest) / np.bincount(block)
-    parts = []
+    levels = np.bincount(block, weight * rest) / np.bincount(block, weight)
+    parts, person = [], ratings.consumer
     if within.rank:
         # Tasting the same products again adds ratings, but no new person's view of them.
-        views = _distinct(ratings.consumer, product) - _distinct(ratings.consumer, block)
-        df = min(views - within.rank, within.df)
-        parts.append(_covariances(within, product, ratings.consumer, df))
+        views = distinct(person, product) - distinct(person, block)
+        parts.append(_covariances(within, person, min(views - within.rank, within.df)))
     if len(levels) > 1:
-        between = two_way(np.zeros_like(block), block, rest)
-        df = _distinct(ratings.consumer, block) - len(levels)
-        parts.append([each.of(within.block) for each in _covariances(between, block, ratings.consumer, df)])
+        between = two_way(np.zeros_like(block), block, rest, weight)
+        df = distinct(person, block) - len(levels)
+        parts.append([each.of(within.block) for each in _covariances(between, person, df)])
     first, *others = parts or [[Covariance(np.zeros_like(within.inverse), 0)] * 3]
     robust, pooled, by_person = (sum((part[kind] for part in others), first[kind]) for kind in range(3))
     return Adjusted(levels[within.block] + within.effects, robust, pooled, within.block, by_person)
 
 
-def _covariances(fit: TwoWay, item: Ints, person: Ints, df: int) -> list[Covariance]:
+def _covariances(fit: TwoWay, person: Ints, df: int) -> list[Covariance]:
     """The sandwich estimate by person, steadied where few people tasted an item; the pooled; the plain sandwich."""
     if df < 1:
         return [Covariance(np.zeros_like(fit.inverse), 0)] * 3
-    totals = sparse.csr_array((fit.residuals, (item, person)))
-    people = np.diff(totals.indptr)
-    # A person's residuals sum to 0 within sittings, but not across blocks: take each total's share out.
-    rows = np.bincount(item)
-    bread = fit.inverse - (fit.inverse @ rows / rows.sum())[:, None]
-    filled = bread @ (totals @ totals.T).toarray() * (1 + fit.rank / df)
-    pooled = (np.trace(filled) - (filled @ np.ones(len(rows))) @ rows / rows.sum()) / fit.rank * fit.inverse
+    errors, df = PersonErrors.of(fit, person, df), effective_df(df, person, fit.weight)
+    pooled, people = errors.variance * fit.unit_covariance, effective_people(fit.item, person, fit.weight)
     own = (people - 1) / (people - 1 + BORROWED_PEOPLE)
-    sandwich = filled @ bread.T
-    robust = np.sqrt(np.outer(own, own)) * sandwich + np.sqrt(np.outer(1 - own, 1 - own)) * pooled
+    robust = np.sqrt(np.outer(own, own)) * errors.sandwich + np.sqrt(np.outer(1 - own, 1 - own)) * pooled
     # The estimate's noise is the pooled part's plus, with several items to tell apart, each item's own.
     noise = 1 / df + (1 - 1 / fit.rank) / (np.median(people) - 1 + BORROWED_PEOPLE)
-    return [Covariance(robust, round(1 / noise)), Covariance(pooled, df), Covariance(sandwich, df)]
-
-
-def _distinct(first: Ints, second: Ints) -> int:
-    return len(np.unique(first * (second.max() + 1) + second))
+    return [Covariance(robust, round(1 / noise)), Covariance(pooled, df), Covariance(errors.sandwich, df)]

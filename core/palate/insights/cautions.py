@@ -44,8 +44,8 @@ def weighting(study: Study) -> str | None:
     if study.weights is None:
         return None
     return (
-        f"The topline and the top-box reach are weighted by {study.weights.columns[0]}. "
-        "Every other finding is unweighted."
+        f"Means, shares and tests are weighted by {study.weights.columns[0]}. A person's own taste, her group and "
+        "the checks of the panel do not depend on her weight."
     )
 
 

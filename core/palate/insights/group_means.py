@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from palate.insights.liking import Liking, liking
+from palate.insights.liking import Liking, mean_answers
 from palate.models.fitted import Fitted
 from palate.study.study import Study
 
-FEWEST_COMPARED = 15
-"""A product is compared between sets only where this many of each rated it, or half of a small one."""
+FEWEST_COMPARED, HANDFUL = 15, 8
+"""A product is compared between sets only where this many of each rated it, or half of a small one, if that is more
+than a handful."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,18 @@ class GroupMeans:
     @cached_property
     def enough(self) -> pd.Series:
         """By set, how many must have rated a product for it to be compared."""
-        sizes = {name: len(np.unique(each.ratings.consumer)) for name, each in self.estimates.items()}
-        return (pd.Series(sizes) / 2).clip(upper=FEWEST_COMPARED)
+        return (pd.Series({name: each.base for name, each in self.estimates.items()}) / 2).clip(
+            HANDFUL, FEWEST_COMPARED
+        )
+
+    @cached_property
+    def _weights(self) -> pd.DataFrame:
+        """The summed survey weight of the `people`."""
+        usual = {
+            name: each.weight[np.unique(each.ratings.consumer)].mean()
+            for name, each in self.estimates.items()
+        }
+        return self.people * pd.Series(usual)
 
     @property
     def favourites(self) -> dict[str, str]:
@@ -72,7 +83,8 @@ class GroupMeans:
     def against_the_rest(self, name: str) -> Gap | None:
         """The product on which this set most clearly differs from all the others, whose name is empty."""
         people, others = self.people[name], self.people.drop(columns=name)
-        rest = (self.means.drop(columns=name) * others).sum(axis=1) / others.sum(axis=1).replace(0, np.nan)
+        weights = self._weights.drop(columns=name)
+        rest = (self.means.drop(columns=name) * weights).sum(axis=1) / weights.sum(axis=1).replace(0, np.nan)
         known = (people >= self.enough[name]) & (others.sum(axis=1) >= self.enough.drop(name).max())
         gaps = (self.means[name] - rest).where(known)
         beyond = gaps - gaps.mean()
@@ -100,8 +112,8 @@ def group_means(study: Study, aspect: str, membership: pd.Series) -> GroupMeans:
 
 def _estimates(study: Study, aspect: str, packed: bytes) -> dict[int, Liking]:
     codes = np.frombuffer(packed, np.int16)
-    rated = np.unique(codes[liking(study, aspect).ratings.consumer])
-    return {int(code): liking(study, aspect, codes == code) for code in rated[rated >= 0]}
+    rated = np.unique(codes[mean_answers(study, aspect).ratings.consumer])
+    return {int(code): mean_answers(study, aspect, codes == code) for code in rated[rated >= 0]}
 
 
 def means_of(fitted: Fitted) -> GroupMeans:

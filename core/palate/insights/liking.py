@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, softmax
 
-from palate.arrays import Floats, Mask
+from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError
 from palate.insights.adjusted_means import Adjusted, adjusted_means
 from palate.stats import cluster_robust
 from palate.stats.letters import Letters
 from palate.stats.ranks import RankTest, rank_test
-from palate.stats.significance import HIGH, LEVEL, LOW, margin, pair_threshold, ratio, told_apart
+from palate.stats.significance import HIGH, LEVEL, LOW, letters, margin, pair_threshold, ratio, told_apart
 from palate.study.rating_scale import scale_changes
 from palate.study.ratings import Ratings
-from palate.study.study import Study
+from palate.study.study import NO_WEIGHT, Study
 
 DRAWS = 4000
 FEWEST_PEOPLE, SPARSE = 5, 20
@@ -44,6 +44,7 @@ class Liking:
 
     Attributes:
         ratings: those that it rests on.
+        weight: by consumer, the survey weight.
         scale: the ends within which a figure is kept: as stated, or else the lowest and highest rating.
         ranked: the ratings are ranks, which average the same in every block. They count from the bottom, so that
             higher is liked more; `as_shown` turns them back.
@@ -52,25 +53,41 @@ class Liking:
     aspect: str
     products: pd.Index
     ratings: Ratings
+    weight: Floats
     adjusted: Adjusted
     scale: tuple[float, float]
     ranked: bool
     letters: Letters
 
     @cached_property
-    def _rows(self) -> pd.DataFrame:
-        product = self.products[np.unique(self.ratings.product, return_inverse=True)[1]]
-        return pd.DataFrame({"consumer": self.ratings.consumer, "value": self.ratings.value}, product)
+    def _plain(self) -> cluster_robust.Means:
+        ratings = self.ratings
+        return cluster_robust.means(
+            self._product, ratings.consumer, ratings.value, self.weight[ratings.consumer]
+        )
+
+    @cached_property
+    def _product(self) -> Ints:
+        """By rating, its place in `products`."""
+        return (np.cumsum(self.ratings.tasted) - 1)[self.ratings.product]
 
     @cached_property
     def plain(self) -> pd.Series:
         """The plain mean of each product's ratings."""
-        return self._rows["value"].groupby(level=0, sort=False).mean().reindex(self.products)
+        return pd.Series(self._plain.mean, self.products)
 
     @cached_property
     def people(self) -> pd.Series:
         """How many people rated each product."""
-        return self._rows["consumer"].groupby(level=0, sort=False).nunique().reindex(self.products)
+        size = len(self.products)
+        return pd.Series(
+            np.bincount(np.unique(self.ratings.consumer * size + self._product) % size), self.products
+        )
+
+    @cached_property
+    def base(self) -> int:
+        """How many people rated any."""
+        return len(np.unique(self.ratings.consumer))
 
     @cached_property
     def means(self) -> pd.Series:
@@ -92,9 +109,7 @@ class Liking:
         counting people; an adjusted mean's joins its robust error and `level_error`."""
         robust = self.adjusted.robust
         if self.is_plain:
-            product = self.products.get_indexer(self._rows.index)
-            plain = cluster_robust.means(product, self.ratings.consumer, self.ratings.value)
-            half_width = margin(plain.error, plain.people - 1)
+            half_width = margin(self._plain.error, self._plain.people - 1)
         else:
             half_width = margin(np.sqrt(np.diag(robust.matrix).clip(0) + self.level_error**2), robust.df)
         return pd.DataFrame({LOW: self.means - half_width, HIGH: self.means + half_width}).clip(*self.scale)
@@ -132,6 +147,29 @@ class Liking:
         """Products by products. Ranks say nothing about products that never met."""
         return (self.adjusted.block[:, None] == self.adjusted.block) | (not self.ranked)
 
+    @property
+    def leaders(self) -> list[str]:
+        """The `leader` or, where some products cannot be compared, the best of each set that can."""
+        block = pd.Series(self.adjusted.block * self.ranked, self.products)[self.order]
+        return list(block.drop_duplicates().index)
+
+    def require_linked(self, products: Iterable[str]) -> None:
+        """Refuse work that would compare products which cannot be."""
+        rows = self.products.isin(list(products))
+        if not self.comparable[np.ix_(rows, rows)].all():
+            raise InputError(
+                "Some of these products were never ranked together, and ranks cannot compare them. Leave out all but "
+                "one block on the Panel page, or have some people rank products of both."
+            )
+
+    @cached_property
+    def lettering(self) -> pd.Series | None:
+        """The letters of `apart`, in `order`. Products that cannot be compared share none."""
+        rows = self.products.get_indexer(self.order)
+        rows = rows[np.argsort(self.adjusted.block[rows] * self.ranked, kind="stable")]
+        marks = letters((self.apart | ~self.comparable)[np.ix_(rows, rows)]) if self.testable else None
+        return pd.Series(marks, self.products[rows])[self.order] if marks else None
+
     @cached_property
     def apart(self) -> Mask:
         """Products by products: significantly different, by the test of `letters` on the ANOVA's error.
@@ -142,7 +180,7 @@ class Liking:
         """
         if self.ranked:
             return self.rank_test.apart & (self.rank_test.p < LEVEL)
-        fit, sparse = self.adjusted, self.people.median() < min(SPARSE, self._rows["consumer"].nunique() / 2)
+        fit, sparse = self.adjusted, self.people.median() < min(SPARSE, self.base / 2)
         errors = [fit.pooled, fit.robust] if sparse and self._within_people else [fit.pooled]
         return np.logical_and.reduce(
             [self.comparable, *(told_apart(fit.means, e.matrix, e.df, self.letters) for e in errors)]
@@ -162,7 +200,8 @@ class Liking:
         else:
             rows["block"] = ratings.sitting
         block, product = (pd.factorize(rows[key], sort=True)[0] for key in ("block", "product"))
-        return rank_test(block, product, rows["value"].to_numpy())
+        person = rows["block"] if self.repeated else ratings.consumer
+        return rank_test(block, product, rows["value"].to_numpy(), self.weight[person])
 
     @property
     def repeated(self) -> bool:
@@ -189,13 +228,15 @@ class Liking:
     def spread(self) -> float:
         """The standard deviation of the ratings: within sittings, unless each person tasted one product."""
         ratings = self.ratings
-        return float(np.std(ratings.centred(ratings.value) if self._within_people else ratings.value))
+        values = ratings.centred(ratings.value) if self._within_people else ratings.value
+        return float(np.sqrt(np.cov(values, aweights=self.weight[ratings.consumer], ddof=0)))
 
     @cached_property
     def level_error(self) -> float:
         """The standard error of the panel's general level, which the covariances and `draws` leave out."""
-        levels = self._rows.groupby("consumer")["value"].mean()
-        return float(levels.std() / np.sqrt(len(levels)))
+        people, person = np.unique(self.ratings.consumer, return_inverse=True)
+        levels = np.bincount(person, self.ratings.value) / np.bincount(person)
+        return float(cluster_robust.means(0 * people, people, levels, self.weight[people]).error[0])
 
     @cached_property
     def draws(self) -> Floats:
@@ -268,30 +309,40 @@ def liking(study: Study, aspect: str | None = None, among: Mask | None = None) -
     Args:
         among: by row of `study.consumers`, the people of a group; by default everyone.
     """
-    aspect = study.aspect(aspect)
-    return study.once(_estimate, aspect) if among is None else _estimate(study, aspect, among)
+    return mean_answers(study, study.liking_aspect(aspect), among)
 
 
-def _estimate(study: Study, aspect: str, among: Mask | None = None) -> Liking:
-    everyone = study.coded(aspect)
-    low, high = study.scales.get(aspect) or (
+def mean_answers(study: Study, question: str, among: Mask | None = None) -> Liking:
+    """The same estimate for any answer on a scale, such as an intensity."""
+    return study.once(_estimate, question) if among is None else _estimate(study, question, among)
+
+
+def _estimate(study: Study, question: str, among: Mask | None = None) -> Liking:
+    everyone, weight = study.once(Study.answers_to, question), study.weight.to_numpy()
+    ranked = study.ranked and question in study.aspects
+    low, high = study.scales.get(question) or (
         everyone.value.min(initial=np.inf),
         everyone.value.max(initial=-np.inf),
     )
-    if study.ranked and len(everyone):
+    if ranked and len(everyone):
         low, high = 1, everyone.sitting_sizes.max()
         places = pd.Series(everyone.value).groupby(everyone.sitting).rank(ascending=False)
         everyone = replace(everyone, value=high + 1 - places.to_numpy())
     ratings = everyone if among is None else everyone.where(among[everyone.consumer])
     if not len(ratings):
-        raise InputError(f'Nobody who is left in the study rated "{aspect}". Choose another aspect.')
+        raise InputError(f'Nobody who is left in the study rated "{question}". Choose another aspect.')
+    if not (counting := weight[ratings.consumer] > NO_WEIGHT).all():
+        kept = ratings.where(counting)
+        ratings = kept if np.array_equal(kept.tasted, ratings.tasted) else ratings
+    rescale = question in study.aspects and not ranked and study.once(_scale_changes, question)
     return Liking(
-        aspect,
+        question,
         study.products.index[ratings.tasted].rename("Product"),
         ratings,
-        adjusted_means(ratings, rescale=not study.ranked and study.once(_scale_changes, aspect)),
+        weight,
+        adjusted_means(ratings, weight, rescale),
         (float(low), float(high)),
-        study.ranked,
+        ranked,
         study.letters,
     )
 

@@ -75,6 +75,7 @@ class Profile(StudyKind):
     def results(self, content: "Subject") -> Results:
         from palate.findings.outputs import profile_tables
         from palate.findings.panel import expert_check
+        from palate.findings.sensory import attributes
 
         study, check, answers = content.study, expert_check(content), self.answers(content)
         summary = {
@@ -82,7 +83,7 @@ class Profile(StudyKind):
             "products": len(study.tasted),
             "attributes": len(check.traits),
             "answers": [answer.summary() for answer in answers],
-            "warnings": list(study.warnings),
+            "warnings": [*study.warnings, *attributes(content).cautions],
         }
         tables = profile_tables(study, content.choices.corrected) | {"assessors": check.experts.reset_index()}
         return Results(summary, tables, list(map(str, answers)))

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from palate import __version__
+from palate.arrays import Floats, Ints, Mask
 from palate.models.held_out_error import Accuracy
 from palate.models.pooled.verdict import Verdict
-from palate.models.segmentation import Grouping, Segmentation
+from palate.models.segmentation import WHOLE_MARKET, Grouping, Segmentation
 from palate.models.settings import Settings
 from palate.models.suite import Suite
 from palate.models.training import Training
@@ -121,6 +122,40 @@ class Fitted(Setup):
         """Each consumer's segment, as an ordered categorical."""
         segment = pd.Categorical.from_codes(self.suite.labels, pd.Index(self.names), ordered=True)
         return pd.Series(segment, self.study.consumers.index, name="segment")
+
+    @property
+    def weight(self) -> Floats:
+        """By consumer, the survey weight."""
+        return self.study.weight.to_numpy()
+
+    @cached_property
+    def shares(self) -> pd.Series:
+        """Each segment's share of the market, from 0 to 1."""
+        return self.study.shares(self.membership).set_axis(self.names)
+
+    def among(self, people: Ints) -> dict[str, Ints]:
+        """Positions in `people`: everyone, then each segment where there are several."""
+        labels = self.suite.labels[people]
+        segments = {name: np.flatnonzero(labels == number) for number, name in enumerate(self.names)}
+        return {WHOLE_MARKET: np.arange(len(people))} | {
+            name: rows for name, rows in segments.items() if len(rows)
+        }
+
+    def tilt(self, members: Mask | bool = True) -> Floats:
+        """By product, what survey weights add to these people's mean score under the pooled model."""
+        pooled, members = self.suite.pooled, members & self.suite.usable
+        if self.study.weights is None or not members.any():
+            return np.zeros(len(pooled.x))
+        tastes = pooled.tastes[members]
+        return pooled.products.coordinates @ (
+            np.average(tastes, 0, self.weight[members]) - tastes.mean(axis=0)
+        )
+
+    @cached_property
+    def segment_scores(self) -> Floats:
+        """Segments by products. A cluster of the tree keeps its own ranker's, which knows no weights."""
+        tilts = [self.tilt(self.suite.labels == number) for number in range(self.n_segments)]
+        return self.suite.segment_scores + np.array(tilts) * (self.settings.method == "pooled")
 
     @property
     def map(self) -> pd.DataFrame:

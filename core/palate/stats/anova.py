@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from palate.arrays import Floats, Ints
-from palate.stats.significance import f_p_value, ratio
-from palate.stats.two_way import centred, two_way
+from palate.stats.significance import f_p_value, kish
+from palate.stats.two_way import TwoWay, centred, two_way
 
 TINY = 1e-9
 
@@ -32,19 +32,56 @@ class FTest:
         return float(f_p_value(np.array(self.f), np.array(self.df), np.array(self.df_error)))
 
 
-def item_test(group: Ints, item: Ints, person: Ints, value: Floats) -> FTest:
-    """Whether items differ, in value = group + item. Where people repeat items, the error is person by item."""
-    fit = two_way(group, item, value)
-    explained = float(fit.effects @ np.bincount(item, centred(group, value)))
-    totals = sparse.csr_array((fit.residuals, (item, person)))
-    if totals.nnz == len(value):
-        error = float(ratio(fit.residuals @ fit.residuals, fit.df))
-        return FTest.of(explained, error, fit.rank, fit.df)
-    levels = len(np.unique(person * len(fit.block) + fit.block[item])) if group.any() else 1
-    df = min(totals.nnz - levels - fit.rank, fit.df)
-    scatter = float((totals @ totals.T).multiply(fit.inverse).sum())
-    error = scatter * float(ratio(fit.rank + df, fit.rank * df))
-    return FTest.of(explained, error, fit.rank, df)
+def item_test(group: Ints, item: Ints, person: Ints, value: Floats, weight: Floats | None = None) -> FTest:
+    """Whether items differ, in value = group + item. Where people repeat items, the error is person by item.
+
+    Weights are allowed for by the first-order correction of Rao and Scott.
+    """
+    fit = two_way(group, item, value, weight)
+    explained = float(fit.effects @ np.bincount(item, fit.weight * centred(group, value, fit.weight)))
+    levels = distinct(person, fit.block[item]) if group.any() else 1
+    df = min(distinct(person, item) - levels - fit.rank, fit.df)
+    error = (
+        PersonErrors.of(fit, person, df).variance * fit.expected / fit.rank if min(df, fit.rank) > 0 else 0
+    )
+    return FTest.of(explained, error, fit.rank, effective_df(df, person, fit.weight))
+
+
+@dataclass(frozen=True, eq=False)
+class PersonErrors:
+    """How far a fit's effects would move with other people.
+
+    Attributes:
+        sandwich: their covariance, clustered by person.
+        variance: one error for all items: the residual mean square or, where people repeat, person by item.
+    """
+
+    sandwich: Floats
+    variance: float
+
+    @classmethod
+    def of(cls, fit: TwoWay, person: Ints, df: int) -> "PersonErrors":
+        """`df` counts people's views of the items, and not their repeats."""
+        totals = sparse.csr_array((fit.weight * fit.residuals, (fit.item, person)))
+        shares = np.bincount(fit.item, fit.weight) / fit.weight.sum()
+        # A person's residuals sum to 0 within her own groups, but not in a group of many: take that share out.
+        bread = fit.inverse - (fit.inverse @ shares)[:, None]
+        filled = bread @ (totals @ totals.T).toarray() * (1 + fit.rank / df)
+        nested = distinct(fit.group, person) == fit.group.max() + 1 or len(np.unique(person)) == len(person)
+        if totals.nnz == len(person) and nested:
+            return cls(filled @ bread.T, fit.mean_square)
+        return cls(filled @ bread.T, float(np.trace(filled) - filled.sum(axis=1) @ shares) / fit.expected)
+
+
+def effective_df(df: int, person: Ints, weight: Floats) -> int:
+    """Degrees of freedom, cut in the proportion of Kish's effective size to the number of people."""
+    own = weight[np.unique(person, return_index=True)[1]]
+    return max(round(df * kish(own) / len(own)), min(df, 1))
+
+
+def distinct(first: Ints, second: Ints) -> int:
+    """How many pairs occur."""
+    return len(np.unique(first * (second.max() + 1) + second))
 
 
 def beyond(columns: Floats, others: Floats) -> Floats:

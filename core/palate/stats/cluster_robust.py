@@ -15,12 +15,12 @@ FEWEST_PEOPLE = 5
 
 @dataclass(frozen=True, eq=False)
 class Means:
-    """By item: the mean, its standard error, and how many rows and people it rests on."""
+    """By item: the mean, its standard error, and Kish's effective number of the rows and the people behind it."""
 
     mean: Floats
     error: Floats
-    rows: Ints
-    people: Ints
+    rows: Floats
+    people: Floats
 
     def interval(self) -> tuple[Floats, Floats]:
         half = margin(self.error, self.people - 1)
@@ -29,46 +29,60 @@ class Means:
     def share_interval(self) -> tuple[Floats, Floats]:
         """For means of 0s and 1s: Wilson's interval at the size that independent answers would need."""
         size = np.nan_to_num(ratio(self.mean * (1 - self.mean), self.error**2))
-        return wilson(self.mean, np.clip(size, self.people, self.rows))
+        return wilson(self.mean, np.clip(size, self.people, np.maximum(self.rows, self.people)))
 
 
-def means(item: Ints, person: Ints, value: Floats) -> Means:
-    """Means of items that are numbered from 0 without gaps."""
-    rows = np.bincount(item)
-    mean = np.bincount(item, value) / rows
-    totals = sparse.csr_array((value - mean[item], (item, person)))
-    people = np.diff(totals.indptr)
-    return Means(mean, np.sqrt(ratio(totals.power(2).sum(axis=1) * people, people - 1)) / rows, rows, people)
+def means(item: Ints, person: Ints, value: Floats, weight: Floats) -> Means:
+    """Weighted means of items that are numbered from 0 without gaps."""
+    mass = np.bincount(item, weight)
+    mean = np.bincount(item, weight * value) / mass
+    totals = sparse.csr_array((weight * (value - mean[item]), (item, person)))
+    count = np.diff(totals.indptr)
+    error = np.sqrt(ratio(totals.power(2).sum(axis=1) * count, count - 1)) / mass
+    return Means(mean, error, mass**2 / np.bincount(item, weight**2), effective_people(item, person, weight))
 
 
-def difference(marked: Mask, value: Floats, group: Ints, person: Ints) -> tuple[float, float, float]:
+def effective_people(item: Ints, person: Ints, weight: Floats) -> Floats:
+    """By item, Kish's effective number of the people who have a row of it."""
+    first = np.unique(item * (person.max() + 1) + person, return_index=True)[1]
+    return (
+        np.bincount(item[first], weight[first]) ** 2 / np.bincount(item[first], weight[first] ** 2)
+    ).round(9)
+
+
+def difference(
+    marked: Mask, value: Floats, group: Ints, person: Ints, weight: Floats
+) -> tuple[float, float, float]:
     """Marked rows less the others within groups; its standard error; and its degrees of freedom."""
-    gap, error, df = differences(np.zeros_like(group), 1, marked, value, group, person)[:, 0]
+    gap, error, df = differences(np.zeros_like(group), 1, marked, value, group, person, weight)[:, 0]
     return float(gap), float(error), float(df)
 
 
-def differences(item: Ints, items: int, marked: Mask, value: Floats, group: Ints, person: Ints) -> Floats:
+def differences(
+    item: Ints, items: int, marked: Mask, value: Floats, group: Ints, person: Ints, weight: Floats
+) -> Floats:
     """The same for each item at once, as three rows by `items`. A group holds rows of one item only."""
-    contrast, value = centred(group, marked.astype(float)), centred(group, value)
+    contrast, value = centred(group, marked.astype(float), weight), centred(group, value, weight)
     _, first, cell = np.unique(
         item * (person.max(initial=0) + 1) + person, return_index=True, return_inverse=True
     )
-    owner = item[first]
+    owner, pull = item[first], weight * contrast
 
     def by_item(values: Floats | Mask, of: Ints = item) -> Floats:
         return np.bincount(of, values, items).astype(float)
 
-    information = by_item(contrast**2)
-    gap = ratio(by_item(contrast * value), information)
+    information = by_item(pull * contrast)
+    information[information < 1e-12 * by_item(weight)] = 0
+    gap = ratio(by_item(pull * value), information)
     residuals = value - gap[item] * contrast
-    leverage = ratio(np.bincount(cell, contrast**2), information[owner])
-    scatter = by_item(ratio(np.bincount(cell, contrast * residuals) ** 2, 1 - leverage), owner)
+    leverage = ratio(np.bincount(cell, pull * contrast), information[owner])
+    scatter = by_item(ratio(np.bincount(cell, pull * residuals) ** 2, 1 - leverage), owner)
     # A few people can agree by luck, so the error is never taken below that of independent rows.
     left = by_item(1 - 1 / np.bincount(group)[group]) - 1
-    plain = ratio(by_item(residuals**2), left * information)
-    error = np.sqrt(np.maximum(ratio(scatter, information**2), plain))
+    variance = ratio(by_item(weight * residuals**2) * by_item(np.ones(len(item))), left * by_item(weight))
+    error = ratio(np.sqrt(np.maximum(scatter, variance * by_item(pull**2))), information)
     df = np.maximum(ratio(1, by_item(leverage**2, owner)) - 1, 1)
     people = np.minimum(
-        *(by_item(np.bincount(cell, side) > 0, owner) for side in (contrast > 0, contrast < 0))
+        *(by_item(np.bincount(cell, side) > 0, owner) for side in (contrast > 1e-9, contrast < -1e-9))
     )
     return np.vstack([gap, np.where(people < FEWEST_PEOPLE, np.nan, [error, df])])

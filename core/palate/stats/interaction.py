@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from palate.arrays import Floats, Ints
-from palate.stats.anova import FTest
+from palate.stats.anova import FTest, effective_df
 from palate.stats.significance import f_p_value, ratio
 from palate.stats.two_way import TwoWay, centred, two_way
 
@@ -31,33 +31,36 @@ class Interaction:
         return float(f_p_value(np.array(self.test.f), df, df_error))
 
 
-def interaction_test(group: Ints, item: Ints, person: Ints, level: Ints, value: Floats) -> Interaction:
+def interaction_test(
+    group: Ints, item: Ints, person: Ints, level: Ints, value: Floats, weight: Floats
+) -> Interaction:
     """Test value = group + item against value = group + item within each level.
 
     Args:
         group: rows are compared only within one; it lies within one level.
         person: who gave each row. A person has one level, and gives an item once.
+        weight: by row, the survey weight, which is allowed for by the first-order correction of Rao and Scott.
     """
     group, item, person = (_renumbered(each) for each in (group, item, person))
-    shared = two_way(group, item, value)
-    residuals, rank, df_error = np.zeros(len(value)), 0, 0
+    shared = two_way(group, item, value, weight)
+    residuals, rank, expected, df_error = np.zeros(len(value)), -shared.rank, -shared.expected, 0
     for each in np.unique(level):
         rows = level == each
-        own = two_way(_renumbered(group[rows]), _renumbered(item[rows]), value[rows])
-        residuals[rows], rank, df_error = own.residuals, rank + own.rank, df_error + own.df
-    error = float(residuals @ residuals)
-    explained = max(float(shared.residuals @ shared.residuals) - error, 0)
-    test = FTest.of(explained, float(ratio(error, df_error)), rank - shared.rank, df_error)
-    return Interaction(test, _sphericity(shared, person, residuals))
+        own = two_way(_renumbered(group[rows]), _renumbered(item[rows]), value[rows], weight[rows])
+        residuals[rows], df_error = own.residuals, df_error + own.df
+        rank, expected = rank + own.rank, expected + own.expected
+    explained = max(float(weight @ (shared.residuals**2 - residuals**2)), 0)
+    error = ratio(np.average(residuals**2, weights=weight**2) * len(value) * expected, df_error * rank)
+    test = FTest.of(explained, float(error), rank, effective_df(df_error, person, weight))
+    return Interaction(test, _sphericity(shared, person, weight * residuals))
 
 
-def stretch(group: Ints, item: Ints, level: Ints, value: Floats) -> Floats:
+def stretch(group: Ints, item: Ints, level: Ints, value: Floats, weight: Floats) -> Floats:
     """By row, the slope of its level's values on the items' shared effects: 1 where there are no such effects."""
     group, item, level = (_renumbered(each) for each in (group, item, level))
-    shared = centred(group, two_way(group, item, value).effects[item])
-    return np.nan_to_num(ratio(np.bincount(level, shared * value), np.bincount(level, shared**2)), nan=1)[
-        level
-    ]
+    shared = centred(group, two_way(group, item, value, weight).effects[item], weight)
+    slopes = ratio(np.bincount(level, weight * shared * value), np.bincount(level, weight * shared**2))
+    return np.nan_to_num(slopes, nan=1)[level]
 
 
 def _sphericity(shared: TwoWay, person: Ints, residuals: Floats) -> float:

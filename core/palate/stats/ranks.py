@@ -14,9 +14,10 @@ KNOWN_VARIANCE = 10**6
 """Degrees of freedom at which Tukey's test is Nemenyi's."""
 
 
-def sign_test(wins: int, losses: int) -> float:
-    """The exact two-sided p-value against even odds."""
-    return min(1.0, 2 * float(special.bdtr(min(wins, losses), wins + losses, 0.5)))
+def sign_test(wins: Floats | float, losses: Floats | float) -> Floats:
+    """The exact two-sided p-value against even odds. The counts may be effective ones, and so not whole."""
+    fewer, more = np.minimum(wins, losses), np.maximum(wins, losses)
+    return np.minimum(2 * special.betainc(np.maximum(more, 1e-12), fewer + 1, 0.5), 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,27 +41,34 @@ class RankTest:
         return float(special.chdtrc(self.df, self.statistic)) if self.df else np.nan
 
 
-def rank_test(block: Ints, item: Ints, value: Floats) -> RankTest:
+def rank_test(block: Ints, item: Ints, value: Floats, weight: Floats) -> RankTest:
     """Skillings and Mack's test, corrected for ties: Friedman's on complete blocks, Durbin's on balanced ones.
 
-    Blocks and items are numbered from 0 without gaps, and an item is in a block once at most.
+    Blocks and items are numbered from 0 without gaps, and an item is in a block once at most. The rows of a block have
+    one survey `weight`.
     """
     ranks = pd.Series(value).groupby(block).rank(ascending=False).to_numpy()
     sizes, counts = np.bincount(block), np.bincount(item)
     points = -centred(block, ranks) * np.sqrt(12 / (sizes + 1))[block]
     variance = (np.bincount(block, points**2) / np.maximum(sizes - 1, 1))[block]
-    met = sparse.csr_array((np.sqrt(variance / sizes[block]), (block, item)))
-    covariance = np.diag(np.bincount(item, variance)) - (met.T @ met).toarray()
-    inverse, totals = np.linalg.pinv(covariance, 1e-10, hermitian=True), np.bincount(item, points)
-    scores, telling = inverse @ totals.astype(float), variance > 0
+
+    def spread(scale: Floats) -> Floats:
+        met = sparse.csr_array((np.sqrt(scale * variance / sizes[block]), (block, item)))
+        return np.diag(np.bincount(item, scale * variance)) - (met.T @ met).toarray()
+
+    inverse, covariance = np.linalg.pinv(spread(weight), 1e-10, hermitian=True), spread(weight**2)
+    totals, telling = np.bincount(item, weight * points).astype(float), variance > 0
+    scores, even = inverse @ totals, np.ptp(weight) == 0
+    precision = inverse / weight[0] if even else np.linalg.pinv(covariance, 1e-10, hermitian=True)
     joined = linked(block[telling], item[telling], len(counts))
     comparable = (joined[:, None] == joined) & (joined >= 0)
     return RankTest(
         _name(block, item),
-        float(totals @ scores),
+        float(totals @ precision @ totals),
         int(np.sum(joined >= 0) - joined.max() - 1),
         scores,
-        told_apart(scores, inverse, KNOWN_VARIANCE) & comparable,
+        told_apart(scores, inverse * weight[0] if even else inverse @ covariance @ inverse, KNOWN_VARIANCE)
+        & comparable,
     )
 
 

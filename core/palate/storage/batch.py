@@ -214,6 +214,9 @@ def _clean_tables(study: Study) -> dict[str, tuple[pd.DataFrame, Mapping[str, st
     if len(study.experts):
         tables["experts"] = (
             study.experts,
-            {n: Role.TRAIT if n in study.traits else n for n in study.experts.columns},
+            {
+                n: Role.TRAIT if n in study.traits else Role.REPLICATE if n == "session" else n
+                for n in study.experts.columns
+            },
         )
     return {table: tables[table] for table in TABLES if table in tables}

@@ -57,7 +57,10 @@ def _check_study(study: Study) -> None:
             ids.name == key and ids.dtype == "str" and ids.is_unique and not ids.hasnans, f"the {key}s' ids"
         )
         _require(len(ids) <= most and ratings[key].isin(ids).all(), f"the rated {key}s")
-    for table, keys in ((ratings, KEYS), (experts, EXPERT_KEYS)):
+    for table, keys in (
+        (ratings, KEYS),
+        (experts, list(experts.columns.drop(study.traits).union(EXPERT_KEYS))),
+    ):
         _require((table[keys].dtypes == "str").all() and table[keys].notna().all(axis=None), "the keys")
         _require(table.empty or (table.drop(columns=keys).dtypes == "float64").all(), "the scores")
     for table in (ratings, experts, study.products, study.consumers):
@@ -76,7 +79,8 @@ def _check_study(study: Study) -> None:
         )
     _require(set(study.ideals) <= {*study.cata, *study.intensities}, "the ideals")
     _require(
-        study.weights is None or (study.weights.shape[1] == 1 and (study.weight >= 0).all()), "the weights"
+        study.weights is None or (study.weights.shape[1] == 1 and not (study.weights < 0).any(axis=None)),
+        "the weights",
     )
     _require(len({*study.products.columns, *study.traits}) <= limits.DESCRIPTORS, "the descriptors")
     _require(set(study.explain_only) <= set(study.description), "the explain-only columns")

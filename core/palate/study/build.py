@@ -100,12 +100,12 @@ def assemble(
     scales = {each.column: each.stated_scale for each in aspects if each.stated_scale and each not in empty}
     ratings, off_scale = _on_scale(ratings, scales)
 
-    experts = _tidy(
-        pd.DataFrame(columns=EXPERT_KEYS) if experts is None else experts, "experts", EXPERT_KEYS, "replicate"
-    )
-    _require_numbers(experts.drop(columns=EXPERT_KEYS), "experts")
+    experts = pd.DataFrame(columns=EXPERT_KEYS) if experts is None else experts
+    keys = [*EXPERT_KEYS, *["session"] * ("session" in experts)]
+    experts = _tidy(experts.astype(dict.fromkeys(keys[3:], "str")), "experts", keys, "replicate")
+    _require_numbers(experts.drop(columns=keys), "experts")
     products, consumers = _described(products, "product"), _described(consumers, "consumer")
-    _require_numbers(products[products.columns.intersection(experts.columns)], "products")
+    _require_numbers(products[products.columns.intersection(experts.columns.drop(keys))], "products")
     described = products.index.append(pd.Index(experts["product"])).unique()
     weights, unweighted = _weights(consumers, weight, ratings["consumer"])
     consumers = consumers.drop(columns=[weight] if weight else [])

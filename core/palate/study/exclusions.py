@@ -49,7 +49,12 @@ class Exclusions:
         experts = experts[~experts["expert"].isin(self.experts) & experts["product"].isin(products.index)]
         if (
             study.ratings.empty
-            and min(experts["expert"].nunique(), experts["product"].nunique(), experts.shape[1] - 2) < 2
+            and min(
+                experts["expert"].nunique(),
+                experts["product"].nunique(),
+                len(set(study.traits) & set(experts)) + 1,
+            )
+            < 2
         ):
             raise InputError(
                 "A profile needs two assessors, two products and an attribute. Keep more of them."

@@ -3,19 +3,26 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
+from palate.arrays import Floats, Ints
 from palate.errors import InputError, listing
 from palate.stats.letters import Letters
 from palate.study.questionnaire import ASPECTS, LeftOut, Measure, Question, Questionnaire
 from palate.study.ratings import Ratings, count_judgments
 from palate.study.roles import Roles, evident_roles, role_column
 
+if TYPE_CHECKING:
+    from palate.stats.profile_anova import Layout
+
 KEYS = ["consumer", "session", "product"]
 EXPERT_KEYS = ["expert", "replicate", "product"]
 MOST_FACTOR_VALUES = 7
+NO_WEIGHT = 1e-8
+"""Stands for a weight of 0, so that no mean divides by it."""
 T = TypeVar("T")
 
 
@@ -29,7 +36,8 @@ class Study:
         ratings: a row per serving: `KEYS`, the answers, and `position` (the serving order) where it is known.
             Higher is liked more, also for ranks.
         products: indexed by product; it has a row for every rated product, and may hold untasted ones.
-        experts: `EXPERT_KEYS` and a column per trait; no rows where there were no experts.
+        experts: `EXPERT_KEYS`, a column per trait, and `session` where sessions are not whole replicates; no rows
+            where there were no experts.
         consumers: indexed by consumer, with a row for everyone in `ratings`.
         questionnaire: what each column means.
         explain_only: product columns that label charts but stay out of the rankers.
@@ -109,11 +117,20 @@ class Study:
 
     @cached_property
     def weight(self) -> pd.Series:
-        """By consumer, the survey weight, scaled to a mean of 1."""
+        """By consumer, the survey weight, scaled so that the largest is 1. For 0 it is `NO_WEIGHT`."""
         if self.weights is None:
             return pd.Series(1.0, self.consumers.index)
         given = self.weights.iloc[:, 0].reindex(self.consumers.index).fillna(0)
-        return given / (given.mean() or 1)
+        return (given / (given.max() or 1)).clip(lower=NO_WEIGHT)
+
+    def weight_of(self, rows: pd.DataFrame) -> Floats:
+        """The survey weight behind each of these rows of `ratings`."""
+        return self.weight.to_numpy()[self.consumers.index.get_indexer(pd.Index(rows["consumer"]))]
+
+    def shares(self, sets: pd.Series) -> pd.Series:
+        """The weighted share of the market, from 0 to 1, in each category of a categorical by consumer."""
+        totals = self.weight[sets.index].groupby(sets, observed=False).sum()
+        return totals / totals.sum()
 
     def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
         """`work(self, *arguments)`, which is worked out the first time and then kept with the study."""
@@ -176,14 +193,39 @@ class Study:
     @property
     def traits(self) -> list[str]:
         """What the experts scored."""
-        return [column for column in self.experts.columns if column not in EXPERT_KEYS]
+        return list(self.experts.columns.drop([*EXPERT_KEYS, *["session"] * self.has_sessions]))
+
+    @property
+    def has_sessions(self) -> bool:
+        """Whether the experts' sessions are known, beside their replicates."""
+        return "session" in self.experts and not pd.api.types.is_numeric_dtype(self.experts["session"])
+
+    @cached_property
+    def panel_layouts(self) -> dict[str, "tuple[Layout, Ints, Floats]"]:
+        """By trait that has a score, what `layouts` gives. Products are numbered by their rows."""
+        from palate.stats.profile_anova import layouts  # a study loads without SciPy
+
+        experts = self.experts
+        scores = experts[self.traits].astype(float).dropna(axis=1, how="all")
+        session = pd.factorize(experts["session"])[0] if self.has_sessions else np.zeros(len(experts), int)
+        keys = [
+            pd.factorize(experts["expert"])[0],
+            self.products.index.get_indexer(pd.Index(experts["product"])),
+        ]
+        return dict(zip(scores.columns, layouts([*keys, session], scores.to_numpy()), strict=True))
 
     @cached_property
     def description(self) -> pd.DataFrame:
-        """Everything known about each product. Experts' means replace product columns of the same name."""
+        """Everything known about each product. Experts' least-squares means replace columns of the same name."""
         if not self.traits:
             return self.products
         means = self.experts.groupby("product")[self.traits].mean().reindex(self.products.index)
+        counts = (
+            self.experts.groupby(["expert", "product"])[self.traits].count().unstack(fill_value=0).to_numpy()
+        )
+        if self.has_sessions or np.ptp(counts):
+            for name, (layout, rows, scores) in self.panel_layouts.items():
+                means.loc[means.index[rows], name] = layout.means(scores).round(12)
         for name in means.columns.intersection(self.products.columns):
             means[name] = means[name].fillna(self.products[name])
         others = self.products.drop(columns=means.columns, errors="ignore")
@@ -212,21 +254,26 @@ class Study:
 
     def rated(self, aspect: str | None = None) -> pd.DataFrame:
         """The servings that have a rating for the aspect."""
+        return self.ratings[self.ratings[self.liking_aspect(aspect)].notna().to_numpy()]
+
+    def liking_aspect(self, name: str | None) -> str:
+        """As `aspect`, for work that cannot do without one."""
         if self.descriptive:
             raise InputError("This study holds no liking. Add consumers' ratings.")
-        return self.ratings[self.ratings[self.aspect(aspect)].notna().to_numpy()]
+        return self.aspect(name)
 
     def coded(self, aspect: str | None = None) -> Ratings:
         """One aspect as arrays, numbered by the rows of `consumers` and `products`."""
-        return self.once(Study._coded, self.aspect(aspect))
+        return self.once(Study.answers_to, self.liking_aspect(aspect))
 
-    def _coded(self, aspect: str) -> Ratings:
-        rated = self.rated(aspect)
+    def answers_to(self, question: str) -> Ratings:
+        """The same for any column of `ratings`."""
+        rated = self.ratings[self.ratings[question].notna().to_numpy()]
         return Ratings.collect(
             self.consumers.index.get_indexer(pd.Index(rated["consumer"])),
             pd.factorize(rated["session"], sort=True)[0],
             self.products.index.get_indexer(pd.Index(rated["product"])),
-            rated[aspect].to_numpy(float),
+            rated[question].to_numpy(float),
             shape=(len(self.consumers), len(self.products)),
         )
 

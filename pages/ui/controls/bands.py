@@ -5,8 +5,9 @@ import pandas as pd
 import streamlit as st
 
 from palate.errors import InputError
-from palate.insights.drivers.liking_bands import Bands, rated_liking, suggest_bands
+from palate.insights.drivers.liking_bands import Bands, suggest_bands
 from palate.insights.drivers.typed_cuts import typed_cuts
+from palate.insights.liking import liking
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.cuts import SUPERVISED
@@ -73,5 +74,5 @@ def _cuts(analysis: Fitted, values: pd.Series, key: str) -> Cuts:
 
 def _suggested(analysis: Fitted, name: str, method: str, labels: int, group: str) -> Bands:
     members = np.asarray((analysis.membership.astype("str") == group) | (group == WHOLE_MARKET))
-    liking = rated_liking(analysis.study, analysis.ratings, members)
-    return suggest_bands(analysis.study.description[name], liking, method, labels, analysis.settings.seed)
+    means = liking(analysis.study, analysis.aspect, members).means
+    return suggest_bands(analysis.study.description[name], means, method, labels, analysis.settings.seed)

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from palate.errors import InputError
+from palate.findings.finding import Lacking
 from palate.findings.launch import range_of_products
 from palate.findings.shelf import shares_of_shelf, shelf_of
 from palate.findings.subject import Subject
@@ -70,7 +70,7 @@ def best_range(subject: Subject) -> None:
                 chosen = replace(chosen, reach=reach)
     try:
         frame.draw(cached(range_of_products, replace(subject, choices=chosen)))
-    except InputError as error:
+    except Lacking as error:
         with frame.picture:
             show.error(str(error))
         return

@@ -4,9 +4,9 @@ import pytest
 from scipy.stats import binom
 
 from palate.errors import InputError
-from palate.insights.drivers.liking_bands import LEVEL, rated_liking, suggest_bands
+from palate.insights.drivers.liking_bands import LEVEL, suggest_bands
+from palate.insights.liking import liking
 from palate.stats.cuts import METHODS, SUPERVISED
-from palate.study.build import build_study
 from palate.study.simulator import simulate
 
 
@@ -104,21 +104,12 @@ def test_text_cannot_be_cut():
         suggest(["a", "b"], [1, 2])
 
 
-def test_rated_liking_ignores_generosity_and_other_people():
-    rows = {"consumer": list("aabbcc"), "product": list("xyxyxz"), "liking": [1.0, 3, 5, 9, 9, 1]}
-    study = build_study(pd.DataFrame(rows))
-    assert rated_liking(study, study.coded(), np.array([True, True, False])).to_dict() == {
-        "x": -1.5,
-        "y": 1.5,
-    }
-
-
 def test_simulated_segments_want_fat_on_opposite_sides():
     market = simulate()
     study, sides = market.study, set()
     for segment in (0, 1):
-        liking = rated_liking(study, study.coded(), market.segment == segment)
-        bands = suggest_bands(study.description["intramuscular fat"], liking, "caim")
+        means = liking(study, None, market.segment == segment).means
+        bands = suggest_bands(study.description["intramuscular fat"], means, "caim")
         assert bands.trusted
         sides |= {"below", "above"} & set(bands.finding.split())
     assert sides == {"below", "above"}

@@ -19,7 +19,9 @@ def panel(liking, sweet, fruity):
 def test_a_difference_within_pairs_is_the_paired_t_test():
     values = np.random.default_rng(0).normal([0, 1], 1, (15, 2))
     person = np.repeat(np.arange(15), 2)
-    gap, error, df = cluster_robust.difference(np.tile([False, True], 15), values.ravel(), person, person)
+    gap, error, df = cluster_robust.difference(
+        np.tile([False, True], 15), values.ravel(), person, person, np.ones(30)
+    )
     expected = stats.ttest_rel(values[:, 1], values[:, 0])
     assert (gap / error, df) == pytest.approx((expected.statistic, expected.df))
 

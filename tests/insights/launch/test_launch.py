@@ -6,7 +6,7 @@ import palate
 from benchmarks.measures import true_reach
 from palate.insights.drivers.descriptors import drivers
 from palate.insights.launch.advice import REACH
-from palate.insights.launch.favourites import best_range
+from palate.insights.launch.favourites import by_favourites
 from palate.insights.launch.posterior_markets import Plausible
 from palate.insights.launch.what_if import adjustable, changed, rank_candidates, what_if
 from palate.insights.league.standings import league
@@ -15,7 +15,7 @@ from palate.insights.tastes.portraits import portraits
 
 
 def test_the_pair_is_nearly_the_best_and_its_reach_is_honest(beef):
-    advice = best_range(beef[1])
+    advice = by_favourites(beef[1])
     true, best = true_reach(beef[0], advice.products)
     assert true >= 0.85 * best and abs(advice.reach - true) <= 12
     assert advice.interval[0] < true < advice.interval[1]
@@ -23,9 +23,9 @@ def test_the_pair_is_nearly_the_best_and_its_reach_is_honest(beef):
 
 
 def test_products_can_be_forced_in_or_out(small):
-    free = best_range(small[1])
+    free = by_favourites(small[1])
     other = next(name for name in small[0].study.products.index if name not in free.products)
-    forced = best_range(small[1], include=[other], exclude=free.products[:1])
+    forced = by_favourites(small[1], include=[other], exclude=free.products[:1])
     assert other in forced.products and free.products[0] not in forced.products
     assert forced.reach < free.reach
 
@@ -36,7 +36,7 @@ def test_products_can_be_forced_in_or_out(small):
 )
 def test_impossible_ranges_are_refused(small, choices):
     with pytest.raises(palate.InputError):
-        best_range(small[1], **choices)
+        by_favourites(small[1], **choices)
 
 
 def test_more_fat_pleases_one_segment_and_not_the_other(beef):
@@ -83,22 +83,24 @@ def divided():
 
 
 def test_an_untasted_recipe_counts_only_when_forced_in_and_is_then_an_extrapolation(divided):
-    advice = best_range(divided)
+    advice = by_favourites(divided)
     assert advice.products == ("H", "A") and advice.reach > 70 and "Syrup" in advice.notes[0]
-    assert any("Syrup is an extrapolation" in note for note in best_range(divided, include=["Syrup"]).notes)
+    assert any(
+        "Syrup is an extrapolation" in note for note in by_favourites(divided, include=["Syrup"]).notes
+    )
     described = portraits(divided, drivers(divided), who_is_in(divided.study, divided.membership))
     assert [each.products["Product"][0] for each in described] == ["H", "A"]
 
 
 def test_forcing_out_a_favourite_gives_the_range_with_and_without_it_on_sale(divided):
-    advice = best_range(divided, exclude=["H"])
+    advice = by_favourites(divided, exclude=["H"])
     assert advice.reach < 50 and "Otherwise G and A" in advice.notes[0]
     assert "with H still on sale" in advice.notes[0]
-    assert not any("on sale" in note for note in best_range(divided, exclude=["D"]).notes)
+    assert not any("on sale" in note for note in by_favourites(divided, exclude=["D"]).notes)
 
 
 def test_one_market_is_told_that_one_product_would_do_and_idle_additions_go_by_liking():
-    advice = best_range(yoghurts([1] * 50))
+    advice = by_favourites(yoghurts([1] * 50))
     assert "H alone would do" in advice.points[0] or "one product may be enough" in advice.points[0]
     assert list(advice.steps["Product"]) == list("HGFED")
 

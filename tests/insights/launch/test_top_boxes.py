@@ -85,7 +85,7 @@ def test_the_model_fills_in_only_what_was_not_tasted_and_is_calibrated():
 
 
 def test_an_interval_keeps_narrowing_with_people_whose_tastes_are_settled():
-    _, low, high = share_with_interval(np.tile(np.arange(2000) % 2, (10, 1)))
+    _, low, high = share_with_interval(np.tile(np.arange(2000) % 2, (10, 1)), np.ones(2000))
     assert high - low == pytest.approx(2 * 196 * np.sqrt(0.25 / 2000), abs=0.1)
 
 

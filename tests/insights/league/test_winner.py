@@ -60,7 +60,7 @@ def test_every_view_has_one_leader_and_one_set_of_letters_on_a_sparse_panel():
     assert list(written["product"]) == list(found.table.index) == list(found.raw.index)
     assert list(written["letters"]) == list(found.table["Letters"]) == list(found.raw["Letters"])
     assert answer(study).products == (against.benchmark,) == (written["product"][0],)
-    assert set(against.table.index[against.table[VERDICT] == WORSE]) == set(
+    assert set(against.table.index[against.table[VERDICT] == WORSE]) >= set(
         found.apart.index[found.apart[against.benchmark]]
     )
     assert written[["product", "n", "mean"]].iloc[-1].tolist() == ["0", 1, 5]

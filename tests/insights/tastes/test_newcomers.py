@@ -87,7 +87,7 @@ def test_odd_newcomers_get_a_message_and_the_rest_are_typed(split, one_market):
     found = waves(result.grouped, stretched)
     assert found.products.empty and len(found.groups) == 2 and "scale" in found.warnings[0]
     assert (result.assign(stretched)["group"] == result.assign(others)["group"]).mean() > 0.97
-    assert "one market" in assign(one_market[1].grouped, others).warnings[-1]
+    assert "no groups" in assign(one_market[1].grouped, others).warnings[-1]
 
 
 @pytest.mark.long

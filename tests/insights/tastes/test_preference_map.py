@@ -39,7 +39,7 @@ def test_few_products_get_a_cell_each(small):
     assert table[reading.SHARE].to_numpy() == pytest.approx(shares.reindex(table["Level"], fill_value=0))
 
 
-def test_the_headline_gives_counted_first_choices_beside_predicted_ones(small):
+def test_where_all_tasted_all_the_headline_gives_counted_first_choices(small):
     analysis = small[1]
     wide = analysis.study.ratings.pivot(index="consumer", columns="product", values="acceptability")
     top = wide.eq(wide.max(axis=1), axis=0)
@@ -47,7 +47,7 @@ def test_the_headline_gives_counted_first_choices_beside_predicted_ones(small):
     found = preference_map(subject_of(analysis))
     table = found.tables["First choices"].set_index("Product").loc[counted.index]
     assert table[reading.COUNTED].to_numpy() == pytest.approx(counted)
-    assert table[reading.PREDICTED].to_numpy() == pytest.approx(counted, abs=8)
+    assert reading.PREDICTED not in table
     assert found.finding.startswith(f"{counted.idxmax()} was rated highest by {counted.max():.0f}% of people")
     assert "unseen pairs" in found.points[0]
 
@@ -56,9 +56,8 @@ def test_one_taste_does_not_give_its_leader_everyone(one_market):
     analysis = one_market[1]
     found, estimate = preference_map(subject_of(analysis)), liking(analysis.study)
     table = found.tables["First choices"]
-    assert found.finding.startswith(f"No clear differences in taste were found. {estimate.leader} was")
+    assert found.finding.startswith(f"No clear differences in taste were found. {estimate.leader} has")
     assert reading.first_cells(analysis).table[reading.SHARE].max() > 1.5 * table[reading.COUNTED].max()
-    assert table[reading.PREDICTED].to_numpy() == pytest.approx(table[reading.COUNTED], abs=8)
 
 
 def test_the_surface_promises_no_more_than_a_tasted_product_reaches(beef):
@@ -132,6 +131,6 @@ def test_a_selection_says_who_or_what_it_is(small):
 @pytest.mark.parametrize(("shares", "noted"), [([55, 45], False), ([45, 55], True)])
 def test_a_first_choice_that_is_not_the_leagues_leader_is_noted(small, shares, noted):
     leader, second = liking(small[1].study).order[:2]
-    table = pd.DataFrame({"Level": [leader, second], reading.COUNTED: shares})
+    table = pd.DataFrame({"Level": [leader, second], reading.PREDICTED: shares})
     caution = map_words.against_the_league(small[1], reading.Cells("product", table, [], by_product=True))
     assert caution.startswith(f"{leader} has the highest mean liking") if noted else caution is None

@@ -41,7 +41,7 @@ def test_it_is_least_squares_on_the_full_design_matrix(seed):
         return np.sum((value - design @ effects) ** 2), rank
 
     (shared, fewer), (own, more) = fit(person, item), fit(person, 5 * level + item)
-    test = interaction_test(person, item, person, level, value).test
+    test = interaction_test(person, item, person, level, value, np.ones(len(value))).test
     assert (test.df, test.df_error) == (more - fewer, len(value) - more)
     assert test.f == pytest.approx((shared - own) / test.df / (own / test.df_error))
 
@@ -51,7 +51,12 @@ def test_personal_tastes_alone_seldom_pass_for_a_demographic():
     rng, (person, item) = np.random.default_rng(0), np.indices((60, 8)).reshape(2, -1)
     tests = [
         interaction_test(
-            person, item, person, person % 2, rng.normal(0, 0.7, 60)[person] * item + rng.normal(size=480)
+            person,
+            item,
+            person,
+            person % 2,
+            rng.normal(0, 0.7, 60)[person] * item + rng.normal(size=480),
+            np.ones(480),
         )
         for _ in range(150)
     ]

@@ -1,5 +1,7 @@
 """The answers of a study with no liking: how do the products differ, which are alike, and can it be trusted?"""
 
+import numpy as np
+
 from palate.findings.cata import shares
 from palate.findings.finding import non_empty
 from palate.findings.overview.answer import ALIKE, DIFFER, TRUSTED, Answer
@@ -19,6 +21,7 @@ def how_they_differ(subject: Subject) -> Answer:
     points = [
         *described.points[:1],
         *non_empty(what_marks_each(subject).finding if found.differing else None),
+        *found.cautions,
     ]
     return Answer(DIFFER, described.finding, "sensory", points, probability)
 
@@ -32,15 +35,20 @@ def how_terms_differ(subject: Subject) -> Answer:
 
 def which_are_alike(subject: Subject) -> Answer:
     found = profile_of(subject)
-    if not found.alike:
-        sentence = (
-            f"Every pair of products differs on some attribute. The closest are {named(found.nearest)}."
+    if not np.isfinite(found.detectable):
+        return Answer(
+            ALIKE, "The products cannot be compared, so none can be called alike.", "sensory", answered=False
         )
+    if not found.alike:
+        pairs = "that one team scored" if found.team.nunique() > 1 else "of products"
+        sentence = f"Every pair {pairs} differs on some attribute. The closest are {named(found.nearest)}."
         return Answer(ALIKE, sentence, "sensory", graded=False)
-    others = [f"Nor were {named(pair)}." for pair in found.alike[1:4]]
+    distances = found.distances
+    closest, *rest = sorted(found.alike, key=lambda pair: distances[pair[0]][pair[1]])
+    others = [f"Nor were {named(pair)}." for pair in rest[:3]]
     missed = f"That does not make them the same: gaps of up to {found.detectable:.1f} points could have been missed."
     more = non_empty(f"So it is with {len(found.alike) - 4:,} more pairs." if len(found.alike) > 4 else None)
-    sentence = f"{named(found.alike[0], opening=True)} were not significantly different on any attribute."
+    sentence = f"{named(closest, opening=True)} were not significantly different on any attribute."
     return Answer(ALIKE, sentence, "sensory", [*others, *more, missed], graded=False)
 
 

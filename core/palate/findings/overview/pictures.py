@@ -54,7 +54,7 @@ def _subgroups(subject: Subject, sentence: str) -> Bars | None:
 
 def _sizes(subject: Subject) -> Bars:
     analysis = subject.analysis
-    shares = 100 * analysis.membership.value_counts(normalize=True, sort=False)
+    shares = 100 * analysis.shares
     colours = group_colours(analysis.names)
     series = [
         Series.bare(name, colours[name], shares.where(shares.index == name, 0)) for name in analysis.names

@@ -6,14 +6,19 @@ from palate.findings.subject import Subject
 from palate.insights.league.control import against_control
 from palate.insights.league.small_tests import SmallTest, outcome
 from palate.insights.league.standings import league
+from palate.insights.liking import liking
 
 
 def winner(subject: Subject) -> Answer:
     """Name the best liked product, or ours that beat the control. It needs no fit, and answers small tests too."""
     study, aspect = subject.study, subject.aspect
     table, small = league(study, aspect), subject.once(outcome, study, aspect)
-    question, products, cautions = WINNER, tuple(table.table.index[:1]), non_empty(table.caution)
-    challenge = None if small and small.kind is not SmallTest.MONADIC else against_control(study, aspect)
+    question, products, cautions = WINNER, tuple(liking(study, aspect).leaders), non_empty(table.caution)
+    challenge = (
+        None
+        if small and small.kind is not SmallTest.MONADIC
+        else against_control(study, aspect, subject.choices.margin)
+    )
     if small and not challenge:
         sentence, probability, points = small.finding, small.probability, list(small.points)
         products = tuple(small.table.index[:1])

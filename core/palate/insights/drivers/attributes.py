@@ -19,7 +19,7 @@ from palate.insights.drivers.search import (
 )
 from palate.insights.grades import UNCLEAR, grade, probability_of_effect
 from palate.insights.liking import Liking
-from palate.insights.panel.traits import SEPARATES, expert_scores, trait_table
+from palate.insights.panel.traits import SEPARATES, trait_table
 from palate.stats.significance import CORRECTED, LEVEL, holm, margin, ratio, two_sided
 from palate.study.study import Study
 
@@ -31,9 +31,9 @@ END = 0.2
 
 def indistinct(study: Study) -> list[str]:
     """The attributes on which the experts were tested, and do not tell the products apart."""
-    if (scores := expert_scores(study)).empty:
+    if not study.panel_layouts:
         return []
-    table = trait_table(scores)
+    table = study.once(trait_table)
     return list(table.index[table[CORRECTED].notna() & ~table[SEPARATES]])
 
 

@@ -84,9 +84,13 @@ def deciles(fitted: Fitted, factor: str, cuts: Sequence[float] | None = None, pa
     averaging = np.eye(len(sizes))[codes] / sizes
     tables = []
     for number, name in enumerate(fitted.names):
-        earned = points(fitted.suite.segment_scores[number], parts)
+        earned = points(fitted.segment_scores[number], parts)
+        draws = (
+            fitted.segmentation.draws[:, number]
+            + (fitted.segment_scores - fitted.suite.segment_scores)[number]
+        )
         score = earned @ averaging
-        drawn = np.array([points(draw, parts) for draw in fitted.segmentation.draws[:, number]]) @ averaging
+        drawn = np.array([points(draw, parts) for draw in draws]) @ averaging
         within = (np.sum((earned - score[codes]) ** 2) + 2 * earned.var()) / (len(codes) - len(sizes) + 2)
         margin = 1.96 * np.sqrt(
             np.mean((drawn - score) ** 2, axis=0) + within / sizes * (1 - sizes / len(codes))

@@ -10,8 +10,7 @@ from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError
 from palate.insights.drivers import band_words as words
 from palate.stats.cuts import SUPERVISED, find_cuts
-from palate.study.ratings import Ratings
-from palate.study.study import MOST_FACTOR_VALUES, Study
+from palate.study.study import MOST_FACTOR_VALUES
 
 LEVEL = 0.05
 """The largest share of unrelated descriptors that may be shown as a finding."""
@@ -32,18 +31,11 @@ class Bands:
     """Plain text, which holds the descriptor's name."""
 
 
-def rated_liking(study: Study, ratings: Ratings, members: Mask) -> pd.Series:
-    """The mean rating, centred within sessions, of each product that these consumers tasted."""
-    theirs = members[ratings.consumer] & (ratings.sitting_sizes[ratings.sitting] > 1)
-    centred = pd.Series(ratings.centred(ratings.value)[theirs], name="liking")
-    return centred.groupby(study.products.index[ratings.product[theirs]]).mean()
-
-
 def suggest_bands(values: pd.Series, liking: pd.Series, method: str, labels: int = 3, seed: int = 0) -> Bands:
     """Cut `values`, a descriptor by product. The supervised methods part the products whose `liking` is
     above the average from the rest.
 
-    Give `rated_liking` as `liking` where there are ratings. A score fitted on the descriptors follows
+    Give the mean ratings as `liking` where there are ratings. A score fitted on the descriptors follows
     them even when the ratings are noise, so with one the test speaks of the model, not of the panel.
     """
     name = "this attribute" if values.name is None else f'"{values.name}"'

@@ -11,7 +11,7 @@ from palate.insights.drivers import penalty_words as words
 from palate.insights.drivers.penalty_words import CLEAR, COST, DROP, LIFT, SHARE
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats import cluster_robust
-from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, two_sided
+from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, ratio, two_sided
 from palate.study.study import Study
 
 SHARES = [SHARE, f"Share, {LOW}", f"Share, {HIGH}"]
@@ -47,20 +47,25 @@ class _Servings:
     liking: Floats
     person: Ints
     setting: Ints
+    weight: Floats
 
     def compare(self, marked: Mask, baseline: Mask, answered: Mask, sign: int) -> list[float]:
         """The marked answers' share and effect, each with its interval; the plain effect; the p-value."""
         share = cluster_robust.means(
-            np.zeros(answered.sum(), int), self.person[answered], marked[answered] * 1.0
+            np.zeros(answered.sum(), int),
+            self.person[answered],
+            marked[answered] * 1.0,
+            self.weight[answered],
         )
         rows = marked | baseline
         gap, error, df = cluster_robust.difference(
-            marked[rows], sign * self.liking[rows], self.setting[rows], self.person[rows]
+            marked[rows], sign * self.liking[rows], self.setting[rows], self.person[rows], self.weight[rows]
         )
         half = float(margin(np.array(error), df))
-        plain = (
-            sign * (self.liking[marked].mean() - self.liking[baseline].mean()) if baseline.any() else np.nan
+        given, others = (
+            ratio((self.weight * each) @ self.liking, self.weight @ each) for each in (marked, baseline)
         )
+        plain = float(sign * (given - others))
         p_value = float(two_sided(np.array(gap / max(error, 1e-9)), df))
         shares = 100 * np.ravel([share.mean, *share.share_interval()])
         return [*shares, gap, gap - half, gap + half, plain, p_value]
@@ -133,8 +138,10 @@ def _groups(
         own = segment.astype("category").reindex(rated["consumer"])
         members += [(str(name), (own == name).to_numpy()) for name in own.cat.categories]
     answers, liking = rated[list(questions)], rated[aspect].to_numpy(float)
+    weight = study.weight_of(rated)
     return [
-        (name, _Servings(answers[rows], liking[rows], person[rows], setting[rows])) for name, rows in members
+        (name, _Servings(answers[rows], liking[rows], person[rows], setting[rows], weight[rows]))
+        for name, rows in members
     ], basis
 
 

@@ -112,12 +112,15 @@ class _Servings:
     product: Ints
     person: Ints
     liking: Floats
+    weight: Floats
 
     @classmethod
     def of(cls, study: Study, aspect: str | None) -> "_Servings":
         rated, ids = study.rated(aspect), study.products.index
         product, person = ids.get_indexer(pd.Index(rated["product"])), pd.factorize(rated["consumer"])[0]
-        return cls(rated, ids, product, person, rated[study.aspect(aspect)].to_numpy(float))
+        return cls(
+            rated, ids, product, person, rated[study.aspect(aspect)].to_numpy(float), study.weight_of(rated)
+        )
 
     def answers(self, questions: tuple[str, ...]) -> dict[str, Floats]:
         return {name: self.rated[name].to_numpy(float) for name in questions}
@@ -129,10 +132,12 @@ class _Servings:
             return []
         answered, rows = ~np.isnan(answer), marked | (answer == 0)
         asked, item = np.unique(self.product[answered], return_inverse=True)
-        share = cluster_robust.means(item, self.person[answered], marked[answered] * 1.0)
+        share = cluster_robust.means(
+            item, self.person[answered], marked[answered] * 1.0, self.weight[answered]
+        )
         product, liking = self.product[rows], sign * self.liking[rows]
         gap, error, df = cluster_robust.differences(
-            product, len(self.products), marked[rows], liking, product, self.person[rows]
+            product, len(self.products), marked[rows], liking, product, self.person[rows], self.weight[rows]
         )[:, asked]
         half, p_value = margin(error, df), two_sided(gap / np.maximum(error, 1e-9), df)
         shares = 100 * np.array([share.mean, *share.share_interval()])

@@ -1,6 +1,6 @@
 """What should be made?"""
 
-from palate.insights.launch.favourites import best_range
+from palate.insights.launch.best import best_range
 from palate.insights.launch.recipe import best_recipe
 from palate.insights.launch.recipe_brief import Brief, Cost, Limit
 from palate.insights.launch.top_boxes import turf

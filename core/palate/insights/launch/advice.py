@@ -9,12 +9,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from palate.arrays import Floats, Mask
+from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError, listing
-from palate.insights.launch.posterior_markets import expected_liking
+from palate.insights.launch.posterior_markets import MODEL_WORTH, expected_liking, share_with_interval
 from palate.insights.launch.range_search import contenders
 from palate.insights.liking import liking
 from palate.models.fitted import Fitted
+from palate.stats.significance import HIGH, LOW
 
 TOP_TWO_BOXES, FAVOURITES = "top-two-boxes", "favourites"
 REACH = "Reach (%)"
@@ -83,6 +84,7 @@ class Field:
         field = cls(
             ids, on_sale, on_sale & ~ids.isin([*exclude, *rivals]), np.flatnonzero(ids.isin(include)).tolist()
         )
+        liking(fitted.study, fitted.aspect).require_linked(field.ids[on_sale])
         if not field.allowed.any():
             raise InputError("Every product is forced out, or is a competitor. Allow at least one.")
         if size is not None and not field.smallest <= size <= field.allowed.sum():
@@ -107,14 +109,12 @@ class Reached:
 
     products: pd.Index
     probability: Floats | Mask
-    weights: Floats | None = None
+    weights: Floats
 
     @property
     def weight(self) -> Floats:
         """Each person's survey weight, with a mean of 1."""
-        return (
-            np.ones(self.probability.shape[1]) if self.weights is None else self.weights / self.weights.mean()
-        )
+        return self.weights / self.weights.mean()
 
     def of(self, products: Iterable[str]) -> Floats:
         return self.probability[..., self.products.get_indexer(pd.Index(products))].astype(np.float32)
@@ -144,11 +144,15 @@ def picked_size(fitted: Fitted, field: Field, ranges: Iterable[tuple[Sequence[st
     if not fitted.evidence.tastes_differ:
         return field.smallest
     expected, steps = pd.DataFrame(expected_liking(fitted), columns=field.ids), iter(ranges)
-    held, reach = next(steps)
+    (held, reach), weight = next(steps), fitted.weight[fitted.suite.usable]
+
+    def taken(products: Iterable[str]) -> float:
+        """Mean liking, when everyone takes the one that suits her."""
+        return float(np.average(expected[list(products)].max(axis=1), weights=weight))
+
     for larger, wider in islice(steps, most_picked(fitted, field) - len(held)):
-        own, free = expected[list(larger)], [name for name in larger if name not in field.ids[field.forced]]
-        without = max(own.drop(columns=name).max(axis=1).mean() for name in free)
-        if wider - reach < LEAST_REACH or own.max(axis=1).mean() - without < LEAST_LIKING:
+        without = max(taken(set(larger) - {name}) for name in larger if name not in field.ids[field.forced])
+        if wider - reach < LEAST_REACH or taken(larger) - without < LEAST_LIKING:
             break
         held, reach = larger, wider
     return len(held)
@@ -182,7 +186,7 @@ def probability_right(
     if list(chosen) == [estimate.best_of(candidates)]:
         among = "" if len(candidates) == len(estimate.products) else " of those that could be advised"
         return float(estimate.probability_best(candidates)[chosen[0]]), f"it is the best liked{among}"
-    strongest = candidates[np.argsort(-reached.of(candidates).mean(axis=(0, 1)), kind="stable")]
+    strongest = candidates[np.argsort(-reached.weight @ reached.of(candidates).mean(axis=0), kind="stable")]
     pool = pd.Index(dict.fromkeys([*chosen, *strongest[:MOST_PRODUCTS]]))
     rivals = next(islice(contenders(reached.of(pool), [], reached.weight), len(chosen) - 1, None)).ranges[
         :MOST_RIVALS
@@ -195,3 +199,20 @@ def probability_right(
     return float(
         np.mean(right)
     ), f"its reach is within {1 - NEARLY:.0%} of the best for a range of {len(chosen)}"
+
+
+def reach_by_group(
+    fitted: Fitted, people: Ints, reached: Floats, luck: float = 0, worth: int = MODEL_WORTH
+) -> pd.DataFrame:
+    """`reached` is draws by `people`."""
+    rows = [
+        (name, len(own), *share_with_interval(reached[:, own], fitted.weight[people[own]], luck, worth))
+        for name, own in fitted.among(people).items()
+    ]
+    return pd.DataFrame(rows, columns=["Group", "People", REACH, LOW, HIGH])
+
+
+def reach_by_person(fitted: Fitted, people: Ints, reached: Floats) -> pd.DataFrame:
+    table = fitted.membership.iloc[people].reset_index().set_axis(["Consumer", "Segment"], axis=1)
+    table["Chance of being reached (%)"] = 100 * reached.mean(axis=0)
+    return table.sort_values("Chance of being reached (%)", kind="stable")

@@ -142,12 +142,13 @@ class Wording:
 
 
 def favourites_definition(top: int, products: int) -> str:
-    loved = (
-        "their favourite product" if top == 1 else f"one of their own top {top} of the {products:,} products"
-    )
+    if top == 1:
+        return (
+            "A person is reached if the range holds their first choice, as on the shelf. Intervals are 95%."
+        )
     return (
-        f"A person is reached if the range holds {loved}. The 95% intervals allow for doubt about each "
-        "person's taste, and for the panel being a sample."
+        f"A person is reached if the range holds one of their own top {top} of the {products:,} products. The 95% "
+        "intervals allow for doubt about each person's taste, and for the panel being a sample."
     )
 
 

@@ -1,12 +1,13 @@
 """The range of products that reaches most people. Someone is reached if it holds one of their own top tenth."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from palate.arrays import Mask
+from palate.arrays import Floats, Ints, Mask
 from palate.insights.launch.advice import (
     FAVOURITES,
     FURTHER,
@@ -17,11 +18,22 @@ from palate.insights.launch.advice import (
     most_picked,
     picked_size,
     probability_right,
+    reach_by_group,
+    reach_by_person,
     single_product,
 )
 from palate.insights.launch.advice_words import Wording, by_luck, favourites_definition, still_on_sale
-from palate.insights.launch.posterior_markets import Plausible, share_with_interval
+from palate.insights.launch.posterior_markets import (
+    MODEL_WORTH,
+    MOST_PEOPLE,
+    TASTING_WORTH,
+    Plausible,
+    expected_liking,
+    share_with_interval,
+)
 from palate.insights.launch.range_search import RangeSearch
+from palate.insights.launch.shares import TASTINGS, first_of, shelf_ratings
+from palate.insights.phrasing import of_a_sample
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW
 
@@ -33,12 +45,13 @@ def top_count(products: int) -> int:
     return max(1, products // 10)
 
 
-def best_range(
+def by_favourites(
     fitted: Fitted, size: int | None = 2, include: Sequence[str] = (), exclude: Sequence[str] = ()
 ) -> Advice:
     """The range that holds a favourite of most people.
 
-    It is chosen on half of the plausible markets and measured on the others, so that luck is not counted.
+    Among few products a favourite is a first choice, and its share is the shelf's. Among many, the range is chosen on
+    half of the plausible markets and measured on the others, so that luck is not counted.
 
     Args:
         size: how many products; None lets Palate pick.
@@ -47,10 +60,11 @@ def best_range(
     Returns:
         Its reach in percent of consumers.
     """
-    field, plausible = Field.of(fitted, size, include, exclude), Plausible.of(fitted)
+    field = Field.of(fitted, size, include, exclude)
     ids, allowed, picked = field.ids, field.allowed, size is None
-    search, measuring = _loves(plausible, field.on_sale)
-    loved = Reached(ids, measuring)
+    loves = _Loves.of(fitted, field.on_sale)
+    search, weight = loves.search, fitted.weight[loves.people]
+    loved = Reached(ids, loves.drawn, weight)
 
     def best(count: int) -> list[str]:
         found = list(ids[search.best(field.forced, allowed, count)])
@@ -61,18 +75,15 @@ def best_range(
         size = picked_size(fitted, field, ((each, loved.percent(each)) for each in ranges))
     order = search.extended([], ids.isin(best(size)), size)
     order = search.extended(order, allowed, min(size + FURTHER, int(allowed.sum())))
-    reached = np.logical_or.accumulate(measuring[..., order], axis=2)
+    reached = np.minimum(np.cumsum(loves.measured[..., order], axis=2), 1)
     steps = pd.DataFrame(
-        [share_with_interval(step) for step in reached.transpose(2, 0, 1)], columns=[REACH, LOW, HIGH]
+        [share_with_interval(step, weight, worth=loves.worth) for step in reached.transpose(2, 0, 1)],
+        columns=[REACH, LOW, HIGH],
     )
     steps.insert(0, "Product", ids[order])
     steps["Adds"], steps["In the range"] = np.diff(steps[REACH], prepend=0), np.arange(len(order)) < size
     final = reached[..., size - 1]
-    groups = [
-        (name, len(rows), *share_with_interval(final[:, rows])) for name, rows in plausible.groups().items()
-    ]
-    missed = fitted.membership.iloc[plausible.people].reset_index().set_axis(["Consumer", "Segment"], axis=1)
-    reach, low, high = share_with_interval(final)
+    reach, low, high = share_with_interval(final, weight, worth=loves.worth)
     products = tuple(ids[order[:size]])
     curve = {count: (list(ids[order[:count]]), share) for count, share in enumerate(steps[REACH], 1)}
     on_sale = int(field.on_sale.sum())
@@ -84,40 +95,76 @@ def best_range(
         (low, high),
         *probability_right(fitted, field, loved, products),
         steps,
-        pd.DataFrame(groups, columns=["Group", "People", REACH, LOW, HIGH]),
-        missed.assign(**{"Chance of being reached (%)": 100 * final.mean(axis=0)}).sort_values(
-            "Chance of being reached (%)"
-        ),
+        reach_by_group(fitted, loves.people, final, worth=loves.worth),
+        reach_by_person(fitted, loves.people, final),
         words.finding(low, high),
         tuple(words.points()),
         (
-            *_without_rivals(plausible, field, size, reach),
+            *_without_rivals(fitted, field, size, reach),
             *words.cautions(),
             *by_luck(_random_reach(on_sale, size), size, low),
-            *plausible.note(),
+            *of_a_sample(len(loves.people), int(fitted.suite.usable.sum())),
         ),
         favourites_definition(top_count(on_sale), on_sale),
     )
 
 
-def _loves(plausible: Plausible, field: Mask) -> tuple[RangeSearch, Mask]:
-    """Half of the plausible markets to search, and the other half as draws by people by products."""
-    top, loved, liking = top_count(int(field.sum())), [], np.zeros(len(field))
-    for utility in plausible.utilities():
-        loved.append(field & (utility >= np.partition(utility[:, field], -top)[:, [-top]]))
-        liking += utility.mean(axis=0)
-    choosing = sparse.csc_array(np.concatenate(loved[::2]), dtype=np.float32)
-    return RangeSearch(choosing, liking), np.array(loved[1::2])
+@dataclass(frozen=True, eq=False)
+class _Loves:
+    """Whose favourite each product is, as draws by `people` by the study's products.
+
+    Attributes:
+        measured: what reach is stated from. A tie for first choice is split.
+        drawn: the same, but that tied products take turns.
+        worth: the model's, for the intervals.
+    """
+
+    people: Ints
+    search: RangeSearch
+    measured: Floats | Mask
+    drawn: Mask
+    worth: int
+
+    @classmethod
+    def of(cls, fitted: Fitted, on_sale: Mask) -> "_Loves":
+        top, liked = top_count(int(on_sale.sum())), expected_liking(fitted).mean(axis=0)
+        measured: Floats | Mask
+        if top == 1:
+            people, ratings = shelf_ratings(fitted, np.flatnonzero(on_sale))
+            wins = np.array([first_of(each) for each in ratings])
+            measured = wins @ (np.flatnonzero(on_sale)[:, None] == np.arange(len(on_sale)))
+            turns = TASTINGS if len(people) <= MOST_PEOPLE else 2
+            turn = (np.arange(turns)[:, None] + np.arange(len(people)) + 0.5) % turns / turns
+            choosing = drawn = np.diff(np.cumsum(measured, axis=2) > turn[..., None], axis=2, prepend=False)
+        else:
+            plausible = Plausible.of(fitted)
+            loved = np.array(
+                [
+                    on_sale & (each >= np.partition(each[:, on_sale], -top)[:, [-top]])
+                    for each in plausible.utilities()
+                ]
+            )
+            people, choosing, drawn = plausible.people, loved[::2], loved[1::2]
+            measured = drawn
+        rows = sparse.csc_array(np.concatenate(choosing), dtype=np.float32)
+        return cls(
+            people,
+            RangeSearch(rows, liked, np.tile(fitted.weight[people], len(choosing))),
+            measured,
+            drawn,
+            TASTING_WORTH if top == 1 else MODEL_WORTH,
+        )
 
 
-def _without_rivals(plausible: Plausible, field: Field, size: int, reach: float) -> list[str]:
+def _without_rivals(fitted: Fitted, field: Field, size: int, reach: float) -> list[str]:
     """One of ours that is forced out may stay on sale, or may never be made. Says so where that matters."""
-    left_out = field.on_sale & ~field.allowed & field.ids.isin(plausible.fitted.study.ours)
+    left_out = field.on_sale & ~field.allowed & field.ids.isin(fitted.study.ours)
     if not left_out.any():
         return []
-    search, measuring = _loves(plausible, field.on_sale & ~left_out)
-    best = search.best(field.forced, field.allowed, size)
-    other, low, high = share_with_interval(measuring[..., best].max(axis=2))
+    loves = _Loves.of(fitted, field.on_sale & ~left_out)
+    best = loves.search.best(field.forced, field.allowed, size)
+    reached = np.minimum(loves.measured[..., best].sum(axis=2), 1)
+    other, low, high = share_with_interval(reached, fitted.weight[loves.people], worth=loves.worth)
     if other < reach + WORTH_SAYING:
         return []
     return [still_on_sale(field.ids[left_out], field.ids[best], other, low, high)]

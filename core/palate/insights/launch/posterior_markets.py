@@ -10,8 +10,7 @@ from palate.arrays import Floats, Ints
 from palate.insights.liking import liking
 from palate.insights.phrasing import of_a_sample
 from palate.models.fitted import Fitted
-from palate.models.segmentation import WHOLE_MARKET
-from palate.stats.significance import exact_interval
+from palate.stats.significance import kish, wilson
 from palate.study.scale_use import typical_spread
 
 MOST_PEOPLE = 500
@@ -19,6 +18,8 @@ DRAWS = 120
 MODEL_WORTH = 50
 """The draws take the model as true. On simulated markets it erred, in what the ratings leave open about each
 person, by as much as a sample of this many people would. What the ratings settle gets no such allowance."""
+TASTING_WORTH = 150
+"""The same for draws that hold the noise of a tasting, which is most of their scatter and no error of the model."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +60,9 @@ class Plausible:
     def note(self) -> list[str]:
         return of_a_sample(len(self.people), int(self.fitted.suite.usable.sum()))
 
-    def groups(self) -> dict[str, Ints]:
-        """Positions in `people`: everyone, then each segment where there are several."""
-        labels = self.fitted.suite.labels[self.people]
-        segments = {name: np.flatnonzero(labels == number) for number, name in enumerate(self.fitted.names)}
-        return {WHOLE_MARKET: np.arange(len(labels))} | {
-            name: rows for name, rows in segments.items() if len(rows)
-        }
+    @property
+    def weight(self) -> Floats:
+        return self.fitted.weight[self.people]
 
 
 def block_shifts(fitted: Fitted, markets: Floats, rng: np.random.Generator | None = None) -> Floats:
@@ -109,21 +106,26 @@ def expected_liking(fitted: Fitted) -> Floats:
     )
 
 
-def people_worth(events: Floats) -> float:
-    """How many people, plainly counted, would leave as much doubt about a share as these draws by people do.
+def share_with_interval(
+    events: Floats, weight: Floats, luck: float = 0, worth: int = MODEL_WORTH
+) -> tuple[float, float, float]:
+    """The percent of people for whom something holds, given as draws by people, with Wilson's 95% interval.
 
-    The doubt comes from the panel being a sample, from the draws' differing, and from the model's own shape.
+    The interval is for the number of people that would leave as much doubt. The doubt comes from the panel being a
+    sample, from the draws' differing, and from the model's own shape.
+
+    Args:
+        weight: each person's survey weight.
+        luck: the share that is taken off, for its being the best of many.
+        worth: the model's, in people.
     """
-    people, share = events.shape[1], float(events.mean())
-    modelled = events.mean(axis=1).var() + events.var(axis=0).mean() / MODEL_WORTH
-    return 1 / (1 / people + modelled / (share * (1 - share))) if 0 < share < 1 else people
+    by_draw = np.average(events, 1, weight)
+    share, size = float(np.clip(by_draw.mean(), 0, 1)), kish(weight)
+    modelled = by_draw.var() + np.average(events.var(axis=0), weights=weight) / worth
+    size = 1 / (1 / size + modelled / (share * (1 - share))) if 1e-9 < share < 1 - 1e-9 else size
+    return percent_with_interval(max(share - luck, 0), size)
 
 
-def share_with_interval(events: Floats, size: float | None = None) -> tuple[float, float, float]:
-    """The percent of people for whom something holds, given as draws by people, and its exact 95% interval.
-
-    `size` is the number of people that the interval counts; by default `people_worth`.
-    """
-    share, size = float(events.mean()), people_worth(events) if size is None else size
-    low, high = exact_interval(share * size, size)
-    return 100 * share, round(100 * low, 6), 100 * high
+def percent_with_interval(share: float, size: float) -> tuple[float, float, float]:
+    low, high = wilson(np.array(share), np.array(size))
+    return 100 * share, 100 * float(low), 100 * float(high)

@@ -160,6 +160,7 @@ class Predictor:
             raise InputError(
                 "These ratings do not tell the products apart, so nothing can be drawn from them."
             )
+        liking.require_linked(variables.table.index)
         rows, adjusted = liking.products.get_indexer(variables.table.index), liking.adjusted
         # Where each person tasted one product, the only comparison is between people.
         block = adjusted.block[rows] * (ratings.sitting_sizes.max() > 1)

@@ -19,6 +19,7 @@ class RangeSearch:
 
     loved: sparse.csc_array
     liking: Floats
+    weight: Floats
 
     def best(self, forced: list[int], allowed: Mask, size: int) -> list[int]:
         """Greedy from several first picks, then swaps: the best single product is often a compromise
@@ -31,7 +32,7 @@ class RangeSearch:
             for place in [*range(len(forced), size)] * 2:
                 held[place] = self._ranked(held[:place] + held[place + 1 :], allowed)[0]
             ranges.append(held)
-        return max(ranges, key=lambda held: np.count_nonzero(self.loved[:, held].sum(axis=1)))
+        return max(ranges, key=lambda held: self.weight @ (self.loved[:, held].sum(axis=1) > 0))
 
     def extended(self, held: list[int], allowed: Mask, size: int) -> list[int]:
         while len(held) < size:
@@ -40,7 +41,7 @@ class RangeSearch:
 
     def _ranked(self, held: list[int], allowed: Mask) -> list[int]:
         """The products that can be added, first the one that would reach most new people."""
-        gains = (self.loved[:, held].sum(axis=1) == 0).astype(np.float32) @ self.loved
+        gains = (self.weight * (self.loved[:, held].sum(axis=1) == 0)) @ self.loved
         order = np.lexsort((-self.liking, -gains))
         return order[allowed[order] & ~np.isin(order, held)].tolist()
 

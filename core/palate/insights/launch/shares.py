@@ -1,21 +1,25 @@
 """Shares of first choice, for a shelf, the map and What if; and an untasted product's place on the map.
 
-In each posterior draw a person tastes every product and picks the one that she likes most. The market's means are
-the one estimate's, and the pooled model gives only how far she departs from them.
+A person's first choice is the product that she rates highest. What she did not taste is drawn from the posterior: the
+market's means are the one estimate's, and the pooled model gives only how far she departs from them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from palate.arrays import Floats, Ints
-from palate.insights.launch.posterior_markets import DRAWS, Plausible, share_with_interval
+from palate.insights.launch.posterior_markets import DRAWS, Plausible, percent_with_interval
 from palate.insights.launch.prediction import Prediction
 from palate.insights.launch.untasted import Forecaster
 from palate.models.fitted import Fitted
-from palate.study.scale_use import typical_spread
+from palate.stats.significance import kish, ratio
+from palate.study.rating_scale import scale_changes
+from palate.study.scale_use import normalised, typical_spread
 
 TASTINGS = DRAWS // 2
 """The first half of the plausible markets, in which a person's liking for single products counts as hers."""
@@ -24,16 +28,24 @@ TASTINGS = DRAWS // 2
 def departures(plausible: Plausible, x: Floats | None = None, like: Ints | None = None) -> Iterator[Floats]:
     """For each draw, people by products: each one's rating less the market's mean, in rating points.
 
-    It holds the noise of a tasting, as expected tastes alone would give the leader nearly everyone.
+    It holds the noise of a tasting, as expected tastes alone would give the leader nearly everyone. That noise is
+    measured on the ratings as given: the model's own also holds the error in each sitting's spread.
     """
-    fitted = plausible.fitted
-    rng, noise, unit = (
-        fitted.rng("tastings"),
-        np.sqrt(fitted.suite.pooled.noise),
-        typical_spread(fitted.ratings),
-    )
+    fitted, rng = plausible.fitted, plausible.fitted.rng("tastings")
+    unit = typical_spread(fitted.ratings)
+    own = replace(fitted.ratings, value=_on_one_scale(fitted)).of_consumers(plausible.people)
     for utility in islice(plausible.utilities(x, like), TASTINGS):
-        yield unit * rng.normal(utility - utility.mean(axis=0), noise)
+        residuals = own.centred(own.value - unit * utility[own.consumer, own.product])
+        noise = np.sqrt(residuals @ residuals / (len(own) - len(own.sitting_sizes)))
+        yield rng.normal(unit * (utility - np.average(utility, 0, plausible.weight)), noise)
+
+
+def _on_one_scale(fitted: Fitted) -> Floats:
+    """The values of the ratings, with each sitting's spread taken out where that is all that they share."""
+    study, ratings = fitted.study, fitted.ratings
+    if study.ranked or scale_changes(study.rated(fitted.aspect), fitted.aspect):
+        return normalised(ratings)[0] * typical_spread(ratings)
+    return ratings.value
 
 
 def tastings(plausible: Plausible, untasted: Sequence[str] = ()) -> Iterator[Floats]:
@@ -52,15 +64,55 @@ def tastings(plausible: Plausible, untasted: Sequence[str] = ()) -> Iterator[Flo
     return (market + own for market, own in zip(drawn, departures(plausible), strict=True))
 
 
-def first_choice_share(wins: Floats) -> tuple[float, float, float]:
-    """The percent who choose a product, from tastings by people, with its exact 95% interval.
+def given_ratings(fitted: Fitted, products: Ints) -> Floats:
+    """Consumers by these products: each one's mean rating, on one scale; NaN where she gave none."""
+    ratings, values = fitted.ratings, _on_one_scale(fitted)
+    total, count = (
+        sparse.csc_array((each, (ratings.consumer, ratings.product)), ratings.shape)[:, products].toarray()
+        for each in (values, np.ones(len(values)))
+    )
+    return ratio(total, count).round(10)
+
+
+def shelf_ratings(fitted: Fitted, products: Ints) -> tuple[Ints, Iterable[Floats]]:
+    """Some people and, for each draw, their ratings of these products. A rating that was given stands.
+
+    Where everyone tasted them all, there is one draw, and the model has no part.
+    """
+    given, people = given_ratings(fitted, products), np.unique(fitted.ratings.consumer)
+    if not np.isnan(given[people]).any():
+        return people, [given[people]]
+    plausible, tasted = Plausible.of(fitted), fitted.ratings.tasted
+    untasted = list(fitted.study.products.index[products[~tasted[products]]])
+    own = given_ratings(fitted, np.arange(len(tasted)))[plausible.people]
+    low, high = (-np.inf, np.inf) if fitted.study.ranked else (np.nanmin(own), np.nanmax(own))
+
+    def completed(drawn: Floats) -> Floats:
+        level = np.nanmean(own - drawn, axis=1, keepdims=True)
+        return np.where(
+            np.isnan(own[:, products]), np.clip(drawn[:, products] + level, low, high), own[:, products]
+        )
+
+    return plausible.people, map(completed, tastings(plausible, untasted))
+
+
+def first_of(ratings: Floats) -> Floats:
+    """1 for the highest along the last axis, which ties share, and 0 for the others. A gap never wins."""
+    best = ratings == np.fmax.reduce(ratings, axis=-1, keepdims=True)
+    return best / np.maximum(best.sum(axis=-1, keepdims=True), 1)
+
+
+def _modelled_share(wins: Floats, weight: Floats) -> tuple[float, float, float]:
+    """The percent who choose a product that nobody tasted, from tastings by people, with its 95% interval.
 
     Each tasting has fresh noise, so the spread between them holds the sampling of people already. The share is
     never taken as surer than a plain count of those people.
     """
-    share, people = float(wins.mean()), wins.shape[1]
-    spread = float(wins.mean(axis=1).var())
-    return share_with_interval(wins, min(people, share * (1 - share) / spread) if spread else people)
+    by_draw, people = np.average(wins, 1, weight), kish(weight)
+    share, spread = float(np.clip(by_draw.mean(), 0, 1)), float(by_draw.var())
+    return percent_with_interval(
+        share, min(people, share * (1 - share) / spread) if spread > 1e-18 else people
+    )
 
 
 def first_choices(
@@ -101,9 +153,9 @@ def first_choices(
         group: [
             (share[0], 0, 100) if each.blind else share
             for at, each in enumerate(predictions)
-            for share in [first_choice_share(won[:, members, at])]
+            for share in [_modelled_share(won[:, members, at], plausible.weight[members])]
         ]
-        for group, members in plausible.groups().items()
+        for group, members in fitted.among(plausible.people).items()
     }
 
 

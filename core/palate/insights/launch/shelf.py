@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from palate import limits
+from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError, listing
-from palate.insights.launch.posterior_markets import Plausible
-from palate.insights.launch.shares import first_choice_share, tastings
+from palate.insights.launch.posterior_markets import TASTING_WORTH, share_with_interval
+from palate.insights.launch.shares import first_of, given_ratings, shelf_ratings
 from palate.insights.liking import liking
 from palate.insights.tastes.subgroups import subgroup_levels
 from palate.models.fitted import Fitted
@@ -48,7 +49,7 @@ def audiences(fitted: Fitted) -> dict[str, np.ndarray]:
 
 
 def shelf(fitted: Fitted, products: Sequence[str] = (), audience: str | None = None) -> Shelf:
-    """Simulate first choices.
+    """Count first choices, and simulate them where people did not taste the whole shelf.
 
     Args:
         products: tasted ones, competitors and prototypes; by default the best liked dozen of the tasted.
@@ -65,22 +66,29 @@ def shelf(fitted: Fitted, products: Sequence[str] = (), audience: str | None = N
     limits.check(len(names), MOST_PRODUCTS, "products", "The shelf")
     given = dict(zip(fitted.segmentation.given_names, fitted.names, strict=True)) | {"market": WHOLE_MARKET}
     audience = given.get(audience or "market", audience or "")
-    plausible = Plausible.of(fitted)
-    if audience not in known or not (members := known[audience][plausible.people]).any():
+    estimate.require_linked(names)
+    people, drawn = shelf_ratings(fitted, rows := study.products.index.get_indexer(names))
+    if audience not in known or not (members := known[audience][people]).any():
         raise InputError(f'There is no group "{audience}" with ratings. Choose from {listing(known, 20)}.')
-    rows, untasted = study.products.index.get_indexer(names), list(names.difference(estimate.products))
-    order = np.argsort([-each[:, rows] for each in tastings(plausible, untasted)], axis=2)
-    first, second = np.eye(len(names))[order[..., 0]], np.eye(len(names))[order[:, members, 1]]
-    own = first[:, members]
+    ratings, weight = np.array(list(drawn)), fitted.weight[people]
+    first, own = first_of(ratings), weight * members / (weight @ members)
     table = pd.DataFrame(
-        [first_choice_share(each) for each in np.moveaxis(own, 2, 0)], names, [SHARE, LOW, HIGH]
+        [
+            share_with_interval(each[:, members], weight[members], worth=TASTING_WORTH)
+            for each in np.moveaxis(first, 2, 0)
+        ],
+        names,
+        [SHARE, LOW, HIGH],
     )
-    if not untasted and (counted := _counted(fitted, names, known[audience])) is not None:
+    if (counted := _counted(fitted, rows, known[audience])) is not None:
         table[COUNTED] = counted
-    groups = {name: 100 * first[:, among].mean(axis=(0, 1)) for name, among in plausible.groups().items()}
-    sources = pd.DataFrame(
-        100 * np.tensordot(own, second, ([0, 1], [0, 1])) / own[..., 0].size, names, names.rename(None)
-    )
+    usual = 100 * first.mean(axis=0)
+    groups = {
+        name: np.average(usual[among], 0, weight[among]) for name, among in fitted.among(people).items()
+    }
+    without = (first_of(np.where(gone, np.nan, ratings)) for gone in np.eye(len(names), dtype=bool))
+    gains = [own @ (100 * each.mean(axis=0) - usual) for each in without]
+    sources = pd.DataFrame(np.maximum(gains, 0), names, names.rename(None))
     ranked = table.sort_values(SHARE, ascending=False, kind="stable").index
     return Shelf(
         audience,
@@ -90,19 +98,12 @@ def shelf(fitted: Fitted, products: Sequence[str] = (), audience: str | None = N
     )
 
 
-def _counted(fitted: Fitted, products: pd.Index, among: np.ndarray) -> pd.Series | None:
-    """Among those who tasted them all, the percent who rated each highest, with ties split."""
-    rated = fitted.study.rated(fitted.aspect)
-    rated = rated[
-        rated["product"].isin(products) & rated["consumer"].isin(fitted.study.consumers.index[among])
-    ]
-    means = (
-        rated.groupby(["consumer", "product"])[fitted.aspect]
-        .mean()
-        .unstack()
-        .reindex(columns=products)
-        .dropna()
-        .round(10)
+def _counted(fitted: Fitted, products: Ints, among: Mask) -> Floats | None:
+    """Among those who tasted them all, the percent who rated each highest."""
+    given = given_ratings(fitted, products)
+    whole = among & ~np.isnan(given).any(axis=1)
+    return (
+        100 * np.average(first_of(given[whole]), 0, fitted.weight[whole])
+        if whole.sum() >= FEWEST_COUNTED
+        else None
     )
-    best = means.eq(means.max(axis=1), axis=0)
-    return 100 * best.div(best.sum(axis=1), axis=0).mean() if len(means) >= FEWEST_COUNTED else None

@@ -21,15 +21,16 @@ from palate.insights.launch.advice import (
     most_picked,
     picked_size,
     probability_right,
+    reach_by_group,
+    reach_by_person,
     single_product,
 )
 from palate.insights.launch.advice_words import Wording, turf_cautions, turf_definition, turf_points
 from palate.insights.launch.box_probabilities import box_probabilities
-from palate.insights.launch.posterior_markets import expected_liking, people_worth
+from palate.insights.launch.posterior_markets import expected_liking, share_with_interval
 from palate.insights.launch.range_search import Contenders, contenders
 from palate.models.fitted import Fitted
-from palate.models.segmentation import WHOLE_MARKET
-from palate.stats.significance import HIGH, LOW, kish, wilson
+from palate.stats.significance import HIGH, LOW
 from palate.study.rating_scale import top_box
 from palate.study.study import Study
 
@@ -75,7 +76,7 @@ def turf(
         raise InputError(f"{scale_note} Count favourites instead.")
     field, picked = Field.of(fitted, size, include, exclude), size is None
     boxes = box_probabilities(fitted, scale.liked, np.flatnonzero(field.on_sale))
-    weights = fitted.study.weight.to_numpy()[boxes.people]
+    weights = fitted.weight[boxes.people]
     liked, first = Reached(field.ids[field.on_sale], boxes.probability, weights), field.smallest
     choices = _choices(
         fitted, field, liked, max((size or most_picked(fitted, field)) + FURTHER, SHORTEST_CURVE)
@@ -90,9 +91,6 @@ def turf(
     steps, chosen = _curve(liked, choices, size - first), choices[size - first]
     reached = liked.by(chosen.products)
     reach, low, high, plain = steps[[REACH, LOW, HIGH, COUNTED]].iloc[size - first].tolist()
-    members = fitted.membership.iloc[boxes.people]
-    missed = members.reset_index().set_axis(["Consumer", "Segment"], axis=1)
-    missed["Chance of being reached (%)"] = 100 * reached.mean(axis=0)
     curve = {
         len(each.products): (each.products, share) for each, share in zip(choices, steps[REACH], strict=True)
     }
@@ -104,8 +102,8 @@ def turf(
         (low, high),
         *probability_right(fitted, field, liked, chosen.products),
         steps,
-        _groups(members, reached, liked.weight, chosen.luck),
-        missed.sort_values("Chance of being reached (%)", kind="stable"),
+        reach_by_group(fitted, boxes.people, reached, chosen.luck),
+        reach_by_person(fitted, boxes.people, reached),
         words.finding(low, high),
         (*words.points(), *turf_points(liked, chosen.products, chosen.runner_up, reach)),
         (*words.cautions(), *turf_cautions(fitted, boxes, liked.products.isin(chosen.products))),
@@ -132,7 +130,7 @@ def _choices(fitted: Fitted, field: Field, liked: Reached, longest: int) -> list
     resamples = _resamples(liked.probability.shape[1], fitted.rng("turf"))
     for found in islice(search, longest - field.smallest + 1):
         ranges = [tuple(names[list(each)]) for each in found.ranges[:MOST_TIED]]
-        best = widest = ranges[_untied(found, expected)]
+        best = widest = ranges[_untied(found, expected, fitted.weight[fitted.suite.usable])]
         if len(best) == 1:
             best = (single_product(fitted, field, liked, best[0]),)
         # A range that was not chosen for its count has only the luck that it shares with the widest.
@@ -142,11 +140,11 @@ def _choices(fitted: Fitted, field: Field, liked: Reached, longest: int) -> list
     return choices
 
 
-def _untied(found: Contenders, expected: Floats) -> int:
+def _untied(found: Contenders, expected: Floats, weight: Floats) -> int:
     """Counts often tie. Of ranges that reach as many, this is the one whose best product people like most."""
     shares = found.reached.mean(axis=0, dtype=float)
     tied = np.flatnonzero(shares[:MOST_TIED] > shares[0] - TIE)
-    return int(tied[np.argmax([expected[:, found.ranges[each]].max(axis=1).mean() for each in tied])])
+    return int(tied[np.argmax([weight @ expected[:, found.ranges[each]].max(axis=1) for each in tied])])
 
 
 def _resamples(people: int, rng: np.random.Generator) -> Floats:
@@ -166,18 +164,14 @@ def _luck(reached: Floats, resamples: Floats) -> float:
     return max(float(np.mean(errors[np.arange(len(errors)), best] - errors[:, 0])), 0)
 
 
-def _corrected(reached: Floats, weight: Floats, luck: float) -> tuple[float, float, float]:
-    """In percent, with Wilson's interval for the number of people that would leave as much doubt."""
-    share = max(float(np.average(reached.mean(axis=0), weights=weight)) - luck, 0)
-    low, high = wilson(np.array(share), np.array(people_worth(reached) * kish(weight) / len(weight)))
-    return 100 * share, 100 * float(low), 100 * float(high)
-
-
 def _curve(liked: Reached, choices: list[_Choice], chosen: int) -> pd.DataFrame:
     ranges = [each.products for each in choices]
     reached = list(map(liked.by, ranges))
     table = pd.DataFrame(
-        [_corrected(own, liked.weight, each.luck) for own, each in zip(reached, choices, strict=True)],
+        [
+            share_with_interval(own, liked.weight, each.luck)
+            for own, each in zip(reached, choices, strict=True)
+        ],
         columns=[REACH, LOW, HIGH],
     )
     # A larger range cannot reach fewer, though its correction may be larger.
@@ -188,17 +182,6 @@ def _curve(liked: Reached, choices: list[_Choice], chosen: int) -> pd.DataFrame:
     table["Adds"] = np.diff(table[REACH], prepend=0 if len(ranges[0]) == 1 else np.nan)
     table[COUNTED] = list(map(liked.percent, ranges))
     return table.assign(Chosen=table.index == chosen)
-
-
-def _groups(members: pd.Series, reached: Floats, weight: Floats, luck: float) -> pd.DataFrame:
-    groups = {WHOLE_MARKET: np.ones(len(members), bool)}
-    groups |= {name: (members == name).to_numpy() for name in members.cat.categories}
-    rows = [
-        (name, own.sum(), *_corrected(reached[:, own], weight[own], luck))
-        for name, own in groups.items()
-        if weight[own].any()
-    ]
-    return pd.DataFrame(rows, columns=["Group", "People", REACH, LOW, HIGH])
 
 
 def _added(liked: Reached, names: pd.Index, chosen: Sequence[str]) -> pd.DataFrame:

@@ -223,7 +223,7 @@ def _checked(candidates: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
 def _forecasters(plausible: Plausible) -> dict[str, Forecaster]:
     """Make a forecaster for the whole market, and then one for each group."""
     fitted = plausible.fitted
-    members = {name: (fitted.membership == name).to_numpy() for name in plausible.groups()}
+    members = {name: (fitted.membership == name).to_numpy() for name in fitted.among(plausible.people)}
     return {
         name: Forecaster.of(fitted.study, fitted.aspect, None if name == WHOLE_MARKET else among)
         for name, among in members.items()

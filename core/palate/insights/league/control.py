@@ -6,6 +6,8 @@ import pandas as pd
 
 from palate.insights.grades import UNCLEAR, grade
 from palate.insights.league import league_words as words
+from palate.insights.league.parity import Standing, default_margin
+from palate.insights.league.parity_words import BETTER, EQUAL, VERDICT
 from palate.insights.liking import liking
 from palate.study.study import Study
 
@@ -13,7 +15,7 @@ from palate.study.study import Study
 @dataclass(frozen=True)
 class Challenge:
     """`products` are those that beat the control, the best first, or else the control itself. `probability` is that
-    all of them beat it or, of the control, that none of ours does."""
+    all of them beat it or, of the control, that none of ours does, or none by the margin."""
 
     products: tuple[str, ...]
     probability: float
@@ -21,8 +23,12 @@ class Challenge:
     points: tuple[str, ...] = ()
 
 
-def against_control(study: Study, aspect: str | None = None) -> Challenge | None:
-    """Find which of ours beat the control. None without a tasted control and another to compare with it."""
+def against_control(study: Study, aspect: str | None = None, margin: float | None = None) -> Challenge | None:
+    """Find which of ours beat the control. None without a tasted control and another to compare with it.
+
+    Args:
+        margin: the largest gap that counts as equal, as in `parity`.
+    """
     estimate, control = liking(study, aspect), study.roles.control
     if control is None or control not in estimate.products or not estimate.testable:
         return None
@@ -31,19 +37,22 @@ def against_control(study: Study, aspect: str | None = None) -> Challenge | None
     ours = [product for product in estimate.order if product in judged and product != control]
     if not ours:
         return None
-    above = {product: estimate.probability_above(product, control) for product in ours}
-    ahead = [product for product in ours if estimate.means[product] > estimate.means[control]]
-    clear = [product for product in ahead if product in estimate.products[estimate.apart[at]]]
-    likely = [product for product in ahead if grade(above[product]) != UNCLEAR and product not in clear]
-    if winners := clear or likely[:1]:
-        draws = estimate.draws[:, estimate.products.get_indexer(pd.Index([control, *winners]))]
-        probability = float((draws[:, 1:].min(axis=1) > draws[:, 0]).mean())
-        others = [each for each in likely if each not in winners]
-        finding, *points = words.control_beaten(estimate, control, winners, probability, bool(clear), others)
+    margin = 0 if estimate.ranked else margin or default_margin(study, estimate.aspect)
+    held, best = Standing.of(estimate, control, study.ours, margin), ours[0]
+    verdicts, leaning = held.table[VERDICT][ours], [each for each in held.ahead if each in ours]
+    draws = pd.DataFrame(estimate.draws, columns=estimate.products)
+    gains = draws[ours].sub(draws[control], axis=0)
+    if winners := list(verdicts.index[verdicts == BETTER]) or leaning[:1]:
+        probability = float((gains[winners].min(axis=1) > 0).mean())
+        others = [each for each in leaning if each not in winners]
+        finding, *points = words.control_beaten(estimate, control, winners, probability, others)
         return Challenge(tuple(winners), probability, finding, tuple(points))
-    best, unbeaten = ours[0], float(estimate.probability_best([control, *ours])[control])
-    finding, *points = words.control_holds(estimate, control, best, bool(ahead), unbeaten)
-    product, probability = (
-        (best, above[best]) if ahead and grade(unbeaten) == UNCLEAR else (control, unbeaten)
-    )
-    return Challenge((product,), probability, finding, tuple(points))
+    unbeaten = float(estimate.probability_best([control, *ours])[control])
+    if verdicts[best] == EQUAL and grade(unbeaten) == UNCLEAR:
+        finding = words.control_matched(control, best, margin)
+        return Challenge((control,), float((gains.max(axis=1) < margin).mean()), finding)
+    ahead = bool(estimate.means[best] > estimate.means[control])
+    finding, *points = words.control_holds(estimate, control, best, ahead, unbeaten)
+    if ahead and grade(unbeaten) == UNCLEAR:
+        return Challenge((best,), estimate.probability_above(best, control), finding, tuple(points))
+    return Challenge((control,), unbeaten, finding, tuple(points))

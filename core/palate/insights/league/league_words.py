@@ -7,8 +7,8 @@ import re
 
 from palate.insights.grades import SHOWN, UNCLEAR, grade
 from palate.insights.liking import Liking
-from palate.insights.phrasing import named, p_words
-from palate.stats.significance import LEVEL
+from palate.insights.phrasing import in_words, named, p_words
+from palate.stats.significance import LEVEL, kish
 from palate.study.rating_scale import scale_changes, top_box
 from palate.study.study import Study
 
@@ -21,7 +21,7 @@ def finding(study: Study, estimate: Liking, probability: float, close: list[str]
 
     Args:
         probability: the leader's, of being best.
-        close: the products that are not significantly different from it.
+        close: the products that it is not shown to be ahead of.
         differ: whether any test tells the products apart.
     """
     leader, rivals = estimate.leader, study.roles.competitors
@@ -36,7 +36,8 @@ def finding(study: Study, estimate: Liking, probability: float, close: list[str]
     if not estimate.testable:
         return f"{opening} {highest}, but too few people rated to tell that from chance."
     if not estimate.comparable.all():
-        return f"{opening} {highest}, but products that were never ranked together cannot be compared."
+        firsts = in_words(f"{named(each)} ({score(study, estimate, each)})" for each in estimate.leaders)
+        return f"Products that were never ranked together cannot be compared. Each block has its own leader: {firsts}."
     ours = estimate.best_of(study.ours) if role else None
     beside = f"; the best of ours, {named(ours)}, is {gap(estimate, leader, ours)} behind" if ours else ""
     if grade(probability) == UNCLEAR:
@@ -52,20 +53,14 @@ def finding(study: Study, estimate: Liking, probability: float, close: list[str]
     return f"{opening} is {surely}the {best} ({figure}){beside or _behind(estimate, close)}."
 
 
-def points(study: Study, estimate: Liking, probability: float, close: list[str]) -> tuple[str, ...]:
+def points(study: Study, estimate: Liking, probability: float) -> tuple[str, ...]:
     """What qualifies the finding, the weightiest first."""
     leader, lines = estimate.leader, []
-    if len(estimate.products) > 1 and estimate.detectable > 0 and not estimate.apart.any():
+    if estimate.detectable > 0 and not estimate.apart.any() and grade(probability) == UNCLEAR:
         lines.append(
             f"No two products differ significantly, but a gap of up to {amount(estimate, estimate.detectable)} "
             "could have been missed."
         )
-    elif close and grade(probability) != UNCLEAR:
-        lines.append(
-            f"Its lead over {named(close)} is not significant once every pair of products is allowed for."
-        )
-    elif close:
-        lines.append(f"{named(leader, opening=True)} is not significantly different from {named(close)}.")
     rival = estimate.best_of(study.roles.competitors)
     if rival and rival != leader and estimate.comparable.all():
         lines.append(f"The best competitor, {named(rival)}, is {gap(estimate, leader, rival)} behind.")
@@ -133,7 +128,8 @@ def letters_note(estimate: Liking, lettered: bool) -> str:
         return f"There are no letters: {reason}."
     test = "Nemenyi's test at 95%" if estimate.ranked else str(estimate.letters)
     compared = "" if estimate.is_plain else ", on the adjusted means"
-    return f"Products that share a letter are not significantly different ({test}{compared})."
+    blocks = " Letters compare products of one block only." * (not estimate.comparable.all())
+    return f"Products that share a letter are not significantly different ({test}{compared}).{blocks}"
 
 
 def notes(study: Study, estimate: Liking) -> list[str]:
@@ -143,9 +139,19 @@ def notes(study: Study, estimate: Liking) -> list[str]:
             "Adjusted means allow for generous and harsh tasters, and for the company that each product kept. "
             "One that rests on few people is pulled toward the average."
         )
+    if study.weights is not None:
+        lines.append(weighted(study))
     if len(untasted := study.products.index.drop(estimate.products)):
         lines.append(f"Nobody rated {named(untasted)}.")
     return lines
+
+
+def weighted(study: Study) -> str:
+    """A note on the survey weights; empty without any."""
+    if study.weights is None:
+        return ""
+    size = kish(study.weight.to_numpy())
+    return f"Figures are weighted by {study.weights.columns[0]}: the effective base is {size:,.0f}."
 
 
 def _differs_from_plain(estimate: Liking, product: str) -> bool:
@@ -175,6 +181,8 @@ def rank_finding(estimate: Liking) -> str:
     )
     if test.p >= LEVEL:
         return f"The rankings show no significant difference between the products ({figures})."
+    if not estimate.comparable.all():
+        return f"The products differ within their blocks ({figures})."
     return f"The products differ, and {named(estimate.leader)} is ranked highest ({figures})."
 
 
@@ -203,21 +211,21 @@ def control_holds(
     )
 
 
+def control_matched(control: str, best: str, margin: float) -> str:
+    return (
+        f"None of ours beats the control, {named(control)}, by enough to matter: the best, {named(best)}, is equal to "
+        f"it within {margin:g} points."
+    )
+
+
 def control_beaten(
-    estimate: Liking,
-    control: str,
-    winners: list[str],
-    probability: float,
-    significant: bool,
-    likely: list[str],
+    estimate: Liking, control: str, winners: list[str], probability: float, leaning: list[str]
 ) -> tuple[str, ...]:
-    """The finding and its points. `likely` are ahead of the control too, but not significantly."""
-    surely = "" if significant and grade(probability) == SHOWN else "probably "
+    """The finding and its points. `leaning` are probably ahead of the control too."""
+    surely = "" if grade(probability) == SHOWN else "probably "
     lead = gap(estimate, winners[0], control)
     beat, by = ("beats", lead) if len(winners) == 1 else ("beat", f"up to {lead}")
     lines = [f"{named(winners, 3, opening=True)} {surely}{beat} the control, {named(control)}, by {by}."]
-    if not significant:
-        lines.append("The gap is not significant once the number of products is allowed for.")
-    if likely:
-        lines.append(f"{named(likely, opening=True)} may beat it too, though not significantly.")
+    if leaning:
+        lines.append(f"Probably ahead of it too, though that is not settled: {named(leaning)}.")
     return tuple(lines)

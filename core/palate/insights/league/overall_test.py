@@ -8,7 +8,6 @@ import pandas as pd
 from palate.insights.league import league_words as words
 from palate.insights.liking import liking
 from palate.stats.anova import FTest, item_test
-from palate.stats.significance import letters
 from palate.study.study import Study
 
 
@@ -34,12 +33,13 @@ def product_test(study: Study, aspect: str | None = None) -> FTest:
     Returns:
         F, its degrees of freedom and its p-value.
     """
-    ratings = study.coded(aspect)
+    estimate = liking(study, aspect)
+    ratings = estimate.ratings
     product, person = (
         np.unique(each, return_inverse=True)[1] for each in (ratings.product, ratings.consumer)
     )
     for group in (ratings.sitting, person, np.zeros_like(person)):
-        if (test := item_test(group, product, person, ratings.value)).df:
+        if (test := item_test(group, product, person, ratings.value, estimate.weight[ratings.consumer])).df:
             break
     return test
 
@@ -55,11 +55,15 @@ def ranking_test(study: Study, aspect: str | None = None) -> Ranking:
     """
     estimate = liking(study, aspect)
     test, ratings = estimate.rank_test, estimate.ratings
-    places = pd.Series(ratings.value).groupby(ratings.sitting).rank(ascending=False).groupby(ratings.product)
-    table = places.agg(["mean", "sum", "size"]).set_axis(estimate.products).loc[estimate.order]
-    table.columns = pd.Index(["Mean rank (1 is best)", "Rank sum", "Times ranked"])
-    rows = estimate.products.get_indexer(estimate.order)
-    if groups := letters(estimate.apart[np.ix_(rows, rows)]):
-        table["Letters"] = groups
-    notes = words.rank_notes(estimate, bool(groups))
+    places = pd.Series(ratings.value).groupby(ratings.sitting).rank(ascending=False).to_numpy()
+    weight = estimate.weight[ratings.consumer]
+    count, total, mass = (
+        np.bincount(ratings.product, each)[ratings.tasted] for each in (None, places * weight, weight)
+    )
+    times, mean = pd.Series(count, estimate.products), pd.Series(total / mass, estimate.products)
+    table = pd.DataFrame({"Mean rank (1 is best)": mean, "Rank sum": mean * times, "Times ranked": times})
+    table = table.loc[estimate.order]
+    if estimate.lettering is not None:
+        table["Letters"] = estimate.lettering
+    notes = words.rank_notes(estimate, "Letters" in table)
     return Ranking(test.name, test.statistic, test.df, test.p, table, words.rank_finding(estimate), notes)

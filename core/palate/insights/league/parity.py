@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from palate.arrays import Floats
 from palate.errors import InputError, listing
+from palate.insights.grades import LIKELY, SHOWN, grade
 from palate.insights.league import parity_words as words
 from palate.insights.league.parity_words import BETTER, EQUAL, GAP, NO_WORSE, UNSURE, VERDICT, WORSE
 from palate.insights.league.plain_means import PEOPLE
-from palate.insights.liking import POWER, liking
+from palate.insights.liking import POWER, Liking, liking
 from palate.stats.significance import HIGH, LEVEL, LOW
 from palate.stats.significance import margin as half_width
 from palate.study.rating_scale import scale_changes, top_box
@@ -34,6 +36,59 @@ class Parity:
     points: tuple[str, ...]
     cautions: tuple[str, ...]
     notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """The one verdict on each product against a benchmark, for the Overview and the table alike.
+
+    Attributes:
+        table: as in `Parity`.
+        errors: of the differences.
+        ahead, behind: the products that probably are so, though their verdict is not settled.
+    """
+
+    table: pd.DataFrame
+    errors: Floats
+    ahead: list[str]
+    behind: list[str]
+
+    @classmethod
+    def of(cls, estimate: Liking, benchmark: str, ours: pd.Index, margin: float = 0) -> "Standing":
+        """Better and worse are significant differences, or follow from a winner that is shown."""
+        fit, names = estimate.adjusted, estimate.products
+        at, own = names.tolist().index(benchmark), np.diag(fit.robust.matrix)
+        gap = (estimate.means - estimate.means[benchmark]).to_numpy()
+        error = np.sqrt(np.maximum(own + own[at] - 2 * fit.robust.matrix[at], 1e-18))
+        # Shrinking pulls a thinly tasted product toward the rest, which is no evidence that it equals them.
+        unshrunk, half = fit.means - fit.means[at], half_width(error, fit.robust.df)
+        doubt = error * special.stdtrit(fit.robust.df or np.nan, 1 - LEVEL)
+        differs, leaning = estimate.apart[at].copy(), np.abs(gap) > half
+        judged = names[estimate.comparable[at] & ~estimate.thin & (names != benchmark)]
+        for pool in (judged, judged.intersection(ours)):
+            if (best := estimate.best_of(pool)) is not None:
+                claim = grade(estimate.probability_above(best, benchmark))
+                differs |= (names == best) & (claim == SHOWN)
+                leaning |= (names == best) & (claim == LIKELY)
+                differs |= names.isin(pool) & (
+                    grade(estimate.probability_best([benchmark, *pool])[benchmark]) == SHOWN
+                )
+        verdict = np.select(
+            [~names.isin(judged), abs(unshrunk) + doubt < margin, differs & (gap > 0), differs],
+            [UNSURE, EQUAL, BETTER, WORSE],
+            UNSURE,
+        )
+        columns = {GAP: gap, LOW: gap - half, HIGH: gap + half, PEOPLE: estimate.people, VERDICT: verdict}
+        table = pd.DataFrame(columns | {NO_WORSE: unshrunk - doubt > -margin}).loc[
+            estimate.order.drop(benchmark)
+        ]
+        unsettled = table[GAP][table.index.isin(names[leaning & (verdict == UNSURE)].intersection(judged))]
+        return cls(
+            table,
+            np.delete(error, at),
+            list(unsettled.index[unsettled > 0]),
+            list(unsettled.index[unsettled < 0]),
+        )
 
 
 def tasted_products(study: Study, aspect: str | None = None) -> list[str]:
@@ -68,7 +123,7 @@ def default_margin(study: Study, aspect: str) -> float:
 def parity(
     study: Study, aspect: str | None = None, benchmark: str | None = None, margin: float | None = None
 ) -> Parity:
-    """Hold each product against a benchmark. Better and worse are the league's significant differences.
+    """Hold each product against a benchmark. Each gets the verdict of its `Standing`.
 
     Args:
         benchmark: by default the control, else the best liked competitor, else the leader.
@@ -88,33 +143,18 @@ def parity(
         raise InputError(f"A margin of {margin:g} is not possible. Give rating points above 0, such as 0.5.")
     margin = margin or default_margin(study, aspect)
     estimate = liking(study, aspect)
-    fit, benchmark = estimate.adjusted, benchmark or benchmark_by_role(study, aspect) or estimate.leader
-    at = names.tolist().index(benchmark)
-    others, own = np.arange(len(names)) != at, np.diag(fit.robust.matrix)
-    gap = (estimate.means - estimate.means[benchmark]).to_numpy()[others]
-    error = np.sqrt(np.maximum(own + own[at] - 2 * fit.robust.matrix[at], 1e-18))[others]
-    # Shrinking pulls a thinly tasted product toward the rest, which is no evidence that it equals them.
-    unshrunk, differs = (fit.means - fit.means[at])[others], estimate.apart[at, others]
-    doubt, half = (
-        error * special.stdtrit(fit.robust.df or np.nan, 1 - LEVEL),
-        half_width(error, fit.robust.df),
-    )
-    verdict = np.select(
-        [estimate.thin[others], abs(unshrunk) + doubt < margin, differs & (gap > 0), differs],
-        [UNSURE, EQUAL, BETTER, WORSE],
-        UNSURE,
-    )
-    columns = {GAP: gap, LOW: gap - half, HIGH: gap + half, PEOPLE: estimate.people[others], VERDICT: verdict}
-    table = pd.DataFrame(columns | {NO_WORSE: unshrunk - doubt > -margin}).loc[estimate.order.drop(benchmark)]
+    benchmark = benchmark or benchmark_by_role(study, aspect) or estimate.leader
+    held = Standing.of(estimate, benchmark, study.ours, margin)
+    table, at, block = held.table, names.tolist().index(benchmark), estimate.adjusted.block
     # Two one-sided tests of products that are truly alike have this power at this many standard errors.
     errors = special.ndtri(1 - LEVEL) + special.ndtri((1 + POWER) / 2)
-    growth = float(errors * np.median(error) / margin) ** 2
+    growth = float(errors * np.median(held.errors) / margin) ** 2
     return Parity(
         names[at],
         margin,
         table,
         words.finding(table, benchmark, study.roles.of(benchmark), benchmark == estimate.leader, margin),
-        words.points(table, growth, study.rated(aspect)["consumer"].nunique()),
-        words.cautions(study, aspect, names[fit.block != fit.block[at]]),
+        words.points(table, held.ahead, held.behind, growth, estimate.base),
+        words.cautions(study, aspect, names[block != block[at]]),
         (words.NOTE.format(margin=margin),),
     )

@@ -5,7 +5,6 @@ import pandas as pd
 
 from palate.insights.league.league_words import AVERAGE_SCALE
 from palate.insights.phrasing import named
-from palate.stats.significance import HIGH, LOW
 from palate.study.rating_scale import scale_changes
 from palate.study.roles import OURS
 from palate.study.study import Study
@@ -14,7 +13,8 @@ GAP, VERDICT, NO_WORSE = "Difference", "Verdict", "At least as good, within the 
 BETTER, EQUAL, WORSE, UNSURE = "Better", "Equal within the margin", "Worse", "Cannot tell"
 IN_BRIEF = {BETTER: "better", EQUAL: "equal", WORSE: "worse", UNSURE: "cannot tell"}
 NOTE = (
-    "Differences are those of the league table, and better and worse follow its letters. Equal means that a gap of "
+    "Differences are those of the league table. Better and worse allow for the number of products. Equal "
+    "means that a gap of "
     "{margin:g} points is ruled out both ways, by two one-sided tests at 5% for each product."
 )
 
@@ -36,18 +36,14 @@ def finding(table: pd.DataFrame, benchmark: str, role: str, leads: bool, margin:
     return f"Against {benchmark}: {', '.join(clauses)}{f'; not settled for {rest}' if rest else ''}."
 
 
-def points(table: pd.DataFrame, growth: float, people: int) -> tuple[str, ...]:
+def points(
+    table: pd.DataFrame, ahead: list[str], behind: list[str], growth: float, people: int
+) -> tuple[str, ...]:
     """`growth` is how many times larger the panel must be to show that like products are equal."""
     unsure, points = table[table[VERDICT] == UNSURE], []
-    for way, products in (
-        ("ahead", unsure.index[unsure[LOW] > 0]),
-        ("behind", unsure.index[unsure[HIGH] < 0]),
-    ):
-        if len(products):
-            points.append(
-                f"Probably {way}: {named(products)}. Such a gap is significant by itself, but not once every pair of "
-                "products is allowed for."
-            )
+    for way, products in (("ahead", ahead), ("behind", behind)):
+        if products:
+            points.append(f"Probably {way}, though that is not settled: {named(products)}.")
     if unsure[NO_WORSE].any():
         points.append(f"At least as good, within the margin: {named(unsure.index[unsure[NO_WORSE]])}.")
     if len(unsure) and growth > 1:

@@ -15,16 +15,24 @@ BOXES = "Top two are"
 
 def plain_means(study: Study, aspect: str) -> pd.DataFrame:
     """A row per tasted product, in the league's order. Every serving is one rating, and intervals count people."""
-    rated, estimate = study.rated(aspect), liking(study, aspect)
-    product = estimate.products.get_indexer(pd.Index(rated["product"]))
+    estimate = liking(study, aspect)
+    rated = study.rated(aspect)
+    rated = rated[rated["consumer"].isin(study.consumers.index[np.unique(estimate.ratings.consumer)])]
+    product, weight = estimate.products.get_indexer(pd.Index(rated["product"])), study.weight_of(rated)
     consumer, value = pd.factorize(rated["consumer"])[0], rated[aspect].to_numpy(float)
-    plain = cluster_robust.means(product, consumer, value)
+    plain = cluster_robust.means(product, consumer, value, weight)
     low, high = (
         np.clip(end, *(study.scales.get(aspect) or (value.min(), value.max()))) for end in plain.interval()
     )
-    columns = {MEAN: plain.mean, LOW: low, HIGH: high, PEOPLE: plain.people, "Ratings": plain.rows}
+    columns = {
+        MEAN: plain.mean,
+        LOW: low,
+        HIGH: high,
+        PEOPLE: estimate.people,
+        "Ratings": np.bincount(product),
+    }
     if (boxes := top_box(study, aspect)[0]) is not None:
-        liked = cluster_robust.means(product, consumer, (value >= boxes.liked).astype(float))
+        liked = cluster_robust.means(product, consumer, (value >= boxes.liked).astype(float), weight)
         names = [TOP_TWO, f"Top two, {LOW}", f"Top two, {HIGH}"]
         columns |= dict(zip(names, 100 * np.array([liked.mean, *liked.share_interval()]), strict=True))
         columns[BOXES] = np.full(len(plain.mean), boxes.top)

@@ -4,34 +4,44 @@ import numpy as np
 import pandas as pd
 
 from palate.errors import counted
-from palate.insights.grades import UNCLEAR, grade
+from palate.insights.grades import SHOWN, UNCLEAR, grade
 from palate.insights.league.plain_means import BOXES, MEAN, PEOPLE, TOP_TWO
 from palate.insights.phrasing import f_words, named, p_words
 from palate.stats.anova import FTest
-from palate.stats.significance import HIGH, LEVEL, LOW, exact_interval
+from palate.stats.significance import HIGH, LOW, exact_interval
 
 
-def paired(first: str, second: str, votes: tuple[int, int, int], p: float, probability: float) -> list[str]:
-    """The finding and its points. `votes` counts people for the `first`, for the `second`, and for neither."""
+def paired(
+    first: str, second: str, votes: tuple[float, float, float], p: float, probability: float, whole: bool
+) -> list[str]:
+    """The finding and its points.
+
+    Args:
+        votes: the people for the `first`, for the `second`, and for neither.
+        whole: those are counts, and not the effective numbers of a weighted panel.
+    """
     (most, fewest, ties), name, other = votes, named(first), named(second)
     decided, people = most + fewest, sum(votes)
     if not decided:
         return [f"Nobody had a preference between {name} and {other}."]
     low, high = exact_interval(most, decided)
-    count = f"{most:,} of {decided:,} {'who had a preference' if ties else 'people'}"
-    figures = f"({most / decided:.0%}, between {low:.0%} and {high:.0%}; {p_words(p)})"
+    share, doubt = f"{most / decided:.0%}", f"between {low:.0%} and {high:.0%}; {p_words(p)}"
+    if whole:
+        count = f"{most:,.0f} of {decided:,.0f} {'who had a preference' if ties else 'people'}"
+        figures, neither = f"({share}, {doubt})", f"{ties:,.0f} of {people:,.0f} ({ties / people:.0%})"
+    else:
+        count = f"{share} of {'those who had a preference' if ties else 'people'}"
+        figures, neither = f"(weighted; {doubt})", f"{ties / people:.0%}"
     if grade(probability) == UNCLEAR:
         lines = [f"Neither {name} nor {other} is clearly preferred: {count} chose {name} {figures}."]
     else:
-        surely = "" if p < LEVEL else "probably "
+        surely = "" if grade(probability) == SHOWN else "probably "
         lines = [f"{named(first, opening=True)} is {surely}preferred to {other}, by {count} {figures}."]
-    if p >= LEVEL:
-        lines.append(
-            f"The difference is not significant, but a split of up to {high:.0%} fits these answers."
-        )
+    if grade(probability) == UNCLEAR:
+        lines.append(f"That does not make them equal: a split of up to {high:.0%} fits these answers.")
     if ties:
         lines.append(
-            f"{ties:,} of {people:,} ({ties / people:.0%}) had no preference, and are left out of the "
+            f"{neither} had no preference, and are left out of the "
             f"test. Split evenly, they would give {name} {(most + ties / 2) / people:.0%}."
         )
     return lines

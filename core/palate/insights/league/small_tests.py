@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from palate.arrays import Floats
+from palate.insights.league import league_words
 from palate.insights.league import small_test_words as words
 from palate.insights.league.overall_test import product_test
 from palate.insights.league.plain_means import MEAN
 from palate.insights.league.standings import LETTERS, league
 from palate.insights.liking import NO_DIFFERENCE
 from palate.stats.ranks import sign_test
-from palate.stats.significance import HIGH, LEVEL, LOW, exact_interval
-from palate.study.study import Study
+from palate.stats.significance import HIGH, LEVEL, LOW, exact_interval, kish
+from palate.study.study import NO_WEIGHT, Study
 
 SHARE, NO_PREFERENCE = "Share (%)", "No preference"
 MOST_BOXES, BANDS = 12, 10
@@ -91,20 +93,26 @@ def _paired(study: Study, aspect: str) -> Outcome:
     scores = study.rated(aspect).pivot_table(aspect, ["consumer", "session"], "product").dropna()
     choices = (scores.iloc[:, 0] - scores.iloc[:, 1]).apply(np.sign)
     votes = choices.groupby("consumer").sum()
-    wins = pd.Series([(votes > 0).sum(), (votes < 0).sum()], scores.columns)
-    wins = wins.sort_values(ascending=False, kind="stable")
-    (first, second), (most, fewest) = wins.index, map(int, wins)
-    ties, p = len(votes) - most - fewest, sign_test(most, fewest)
-    counts = pd.concat([wins, pd.Series({NO_PREFERENCE: ties})]) if ties else wins
-    table = pd.DataFrame({"People": counts, SHARE: 100 * counts / len(votes)}).rename_axis("Preferred")
-    table[[LOW, HIGH]] = 100 * np.array([exact_interval(count, len(votes)) for count in counts])
-    probability = _probability_preferred(most, fewest)
-    finding, *points = words.paired(first, second, (most, fewest, ties), p, probability)
-    notes = words.paired_notes(len(choices) > len(votes)) if most else ()
+    answers = [*scores.columns, NO_PREFERENCE]
+    answered = pd.Categorical.from_codes(np.select([votes > 0, votes < 0], [0, 1], 2), pd.Index(answers))
+    chosen = pd.Series(answered, votes.index)[study.weight[votes.index] > NO_WEIGHT]
+    shares, size = study.shares(chosen), kish(study.weight[chosen.index].to_numpy())
+    first, second = shares.iloc[:2].sort_values(ascending=False, kind="stable").index
+    counts = chosen.value_counts()[[first, second, NO_PREFERENCE]]
+    counts = counts if counts[NO_PREFERENCE] else counts.iloc[:2]
+    most, fewest, ties = (size * shares[[first, second, NO_PREFERENCE]]).round(9)
+    table = pd.DataFrame({"People": counts, SHARE: 100 * shares[counts.index]}).set_axis(list(counts.index))
+    table[[LOW, HIGH]] = 100 * np.array(
+        [exact_interval(each, size) for each in (most, fewest, ties)[: len(table)]]
+    )
+    table, p = table.rename_axis("Preferred"), float(sign_test(most, fewest))
+    probability, weighted = _probability_preferred(most, fewest), league_words.weighted(study)
+    finding, *points = words.paired(first, second, (most, fewest, ties), p, probability, not weighted)
+    notes = (*words.paired_notes(len(choices) > len(votes)), *filter(None, [weighted])) if most else ()
     return Outcome(SmallTest.PAIRED, table, SHARE, p, probability, finding, tuple(points), notes)
 
 
-def _probability_preferred(wins: int, losses: int) -> float:
+def _probability_preferred(wins: float, losses: float) -> float:
     """That most people prefer the first product: the exact beta-binomial posterior, which holds for any count.
 
     As in `liking`, the prior allows that the two do not differ, and then neither is likelier to be ahead.
@@ -117,23 +125,25 @@ def _probability_preferred(wins: int, losses: int) -> float:
 
 def _one_product(study: Study, aspect: str) -> Outcome:
     found, values = league(study, aspect), study.rated(aspect)[aspect]
+    weight = study.weight_of(study.rated(aspect))
     finding, point = words.one_product(found.raw.iloc[0], aspect, values)
-    spread, notes = _spread(values, study.scales.get(aspect, ())), found.raw_notes[-1:]
+    spread, notes = _spread(values, weight, study.scales.get(aspect, ())), found.raw_notes[1:]
     return Outcome(SmallTest.ONE_PRODUCT, found.raw, MEAN, np.nan, np.nan, finding, (point,), notes, spread)
 
 
-def _spread(values: pd.Series, scale: tuple[float, ...]) -> pd.DataFrame:
+def _spread(values: pd.Series, weight: Floats, scale: tuple[float, ...]) -> pd.DataFrame:
     """Count the ratings in each box of the scale or, on a line scale, in each band."""
     low, high = min([values.min(), *scale]), max([values.max(), *scale])
     if (values % 1 == 0).all() and high - low < MOST_BOXES:
-        counts = values.value_counts().reindex(np.arange(low, high + 1), fill_value=0).to_numpy()
+        edges = np.arange(low - 0.5, high + 1)
         labels = [f"{box:g}" for box in np.arange(low, high + 1)]
     else:
-        counts, edges = np.histogram(values, BANDS, (low, high))
+        edges = np.histogram_bin_edges(values, BANDS, (low, high))
         labels = [f"{start:.3g} to {end:.3g}" for start, end in pairwise(edges)]
-    return pd.DataFrame(
-        {"Ratings": counts, SHARE: 100 * counts / len(values)}, pd.Index(labels, name="Rating")
+    counts, shares = (
+        np.histogram(values, edges, weights=each)[0] for each in (None, 100 * weight / weight.sum())
     )
+    return pd.DataFrame({"Ratings": counts, SHARE: shares}, pd.Index(labels, name="Rating"))
 
 
 def _monadic(study: Study, aspect: str) -> Outcome:

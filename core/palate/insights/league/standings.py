@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from palate.insights.grades import percent
+from palate.insights.grades import SHOWN, UNCLEAR, grade, percent
 from palate.insights.league import league_words
 from palate.insights.league.overall_test import product_test
 from palate.insights.league.plain_means import MEAN, PEOPLE, plain_means
 from palate.insights.liking import Liking, liking
-from palate.stats.significance import HIGH, LEVEL, LOW, letters
+from palate.stats.significance import HIGH, LEVEL, LOW
 from palate.study.rating_scale import top_box
 from palate.study.roles import Roles
 from palate.study.study import Study
@@ -71,8 +71,9 @@ def _league(study: Study, aspect: str) -> League:
     order, plain_name = estimate.order, MEAN_RANK if study.ranked else MEAN
     measure = plain_name if estimate.is_plain else f"Adjusted {plain_name.lower()}"
     apart = pd.DataFrame(estimate.apart, estimate.products, estimate.products).loc[order, order]
+    block = pd.Series(estimate.adjusted.block * study.ranked, estimate.products)[order]
     table = pd.DataFrame(
-        {"Rank": np.arange(1, len(order) + 1), measure: estimate.as_shown(estimate.means)[order]}
+        {"Rank": block.groupby(block).cumcount() + 1, measure: estimate.as_shown(estimate.means)[order]}
     )
     table[[LOW, HIGH]] = np.sort(estimate.interval.loc[order].apply(estimate.as_shown))
     if not estimate.is_plain:
@@ -82,8 +83,8 @@ def _league(study: Study, aspect: str) -> League:
         raw = pd.DataFrame({MEAN_RANK: estimate.as_shown(estimate.plain)[order]}).join(
             raw[[PEOPLE, "Ratings"]]
         )
-    if estimate.testable and (groups := letters(apart.to_numpy())):
-        table[LETTERS] = raw[LETTERS] = groups
+    if estimate.lettering is not None:
+        table[LETTERS] = raw[LETTERS] = estimate.lettering
     best = estimate.probability_best()
     if best.notna().all():
         table[BEST] = best.map(percent)
@@ -92,7 +93,9 @@ def _league(study: Study, aspect: str) -> League:
         table["Role"] = [study.roles.of(product).capitalize() for product in order]
     if estimate.adjusted.block.any():
         table["Block"] = pd.Series(estimate.adjusted.block + 1, estimate.products)
-    close, probability = list(order[table[STANDING] == LEVEL_WITH]), float(best[estimate.leader])
+    level, probability = order[table[STANDING] == LEVEL_WITH], float(best[estimate.leader])
+    close = [each for each in level if grade(estimate.probability_above(estimate.leader, each)) != SHOWN]
+    close = close or list(level[:1]) * (grade(probability) == UNCLEAR)
     lettering = [league_words.letters_note(estimate, LETTERS in table)]
     return League(
         aspect,
@@ -103,10 +106,10 @@ def _league(study: Study, aspect: str) -> League:
         apart,
         probability,
         league_words.finding(study, estimate, probability, close, _differ(study, estimate)),
-        league_words.points(study, estimate, probability, close),
+        league_words.points(study, estimate, probability),
         league_words.unlinked(estimate),
         (*lettering, *league_words.notes(study, estimate)),
-        (*lettering, top_box(study, aspect)[1]),
+        tuple(filter(None, [*lettering, league_words.weighted(study), top_box(study, aspect)[1]])),
     )
 
 

@@ -164,7 +164,11 @@ def _factor_trial(model: FactorModel, factor: str, estimate: Liking, crowd: Crow
     def settles(people: int, products: int, rng: np.random.Generator) -> bool:
         rated = crowd.rate(people, means.to_numpy() / unit, np.eye(products), rng)
         again = replace(
-            estimate, products=estimate.products[rated.tasted], ratings=rated, adjusted=adjusted_means(rated)
+            estimate,
+            products=estimate.products[rated.tasted],
+            ratings=rated,
+            weight=np.ones(people),
+            adjusted=adjusted_means(rated),
         )
         return grade(FactorModel(design, again).probabilities[factor]) == SHOWN
 

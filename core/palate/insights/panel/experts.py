@@ -51,7 +51,7 @@ def check_experts(study: Study) -> ExpertCheck | None:
     """
     if (scores := expert_scores(study)).empty:
         return None
-    traits = trait_table(scores)
+    traits = study.once(trait_table)
     own, others = _own_and_others(scores.groupby(["expert", "product"], sort=False).mean())
     experts = _overall_agreement(own, others)
     experts[FLAGGED] &= bool(traits[SEPARATES].any())

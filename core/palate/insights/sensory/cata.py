@@ -9,7 +9,7 @@ from scipy import special
 
 from palate.arrays import Floats, Mask
 from palate.stats import cluster_robust
-from palate.stats.ranks import rank_test
+from palate.stats.ranks import rank_test, sign_test
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, letters, margin, ratio, two_sided
 from palate.study.study import Study
 
@@ -59,16 +59,18 @@ def cata(study: Study) -> Cata:
 
 def _cata(study: Study) -> Cata:
     ratings, terms = study.ratings, [term for term in study.cata if study.ratings[term].notna().any()]
-    shares = 100 * ratings.groupby("product")[terms].mean().reindex(study.products.index).dropna(how="all")
+    shares = 100 * _mean(ratings[terms], study.weight_of(ratings), ratings["product"])
+    shares = shares.reindex(study.products.index).dropna(how="all")
     cells, tests, lettered = ratings.groupby(["consumer", "product"])[terms].mean(), {}, {}
     for term in terms:
         order = shares[term].dropna().sort_values(ascending=False, kind="stable").index
-        ticks = cells[term].dropna().unstack().reindex(columns=order).to_numpy()
+        by_person = cells[term].dropna().unstack().reindex(columns=order)
+        ticks, weight = by_person.to_numpy(), study.weight[by_person.index].to_numpy()
         within = np.isfinite(ticks).sum(axis=1).max() > 1
-        q, df = (_cochran if within else _pearson)(ticks)
+        q, df = (_cochran if within else _pearson)(ticks, weight)
         tests[term] = q, df, float(special.chdtrc(df, q)) if df else 1.0
         if len(order) <= MOST_LETTERED:
-            apart = (_mcnemar if within else _two_shares)(ticks) < study.letters.level
+            apart = (_mcnemar if within else _two_shares)(ticks, weight) < study.letters.level
             lettered[term] = pd.Series(
                 letters(apart & (tests[term][2] < study.letters.level)), order, dtype=object
             )
@@ -77,36 +79,48 @@ def _cata(study: Study) -> Cata:
         "Q", ascending=False, kind="stable"
     )
     ideals = {term: study.ideals[term] for term in terms if term in study.ideals}
-    ideal = 100 * ratings.groupby("consumer")[list(ideals.values())].first().mean().set_axis(list(ideals))
+    wanted = ratings.groupby("consumer")[list(ideals.values())].first().set_axis(list(ideals), axis=1)
+    ideal = 100 * _mean(wanted, study.weight[wanted.index].to_numpy(), np.zeros(len(wanted))).mean()
     shares = shares[table.index].rename_axis(index="Product", columns=None)
     return Cata(shares, pd.DataFrame(lettered).reindex_like(shares), table, ideal)
 
 
-def _cochran(ticks: Floats) -> tuple[float, int]:
+def _mean(ticks: pd.DataFrame, weight: Floats, by: pd.Series | Floats) -> pd.DataFrame:
+    return ticks.mul(weight, axis=0).groupby(by).sum() / ticks.notna().mul(weight, axis=0).groupby(by).sum()
+
+
+def _cochran(ticks: Floats, weight: Floats) -> tuple[float, int]:
     """Cochran's Q is Friedman's statistic on ticks, so that its form for incomplete blocks serves too."""
     person, product = np.nonzero(np.isfinite(ticks))
-    test = rank_test(person, product, ticks[person, product])
+    test = rank_test(person, product, ticks[person, product], weight[person])
     return (float(test.statistic), test.df) if test.df else (0.0, 0)
 
 
-def _pearson(ticks: Floats) -> tuple[float, int]:
-    overall, gaps = np.nanmean(ticks), np.nanmean(ticks, axis=0) - np.nanmean(ticks)
-    if not 0 < overall < 1:
+def _effective(ticks: Floats, weight: Floats) -> tuple[Floats, Floats]:
+    """By product, the share who ticked, and Kish's effective number of the people asked."""
+    asked = np.isfinite(ticks)
+    return weight @ np.nan_to_num(ticks) / (weight @ asked), (weight @ asked) ** 2 / (weight**2 @ asked)
+
+
+def _pearson(ticks: Floats, weight: Floats) -> tuple[float, int]:
+    shares, sizes = _effective(ticks, weight)
+    if not 0 < (overall := np.average(shares, weights=sizes)) < 1:
         return 0.0, 0
-    return float(np.isfinite(ticks).sum(axis=0) @ gaps**2 / overall / (1 - overall)), ticks.shape[1] - 1
+    return float(sizes @ (shares - overall) ** 2 / overall / (1 - overall)), ticks.shape[1] - 1
 
 
-def _mcnemar(ticks: Floats) -> Floats:
+def _mcnemar(ticks: Floats, weight: Floats) -> Floats:
     """Products by products: the exact two-sided p-value, from the people who ticked one and not the other."""
-    wins = (ticks[:, :, None] > ticks[:, None]).sum(axis=0)
-    return np.minimum(2 * special.bdtr(np.minimum(wins, wins.T), wins + wins.T, 0.5), 1)
+    wins, squares = np.tensordot([weight, weight**2], ticks[:, :, None] > ticks[:, None], 1)
+    wins = wins * np.nan_to_num(ratio(wins + wins.T, squares + squares.T))
+    return sign_test(wins, wins.T)
 
 
-def _two_shares(ticks: Floats) -> Floats:
-    sizes, counts = np.isfinite(ticks).sum(axis=0), np.nansum(ticks, axis=0)
-    pooled = (counts[:, None] + counts) / (sizes[:, None] + sizes)
-    errors = np.sqrt(pooled * (1 - pooled) * (1 / sizes[:, None] + 1 / sizes))
-    return 2 * special.ndtr(-np.nan_to_num(ratio(np.abs((counts / sizes)[:, None] - counts / sizes), errors)))
+def _two_shares(ticks: Floats, weight: Floats) -> Floats:
+    shares, sizes = _effective(ticks, weight)
+    pooled = ((shares * sizes)[:, None] + shares * sizes) / (sizes[:, None] + sizes)
+    errors = np.sqrt(np.maximum(pooled * (1 - pooled), 0) * (1 / sizes[:, None] + 1 / sizes))
+    return 2 * special.ndtr(-np.nan_to_num(ratio(np.abs(shares[:, None] - shares), errors)))
 
 
 def correspondence(found: Cata) -> Correspondence | None:
@@ -148,14 +162,14 @@ def must_haves(study: Study, aspect: str) -> pd.DataFrame:
         pd.factorize(rated["consumer"])[0],
         rated.groupby(["consumer", "session"]).ngroup().to_numpy(),
     )
-    group = sitting * (sitting.max() + 1 < len(rated))
+    group, weight = sitting * (sitting.max() + 1 < len(rated)), study.weight_of(rated)
     for term in [term for term in study.cata if term in study.ideals]:
         ticked, wanted = rated[term].to_numpy(), rated[study.ideals[term]].to_numpy()
         for name, ideal in ((MUST_HAVE, 1), (MUST_NOT, 0)):
             own: Mask = (wanted == ideal) & ~np.isnan(ticked)
             if (amiss := ticked[own] != ideal).any() and not amiss.all():
                 gap, error, df = cluster_robust.difference(
-                    amiss, rated[aspect].to_numpy()[own], group[own], person[own]
+                    amiss, rated[aspect].to_numpy()[own], group[own], person[own], weight[own]
                 )
                 half_width, p_value = (
                     float(margin(np.array(error), df)),
@@ -165,7 +179,7 @@ def must_haves(study: Study, aspect: str) -> pd.DataFrame:
                     (
                         term,
                         name,
-                        100 * amiss.sum() / len(rated),
+                        100 * weight[own][amiss].sum() / weight.sum(),
                         -gap,
                         -gap - half_width,
                         -gap + half_width,

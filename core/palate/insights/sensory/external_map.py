@@ -75,10 +75,12 @@ def external_map(fitted: Fitted) -> ExternalMap | None:
         return None
     places = sensory.products.reindex(study.products.index).fillna(0).to_numpy()
     surfaces = Surfaces.fit(ratings, places)
-    weights = fitted.rng("external map").permutation(surfaces.weights[fitted.suite.usable])[:MOST_PEOPLE]
+    people = fitted.rng("external map").permutation(np.flatnonzero(fitted.suite.usable))[:MOST_PEOPLE]
 
     def shares(points: Floats) -> Floats:
-        return 100 * ndtr(surfaces.at(points) @ weights.T / surfaces.noise).mean(axis=1)
+        return 100 * np.average(
+            ndtr(surfaces.at(points) @ surfaces.weights[people].T / surfaces.noise), 1, fitted.weight[people]
+        )
 
     across, up = np.linspace(places[ratings.tasted].min(axis=0), places[ratings.tasted].max(axis=0), GRID).T
     grid = shares(np.column_stack([each.ravel() for each in np.meshgrid(across, up)])).reshape(GRID, GRID)

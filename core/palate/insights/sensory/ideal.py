@@ -20,7 +20,9 @@ def gaps_from_ideal(study: Study) -> pd.DataFrame:
     for name in with_ideals(study):
         if len(rows := study.ratings.dropna(subset=[name, study.ideals[name]])):
             (product, names), person = pd.factorize(rows["product"]), pd.factorize(rows["consumer"])[0]
-            gaps = cluster_robust.means(product, person, (rows[name] - rows[study.ideals[name]]).to_numpy())
+            gaps = cluster_robust.means(
+                product, person, (rows[name] - rows[study.ideals[name]]).to_numpy(), study.weight_of(rows)
+            )
             low, high = gaps.interval()
             p_value = two_sided(gaps.mean / np.maximum(gaps.error, 1e-12), gaps.people - 1)
             figures = {GAP: gaps.mean, LOW: low, HIGH: high, CORRECTED: p_value}

@@ -9,12 +9,13 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from palate.arrays import Mask
-from palate.insights.panel.traits import expert_scores, trait_table
-from palate.insights.sensory.profile_words import design_costs
-from palate.stats.significance import CORRECTED, holm, letters, pair_threshold, ratio, told_apart, two_sided
-from palate.stats.two_way import TwoWay, two_way
+from palate.insights.panel.traits import attribute_fits, expert_scores, trait_table
+from palate.insights.sensory.profile_words import design_cautions, design_costs
+from palate.stats.significance import CORRECTED, holm, letters, pair_threshold, told_apart, two_sided
+from palate.stats.two_way import linked
 from palate.study.study import Study
 
 MOST_COMPARED = 60
@@ -29,9 +30,10 @@ class Profile:
         means: least-squares means, in points of the panel's scale. They are the plain ones in a complete design.
         tests: by attribute, the `trait_table`. `differing` are the attributes on which the products differ.
         apart: by attribute, products by products.
+        team: by product. Those of different teams share no assessor, and are never compared.
         marks: t statistics of a product against the average one, and NaN where it is not significant.
         detectable: the smallest gap that the letters show, for a typical attribute.
-        costs: what the design's gaps cost.
+        costs: what the design's gaps cost. `cautions` are what in it could mislead.
     """
 
     means: pd.DataFrame
@@ -39,29 +41,44 @@ class Profile:
     tests: pd.DataFrame
     differing: list[str]
     apart: dict[str, Mask]
+    team: pd.Series
     marks: pd.DataFrame
     detectable: float
     costs: list[str]
+    cautions: list[str]
 
     @property
     def alike(self) -> list[tuple[str, str]]:
         """The pairs that differ on no attribute."""
         differ, names = np.logical_or.reduce(list(self.apart.values())), self.means.index[:MOST_COMPARED]
-        return [(names[a], names[b]) for a, b in combinations(range(len(names)), 2) if not differ[a, b]]
+        alike = self._linked & ~differ
+        return [(names[a], names[b]) for a, b in combinations(range(len(names)), 2) if alike[a, b]]
 
     @property
-    def nearest(self) -> tuple[str, str]:
-        """The two products whose standardised profiles are closest."""
-        standard = (self.means / self.means.std()).fillna(0).to_numpy()
-        distances = np.linalg.norm(standard[:, None] - standard, axis=2) + np.diag([np.inf] * len(standard))
-        first, second = np.unravel_index(distances.argmin(), distances.shape)
-        return self.means.index[first], self.means.index[second]
+    def _linked(self) -> Mask:
+        return self.team.to_numpy()[:, None] == self.team.to_numpy()
+
+    @property
+    def distances(self) -> pd.DataFrame:
+        """Between the standardised profiles; NaN for a product and itself, or one of another team."""
+        spread = self.means.std()
+        standard = ((self.means - self.means.mean()) / spread.where(spread > 1e-9)).fillna(0).to_numpy()
+        distances = pd.DataFrame(cdist(standard, standard), self.means.index, self.means.index.rename(None))
+        return distances.where(self._linked & ~np.eye(len(standard), dtype=bool))
+
+    @property
+    def nearest(self) -> tuple[str, ...]:
+        """The two closest products; none if no two can be compared."""
+        distances = self.distances.fillna(np.inf).to_numpy()
+        pair = np.unravel_index(distances.argmin(), distances.shape)
+        return tuple(self.means.index[np.array(pair)]) if np.isfinite(distances.min()) else ()
 
     def against(self, control: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Each other product less the control, and whether that is significant."""
+        """Each other product of its team less the control, and whether that is significant."""
         at = self.means.index.get_loc(control)
         clear = pd.DataFrame({name: apart[at] for name, apart in self.apart.items()}, self.means.index)
-        return (self.means - self.means.loc[control]).drop(index=control), clear.drop(index=control)
+        others = (self.team == self.team[control]) & (self.means.index != control)
+        return (self.means - self.means.loc[control])[others], clear[others]
 
 
 def profile(study: Study, corrected: bool = True) -> Profile | None:
@@ -81,58 +98,48 @@ def _profile(study: Study, corrected: bool) -> Profile | None:
     scores, rule = expert_scores(study), study.letters
     if min(scores.index.get_level_values(level).nunique() for level in range(2)) < 2:
         return None
-    tests, cells = trait_table(scores), scores.groupby(["expert", "product"]).mean()
-    products = study.products.index[
-        study.products.index.isin(cells.index.get_level_values("product"))
-    ].rename("Product")
+    tests, ids = study.once(trait_table), study.products.index
+    assessor, product = (scores.index.get_level_values(level) for level in ("expert", "product"))
+    products = ids[ids.isin(product)].rename("Product")
+    team = pd.Series(
+        linked(pd.factorize(assessor)[0], products.get_indexer(product), len(products)), products
+    )
     differing = list(tests.index[tests[CORRECTED if corrected else "p-value"] < rule.level])
     means, lettered, marks = (
         {name: pd.Series(index=products, dtype=kind) for name in tests.index}
         for kind in (float, object, float)
     )
-    apart, gaps, layouts = {}, [], dict[bytes, TwoWay]()
+    apart, gaps = {}, []
     for name in tests.index:
-        own = cells[name].dropna()
-        rows, product = np.unique(
-            products.get_indexer(own.index.get_level_values("product")), return_inverse=True
+        scored, fit = study.once(attribute_fits)[name]
+        rows, df, same = (
+            products.get_indexer(ids[scored]),
+            fit.products.df_error,
+            fit.block[:, None] == fit.block,
         )
-        expert, values = pd.factorize(own.index.get_level_values("expert"))[0], own.to_numpy()
-        if (pattern := cells[name].isna().to_numpy().tobytes()) not in layouts:
-            layouts[pattern] = two_way(expert, product, values)
-        fit = layouts[pattern]
-        residuals = fit.sweep(values)
-        effects = fit.inverse @ np.bincount(
-            product, values - pd.Series(values).groupby(expert).transform("mean")
-        )
-        level = pd.Series(values - effects[product]).groupby(fit.block[product]).mean().to_numpy()[fit.block]
-        covariance = np.nan_to_num(ratio(residuals @ residuals, fit.df)) * fit.inverse
-        differs = (
-            told_apart(effects, covariance, fit.df, rule)
-            & (fit.block[:, None] == fit.block)
-            & (name in differing)
-        )
-        means[name].iloc[rows], apart[name] = effects + level, np.zeros((len(products),) * 2, bool)
+        largest = int(np.bincount(fit.block).max())
+        differs = told_apart(fit.effects, fit.covariance, df, rule) & same & (name in differing)
+        means[name].iloc[rows], apart[name] = fit.means, np.zeros((len(products),) * 2, bool)
         apart[name][np.ix_(rows, rows)] = differs
-        order = np.argsort(-(effects + level).round(10), kind="stable")
-        if len(rows) <= MOST_COMPARED and (groups := letters(differs[np.ix_(order, order)])):
+        order = np.lexsort((-fit.means.round(10), fit.block))
+        if len(rows) <= MOST_COMPARED and (groups := letters((differs | ~same)[np.ix_(order, order)])):
             lettered[name].iloc[rows[order]] = groups
-        errors = np.sqrt(np.maximum(np.diag(covariance), 1e-18))
+        errors = np.sqrt(np.maximum(np.diag(fit.covariance), 1e-18))
         if name in differing:
-            marks[name].iloc[rows] = np.where(
-                holm(two_sided(effects / errors, fit.df)) < rule.level, effects / errors, np.nan
-            )
-        gaps.append(
-            pair_threshold(rule, len(rows), fit.df)
-            * np.sqrt(2 * len(rows) / max(len(rows) - 1, 1))
-            * np.median(errors)
-        )
+            t = fit.effects / errors
+            marks[name].iloc[rows] = np.where(holm(two_sided(t, df)) < rule.level, t, np.nan)
+        if not np.isnan(fit.products.f):
+            pair = np.sqrt(2 * largest / max(largest - 1, 1)) * np.median(errors)
+            gaps.append(pair_threshold(rule, len(rows), df) * pair)
     return Profile(
         pd.DataFrame(means),
         pd.DataFrame(lettered),
         tests,
         differing,
         apart,
+        team,
         pd.DataFrame(marks),
-        float(np.median(gaps)),
-        design_costs(scores),
+        float(np.median(gaps)) if gaps else np.inf,
+        design_costs(scores, team),
+        design_cautions(study, team),
     )

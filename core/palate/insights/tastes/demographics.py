@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from palate.arrays import Floats, Ints
+from palate.arrays import Floats, Ints, Mask
 from palate.insights.tastes.group_words import AVERAGE, SHARE, demographic_phrase, who_finding
-from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, ratio, wilson
+from palate.stats.cluster_robust import means
+from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, ratio, wilson
 from palate.study.bands import as_levels
 from palate.study.study import Study, is_factor
 
@@ -51,7 +52,9 @@ def who_is_in(study: Study, segment: pd.Series) -> Who:
     parts = [
         part.assign(Demographic=str(name))
         for name, column in study.consumers.loc[segment.index].items()
-        for part in _compare(column.dropna(), codes[column.notna()])
+        for part in _compare(
+            column.dropna(), codes[column.notna()], study.weight[column.dropna().index].to_numpy()
+        )
     ]
     phrases: dict[str, list[str]] = {name: [] for name in names}
     if not parts:
@@ -70,7 +73,7 @@ def who_is_in(study: Study, segment: pd.Series) -> Who:
     return Who(table[[*COLUMNS, CORRECTED, "Stands out"]], phrases, names, who_finding(table, clear))
 
 
-def _compare(column: pd.Series, codes: Ints) -> Iterator[pd.DataFrame]:
+def _compare(column: pd.Series, codes: Ints, weight: Floats) -> Iterator[pd.DataFrame]:
     """A table for a number, or one for each level, with a row per segment that has an answer."""
     if column.nunique() < 2:
         return
@@ -78,7 +81,7 @@ def _compare(column: pd.Series, codes: Ints) -> Iterator[pd.DataFrame]:
     sizes = np.bincount(segment)
     shared = {"code": present, "People": sizes, "segment test": present if len(present) > 2 else 0}
     if pd.api.types.is_numeric_dtype(column) and not is_factor(column):
-        figures = _averages(column.to_numpy(float), segment, sizes)
+        figures = _averages(column.to_numpy(float), segment, weight)
         yield pd.DataFrame(shared | figures | {"Level": AVERAGE, "Measure": AVERAGE, "level test": 0})
         return
     levels = as_levels(column)
@@ -90,41 +93,48 @@ def _compare(column: pd.Series, codes: Ints) -> Iterator[pd.DataFrame]:
     if 0 < len(kept) < len(counts):
         members["All others"] = ~levels.isin(kept)
     for index, (level, member) in enumerate(members.items()):
-        figures = _shares(np.bincount(segment[member], minlength=len(sizes)), sizes)
+        figures = _shares(member.to_numpy(), segment, weight)
         labels = {"Level": level, "Measure": SHARE, "level test": index if len(members) > 2 else 0}
         yield pd.DataFrame(shared | figures | labels)
 
 
-def _averages(value: Floats, segment: Ints, sizes: Ints) -> dict[str, Floats]:
+def _averages(value: Floats, segment: Ints, weight: Floats) -> dict[str, Floats]:
     """Means, and the rank-sum test of each segment against the rest, which a few huge incomes cannot sway."""
-    total = len(value)
-    mean = np.bincount(segment, value) / sizes
-    half = margin(
-        np.sqrt(ratio(np.bincount(segment, (value - mean[segment]) ** 2), sizes * (sizes - 1))), sizes - 1
-    )
-    ranks = pd.Series(value).rank().to_numpy() - (total + 1) / 2
-    excess = np.bincount(segment, ranks)
-    score = ratio(
-        np.maximum(np.abs(excess) - 0.5, 0), np.sqrt(sizes * (total - sizes) / total * ranks.var(ddof=1))
-    )
+    own, panel = means(segment, np.arange(len(value)), value, weight), np.average(value, weights=weight)
+    ranks, inside = pd.Series(value).rank().to_numpy(), np.eye(len(own.mean))[segment]
+    pulls = (inside - np.average(inside, 0, weight)) * weight[:, None] / weight.mean()
+    excess = ranks @ pulls
+    score = ratio(np.maximum(np.abs(excess) - 0.5, 0), np.sqrt((pulls**2).sum(axis=0) * ranks.var(ddof=1)))
     # The phrase quotes means, so ranks that point the other way are no finding.
-    p_value = 2 * special.ndtr(-score * (excess * (mean - value.mean()) > 0))
-    panel = np.full(len(sizes), value.mean())
-    return {"In segment": mean, LOW: mean - half, HIGH: mean + half, "Whole panel": panel, "p_value": p_value}
-
-
-def _shares(counts: Ints, sizes: Ints) -> dict[str, Floats]:
-    """Percentages, and Fisher's exact test of each segment against the rest."""
-    tail = np.array(
-        [_smaller_tail(*each, counts.sum(), sizes.sum()) for each in zip(counts, sizes, strict=True)]
-    )
-    low, high = wilson(counts / sizes, sizes)
+    p_value = 2 * special.ndtr(-score * (excess * (own.mean - panel) > 0))
+    low, high = own.interval()
     return {
-        "In segment": 100 * counts / sizes,
+        "In segment": own.mean,
+        LOW: low,
+        HIGH: high,
+        "Whole panel": np.full(len(low), panel),
+        "p_value": p_value,
+    }
+
+
+def _shares(member: Mask, segment: Ints, weight: Floats) -> dict[str, Floats]:
+    """Percentages, and Fisher's exact test of each segment against the rest, on their effective numbers."""
+    people, p_values = np.arange(len(member)), []
+    for number in range(segment.max() + 1):
+        sides = means(pd.factorize(segment != number, sort=True)[0], people, member * 1.0, weight)
+        sizes, counts = (
+            sides.people.round().astype(int),
+            (sides.mean * sides.people.round()).round().astype(int),
+        )
+        p_values.append(min(2 * _smaller_tail(counts[0], sizes[0], counts.sum(), sizes.sum()), 1))
+    own = means(segment, people, member * 1.0, weight)
+    low, high = wilson(own.mean, own.people)
+    return {
+        "In segment": 100 * own.mean,
         LOW: 100 * low,
         HIGH: 100 * high,
-        "Whole panel": np.full(len(sizes), 100 * counts.sum() / sizes.sum()),
-        "p_value": np.where(sizes < sizes.sum(), np.minimum(2 * tail, 1), np.nan),
+        "Whole panel": np.full(len(low), 100 * np.average(member, weights=weight)),
+        "p_value": np.array(p_values) if len(p_values) > 1 else np.full(1, np.nan),
     }
 
 

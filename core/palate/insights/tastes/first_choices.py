@@ -1,50 +1,50 @@
 """Whose first choice each product is, or each level of a factor: as counted, and as the pooled model predicts."""
 
 import numpy as np
-import pandas as pd
+from scipy import sparse
 
 from palate.arrays import Floats, Ints
 from palate.insights.launch.posterior_markets import Plausible
-from palate.insights.launch.shares import tastings
+from palate.insights.launch.shares import first_of, given_ratings, shelf_ratings, tastings
 from palate.models.fitted import Fitted
-from palate.stats.significance import ratio
-from palate.study.rating_scale import scale_changes
-from palate.study.scale_use import normalised
+from palate.stats.significance import kish, ratio
 
 
-def counted(fitted: Fitted, level: Ints) -> tuple[Floats, int]:
-    """By level, the share of people who rated its products highest on average, with ties split; and their number.
+def counted(fitted: Fitted, level: Ints) -> tuple[Floats, float]:
+    """By level, the share of people who rated its products highest on average, with ties split; and their effective
+    number.
 
     Args:
         level: of each of the study's products, from 0; -1 for those that do not count.
     """
-    ratings, aspect = fitted.ratings, fitted.aspect
-    rescale = scale_changes(fitted.study.rated(aspect), aspect)
-    rows = pd.DataFrame({"person": ratings.consumer, "level": level[ratings.product]})
-    rows["value"] = normalised(ratings)[0] if rescale else ratings.value
-    means = rows[rows["level"] >= 0].groupby(["person", "level"])["value"].mean().round(10)
-    best = means[means == means.groupby("person").transform("max")]
-    votes = 1 / best.groupby("person").transform("size")
-    people = best.index.get_level_values("person").nunique()
-    return np.bincount(best.index.get_level_values("level"), votes, level.max() + 1) / max(people, 1), people
+    people = np.unique(fitted.ratings.consumer[level[fitted.ratings.product] >= 0])
+    given = given_ratings(fitted, np.arange(len(level)))[people]
+    return np.average(_best_level(given, level), 0, fitted.weight[people]), kish(fitted.weight[people])
 
 
 def predicted(fitted: Fitted, level: Ints) -> Floats:
     """The same shares if people tasted the same products again."""
-    plausible, ratings = Plausible.of(fitted), fitted.ratings
-    theirs = np.isin(ratings.consumer, plausible.people)
-    served = np.zeros((len(plausible.people), len(level)))
-    served[np.searchsorted(plausible.people, ratings.consumer[theirs]), ratings.product[theirs]] = 1
-    members = (level[:, None] == np.arange(level.max() + 1)).astype(float)
-    counts = served @ members
-    means = (ratio((each * served) @ members, counts) for each in tastings(plausible))
-    best = np.concatenate([np.nan_to_num(each, nan=-np.inf).argmax(axis=1) for each in means])
-    return np.bincount(best, minlength=members.shape[1]) / len(best)
+    plausible = Plausible.of(fitted)
+    gaps = 0 * given_ratings(fitted, np.arange(len(level)))[plausible.people]
+    wins = np.mean([_best_level(each + gaps, level) for each in tastings(plausible)], axis=0)
+    return np.average(wins, 0, plausible.weight)
+
+
+def on_the_shelf(fitted: Fitted) -> Floats:
+    """By tasted product, its share of first choice on a shelf of them all."""
+    people, drawn = shelf_ratings(fitted, np.flatnonzero(fitted.ratings.tasted))
+    return np.mean([np.average(first_of(each), 0, fitted.weight[people]) for each in drawn], axis=0)
+
+
+def _best_level(ratings: Floats, level: Ints) -> Floats:
+    """People by levels, from people by products with gaps."""
+    members = sparse.csc_array(level[:, None] == np.arange(level.max() + 1), dtype=float)
+    return first_of(ratio(np.nan_to_num(ratings) @ members, np.isfinite(ratings) @ members).round(10))
 
 
 def among_the_best(fitted: Fitted, beaten: float) -> Floats:
     """By tasted product, the share of people who would rate it above that share of the tasted products."""
-    drawn = (ratings[:, fitted.ratings.tasted] for ratings in tastings(Plausible.of(fitted)))
-    return np.mean(
-        [(each > np.quantile(each, beaten, axis=1, keepdims=True)).mean(axis=0) for each in drawn], axis=0
-    )
+    plausible = Plausible.of(fitted)
+    drawn = (ratings[:, fitted.ratings.tasted] for ratings in tastings(plausible))
+    above = (each > np.quantile(each, beaten, axis=1, keepdims=True) for each in drawn)
+    return np.mean([np.average(each, 0, plausible.weight) for each in above], axis=0)

@@ -25,7 +25,7 @@ AVERAGE, SHARE = "Average", "Percent"
 AGE = re.compile(
     r"(age|âge|edad|alter|età|idade|leeftijd)([\W_]+(in[\W_]+)?(years?|yrs?))?\W*", re.IGNORECASE
 )
-ONE_MARKET = "This study is one market, so everyone belongs to it. Ask for groups to type people into."
+ONE_MARKET = "This analysis has no groups to type people into. Ask for some on the Segments page."
 
 
 def unit(fitted: Fitted) -> str:
@@ -70,8 +70,8 @@ def description(
     fitted: Fitted, name: str, liked: pd.Index, disliked: pd.Index, wishes: list[str], marks: list[str]
 ) -> str:
     """One group in brief. `wishes` are its drivers, and `marks` how its people stand out."""
-    members = fitted.membership == name
-    sentences = [f"{members.sum():,} of {len(members):,} people ({members.mean():.0%})."]
+    members, weighted = fitted.membership == name, ", weighted" * (fitted.study.weights is not None)
+    sentences = [f"{members.sum():,} of {len(members):,} people ({fitted.shares[name]:.0%}{weighted})."]
     if fitted.n_segments > 1 and not fitted.groups_are_real:
         sentences.append(
             "Their tastes are not shown to differ from the rest, so their favourites could be chance."
@@ -152,7 +152,7 @@ def typing_warnings(moved: list[str], idle: pd.Index, groups: int) -> list[str]:
         warnings.append(ONE_MARKET)
     elif len(idle):
         warnings.append(
-            f"{counted(len(idle), 'person', 'people')} rated fewer than two of the study's products, and so "
-            f"get the largest group, with its share as the probability: {listing(idle)}."
+            f"{counted(len(idle), 'person', 'people')} rated fewer than two of the study's products, which is too "
+            f"few for a group: {listing(idle)}."
         )
     return warnings

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from palate.errors import counted
+from palate.insights.grades import SHOWN, grade
 from palate.insights.group_means import means_of
 from palate.insights.liking import liking
 from palate.insights.phrasing import named
@@ -37,26 +37,29 @@ def headline(fitted: Fitted, cells: Cells) -> str:
     if not cells.by_product:
         return f"{lead} {_first_choices(cells)}"
     estimate = liking(fitted.study, fitted.aspect)
-    share = percent(cells.table.set_index("Level")[COUNTED][estimate.leader])
-    alike = int(np.sum(~estimate.apart[estimate.products.get_loc(estimate.leader)])) - 1
-    standing = (
-        f"is not significantly better liked than {counted(alike, 'other')}" if alike else "is the best liked"
-    )
-    return f"{lead} {named(estimate.leader, opening=True)} was rated highest by {share} of people, and {standing}."
+    share = percent(cells.table.set_index("Level")[PREDICTED][estimate.leader])
+    shown = grade(estimate.probability_best()[estimate.leader]) == SHOWN
+    standing = "is the best liked" if shown else "has the highest mean"
+    return f"{lead} {named(estimate.leader, opening=True)} {standing}, and is the first choice of {share} of people."
 
 
 def _first_choices(cells: Cells) -> str:
-    table = cells.table.nlargest(MOST_LISTED, COUNTED)
-    (first, share, predicted), *others = table[["Level", COUNTED, PREDICTED]].itertuples(index=False)
+    """A product's share is the one that it has on the shelf. A level's is counted."""
+    column = PREDICTED if cells.by_product else COUNTED
+    table = cells.table.nlargest(MOST_LISTED, column)
+    (first, share, predicted), *others = table[["Level", column, PREDICTED]].itertuples(index=False)
+    verb = "was rated highest by" if cells.is_counted else "would be the first choice of"
     lead = (
-        f"{named(first, opening=True)} was"
+        f"{named(first, opening=True)} {verb} {percent(share)} of people"
         if cells.by_product
-        else f"Products with {cells.factor} {first} were"
+        else f"Products with {cells.factor} {first} were rated highest by {percent(share)} of people"
+        + f" ({percent(predicted)} predicted)" * (not cells.is_counted)
     )
+    by = "of" if cells.by_product and not cells.is_counted else "by"
     *parts, last = [
-        f"{lead} rated highest by {percent(share)} of people ({percent(predicted)} predicted)",
+        lead,
         *(
-            f"{named(level) if cells.by_product else level} by {percent(theirs)}"
+            f"{named(level) if cells.by_product else level} {by} {percent(theirs)}"
             for level, theirs, _ in others
             if theirs >= LEAST_LISTED
         ),
@@ -66,12 +69,12 @@ def _first_choices(cells: Cells) -> str:
 
 def against_the_league(fitted: Fitted, cells: Cells) -> str | None:
     """A caution, where the product that is most often first is not the best liked on average."""
-    leader, shares = liking(fitted.study, fitted.aspect).leader, cells.table.set_index("Level")[COUNTED]
+    leader, shares = liking(fitted.study, fitted.aspect).leader, cells.table.set_index("Level")[PREDICTED]
     if not cells.by_product or is_a_guess(fitted) or shares[leader] >= shares.max():
         return None
     return (
-        f"{named(leader, opening=True)} has the highest mean liking, though {named(str(shares.idxmax()))} was "
-        "more often rated highest."
+        f"{named(leader, opening=True)} has the highest mean liking, though {named(str(shares.idxmax()))} is "
+        "more often the first choice."
     )
 
 

@@ -197,9 +197,10 @@ def assign(fitted: Fitted, study: Study) -> Assigned:
     probability = Frozen.of(fitted).probability(new.steady, new.spread)
     idle = study.consumers.index[np.isnan(probability[:, 0])]
     warnings = [*new.warnings, *typing_warnings(new.moved, idle, fitted.n_segments)]
-    shares = np.bincount(fitted.suite.labels, minlength=fitted.n_segments) / len(fitted.suite.labels)
-    probability = np.where(np.isnan(probability), shares, probability)
-    group = np.array(fitted.names, object)[probability.argmax(axis=1)]
+    probability = np.ones_like(probability) if fitted.n_segments == 1 else probability
+    group = pd.Series(np.array(fitted.names)[probability.argmax(axis=1)], dtype="str").mask(
+        np.isnan(probability[:, 0])
+    )
     table = pd.DataFrame(
         {"consumer": study.consumers.index, "group": group, "probability": probability.max(axis=1)}
     )

@@ -12,7 +12,7 @@ from palate.insights.liking import Liking
 from palate.insights.tastes.demographics import Who
 from palate.insights.tastes.group_words import APART, description, sets_apart
 from palate.models.fitted import Fitted
-from palate.stats.significance import HIGH, LEVEL, LOW, wilson
+from palate.stats.significance import HIGH, LEVEL, LOW, kish, wilson
 
 SHOWN, ENDS, DRAWS = 5, 2, 400
 
@@ -28,8 +28,8 @@ class Portrait:
 
 def sizes(fitted: Fitted) -> pd.DataFrame:
     people = np.bincount(fitted.suite.labels, minlength=fitted.n_segments)
-    share = people / people.sum()
-    low, high = wilson(share, np.full(len(share), people.sum()))
+    share = fitted.shares.to_numpy()
+    low, high = wilson(share, np.full(len(share), kish(fitted.weight)))
     table = pd.DataFrame({"Segment": fitted.names, "People": people, "Share (%)": 100 * share})
     if fitted.n_segments == 1:
         return table

@@ -1,7 +1,7 @@
 """What is read off the g_cl map: Voronoi cells, the preference surface, arrows and ideal points."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -52,6 +52,11 @@ class Cells:
     polygons: list[Floats]
     by_product: bool = False
     handicaps: Floats | None = None
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether there is nothing to predict, as where everyone tasted everything."""
+        return self.table[COUNTED].equals(self.table[PREDICTED])
 
     @property
     def seeds(self) -> Floats:
@@ -121,23 +126,31 @@ def product_cells(fitted: Fitted) -> Cells:
     """A consumer in a tasted product's cell is nearer to it than to any other."""
     ids = fitted.study.products.index
     levels = pd.Series(pd.Categorical(ids.where(fitted.ratings.tasted), ids), ids)
-    return replace(_cells(fitted, "product", levels, False), by_product=True)
+    return _cells(fitted, "product", levels, False, by_product=True)
 
 
-def _cells(fitted: Fitted, factor: str, levels: pd.Series, scatter: bool) -> Cells:
+def _cells(fitted: Fitted, factor: str, levels: pd.Series, scatter: bool, by_product: bool = False) -> Cells:
     suite = fitted.suite
     places = pd.DataFrame(suite.embedding.products, levels.index).groupby(levels, observed=True)
     seeds, people, sizes = places.mean().to_numpy(), suite.embedding.consumers[suite.usable], places.size()
+    weight = fitted.weight[suite.usable]
     handicaps = places.var(ddof=0).sum(axis=1).to_numpy() if scatter else None
-    share = np.bincount(voronoi.holding(people, seeds, handicaps), minlength=len(seeds)) / len(people)
+    share = np.bincount(voronoi.holding(people, seeds, handicaps), weight, len(seeds)) / weight.sum()
     level = levels.cat.remove_unused_categories().cat.codes.to_numpy(int)
     counted, voters = first_choices.counted(fitted, level)
     low, high = wilson(counted, np.full(len(counted), voters))
     table = pd.DataFrame({"Level": sizes.index.astype("str"), "Products": sizes.to_numpy()})
-    shares = [counted, low, high, first_choices.predicted(fitted, level), share]
+    estimate = liking(fitted.study, fitted.aspect)
+    if estimate.people.min() == estimate.base or not estimate.comparable.all():
+        predicted = counted
+    else:
+        predicted = (
+            first_choices.on_the_shelf(fitted) if by_product else first_choices.predicted(fitted, level)
+        )
+    shares = [counted, low, high, predicted, share]
     table[[COUNTED, LOW, HIGH, PREDICTED, SHARE]] = 100 * np.column_stack(shares)
     table[["x", "y"]] = seeds
-    return Cells(factor, table, voronoi.cells(seeds, *frame(fitted), handicaps), handicaps=handicaps)
+    return Cells(factor, table, voronoi.cells(seeds, *frame(fitted), handicaps), by_product, handicaps)
 
 
 def telling_factor(fitted: Fitted) -> str | None:
@@ -192,7 +205,7 @@ def arrows(fitted: Fitted) -> pd.DataFrame:
 
 def directions(fitted: Fitted) -> pd.DataFrame:
     """The `arrows`, and the way that the whole market's liking rises, each by what it means."""
-    overall = pd.DataFrame({OVERALL: fitted.suite.market[fitted.ratings.tasted]})
+    overall = pd.DataFrame({OVERALL: (fitted.suite.market + fitted.tilt())[fitted.ratings.tasted]})
     described = arrows(fitted).rename(lambda name: name if ": " in name else f"more {name}")
     return pd.concat([_rises(fitted, overall), described])
 
@@ -215,7 +228,7 @@ def group_places(fitted: Fitted) -> pd.DataFrame:
     usable = fitted.suite.usable
     people = pd.DataFrame(fitted.suite.embedding.consumers[usable], columns=["x", "y"])
     places = people.groupby(fitted.membership.array[usable], observed=True).median()
-    return places.assign(share=100 * fitted.membership.value_counts(normalize=True))
+    return places.assign(share=100 * fitted.shares)
 
 
 def ideal_points(fitted: Fitted) -> pd.DataFrame:

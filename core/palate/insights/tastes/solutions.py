@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from palate.errors import InputError
@@ -32,7 +31,7 @@ class Solutions:
             for count, fit in self.fits.items()
             for name, share, stability in zip(
                 fit.names,
-                np.bincount(fit.suite.labels, minlength=count) / len(fit.suite.labels),
+                fit.shares,
                 fit.segmentation.stability,
                 strict=True,
             )

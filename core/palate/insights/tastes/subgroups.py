@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Ints
+from palate.insights.liking import mean_answers
 from palate.stats.anova import FTest
 from palate.stats.interaction import interaction_test, stretch
 from palate.stats.significance import LEVEL, holm
@@ -63,23 +64,24 @@ def dividing(study: Study, aspect: str | None = None) -> list[Subgroups]:
 def _subgroups(study: Study, aspect: str) -> list[Subgroups]:
     if study.consumers.columns.empty:
         return []
-    group, product, person, value = _one_view_each(_most_rated(study.coded(aspect)))
-    rated = np.isin(np.arange(len(study.consumers)), person)
+    group, product, person, value = _one_view_each(_most_rated(mean_answers(study, aspect).ratings))
     found = []
     for name, column in study.consumers.items():
-        levels = subgroup_levels(column.where(rated))
-        if len(levels.cat.categories) < 2:
-            continue
+        levels = subgroup_levels(column)
         level = levels.cat.codes.to_numpy(int)[person]
+        if len(np.unique(level[level >= 0])) < 2:
+            continue
         rows = level >= 0
-        level, own = level[rows], value[rows]
+        level, own, weight = level[rows], value[rows], study.weight.to_numpy()[person[rows]]
         # Where nobody compared two products, each subgroup is one group of rows.
         within = level if group is None else group[rows]
         design = (within, product[rows], person[rows], level)
-        plain = even = interaction_test(*design, own)
+        plain = even = interaction_test(*design, own, weight)
         if plain.p_value < LEVEL:
-            slopes = np.clip(stretch(within, product[rows], level, own), 1 / WIDEST_STRETCH, WIDEST_STRETCH)
-            even = interaction_test(*design, own / slopes)
+            slopes = np.clip(
+                stretch(within, product[rows], level, own, weight), 1 / WIDEST_STRETCH, WIDEST_STRETCH
+            )
+            even = interaction_test(*design, own / slopes, weight)
         if not np.isnan(plain.p_value):
             order = max(plain.p_value, np.nan_to_num(even.p_value, nan=1))
             found.append((str(name), levels, plain.test, plain.p_value, order))

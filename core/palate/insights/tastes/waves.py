@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from palate.arrays import Floats
 from palate.insights.tastes.changes import change_table
 from palate.insights.tastes.newcomers import Frozen, Newcomers
 from palate.models.fitted import Fitted
+from palate.stats.cluster_robust import Means, means
 from palate.study.study import Study
 
 
@@ -34,13 +36,25 @@ def waves(fitted: Fitted, later: Study) -> Waves:
     if fitted.n_segments > 1:
         frozen, steady = Frozen.of(fitted), new.ratings.tasted & ~new.left_out
         then, now = (
-            pd.DataFrame(
-                100 * frozen.probability(each.where(steady[each.product]), spread), columns=fitted.names
-            ).dropna()
-            for each, spread in ((fitted.ratings, None), (new.ratings, new.spread))
+            _sizes(frozen.probability(each.where(steady[each.product]), spread), study.weight.to_numpy())
+            for each, spread, study in (
+                (fitted.ratings, None, fitted.study),
+                (new.ratings, new.spread, later),
+            )
         )
-        if min(len(then), len(now)) > 1:
+        if then and now:
+            before, after = (pd.Series(each.mean, fitted.names) for each in (then, now))
             groups = change_table(
-                then.mean(), now.mean(), np.hypot(then.sem(), now.sem()), min(len(then), len(now)) - 1
+                before, after, np.hypot(then.error, now.error), np.minimum(then.people, now.people) - 1
             )
     return Waves(new.changes, new.moved, groups.rename_axis("Group"), new.warnings)
+
+
+def _sizes(probability: Floats, weight: Floats) -> Means | None:
+    """By group, its percent of the people who could be typed; None if they are fewer than two."""
+    person, group = np.nonzero(~np.isnan(probability))
+    return (
+        means(group, person, 100 * probability[person, group], weight[person])
+        if len(set(person)) > 1
+        else None
+    )

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from palate.reading.vocabulary import kind
+from palate.stats.anova import effective_df
 from palate.stats.significance import HIGH, LEVEL, LOW, margin, two_sided
 from palate.study.questionnaire import Measure
 from palate.study.study import Study
@@ -50,9 +51,9 @@ def carrying(study: Study) -> Carrying | None:
     if not parts or len(set(person)) < max(FEWEST_PEOPLE, 2 * len(parts)):
         return None
     sittings = answers.groupby([rows["consumer"], rows["session"]])
-    values = (
-        answers - (sittings.transform("mean") if sittings.ngroups < len(rows) else answers.mean())
-    ).to_numpy()
+    weight = study.weight_of(rows)
+    centre = sittings.transform("mean") if sittings.ngroups < len(rows) else np.average(answers, 0, weight)
+    values = (answers - centre).to_numpy() * np.sqrt(weight)[:, None]
     y, x, people = values[:, 0], values[:, 1:], person.max() + 1
     if np.linalg.matrix_rank(x) < len(parts) or not y.any():
         return None
@@ -61,12 +62,13 @@ def carrying(study: Study) -> Carrying | None:
     scores = pd.DataFrame(x * (y - x @ slopes)[:, None]).groupby(person).sum().to_numpy() @ bread
     covariance = scores.T @ scores * people / (people - 1)
     own, first = np.diag(covariance), int(slopes.argmax())
-    half_width = margin(np.sqrt(own), people - 1)
+    df = effective_df(people - 1, person, weight)
+    half_width = margin(np.sqrt(own), df)
     gaps = (slopes[first] - slopes) / np.sqrt(np.maximum(own + own[first] - 2 * covariance[first], 1e-24))
     table = pd.DataFrame(
         {SLOPE: slopes, LOW: slopes - half_width, HIGH: slopes + half_width}, pd.Index(parts, name="Question")
     )
-    level = table.index[two_sided(gaps, people - 1) * max(len(parts) - 1, 1) >= LEVEL]
+    level = table.index[two_sided(gaps, df) * max(len(parts) - 1, 1) >= LEVEL]
     table = table.sort_values(SLOPE, ascending=False, kind="stable")
     explained = 1 - float(np.sum((y - x @ slopes) ** 2) / (y @ y))
     return Carrying(overall, table, [name for name in table.index if name in level], explained)

@@ -114,7 +114,7 @@ class Codebook:
         products = {old: called(old) for old in study.products.index}
         answers = self._renamed(study.ratings.columns, [*study.ratings.columns[:3], "position"])
         described = self._renamed(
-            [*study.description.columns, *study.experts.columns[:3]], study.experts.columns[:3]
+            [*study.description.columns, *(keys := study.experts.columns.drop(study.traits))], keys
         )
         people = self._renamed(study.consumers.columns, ())
         _require_distinct(products)

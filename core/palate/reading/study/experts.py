@@ -19,10 +19,14 @@ from palate.reading.study.descriptions import SOME_OVERLAP, by_id, find_key, ori
 from palate.reading.study.ids import joined, read_ids, recode
 from palate.reading.table.column import Column, combine, determines, occurrences, unique_names
 from palate.reading.table.worded_scales import Scale
-from palate.reading.vocabulary import SESSION_KINDS, fold
+from palate.reading.vocabulary import SESSION_KINDS, fold, has
 from palate.study.study import EXPERT_KEYS
 
 WHOLE_PANEL = "panel"
+CHANGED = 0.01
+WHOLE_PASS = 0.9
+"""Sessions that hold this share of the products are replicates, and cancel out."""
+_AGES = "weeks?|days?|months?|semaines?|jours?|mois|semanas?|dias?|woche|tag|monat"
 _NO_TRAITS = ("consumer", "product", "code", "id", "position", "summary", "part", "attribute", "name")
 
 
@@ -61,12 +65,41 @@ def read_experts(plan: Plan, products: Sequence[str]) -> tuple[pd.DataFrame, pd.
     if not scored.any():
         raise plan.notes.refusal("There are no scores under the headings. Choose the file that holds them.")
     plan.reshape(scored)
+    if not products:
+        _part_ages(plan, scores[:, scored].T)
     product = read_ids(plan, Role.PRODUCT, plan.groups(Role.EXPERT, Role.REPLICATE), respell=not products)
     expert = _experts(plan)
     keys = {"expert": expert, "replicate": _replicates(plan, expert, product), "product": product}
-    names = unique_names([column.name for column in traits], EXPERT_KEYS)
+    days = [column for column in plan.having(Role.REPLICATE) if column.kind in ("session", "day")]
+    if days:
+        places, sessions = joined(days)
+        served = (
+            pd.Series(product).groupby([expert, places]).nunique()
+            / pd.Series(product).groupby(expert).nunique().max()
+        )
+        keys |= {"session": sessions[places]} if served.mean() < WHOLE_PASS else {}
+    names = unique_names([column.name for column in traits], [*EXPERT_KEYS, "session"])
     frame = pd.DataFrame(keys | dict(zip(names, scores[:, scored], strict=True)))
     return frame, by_id(plan, product, plan.having(Role.DESCRIPTOR))
+
+
+def _part_ages(plan: Plan, scores: np.ndarray) -> None:
+    """Weeks or days that count from 0, or over which the products change, are ages of the products."""
+    for column in plan.having(Role.REPLICATE) if plan.having(Role.EXPERT) else ():
+        if not has(_AGES, column.heading) or column.name in plan.options.role:
+            continue
+        from palate.stats.profile_anova import changing  # SciPy is slow to import
+
+        keys = plan.groups(Role.EXPERT), plan.groups(Role.PRODUCT), combine([column], plan.rows)
+        changed = (changing(*keys, scores) < CHANGED).any()
+        if changed or np.nanmin(column.numbers, initial=1) == 0:
+            why = "the products change along it" if changed else "it starts at 0"
+            plan.notes.ask(
+                f'"{column.name}" was read as the age of the products, as {why}. Each product at each age is a sample '
+                "of its own.",
+                plan.offer("They are replicates", column, Role.REPLICATE),
+            )
+            plan.roles[column] = Role.PRODUCT
 
 
 def _unfold(plan: Plan, products: Sequence[str]) -> None:

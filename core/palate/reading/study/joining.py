@@ -97,7 +97,7 @@ def profile_of(reading: Reading, guessed: bool) -> Study:
         )
     if guessed:
         plan.notes.ask(
-            f"{counted(experts['expert'].nunique(), 'person', 'people')} scored {experts.shape[1] - 3:,} "
+            f"{counted(experts['expert'].nunique(), 'person', 'people')} scored {len(plan.having(Role.TRAIT)):,} "
             "attributes, and no "
             "heading speaks of liking, so this was read as a trained panel's profile. It names no winner.",
             plan.notes.remedy("Yes, it is a profile", kind="profile"),
