@@ -13,6 +13,7 @@ from palate.reports import to_html
 from palate.reports.assembly import difference_report
 from palate.stats.discrimination import PROTOCOLS
 from ui import events, findings, show
+from ui.controls.difference_plan import planned_limit
 from ui.importing import answering
 from ui.state.workspace import current
 
@@ -32,6 +33,8 @@ def take_file(upload: object) -> None:
 
 st.header("Difference", anchor=False)
 kept = current().differences
+if not kept and (planned := planned_limit()):
+    st.session_state.setdefault("difference_limit", planned)
 for key in ("test", "correct", "of", "limit"):
     alike = {getattr(each, key) for each in kept}
     st.session_state.setdefault(

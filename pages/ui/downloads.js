@@ -1,7 +1,9 @@
 // Holds a click on a download until the page has been drawn with everything that was typed.
 const BUTTONS = "[data-testid=stDownloadButton] button";
 const state = (window.palateDownloads ??= { typed: false, asked: 0, answered: 0, listening: false });
-const atRest = () => document.querySelector("[data-test-script-state=notRunning]") !== null;
+// The attribute is private to Streamlit. Without it the page counts as at rest, and no click waits beyond PATIENCE.
+const PATIENCE = 15000;
+const atRest = () => document.querySelector("[data-test-script-state]:not([data-test-script-state=notRunning])") === null;
 const labelled = (label) => [...document.querySelectorAll(BUTTONS)].filter((each) => each.textContent === label);
 
 function hold(event) {
@@ -17,7 +19,7 @@ function hold(event) {
   state.ask(asked);
   const waiting = setInterval(() => {
     if (location.pathname !== page) return clearInterval(waiting);
-    if (state.answered < asked || !atRest()) return;
+    if ((state.answered < asked || !atRest()) && Date.now() < asked + PATIENCE) return;
     clearInterval(waiting);
     labelled(label)[place]?.click();
   }, 100);

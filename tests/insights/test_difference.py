@@ -54,7 +54,7 @@ def test_no_difference_is_never_the_same_and_impossible_counts_are_refused():
 def test_people_who_always_repeat_themselves_count_once():
     answers = pd.DataFrame({"taster": np.repeat(range(20), 4), "correct": np.repeat([1, 0] * 10, 4)})
     repeated, once = DifferenceTest.from_answers("triangle", answers), DifferenceTest("triangle", 10, 20)
-    assert repeated.share_interval == pytest.approx(once.share_interval)
+    assert repeated.share_bounds() == pytest.approx(once.share_bounds())
 
 
 def test_the_number_of_tasters_is_the_published_one():

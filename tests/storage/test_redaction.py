@@ -131,3 +131,20 @@ def test_curves_are_kept_as_understood_and_numbered_where_people_name_them():
     assert (
         read_curves(kept, AS_KEPT).values.reset_index(drop=True).equals(curves.values.reset_index(drop=True))
     )
+
+
+def test_curves_keep_the_names_of_their_samples_beside_a_number_for_the_assessor():
+    rows = [
+        (name, sample, number % 2, time, time * number)
+        for number, name in enumerate(NAMES)
+        for sample in ("Vanilla custard", "Dark Chocolate")
+        for time in (0, 0.5, 2)
+    ]
+    curves = read_curves(csv(pd.DataFrame(rows, columns=["assessor", "sample", "label", "time", "value"])))
+    once = read_curves(kept_file(curves, "curves.csv"), AS_KEPT)
+    assert list(once.values.index[:3]) == [
+        "no. 1 / Vanilla custard",
+        "no. 1 / Dark Chocolate",
+        "no. 2 / Vanilla custard",
+    ]
+    assert read_curves(kept_file(once, "curves.csv"), AS_KEPT).values.index.equals(once.values.index)

@@ -9,7 +9,7 @@ from plotly.subplots import make_subplots
 
 from palate.charts.dots import dots, named_rows
 from palate.charts.style import ACCENT, GREY, styled
-from palate.insights.tastes.people import LIKING, OWN
+from palate.insights.tastes.people import LIKING, OWN, RANK, RATING
 from palate.stats.significance import HIGH, LOW
 
 MOST_ROWS = 20
@@ -18,16 +18,17 @@ FAVOURITES = 5
 
 def ranking_chart(ranking: pd.DataFrame, own_title: str = "Their own ranker") -> go.Figure:
     """`ranking` is `people.ranking`. Of many products, it shows their likely favourites and those that they rated."""
-    rated, place = ranking["Their rating"].notna().to_numpy(), np.arange(len(ranking))
+    given, verb = (RANK, "ranked") if RANK in ranking else (RATING, "rated")
+    rated, place = ranking[given].notna().to_numpy(), np.arange(len(ranking))
     if len(ranking) > MOST_ROWS:
         theirs = place[rated]
         spread = theirs[np.linspace(0, len(theirs) - 1, min(len(theirs), MOST_ROWS - FAVOURITES)).astype(int)]
         ranking = ranking.iloc[np.union1d(place[:FAVOURITES], spread)]
-    rated = ranking["Their rating"].notna().to_numpy()
+    rated = ranking[given].notna().to_numpy()
     labels = np.array(
         [
-            f"{product} · rated {rating:.3g}" if known else product
-            for product, rating, known in zip(ranking["Product"], ranking["Their rating"], rated, strict=True)
+            f"{product} · {verb} {rating:.3g}" if known else product
+            for product, rating, known in zip(ranking["Product"], ranking[given], rated, strict=True)
         ]
     )
     titles = ["Pooled model: borrows from everyone", own_title]

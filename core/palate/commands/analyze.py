@@ -92,7 +92,7 @@ def _of_study(args: Namespace, source: "Study") -> tuple["Results", "Work", dict
         results.summary | {"method": settings.method, "seed": settings.seed} if aspect else results.summary
     )
     if "warnings" in summary:
-        summary["warnings"] = [*summary["warnings"], *settings.exclusions.describe()]
+        summary["warnings"] = [*results.summary["warnings"], *settings.exclusions.describe()]
     if fit:
         results = replace(results, tables=fit.tables(factors) | results.tables)
         summary, project = fit.summary(project.choices) | summary, project.holding(fit)

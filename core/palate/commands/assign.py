@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=Path,
         required=True,
         metavar="FILE",
-        help="a CSV file; without RATINGS, the short test as .xlsx",
+        help=".csv or .xlsx; without RATINGS, the short test as .xlsx",
     )
     parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
     add_later_options(parser)
@@ -31,7 +31,6 @@ def run(args: Namespace) -> None:
     from palate.insights.tastes.newcomers import assign
     from palate.kinds.findings import finding_on
     from palate.reports.assembly import subject_of
-    from palate.reports.tables import to_csv
     from palate.reports.typing_workbook import typing_workbook
     from palate.storage import load
 
@@ -50,5 +49,5 @@ def run(args: Namespace) -> None:
         return
     newcomers = later_from(args, args.ratings, fitted.study, fitted.aspect, any_scale=True)
     typed = assign(fitted, newcomers)
-    out.write({args.out.name: to_csv(typed.table)})
+    out.write_table(args.out.name, typed.table)
     warn([*newcomers.warnings, *typed.warnings])

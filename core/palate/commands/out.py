@@ -11,9 +11,13 @@ from argparse import Namespace
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from palate.errors import InputError, listing
-from palate.storage.atomic import write_atomically
+from palate.storage.atomic import write_together
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 RECORD = ".palate-outputs"
 
@@ -36,15 +40,22 @@ class Out:
         self._check([args.out.name] if names is None else names)
 
     def write(self, files: Mapping[str, bytes]) -> None:
-        """Write these contents, by file name. If one has come in the way during the work, none is written."""
+        """Write these contents, by file name. If one is in the way or cannot be written, none is."""
         self._check(files)
         self.folder.mkdir(parents=True, exist_ok=True)
         lines = {self._line(hashlib.sha256(data).hexdigest()) for data in files.values()} - self._recorded()
         # In a folder that several people share, the record may be another's. A rerun is then refused.
         with suppress(PermissionError), (self.folder / RECORD).open("ab") as record:
             record.write(b"".join(sorted(lines)))
-        for name, data in files.items():
-            write_atomically(self.folder / name, data)
+        write_together({self.folder / name: data for name, data in files.items()})
+
+    def write_table(self, name: str, table: "pd.DataFrame") -> None:
+        """As a workbook if the name ends in .xlsx, and else as CSV."""
+        from palate.reports.tables import to_csv
+        from palate.reports.workbook import plain_sheet
+
+        rows = [list(table.columns), *table.itertuples(index=False)]
+        self.write({name: plain_sheet(rows) if name.lower().endswith(".xlsx") else to_csv(table)})
 
     def _check(self, names: Iterable[str]) -> None:
         nearest = next(each for each in (self.folder, *self.folder.parents) if os.path.lexists(each))

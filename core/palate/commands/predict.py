@@ -24,7 +24,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from palate.commands.out import Out
     from palate.reading.study.queries import read_queries
-    from palate.reports.tables import to_csv
     from palate.storage import load
 
     out = Out(args)
@@ -36,6 +35,6 @@ def run(args: Namespace) -> None:
         scored = analysis.predict(queries, args.model)
     except InputError as error:
         raise InputError(f"{args.queries.name}: {error}") from error
-    out.write({args.out.name: to_csv(scored)})
+    out.write_table(args.out.name, scored)
     if strangers := analysis.strangers(queries["consumer"]):
         warn([f"These consumers are not in the study, and get the market's scores: {listing(strangers)}."])

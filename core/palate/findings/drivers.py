@@ -10,7 +10,7 @@ from palate.insights.cautions import across_blocks
 from palate.insights.drivers import pls
 from palate.insights.drivers.deciles import HEADINGS, decile_table, deciles
 from palate.insights.drivers.descriptors import DRIVER, Drivers, drivers, moved_table, plottable, scatter
-from palate.insights.drivers.driver_words import NOTE, PLS_NOTE, confounding
+from palate.insights.drivers.driver_words import NOTE, PLS_NOTE, confounding, not_searched
 from palate.insights.grades import LIKELY, grade, percent
 from palate.insights.phrasing import named
 from palate.study.design import confounded, designed_factors
@@ -41,7 +41,7 @@ def drivers_of_liking(subject: Subject) -> Finding:
         "Drivers of liking",
         driving.finding,
         non_empty(doubt if grade(driving.probability) == LIKELY else None, *driving.points),
-        [NOTE],
+        [NOTE, *not_searched(driving.graded)],
         sketch=driver_bars(driving, names),
         tables={name: table for name, table in tables.items() if len(table)},
         telling=not driving.table[DRIVER]

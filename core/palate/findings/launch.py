@@ -9,6 +9,7 @@ from palate.findings.subject import Subject
 from palate.insights.grades import percent
 from palate.insights.launch.advice import Advice
 from palate.insights.launch.best import best_range
+from palate.insights.launch.recipe_region import beyond_limits
 from palate.insights.launch.top_boxes import Turf, reach_kinds
 from palate.insights.phrasing import named
 
@@ -20,13 +21,29 @@ def advised_range(subject: Subject) -> Advice:
     """
     chosen, kinds = subject.choices, subject.once(reach_kinds, subject.study, subject.aspect)
     reach = chosen.reach if chosen.reach in kinds else None
-    return subject.once(best_range, subject.analysis, chosen.size, chosen.include, chosen.exclude, reach)
+    barred = _barred(subject)
+    if barred and set(subject.study.tasted.intersection(subject.study.ours)) <= {*barred, *chosen.exclude}:
+        raise InputError("None of your tasted products is within the limits that were set under Best recipe.")
+    exclude = tuple(dict.fromkeys([*chosen.exclude, *barred]))
+    return subject.once(best_range, subject.analysis, chosen.size, chosen.include, exclude, reach)
+
+
+def _barred(subject: Subject) -> list[str]:
+    """A product that breaks the user's limits is no candidate, unless she forces it in."""
+    return [
+        each
+        for each in beyond_limits(subject.study, subject.choices.brief)
+        if each not in subject.choices.include
+    ]
 
 
 def constraints(subject: Subject) -> list[str]:
     """What the user forced, so that a reader does not take the range for the best of all."""
-    chosen = subject.choices
+    chosen, barred = subject.choices, _barred(subject)
+    forced = [each for each in beyond_limits(subject.study, chosen.brief) if each in chosen.include]
     return non_empty(
+        f"Left out, as beyond the limits of the recipe: {named(barred)}." if barred else None,
+        f"Beyond the limits of the recipe, but forced in: {named(forced)}." if forced else None,
         f"The range was made to include {named(chosen.include)}." if chosen.include else None,
         f"The range was made to leave out {named(chosen.exclude)}." if chosen.exclude else None,
     )

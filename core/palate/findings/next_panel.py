@@ -72,11 +72,12 @@ def tasted_amounts(subject: Subject) -> pd.DataFrame:
 
 
 def prototype_amounts(subject: Subject) -> pd.DataFrame:
-    """By prototype, its levels. What it leaves alone of the design is as in the control."""
+    """By prototype, its levels. What it leaves alone of the design is as in the product that it starts from."""
     found = subject.once(prototypes_of, subject)
     levels, tasted = found.levels.T, tasted_amounts(subject)
+    like = [found.base if name in found.new else name for name in levels.index]
     return levels.assign(
-        **{name: tasted[name][found.control] for name in tasted.columns if name not in levels}
+        **{name: tasted[name][like].to_numpy() for name in tasted.columns if name not in levels}
     )
 
 

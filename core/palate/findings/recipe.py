@@ -34,9 +34,19 @@ def calls_for_recipe(subject: Subject) -> bool:
     return subject.choices.brief != Brief() or bool(set_by_design(subject.study, numbers))
 
 
+def impossible(subject: Subject, lack: Lacking) -> str | None:
+    """A brief that cannot be met is an answer too, and is said wherever the recipe would stand."""
+    return None if subject.choices.brief == Brief() else f"There is no best recipe for this brief. {lack}"
+
+
 def recipe_finding(subject: Subject, across: str | None = None, up: str | None = None) -> Finding:
     """`across` and `up` are the axes of the contour plot; by default those that matter most."""
-    recipe = recipe_of(subject)
+    try:
+        recipe = recipe_of(subject)
+    except Lacking as lack:
+        if reason := impossible(subject, lack):
+            return Finding("The best recipe", reason, recipe_words.brief_sentences(subject.choices.brief))
+        raise
     topic, moves = "The ideal profile" if recipe.variables.profile else "The best recipe", shows_moves(recipe)
     # Ingredients have units of their own, and a column each lets each keep its decimals.
     table = (

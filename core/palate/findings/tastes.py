@@ -14,7 +14,6 @@ from palate.insights.cautions import sampling
 from palate.insights.group_means import means_of
 from palate.insights.tastes import (
     axes,
-    certainty,
     people,
     people_words,
     tree_clusters,
@@ -54,7 +53,7 @@ def groups(subject: Subject) -> Finding:
     analysis = subject.analysis
     needs(analysis.n_segments > 1, verdict_words.why_no_groups(analysis))
     means, table = means_of(analysis), glance(subject)
-    backed = not analysis.segmentation.working and certainty.groups_gain(analysis).pairs.any()
+    backed = not analysis.segmentation.working
     return Finding(
         "Groups",
         groups_sentence(analysis),

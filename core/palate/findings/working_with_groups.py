@@ -13,7 +13,7 @@ from palate.findings.subject import Subject
 from palate.insights.cautions import reading_warnings
 from palate.insights.group_means import means_of
 from palate.insights.phrasing import named
-from palate.insights.tastes.certainty import groups_gain
+from palate.insights.tastes.certainty import demographic, groups_gain, tastes_differ
 from palate.insights.tastes.changes import AFTER, BEFORE, CHANGE, CLEAR
 from palate.insights.tastes.group_words import APART, ONE_MARKET, STABILITY, sets_apart
 from palate.insights.tastes.newcomers import ShortTest, assign, short_test
@@ -42,10 +42,12 @@ def _reason(found: Solutions, fitted: Fitted) -> str:
     if found.recommended == 1:
         why = (
             "no cut predicts clearly better than one taste for all"
-            if fitted.groups_are_real
+            if tastes_differ(fitted)
             else "tastes are not shown to differ"
         )
-        return f"One group is recommended: {why}."
+        parted = demographic(fitted)
+        instead = f" Tastes differ by {parted.demographic}, so compare its subgroups." if parted else ""
+        return f"No groups are recommended: {why}.{instead}"
     if fitted.evidence.count > 1:
         return f"{found.recommended} groups are recommended: they are real segments, which stand apart and recur."
     return (

@@ -28,6 +28,8 @@ class Curves:
     notes: tuple[str, ...] = ()
     label_heading: str | None = None
     """That of the column which held the classes, where they were read from a file."""
+    impersonal: frozenset[str] = frozenset()
+    """The parts of the curves' names that are known to name no person, such as products."""
 
 
 def make_curves(

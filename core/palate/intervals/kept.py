@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+import pandas as pd
+
 from palate.intervals.classifier import DEFAULTS, Settings
 from palate.intervals.curves import Curves
 from palate.reading.corrections import Corrections
@@ -39,16 +41,21 @@ class KeptCurves:
 
 
 def kept_file(curves: Curves, name: str) -> Source:
-    """Write the curves' values, classes and ids. Curves are numbered where their ids could hold names."""
+    """Write the curves' values, classes and ids. A part of an id that could name a person gives way to a number."""
     table = curves.classes.rename("label").to_frame().join(curves.values)
-    if not _are_codes(curves):
-        table = table.set_axis([f"curve {number + 1}" for number in range(len(table))])
+    parts = pd.DataFrame([str(each).split(" / ") for each in table.index]).fillna("")
+    for at, own in parts.items():
+        private = ~own.isin([*curves.impersonal, ""])
+        if private.any() and not _are_codes(list(own[private]), curves):
+            numbers = pd.Series(pd.factorize(own)[0] + 1).astype(str)
+            parts[at] = own.mask(private, ("curve " if parts.shape[1] == 1 else "no. ") + numbers)
+    table = table.set_axis([" / ".join(filter(None, row)) for row in parts.to_numpy()])
     return Source(name, table.to_csv(index_label="curve", lineterminator="\n").encode(errors="replace"))
 
 
-def _are_codes(curves: Curves) -> bool:
+def _are_codes(ids: list[str], curves: Curves) -> bool:
     """Whether the ids differ only in numbers, in a letter or two, and in the names of their classes."""
-    ids = list(map(str, curves.values.index))
     words = [set(_WORD.findall(each)) for each in ids]
     classes = set(_WORD.findall(" ".join(map(str, curves.classes.unique()))))
-    return set.union(*words) <= set.intersection(*words) | classes and not any(map(holds_contact, ids))
+    shared = set.intersection(*words) if len(set(ids)) > 1 else set()
+    return set.union(*words) <= shared | classes and not any(map(holds_contact, ids))

@@ -52,7 +52,9 @@ class CurveKind(Kind):
         measures = {Role.LABEL: Measure.LABEL, Role.TIME: Measure.TIME, Role.VALUE: Measure.INTENSITY}
         entries = [plan.question(c, c.name, measures[role]) for role in measures for c in plan.having(role)]
         heading = next((column.heading for column in plan.having(Role.LABEL)), None)
-        curves = replace(curves, notes=(*notes, *curves.notes), label_heading=heading)
+        curves = replace(
+            curves, notes=(*notes, *curves.notes), label_heading=heading, impersonal=table.impersonal()
+        )
         return CurveSet(curves, Questionnaire(tuple(entries)), left_out)
 
     def inspect(self, content: CurveSet, aspect: str | None) -> dict[str, Any]:

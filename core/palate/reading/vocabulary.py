@@ -379,6 +379,28 @@ def says_liking(heading: str) -> bool:
     return has(_LIKING, re.sub(r"pleasant\w*|satisfaction|enjoy\w*|plaisir", "", words(heading)))
 
 
+_PRAISE = (
+    r"liking|liked|likeability|acceptab\w+|acceptance|h[ea]donic|preferences?|preferred|(un)?pleasant(ness)?|"
+    r"palatab\w+|enjoy\w*|satisf\w+|tasty|tastiness|tasteful|delicious\w*|yummy|appeti[sz]ing|appealing|disgusting|"
+    r"awful|excellent|favou?rite|overall (quality|impression|opinion)|savoureu\w+|delicieu\w+|(des)?agreable|"
+    r"appetissant\w*|appreciation|sabros[oa]|delicios[oa]|(des)?agradable|aceptacion|lecker|schmackhaft|akzeptanz"
+)
+_OUTCOME = (
+    r"eaten|drunk|consumed|intake|leftovers?|plate waste|sales|(re)?purchase|(would|to) buy|recommend\w*|wtp|"
+    r"willing\w* to pay|mangee?s?|consommee?s?|achat|comid[oa]s?|consumid[oa]s?|compra|gegessen|verzehr\w*|kaufabsicht"
+)
+_PLAIN_PRAISE = (
+    r"(very |too |not )?(good|bad|nice|great|poor|bon(ne)?|mauvaise?|buen[oa]?|mal[oa]|gut|schlecht)"
+)
+
+
+def is_verdict(heading: str) -> bool:
+    """Whether it praises a product, or says what people did because they liked it, rather than describe it."""
+    text = words(_ASIDE.sub(" ", heading))
+    plain = re.fullmatch(rf"(?:(?:{_ASPECT}|tastes) )?{_PLAIN_PRAISE}(?: (?:{_ASPECT}))?", text)
+    return bool(plain) or has(f"{_PRAISE}|{_OUTCOME}", text)
+
+
 def says_overall(heading: str) -> bool:
     """Whether it asks for a verdict on the whole, as `Overall quality` does."""
     return has(_OVERALL, heading) and has("quality|qualite|calidad|qualitae?t|taste", heading)

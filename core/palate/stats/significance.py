@@ -54,11 +54,11 @@ def wilson(share: Floats, size: Floats | Ints) -> tuple[Floats, Floats]:
     return np.clip(low, 0, share), np.clip(high, share, 1)
 
 
-def exact_interval(hits: float, size: float) -> tuple[float, float]:
-    """Clopper and Pearson's 95% interval for a share."""
+def exact_interval(hits: float, size: float, level: float = LEVEL) -> tuple[float, float]:
+    """Clopper and Pearson's interval for a share, by default at 95%."""
     misses = size - hits
-    low = special.betaincinv(hits, misses + 1, LEVEL / 2) if hits > 0 else 0
-    high = special.betaincinv(hits + 1, misses, 1 - LEVEL / 2) if misses > 0 else 1
+    low = special.betaincinv(hits, misses + 1, level / 2) if hits > 0 else 0
+    high = special.betaincinv(hits + 1, misses, 1 - level / 2) if misses > 0 else 1
     return float(low), float(high)
 
 

@@ -163,6 +163,12 @@ def applicable(choices: Choices, study: Study, fitted: Fitted | None = None) -> 
         if gone := _absent(chosen := getattr(choices, name) or (), known):
             changes[name] = tuple(each for each in chosen if each not in gone)
             sentences.append(_gone(gone, purpose))
+    include = changes.get("include", choices.include)
+    if theirs := [each for each in include if each in study.roles.competitors]:
+        changes["include"] = tuple(each for each in include if each not in theirs)
+        sentences.append(
+            f"A competitor cannot be in your range, so {listing(theirs)} is no longer forced into it."
+        )
     if len(changes.get("shelf", ())) == 1:
         changes["shelf"] = ()
     if choices.size and choices.size > len(study.ours):

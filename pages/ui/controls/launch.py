@@ -7,16 +7,18 @@ import streamlit as st
 
 from palate.findings.finding import Lacking
 from palate.findings.launch import range_of_products
-from palate.findings.shelf import shares_of_shelf, shelf_of
+from palate.findings.shelf import shares_of_shelf
 from palate.findings.subject import Subject
 from palate.insights.launch.advice import FAVOURITES, TOP_TWO_BOXES
-from palate.insights.launch.shelf import MOST_PRODUCTS, audiences
+from palate.insights.launch.shelf import MOST_PRODUCTS, audiences, usual_shelf
 from palate.insights.launch.top_boxes import reach_kinds
 from ui import events, show
 from ui.findings import Frame
 from ui.state.workspace import cached, current
 
 LARGEST_RANGE = 12
+BEGUN = "shelf begun"
+"""The key of a shelf that has too few products yet to be kept."""
 RIVALS = (
     "These are never advised, and nor are competitors, which you mark on the Overview. Where reach is by favourites "
     "both stay on sale as rivals."
@@ -40,6 +42,8 @@ def best_range(subject: Subject) -> None:
         ("exclude", [name for name in kept.exclude if name in ids]),
     ):
         st.session_state.setdefault(key, value)  # a refresh starts a new session in the same workspace
+    for key in ("include", "exclude"):  # one of them may have become a competitor since
+        st.session_state[key] = [name for name in st.session_state[key] if name in ids]
     shared: dict[str, Any] = {"placeholder": "None", "persist_state": "session"}
     with frame.side:
         chosen = replace(
@@ -78,15 +82,23 @@ def best_range(subject: Subject) -> None:
 
 
 def shelf(subject: Subject) -> None:
-    frame, shown = Frame(0.27), list(shelf_of(subject).table.index)
-    st.session_state["shelf"] = list(subject.choices.shelf or shown)
+    frame, kept, ids = Frame(0.27), current().kept, list(subject.study.products.index)
+    shown = (
+        [name for name in kept[BEGUN] if name in ids]
+        if BEGUN in kept
+        else list(subject.choices.shelf or usual_shelf(subject.study, subject.aspect))
+    )
+    st.session_state["shelf"] = shown
 
     def stock(products: list[str]) -> None:
-        current().choose(shelf=tuple(products) if len(products) > 1 else ())
+        kept.pop(BEGUN, None)
+        if len(products) > 1:
+            current().choose(shelf=tuple(products))
+        else:
+            kept[BEGUN] = products
         st.session_state["shelf_of"] = next((name for name in products if name not in shown), None)
 
     with frame.side:
-        ids = list(subject.study.products.index)
         events.watch(
             st.multiselect,
             "On the shelf",
@@ -98,4 +110,13 @@ def shelf(subject: Subject) -> None:
         )
         audience = show.pick("Among", cached(audiences, subject.analysis), "audience")
         product = st.selectbox("Add or delist", shown, None, key="shelf_of", placeholder="Our largest")
-    frame.draw(cached(shares_of_shelf, subject, audience, product))
+    with frame.picture:
+        if len(shown) < 2:
+            show.info("Put at least two products on the shelf.")
+            return
+        try:
+            found = cached(shares_of_shelf, subject, audience, product)
+        except Lacking as lack:
+            show.info(str(lack))
+            return
+    frame.draw(found)

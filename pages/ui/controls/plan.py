@@ -66,13 +66,27 @@ def people() -> None:
     try:
         size = panel_size(difference, spread, power / 100, tasted=tasted)
         frame.draw(cached(next_panel.people_needed, size))
-        current().kept["plan_people"] = min(size.consumers, MOST_CONSUMERS)
+        _pass_on(min(size.consumers, MOST_CONSUMERS), frame)
         if current().project and not own:
             with frame.top:
                 show.warning(OTHER_KIND)
     except InputError as error:
         with frame.picture:
             show.error(str(error))
+
+
+def _pass_on(people: int, frame: Frame) -> None:
+    """To the serving plan. One that is kept has its codes on the cups, and so changes only at a click."""
+    workspace = current()
+    if workspace.plan is None and workspace.kept.get("plan_people") != people:
+        start_from(consumers=people)
+    workspace.kept["plan_people"] = people
+
+    def serve() -> None:
+        start_from(consumers=people)
+        st.session_state[TAB] = "Serving plan"
+
+    frame.side.button(f"Make a serving plan for {people:,}", on_click=serve, icon=":material/arrow_forward:")
 
 
 def _own_spread() -> float | None:
@@ -101,7 +115,8 @@ def prototypes() -> None:
 
 def _prototypes(subject: Subject) -> None:
     findings.draw(next_panel.what_to_taste, subject)
-    if len(names := list(cached(next_panel.prototypes_of, subject).reasons.index)) > 1:
+    found = cached(next_panel.prototypes_of, subject)
+    if len(names := list(found.reasons.index)) > 1 and found.new:
         st.button("Make a serving plan for these", type="primary", on_click=_serve, args=(names, subject))
 
 

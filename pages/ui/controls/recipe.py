@@ -106,10 +106,11 @@ def _brief(subject: Subject, numbers: pd.DataFrame) -> Brief:
 
 
 def _limits(saved: Brief, tasted: pd.DataFrame, study: str) -> tuple[tuple[Limit, ...], tuple[Cost, ...]]:
-    names = list(tasted.columns)
+    """What was typed for a variable waits for it, while it is not among those that can change."""
+    names, typed = list(tasted.columns), current().kept.setdefault("recipe limits", {})
     key = f"recipe_limits_{study}_{hash(tuple(names))}"
     if key not in st.session_state:  # the editor forgets its edits if its table changes under it
-        table = pd.DataFrame(index=pd.Index(names, name=""), columns=[LEAST, MOST, PRICE], dtype=float)
+        table = pd.DataFrame(typed, [LEAST, MOST, PRICE], dtype=float).T.reindex(pd.Index(names, name=""))
         for limit in saved.limits:
             table.loc[table.index == limit.name, [LEAST, MOST]] = pd.Series(
                 [limit.low, limit.high], dtype=float
@@ -127,6 +128,7 @@ def _limits(saved: Brief, tasted: pd.DataFrame, study: str) -> tuple[tuple[Limit
         column_config=widths,
         placeholder="",
     )
+    typed |= {name: row.tolist() for name, row in edited[[LEAST, MOST, PRICE]].iterrows()}
     ends = edited[[LEAST, MOST]].dropna(how="all")
     limits = tuple(
         Limit(str(name), *(None if pd.isna(end) else float(end) for end in row))

@@ -92,8 +92,10 @@ def _plan(request: PlanRequest) -> KeptPlan:
     earlier, prototypes = workspace.plan, workspace.kept.get(AMOUNTS)
     if earlier and earlier.request == request and prototypes is None:
         return earlier
-    if earlier is None and request == PlanRequest():
-        return cached(_example)
+    if earlier is None and request == PlanRequest(
+        consumers=workspace.kept.get("plan_people", PlanRequest().consumers)
+    ):
+        return cached(_example, request)
 
     def report(done: float, doing: str) -> None:
         room.progress(done, doing)
@@ -108,8 +110,8 @@ def _plan(request: PlanRequest) -> KeptPlan:
     return made
 
 
-def _example() -> KeptPlan:
-    return _made(PlanRequest(), [], silent)
+def _example(request: PlanRequest) -> KeptPlan:
+    return _made(request, [], silent)
 
 
 def _made(request: PlanRequest, amounts: list[pd.DataFrame], progress: Progress) -> KeptPlan:

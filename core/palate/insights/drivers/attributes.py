@@ -25,6 +25,9 @@ from palate.study.study import Study
 
 MEMBER, PEAK = 0.72, 0.3
 """Prior probabilities: that a member of a linked family is itself linked, and that some family peaks in the middle."""
+SURVIVES, AS_CLOSE = 0.5, 0.9
+"""A link must keep this share of its strength without any one product. One that then has this share of the strongest
+graded link's is as well supported."""
 END = 0.2
 """The share of the products that make up each end of an attribute's range."""
 
@@ -52,8 +55,8 @@ def own_links(values: Floats, means: Floats) -> dict[str, Floats]:
     """Each column's straight line through the products that have a value of it.
 
     Returns:
-        Pearson's `r` and its `p`; and the `effect`, the line's rise across the column's range, with the `half_width`
-        of its 95% interval. NaN where there are too few products.
+        Pearson's `r` and its `p`; the `least` that is left of r's size without one product; and the `effect`, the
+        line's rise across the column's range, with the `half_width` of its 95% interval. NaN for too few products.
     """
     given = ~np.isnan(values)
     count = given.sum(axis=0)
@@ -64,8 +67,12 @@ def own_links(values: Floats, means: Floats) -> dict[str, Floats]:
     xx, xy, yy = np.sum(x * x, axis=0), np.sum(x * y, axis=0), np.sum(y * y, axis=0)
     r, df = np.clip(ratio(xy, np.sqrt(xx * yy) * (yy > 1e-18)), -1, 1), count - 2
     unexplained, span = ratio(np.maximum(1 - r**2, 1e-18), df), np.ptp(x, axis=0)
+    pull = ratio(count, count - 1)
+    variances = np.maximum(xx - pull * x**2, 0) * np.maximum(yy - pull * y**2, 0)
+    without = ratio(xy - pull * x * y, np.sqrt(variances * (variances > 1e-12 * xx * yy)))
     return {
         "r": r,
+        "least": np.min(np.nan_to_num(without * np.sign(r)), axis=0, initial=1),
         "p": two_sided(r / np.sqrt(unexplained), df),
         "effect": ratio(xy, xx) * span,
         "half_width": margin(np.sqrt(unexplained * ratio(yy, xx)), df) * span,
@@ -74,7 +81,7 @@ def own_links(values: Floats, means: Floats) -> dict[str, Floats]:
 
 def peak(values: Floats, means: Floats) -> dict[str, float] | None:
     """Where a parabola through the products is highest, if the products bear that out: those between the ends of the
-    range must be liked significantly more than those at either end.
+    range must be liked significantly more than those at either end, and keep half of that lead without any one product.
 
     Returns:
         The `optimum`; the parabola's correlation `r` with the means; the `p` of the weaker of the two comparisons;
@@ -95,6 +102,14 @@ def peak(values: Floats, means: Floats) -> dict[str, float] | None:
     )
     if t < 0 or not (p_value := float(two_sided(t, len(x) - 3))) < LEVEL:
         return None
+    for end in parts[::2]:
+        lead, trimmed = parts[1].mean() - end.mean(), np.sort(end)[int(len(end) > 1) :]
+        middle = np.sort(parts[1])[:-1]
+        if (
+            not len(middle)
+            or min(middle.mean() - end.mean(), parts[1].mean() - trimmed.mean()) < SURVIVES * lead
+        ):
+            return None
     fall = curve(optimum) - curve(np.array([x.min(), x.max()])).min()
     return {"optimum": optimum, "r": np.corrcoef(curve(x), y)[0, 1], "p": p_value, "effect": fall}
 
@@ -109,7 +124,7 @@ class AttributeSearch:
             best in the middle, and that it sets the groups apart. Only those that are graded.
         strong: by attribute, the market's `r` and the `probability` of that link by itself, corrected for the number
             of attributes. Only those whose `r` is beyond `TOGETHER`: the family of such a one may have lost the
-            search to a rival, or be a blend that hides it.
+            search to a rival, or be a blend that hides it. One that is `AS_CLOSE` as the winner has its probability.
     """
 
     values: pd.DataFrame
@@ -146,6 +161,13 @@ class AttributeSearch:
         strong = pd.DataFrame(
             {"r": own["r"], "probability": list(map(probability_of_effect, holm(own["p"])))}, searched
         )
+        least = pd.Series(own["least"], searched)
+        found_members = [
+            name for family in lines for lead in [table.columns[family]] for name in (lead, *related[lead])
+        ]
+        if found_members:
+            as_close = least >= AS_CLOSE * least[found_members].max()
+            strong["probability"] = np.fmax(strong["probability"], as_close * max(lines.values()))
         strong = strong[(strong["r"].abs() > TOGETHER) & (strong["probability"].map(grade) != UNCLEAR)]
         return cls(values, related, table, market, lines, peaks, dividers, strong)
 
@@ -154,7 +176,7 @@ class AttributeSearch:
         `probability` of the link; and that of its setting groups `apart`.
 
         The probability is the lesser of its own link's and of its support: its family's, or its being `strong`. It is
-        NaN without support.
+        NaN without support, and where the link does not survive the loss of one product.
         """
         values, means = self.values.loc[estimate.products], estimate.means.to_numpy()
         links = own_links(values.to_numpy(), means)
@@ -181,6 +203,8 @@ class AttributeSearch:
             ):
                 own = np.minimum(probability, probability_of_effect(links["p"][row], MEMBER))
                 links["probability"][row] = np.fmax(links["probability"][row], own)
+        fragile = np.isnan(links["optimum"]) & (links["least"] < SURVIVES * np.abs(links["r"]))
+        links["probability"][fragile] = np.nan
         return pd.DataFrame(links).assign(
             descriptor=values.columns,
             family=[leads.get(name, name) for name in values.columns],

@@ -8,6 +8,7 @@ from scipy.cluster import hierarchy
 
 from palate.arrays import Mask
 from palate.models.fitted import Fitted
+from palate.reading.vocabulary import is_verdict
 from palate.study.design import designed_factors
 from palate.study.features import MOST_LEVELS
 from palate.study.study import Study
@@ -35,13 +36,19 @@ class Terms:
     sources: dict[str, tuple[str, str | None]]
 
 
+def judging(study: Study) -> list[str]:
+    """The columns of the description that are another word for liking, or follow from it. None can be its cause."""
+    designed = designed_factors(study)
+    return [name for name in study.description.columns if is_verdict(name) and name not in designed]
+
+
 def terms(study: Study, tasted: Mask) -> Terms:
-    """The column that gives the products' roles describes none of them, and is left out."""
+    """The column that gives the products' roles describes none of them, and is left out, as is any `judging` one."""
     values = {}
     sources: dict[str, tuple[str, str | None]] = {}
     for name in study.descriptors:
         column = study.description[name]
-        if name == study.role_column or column[tasted].nunique() < 2:
+        if name in (study.role_column, *study.once(judging)) or column[tasted].nunique() < 2:
             continue
         if (steps := as_steps(column)) is not None:
             if np.ptp(steps[tasted].dropna()) > 1e-9 * steps.abs().max():

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from palate.insights.drivers.attributes import SURVIVES
 from palate.insights.drivers.graded import MARKET, Graded
 from palate.insights.grades import LIKELY, UNCLEAR, grade
 from palate.insights.phrasing import in_words
@@ -15,6 +16,8 @@ NOTE = (
     "were tried; a design factor by its test under Design factors. A correlation does not prove a cause."
 )
 MOST_CLAIMS = 3
+WORTH_A_WORD = 0.1
+"""A p-value."""
 NO_LINK = "No clear link was found between {} and liking, so these scores are only a description."
 PLS_NOTE = (
     "This is the correlation circle of a PLS regression. An attribute that points the way of a group's liking is "
@@ -196,9 +199,18 @@ def summary(
 
 def not_sought(graded: Graded) -> str:
     cause = (
-        "there are too few products or consumers" if graded.families else "the products have no attributes"
+        "there are too few products or consumers"
+        if graded.families
+        else f"the products have no attributes{' but praise and outcomes' * bool(graded.judging)}"
     )
     return f"No drivers can be sought, as {cause}."
+
+
+def not_searched(graded: Graded) -> list[str]:
+    names = in_words(graded.judging, 5)
+    return [
+        f"Praise, and what follows from liking, cannot explain it. So these were left out: {names}."
+    ] * bool(names)
 
 
 def table_notes(graded: Graded) -> dict[str, str]:
@@ -209,6 +221,10 @@ def table_notes(graded: Graded) -> dict[str, str]:
             rest = in_words([other for other in members if other != name])
             kind = "Design factor, confounded with" if lead in graded.designed else "Correlated with"
             notes[name] = f"{kind} {rest}" if others else "Design factor"
+    market = graded.links[(graded.links["group"] == MARKET) & (graded.links["grade"] == UNCLEAR)]
+    fragile = market[(market["p"] < WORTH_A_WORD) & (market["least"] < SURVIVES * market["r"].abs())]
+    for name, least in fragile[["descriptor", "least"]].to_numpy():
+        notes[name] = f"It rests on one product, without which r is {least:.2f} in size"
     return notes
 
 

@@ -1,8 +1,8 @@
 """The one test of each designed factor, and its part-worths, from the products' adjusted means.
 
 The means are regressed on the factors by generalised least squares. A term is tested against its scatter from person
-to person, which in a complete design is the repeated-measures ANOVA. Where products share a cell of the design and
-differ, it is also tested against their differences, and the weaker test stands.
+to person, which in a complete design is the repeated-measures ANOVA. Where products differ beyond what the factors
+and their pairs explain, it is also tested against those differences, and the weaker test stands.
 """
 
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ from palate.study.design import MOST_LEVELS, confounded, design_table, designed_
 from palate.study.study import Study
 
 CELLS_DIFFER = 0.25
-"""Products that share a cell count as different below this p-value: the usual level for pooling error terms."""
+"""Products count as different beyond the model below this p-value: the usual level for pooling error terms."""
 FEW_PEOPLE = 20
 """Where a product had fewer tasters than this, and not the whole panel, the steadied covariance is used."""
 BLOCK_VARIANCE = 100
@@ -93,7 +93,7 @@ class Effect:
         values, covariance: in rating points: a factor's part-worths, a trend's slope, or an interaction's
             contrasts. NaN where the design cannot separate them from the other terms.
         df: of the intervals.
-        against_cells: the test's error is the differences between products that share a cell.
+        against_cells: the test's error is the differences between products that the model leaves.
     """
 
     test: FTest
@@ -174,15 +174,11 @@ class FactorModel:
     @cached_property
     def interactions(self) -> dict[tuple[str, str], Effect]:
         """F tests of the interactions that the design allows, each adjusted for the factors and the others."""
-        design, pairs = self.design, list(combinations(self.design.levels, 2))
-        if (
-            sum((len(design.levels[a]) - 1) * (len(design.levels[b]) - 1) for a, b in pairs)
-            > MOST_INTERACTION_COLUMNS
-        ):
-            return {}
-        columns = {pair: design.columns(*pair) for pair in pairs}
+        columns = self._pairs
         effects = {
-            pair: self._effect(own, [*self._others(), *(columns[other] for other in pairs if other != pair)])
+            pair: self._effect(
+                own, [*self._others(), *(columns[other] for other in columns if other != pair)]
+            )
             for pair, own in columns.items()
         }
         return {pair: effect for pair, effect in effects.items() if effect.test.df}
@@ -190,6 +186,13 @@ class FactorModel:
     @cached_property
     def interaction_probabilities(self) -> dict[tuple[str, str], float]:
         return _probabilities(self.interactions)
+
+    @cached_property
+    def _pairs(self) -> dict[tuple[str, str], Floats]:
+        """The contrasts of each interaction of two factors; none where they are too many."""
+        levels, pairs = self.design.levels, list(combinations(self.design.levels, 2))
+        few = sum((len(levels[a]) - 1) * (len(levels[b]) - 1) for a, b in pairs) <= MOST_INTERACTION_COLUMNS
+        return {pair: self.design.columns(*pair) for pair in pairs if few}
 
     def _others(self, name: str | None = None) -> list[Floats]:
         return [self.design.columns(other) for other in self.design.levels if other != name]
@@ -206,11 +209,14 @@ class FactorModel:
         ), scatter
 
     @cached_property
-    def _cell_error(self) -> tuple[float, int] | None:
-        """The mean square between products that share a cell, with its degrees of freedom, if they differ."""
-        cell = np.unique(np.column_stack(list(self.design.codes.values())), axis=0, return_inverse=True)[1]
-        cells = self._whitened(np.eye(cell.max() + 1)[cell.ravel()])
-        basis = beyond(np.eye(len(cells)), np.c_[self._level, cells])
+    def _lack_of_fit(self) -> tuple[float, int] | None:
+        """The mean square of how products differ beyond the factors and their interactions in pairs, with its degrees
+        of freedom, if they do."""
+        design = self.design
+        cell = np.unique(np.column_stack(list(design.codes.values())), axis=0, return_inverse=True)[1].ravel()
+        terms = [*self._others(), *self._pairs.values()] if self._pairs else [np.eye(cell.max() + 1)[cell]]
+        model = self._whitened(np.hstack(terms))
+        basis = beyond(np.eye(len(model)), np.c_[self._level, model])
         if not self._among_people(basis)[0].p < CELLS_DIFFER:
             return None
         return float(np.mean((basis.T @ self._means) ** 2)), basis.shape[1]
@@ -220,8 +226,8 @@ class FactorModel:
         basis = beyond(own, np.hstack([self._level, *map(self._whitened, others)]))
         (test, scatter), effects = self._among_people(basis), basis.T @ self._means
         df, against_cells = min(self._people - 1, test.df_error), False
-        if self._cell_error:
-            error, df_error = self._cell_error
+        if self._lack_of_fit:
+            error, df_error = self._lack_of_fit
             between = FTest.of(float(effects @ effects), error, test.df, df_error)
             if against_cells := between.p > test.p:
                 test, scatter, df = between, error * np.eye(test.df), df_error

@@ -12,7 +12,7 @@ from scipy.special import chdtrc
 from palate.arrays import Ints
 from palate.errors import InputError
 from palate.insights.drivers.attributes import AttributeSearch, indistinct, own_links
-from palate.insights.drivers.descriptor_families import TOGETHER, Family, families, terms
+from palate.insights.drivers.descriptor_families import TOGETHER, Family, families, judging, terms
 from palate.insights.drivers.factors import Design, FactorModel, factor_model, moved_attributes
 from palate.insights.grades import GRADES, UNCLEAR, grade, probability_of_effect
 from palate.insights.group_means import group_means
@@ -25,7 +25,7 @@ from palate.study.study import Study
 
 MARKET = "market"
 COLUMNS = ["group", "descriptor", "family", "direction", "effect", "grade", "r", "p"]
-FIGURES = ["effect", "half_width", "optimum", "r", "p", "probability", "apart"]
+FIGURES = ["effect", "half_width", "optimum", "r", "least", "p", "probability", "apart"]
 WORDS = ["group", "descriptor", "column", "level", "worst", "family", "direction"]
 
 
@@ -44,6 +44,7 @@ class Graded:
         values: the tasted products' descriptors, as `terms`. A product outside the design has no factors.
         means: the tasted products' mean liking, by group.
         moved: the `moved_attributes` that are graded.
+        judging: the descriptors that were not searched, as they are praise or follow from liking.
         numeric, traits: the descriptors that are numbers in the study, and those that the experts scored.
     """
 
@@ -54,6 +55,7 @@ class Graded:
     values: pd.DataFrame
     means: pd.DataFrame
     moved: pd.DataFrame
+    judging: list[str]
     numeric: list[str]
     traits: list[str]
 
@@ -196,6 +198,7 @@ def _graded(study: Study, aspect: str, labels: tuple[int, ...], real: bool) -> G
             {MARKET: market.means} | {name: each.means for name, each in groups.items()}, market.products
         ),
         moved[moved["probability"].map(grade) != UNCLEAR],
+        study.once(judging),
         numeric,
         study.traits,
     )

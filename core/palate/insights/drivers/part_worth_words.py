@@ -18,7 +18,8 @@ NOTE = (
     "from best to worst level, as a share of all factors' gaps. A grade allows for how many terms were tested."
 )
 SHARED_CELLS = (
-    "Some products share their levels and still differ, so an effect must stand out from those differences."
+    "The products differ by more than the factors explain, so an effect must stand out from those "
+    "differences."
 )
 OF_GROUPS = "The groups were cut from these same ratings, which exaggerates how their part-worths differ."
 

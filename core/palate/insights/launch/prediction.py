@@ -4,7 +4,7 @@ A surface (`recipe_surface`) is fitted to the league's adjusted means and their 
 candidates, prototypes and `predict` all read their figures from it. A tasted product keeps the league's own.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -100,6 +100,10 @@ class Prediction:
         """The figure of a tasted product that a gain is measured from. It holds less luck than the league's."""
         return float(self.liking.means[product] if self.twin else self.tasted[product].mean())
 
+    def beside(self, product: str) -> "Prediction":
+        """A tasted product on the same scale as this prediction."""
+        return replace(self, draws=self.tasted[product].to_numpy(), twin=None, blind=False)
+
     def gain(self, over: str) -> Gain:
         """The predicted gain in mean liking over a tasted product."""
         liking, points = self.liking, self.rating - self.smoothed(over)
@@ -192,7 +196,7 @@ class Predictor:
             same = same[(same == self.liking.leader) & self.identifying]
         return next(iter(same), None)
 
-    def at(self, point: Floats, like: str | None = None) -> Prediction:
+    def at(self, point: Floats, like: str | None = None, smooth: bool = False) -> Prediction:
         """Predict the liking of a product with these coded values.
 
         It shares the misfit of the nearest tasted product, fully at that product's values and not at all by the
@@ -201,6 +205,7 @@ class Predictor:
         Args:
             like: the product that it is a changed form of. This counts only where the variables are not
                 `identifying`, so that the values cannot tell.
+            smooth: stay on the surface even at a tasted product, which otherwise has the league's figures.
         """
         ids, distances = self.variables.table.index, cdist(point[None], self.surface.points)[0]
         if like in ids and not self.identifying:
@@ -209,7 +214,7 @@ class Predictor:
         else:
             row, twin = int(distances.argmin()), self.twin(point)
             reach = float(self._reach[row])
-        if twin:
+        if twin and not smooth:
             return Prediction.of_tasted(self.liking, twin)
         shared = (1 - (distances[row] / reach) ** 2) ** 2 if distances[row] < reach else 0.0
         draws = np.clip(self.surface.untasted(point, row, shared) + self._level, *self.liking.scale)

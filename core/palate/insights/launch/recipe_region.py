@@ -11,6 +11,7 @@ from palate.errors import InputError, listing
 from palate.insights.launch.recipe_brief import Brief
 from palate.insights.launch.recipe_surface import Surface
 from palate.insights.launch.recipe_variables import Variables, spelled
+from palate.study.study import Study
 
 CORNERS, BLENDS, STARTS, MOST_STEPS = 24, 1000, 4, 40
 VARIED = "among the things that vary"
@@ -162,3 +163,16 @@ def checked_bounds(variables: Variables, ours: pd.Index, brief: Brief) -> Bounds
                 f"{cheapest:.4g}. Raise the ceiling."
             )
     return Bounds(low, high, prices, brief.ceiling)
+
+
+def beyond_limits(study: Study, brief: Brief) -> list[str]:
+    """Our products that are known to break one of the brief's limits, or its ceiling."""
+    table = study.description.loc[study.ours].select_dtypes("number")
+    columns = {name.strip().casefold(): table[name] for name in table.columns}
+    broken, cost = pd.Series(False, table.index), pd.Series(0.0, table.index)
+    for limit in brief.limits:
+        if (column := columns.get(limit.name.strip().casefold())) is not None:
+            broken |= (column - column.clip(limit.low, limit.high)).abs() > 1e-9
+    for each in brief.costs:
+        cost += each.price * columns.get(each.name.strip().casefold(), 0)
+    return list(table.index[broken | (cost > (np.inf if brief.ceiling is None else brief.ceiling + 1e-9))])

@@ -10,6 +10,7 @@ from scipy.optimize import nnls
 
 from palate.arrays import Floats
 from palate.errors import InputError, listing
+from palate.insights.drivers.descriptor_families import judging
 from palate.insights.launch.recipe_brief import Brief
 from palate.study.design import designed_factors
 from palate.study.study import Study
@@ -88,7 +89,9 @@ class Variables:
 def describing(study: Study, aspect: str | None = None) -> pd.DataFrame:
     """The tasted products by the columns that they differ in, numbers and text alike."""
     table = study.description[study.description.index.isin(study.rated(aspect)["product"])]
-    table = table.loc[:, (table.count() >= FEWEST_PRODUCTS) & (table.columns != study.role_column)]
+    table = table.loc[
+        :, (table.count() >= FEWEST_PRODUCTS) & ~table.columns.isin([study.role_column, *study.once(judging)])
+    ]
     numbers, text = table.select_dtypes("number"), table.select_dtypes(exclude="number")
     same = numbers.columns[numbers.max() - numbers.min() <= 1e-9 * numbers.abs().max()]
     # Text that no two products share is a name or a note, and says nothing of another product.

@@ -16,6 +16,7 @@ from palate.insights.tastes.subgroups import subgroup_levels
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import HIGH, LOW
+from palate.study.study import Study
 
 SHARE, COUNTED = "Share of first choice (%)", "Counted in the panel (%)"
 MOST_PRODUCTS, USUAL_PRODUCTS, FEWEST_COUNTED = 40, 12, 10
@@ -48,6 +49,13 @@ def audiences(fitted: Fitted) -> dict[str, np.ndarray]:
     return found
 
 
+def usual_shelf(study: Study, aspect: str) -> list[str]:
+    """The best liked dozen of the tasted products that can be compared with the leader."""
+    estimate = liking(study, aspect)
+    linked = estimate.products[estimate.comparable[estimate.products.get_loc(estimate.leader)]]
+    return list(estimate.order[estimate.order.isin(linked)][:USUAL_PRODUCTS])
+
+
 def shelf(fitted: Fitted, products: Sequence[str] = (), audience: str | None = None) -> Shelf:
     """Count first choices, and simulate them where people did not taste the whole shelf.
 
@@ -56,7 +64,7 @@ def shelf(fitted: Fitted, products: Sequence[str] = (), audience: str | None = N
         audience: one of `audiences`; by default the whole market.
     """
     study, estimate, known = fitted.study, liking(fitted.study, fitted.aspect), audiences(fitted)
-    names = pd.Index(dict.fromkeys(products or estimate.order[:USUAL_PRODUCTS]), name="Product")
+    names = pd.Index(dict.fromkeys(products or usual_shelf(study, fitted.aspect)), name="Product")
     if len(unknown := names.difference(study.products.index)):
         raise InputError(
             f"The study has no product {listing(unknown)}. Choose from {listing(study.products.index, 20)}."

@@ -107,13 +107,16 @@ class Forecaster:
             self._predictors[basis] = fitted
         return self._predictors[basis]
 
-    def predict(self, product: pd.Series, basis: Basis | None = None, like: str | None = None) -> Prediction:
+    def predict(
+        self, product: pd.Series, basis: Basis | None = None, like: str | None = None, smooth: bool = False
+    ) -> Prediction:
         """Predict the mean liking of one untasted product.
 
         Args:
             product: its description, by column.
             basis: the columns to go by, in place of those that `basis` would choose.
             like: the tasted product that it is a changed form of.
+            smooth: as in `Predictor.at`.
         """
         basis = self.basis(product) if basis is None else basis
         given = product.reindex(list(basis)).dropna()
@@ -124,7 +127,7 @@ class Forecaster:
         typical = self.typical(basis)
         filled = given if len(given) == len(basis) else self.followed(typical, given)
         point = predictor.variables.points(pd.DataFrame([filled.to_dict()]))[0]
-        found = predictor.at(np.clip(point, -FURTHEST, FURTHEST), like)
+        found = predictor.at(np.clip(point, -FURTHEST, FURTHEST), like, smooth)
         return replace(found, twin=None, blind=True) if far else found
 
     def of_study(self, product: str) -> Prediction:

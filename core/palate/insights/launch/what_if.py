@@ -108,6 +108,11 @@ def changed(
         raise InputError(f"The study has no product or attribute {listing(unknown)}.")
     if base not in fitted.study.ours:
         raise InputError(f'"{base}" is a competitor. Start from one of your own products.')
+    numeric = table.select_dtypes("number").columns
+    if wrong := [name for name, value in changes.items() if isinstance(value, str) == (name in numeric)]:
+        raise InputError(
+            f"Give a number for a column of numbers, and a level for one of words: {listing(wrong)}."
+        )
     row = table.T[base].astype(object)
     if together:
         causes = pd.Series(
@@ -135,10 +140,15 @@ def what_if(plausible: Plausible, base: str, variant: pd.DataFrame, rivals: Sequ
     after = variant.iloc[0].reindex(before.index)
     moved = list(before.index[(before != after) & after.notna()])
     basis = _basis_of_change(forecaster, moved) if moved else forecaster.basis(before)
-    predictions = {
-        group: [now := each.of_study(base), each.predict(after, basis, base) if moved else now]
-        for group, each in _forecasters(plausible).items()
-    }
+
+    def both_forms(each: Forecaster) -> list[Prediction]:
+        """After a change, both are read off the surface, so that their difference is the change's alone."""
+        if not moved:
+            return [each.of_study(base)] * 2
+        new = each.predict(after, basis, base, smooth=True)
+        return [new.beside(base) if base in each.liking.products else each.of_study(base), new]
+
+    predictions = {group: both_forms(each) for group, each in _forecasters(plausible).items()}
     # People's own tastes are for attributes, so these must show what a designed factor does to them.
     by_design = moved and basis == forecaster.design
     felt = forecaster.followed(before, after[moved], forecaster.attributes) if by_design else after
@@ -146,14 +156,17 @@ def what_if(plausible: Plausible, base: str, variant: pd.DataFrame, rivals: Sequ
     reasons = pd.Series(["", forecaster.extrapolation(after, basis) if moved else ""], both.index)
     outlook = _outlook(plausible, both, predictions, reasons, rivals, base)
     now, then = predictions[WHOLE_MARKET]
-    gain = then.gain(base) if now.twin == base else Gain.of(then.draws - now.draws, base)
+    gain = then.gain(base) if base in then.tasted else Gain.of(then.draws - now.draws, base)
     numbers = forecaster.tasted[moved].select_dtypes("number")
-    steps = ((after[numbers.columns] - before[numbers.columns]) / numbers.std()).abs()
+    steps = (
+        (after[numbers.columns].astype(float) - before[numbers.columns].astype(float)) / numbers.std()
+    ).abs()
+    twin = forecaster.predict(after, basis, base).twin if moved else None
     longest = steps.reindex(moved).astype(float).sort_values(ascending=False, na_position="first").index
     return replace(
         outlook,
         finding=what_if_words.change(then, gain, base, bool(moved)),
-        points=what_if_words.change_points(then, base, after[longest], fitted.study.roles.control),
+        points=what_if_words.change_points(then, base, after[longest], fitted.study.roles.control, twin),
         cautions=what_if_words.extrapolated(reasons[1:].set_axis(["This"]), [then]),
     )
 
@@ -282,6 +295,6 @@ def _outlook(
 def _figures(prediction: Prediction, leader: str, base: str | None, sound: bool) -> tuple[float, ...]:
     """A group that never tasted the leader has no gain over it."""
     gain = prediction.gain(leader) if leader in prediction.liking.products else None
-    probability = percent(gain.probability) if gain and sound and prediction.twin != leader else None
+    probability = percent(gain.probability) if gain and sound and gain.low < gain.high else None
     against = (gain.points if gain else np.nan, np.nan if probability is None else probability)
     return prediction.rating, *prediction.interval, *against, *prediction.ranks(base)

@@ -25,12 +25,16 @@ def change(prediction: Prediction, gain: Gain, base: str, moved: bool) -> str:
     )
 
 
-def change_points(prediction: Prediction, base: str, changes: pd.Series, control: str | None) -> list[str]:
+def change_points(
+    prediction: Prediction, base: str, changes: pd.Series, control: str | None, twin: str | None
+) -> list[str]:
+    """`twin` is the tasted product that the change makes it."""
     if changes.empty or prediction.blind:
         return []
     values = [f"{name} to {_value(value)}" for name, value in changes.items()]
     what = f"Changed: {named(values, MOST_CHANGES)}."
-    return [what, *_against(prediction, control, base)]
+    same = [f"It then has the same description as {named(twin)}."] if twin and twin != base else []
+    return [what, *same, *_against(prediction, control, base, twin)]
 
 
 def _value(value: float | str) -> str:
@@ -54,7 +58,9 @@ def best_points(predictions: Mapping[str, Prediction], control: str | None) -> l
     return [] if first.blind else _against(first, control)
 
 
-def _against(prediction: Prediction, control: str | None, base: str | None = None) -> list[str]:
+def _against(
+    prediction: Prediction, control: str | None, base: str | None = None, twin: str | None = None
+) -> list[str]:
     """How it stands against the league's leader and the control, and which of their figures were smoothed."""
     liking, sentences = prediction.liking, list[str]()
     if prediction.twin and prediction.twin != base:
@@ -70,7 +76,7 @@ def _against(prediction: Prediction, control: str | None, base: str | None = Non
                 else f"It would be {gap(liking, gain, f'{named(gain.over)}, {role}')}, and its chance of beating "
                 f"that is {odds}."
             )
-    return sentences + smoothing(prediction, *filter(None, [base, *roles]))
+    return sentences + smoothing(prediction, *filter(None, [base, twin, *roles]))
 
 
 def extrapolated(reasons: pd.Series, predictions: Sequence[Prediction]) -> list[str]:

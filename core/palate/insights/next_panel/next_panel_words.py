@@ -15,7 +15,8 @@ AS_IT_SEEMS = "If {} matters as much as it seems"
 ONLY_A_LEAD = "As only the best of several leads, {} may well matter less than it seems, or not at all."
 PROMISED = "It should beat every tasted product."
 AT_THE_PEAK = "It lies at the surface's peak, but its gain is not certain."
-CONTROL = "The best tasted product: the one to beat, and the link to this panel."
+BASE = "The product of ours that the prototypes start from, and the link to this panel."
+CONTROL = "The control: the one to beat, and the link to this panel."
 SEPARATES = "It separates {} from {}, which are now correlated."
 
 
@@ -48,15 +49,15 @@ def power_note(trials: int, tastings: int) -> str:
     )
 
 
-def what_to_taste(new: pd.Index, control: str) -> str:
-    if not len(new):
+def what_to_taste(new: list[str], base: str, control: str) -> str:
+    if not new:
         return (
             f"This panel points to no new prototype. Keep {named(control)} as the control, and test products "
             "that differ more widely."
         )
     return (
-        f"Taste {counted(len(new), 'prototype')} next, beside {named(control)} "
-        f"as the control: {'; '.join(new)}."
+        f"Taste {counted(len(new), 'prototype')} next, beside {f'{named(base)}, and ' * (base != control)}"
+        f"{named(control)} as the control: {'; '.join(new)}."
     )
 
 

@@ -24,24 +24,29 @@ class Prototypes:
     """What to make, and why.
 
     Attributes:
-        reasons: by name, why each is worth a place. The last is the `control`, the best tasted product.
-        levels: descriptors by those names. What a prototype does not change is as in the control.
+        reasons: by name, why each is worth a place. After the `new` ones come the `base` and the `control`.
+        levels: descriptors by those names.
+        base: the product of ours whose levels a prototype has, where it does not change them.
+        control: the study's, or else the base.
         points: how far each pair of prototypes would part its family.
     """
 
     reasons: pd.Series
     levels: pd.DataFrame
+    new: list[str]
+    base: str
     control: str
     points: list[str]
 
     @property
     def finding(self) -> str:
-        return words.what_to_taste(self.reasons.index[:-1], self.control)
+        return words.what_to_taste(self.new, self.base, self.control)
 
 
 def next_prototypes(recipe: Recipe, graded: Graded, described: pd.DataFrame) -> Prototypes:
     """`described` has the tasted products' numeric descriptors."""
-    control, reasons, points = recipe.best.over, {}, []
+    base, reasons, points = recipe.origin, {}, []
+    control = recipe.roles.control if recipe.roles.control in described.index else None
     made = recipe.variables.varied if recipe.variables.by_design else []
     changes: dict[str, pd.Series] = {}
     if not (recipe.flat or recipe.twin):
@@ -53,6 +58,10 @@ def next_prototypes(recipe: Recipe, graded: Graded, described: pd.DataFrame) -> 
         signs, (one, other) = pd.Series(members), _halves(values * pd.Series(members))
         high, low = ((values * signs).quantile(end) * signs for end in (HIGH_END, LOW_END))
         pair = [pd.concat([high[one], low[other]]), pd.concat([low[one], high[other]])]
+        pair = [
+            each.clip(recipe.bounds.low.reindex(each.index), recipe.bounds.high.reindex(each.index))
+            for each in pair
+        ]
         for levels in pair:
             way = (levels > values.mean()[levels.index]).map({True: "high", False: "low"})
             name = f"{way[one[0]].capitalize()} {one[0]}, {way[other[0]]} {other[0]}"
@@ -64,13 +73,15 @@ def next_prototypes(recipe: Recipe, graded: Graded, described: pd.DataFrame) -> 
         )
         points.append(words.parting(one[0], other[0], before, after))
     moved = list(dict.fromkeys(name for levels in changes.values() for name in levels.index))
-    base = described.T[control][moved]
-    levels = pd.DataFrame({name: own.combine_first(base) for name, own in changes.items()} | {control: base})
-    reasons[control] = words.CONTROL
+    tasted = {name: described.T[name][moved] for name in dict.fromkeys([base, control or base])}
+    levels = pd.DataFrame({name: own.combine_first(tasted[base]) for name, own in changes.items()} | tasted)
+    reasons |= {base: words.BASE} | ({control: words.CONTROL} if control else {})
     return Prototypes(
         pd.Series(reasons, name="Why").rename_axis("Product"),
         levels.loc[moved].rename_axis("Descriptor"),
-        control,
+        list(changes),
+        base,
+        control or base,
         points,
     )
 

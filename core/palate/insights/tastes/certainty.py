@@ -45,7 +45,9 @@ def groups_gain(fitted: Fitted) -> PairErrors:
     if fitted.n_segments == 1:
         return PairErrors.none(0)
     models = fitted.accuracy.models
-    return fitted.accuracy.working_gain or models["market"] - models["segment"]
+    gain = fitted.accuracy.working_gain or models["market"] - models["segment"]
+    # Where what is left of people's ratings never changed a prediction, nothing was measured.
+    return gain if gain.wrong.any() else PairErrors.none(0)
 
 
 def probability_of_verdict(fitted: Fitted) -> float | None:

@@ -36,7 +36,10 @@ def sets_apart(fitted: Fitted, means: GroupMeans, name: str) -> str:
     if (gap := means.against_the_rest(name)) is None:
         return ""
     way = "higher" if gap.sets[0] == name else "lower"
-    return f"Rates {named(gap.product)} {gap.means[0] - gap.means[1]:.1f} {unit(fitted)} {way} than the others do"
+    return (
+        f"{'Ranks' if fitted.study.ranked else 'Rates'} {named(gap.product)} "
+        f"{gap.means[0] - gap.means[1]:.1f} {unit(fitted)} {way} than the others do"
+    )
 
 
 def group_lines(fitted: Fitted, glance: pd.DataFrame) -> list[str]:

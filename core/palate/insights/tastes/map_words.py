@@ -8,6 +8,7 @@ from palate.insights.group_means import means_of
 from palate.insights.liking import liking
 from palate.insights.phrasing import named
 from palate.insights.tastes.certainty import tastes_differ
+from palate.insights.tastes.people import as_given
 from palate.insights.tastes.preference_map import (
     COUNTED,
     PREDICTED,
@@ -80,14 +81,13 @@ def against_the_league(fitted: Fitted, cells: Cells) -> str | None:
 
 def person(fitted: Fitted, row: int) -> list[str]:
     """What is known of one consumer, and what they like."""
-    study, ratings = fitted.study, fitted.ratings
-    own = ratings.consumer == row
-    rated = pd.Series(ratings.value[own]).groupby(study.products.index[ratings.product[own]]).mean()
+    study = fitted.study
+    rated = as_given(fitted, row) * (-1 if study.ranked else 1)
     group = [f"Group: {fitted.membership.iloc[row]}"] if fitted.n_segments > 1 else []
     return [
         *group,
         *_facts(study.consumers.iloc[row]),
-        f"Rated highest: {named(rated.index[rated == rated.max()], MOST_LISTED)}",
+        f"{'Ranked' if study.ranked else 'Rated'} highest: {named(rated.index[rated == rated.max()], MOST_LISTED)}",
         *liked_by(fitted, [row]),
     ]
 

@@ -13,6 +13,7 @@ from palate.validation.scores import PairErrors, disagreement
 
 CHUNK = 2000
 LIKING, OWN = "Liking", "Own ranker's score"
+RATING, RANK = "Their rating", "Their rank"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +65,6 @@ def ranking(fitted: Fitted, consumer: str) -> pd.DataFrame:
     liking, own = (
         suite.score(model, person.repeat(len(products)), products) for model in ("pooled", "personal")
     )
-    rated = study.rated(fitted.aspect)
-    given = rated[rated["consumer"] == consumer].groupby("product")[fitted.aspect].mean()
     table = pd.DataFrame(
         {
             "Product": study.products.index,
@@ -77,8 +76,18 @@ def ranking(fitted: Fitted, consumer: str) -> pd.DataFrame:
     table[OWN] = own / max(float(own[fitted.ratings.tasted].std()), 1e-9)
     table[OWN] -= table[OWN][fitted.ratings.tasted].mean()
     table["Rank by own ranker"] = pd.Series(own).rank(ascending=False, method="min").astype(int)
-    table["Their rating"] = given.reindex(study.products.index).to_numpy()
+    table[RANK if study.ranked else RATING] = (
+        as_given(fitted, int(person[0])).reindex(study.products.index).to_numpy()
+    )
     return table.sort_values(LIKING, ascending=False, kind="stable").reset_index(drop=True)
+
+
+def as_given(fitted: Fitted, person: int) -> pd.Series:
+    """By product, one person's mean rating or, for ranks, her mean place with 1 as the first."""
+    ratings = fitted.ratings.where(fitted.ratings.consumer == person)
+    values = pd.Series(ratings.value)
+    values = values.groupby(ratings.sitting).rank(ascending=False) if fitted.study.ranked else values
+    return values.groupby(fitted.study.products.index[ratings.product]).mean()
 
 
 def how_far_apart(fitted: Fitted) -> Disagreement:

@@ -35,6 +35,8 @@ def headline(fitted: Fitted) -> str:
 def tree_sentence(fitted: Fitted) -> str:
     count = fitted.suite.tree.accepted_count()
     if count == 1:
+        if certainty.tastes_differ(fitted):
+            return "The cluster tree accepts no split, though tastes do differ."
         return "The cluster tree accepts no split, and so leaves the panel as one market."
     noun = "segments" if fitted.settings.method == "tree" else "clusters"
     return f"The cluster tree splits the panel into {count} {noun}."
@@ -180,7 +182,8 @@ def why_no_axes(fitted: Fitted) -> str:
 
 
 def gain_sentence(fitted: Fitted) -> str:
-    gain = certainty.groups_gain(fitted)
+    if not (gain := certainty.groups_gain(fitted)).pairs.any():
+        return "The groups' gain cannot be measured: with a pair of ratings hidden, too little is left to place people."
     return (
         f"The groups predict which of two products a person prefers {gain.percent:.1f} percentage points more often "
         f"than one taste for all does (give or take {gain.margin:.1f}), on ratings hidden from them."

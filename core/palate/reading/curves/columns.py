@@ -17,10 +17,11 @@ from palate.reading.corrections import Role
 from palate.reading.notes import Control, Refusal
 from palate.reading.roles.keys import find_assessor
 from palate.reading.roles.plan import Plan
+from palate.reading.table.anonymous import holds_contact, like_names
 from palate.reading.table.column import Column
 from palate.reading.table.numbers import GAP_MARKS, number
 from palate.reading.table.table import names_of
-from palate.reading.vocabulary import curve_heading, says_liking
+from palate.reading.vocabulary import curve_heading, has, says_liking
 
 RECURRING_LABELS = 0.25  # the share of curves whose class another has too
 FEWEST_POINTS = 6  # that show a table to hold curves
@@ -63,6 +64,9 @@ def holds_curves(plan: Plan) -> bool:
     )
 
 
+_NAMES_THINGS = "curves?|records?|series|courbes?|curvas?|kurven?|products?|samples?|attributes?|batch|lot"
+
+
 @dataclass(frozen=True)
 class CurveTable:
     """A plan of curves. `training` is given where these are test or new curves."""
@@ -100,6 +104,15 @@ class CurveTable:
         """The columns that the user or their headings say tell curves apart."""
         named = [c for c in self.plan.free() if curve_heading(c.heading) in ("curve", "product", "design")]
         return self.plan.having(Role.CURVE) or named
+
+    def impersonal(self) -> frozenset[str]:
+        """The names under headings that speak of curves or products, unless they read as people's."""
+        columns = [c for c in self.plan.having(Role.CURVE) if has(_NAMES_THINGS, c.heading)]
+        columns = [
+            c for c in columns if curve_heading(c.heading) == "product" or not like_names(c.labels, c.heading)
+        ]
+        names = {part for column in columns for text in column.labels for part in text.split(" / ")}
+        return frozenset(name for name in names if not holds_contact(name))
 
     def numbers(self, columns: list[Column], missing: bool = True) -> Floats:
         """Rows by columns. Any text is refused, with its place."""
