@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -10,21 +11,22 @@ import pandas as pd
 from benchmarks.measures import Table
 from benchmarks.panels import OTHERS, PANELS, read
 from palate.analysis import Analysis, analyze
-from palate.findings.launch import advised_range
 from palate.findings.overview.groups import who_likes_what
 from palate.findings.subject import Subject
-from palate.insights.choices import Choices
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.grades import UNCLEAR
 from palate.insights.group_means import group_means
+from palate.insights.launch.advice import NEARLY, RESAMPLES
+from palate.insights.launch.box_probabilities import box_probabilities
+from palate.insights.launch.shares import first_of, shelf_ratings
 from palate.insights.liking import liking
 from palate.insights.tastes import certainty
 from palate.insights.tastes.subgroups import subgroups
+from palate.study.rating_scale import top_box
 from palate.study.scale_use import normalised
 from palate.study.study import Study
 
-SEEDS = range(9000, 9002)
-NEARLY = 0.9
+SEEDS = range(9000, 9008)
 ONE_MARKET, DEMOGRAPHIC, GROUPS, DIFFER = (
     "One market",
     "A demographic",
@@ -39,15 +41,26 @@ def run(folder: Path | None) -> Iterator[Table]:
         return
     found = pd.DataFrame([row for name in (*PANELS, *OTHERS) for row in claims(read(folder / name))])
     yield [
-        ("Claim from half a panel", "Graded likely or shown", "Borne out", "Unclear", "Borne out"),
+        (
+            "Claim from half a panel",
+            "Graded likely or shown",
+            "Borne out",
+            "Expected",
+            "Unclear",
+            "Borne out",
+            "Expected",
+        ),
         *(_row(str(claim), rows) for claim, rows in found.groupby("claim")),
         _row("All (target: three in four of the graded)", found),
     ]
 
 
 def _row(name: str, rows: pd.DataFrame) -> list[str]:
-    parts = (rows[rows["graded"]], rows[~rows["graded"]])
-    return [name, *(str(count) for part in parts for count in (len(part), part["borne out"].sum()))]
+    cells = [name]
+    for part in (rows[rows["graded"]], rows[~rows["graded"]]):
+        expected = f"{part['expected'].sum():.1f}" if len(part) and part["expected"].notna().all() else ""
+        cells += [str(len(part)), str(part["borne out"].sum()), expected]
+    return cells
 
 
 def claims(study: Study, seeds: range = SEEDS) -> Iterator[dict[str, object]]:
@@ -67,19 +80,52 @@ def _about_products(half: Analysis, other: Analysis) -> Iterator[dict[str, objec
     """A winner must lead among the others too, a driver keep its sign, and a range reach nearly their best."""
     winner, _, why, advice = half.answers
     led = liking(other.study).leader == winner.products[0]
-    yield {"claim": "The winner", "graded": winner.grade != UNCLEAR, "borne out": led}
+    again = _leads_again(half, winner.products[0])
+    yield {"claim": "The winner", "graded": winner.grade != UNCLEAR, "borne out": led, "expected": again}
     if why.probability is not None and len(leading := graded_drivers(half.grouped).leading()):
         link, theirs = leading.iloc[0], graded_drivers(other).ranked().set_index("descriptor")
-        again = theirs.loc[link["descriptor"]]
-        same = again["level"] == link["level"] if link["direction"] == "level" else again["r"] * link["r"] > 0
+        own = theirs.loc[link["descriptor"]]
+        same = own["level"] == link["level"] if link["direction"] == "level" else own["r"] * link["r"] > 0
         yield {"claim": "The leading driver", "graded": why.grade != UNCLEAR, "borne out": bool(same)}
-    if advice.products and advice.probability is not None:
-        subject, size = Subject(other.study, other.aspect, other), len(advice.products)
-        best, ours = (
-            advised_range(replace(subject, choices=Choices(size, forced))).reach
-            for forced in ((), advice.products)
+    # A range of the best liked product alone is the winner's claim again.
+    if advice.products and advice.probability is not None and advice.products != winner.products:
+        ids = half.study.products.index[half.ratings.tasted & other.ratings.tasted]
+        ours, theirs = (_reached(each, ids, advice.products) for each in (half, other))
+        rng = np.random.default_rng(0)
+        panels = [rng.multinomial(len(theirs), rng.dirichlet(np.ones(len(ours)))) for _ in range(RESAMPLES)]
+        yield {
+            "claim": "A range of other products",
+            "graded": advice.grade != UNCLEAR,
+            "borne out": bool(_nearly_best(theirs.sum(axis=0))),
+            "expected": float(_nearly_best(np.array(panels) @ ours).mean()),
+        }
+
+
+def _leads_again(half: Analysis, product: str) -> float:
+    """The posterior predictive probability that the product has the highest mean among as many other people."""
+    estimate = liking(half.study)
+    noise = np.random.default_rng(0).multivariate_normal(
+        np.zeros(len(estimate.products)),
+        estimate.adjusted.robust.matrix,
+        len(estimate.draws),
+        check_valid="ignore",
+    )
+    return float(np.mean(estimate.products[(estimate.draws + noise).argmax(axis=1)] == product))
+
+
+def _reached(fitted: Analysis, ids: pd.Index, chosen: tuple[str, ...]) -> np.ndarray:
+    """People by ranges: the chosen one, and then every range of its size."""
+    rows, (boxes, _) = fitted.study.products.index.get_indexer(ids), top_box(fitted.study, fitted.aspect)
+    ranges = np.array([ids.get_indexer(pd.Index(chosen)), *combinations(range(len(ids)), len(chosen))])
+    if boxes:
+        return 1 - np.prod(
+            1 - box_probabilities(fitted, boxes.liked, rows).probability.mean(axis=0)[:, ranges], axis=2
         )
-        yield {"claim": "The range", "graded": advice.grade != UNCLEAR, "borne out": ours >= NEARLY * best}
+    return np.mean([first_of(each) for each in shelf_ratings(fitted, rows)[1]], axis=0)[:, ranges].sum(axis=2)
+
+
+def _nearly_best(reach: np.ndarray) -> np.ndarray:
+    return reach[..., 0] >= NEARLY * reach.max(axis=-1)
 
 
 def _among(study: Study, people: np.ndarray) -> Study:

@@ -7,6 +7,7 @@ import pytest
 from palate.cli import main
 from palate.commands.out import Out
 from palate.errors import InputError
+from palate.storage import atomic
 
 PLAN = ["plan", "--products", "3", "--consumers", "6", "--out"]
 
@@ -85,3 +86,22 @@ def test_a_file_in_the_way_of_an_analysis_is_named_before_the_fit(tmp_path, caps
     assert main(["analyze", ratings, "--out", "."]) == 2
     said = capsys.readouterr().err
     assert name in said and "%" not in said and contents(tmp_path) == before
+
+
+def test_a_failed_write_leaves_every_file_as_it_was(tmp_path, monkeypatch):
+    files = {tmp_path / name: b"new" for name in ("first", "added", "locked", "last")}
+    for name in ("first", "locked", "last"):
+        (tmp_path / name).write_bytes(b"old")
+    move = atomic.move
+
+    def refusing(source, target):
+        if target.name == "locked":
+            raise OSError(16, "it is locked", str(target))
+        move(source, target)
+
+    monkeypatch.setattr(atomic, "move", refusing)
+    with pytest.raises(OSError, match=r"locked'$"):
+        atomic.write_together(files)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == dict.fromkeys(
+        ("first", "locked", "last"), b"old"
+    )

@@ -35,7 +35,8 @@ def test_the_brief_is_taken_from_the_study_and_saved_with_it(open_page, drink):
     # The brief is kept, so that no other page gives the recipe for the one before it.
     assert app.workspace.choices.brief.mixture
     subject = Subject(drink.study, "liking", drink.analysis(), app.workspace.choices)
-    assert not any("limits" in f"{each.sentence} {each.points}" for each in answers(subject))
+    advice = answers(subject)[-1]
+    assert "Within the limits" not in advice.sentence and "There is no best recipe" in advice.points[0]
 
 
 def test_reports_have_the_recipe_where_it_is_called_for(drink, small):
@@ -85,3 +86,26 @@ def test_a_plan_with_no_study_outlasts_a_restart_with_its_codes(library, monkeyp
     assert "all 6 products" in said(app) and app.text_area[0].value.startswith("007")
     assert serving_sheet(app.workspace.plan.plan) == serving_sheet(before)
     assert [entry.name for entry in library.entries(app.workspace.shelf)] == ["Serving plan"]
+
+
+def test_plans_outlast_a_change_of_tab_and_reach_the_next_step(open_page):
+    app = open_page("plan")
+    app.number_input("plan_difference").set_value(0.8)
+    size = rerun(app).workspace.kept["plan_people"]
+    assert rerun(app, plan_tab="Serving plan").number_input("plan_consumers").value == size != 128
+    rerun(app, plan_tab="Difference test").radio("plan_similarity").set_value(True)
+    app.number_input("plan_share").set_value(25)
+    app.number_input("plan_codes").set_value(7)
+    for tab in ("Difference test", "How many people", "Difference test"):
+        rerun(app, plan_tab=tab)
+    assert [app.number_input(f"plan_{name}").value for name in ("share", "codes")] == [25, 7]
+    assert rerun(app.switch_page("difference.py")).number_input("difference_limit").value == 25
+
+
+def test_a_cleared_shelf_stays_clear_until_it_is_filled(open_page, small):
+    analysis = small[1]
+    app = rerun(open_page("launch", palate.Project(analysis.source).holding(analysis)), launch_tab="Shelf")
+    for shelf in ([], ["B003"], ["B003", "B007"]):
+        app.multiselect("shelf").set_value(shelf)
+        assert rerun(app, launch_tab="Shelf").multiselect("shelf").value == shelf
+    assert app.workspace.project.choices.shelf == ("B003", "B007")

@@ -7,6 +7,9 @@ import pytest
 import palate
 from palate.insights.league.standings import league
 from palate.storage import Project
+from tests.net.designs import DESIGNS, PROFILES
+from tests.net.sentences import FAULTS
+from tests.net.test_designs import subject_of
 from tests.pages.conftest import labelled, rerun, said
 from tests.panels import hard_analysis
 from ui.state import fitting
@@ -141,3 +144,15 @@ def test_the_winner_is_shown_before_the_fit_ends(open_page, everyday_panel, monk
     assert league(market.study).finding in said(app) and "working groups" not in said(app)
     go.set()
     assert "2 working groups" in said(rerun(app))
+
+
+@pytest.mark.parametrize("design", [*DESIGNS, *PROFILES[:4]], ids=str)
+@pytest.mark.long
+def test_every_ordinary_design_passes_through_every_tab(open_page, design):
+    subject = subject_of(design)
+    app = open_page("data", holding(subject.fitted) if subject.fitted else Project(subject.study))
+    for page in (*TABS, "panel", "plan"):
+        rerun(app.switch_page(f"{page}.py"))
+        for tab in [each.label for each in app.tabs if page != "data"] or [None]:
+            rerun(app, **{f"{page}_tab": tab})
+            assert not app.error and not FAULTS.search(said(app)), (page, tab)

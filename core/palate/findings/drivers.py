@@ -12,6 +12,7 @@ from palate.insights.drivers.deciles import HEADINGS, decile_table, deciles
 from palate.insights.drivers.descriptors import DRIVER, Drivers, drivers, moved_table, plottable, scatter
 from palate.insights.drivers.driver_words import NOTE, PLS_NOTE, confounding, not_searched
 from palate.insights.grades import LIKELY, grade, percent
+from palate.insights.liking import liking
 from palate.insights.phrasing import named
 from palate.study.design import confounded, designed_factors
 
@@ -53,17 +54,25 @@ def drivers_of_liking(subject: Subject) -> Finding:
 def attribute_scatter(subject: Subject, descriptor: str) -> Finding:
     found = scatter(drivers_of(subject), descriptor)
     ordered = found.products.dropna().sort_values("Value")
+    estimate = liking(subject.study, subject.aspect)
+    ordered["Liking"], verb = (
+        estimate.as_shown(ordered["Liking"]),
+        "has a mean rank of" if estimate.ranked else "scores",
+    )
     (least, low), (most, high) = ((str(ordered.index[at]), ordered["Liking"].iloc[at]) for at in (0, -1))
+    table = found.products.rename(columns={"Value": f"Mean {descriptor}"})
     return Finding(
         f"Liking against {descriptor}",
         (
-            f"{named(most, opening=True)}, with the highest {descriptor}, scores {high:.1f}; "
-            f"{named(least)}, with the lowest, scores {low:.1f}."
+            f"{named(most, opening=True)}, with the highest {descriptor}, {verb} {high:.1f}; "
+            f"{named(least)}, with the lowest, {verb} {low:.1f}."
         ),
         [found.finding],
         sketch=response_points(found, subject.analysis.names),
         tables={
-            f"Liking against {descriptor}": found.products.rename(columns={"Value": f"Mean {descriptor}"})
+            f"Liking against {descriptor}": table.assign(**{"Mean rank": ordered["Liking"]})
+            if estimate.ranked
+            else table
         },
     )
 

@@ -103,11 +103,7 @@ def attributes(subject: Subject) -> Finding:
             * means.columns.isin(differing),
             cells,
         ),
-        tables={
-            "Attribute means": cells.join((found.team + 1).rename("Team"), rsuffix=" of assessors")
-            if found.team.any()
-            else cells
-        },
+        tables={"Attribute means": cells.assign(Team=found.team + 1) if found.team.any() else cells},
         cautions=found.cautions,
         details={
             "Attribute tests": found.tests[["F of products", "df", "df of error", "p-value", CORRECTED]]

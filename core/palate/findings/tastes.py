@@ -64,7 +64,7 @@ def groups(subject: Subject) -> Finding:
         [SAME_RATINGS],
         sketch=group_bars(means),
         tables={"Groups": table.loc[:, (table != "").any()]},
-        details={"Liking by group": means.means},
+        details={"Mean rank by group" if subject.study.ranked else "Liking by group": means.as_shown},
     )
 
 

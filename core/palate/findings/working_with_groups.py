@@ -113,8 +113,11 @@ def typing_test(subject: Subject) -> Finding:
         "A short test for new people",
         f"Tasting {named(test.products)} puts {test.agreement:.0%} of people in the same group as the full test.",
         [f"Putting everyone in the largest group gets {test.guess:.0%}.", f"This is measured on {who}."],
-        ["The table has each group's mean liking. The typing workbook holds this test as formulas."],
-        tables={"Short test": means_of(fitted).means.loc[list(test.products)]},
+        [
+            f"The table has each group's mean {'rank' if fitted.study.ranked else 'liking'}. The typing "
+            "workbook holds this test as formulas."
+        ],
+        tables={"Short test": means_of(fitted).as_shown.loc[list(test.products)]},
     )
 
 

@@ -37,6 +37,11 @@ class GroupMeans:
             "Product"
         )
 
+    @property
+    def as_shown(self) -> pd.DataFrame:
+        """The `means` as the user knows them: ranks have 1 as the best."""
+        return pd.DataFrame({name: each.as_shown(self.means[name]) for name, each in self.estimates.items()})
+
     @cached_property
     def people(self) -> pd.DataFrame:
         table = pd.DataFrame({name: each.people for name, each in self.estimates.items()})

@@ -31,6 +31,10 @@ SPREADS = np.r_[
 """How far products may truly differ, in units of the ratings' spread: equally likely points of the prior, which is
 otherwise half-Cauchy."""
 POWER = 0.8
+UNLINKED = (
+    "Some of these products were never ranked together, and ranks cannot compare them. Leave out all but one block on "
+    "the Panel page, or have some people rank products of both."
+)
 DAY_EFFECT = 0.12
 """How far the level of one sitting may be from that of another, in the same units: about 0.2 points of nine."""
 
@@ -104,6 +108,13 @@ class Liking:
         return pd.Series(centre + share / share.max() * (means - centre), self.products)
 
     @cached_property
+    def _unbounded(self) -> Floats:
+        """The adjusted means. One may lie beyond the scale, as does a product that won nearly all its pairs. Only where
+        it rests on few people is that taken for noise."""
+        means = self.adjusted.means
+        return np.where(self.people >= SPARSE, means, np.clip(means, *self.scale))
+
+    @cached_property
     def interval(self) -> pd.DataFrame:
         """`LOW` and `HIGH`, the 95% interval of each of `means`, within the scale. Of a plain mean it is Student's,
         counting people; an adjusted mean's joins its robust error and `level_error`."""
@@ -122,7 +133,9 @@ class Liking:
     @cached_property
     def order(self) -> pd.Index:
         """The products, best liked first, and after them any that are `thin`."""
-        return self.products[np.lexsort((-self.means.to_numpy().round(10), self.thin.to_numpy()))]
+        return self.products[
+            np.lexsort((-self._unbounded.round(10), -self.means.to_numpy().round(10), self.thin.to_numpy()))
+        ]
 
     @property
     def leader(self) -> str:
@@ -157,10 +170,7 @@ class Liking:
         """Refuse work that would compare products which cannot be."""
         rows = self.products.isin(list(products))
         if not self.comparable[np.ix_(rows, rows)].all():
-            raise InputError(
-                "Some of these products were never ranked together, and ranks cannot compare them. Leave out all but "
-                "one block on the Panel page, or have some people rank products of both."
-            )
+            raise InputError(UNLINKED)
 
     @cached_property
     def lettering(self) -> pd.Series | None:
@@ -254,9 +264,7 @@ class Liking:
         half = rng.normal(size=(DRAWS // 2, size)) @ (axes * np.sqrt(np.maximum(variances, 0))).T
         half *= np.sqrt(robust.df / rng.chisquare(robust.df, (DRAWS // 2, 1)))
         drawn = np.searchsorted(np.cumsum(weights), (np.arange(DRAWS // 2) + 0.5) / (DRAWS // 2))
-        middle = centres[drawn, None] + kept[drawn] * (
-            np.clip(self.adjusted.means, *self.scale) - centres[drawn, None]
-        )
+        middle = centres[drawn, None] + kept[drawn] * (self._unbounded - centres[drawn, None])
         noise = np.sqrt(kept[drawn]) * half
         return np.concatenate([middle + noise, middle - noise])
 

@@ -5,13 +5,14 @@ from typing import Any
 
 import streamlit as st
 
-from palate.findings.finding import Lacking
+from palate.findings.finding import Lacking, needs
 from palate.findings.launch import range_of_products
 from palate.findings.shelf import shares_of_shelf
 from palate.findings.subject import Subject
 from palate.insights.launch.advice import FAVOURITES, TOP_TWO_BOXES
 from palate.insights.launch.shelf import MOST_PRODUCTS, audiences, usual_shelf
 from palate.insights.launch.top_boxes import reach_kinds
+from palate.insights.liking import UNLINKED, liking
 from ui import events, show
 from ui.findings import Frame
 from ui.state.workspace import cached, current
@@ -32,6 +33,7 @@ REACHED_HELP = (
 
 
 def best_range(subject: Subject) -> None:
+    needs(liking(subject.study, subject.aspect).comparable.all(), UNLINKED, "panel")
     ids, frame, kept = list(subject.study.ours), Frame(0.25), subject.choices
     most = min(LARGEST_RANGE, len(ids))
     kinds = cached(reach_kinds, subject.study, subject.aspect)

@@ -92,8 +92,9 @@ def _plan(request: PlanRequest) -> KeptPlan:
     earlier, prototypes = workspace.plan, workspace.kept.get(AMOUNTS)
     if earlier and earlier.request == request and prototypes is None:
         return earlier
-    if earlier is None and request == PlanRequest(
-        consumers=workspace.kept.get("plan_people", PlanRequest().consumers)
+    if earlier is None and request in (
+        PlanRequest(),
+        PlanRequest(consumers=workspace.kept.get("plan_people", 0)),
     ):
         return cached(_example, request)
 

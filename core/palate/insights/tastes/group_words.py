@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from palate.errors import counted, listing
@@ -73,7 +74,10 @@ def description(
     fitted: Fitted, name: str, liked: pd.Index, disliked: pd.Index, wishes: list[str], marks: list[str]
 ) -> str:
     """One group in brief. `wishes` are its drivers, and `marks` how its people stand out."""
-    members, weighted = fitted.membership == name, ", weighted" * (fitted.study.weights is not None)
+    members, weighted = (
+        fitted.membership == name,
+        ", weighted" * bool(np.ptp(fitted.weight) and fitted.n_segments > 1),
+    )
     sentences = [f"{members.sum():,} of {len(members):,} people ({fitted.shares[name]:.0%}{weighted})."]
     if fitted.n_segments > 1 and not fitted.groups_are_real:
         sentences.append(

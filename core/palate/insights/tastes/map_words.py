@@ -32,6 +32,8 @@ def headline(fitted: Fitted, cells: Cells) -> str:
     """What people did. Where tastes are not shown to differ, it is no surer of the leader than the league is."""
     if is_a_guess(fitted):
         return "These ratings do not show who likes which product, so take this map as chance."
+    if not liking(fitted.study, fitted.aspect).comparable.all():
+        return "Some products were never ranked together, so read the map one block of products at a time."
     if tastes_differ(fitted):
         return _first_choices(cells)
     lead = "No clear differences in taste were found."
@@ -71,7 +73,7 @@ def _first_choices(cells: Cells) -> str:
 def against_the_league(fitted: Fitted, cells: Cells) -> str | None:
     """A caution, where the product that is most often first is not the best liked on average."""
     leader, shares = liking(fitted.study, fitted.aspect).leader, cells.table.set_index("Level")[PREDICTED]
-    if not cells.by_product or is_a_guess(fitted) or shares[leader] >= shares.max():
+    if not cells.by_product or is_a_guess(fitted) or fitted.study.ranked or shares[leader] >= shares.max():
         return None
     return (
         f"{named(leader, opening=True)} has the highest mean liking, though {named(str(shares.idxmax()))} is "
