@@ -90,14 +90,14 @@ def _about_products(half: Analysis, other: Analysis) -> Iterator[dict[str, objec
     # A range of the best liked product alone is the winner's claim again.
     if advice.products and advice.probability is not None and advice.products != winner.products:
         ids = half.study.products.index[half.ratings.tasted & other.ratings.tasted]
-        ours, theirs = (_reached(each, ids, advice.products) for each in (half, other))
+        here, there = (_reached(each, ids, advice.products) for each in (half, other))
         rng = np.random.default_rng(0)
-        panels = [rng.multinomial(len(theirs), rng.dirichlet(np.ones(len(ours)))) for _ in range(RESAMPLES)]
+        panels = [rng.multinomial(len(there), rng.dirichlet(np.ones(len(here)))) for _ in range(RESAMPLES)]
         yield {
             "claim": "A range of other products",
             "graded": advice.grade != UNCLEAR,
-            "borne out": bool(_nearly_best(theirs.sum(axis=0))),
-            "expected": float(_nearly_best(np.array(panels) @ ours).mean()),
+            "borne out": bool(_nearly_best(there.sum(axis=0))),
+            "expected": float(_nearly_best(np.array(panels) @ here).mean()),
         }
 
 

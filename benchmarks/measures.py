@@ -47,8 +47,10 @@ def new_session_error(market: Market, scorer: Scorer) -> float:
 
 
 def true_reach(market: Market, products: Sequence[str]) -> tuple[float, float]:
-    """Of these products, and of the best pair, in percent."""
+    """Of these products, and of the best pair, in percent. A first choice is that of a tasting, with its noise."""
     utilities = market.utilities()
+    if top_count(utilities.shape[1]) == 1:
+        utilities = np.random.default_rng(0).normal(np.tile(utilities, (200, 1)), NOISE)
     unloved = utilities < np.sort(utilities)[:, [-top_count(utilities.shape[1])]]
     chosen = market.study.products.index.isin(products)
     missed_by_pair = unloved.T.astype(float) @ unloved / len(unloved)

@@ -37,15 +37,18 @@ def test_known_answers_for_ten_of_fifteen(test, p, d_prime):
 def test_both_tests_and_the_interval_are_exact(test, right, wrong):
     found, guess = DifferenceTest(test, right, right + wrong + 1, limit=30), PROTOCOLS[test].guess
     assert found.p_value == pytest.approx(stats.binom.sf(right - 1, found.of, guess))
-    assert found.p_similar == pytest.approx(stats.binom.cdf(right, found.of, guess + 0.3 * (1 - guess)))
+    wrong_key = stats.binom.cdf(right, found.of, guess) < 0.025
+    similar = stats.binom.cdf(right, found.of, guess + 0.3 * (1 - guess))
+    assert found.p_similar == pytest.approx(1 if wrong_key else similar)
     ends = np.maximum(stats.binomtest(right, found.of).proportion_ci(), guess)
     assert list(map(found.protocol.correct, found.d_prime_interval)) == pytest.approx(ends, abs=1e-6)
 
 
 def test_no_difference_is_never_the_same_and_impossible_counts_are_refused():
     found = difference(DifferenceTest("triangle", 6, 15, limit=20))
-    assert "does not make them the same" in found.points[0] and "not shown to be similar" in found.points[1]
-    assert "are similar enough" in difference(DifferenceTest("triangle", 34, 100, limit=20)).points[1]
+    assert "not shown to be similar" in found.sentence and "No significant difference" in found.points[0]
+    assert "does not make them the same" in str(difference(DifferenceTest("triangle", 6, 15)))
+    assert "are similar enough" in difference(DifferenceTest("triangle", 34, 100, limit=20)).sentence
     assert "too large to measure" in difference(DifferenceTest("triangle", 9, 9)).points[2]
     with pytest.raises(palate.InputError, match="16 right answers from 15"):
         DifferenceTest("triangle", 16, 15)

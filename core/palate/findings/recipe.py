@@ -10,6 +10,7 @@ from palate.insights.launch import recipe_words
 from palate.insights.launch.recipe import Recipe, best_recipe
 from palate.insights.launch.recipe_brief import Brief
 from palate.insights.launch.recipe_variables import NO_NUMBERS, changeable, set_by_design
+from palate.insights.liking import UNLINKED, liking
 
 SMOOTHS = "The surface smooths the tasted products' mean liking."
 
@@ -20,6 +21,7 @@ def recipe_of(subject: Subject) -> Recipe:
     Its `headline` is a short sentence, and `probability` says whether it should beat the league's leader.
     """
     needs(not changeable(subject.study, subject.aspect).empty, NO_NUMBERS, "data")
+    needs(liking(subject.study, subject.aspect).comparable.all(), UNLINKED, "panel")
     brief = subject.choices.brief
     source = subject.study if brief.group is None else subject.analysis
     try:

@@ -76,7 +76,7 @@ def people() -> None:
 
 
 def _pass_on(people: int, frame: Frame) -> None:
-    """To the serving plan, once the user has changed it. One that is kept has its codes on the cups, and so changes only at a click."""
+    """Hand the size to the serving plan. A plan that is kept has its codes on cups, and changes only at a click."""
     workspace = current()
     if workspace.plan is None and workspace.kept.get("plan_people", people) != people:
         start_from(consumers=people)

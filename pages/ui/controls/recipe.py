@@ -16,6 +16,7 @@ from palate.insights.launch.recipe_brief import Brief, Cost, Limit
 from palate.insights.launch.recipe_slices import by_effect, partners
 from palate.insights.launch.recipe_surface import MOST_CURVED
 from palate.insights.launch.recipe_variables import NO_NUMBERS, changeable, suggested
+from palate.insights.liking import UNLINKED, liking
 from ui import show
 from ui.controls import plan
 from ui.findings import Frame
@@ -33,6 +34,7 @@ SMALLEST_GAIN = 0.1
 def best_recipe(subject: Subject) -> None:
     numbers = cached(changeable, subject.study, subject.aspect)
     needs(not numbers.empty, NO_NUMBERS, "data")
+    needs(liking(subject.study, subject.aspect).comparable.all(), UNLINKED, "panel")
     frame = Frame(0.3)
     with frame.side:
         brief = _brief(subject, numbers)

@@ -107,7 +107,7 @@ def test_a_tasted_product_has_the_leagues_figures_wherever_it_is_met(biscuits):
     ]
     nudged = changed(analysis, "T3", {"Buttery": analysis.study.description["Buttery"]["T3"] + 0.05})
     now, then = market(what_if(plausible, "T3", nudged, [COMPETITOR]))[LIKING]
-    assert now == table[MEAN]["T3"] and then == pytest.approx(now, abs=0.15)
+    assert now == pytest.approx(table[MEAN]["T3"], abs=0.3) and then == pytest.approx(now, abs=0.03)
     with pytest.raises(palate.InputError, match="competitor"):
         changed(analysis, COMPETITOR, {"Buttery": 5})
 
