@@ -46,9 +46,9 @@ def test_both_tests_and_the_interval_are_exact(test, right, wrong):
 
 def test_no_difference_is_never_the_same_and_impossible_counts_are_refused():
     found = difference(DifferenceTest("triangle", 6, 15, limit=20))
-    assert "not shown to be similar" in found.sentence and "No significant difference" in found.points[0]
+    assert "not shown to be similar" in found.finding and "No significant difference" in found.points[0]
     assert "does not make them the same" in str(difference(DifferenceTest("triangle", 6, 15)))
-    assert "are similar enough" in difference(DifferenceTest("triangle", 34, 100, limit=20)).sentence
+    assert "are similar enough" in difference(DifferenceTest("triangle", 34, 100, limit=20)).finding
     assert "too large to measure" in difference(DifferenceTest("triangle", 9, 9)).points[2]
     with pytest.raises(palate.InputError, match="16 right answers from 15"):
         DifferenceTest("triangle", 16, 15)
