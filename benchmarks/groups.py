@@ -12,7 +12,7 @@ import pandas as pd
 from benchmarks.measures import Table
 from palate.analysis import analyze
 from palate.insights.launch.shelf import SHARE, shelf
-from palate.insights.tastes.newcomers import short_test
+from palate.insights.newcomers.typing import short_test
 from palate.study.everyday import everyday
 from palate.study.simulator import simulate
 from palate.study.study import Study

@@ -11,17 +11,17 @@ import pandas as pd
 from benchmarks.measures import Table
 from benchmarks.panels import OTHERS, PANELS, read
 from palate.analysis import Analysis, analyze
-from palate.findings.overview.groups import who_likes_what
+from palate.findings.grades import UNCLEAR
 from palate.findings.subject import Subject
 from palate.insights.drivers.graded import graded_drivers
-from palate.insights.grades import UNCLEAR
 from palate.insights.group_means import group_means
-from palate.insights.launch.advice import NEARLY, RESAMPLES
-from palate.insights.launch.box_probabilities import box_probabilities
-from palate.insights.launch.shares import first_of, shelf_ratings
+from palate.insights.launch.first_choices import first_of, shelf_ratings
+from palate.insights.launch.reach.search import NEARLY, RESAMPLES
+from palate.insights.launch.reach.top_boxes import box_probabilities
 from palate.insights.liking import liking
+from palate.insights.overview import who_likes_what
 from palate.insights.tastes import certainty
-from palate.insights.tastes.subgroups import subgroups
+from palate.insights.topline.subgroups import subgroups
 from palate.study.rating_scale import top_box
 from palate.study.scale_use import normalised
 from palate.study.study import Study

@@ -11,10 +11,9 @@ from joblib import Parallel, delayed
 from benchmarks.markets import BEEF, DESIGNS
 from benchmarks.measures import Table, true_reach
 from palate.analysis import analyze
-from palate.insights.grades import GRADES, grade
-from palate.insights.launch.advice import NEARLY, Advice
-from palate.insights.launch.favourites import by_favourites
-from palate.insights.launch.top_boxes import turf
+from palate.findings.grades import GRADES, grade
+from palate.insights.launch.reach.report import Advice, by_favourites, turf
+from palate.insights.launch.reach.search import NEARLY
 from palate.insights.liking import liking
 from palate.study.everyday import NOISE, everyday, on_nine_points
 from palate.study.simulator import simulate

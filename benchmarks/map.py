@@ -11,7 +11,7 @@ from scipy import optimize, special, stats
 from benchmarks.measures import Table, timed
 from palate.analysis import Analysis, analyze
 from palate.arrays import Floats, Ints
-from palate.insights.tastes.preference_map import third_axis_pays
+from palate.insights.tastes.preference_map.geometry import third_axis_pays
 from palate.models.kernels import squared_distances
 from palate.models.luaces.unfolding import PLANE, SOLID, Unfolding
 from palate.models.suite import pooled_map

@@ -9,7 +9,7 @@ from sklearn.svm import LinearSVC
 
 from palate.analysis import Analysis
 from palate.arrays import Floats
-from palate.insights.launch.favourites import top_count
+from palate.insights.launch.reach.favourites import top_count
 from palate.study.ratings import Ratings
 from palate.study.simulator import NOISE, Market
 from palate.validation.held_out import Scorer

@@ -7,8 +7,7 @@ import numpy as np
 from benchmarks.measures import Table
 from palate.analysis import analyze
 from palate.insights.drivers.graded import grade_drivers
-from palate.insights.next_panel.next_panel_words import PEOPLE, PROBABILITY, PRODUCTS
-from palate.insights.next_panel.power import driver_power
+from palate.insights.next_panel.power import PEOPLE, PROBABILITY, PRODUCTS, driver_power
 from palate.planning.servings import serving_plan
 from palate.study.everyday import everyday
 

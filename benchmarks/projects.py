@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from benchmarks.biscuit_project import PROTOTYPE, biscuit_project
 from benchmarks.measures import Table
+from palate.findings.grades import UNCLEAR, grade
 from palate.insights.drivers.factors import factor_model
-from palate.insights.grades import UNCLEAR, grade
 from palate.insights.launch.untasted import Forecaster
-from palate.study.biscuit_project import PROTOTYPE, biscuit_project
 
 SEEDS = range(7000, 7200)
 

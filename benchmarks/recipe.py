@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measures import Table
-from palate.insights.launch.recipe import best_recipe
+from palate.insights.launch.recipe.report import best_recipe
 from palate.study.everyday import NOISE, on_nine_points
 from palate.study.recipe_demo import HIGH, LOW, Drink, factorial_recipes, recipe_study
 

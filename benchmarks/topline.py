@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measures import Table
-from palate.insights.topline.table import by_subgroup, of_everyone
+from palate.insights.topline.statistics import by_subgroup, of_everyone
 from palate.study.build import build_study
 
 PEOPLE, PRODUCTS, QUESTIONS, DEMOGRAPHICS = 1000, 10, 20, 30

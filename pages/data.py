@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from palate.charts.servings import servings_chart
 from palate.errors import counted
+from palate.insights.sample import servings_chart
 from palate.kinds.registry import kind_of, named
 from palate.reading.corrections import TABLES
 from palate.reading.study.reading import Reading

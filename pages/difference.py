@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from palate.findings.difference import difference
-from palate.insights.difference import DifferenceTest
+from palate.insights.difference.report import difference
+from palate.insights.difference.statistics import DifferenceTest
 from palate.kinds.reader import interpret
 from palate.reading.files.grid import Source
 from palate.reports import to_html

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from palate.findings.predictions import has_prototypes
+from palate.insights.launch.what_if.report import has_prototypes
 from ui import findings
 from ui.controls import launch, recipe, what_if
 from ui.state import guard

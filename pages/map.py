@@ -3,12 +3,11 @@
 import numpy as np
 import streamlit as st
 
-from palate.charts.preference_map import drawn_people
-from palate.charts.solid_map import solid_chart
 from palate.findings.finding import Finding
-from palate.findings.preference_map import preference_map, selection
-from palate.insights.tastes import map_words
-from palate.insights.tastes import preference_map as reading
+from palate.insights.tastes.preference_map import geometry as reading
+from palate.insights.tastes.preference_map import report as map_words
+from palate.insights.tastes.preference_map.chart import drawn_people, solid_chart
+from palate.insights.tastes.preference_map.report import preference_map, selection
 from palate.models.fitted import Fitted
 from ui import show
 from ui.controls import map as controls

@@ -5,9 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from palate.findings.comparison import compared_models
 from palate.findings.subject import Subject
-from palate.insights.comparison.cross_validation import HONEST, PROTOCOLS, Comparison, compare, paper_layout
+from palate.insights.comparison.cross_validation import HONEST, PROTOCOLS, Comparison, compare
+from palate.insights.comparison.report import models_compared, paper_layout
 from palate.progress import Progress, part
 from palate.storage import Project
 from ui import findings, show
@@ -85,7 +85,7 @@ busy = jobs.watch(fitting.COMPARISON)
 if found := done.get(aspect):
     frame = findings.Frame()
     frame.top = top
-    frame.draw(cached(compared_models, Subject(project.study, aspect, once=workspace.cached), found))
+    frame.draw(cached(models_compared, Subject(project.study, aspect, once=workspace.cached), found))
     if protocol != HONEST:
         with frame.picture:
             show.table(paper_layout(list(done.values())), "the papers' table", decimals=1)

@@ -4,13 +4,12 @@ import streamlit as st
 
 from palate.charts.drawing import thumbnail
 from palate.errors import counted
-from palate.findings.finding import Lacking
-from palate.findings.overview.answer import WINNER, Answer
-from palate.findings.overview.pictures import picture
-from palate.findings.small_tests import result
+from palate.findings.finding import WINNER, Answer, Lacking
+from palate.findings.grades import MEANING, percent
 from palate.findings.subject import Subject
 from palate.insights.cautions import cautions, reading_warnings
-from palate.insights.grades import MEANING, percent
+from palate.insights.league.small_tests import result
+from palate.insights.overview import picture
 from palate.kinds.findings import kind_in, places_of
 from ui import findings, show
 from ui.controls import classical

@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from palate.findings.panel import check_of, expert_check
 from palate.findings.subject import Subject
+from palate.insights.panel.report import check_of, expert_check
 from ui import findings, show
 from ui.panel import checks, exclusions
 from ui.state import guard

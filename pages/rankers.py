@@ -2,10 +2,7 @@
 
 import streamlit as st
 
-from palate.charts.people import ranking_chart
-from palate.findings.tastes import rankers
-from palate.insights.tastes.people import ranking
-from palate.insights.tastes.people_words import person_sentence, ranking_sentence
+from palate.insights.rankers import person_sentence, rankers, ranking, ranking_chart, ranking_sentence
 from palate.models.settings import KERNELS
 from ui import findings, show
 from ui.controls import method

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from palate.insights.tastes import verdict_words
+from palate.insights.tastes import report as verdict_words
 from ui import findings, show
 from ui.controls import grouping, method, newcomers
 from ui.state import guard

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from palate.charts.sensory_map import spider
-from palate.findings import sensory as described
 from palate.findings.subject import Subject
 from palate.insights.panel.sensory_map import sensory_map
+from palate.insights.sensory import report as described
+from palate.insights.sensory.report import spider
 from palate.kinds.findings import places_of
 from ui import findings, show
 from ui.controls import classical, letters

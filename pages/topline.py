@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from palate.findings import topline
 from palate.findings.subject import Subject
 from palate.insights.cautions import weighting
+from palate.insights.topline import report as topline
 from palate.kinds.findings import places_of
 from ui import findings, show
 from ui.controls import letters
@@ -22,7 +22,9 @@ def spread(subject: Subject) -> None:
 def subgroups(subject: Subject) -> None:
     names = dict.fromkeys([*topline.dividing_demographics(subject), *subject.study.consumers.columns])
     Frame().draw(
-        cached(topline.side_by_side, subject, show.pick("Demographic", names, "demographic", width=320))
+        cached(
+            topline.subgroups_side_by_side, subject, show.pick("Demographic", names, "demographic", width=320)
+        )
     )
 
 

@@ -43,7 +43,7 @@ RESULTS = {
     "launch.turf": ("analysis", "steps", CURVE),
     "launch.best_range": ("analysis", "steps", CURVE),
     "launch.best_recipe": ("recipes", "table", "Recipe|Change|Nearly as good from|Nearly as good to|Least tasted"),
-    "drivers.drivers": ("analysis", "table", f"Group|Attribute or factor|Grade|Chance (%)|Liked|Effect|{ENDS}|r|p-value"),
+    "drivers.drivers": ("analysis", "table", f"Group|Attribute or factor|Grade|Chance (%)|Liked|Effect|{ENDS}|r"),
     "drivers.conjoint": ("recipes", "worths", f"Group|Factor|Level|Part-worth|{ENDS}|Confounded with"),
     "drivers.penalties.penalties": ("study", "table", f"Group|{PENALTY}"),
     "drivers.penalties.lifts": ("study", "table", f"Group|{LIFT}"),

@@ -10,20 +10,19 @@ import pandas as pd
 
 from palate.convergence import watching
 from palate.errors import InputError, counted, listing
-from palate.findings import notebook
-from palate.findings.finding import Finding
-from palate.findings.overview.answer import Answer
+from palate.findings import finding as notebook
+from palate.findings.choices import Choices, Trial
+from palate.findings.finding import Answer, Finding
 from palate.findings.subject import Subject, Untasted
 from palate.insights.cautions import cautions
-from palate.insights.choices import Choices, Trial
-from palate.insights.drivers.deciles import decile_table
+from palate.insights.deciles.report import decile_table
 from palate.insights.drivers.graded import graded_drivers
-from palate.insights.launch.expected_ratings import expected_ratings
+from palate.insights.groups.names import with_names
+from palate.insights.groups.solutions import solutions
+from palate.insights.launch.untasted import expected_ratings
+from palate.insights.newcomers.typing import assign
 from palate.insights.tastes.certainty import groups_gain
-from palate.insights.tastes.names import with_names
-from palate.insights.tastes.newcomers import assign
-from palate.insights.tastes.solutions import solutions
-from palate.insights.tastes.subgroups import dividing
+from palate.insights.topline.subgroups import dividing
 from palate.kinds.findings import answers, finding_on, places_of
 from palate.kinds.registry import kind_of
 from palate.models.fitted import Fitted, Setup
@@ -53,7 +52,7 @@ class Analysis(Fitted):
         return f"<Analysis of {self._title}: {self.verdict}>"
 
     def _repr_html_(self) -> str:
-        return notebook.html("analysis", self._title, self.answers)
+        return notebook.notebook_html("analysis", self._title, self.answers)
 
     @property
     def _title(self) -> str:

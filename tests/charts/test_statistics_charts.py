@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 
 import palate
-from palate.charts import drawing, panel
-from palate.charts.demographics import demographics_chart
-from palate.charts.league import league_bars
-from palate.charts.penalties import answer_bars, leading_answers
-from palate.charts.sensory_map import biplot, spider
-from palate.insights.drivers.penalties import lifts, penalties
-from palate.insights.league.standings import league
+from palate.charts import drawing
+from palate.insights.drivers.penalties.pooled import lifts, penalties
+from palate.insights.drivers.penalties.report import answer_bars, leading_answers
+from palate.insights.groups.report import demographics_chart
+from palate.insights.league.report import league, league_bars
+from palate.insights.panel import report as panel
 from palate.insights.panel.experts import check_experts
 from palate.insights.panel.raters import check_raters
 from palate.insights.panel.sensory_map import sensory_map
 from palate.insights.panel.serving_order import serving_order
+from palate.insights.sensory.report import biplot, spider
 from palate.insights.tastes.demographics import who_is_in
 from tests.panels import degenerate_studies, segments_of, study_of
 

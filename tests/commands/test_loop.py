@@ -8,8 +8,7 @@ import pytest
 
 import palate
 from palate.cli import main
-from palate.insights.choices import Choices
-from palate.insights.launch.recipe_brief import Brief, Limit
+from palate.findings.choices import Brief, Choices, Limit
 from palate.study.recipe_demo import LEVELS, recipe_study
 
 SUGAR, ACID, MANGO = LEVELS

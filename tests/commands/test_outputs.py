@@ -8,10 +8,10 @@ from scipy import stats
 
 import palate
 from palate.cli import main
-from palate.findings.outputs import classical_tables
-from palate.insights.league.overall_test import ranking_test
+from palate.insights.league.report import ranking_test
 from palate.insights.league.small_tests import SmallTest, outcome, small_test
 from palate.kinds.findings import places_of, why_not
+from palate.kinds.outputs import classical_tables
 from palate.reports import FORMATS, describe
 from palate.reports.assembly import subject_of
 from tests.insights.drivers.test_part_worths import DESIGN, panel

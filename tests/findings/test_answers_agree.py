@@ -6,19 +6,18 @@ import pandas as pd
 import pytest
 
 import palate
-from palate.findings.cata import must_have_terms
-from palate.findings.outputs import effects_table, league_table
-from palate.findings.overview.groups import who_likes_what
-from palate.findings.overview.pictures import picture
+from benchmarks.biscuit_project import COMPETITOR, PROTOTYPE, biscuit_project
+from palate.findings.grades import grade
+from palate.findings.phrasing import named
 from palate.findings.subject import Subject
+from palate.insights.cata.report import must_have_terms
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.drivers.part_worths import conjoint
-from palate.insights.grades import grade
 from palate.insights.group_means import means_of
-from palate.insights.launch.what_if import usual_rivals
-from palate.insights.league.standings import league
-from palate.insights.phrasing import named
-from palate.study.biscuit_project import COMPETITOR, PROTOTYPE, biscuit_project
+from palate.insights.launch.what_if.outlook import usual_rivals
+from palate.insights.league.report import league
+from palate.insights.overview import picture, who_likes_what
+from palate.kinds.outputs import effects_table, league_table
 from palate.study.demos import DEMOS
 from tests.panels import PANELS, public
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import palate
-from palate.findings.difference import difference
-from palate.insights.difference import DifferenceTest
+from palate.insights.difference.report import difference
+from palate.insights.difference.statistics import DifferenceTest
 from palate.kinds.reader import interpret
 from palate.planning.difference import difference_plan, tasters_needed
 from palate.reading.corrections import Corrections

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import palate
-from palate.insights.grades import grade, percent, probability_of_effect
+from palate.findings.grades import grade, percent, probability_of_effect
 from palate.insights.liking import liking
 from tests.panels import study_of
 

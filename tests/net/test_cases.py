@@ -10,20 +10,20 @@ import pytest
 
 import palate
 from palate.cli import main
-from palate.findings.difference import difference
-from palate.findings.next_panel import prototypes_of
+from palate.findings.choices import Choices
 from palate.findings.subject import Subject
-from palate.insights.choices import Choices
-from palate.insights.difference import DifferenceTest
+from palate.insights.difference.report import difference
+from palate.insights.difference.statistics import DifferenceTest
 from palate.insights.drivers.graded import grade_drivers
 from palate.insights.launch import Brief, Cost, Limit, best_range
 from palate.insights.league import league, product_test
-from palate.insights.league.control import against_control
-from palate.insights.league.parity import parity
+from palate.insights.league.parity import against_control, parity
 from palate.insights.liking import liking
+from palate.insights.next_panel.report import prototypes_of
+from palate.insights.rankers import ranking
 from palate.insights.sensory.profile import profile
-from palate.insights.tastes.people import ranking
-from palate.insights.tastes.subgroups import subgroups
+from palate.insights.sensory.report import design_cautions
+from palate.insights.topline.subgroups import subgroups
 from palate.kinds.findings import answers, finding_on
 from palate.reports import describe
 from palate.storage import Project
@@ -105,10 +105,10 @@ def test_weeks_over_which_products_change_are_no_replicates():
     assert sour[["Alpha 0", "Bravo 0", "Alpha 8", "Bravo 8"]].tolist() == pytest.approx(
         [2.7, 6.9, 7.5, 2.6], abs=0.06
     )
-    pooled = profile(read("pfweek", kind="profile", role={"Week": "replicate"}))
+    pooled = read("pfweek", kind="profile", role={"Week": "replicate"})
     assert (
-        len(pooled.means) == 2
-        and "changed against each other between replicates on Sour" in pooled.cautions[0]
+        len(profile(pooled).means) == 2
+        and "changed against each other between replicates on Sour" in design_cautions(pooled)[0]
     )
 
 

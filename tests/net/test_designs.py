@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 
 import palate
-from palate.findings.outputs import classical_tables, profile_tables
 from palate.findings.subject import Subject
 from palate.insights.league import league
 from palate.insights.liking import liking
 from palate.insights.sensory.profile import profile
+from palate.insights.sensory.report import profile_tables
 from palate.kinds.findings import answers, finding_on, places_of
+from palate.kinds.outputs import classical_tables
 from palate.kinds.registry import kind_of
 from palate.reports import FORMATS
 from palate.reports.assembly import report_on

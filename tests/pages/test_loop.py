@@ -3,11 +3,10 @@ from dataclasses import replace
 import pytest
 
 import palate
-from palate.findings.places import PANEL_PLACES as PLACES
+from palate.findings.choices import Brief, Choices, Limit
 from palate.findings.subject import Subject
-from palate.insights.choices import Choices
-from palate.insights.launch.recipe_brief import Brief, Limit
 from palate.kinds.findings import answers
+from palate.kinds.places import PANEL_PLACES as PLACES
 from palate.reports.lab_sheets import serving_sheet
 from palate.study.recipe_demo import LEVELS, recipe_study
 from tests.pages.conftest import at_address, labelled, rerun, restart, said

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import palate
-from palate.insights.league.standings import league
+from palate.insights.league.report import league
 from palate.storage import Project
 from tests.net.designs import DESIGNS, PROFILES
 from tests.net.sentences import FAULTS

@@ -9,7 +9,7 @@ import pytest
 
 import palate
 from palate import storage
-from palate.insights.launch.top_boxes import turf
+from palate.insights.launch.reach.report import turf
 from palate.kinds.reader import interpret
 from palate.reading.corrections import Corrections
 from palate.reading.files.grid import Source

@@ -10,12 +10,12 @@ import pandas as pd
 from scipy.stats import t as student
 
 import palate
+from palate.insights.cata.statistics import cata, correspondence
 from palate.insights.league import league, outcome, product_test, ranking_test
 from palate.insights.liking import liking
 from palate.insights.panel.sensory_map import sensory_map
-from palate.insights.sensory.cata import cata, correspondence
 from palate.insights.sensory.profile import profile
-from palate.insights.tastes.subgroups import subgroups
+from palate.insights.topline.subgroups import subgroups
 from palate.stats.letters import Letters
 from palate.stats.significance import kish
 

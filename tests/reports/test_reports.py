@@ -11,11 +11,11 @@ import pytest
 from pptx import Presentation
 
 import palate
-from palate.findings.penalties import just_about_right
 from palate.findings.subject import Subject
-from palate.findings.topline import spread
-from palate.insights.launch.top_boxes import turf
-from palate.insights.league.standings import league
+from palate.insights.drivers.penalties.report import just_about_right
+from palate.insights.launch.reach.report import turf
+from palate.insights.league.report import league
+from palate.insights.topline.report import spread
 from palate.reports import FORMATS, describe
 from palate.reports.tables import to_csv
 from tests.panels import HARD_STUDIES, HOSTILE, expert_scores, hard_analysis, study_of

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from palate.insights.tastes.tree_clusters import node_table
+from palate.insights.cluster_tree import node_table
 from palate.models.suite import MODELS
 
 HERE = Path(__file__).parent

@@ -6,8 +6,7 @@ import pytest
 
 import palate
 from palate import Exclusions, InputError, Settings, storage
-from palate.insights.choices import Choices
-from palate.insights.launch.recipe_brief import Brief, Limit
+from palate.findings.choices import Brief, Choices, Limit
 from palate.reading.corrections import Corrections
 from palate.reading.files.grid import Source
 from palate.storage import Project

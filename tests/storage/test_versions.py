@@ -3,7 +3,7 @@ import json
 import pytest
 
 from palate import InputError, storage
-from palate.insights.tastes.verdict_words import candidate_table
+from palate.insights.tastes.report import candidate_table
 from palate.models.pooled import verdict
 from palate.storage import FORMAT_VERSION, versions
 from tests.storage.files import assert_same, fixture, npy, opened, zipped

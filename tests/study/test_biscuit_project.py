@@ -1,6 +1,6 @@
 import numpy as np
 
-from palate.study.biscuit_project import COMPETITOR, PROTOTYPE, biscuit_project
+from benchmarks.biscuit_project import COMPETITOR, PROTOTYPE, biscuit_project
 from palate.study.design import designed_factors
 
 

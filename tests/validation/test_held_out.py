@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import palate
-from palate.insights.comparison.cross_validation import compare, paper_layout
+from palate.insights.comparison.cross_validation import compare
+from palate.insights.comparison.report import paper_layout
 from palate.models.compared_models import compared_models
 from palate.validation.scores import PairErrors
 from palate.validation.splits import consumer_folds, product_folds, rating_folds

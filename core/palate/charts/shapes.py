@@ -8,7 +8,8 @@ import pandas as pd
 
 from palate.arrays import Floats
 from palate.charts.labels import SIDES, clipped, fanned, spaced_labels, width
-from palate.charts.style import ACCENT, GREY
+from palate.charts.style import ACCENT, GREY, colour
+from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import HIGH, LOW
 
 MOST_BARS, FEWEST_ROWS = 30, 4
@@ -158,3 +159,10 @@ def labelled_map(
     )
     lines = [*lines, *(Line(GREY, np.array([[0, 0], tip]), arrow=True) for tip in tips if arrows)]
     return Scatter(series, low, high, key, lines, axes)
+
+
+def group_colours(segments: list[str]) -> dict[str, str]:
+    """The whole market is grey beside its segments, and takes the accent when it stands alone."""
+    if len(segments) == 1:
+        return {WHOLE_MARKET: ACCENT, segments[0]: ACCENT}
+    return {WHOLE_MARKET: GREY} | {name: colour(index) for index, name in enumerate(segments)}

@@ -69,13 +69,13 @@ def write_results(args: Namespace, reading: "Reading") -> None:
 
 def _of_study(args: Namespace, source: "Study") -> tuple["Results", "Work", dict[str, bytes]]:
     from palate.analysis import analyze, can_be_fitted
-    from palate.findings.panel import expert_check
+    from palate.findings.choices import Choices
     from palate.findings.subject import Subject
-    from palate.insights.choices import Choices
-    from palate.insights.drivers.deciles import levels_of
+    from palate.insights.panel.report import expert_check
     from palate.kinds.registry import kind_of
     from palate.reports.lab_sheets import feedback_sheets
     from palate.storage import Project, Work
+    from palate.study.bands import levels_of
 
     settings, aspect, factors = settings_from(args), source.aspect(), vars(args).get("factor")
     project = Project(source, settings, aspect or None)

@@ -26,9 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from palate.commands.out import Out
-    from palate.findings.working_with_groups import short_test_of
     from palate.insights.liking import liking
-    from palate.insights.tastes.newcomers import assign
+    from palate.insights.newcomers.report import short_test_of
+    from palate.insights.newcomers.typing import assign
     from palate.kinds.findings import finding_on
     from palate.reports.assembly import subject_of
     from palate.reports.typing_workbook import typing_workbook

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from palate.commands.console import warn
 
 if TYPE_CHECKING:
+    from palate.findings.choices import Choices
     from palate.findings.subject import Subject
-    from palate.insights.choices import Choices
     from palate.storage import Project
     from palate.study.study import Study
 
@@ -76,8 +76,8 @@ def stated(args: Namespace, study: "Study") -> "Study":
 
 def choices_from(args: Namespace, study: "Study", aspect: str, kept: "Choices") -> "Choices":
     """`kept` with the flags that were given. One that the study cannot meet is refused."""
-    from palate.findings.outputs import check_choices
-    from palate.insights.choices import Choices
+    from palate.findings.choices import Choices
+    from palate.kinds.outputs import check_choices
 
     flags = {name: vars(args).get(name) for name in ("benchmark", "margin", "reach")}
     flags |= {"size": vars(args).get("range"), "title": vars(args).get("title") or None}

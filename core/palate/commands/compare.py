@@ -23,7 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from palate.commands.out import Out
-    from palate.insights.comparison.cross_validation import compare, paper_layout
+    from palate.insights.comparison.cross_validation import compare
+    from palate.insights.comparison.report import paper_layout
     from palate.reports.tables import to_csv
 
     out = Out(args, [f"{name}.csv" for name in ("comparison", *args.protocol)])

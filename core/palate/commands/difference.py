@@ -40,7 +40,7 @@ def run(args: Namespace) -> None:
         _plan(args)
         return
     from palate.commands.out import Out
-    from palate.insights.difference import DifferenceTest
+    from palate.insights.difference.statistics import DifferenceTest
     from palate.kinds.difference import results_of
 
     if [args.correct, args.of].count(None) != (2 if args.ratings else 0):

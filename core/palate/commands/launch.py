@@ -19,10 +19,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from palate.findings.launch import advised_range, range_of_products
-    from palate.insights.grades import grade, percent
-    from palate.insights.launch.advice import REACH
-    from palate.insights.launch.top_boxes import ADDS, Turf
+    from palate.findings.grades import grade, percent
+    from palate.insights.launch.reach.report import Turf, advised_range, range_of_products
+    from palate.insights.launch.reach.search import REACH
+    from palate.insights.launch.reach.top_boxes import ADDS
     from palate.kinds.findings import kind_in
     from palate.storage import load
 

@@ -41,6 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from palate.insights.next_panel.power import driver_power, segment_power
+    from palate.insights.next_panel.report import power_to_settle
     from palate.kinds.reader import read_study
     from palate.planning.panel_size import panel_size, spread_of
     from palate.storage import Project, load
@@ -68,6 +69,6 @@ def run(args: Namespace) -> None:
         figures["chances"] = power.table.set_axis(
             ["consumers", "products", "chance", "low", "high"], axis=1
         ).to_dict("records")
-        sentences += [power.finding, power.table.round().astype(int).to_string(index=False)]
+        sentences += [power_to_settle(power).finding, power.table.round().astype(int).to_string(index=False)]
     warn(warnings)
     print(json.dumps(figures, indent=2) if args.json else "\n\n".join(sentences))

@@ -18,8 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from palate.findings.shelf import NOT_SALES, shares_of_shelf
-    from palate.insights.launch.shelf import COUNTED, SHARE, shelf
+    from palate.insights.launch.shelf import COUNTED, NOT_SALES, SHARE, shares_of_shelf, shelf
     from palate.reports.assembly import subject_of
     from palate.stats.significance import HIGH, LOW
     from palate.storage import load

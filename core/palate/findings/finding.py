@@ -1,15 +1,26 @@
-"""What a finding says, whatever form it takes. All text here is plain; each form escapes it in its own way."""
+"""What a finding and an answer of the Overview say, whatever form they take. All text here is plain; each form
+escapes it in its own way."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from palate.charts.drawing import drawn
 from palate.charts.shapes import Bars, Scatter
-from palate.findings import notebook
+from palate.findings.grades import grade, percent
+
+WINNER, WHO, WHY, WHAT = "Which product wins?", "Who likes what?", "Why?", "What should we make?"
+BEATS = "Which of ours beats the control?"
+DIFFER, ALIKE, TRUSTED = "How do the products differ?", "Which are alike?", "Can this panel be trusted?"
+TOPICS = {WINNER: "winner", BEATS: "winner", WHO: "groups", WHY: "drivers", WHAT: "advice"}
+TOPICS |= {DIFFER: "differences", ALIKE: "alike", TRUSTED: "panel"}
+MOST_ROWS = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,7 +60,7 @@ class Finding:
         return "\n- ".join([f"{self.topic}: {self.finding}", *self.cautions, *self.points])
 
     def _repr_html_(self) -> str:
-        return notebook.html("finding", self, notebook.MOST_ROWS)
+        return notebook_html("finding", self, MOST_ROWS)
 
     def _ipython_display_(self) -> None:
         from IPython.display import display
@@ -75,3 +86,74 @@ def needs(present: object, otherwise: str, page: str | None = None) -> None:
 def non_empty(*sentences: str | None) -> list[str]:
     """Keep the sentences that are neither None nor empty."""
     return [sentence for sentence in sentences if sentence]
+
+
+@dataclass(frozen=True, repr=False)
+class Answer:
+    """One question of the Overview, with its answer.
+
+    Attributes:
+        page: where to read on, or to give what is lacking.
+        points: a line for each group, or what supports the sentence.
+        probability: that the sentence is right; None where it cannot be known.
+        products: those that it puts forward, the foremost first.
+        answered: False where the sentence only says what the study lacks.
+        graded: False where it describes the data, and claims nothing that has a probability.
+        gist: what a card shows in place of the first point, where that alone would mislead.
+    """
+
+    question: str
+    sentence: str
+    page: str
+    points: Sequence[str] = ()
+    probability: float | None = None
+    products: tuple[str, ...] = ()
+    answered: bool = True
+    graded: bool = True
+    gist: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.probability is not None and math.isnan(self.probability):
+            object.__setattr__(self, "probability", None)
+
+    @property
+    def topic(self) -> str:
+        return TOPICS[self.question]
+
+    @property
+    def grade(self) -> str:
+        """`shown`, `likely` or `unclear`, from the probability alone."""
+        return grade(self.probability)
+
+    @property
+    def badge(self) -> str:
+        """Such as `Likely, 86%`. Empty where there is no answer."""
+        stated = percent(self.probability)
+        return (
+            (self.grade.capitalize() + ("" if stated is None else f", {stated}%"))
+            * self.answered
+            * self.graded
+        )
+
+    def summary(self) -> dict[str, Any]:
+        """Give the answer as an entry of `answers` in `summary.json`."""
+        return {
+            "topic": self.topic,
+            "sentence": self.sentence,
+            "grade": self.grade,
+            "chance": percent(self.probability),
+            "products": list(self.products),
+        }
+
+    def __repr__(self) -> str:
+        return f"{self.question} {self.sentence}" + f" ({self.badge})" * bool(self.badge)
+
+    def _repr_html_(self) -> str:
+        return notebook_html("answer", self)
+
+
+def notebook_html(macro: str, *arguments: object) -> str:
+    """One macro of `notebook.html`. Every text is escaped."""
+    loader = PackageLoader("palate.findings", ".")
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    return str(getattr(environment.get_template("notebook.html").module, macro)(*arguments))

@@ -4,15 +4,17 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
+from palate.findings.choices import Choices, Trial
 from palate.findings.finding import Lacking
-from palate.insights.choices import Choices, Trial
-from palate.insights.comparison.cross_validation import Comparison
 from palate.models.fitted import Fitted
 from palate.study.study import Study
+
+if TYPE_CHECKING:
+    from palate.insights.comparison import Comparison
 
 REMEMBERED = 200
 T = TypeVar("T")
@@ -57,7 +59,7 @@ class Subject:
     aspect: str
     fitted: Fitted | None = None
     choices: Choices = field(default_factory=Choices)
-    comparisons: tuple[Comparison, ...] = ()
+    comparisons: tuple["Comparison", ...] = ()
     once: Memo = field(default_factory=Memo)
     untasted: Untasted = field(default_factory=Untasted)
     wave: Study | None = None

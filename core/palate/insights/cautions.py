@@ -3,7 +3,7 @@
 import re
 
 from palate.errors import listing
-from palate.insights.tastes.changes import drift_between_sessions
+from palate.insights.newcomers.changes import drift_between_sessions
 from palate.models.diez.tree import LANDMARKS
 from palate.models.fitted import Fitted
 from palate.models.held_out_error import MOST_SCORED

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from palate.charts.dots import whiskers
+from palate.charts.drawing import whiskers
 from palate.charts.style import ACCENT, COLOURS, GREY, colour, faded, plain, styled
 from palate.intervals.classification import Classification
 from palate.intervals.experiments import Experiments

@@ -16,9 +16,9 @@ from palate.reading.table.column import Column
 from palate.study.study import Study
 
 if TYPE_CHECKING:
-    from palate.findings.overview.answer import Answer
-    from palate.findings.places import Place
+    from palate.findings.finding import Answer
     from palate.findings.subject import Subject
+    from palate.kinds.places import Place
 
 
 def _holds_terms(column: Column) -> bool:
@@ -60,12 +60,13 @@ class Cata(StudyKind):
         return not study.aspects and bool(study.cata)
 
     def questions(self) -> dict[str, Callable[["Subject"], "Answer"]]:
-        from palate.findings.overview import answer, descriptive
+        from palate.findings import finding as answer
+        from palate.insights import overview as descriptive
 
         return {answer.DIFFER: descriptive.how_terms_differ}
 
     def places(self) -> list["Place"]:
-        from palate.findings.places import CATA_PLACES
+        from palate.kinds.places import CATA_PLACES
 
         return CATA_PLACES
 
@@ -77,7 +78,7 @@ class Cata(StudyKind):
         )
 
     def results(self, content: "Subject") -> Results:
-        from palate.findings.outputs import cata_table, product_map
+        from palate.insights.cata.report import cata_table, product_map
 
         study, answers = content.study, self.answers(content)
         plane, explained = product_map(study)

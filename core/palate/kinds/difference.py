@@ -12,7 +12,7 @@ from palate.reading.study.reading import Reading
 from palate.study.questionnaire import LeftOut, Questionnaire
 
 if TYPE_CHECKING:
-    from palate.insights.difference import DifferenceTest
+    from palate.insights.difference.statistics import DifferenceTest
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Comparisons:
     warnings: list[str]
 
     def tests(self, limit: float | None = None) -> tuple["DifferenceTest", ...]:
-        from palate.insights.difference import DifferenceTest
+        from palate.insights.difference.statistics import DifferenceTest
 
         return tuple(
             replace(DifferenceTest.from_answers(each.test, each.table, limit), name=each.name)
@@ -71,7 +71,7 @@ class Difference(Kind):
 
 
 def results_of(tests: tuple["DifferenceTest", ...]) -> Results:
-    from palate.findings.difference import difference
+    from palate.insights.difference.report import difference
 
     entries, findings = [], list(map(difference, tests))
     for test, found in zip(tests, findings, strict=True):

@@ -1,11 +1,10 @@
 """A study's findings and pages, as its kind has them."""
 
 from palate.errors import InputError
-from palate.findings.finding import Finding, Lacking, needs
-from palate.findings.overview.answer import Answer
-from palate.findings.places import WITH_DEFAULTS, Place
+from palate.findings.finding import Answer, Finding, Lacking, needs
 from palate.findings.subject import Subject
 from palate.kinds.kind import StudyKind
+from palate.kinds.places import WITH_DEFAULTS, Place
 from palate.kinds.registry import kind_of
 
 OF_TASTES = ("segments", "map", "profiles", "rankers", "launch", "models")

@@ -13,9 +13,9 @@ from palate.study.questionnaire import Questionnaire
 from palate.study.study import Study
 
 if TYPE_CHECKING:
-    from palate.findings.overview.answer import Answer
-    from palate.findings.places import Place
+    from palate.findings.finding import Answer
     from palate.findings.subject import Subject
+    from palate.kinds.places import Place
 
 OF_LIKING = frozenset(("aspect", "scores", "best", "reverse", "no_preference"))
 OF_STUDIES = frozenset(option.name for _, option in OPTIONS.values()) - {"test", "trim_zeros"}

@@ -14,9 +14,9 @@ from palate.reading.study.reading import Reading
 from palate.study.study import Study
 
 if TYPE_CHECKING:
-    from palate.findings.overview.answer import Answer
-    from palate.findings.places import Place
+    from palate.findings.finding import Answer
     from palate.findings.subject import Subject
+    from palate.kinds.places import Place
 
 WHOLE_READING = "reading"
 
@@ -50,7 +50,11 @@ class Liking(StudyKind):
         return bool(study.aspects)
 
     def questions(self) -> dict[str, Callable[["Subject"], "Answer"]]:
-        from palate.findings.overview import advice, answer, drivers, groups, winner
+        from palate.findings import finding as answer
+        from palate.insights import overview as advice
+        from palate.insights import overview as drivers
+        from palate.insights import overview as groups
+        from palate.insights import overview as winner
 
         return {
             answer.WINNER: winner.winner,
@@ -60,7 +64,7 @@ class Liking(StudyKind):
         }
 
     def places(self) -> list["Place"]:
-        from palate.findings.places import PANEL_PLACES
+        from palate.kinds.places import PANEL_PLACES
 
         return PANEL_PLACES
 
@@ -72,8 +76,8 @@ class Liking(StudyKind):
         )
 
     def results(self, content: "Subject") -> Results:
-        from palate.findings import outputs
-        from palate.insights.tastes.verdict_words import headline
+        from palate.insights.tastes.report import headline
+        from palate.kinds import outputs
 
         study, aspect, fitted = content.study, content.aspect, content.fitted
         groups = fitted.grouped.membership if fitted else None
@@ -101,12 +105,12 @@ class SmallTest(Liking):
         return dict(list(super().questions().items())[:1])
 
     def places(self) -> list["Place"]:
-        from palate.findings.places import SMALL_TEST_PLACES
+        from palate.kinds.places import SMALL_TEST_PLACES
 
         return SMALL_TEST_PLACES
 
     def results(self, content: "Subject") -> Results:
-        from palate.findings.small_tests import result
+        from palate.insights.league.small_tests import result
 
         found, sentence = super().results(content), result(content).finding
         answers = [answer.summary() for answer in self.answers(content)]

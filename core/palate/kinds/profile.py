@@ -14,9 +14,9 @@ from palate.reading.vocabulary import has
 from palate.study.study import Study
 
 if TYPE_CHECKING:
-    from palate.findings.overview.answer import Answer
-    from palate.findings.places import Place
+    from palate.findings.finding import Answer
     from palate.findings.subject import Subject
+    from palate.kinds.places import Place
 
 _CONSUMERS = r"consumers?|respondents?|customers?|consommateur|consumidor|verbraucher|konsument"
 
@@ -52,7 +52,8 @@ class Profile(StudyKind):
         return study.ratings.empty
 
     def questions(self) -> dict[str, Callable[["Subject"], "Answer"]]:
-        from palate.findings.overview import answer, descriptive
+        from palate.findings import finding as answer
+        from palate.insights import overview as descriptive
 
         return {
             answer.DIFFER: descriptive.how_they_differ,
@@ -61,7 +62,7 @@ class Profile(StudyKind):
         }
 
     def places(self) -> list["Place"]:
-        from palate.findings.places import PROFILE_PLACES
+        from palate.kinds.places import PROFILE_PLACES
 
         return PROFILE_PLACES
 
@@ -73,9 +74,8 @@ class Profile(StudyKind):
         return f"{assessors} scored {products} on {counted(len(study.traits), 'attribute')}."
 
     def results(self, content: "Subject") -> Results:
-        from palate.findings.outputs import profile_tables
-        from palate.findings.panel import expert_check
-        from palate.findings.sensory import attributes
+        from palate.insights.panel.report import expert_check
+        from palate.insights.sensory.report import attributes, profile_tables
 
         study, check, answers = content.study, expert_check(content), self.answers(content)
         summary = {

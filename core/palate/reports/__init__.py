@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from palate.reports.assembly import describe
+    from palate.reports.deck import to_pptx
     from palate.reports.description import Report
-    from palate.reports.forms import FORMATS, to_html, to_pptx, to_xlsx
+    from palate.reports.forms import FORMATS
+    from palate.reports.web_page import to_html
+    from palate.reports.workbook import to_xlsx
 
 __all__ = ["FORMATS", "Report", "describe", "to_html", "to_pptx", "to_xlsx"]
 

@@ -9,20 +9,23 @@ import pandas as pd
 from palate import __version__
 from palate.analysis import Analysis
 from palate.errors import InputError, counted
-from palate.findings import comparison, difference, league, questionnaire, tastes
-from palate.findings.finding import Finding, non_empty
-from palate.findings.outputs import check_choices
-from palate.findings.overview.answer import WHAT
-from palate.findings.places import Part
+from palate.findings.choices import Choices
+from palate.findings.finding import WHAT, Finding, non_empty
+from palate.findings.grades import MEANING
+from palate.findings.phrasing import named
 from palate.findings.subject import Subject, Untasted
-from palate.findings.working_with_groups import WAVE
+from palate.insights import sample as questionnaire
 from palate.insights.cautions import cautions, reading_warnings, weighting
-from palate.insights.choices import Choices
+from palate.insights.comparison import report as comparison
 from palate.insights.comparison.cross_validation import Comparison
-from palate.insights.difference import DifferenceTest
-from palate.insights.grades import MEANING
-from palate.insights.phrasing import named
+from palate.insights.difference import report as difference
+from palate.insights.difference.statistics import DifferenceTest
+from palate.insights.league import parity as league
+from palate.insights.newcomers.report import WAVE
+from palate.insights.tastes import report as tastes
 from palate.kinds.findings import answers, kind_in, places_of
+from palate.kinds.outputs import check_choices
+from palate.kinds.places import Part
 from palate.kinds.registry import kind_of
 from palate.reports.about import SIMULATED, about, about_data, direction, methods, subtitle
 from palate.reports.description import Line, Report
@@ -126,7 +129,7 @@ def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
         sections,
         {
             name: table
-            for name, table in (appendix | questionnaire.tables(subject.study)).items()
+            for name, table in (appendix | questionnaire.questionnaire_tables(subject.study)).items()
             if len(table)
         },
         warnings,

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from palate.insights.panel.experts import FEEDBACK, ExpertCheck
-from palate.insights.panel.panel_words import feedback
+from palate.insights.panel.report import feedback
 from palate.planning.difference import DifferencePlan
 from palate.planning.servings import Plan
 from palate.reports.description import as_text, flat

@@ -6,7 +6,7 @@ from typing import Any
 
 from xlsxwriter.utility import xl_range, xl_range_abs, xl_rowcol_to_cell
 
-from palate.insights.tastes.newcomers import USUAL_SPREAD_WORTH, ShortTest
+from palate.insights.newcomers.typing import USUAL_SPREAD_WORTH, ShortTest
 from palate.reports.description import BRAND
 from palate.reports.workbook import new_book, write_cell
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from palate import __version__, limits
 from palate.analysis import Analysis
 from palate.errors import InputError
-from palate.insights.difference import DifferenceTest
-from palate.insights.tastes.names import NamedGroups
+from palate.insights.difference.statistics import DifferenceTest
+from palate.insights.groups.names import NamedGroups
 from palate.intervals.kept import KeptCurves
 from palate.reading.table.anonymous import plain_codes
 from palate.storage.archive import MANIFEST, check_limits, pack, unpack

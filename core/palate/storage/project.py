@@ -6,11 +6,11 @@ import pandas as pd
 
 from palate.analysis import Analysis
 from palate.errors import InputError
-from palate.insights.choices import Choices, Trial
+from palate.findings.choices import Choices, Trial
+from palate.findings.phrasing import in_words
 from palate.insights.comparison.cross_validation import Comparison
-from palate.insights.difference import DifferenceTest
-from palate.insights.phrasing import in_words
-from palate.insights.tastes.names import NamedGroups
+from palate.insights.difference.statistics import DifferenceTest
+from palate.insights.groups.names import NamedGroups
 from palate.intervals.kept import KeptCurves
 from palate.kinds.registry import kind_of
 from palate.models.fitted import Fitted, Setup

@@ -6,9 +6,8 @@ from typing import Any
 
 from palate.analysis import Analysis
 from palate.errors import InputError, counted, listing
-from palate.insights.choices import Choices
-from palate.insights.launch.recipe_brief import Brief
-from palate.insights.tastes.names import NamedGroups
+from palate.findings.choices import Brief, Choices
+from palate.insights.groups.names import NamedGroups
 from palate.models.fitted import Fitted
 from palate.models.settings import Settings
 from palate.reading.table.anonymous import plain_codes

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, TypeVar
 
 from palate.analysis import Analysis
-from palate.insights.tastes.names import NamedGroups, carried_names
+from palate.insights.groups.names import NamedGroups, carried_names
 
 MOST_LOST = 8
 T = TypeVar("T")

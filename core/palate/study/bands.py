@@ -6,11 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from palate.errors import InputError, listing
 from palate.stats.cuts import find_cuts
-from palate.study.study import is_factor
+from palate.study.study import Study, is_factor
 
 BAND_WORDS = {2: ["Low", "High"], 3: ["Low", "Medium", "High"]}
 GRADES = {"low": 1, "mid": 2, "medium": 2, "high": 3}
+FEWEST_AT_LEVEL, MOST_SUBGROUPS = 5, 12
+"""Rarer levels than these allow are pooled, or left out if they are still too few."""
+OTHERS = "All others"
+NOT_GIVEN = "(not given)"
 
 
 def as_levels(column: pd.Series, cuts: Sequence[float] | None = None) -> pd.Series:
@@ -60,3 +65,34 @@ def _band_names(cuts: list[str]) -> list[str]:
     spans = [f"up to {cuts[0]}", *map("{} to {}".format, cuts, cuts[1:]), f"over {cuts[-1]}"]
     words = BAND_WORDS.get(len(spans))
     return [f"{word} ({span})" for word, span in zip(words, spans, strict=True)] if words else spans
+
+
+def subgroup_levels(column: pd.Series) -> pd.Series:
+    """A demographic as an ordered categorical, with numbers in bands and rare levels pooled or left out."""
+    levels = as_levels(column)
+    counts = levels.value_counts(sort=False)
+    kept = counts.index.isin(counts[counts >= FEWEST_AT_LEVEL].nlargest(MOST_SUBGROUPS).index)
+    names = list(counts.index[kept])
+    if counts[~kept].sum() < FEWEST_AT_LEVEL:
+        return levels.cat.set_categories(names)
+    rare = levels.isin(counts.index[~kept])
+    return levels.cat.set_categories(list(dict.fromkeys([*names, OTHERS]))).mask(rare, OTHERS)
+
+
+def levels_of(study: Study, factor: str, cuts: Sequence[float] | None = None) -> pd.Series:
+    """Each product's level of a factor, or its band of a numeric descriptor."""
+    columns = study.description.columns
+    matches = [name for name in columns if name == factor] or [
+        name for name in columns if name.casefold() == factor.casefold()
+    ]
+    if not matches:
+        choices = (
+            f"Choose from {listing(columns, 30)}." if len(columns) else "Add a products table that has it."
+        )
+        raise InputError(f"The products have no factor or attribute {factor}. {choices}")
+    levels = as_levels(study.description[matches[0]], cuts)
+    if levels.isna().any():
+        levels = levels.cat.set_categories(list(dict.fromkeys([*levels.cat.categories, NOT_GIVEN]))).fillna(
+            NOT_GIVEN
+        )
+    return levels

@@ -5,8 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from palate.errors import InputError
-from palate.insights.drivers.liking_bands import Bands, suggest_bands
-from palate.insights.drivers.typed_cuts import typed_cuts
+from palate.insights.deciles.bands import Bands, suggest_bands, typed_cuts
 from palate.insights.liking import liking
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET

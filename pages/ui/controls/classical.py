@@ -7,13 +7,12 @@ from typing import Any
 
 import streamlit as st
 
-from palate.findings import penalties
+from palate.findings.choices import Choices
 from palate.findings.finding import Finding, Lacking, needs
-from palate.findings.league import against_benchmark, parity_of
-from palate.findings.part_worths import designed_factors
 from palate.findings.subject import Subject
-from palate.insights.choices import Choices
-from palate.insights.league.parity import tasted_products
+from palate.insights.drivers.part_worths import design_factors
+from palate.insights.drivers.penalties import report as penalties
+from palate.insights.league.parity import against_benchmark, parity_of, tasted_products
 from palate.kinds.findings import places_of
 from palate.study import design
 from ui import show
@@ -72,7 +71,7 @@ def designed(subject: Subject) -> None:
         current().update(lambda now: now.describing(replace(now.study, stated_factors=stated)))
         st.rerun()
     try:
-        frame.draw(cached(designed_factors, subject))
+        frame.draw(cached(design_factors, subject))
     except Lacking as lack:
         with frame.picture:
             show.info(str(lack))

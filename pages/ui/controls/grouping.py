@@ -6,15 +6,21 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from palate.charts.groups import group_colours
-from palate.charts.tree import similarity_chart
+from palate.charts.shapes import group_colours
 from palate.errors import InputError
 from palate.findings.subject import Subject
-from palate.findings.tastes import cluster_tree
-from palate.insights.tastes.group_words import STABILITY
-from palate.insights.tastes.portraits import sizes
-from palate.insights.tastes.tree_clusters import MOST_SHOWN, member_table, overlap, similarity, tree_clusters
-from palate.insights.tastes.tree_words import node_sentence, similarity_note
+from palate.insights.cluster_tree import (
+    MOST_SHOWN,
+    cluster_tree,
+    member_table,
+    node_sentence,
+    overlap,
+    similarity,
+    similarity_chart,
+    similarity_note,
+    tree_clusters,
+)
+from palate.insights.tastes.report import STABILITY, sizes
 from palate.models.fitted import Fitted
 from palate.models.segmentation import LONGEST_NAME
 from palate.models.settings import KERNELS, MOST_GROUPS, SETTINGS

@@ -6,12 +6,11 @@ from typing import Any
 import streamlit as st
 
 from palate.findings.finding import Lacking, needs
-from palate.findings.launch import range_of_products
-from palate.findings.shelf import shares_of_shelf
 from palate.findings.subject import Subject
-from palate.insights.launch.advice import FAVOURITES, TOP_TWO_BOXES
-from palate.insights.launch.shelf import MOST_PRODUCTS, audiences, usual_shelf
-from palate.insights.launch.top_boxes import reach_kinds
+from palate.insights.launch.reach.report import range_of_products
+from palate.insights.launch.reach.search import FAVOURITES, TOP_TWO_BOXES
+from palate.insights.launch.reach.top_boxes import reach_kinds
+from palate.insights.launch.shelf import MOST_PRODUCTS, audiences, shares_of_shelf, usual_shelf
 from palate.insights.liking import UNLINKED, liking
 from ui import events, show
 from ui.findings import Frame

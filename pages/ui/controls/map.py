@@ -6,9 +6,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from palate.charts.preference_map import ARROWS, IDEALS, LAYERS, SURFACE, map_chart
-from palate.insights.tastes import preference_map as reading
-from palate.insights.tastes.preference_map import Cells
+from palate.insights.tastes.preference_map import geometry as reading
+from palate.insights.tastes.preference_map.chart import ARROWS, IDEALS, LAYERS, SURFACE, map_chart
+from palate.insights.tastes.preference_map.geometry import Cells
 from palate.models.fitted import Fitted
 from palate.study.bands import as_levels
 from ui import show

@@ -6,10 +6,11 @@ from functools import partial
 import streamlit as st
 
 from palate.errors import InputError
-from palate.findings import working_with_groups as groups
 from palate.findings.subject import Subject
+from palate.insights.groups.solutions import solutions_of, solutions_side_by_side
 from palate.insights.liking import liking
-from palate.insights.tastes.newcomers import Newcomers
+from palate.insights.newcomers.report import short_test_of, typed_people, typing_test
+from palate.insights.newcomers.typing import Newcomers
 from palate.kinds.reader import interpret_later
 from palate.reading.files.grid import Source
 from palate.reports.typing_workbook import typing_workbook
@@ -22,8 +23,8 @@ from ui.state.workspace import cached, current
 
 
 def solutions(subject: Subject) -> None:
-    frame, found = Frame(), groups.solutions_of(subject)
-    frame.draw(cached(groups.side_by_side, subject))
+    frame, found = Frame(), solutions_of(subject)
+    frame.draw(cached(solutions_side_by_side, subject))
     with frame.top, st.container(horizontal=True):
         for count in dict.fromkeys([*found.fits, found.recommended]):
             in_use = count == subject.analysis.n_segments
@@ -35,8 +36,8 @@ def solutions(subject: Subject) -> None:
 
 
 def short_test(subject: Subject) -> None:
-    frame, test = Frame(), groups.short_test_of(subject)
-    frame.draw(cached(groups.typing_test, subject))
+    frame, test = Frame(), short_test_of(subject)
+    frame.draw(cached(typing_test, subject))
     workbook = partial(
         typing_workbook, test, subject.analysis.names, liking(subject.study, subject.aspect).scale
     )
@@ -58,7 +59,7 @@ def new_people(subject: Subject) -> None:
         st.button(
             "Remove these ratings", on_click=_keep, args=(None,), type="tertiary", icon=":material/close:"
         )
-        findings.draw(groups.new_people, subject)
+        findings.draw(typed_people, subject)
         return
     show.finding("Which group is a newcomer in, and what changed in a later wave?")
     upload = st.file_uploader(

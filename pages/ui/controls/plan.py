@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from palate.errors import InputError
-from palate.findings import next_panel
 from palate.findings.subject import Subject
+from palate.insights.next_panel import report as next_panel
 from palate.insights.next_panel.power import driver_power, segment_power
 from palate.kinds.findings import why_not
 from palate.planning.panel_size import panel_size, spread_of

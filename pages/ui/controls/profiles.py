@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from palate.findings.drivers import attribute_scatter, decile_scores, drivers_of, drivers_of_liking
 from palate.findings.subject import Subject
-from palate.insights.drivers.descriptors import plottable
+from palate.insights.deciles.report import decile_scores
+from palate.insights.drivers.report import attribute_scatter, drivers_of, drivers_of_liking, plottable
 from ui import show
 from ui.controls import bands
 from ui.findings import Frame

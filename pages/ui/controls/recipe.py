@@ -6,16 +6,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from palate.charts.recipe import surface_chart
 from palate.errors import listing
+from palate.findings.choices import Brief, Cost, Limit
 from palate.findings.finding import Lacking, needs
-from palate.findings.recipe import recipe_finding, recipe_of, shows_moves
 from palate.findings.subject import Subject
-from palate.insights.launch.recipe import Recipe
-from palate.insights.launch.recipe_brief import Brief, Cost, Limit
-from palate.insights.launch.recipe_slices import by_effect, partners
-from palate.insights.launch.recipe_surface import MOST_CURVED
-from palate.insights.launch.recipe_variables import NO_NUMBERS, changeable, suggested
+from palate.insights.launch.recipe.chart import by_effect, partners, surface_chart
+from palate.insights.launch.recipe.report import Recipe, recipe_finding, recipe_of, shows_moves
+from palate.insights.launch.surface import MOST_CURVED
+from palate.insights.launch.variables import NO_NUMBERS, changeable, suggested
 from palate.insights.liking import UNLINKED, liking
 from ui import show
 from ui.controls import plan

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from palate.errors import InputError
-from palate.insights.phrasing import named
+from palate.findings.phrasing import named
 from palate.study.roles import Roles
 from palate.study.study import Study
 from ui import show

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from palate.errors import InputError
-from palate.findings import next_panel
+from palate.insights.next_panel import report as next_panel
 from palate.planning.servings import MOST_CONSUMERS, MOST_SERVINGS, serving_plan, typed_products
 from palate.progress import Progress, silent
 from palate.reports.lab_sheets import answer_workbook, serving_sheet

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from palate.charts.preference_map import map_chart, with_new_products
 from palate.errors import InputError
-from palate.findings import predictions
 from palate.findings.finding import Lacking
 from palate.findings.subject import Subject, Untasted
-from palate.insights.launch.what_if import Outlook, adjustable, first_change
+from palate.insights.launch.what_if import report as predictions
+from palate.insights.launch.what_if.outlook import Outlook, adjustable, first_change
+from palate.insights.tastes.preference_map.chart import map_chart, with_new_products
 from palate.kinds.reader import read_products
 from palate.reading.files.grid import Source
 from ui import events, show
@@ -32,7 +32,7 @@ def prototypes(subject: Subject) -> None:
     frame = Frame(SIDE)
     with frame.side:
         _rivals(subject)
-    frame.draw(cached(predictions.prototypes, subject))
+    frame.draw(cached(predictions.untasted_prototypes, subject))
     _on_the_map(subject, predictions.prototypes_outlook)
 
 

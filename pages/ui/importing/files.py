@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from palate.errors import InputError
-from palate.insights import difference
+from palate.insights.difference import statistics as difference
 from palate.reading.corrections import TABLES
 from palate.reading.files.grid import Source
 from palate.storage import Work, work_from_bytes

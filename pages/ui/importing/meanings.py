@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from palate.findings import questionnaire
+from palate.findings.phrasing import named
+from palate.insights import sample as questionnaire
 from palate.insights.liking import liking
-from palate.insights.phrasing import named
 from palate.study.questionnaire import ANSWERS, ASPECTS, Question
 from palate.study.study import Study
 from ui import events, show

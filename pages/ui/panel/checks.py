@@ -4,12 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from palate.charts.panel import expert_grid
 from palate.errors import counted, listing
-from palate.findings import panel
 from palate.findings.subject import Subject
-from palate.insights.panel.panel_words import AGREEMENT, DISCRIMINATION, RELATIVE_ERROR
-from palate.insights.panel.traits import SEPARATES
+from palate.insights.panel import report as panel
+from palate.insights.panel.experts import AGREEMENT, DISCRIMINATION, RELATIVE_ERROR, SEPARATES
+from palate.insights.panel.report import expert_grid
 from palate.reports.lab_sheets import feedback_sheets
 from palate.storage import Project
 from ui import show
@@ -29,7 +28,7 @@ MEASURES = {
 
 def experts(project: Project, subject: Subject) -> None:
     check, frame = panel.expert_check(subject), Frame(0.6)
-    frame.draw(cached(panel.experts, subject))
+    frame.draw(cached(panel.experts_finding, subject))
     with frame.top:
         who = "expert" if len(check.flagged) == 1 else "experts"
         exclusions.offer(project, "experts", check.flagged, f"{who} {listing(check.flagged, 3)}")
@@ -56,7 +55,7 @@ def experts(project: Project, subject: Subject) -> None:
 
 def traits(project: Project, subject: Subject) -> None:
     table, frame = panel.expert_check(subject).traits, Frame()
-    frame.draw(cached(panel.traits, subject))
+    frame.draw(cached(panel.traits_finding, subject))
     if len(weak := list(table.index[~table[SEPARATES]])) < len(table):
         with frame.top:
             exclusions.offer(project, "traits", weak, counted(len(weak), "unclear attribute"))
@@ -64,7 +63,7 @@ def traits(project: Project, subject: Subject) -> None:
 
 def consumers(project: Project, subject: Subject) -> None:
     check, frame = panel.check_of(subject).raters, Frame()
-    frame.draw(cached(panel.consumers, subject))
+    frame.draw(cached(panel.consumers_finding, subject))
     with frame.top:
         doubtful = [*check.flat, *check.contradictory]
         exclusions.offer(project, "consumers", doubtful, counted(len(doubtful), "such consumer"))

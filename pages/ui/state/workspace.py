@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from palate.errors import InputError
+from palate.findings.choices import Choices
 from palate.findings.subject import Memo
-from palate.insights.choices import Choices
-from palate.insights.difference import DifferenceTest
+from palate.insights.difference.statistics import DifferenceTest
 from palate.intervals.kept import KeptCurves
 from palate.storage import Project, Work
 from palate.storage.autosave import Autosave

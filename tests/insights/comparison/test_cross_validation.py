@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 import palate
-from palate.insights.comparison.comparison_words import BY_ALGORITHM_1
-from palate.insights.comparison.cross_validation import compare
+from palate.insights.comparison.cross_validation import BY_ALGORITHM_1, compare
 from palate.models.compared_models import PAPER_MODELS
 from palate.models.luaces import algorithm1
 from tests.panels import study_of

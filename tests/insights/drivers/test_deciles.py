@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from palate.insights.drivers.deciles import deciles, points
-from palate.insights.tastes.preference_map import cells
+from palate.insights.deciles.report import deciles, points
+from palate.insights.tastes.preference_map.geometry import cells
 
 
 def test_the_top_tenth_gets_10_and_the_last_1():

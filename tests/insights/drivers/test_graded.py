@@ -7,8 +7,8 @@ from scipy import stats
 
 import palate
 from palate.insights.drivers import pls
-from palate.insights.drivers.descriptors import describe_drivers, drivers, scatter
 from palate.insights.drivers.graded import COLUMNS, grade_drivers
+from palate.insights.drivers.report import describe_drivers, drivers, scatter
 from palate.study.everyday import TRAITS, everyday
 from tests.panels import as_often_as_stated, long, public
 

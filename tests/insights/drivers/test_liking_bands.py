@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import binom
 
 from palate.errors import InputError
-from palate.insights.drivers.liking_bands import LEVEL, suggest_bands
+from palate.insights.deciles.bands import LEVEL, suggest_bands
 from palate.insights.liking import liking
 from palate.stats.cuts import METHODS, SUPERVISED
 from palate.study.simulator import simulate

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import palate
-from palate.insights.drivers.penalties import lifts, penalties
+from palate.insights.drivers.penalties.pooled import lifts, penalties
 from palate.stats import cluster_robust
 from tests.panels import as_often_as_stated, long, segments_of
 

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 import palate
-from palate.insights.drivers.penalties import penalties
-from palate.insights.drivers.penalty_words import DROP, LIFT, SHARE
+from palate.insights.drivers.penalties.pooled import DROP, LIFT, SHARE, penalties
 from palate.insights.drivers.product_penalties import lifts_by_product, penalties_by_product
 from palate.stats.significance import HIGH, LOW
 from tests.panels import long

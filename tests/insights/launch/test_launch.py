@@ -4,14 +4,15 @@ import pytest
 
 import palate
 from benchmarks.measures import true_reach
-from palate.insights.drivers.descriptors import drivers
-from palate.insights.launch.advice import REACH
-from palate.insights.launch.favourites import by_favourites
+from palate.insights.drivers.report import drivers
+from palate.insights.groups.report import portraits
 from palate.insights.launch.posterior_markets import Plausible
-from palate.insights.launch.what_if import adjustable, changed, rank_candidates, what_if
-from palate.insights.league.standings import league
+from palate.insights.launch.reach.report import by_favourites
+from palate.insights.launch.reach.search import REACH
+from palate.insights.launch.what_if.outlook import adjustable, changed
+from palate.insights.launch.what_if.report import rank_candidates, what_if
+from palate.insights.league.report import league
 from palate.insights.tastes.demographics import who_is_in
-from palate.insights.tastes.portraits import portraits
 
 
 def test_the_pair_is_nearly_the_best_and_its_reach_is_honest(beef):

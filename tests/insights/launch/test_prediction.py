@@ -7,23 +7,16 @@ import pytest
 from scipy import stats
 
 import palate
+from benchmarks.biscuit_project import COMPETITOR, PROTOTYPE, biscuit_project
 from palate.insights.launch.posterior_markets import Plausible
-from palate.insights.launch.recipe import best_recipe
-from palate.insights.launch.recipe_surface import MISFITS, Terms, fit_surface
+from palate.insights.launch.recipe.report import best_recipe
+from palate.insights.launch.surface import MISFITS, Quadratic, fit_surface
 from palate.insights.launch.untasted import Forecaster
-from palate.insights.launch.what_if import (
-    GAIN,
-    LIKING,
-    LIKING_HIGH,
-    LIKING_LOW,
-    PROBABILITY,
-    changed,
-    rank_candidates,
-    what_if,
-)
-from palate.insights.league.standings import MEAN, league
+from palate.insights.launch.what_if.outlook import GAIN, LIKING, LIKING_HIGH, LIKING_LOW, PROBABILITY, changed
+from palate.insights.launch.what_if.report import rank_candidates, what_if
+from palate.insights.league.report import league
+from palate.insights.league.statistics import MEAN
 from palate.stats.significance import HIGH, LOW
-from palate.study.biscuit_project import COMPETITOR, PROTOTYPE, biscuit_project
 from palate.study.recipe_demo import recipe_study
 from tests.insights.launch.test_recipe import SHARES, panel
 
@@ -52,7 +45,7 @@ def test_the_surface_is_the_model_average_that_a_plain_gaussian_process_gives():
     means, new, terms = (
         points[:, 0] + 0.2 * rng.normal(size=9),
         np.r_[0.8, -0.5, 0],
-        Terms.for_products(points, False),
+        Quadratic.for_products(points, False),
     )
     surface = fit_surface(points, terms, False, means, noise, np.zeros(9, int), 1, rng)
     x, (sizes, shares) = terms.at(np.vstack([points, new])), terms.prior(False)

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from scipy.spatial import Delaunay
 
 import palate
-from palate.insights.launch.recipe import best_recipe
-from palate.insights.launch.recipe_brief import Brief, Cost, Limit
-from palate.insights.launch.recipe_variables import mixture_parts
-from palate.insights.league.standings import league
-from palate.study.biscuit_project import COMPETITOR, biscuit_project
+from benchmarks.biscuit_project import COMPETITOR, biscuit_project
+from palate.findings.choices import Brief, Cost, Limit
+from palate.insights.launch.recipe.report import best_recipe
+from palate.insights.launch.variables import mixture_parts
+from palate.insights.league.report import league
 from palate.study.everyday import everyday
 from palate.study.recipe_demo import HIGH, LEVELS, LOW, Drink, factorial_recipes, recipe_study
 from tests.panels import long, public

@@ -9,14 +9,12 @@ from hypothesis import strategies as st
 
 import palate
 from palate.cli import main
-from palate.findings.launch import advised_range
+from palate.findings.choices import Choices
 from palate.findings.subject import Subject
-from palate.insights.choices import Choices
-from palate.insights.launch.advice import REACH
-from palate.insights.launch.box_probabilities import box_probabilities
 from palate.insights.launch.posterior_markets import share_with_interval
-from palate.insights.launch.range_search import contenders
-from palate.insights.launch.top_boxes import ADDS, ALONE, Turf, _luck, _resamples, turf
+from palate.insights.launch.reach.report import Turf, advised_range, turf
+from palate.insights.launch.reach.search import REACH, contenders
+from palate.insights.launch.reach.top_boxes import ADDS, ALONE, _optimism, _resamples, box_probabilities
 from palate.study.everyday import everyday
 from tests.panels import hard_analysis
 
@@ -61,14 +59,14 @@ def test_the_search_finds_what_trying_every_range_finds(seed, products, forcing)
     assert size == products
 
 
-def test_the_correction_takes_most_of_the_luck_from_the_best_of_like_products():
+def test_the_correction_takes_most_of_the_optimism_from_the_best_of_like_products():
     rng, plain, corrected = np.random.default_rng(0), [], []
     for _ in range(30):
         *_, pairs = islice(
             contenders((rng.random((1, 100, 10)) < 0.3).astype(np.float32), [], np.ones(100)), 2
         )
         plain.append(pairs.reached[:, 0].mean() - 0.51)
-        corrected.append(plain[-1] - _luck(pairs.reached, _resamples(100, rng)))
+        corrected.append(plain[-1] - _optimism(pairs.reached, _resamples(100, rng)))
     assert np.mean(plain) > 0.08 and abs(np.mean(corrected)) < np.mean(plain) / 2
 
 

@@ -5,8 +5,8 @@ from scipy import stats
 
 import palate
 from palate.insights.adjusted_means import adjusted_means
-from palate.insights.league.plain_means import plain_means
-from palate.insights.league.standings import league
+from palate.insights.league.report import league
+from palate.insights.league.statistics import plain_means
 from palate.stats.significance import margin, told_apart
 from palate.stats.two_way import two_way
 from palate.study.blocks import blocks

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 import palate
-from palate.insights.league.parity import parity
-from palate.insights.league.parity_words import BETTER, EQUAL, UNSURE, VERDICT, WORSE
+from palate.insights.league.parity import BETTER, EQUAL, UNSURE, VERDICT, WORSE, parity
 from tests.panels import as_often_as_stated, long
 
 

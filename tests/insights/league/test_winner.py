@@ -6,15 +6,15 @@ import pytest
 from scipy import stats
 
 import palate
-from palate.findings.outputs import league_table
-from palate.findings.overview.winner import BEATS, winner
+from palate.findings.finding import BEATS
+from palate.findings.grades import grade
 from palate.findings.subject import Subject
-from palate.insights.grades import grade
-from palate.insights.league.overall_test import product_test, ranking_test
-from palate.insights.league.parity import parity
-from palate.insights.league.parity_words import BETTER, VERDICT, WORSE
-from palate.insights.league.standings import league
+from palate.insights.league.parity import BETTER, VERDICT, WORSE, parity
+from palate.insights.league.report import league, ranking_test
+from palate.insights.league.statistics import product_test
 from palate.insights.liking import liking
+from palate.insights.overview import winner
+from palate.kinds.outputs import league_table
 from tests.panels import as_often_as_stated, degenerate_studies, long, study_of
 
 INPUTS = Path(__file__).parents[2] / "reading" / "inputs"

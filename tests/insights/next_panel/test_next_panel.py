@@ -3,11 +3,10 @@ import pandas as pd
 import pytest
 
 import palate
-from palate.findings.next_panel import prototypes_of
 from palate.findings.subject import Subject
 from palate.insights.next_panel import power
-from palate.insights.next_panel.next_panel_words import PEOPLE, PROBABILITY, PRODUCTS
-from palate.insights.next_panel.power import Crowd
+from palate.insights.next_panel.power import PEOPLE, PROBABILITY, PRODUCTS, Crowd
+from palate.insights.next_panel.report import power_to_settle, prototypes_of
 from palate.study.everyday import TRAITS, everyday
 from palate.study.scale_use import normalised
 
@@ -38,7 +37,7 @@ def test_a_driver_needs_products_more_than_people(panel):
 def test_segments_that_were_found_would_be_found_again(panel, monkeypatch):
     monkeypatch.setattr(power, "TIMES", (2,))
     found = power.segment_power(panel, trials=2)
-    assert found.table[PROBABILITY].tolist() == [100] and "as they seem" in found.finding
+    assert found.table[PROBABILITY].tolist() == [100] and "as they seem" in power_to_settle(found).finding
 
 
 def test_prototypes_part_the_descriptors_of_a_true_driver(panel):

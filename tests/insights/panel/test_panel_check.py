@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import palate
-from palate.insights.panel.overall import check_panel
+from palate.insights.panel.report import check_panel
 from tests.panels import expert_scores, long, study_of
 
 RANKS = np.random.default_rng(0).permuted(np.tile([1, 2, 3], (40, 1)), axis=1)

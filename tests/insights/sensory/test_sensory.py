@@ -7,13 +7,22 @@ from statsmodels.stats.contingency_tables import cochrans_q, mcnemar
 
 import palate
 from palate.findings.subject import Subject
-from palate.insights.panel.experts import check_experts
-from palate.insights.panel.panel_words import LEVEL_USED, feedback
+from palate.insights.cata.statistics import (
+    DROP,
+    GAP,
+    MUST_HAVE,
+    MUST_NOT,
+    cata,
+    correspondence,
+    gaps_from_ideal,
+    must_haves,
+)
+from palate.insights.panel.experts import LEVEL_USED, check_experts
+from palate.insights.panel.report import feedback
 from palate.insights.panel.sensory_map import sensory_map
-from palate.insights.sensory.cata import DROP, MUST_HAVE, MUST_NOT, cata, correspondence, must_haves
 from palate.insights.sensory.external_map import external_map
-from palate.insights.sensory.ideal import GAP, gaps_from_ideal
 from palate.insights.sensory.profile import profile
+from palate.insights.sensory.report import design_costs
 from palate.kinds.findings import answers
 from tests.panels import expert_scores, long
 
@@ -65,8 +74,8 @@ def test_gaps_and_unequal_replicates_are_allowed_for_and_their_cost_is_said():
     study = palate.build_study(None, experts=scores)
     found, check = profile(study), check_experts(study)
     assert found.means["trait0"].diff().dropna().to_numpy() == pytest.approx(1, abs=0.02)
-    assert "1 cell" in found.costs[0] and "unequal" in found.costs[1]
-    assert "one replicate" in profile(descriptive(values[:, :, :1])).costs[0]
+    assert "1 cell" in design_costs(study)[0] and "unequal" in design_costs(study)[1]
+    assert "one replicate" in design_costs(descriptive(values[:, :, :1]))[0]
     assert check.experts[LEVEL_USED].idxmax() == "4" and "above the panel" in " ".join(
         feedback(check.experts, check.traits, check.details, "4")
     )

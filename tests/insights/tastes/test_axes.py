@@ -1,10 +1,11 @@
 import numpy as np
 
 import palate
-from palate.findings import tastes
-from palate.findings.launch import range_of_products
+from palate.findings.choices import Choices
 from palate.findings.subject import Subject
-from palate.insights.choices import Choices
+from palate.insights.cluster_tree import cluster_tree
+from palate.insights.groups.report import groups_finding
+from palate.insights.launch.reach.report import range_of_products
 from palate.insights.tastes.axes import leading_axes
 from palate.kinds.findings import answers
 from palate.study.everyday import TRAITS
@@ -29,7 +30,7 @@ def test_the_overview_answers_what_it_can_before_the_fit_and_all_four_after(ever
     assert winner == early
     assert (who.grade, why.grade, what.page) == ("shown", "shown", "launch")
     assert "working groups" in who.sentence and len(who.points) == 2
-    favourites = tastes.groups(subject).tables["Groups"]["Favourites"]
+    favourites = groups_finding(subject).tables["Groups"]["Favourites"]
     for group, named in enumerate(favourites):
         best = market.utilities()[market.segment == group].mean(axis=0).argmax()
         assert market.study.products.index[best] in named
@@ -38,7 +39,7 @@ def test_the_overview_answers_what_it_can_before_the_fit_and_all_four_after(ever
 def test_the_page_says_why_the_tree_and_the_verdict_differ_on_ham(public_data):
     analysis = palate.analyze(public(public_data, "ham"))
     assert analysis.verdict == "continuum" and analysis.suite.tree.accepted
-    (why,) = tastes.cluster_tree(Subject(analysis.study, analysis.aspect, analysis)).points
+    (why,) = cluster_tree(Subject(analysis.study, analysis.aspect, analysis)).points
     assert "finds no segments" in why and "Believe it" in why
 
 

@@ -10,10 +10,10 @@ import pytest
 
 import palate
 from palate.insights.cautions import cautions
+from palate.insights.groups.solutions import solutions
 from palate.insights.launch.shelf import COUNTED, SHARE, shelf
-from palate.insights.tastes.newcomers import assign, short_test
-from palate.insights.tastes.solutions import solutions
-from palate.insights.tastes.waves import waves
+from palate.insights.newcomers.report import waves
+from palate.insights.newcomers.typing import assign, short_test
 from palate.reports.typing_workbook import TOP, typing_workbook
 from palate.study.everyday import everyday
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from palate.findings.preference_map import preference_map, selection
 from palate.findings.subject import Subject
 from palate.insights.liking import liking
-from palate.insights.tastes import map_words
-from palate.insights.tastes import preference_map as reading
+from palate.insights.tastes.preference_map import geometry as reading
+from palate.insights.tastes.preference_map import report as map_words
+from palate.insights.tastes.preference_map.report import preference_map, selection
 from palate.models.held_out_error import THREE_AXES
 from palate.validation.scores import PairErrors
 
@@ -91,7 +91,7 @@ def test_a_level_scattered_around_everyone_wins_only_the_papers_cells(beef):
 
 def test_a_map_no_better_than_guessing_names_no_product(small):
     analysis = with_errors(small[1], map=[2, 7])
-    assert "chance" in map_words.headline(analysis, reading.first_cells(analysis))
+    assert "chance" in map_words._headline(analysis, reading.first_cells(analysis))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import palate
-from palate.insights.tastes.subgroups import dividing, subgroups
+from palate.insights.topline.subgroups import dividing, subgroups
 from palate.stats.interaction import interaction_test
 from tests.panels import as_often_as_stated, degenerate_studies, long, public
 

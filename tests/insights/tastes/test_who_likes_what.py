@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 
 import palate
-from palate.findings import tastes
-from palate.findings.overview.groups import who_likes_what
+from benchmarks.biscuit_project import biscuit_project
+from palate.findings.grades import grade
 from palate.findings.subject import Subject
-from palate.insights.grades import grade
-from palate.insights.tastes import certainty, verdict_words
-from palate.insights.tastes.names import _by_ratings
-from palate.study.biscuit_project import biscuit_project
+from palate.insights.groups import report as tastes
+from palate.insights.groups.names import _by_ratings
+from palate.insights.overview import who_likes_what
+from palate.insights.tastes import certainty
+from palate.insights.tastes import report as verdict_words
 from tests.panels import study_of
 
 
@@ -67,7 +68,7 @@ def test_a_groups_favourite_and_table_are_its_members_means(everyday_panel):
     analysis = everyday_panel[1]
     rated = analysis.study.ratings.merge(analysis.groups)
     means = rated.pivot_table("liking", "product", "group", observed=True)
-    found = tastes.groups(subject_of(analysis))
+    found = tastes.groups_finding(subject_of(analysis))
     assert found.details["Liking by group"].to_numpy() == pytest.approx(means.to_numpy())
     assert [each.split(", ")[0] for each in found.tables["Groups"]["Favourites"]] == list(means.idxmax())
     assert who_likes_what(subject_of(analysis)).products == tuple(means.idxmax().unique())

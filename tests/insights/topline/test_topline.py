@@ -10,14 +10,13 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import palate
-from palate.findings import topline as findings
 from palate.findings.finding import Lacking
-from palate.findings.outputs import subgroups_table
 from palate.findings.subject import Subject
-from palate.insights.league.standings import league
+from palate.insights.league.report import league
+from palate.insights.topline import report as findings
 from palate.insights.topline import topline
-from palate.insights.topline.carrying import SLOPE, carrying
-from palate.insights.topline.table import jar_shares
+from palate.insights.topline.report import subgroups_table
+from palate.insights.topline.statistics import SLOPE, carrying, jar_shares
 from palate.stats.letters import Letters
 from palate.stats.significance import HIGH
 from tests.panels import long
@@ -34,7 +33,7 @@ def test_known_answers_of_the_simulated_project(whole_study):
     tests = subgroups_table(whole_study, "Overall liking").set_index("demographic")
     assert tests["F"][["Region", "Gender"]].tolist() == pytest.approx([11.09, 0.60], abs=0.005)
     assert jar_shares(whole_study).sum(axis=1).to_numpy() == pytest.approx(100)
-    found = findings.side_by_side(Subject(whole_study, whole_study.aspect()))
+    found = findings.subgroups_side_by_side(Subject(whole_study, whole_study.aspect()))
     assert found.finding.startswith("Region changes which products are liked")
 
 
@@ -77,9 +76,12 @@ def test_a_small_base_is_flagged_and_a_demographic_with_one_subgroup_says_so():
         {"consumer": range(40), "site": ["a"] * 33 + ["b"] * 7, "pet": ["cat"] * 39 + ["owl"]}
     )
     study = palate.build_study(long(np.random.default_rng(0).integers(1, 10, (40, 3))), consumers=people)
-    assert "fewer than 30 people in b" in findings.side_by_side(Subject(study, "liking"), "site").cautions[0]
+    assert (
+        "fewer than 30 people in b"
+        in findings.subgroups_side_by_side(Subject(study, "liking"), "site").cautions[0]
+    )
     with pytest.raises(Lacking, match="no two subgroups"):
-        findings.side_by_side(Subject(study, "liking"), "pet")
+        findings.subgroups_side_by_side(Subject(study, "liking"), "pet")
 
 
 def test_what_carries_liking_is_the_regression_within_people(whole_study):

@@ -6,7 +6,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 import palate
-from palate.insights.tastes.names import NamedGroups, carried_names
+from palate.insights.groups.names import NamedGroups, carried_names
 from palate.models.fitted import Setup
 from palate.models.pooled import hidden_pairs as module
 from palate.models.pooled.mixture import Evidence, Mixture, Posterior

@@ -9,14 +9,12 @@ import pandas as pd
 
 from palate.arrays import Mask
 from palate.errors import InputError, listing
-from palate.insights.comparison.comparison_words import BY_ALGORITHM_1, FLATTERY, lowest_error
 from palate.models.compared_models import BASELINE, DEFAULT, MAP, PAPER_MODELS, compared_models, paper_model
 from palate.models.fitted import Setup
 from palate.models.held_out_error import sampled
 from palate.models.settings import Settings
 from palate.models.training import Training
 from palate.progress import Progress, silent
-from palate.stats.significance import HIGH, LOW
 from palate.study.ratings import Ratings
 from palate.study.study import Study
 from palate.validation.held_out import Scorer, fold_errors, summed
@@ -36,19 +34,12 @@ PROTOCOLS = {"10-fold": (10, False), "inverse 10-fold": (10, True), "2-fold": (2
 MOST_COMPARED = 1000
 """A larger panel is compared on a sample of this many people."""
 COLUMNS = ["test", "model", "error", "low", "high", "pairs", "gain", "gain_low", "gain_high", "behind_low"]
-
 Task = tuple[str, Callable[[], dict[str, PairErrors]]]
-HEADINGS = {
-    "test": "Test",
-    "model": "Model",
-    "error": "Error (%)",
-    "low": LOW,
-    "high": HIGH,
-    "pairs": "Pairs",
-    "gain": "Better than the means by",
-    "gain_low": "At least",
-    "gain_high": "At most",
-}
+FLATTERY = (
+    "These figures flatter. Pairs from one session share their ratings, so a model tested on a pair "
+    "has usually been trained on both of its ends."
+)
+BY_ALGORITHM_1 = "The tensor SVM, g_cl and g_in were trained by Algorithm 1 of Luaces et al."
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +56,7 @@ class Comparison:
 
     @property
     def finding(self) -> str:
-        return lowest_error(self.table, self.protocol, self.protocol == HONEST)
+        return _lowest_error(self.table, self.protocol, self.protocol == HONEST)
 
 
 def compare(
@@ -172,11 +163,18 @@ def _rows(test: str, errors: dict[str, PairErrors]) -> list[list[object]]:
     return rows
 
 
-def paper_layout(comparisons: list[Comparison]) -> pd.DataFrame:
-    """Lay errors out as Luaces et al. do: aspects, without and with identifiers, by models."""
-    rows: dict[tuple[str, str], dict[str, float]] = {}
-    for comparison in comparisons:
-        for name, error in zip(comparison.table["model"], comparison.table["error"], strict=True):
-            model, identifiers = name.rsplit(", ", 1)
-            rows.setdefault((comparison.aspect, identifiers), {})[model] = error
-    return pd.DataFrame([{"Aspect": aspect, "Identifiers": ids} | row for (aspect, ids), row in rows.items()])
+def _lowest_error(table: pd.DataFrame, protocol: str, honest: bool) -> str:
+    if table.empty:
+        return "This panel is too small to hide any ratings from the models."
+    rows = table[table["test"] == table["test"].iloc[0]].set_index("model")
+    best = rows.loc[rows["error"].idxmin()]
+    scope = str(table["test"].iloc[0]).lower() if honest else f"{protocol} pairs"
+    lead = f"{best.name} has the lowest error on {scope}, {best['error']:.1f}%"
+    rivals = rows.index[~(rows["behind_low"] > 0)].drop(best.name)
+    if not honest or rivals.empty:
+        return f"{lead}."
+    means = ", the plain product means among them" if BASELINE in rivals else ""
+    return (
+        f"{lead}; {len(rivals)} of the other {len(rows) - 1} {'is' if len(rivals) == 1 else 'are'} "
+        f"not significantly worse{means}."
+    )

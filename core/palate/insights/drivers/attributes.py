@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats
-from palate.insights.drivers.descriptor_families import TOGETHER, Family
+from palate.findings.grades import UNCLEAR, grade, probability_of_effect
+from palate.insights.drivers.families import TOGETHER, Family
 from palate.insights.drivers.search import (
     DIVIDER,
     FIRST_DRIVER,
@@ -17,9 +18,8 @@ from palate.insights.drivers.search import (
     search,
     slope,
 )
-from palate.insights.grades import UNCLEAR, grade, probability_of_effect
 from palate.insights.liking import Liking
-from palate.insights.panel.traits import SEPARATES, trait_table
+from palate.insights.panel.experts import SEPARATES, trait_table
 from palate.stats.significance import CORRECTED, LEVEL, holm, margin, ratio, two_sided
 from palate.study.study import Study
 

@@ -17,9 +17,9 @@ from scipy.linalg import solve_triangular
 
 from palate.arrays import Floats, Ints
 from palate.errors import InputError
+from palate.findings.grades import probability_of_effect
 from palate.insights.adjusted_means import Covariance
-from palate.insights.drivers.descriptor_families import as_steps
-from palate.insights.grades import probability_of_effect
+from palate.insights.drivers.families import as_steps
 from palate.insights.liking import Liking, liking
 from palate.stats.anova import FTest, beyond, contrasts
 from palate.stats.significance import holm, margin

@@ -11,10 +11,10 @@ from scipy.special import chdtrc
 
 from palate.arrays import Ints
 from palate.errors import InputError
+from palate.findings.grades import GRADES, UNCLEAR, grade, probability_of_effect
 from palate.insights.drivers.attributes import AttributeSearch, indistinct, own_links
-from palate.insights.drivers.descriptor_families import TOGETHER, Family, families, judging, terms
 from palate.insights.drivers.factors import Design, FactorModel, factor_model, moved_attributes
-from palate.insights.grades import GRADES, UNCLEAR, grade, probability_of_effect
+from palate.insights.drivers.families import TOGETHER, Family, families, judging, regressors
 from palate.insights.group_means import group_means
 from palate.insights.liking import Liking, liking
 from palate.models.fitted import Fitted
@@ -158,7 +158,7 @@ def _graded(study: Study, aspect: str, labels: tuple[int, ...], real: bool) -> G
         model = factor_model(study, aspect)
     aliases = {name: confounded(study).get(name, []) for name in model.design.levels} if model else {}
     described, made = (
-        terms(study, market.ratings.tasted),
+        regressors(study, market.ratings.tasted),
         {*aliases, *(x for each in aliases.values() for x in each)},
     )
     values = described.values[market.ratings.tasted]

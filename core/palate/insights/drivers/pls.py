@@ -6,14 +6,23 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from palate.insights.drivers.descriptor_families import numbers
-from palate.insights.drivers.driver_words import circle_finding
+from palate.charts.shapes import Line, Scatter, group_colours, labelled_map
+from palate.charts.style import GREY
+from palate.findings.finding import Finding, Lacking
+from palate.findings.subject import Subject
+from palate.insights.drivers.families import numbers
 from palate.insights.drivers.graded import MARKET, graded_drivers
+from palate.insights.tastes.report import MOST_ARROWS, MOST_ROWS
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 
 FEWEST_PRODUCTS = 4
 AXES = ["Component 1", "Component 2"]
+PLS_NOTE = (
+    "This is the correlation circle of a PLS regression. An attribute that points the way of a group's liking is "
+    "higher in the products that they like; one near the centre is badly shown here. With few products, chance alone "
+    "lines some up, and lifts their VIP above 1: go by the grades under Drivers."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +42,7 @@ class Circle:
 
     @property
     def finding(self) -> str:
-        return circle_finding(self.descriptors[AXES] @ self.liking.iloc[0])
+        return _sentence(self.descriptors[AXES] @ self.liking.iloc[0])
 
 
 def correlation_circle(fitted: Fitted) -> Circle | None:
@@ -63,3 +72,43 @@ def correlation_circle(fitted: Fitted) -> Circle | None:
     places = scores / scores.std()
     places *= 0.95 / np.linalg.norm(places, axis=1).max()
     return Circle(descriptors.rename_axis("Descriptor"), liking, places, tuple(100 * explained))
+
+
+def _sentence(along: pd.Series) -> str:
+    """`along` is how far each attribute lies in the direction of liking."""
+    return (
+        f"In this picture, liking lies nearest to {along.idxmax()} and opposite {along.idxmin()}."
+        if along.min() < 0 < along.max()
+        else f"In this picture, liking lies most nearly in line with {along.abs().idxmax()}."
+    )
+
+
+def circle_points(circle: Circle, segments: list[str]) -> Scatter:
+    """Attributes and each group's liking as arrows in the unit circle, and the products where there are few."""
+    colours, turn = group_colours(segments), np.linspace(0, 2 * np.pi, 73)
+    lines = [
+        Line(colours[group], np.array([[0, 0], [x, y]]), True, group)
+        for group, x, y in circle.liking.itertuples()
+    ]
+    across, up = (
+        f"{name} ({share:.0f}% of liking)" for name, share in zip(AXES, circle.explained, strict=True)
+    )
+    return labelled_map(
+        circle.products[: len(circle.products) if len(circle.products) <= MOST_ROWS else 0],
+        circle.descriptors.nlargest(MOST_ARROWS, "VIP")[AXES],
+        "A bold arrow points the way of liking.",
+        (across, up),
+        [Line(GREY, np.c_[np.cos(turn), np.sin(turn)]), *lines],
+    )
+
+
+def pls_circle(subject: Subject) -> Finding:
+    if (circle := subject.once(correlation_circle, subject.analysis)) is None:
+        raise Lacking("PLS needs at least four products and two attributes that vary.", "data")
+    return Finding(
+        "PLS correlation circle",
+        circle.finding,
+        notes=[PLS_NOTE],
+        sketch=circle_points(circle, subject.analysis.names),
+        tables={"PLS": circle.descriptors.sort_values("VIP", ascending=False)},
+    )

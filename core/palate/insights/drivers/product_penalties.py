@@ -6,19 +6,23 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Ints, Mask
-from palate.insights.drivers.penalties import PLAIN, Effects, effects_table, lifts, penalties, sides
-from palate.insights.drivers.penalty_words import (
-    BORROWED,
-    BY_PRODUCT_NOTE,
+from palate.findings.phrasing import fault, named
+from palate.insights.drivers.penalties.pooled import (
     CLEAR,
     COST,
     DROP,
     LIFT,
+    PLAIN,
     SHARE,
-    WEIGHT,
-    by_product,
+    TOO_FEW,
+    Effects,
+    effect_phrase,
+    effects_table,
+    lifts,
+    none_clear,
+    penalties,
+    sides,
 )
-from palate.insights.phrasing import named
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats import cluster_robust
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, two_sided
@@ -26,6 +30,14 @@ from palate.study.study import Study
 
 FEW = 10
 """Fewer people than this, on the other side of a common answer, are no measure of what it is worth."""
+WEIGHT, BORROWED = "Effect on the mean", "From all products"
+BY_PRODUCT_NOTE = (
+    "Each figure compares the people who gave this answer for a product with those who {others}. They are different "
+    "people, so generous raters can swell it, and it does not prove a cause. Where fewer than {few} are left to "
+    "compare with, the figure is that of all products together. The effect on the mean is the difference in liking "
+    "times the share. A product's p-values are corrected for its number of answers, unless an answer is already "
+    "clear over all products."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +58,14 @@ class ByProduct:
     def finding(self) -> str:
         """The headline. To name one product of many, the evidence must also allow for their number."""
         sure = (self.table[CORRECTED] * self.table["Product"].nunique() < LEVEL).any()
-        return by_product(
+        return _sentence(
             self.table, self.leading if sure else self.leading[:0], self.measure, "any one product"
         )
 
     def of(self, product: str) -> Effects:
         """One product's rows, in the form of the pooled ones."""
         own, leading = (table[table["Product"] == product] for table in (self.table, self.leading))
-        finding = by_product(own, leading, self.measure, named(product))
+        finding = _sentence(own, leading, self.measure, named(product))
         table = own.drop(columns=["Product", PLAIN]).assign(Group=WHOLE_MARKET)
         return Effects(table, (WHOLE_MARKET,), finding, self.note)
 
@@ -175,3 +187,26 @@ def _by_product(
     table = table.assign(**{CLEAR: table[CORRECTED] < LEVEL, BORROWED: borrowed})
     order = np.argsort(servings.products.get_indexer(pd.Index(table["Product"])), kind="stable")
     return table.iloc[order].reset_index(drop=True)
+
+
+def _sentence(table: pd.DataFrame, leading: pd.DataFrame, measure: str, which: str) -> str:
+    """Name the first of the `leading` rows, or say that `which` product has none."""
+    if table[CORRECTED].isna().all():
+        return TOO_FEW
+    if leading.empty:
+        return none_clear(table, measure, f"No answer is clearly linked to the liking of {which}")
+    row = leading.iloc[0]
+    whose = "over all products liking is then" if row[BORROWED] else "their liking is"
+    if measure == DROP:
+        opening = "has most to gain" if table["Product"].nunique() > 1 else "has a fault to mend"
+        return (
+            f"{named(row['Product'], opening=True)} {opening}: {row[SHARE]:.0f}% say "
+            f"{fault(str(row['Answer']), str(row['Attribute']))}, "
+            f"and {whose} {effect_phrase(row, DROP, 'lower')}."
+        )
+    heaviest = abs(row[WEIGHT]) >= table[WEIGHT][table["Product"] == row["Product"]].abs().max()
+    standing = "weighs most" if heaviest else "is clearly linked to liking"
+    return (
+        f"For {named(row['Product'])}, {row['Term']} {standing}: {row[SHARE]:.0f}% tick it, "
+        f"and {whose} {effect_phrase(row, LIFT, 'higher' if row[LIFT] > 0 else 'lower')}."
+    )

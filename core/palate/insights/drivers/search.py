@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from palate.arrays import Floats
+from palate.findings.grades import UNCLEAR, grade, probability_of_effect
 from palate.insights.adjusted_means import Adjusted
-from palate.insights.grades import UNCLEAR, grade, probability_of_effect
 from palate.stats.anova import beyond
 from palate.stats.significance import two_sided
 

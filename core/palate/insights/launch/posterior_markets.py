@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from palate.arrays import Floats, Ints
+from palate.findings.phrasing import of_a_sample
 from palate.insights.liking import liking
-from palate.insights.phrasing import of_a_sample
 from palate.models.fitted import Fitted
 from palate.stats.significance import kish, wilson
 from palate.study.scale_use import typical_spread
@@ -107,23 +107,23 @@ def expected_liking(fitted: Fitted) -> Floats:
 
 
 def share_with_interval(
-    events: Floats, weight: Floats, luck: float = 0, worth: int = MODEL_WORTH
+    events: Floats, weight: Floats, optimism: float = 0, worth: int = MODEL_WORTH
 ) -> tuple[float, float, float]:
     """The percent of people for whom something holds, given as draws by people, with Wilson's 95% interval.
 
-    The interval is for the number of people that would leave as much doubt. The doubt comes from the panel being a
-    sample, from the draws' differing, and from the model's own shape.
+    The interval is for an effective sample size, which allows for the sampling of people, the posterior variance and
+    the model's own error.
 
     Args:
         weight: each person's survey weight.
-        luck: the share that is taken off, for its being the best of many.
+        optimism: the bootstrap optimism of a selected share, which is taken off.
         worth: the model's, in people.
     """
     by_draw = np.average(events, 1, weight)
     share, size = float(np.clip(by_draw.mean(), 0, 1)), kish(weight)
     modelled = by_draw.var() + np.average(events.var(axis=0), weights=weight) / worth
     size = 1 / (1 / size + modelled / (share * (1 - share))) if 1e-9 < share < 1 - 1e-9 else size
-    return percent_with_interval(max(share - luck, 0), size)
+    return percent_with_interval(max(share - optimism, 0), size)
 
 
 def percent_with_interval(share: float, size: float) -> tuple[float, float, float]:

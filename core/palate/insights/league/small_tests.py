@@ -9,12 +9,17 @@ import pandas as pd
 from scipy import special
 
 from palate.arrays import Floats
-from palate.insights.league import league_words
-from palate.insights.league import small_test_words as words
-from palate.insights.league.overall_test import product_test
-from palate.insights.league.plain_means import MEAN
-from palate.insights.league.standings import LETTERS, league
+from palate.charts.shapes import MOST_BARS, Bars, Series, figures, first_rows
+from palate.charts.style import ACCENT
+from palate.errors import counted
+from palate.findings.finding import Finding, Lacking
+from palate.findings.grades import SHOWN, UNCLEAR, grade
+from palate.findings.phrasing import f_words, named, p_words
+from palate.findings.subject import Subject
+from palate.insights.league.report import LETTERS, labels_with_means, league, people_note, weights_note
+from palate.insights.league.statistics import BOXES, MEAN, PEOPLE, TOP_TWO, product_test
 from palate.insights.liking import NO_DIFFERENCE
+from palate.stats.anova import FTest
 from palate.stats.ranks import sign_test
 from palate.stats.significance import HIGH, LEVEL, LOW, exact_interval, kish
 from palate.study.study import NO_WEIGHT, Study
@@ -106,9 +111,9 @@ def _paired(study: Study, aspect: str) -> Outcome:
         [exact_interval(each, size) for each in (most, fewest, ties)[: len(table)]]
     )
     table, p = table.rename_axis("Preferred"), float(sign_test(most, fewest))
-    probability, weighted = _probability_preferred(most, fewest), league_words.weighted(study)
-    finding, *points = words.paired(first, second, (most, fewest, ties), p, probability, not weighted)
-    notes = (*words.paired_notes(len(choices) > len(votes)), *filter(None, [weighted])) if most else ()
+    probability, weighted = _probability_preferred(most, fewest), weights_note(study)
+    finding, *points = _paired_sentences(first, second, (most, fewest, ties), p, probability, not weighted)
+    notes = (*_paired_notes(len(choices) > len(votes)), *filter(None, [weighted])) if most else ()
     return Outcome(SmallTest.PAIRED, table, SHARE, p, probability, finding, tuple(points), notes)
 
 
@@ -126,7 +131,7 @@ def _probability_preferred(wins: float, losses: float) -> float:
 def _one_product(study: Study, aspect: str) -> Outcome:
     found, values = league(study, aspect), study.rated(aspect)[aspect]
     weight = study.weight_of(study.rated(aspect))
-    finding, point = words.one_product(found.raw.iloc[0], aspect, values)
+    finding, point = _one_product_sentences(found.raw.iloc[0], aspect, values)
     spread, notes = _spread(values, weight, study.scales.get(aspect, ())), found.raw_notes[1:]
     return Outcome(SmallTest.ONE_PRODUCT, found.raw, MEAN, np.nan, np.nan, finding, (point,), notes, spread)
 
@@ -149,7 +154,7 @@ def _spread(values: pd.Series, weight: Floats, scale: tuple[float, ...]) -> pd.D
 def _monadic(study: Study, aspect: str) -> Outcome:
     found, test = league(study, aspect), product_test(study, aspect)
     table = found.raw if found.measure == MEAN else found.table.join(found.raw.filter(like="Top two"))
-    points = (*found.points, *words.monadic(test))
+    points = (*found.points, *_monadic_points(test))
     return Outcome(
         SmallTest.MONADIC,
         table,
@@ -159,4 +164,116 @@ def _monadic(study: Study, aspect: str) -> Outcome:
         found.finding,
         points,
         found.raw_notes,
+    )
+
+
+def _paired_sentences(
+    first: str, second: str, votes: tuple[float, float, float], p: float, probability: float, whole: bool
+) -> list[str]:
+    """The finding and its points.
+
+    Args:
+        votes: the people for the `first`, for the `second`, and for neither.
+        whole: those are counts, and not the effective numbers of a weighted panel.
+    """
+    (most, fewest, ties), name, other = votes, named(first), named(second)
+    decided, people = most + fewest, sum(votes)
+    if not decided:
+        return [f"Nobody had a preference between {name} and {other}."]
+    low, high = exact_interval(most, decided)
+    share, doubt = f"{most / decided:.0%}", f"between {low:.0%} and {high:.0%}; {p_words(p)}"
+    if whole:
+        count = f"{most:,.0f} of {decided:,.0f} {'who had a preference' if ties else 'people'}"
+        figures, neither = f"({share}, {doubt})", f"{ties:,.0f} of {people:,.0f} ({ties / people:.0%})"
+    else:
+        count = f"{share} of {'those who had a preference' if ties else 'people'}"
+        figures, neither = f"(weighted; {doubt})", f"{ties / people:.0%}"
+    if grade(probability) == UNCLEAR:
+        lines = [f"Neither {name} nor {other} is clearly preferred: {count} chose {name} {figures}."]
+    else:
+        surely = "" if grade(probability) == SHOWN else "probably "
+        lines = [f"{named(first, opening=True)} is {surely}preferred to {other}, by {count} {figures}."]
+    if grade(probability) == UNCLEAR:
+        lines.append(f"That does not make them equal: a split of up to {high:.0%} fits these answers.")
+    if ties:
+        lines.append(
+            f"{neither} had no preference, and are left out of the "
+            f"test. Split evenly, they would give {name} {(most + ties / 2) / people:.0%}."
+        )
+    return lines
+
+
+def _paired_notes(repeated: bool) -> tuple[str, ...]:
+    notes = ["The test is the exact two-sided binomial, and the intervals are exact too."]
+    if repeated:
+        notes.append("A person who chose more than once counts once, for the product that they chose most.")
+    return tuple(notes)
+
+
+def _one_product_sentences(row: pd.Series, aspect: str, values: pd.Series) -> tuple[str, str]:
+    """The finding and its point, from the product's row of plain means and its ratings."""
+    finding = (
+        f"{named(str(row.name), opening=True)} scores {row[MEAN]:.1f} on {aspect} (between {row[LOW]:.1f} and "
+        f"{row[HIGH]:.1f})"
+    )
+    if TOP_TWO in row:
+        low, high = (row[f"Top two, {end}"] for end in (LOW, HIGH))
+        finding += (
+            f", and {row[TOP_TWO]:.0f}% put it in the top two boxes, {row[BOXES]} "
+            f"(between {low:.0f}% and {high:.0f}%)"
+        )
+    return f"{finding}.", (
+        f"It was rated by {counted(int(row[PEOPLE]), 'consumer')}, from {values.min():g} to "
+        f"{values.max():g}. Without another product beside it, hold these figures against your own norms."
+    )
+
+
+def _monadic_points(test: FTest) -> list[str]:
+    fair = "Different people tasted each product, so this is fair only if they were assigned at random."
+    return [f"The one-way ANOVA gives {f_words(test)}.", fair] if np.isfinite(test.f) else [fair]
+
+
+def outcome_bars(found: Outcome, aspect: str) -> Bars:
+    if found.spread is not None:
+        shares = figures(found.spread, SHARE)
+        series = [Series("Ratings", ACCENT, shares)]
+        return Bars(list(found.spread.index), series, "Share of ratings (%)", "", upright=True, percents=True)
+    table, part = first_rows(found.table)
+    series = [Series(found.measure, ACCENT, figures(table, found.measure), found.leading[:MOST_BARS])]
+    if found.kind is SmallTest.PAIRED:
+        return Bars(
+            list(table.index),
+            series,
+            "People who prefer it (%)",
+            "",
+            limits=(0, 100),
+            upright=True,
+            percents=True,
+        )
+    key = f"{part}Bars start at the average product."
+    return Bars(
+        labels_with_means(table, found.measure),
+        series,
+        f"{found.measure} {aspect}{people_note(table)}",
+        key,
+        round(float(found.table[found.measure].mean()), 2),
+    )
+
+
+TOPICS = {SmallTest.PAIRED: "Preference", SmallTest.ONE_PRODUCT: "Liking", SmallTest.MONADIC: "Mean liking"}
+
+
+def result(subject: Subject) -> Finding:
+    if (found := subject.once(outcome, subject.study, subject.aspect)) is None:
+        raise Lacking("This is a full panel, not a small test.")
+    bars, topic = outcome_bars(found, subject.aspect), TOPICS[found.kind]
+    tables = {topic: found.table} | ({} if found.spread is None else {"Ratings given": found.spread})
+    return Finding(
+        topic,
+        found.finding,
+        found.points,
+        found.notes,
+        None,
+        bars,
+        tables,
     )

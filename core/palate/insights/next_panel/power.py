@@ -10,15 +10,13 @@ import pandas as pd
 
 from palate.arrays import Floats
 from palate.errors import InputError
+from palate.findings.grades import LIKELY, SHOWN, UNCLEAR, grade
 from palate.insights.adjusted_means import adjusted_means
 from palate.insights.drivers.attributes import family_scores
 from palate.insights.drivers.factors import FactorModel, factor_model
 from palate.insights.drivers.graded import Graded, grade_drivers
 from palate.insights.drivers.search import FIRST_DRIVER, FURTHER_DRIVER, MOST_FAMILIES, search
-from palate.insights.grades import LIKELY, SHOWN, UNCLEAR, grade
 from palate.insights.liking import Liking, liking
-from palate.insights.next_panel import next_panel_words as words
-from palate.insights.next_panel.next_panel_words import PEOPLE, PROBABILITY, PRODUCTS
 from palate.models.fitted import Fitted
 from palate.models.pooled.estimate import estimate, interaction_is_confounded
 from palate.models.pooled.mixture import Mixture
@@ -37,6 +35,12 @@ IN_SEGMENTS = 0.9
 """Where only a spread of tastes was seen, supposed segments carry this share of its widest direction."""
 Trial = Callable[[int, int, np.random.Generator], bool]
 """Whether one simulated panel, of this many people and products, settles the question."""
+PEOPLE, PRODUCTS, PROBABILITY = "People", "Products", "Chance (%)"
+AS_FOUND = "If the segments are as they seem"
+WIDEST_AXIS = "If the main difference in taste is really two segments"
+TWO_STRONG = "If there are two strong segments"
+AS_IT_SEEMS = "If {} matters as much as it seems"
+ONLY_A_LEAD = "As only the best of several leads, {} may well matter less than it seems, or not at all."
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +53,6 @@ class Power:
     trials: int
     tastings: int
     cautions: tuple[str, ...] = ()
-
-    @property
-    def finding(self) -> str:
-        return words.power_finding(self.table, self.premise, self.aim)
-
-    @property
-    def note(self) -> str:
-        return words.power_note(self.trials, self.tastings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,13 +101,13 @@ def _blends(count: int, tasted: int, rng: np.random.Generator) -> Floats:
 def segment_power(fitted: Fitted, progress: Progress = silent, trials: int = SEGMENT_TRIALS) -> Power:
     """The segments supposed are those found; else two along the widest spread of tastes; else two strong ones."""
     crowd, tasted = Crowd.like(fitted), fitted.ratings.tasted
-    premise, pooled = words.AS_FOUND, fitted.suite.pooled
+    premise, pooled = AS_FOUND, fitted.suite.pooled
     if len(crowd.tastes.shares) == 1:
         values, vectors = np.linalg.eigh(crowd.tastes.within)
-        premise, carried = words.WIDEST_AXIS, IN_SEGMENTS * values[-1]
+        premise, carried = WIDEST_AXIS, IN_SEGMENTS * values[-1]
         step = np.sqrt(carried)
         if not fitted.evidence.tastes_differ:
-            premise = words.TWO_STRONG
+            premise = TWO_STRONG
             step = crowd.noise / own_noise(fitted.ratings, fitted.training.estimate, fitted.study.ranked)
         widest = vectors[:, -1]
         within = crowd.tastes.within - carried * np.outer(widest, widest)
@@ -144,9 +140,9 @@ def driver_power(fitted: Fitted, progress: Progress = silent, trials: int = DRIV
         real = list(dict.fromkeys([link["family"], *rows["family"][rows["grade"] == SHOWN]]))
         settles, times = _attribute_trial(graded, real, estimate, crowd, unit), TIMES
     table = _simulated(settles, fitted, times, trials, progress)
-    caution = words.ONLY_A_LEAD.format(name)
+    caution = ONLY_A_LEAD.format(name)
     cautions = (caution,) if link["grade"] == UNCLEAR else ()
-    return Power(table, words.AS_IT_SEEMS.format(name), "show it", trials, crowd.tastings, cautions)
+    return Power(table, AS_IT_SEEMS.format(name), "show it", trials, crowd.tastings, cautions)
 
 
 def _factor_trial(model: FactorModel, factor: str, estimate: Liking, crowd: Crowd, unit: float) -> Trial:

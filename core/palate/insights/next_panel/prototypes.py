@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from palate.findings.grades import UNCLEAR
+from palate.findings.phrasing import in_words
 from palate.insights.drivers.graded import MARKET, Graded
-from palate.insights.grades import UNCLEAR
-from palate.insights.launch.recipe import Recipe
-from palate.insights.next_panel import next_panel_words as words
-from palate.insights.phrasing import in_words
+from palate.insights.launch.recipe.report import Recipe
 
 MOST_PARTED = 2
 """Families. Each takes two prototypes."""
@@ -17,6 +16,11 @@ LOW_END, HIGH_END = 0.1, 0.9
 """A prototype's low and high levels, as quantiles of the tasted products."""
 WORTH_PARTING = 0.1
 """Where no driver is graded, the best lead is parted if its p-value by itself is below this."""
+PROMISED = "It should beat every tasted product."
+AT_THE_PEAK = "It lies at the surface's peak, but its gain is not certain."
+BASE = "The product of ours that the prototypes start from, and the link to this panel."
+CONTROL = "The control: the one to beat, and the link to this panel."
+SEPARATES = "It separates {} from {}, which are now correlated."
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +42,6 @@ class Prototypes:
     control: str
     points: list[str]
 
-    @property
-    def finding(self) -> str:
-        return words.what_to_taste(self.new, self.base, self.control)
-
 
 def next_prototypes(recipe: Recipe, graded: Graded, described: pd.DataFrame) -> Prototypes:
     """`described` has the tasted products' numeric descriptors."""
@@ -52,7 +52,7 @@ def next_prototypes(recipe: Recipe, graded: Graded, described: pd.DataFrame) -> 
     if not (recipe.flat or recipe.twin):
         name = "Ideal profile" if recipe.variables.profile else "Best recipe"
         changes[name] = recipe.values
-        reasons[name] = words.PROMISED if recipe.promised else words.AT_THE_PEAK
+        reasons[name] = PROMISED if recipe.promised else AT_THE_PEAK
     for members in _entangled(graded, described, [*graded.designed, *made]):
         values = described[list(members)].fillna(described.mean())
         signs, (one, other) = pd.Series(members), _halves(values * pd.Series(members))
@@ -66,16 +66,16 @@ def next_prototypes(recipe: Recipe, graded: Graded, described: pd.DataFrame) -> 
             way = (levels > values.mean()[levels.index]).map({True: "high", False: "low"})
             name = f"{way[one[0]].capitalize()} {one[0]}, {way[other[0]]} {other[0]}"
             changes[name] = levels
-            reasons[name] = words.SEPARATES.format(in_words(one), in_words(other))
+            reasons[name] = SEPARATES.format(in_words(one), in_words(other))
         before, after = (
             abs(table[one[0]].corr(table[other[0]]))
             for table in (values, pd.concat([values, pd.DataFrame(pair)]))
         )
-        points.append(words.parting(one[0], other[0], before, after))
+        points.append(_parting(one[0], other[0], before, after))
     moved = list(dict.fromkeys(name for levels in changes.values() for name in levels.index))
     tasted = {name: described.T[name][moved] for name in dict.fromkeys([base, control or base])}
     levels = pd.DataFrame({name: own.combine_first(tasted[base]) for name, own in changes.items()} | tasted)
-    reasons |= {base: words.BASE} | ({control: words.CONTROL} if control else {})
+    reasons |= {base: BASE} | ({control: CONTROL} if control else {})
     return Prototypes(
         pd.Series(reasons, name="Why").rename_axis("Product"),
         levels.loc[moved].rename_axis("Descriptor"),
@@ -103,3 +103,10 @@ def _halves(values: pd.DataFrame) -> tuple[list[str], list[str]]:
     axis = np.linalg.eigh(values.corr())[1][:, -2]
     lower = np.argsort(np.argsort(axis)) < len(axis) / 2
     return list(values.columns[lower == lower[0]]), list(values.columns[lower != lower[0]])
+
+
+def _parting(one: str, other: str, before: float, after: float) -> str:
+    return (
+        f"Two of them would cut the correlation of {one} and {other} from {before:.2f} to {after:.2f}, "
+        "beside the tasted products."
+    )

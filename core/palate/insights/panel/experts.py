@@ -1,27 +1,24 @@
 """Whether the experts can be trusted: who tells products apart, repeats, and agrees with the others."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from palate.arrays import Floats
-from palate.insights.panel.panel_words import (
-    AGREEMENT,
-    DISCRIMINATION,
-    FLAGGED,
-    LEVEL_USED,
-    RANGE_USED,
-    RELATIVE_ERROR,
-    REPEAT_ERROR,
-    experts_finding,
-)
-from palate.insights.panel.traits import SEPARATES, expert_scores, trait_table
-from palate.stats.significance import HIGH, LEVEL, LOW, f_p_value, holm, ratio
+from palate.arrays import Floats, Ints
+from palate.errors import counted
+from palate.findings.phrasing import in_words
+from palate.stats.profile_anova import Attribute
+from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, f_p_value, holm, ratio
 from palate.study.study import Study
 
+AGREEMENT, FLAGGED = "Agreement", "Out of line"
+DISCRIMINATION, REPEAT_ERROR = "p-value of telling products apart", "Repeat error"
+LEVEL_USED, RANGE_USED = "Level (points above the panel)", "Range used (panel = 1)"
+RELATIVE_ERROR = "Repeat error (panel = 1)"
 FEEDBACK = [AGREEMENT, DISCRIMINATION, RELATIVE_ERROR, LEVEL_USED, RANGE_USED]
+RELIABILITY, SEPARATES = "Reliability", "Separates the products"
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +69,7 @@ def check_experts(study: Study) -> ExpertCheck | None:
     )
     experts = experts.sort_values(AGREEMENT, kind="stable")
     flagged = tuple(experts.index[experts[FLAGGED]])
-    return ExpertCheck(experts, traits, details, flagged, experts_finding(traits, experts, flagged))
+    return ExpertCheck(experts, traits, details, flagged, _sentence(traits, experts, flagged))
 
 
 def _own_and_others(means: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -155,3 +152,69 @@ def _replicates(scores: pd.DataFrame) -> dict[str, Floats]:
         f"Error, {HIGH}": high,
         RELATIVE_ERROR: np.sqrt(ratio(error, ratio(within.sum(axis=0), df.sum(axis=0)))),
     }
+
+
+def _sentence(traits: pd.DataFrame, experts: pd.DataFrame, flagged: tuple[str, ...]) -> str:
+    if traits["F of products"].isna().all():
+        return (
+            "The experts cannot be checked: that takes two who scored the same products, and not all alike."
+        )
+    clear = int(traits[SEPARATES].sum())
+    if not clear:
+        return "The experts do not separate the products on any attribute by more than chance would."
+    opening = f"The experts separate the products on {clear:,} of {counted(len(traits), 'attribute')}"
+    if not flagged:
+        few = experts[LOW].count() < 3
+        return f"{opening}, " + (
+            "but are too few to single one out." if few else "and none is clearly out of line."
+        )
+    who = f"expert {flagged[0]} agrees" if len(flagged) == 1 else f"experts {in_words(flagged)} agree"
+    return f"{opening}, but {who} with the rest far less than is usual in this panel."
+
+
+def expert_scores(study: Study) -> pd.DataFrame:
+    """The scores, indexed by expert and product, without empty rows and traits."""
+    scores = study.experts.set_index(["expert", "product"])[study.traits].astype(float)
+    return scores.dropna(how="all").dropna(how="all", axis="columns")
+
+
+def attribute_fits(study: Study) -> dict[str, tuple[Ints, Attribute]]:
+    """By trait, the rows of the products that were scored on it, and its ANOVA."""
+    return {name: (rows, layout.fit(scores)) for name, (layout, rows, scores) in study.panel_layouts.items()}
+
+
+def trait_table(study: Study) -> pd.DataFrame:
+    """A row per trait, the clearest first.
+
+    Reliability is the share of the differences between product means that another panel would find again.
+    """
+    fits = study.once(attribute_fits)
+    tests = [astuple(test) for _, fit in fits.values() for test in (fit.products, fit.conflict)]
+    separation, product_df, mixed_df, conflict, _, error_df = np.reshape(tests, (-1, 6)).astype(float).T
+    p_value = holm(f_p_value(separation, product_df, mixed_df))
+    low, high = (
+        separation / special.fdtri(product_df, mixed_df, tail) for tail in (1 - LEVEL / 2, LEVEL / 2)
+    )
+    table = pd.DataFrame(
+        {
+            SEPARATES: p_value < LEVEL,
+            RELIABILITY: _reliability(separation),
+            LOW: _reliability(low),
+            HIGH: _reliability(high),
+            "F of products": separation,
+            "df": product_df,
+            "df of error": mixed_df,
+            "p-value": f_p_value(separation, product_df, mixed_df),
+            CORRECTED: p_value,
+            "Experts differ on products": holm(f_p_value(conflict, mixed_df, error_df)) < LEVEL,
+            "F of expert by product": conflict,
+        },
+        index=pd.Index(fits, name="Trait"),
+    )
+    if not error_df.any():
+        table = table.iloc[:, :-2]
+    return table.sort_values("F of products", ascending=False, kind="stable")
+
+
+def _reliability(separation: Floats) -> Floats:
+    return 1 - 1 / np.maximum(separation, 1)

@@ -7,15 +7,7 @@ import pandas as pd
 from scipy import special
 
 from palate.arrays import Floats, Ints
-from palate.insights.panel.panel_words import (
-    CONCERN,
-    CONSISTENCY,
-    CONTRADICTS,
-    FINE,
-    FLAT,
-    SPREAD,
-    raters_finding,
-)
+from palate.errors import counted
 from palate.stats.significance import HIGH, LEVEL, LOW, holm, ratio
 from palate.stats.two_way import centred, linked
 from palate.study.ratings import Ratings
@@ -23,6 +15,8 @@ from palate.study.scale_use import normalised
 from palate.study.study import Study
 
 SWEEPS = 50
+CONCERN, SPREAD, CONSISTENCY = "Concern", "Spread", "Consistency"
+FLAT, CONTRADICTS, FINE = "Rates everything alike", "Contradicts own repeats", "No concern"
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +69,7 @@ def check_raters(study: Study, aspect: str | None = None) -> RaterCheck:
     table = table.loc[study.consumers.index.intersection(table.index).rename("Consumer")]
     table = table.sort_values(CONCERN, key=lambda column: column == FINE, kind="stable")
     flats, contradictory = (tuple(table.index[table[CONCERN] == kind]) for kind in (FLAT, CONTRADICTS))
-    return RaterCheck(table, flats, contradictory, raters_finding(table, len(flats), len(contradictory)))
+    return RaterCheck(table, flats, contradictory, _sentence(table, len(flats), len(contradictory)))
 
 
 def _repeats(servings: Ratings, cell: Ints, comparisons: Ints) -> tuple[dict[str, Floats], np.ndarray]:
@@ -117,3 +111,13 @@ def _repeats(servings: Ratings, cell: Ints, comparisons: Ints) -> tuple[dict[str
 def _distinct(item: Ints, person: Ints) -> Ints:
     """How many items each person has, where each item belongs to one person."""
     return np.bincount(person[np.unique(item, return_index=True)[1]])
+
+
+def _sentence(table: pd.DataFrame, flat: int, contradictory: int) -> str:
+    if table["Ratings"].max() < 3:
+        return "Nobody gave three ratings, so the consumers cannot be checked."
+    first, second = (f"{count:,}" if count else "none" for count in (flat, contradictory))
+    opening = f"Of {counted(len(table), 'consumer')}, {first} rated everything alike"
+    if CONSISTENCY not in table:
+        return f"{opening}; there are too few repeated tastings to check their consistency."
+    return f"{opening}, and {second} clearly contradicted their own repeats."

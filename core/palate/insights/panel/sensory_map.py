@@ -7,7 +7,6 @@ import pandas as pd
 from scipy import special
 
 from palate.arrays import Floats
-from palate.insights.panel.panel_words import sensory_map_finding
 from palate.stats.significance import LEVEL, margin
 from palate.study.study import Study
 
@@ -63,7 +62,7 @@ def sensory_map(study: Study) -> SensoryMap | None:
     outlines, margins = (
         _uncertainty(study, profiles, products, axes) if from_experts else ({}, profiles * np.nan)
     )
-    finding = sensory_map_finding(traits[AXES[0]], across + up)
+    finding = _sentence(traits[AXES[0]], across + up)
     return SensoryMap(products, traits, (across, up), outlines, profiles, margins, from_experts, finding)
 
 
@@ -88,3 +87,9 @@ def _uncertainty(
             centre = products.loc[str(product)].to_numpy(float)
             outlines[str(product)] = centre + circle * np.sqrt(np.maximum(variances, 0)) @ turn.T
     return outlines, pd.DataFrame(margins, profiles.index, profiles.columns)
+
+
+def _sentence(across: pd.Series, shown: float) -> str:
+    right, left = across.idxmax(), across.idxmin()
+    direction = f"from {left} to {right}" if across.min() < -0.5 else f"from less to more {right}"
+    return f"The products run mainly {direction}; the PCA shows {shown:.0f}% of their differences."

@@ -7,7 +7,6 @@ import pandas as pd
 from scipy import sparse
 
 from palate.arrays import Floats, Ints
-from palate.insights.panel.panel_words import EFFECT, NO_ORDER, ORDER_FIXED, ORDER_TOO_THIN, order_finding
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, two_sided
 from palate.stats.two_way import two_way
 from palate.study.study import Study
@@ -15,6 +14,13 @@ from palate.study.study import Study
 MOST_POSITIONS = 10
 FEWEST_PEOPLE = 10
 """Positions past `MOST_POSITIONS`, or that fewer people reached, are pooled with the one before."""
+EFFECT = "Against the other positions"
+NO_ORDER = "The serving order is not in the data, so its effect cannot be checked."
+ORDER_TOO_THIN = "Too few people tasted several products in a session to check the serving order."
+ORDER_FIXED = (
+    "The serving order varied too little to tell its effect from the products' own, so any such effect is part of "
+    "their scores."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +68,7 @@ def serving_order(study: Study, aspect: str | None = None) -> ServingOrder:
     names[-1] += " or later" if rated["position"].max() >= count else ""
     columns = {EFFECT: gap, LOW: gap - half, HIGH: gap + half, CORRECTED: p_value}
     table = pd.DataFrame(columns, pd.Index([*names, "trend"], name="Position"))
-    return ServingOrder(table.iloc[:-1], bool(p_value.min() < LEVEL), order_finding(table))
+    return ServingOrder(table.iloc[:-1], bool(p_value.min() < LEVEL), _sentence(table))
 
 
 def _fit(rated: pd.DataFrame, position: Ints, value: Floats) -> tuple[Floats, Floats, int] | None:
@@ -90,3 +96,16 @@ def _fit(rated: pd.DataFrame, position: Ints, value: Floats) -> tuple[Floats, Fl
 
 def _unmeasured(reason: str) -> ServingOrder:
     return ServingOrder(pd.DataFrame(columns=[EFFECT, LOW, HIGH, CORRECTED]), False, reason)
+
+
+def _sentence(table: pd.DataFrame) -> str:
+    if table[CORRECTED].min() >= LEVEL:
+        return "No effect of the serving order on the ratings shows beyond chance."
+    surest = table.iloc[table[CORRECTED].round(12).argmin()]
+    low, high = sorted(surest[[LOW, HIGH]].abs())
+    size = f"{abs(surest[EFFECT]):.2f} points {'higher' if surest[EFFECT] > 0 else 'lower'}"
+    interval = f"(95% interval {low:.2f} to {high:.2f})"
+    if surest.name == "trend":
+        return f"Each later serving is rated {size} than the one before, on average {interval}."
+    place = "first" if surest.name == "1" else f"in position {surest.name}"
+    return f"A product served {place} is rated {size} than in the other positions {interval}."

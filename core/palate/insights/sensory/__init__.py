@@ -1,1 +1,1 @@
-"""How the products differ: by the trained panel's profile, and in consumers' own words."""
+"""How do the products differ, by the trained panel?"""

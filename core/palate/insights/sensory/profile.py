@@ -12,8 +12,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from palate.arrays import Mask
-from palate.insights.panel.traits import attribute_fits, expert_scores, trait_table
-from palate.insights.sensory.profile_words import design_cautions, design_costs
+from palate.insights.panel.experts import attribute_fits, expert_scores, trait_table
 from palate.stats.significance import CORRECTED, holm, letters, pair_threshold, told_apart, two_sided
 from palate.stats.two_way import linked
 from palate.study.study import Study
@@ -33,7 +32,6 @@ class Profile:
         team: by product. Those of different teams share no assessor, and are never compared.
         marks: t statistics of a product against the average one, and NaN where it is not significant.
         detectable: the smallest gap that the letters show, for a typical attribute.
-        costs: what the design's gaps cost. `cautions` are what in it could mislead.
     """
 
     means: pd.DataFrame
@@ -44,8 +42,6 @@ class Profile:
     team: pd.Series
     marks: pd.DataFrame
     detectable: float
-    costs: list[str]
-    cautions: list[str]
 
     @property
     def alike(self) -> list[tuple[str, str]]:
@@ -94,16 +90,23 @@ def profile(study: Study, corrected: bool = True) -> Profile | None:
     return study.once(_profile, corrected)
 
 
+def teams(study: Study) -> pd.Series:
+    """By scored product, its connected component in the graph of assessors and products."""
+    assessor, product = (
+        expert_scores(study).index.get_level_values(level) for level in ("expert", "product")
+    )
+    products = study.products.index[study.products.index.isin(product)].rename("Product")
+    return pd.Series(
+        linked(pd.factorize(assessor)[0], products.get_indexer(product), len(products)), products
+    )
+
+
 def _profile(study: Study, corrected: bool) -> Profile | None:
     scores, rule = expert_scores(study), study.letters
     if min(scores.index.get_level_values(level).nunique() for level in range(2)) < 2:
         return None
-    tests, ids = study.once(trait_table), study.products.index
-    assessor, product = (scores.index.get_level_values(level) for level in ("expert", "product"))
-    products = ids[ids.isin(product)].rename("Product")
-    team = pd.Series(
-        linked(pd.factorize(assessor)[0], products.get_indexer(product), len(products)), products
-    )
+    tests, ids, team = study.once(trait_table), study.products.index, study.once(teams)
+    products = team.index
     differing = list(tests.index[tests[CORRECTED if corrected else "p-value"] < rule.level])
     means, lettered, marks = (
         {name: pd.Series(index=products, dtype=kind) for name in tests.index}
@@ -140,6 +143,4 @@ def _profile(study: Study, corrected: bool) -> Profile | None:
         team,
         pd.DataFrame(marks),
         float(np.median(gaps)) if gaps else np.inf,
-        design_costs(scores, team),
-        design_cautions(study, team),
     )

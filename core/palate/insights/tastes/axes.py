@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from palate.insights.drivers.descriptor_families import numbers
-from palate.insights.phrasing import named
+from palate.findings.phrasing import named
+from palate.insights.drivers.families import numbers
 from palate.models.fitted import Fitted
 from palate.models.pooled.working_groups import taste_axes
 from palate.study.scale_use import typical_spread

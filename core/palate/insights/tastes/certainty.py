@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit, ndtr
 
-from palate.insights.grades import probability_of_effect
-from palate.insights.tastes.subgroups import Subgroups, dividing
+from palate.findings.grades import probability_of_effect
+from palate.insights.topline.subgroups import Subgroups, dividing
 from palate.models.fitted import Fitted
 from palate.models.pooled.missed_tastes import Missed, missed_tastes
 from palate.models.pooled.stability import RECURS

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from palate.arrays import Floats, Ints, Mask
-from palate.insights.tastes.group_words import AVERAGE, SHARE, demographic_phrase, who_finding
+from palate.findings.phrasing import AGE, distinct_figures, is_a_word
 from palate.stats.cluster_robust import means
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, ratio, wilson
 from palate.study.bands import as_levels
@@ -18,6 +18,7 @@ MOST_LEVELS = 30
 FEWEST_AT_LEVEL = 5
 """Beyond `MOST_LEVELS`, the commonest levels that hold this many people are kept and the rest pooled."""
 COLUMNS = ["Segment", "Demographic", "Level", "Measure", "People", "In segment", LOW, HIGH, "Whole panel"]
+AVERAGE, SHARE = "Average", "Percent"
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +70,8 @@ def who_is_in(study: Study, segment: pd.Series) -> Who:
     table["Stands out"] = np.where(table[CORRECTED] < LEVEL, higher, "No")
     clear = table[table["Stands out"] != "No"].sort_values([CORRECTED, "Stands out"], kind="stable")
     for _, row in clear.drop_duplicates(["Segment", "Demographic", "level test"]).iterrows():
-        phrases[row["Segment"]].append(demographic_phrase(row))
-    return Who(table[[*COLUMNS, CORRECTED, "Stands out"]], phrases, names, who_finding(table, clear))
+        phrases[row["Segment"]].append(_phrase(row))
+    return Who(table[[*COLUMNS, CORRECTED, "Stands out"]], phrases, names, _sentence(table, clear))
 
 
 def _compare(column: pd.Series, codes: Ints, weight: Floats) -> Iterator[pd.DataFrame]:
@@ -144,3 +145,26 @@ def _smaller_tail(count: int, size: int, marked: int, everyone: int) -> float:
     cells = (possible, marked - possible, size - possible, everyone - marked - size + possible)
     mass = special.softmax(-sum(special.gammaln(cell + 1) for cell in cells))
     return float(min(mass[possible <= count].sum(), mass[possible >= count].sum()))
+
+
+def _phrase(row: pd.Series) -> str:
+    name, level, higher = row["Demographic"], row["Level"], row["Stands out"] == "Higher"
+    if row["Measure"] == SHARE:
+        figures = distinct_figures(row["In segment"], row["Whole panel"], "%").replace(
+            " against", ", against"
+        )
+        often = f"{'more' if higher else 'less'} often"
+        if is_a_word(level):
+            return f"{often} {level} ({name}: {figures} of the panel)"
+        return f"{often} {'aged' if AGE.fullmatch(name) else f'{name} ='} {level} ({figures} of the panel)"
+    words = ("younger", "older") if AGE.fullmatch(name) else (f"lower in {name}", f"higher in {name}")
+    return f"{words[higher]} ({distinct_figures(row['In segment'], row['Whole panel'])} on average)"
+
+
+def _sentence(table: pd.DataFrame, clear: pd.DataFrame) -> str:
+    if table["Segment"].nunique() < 2:
+        return "Everyone with demographics is in one group, so there are no segments to compare."
+    if clear.empty:
+        return "No group differs from the whole panel in its demographics by more than chance would explain."
+    surest = clear.iloc[0]
+    return f"People in the group {surest['Segment']} are {_phrase(surest)}."

@@ -1,5 +1,5 @@
 """The whole questionnaire: every question by product and by subgroup."""
 
-from palate.insights.topline.table import topline
+from palate.insights.topline.statistics import topline
 
 __all__ = ["topline"]

@@ -1,1 +1,0 @@
-"""The one-page answers. Each kind of study says which of them it gives."""

@@ -1,0 +1,182 @@
+"""How do the products differ in consumers' own words, and from their ideal?"""
+
+from functools import partial
+
+import pandas as pd
+
+from palate.charts.drawing import GRID_PRODUCTS, grid_chart, part_shown, with_letters
+from palate.charts.shapes import Bars, Series, first_rows, labelled_map
+from palate.charts.style import ACCENT
+from palate.findings.finding import Finding, Lacking, needs, non_empty
+from palate.findings.phrasing import amount, in_words, named, of_all
+from palate.findings.subject import Subject
+from palate.findings.tables import long_form, selected
+from palate.insights.cata.statistics import (
+    DROP,
+    GAP,
+    MUST_HAVE,
+    MUST_NOT,
+    cata,
+    correspondence,
+    gaps_from_ideal,
+    must_haves,
+    with_ideals,
+)
+from palate.stats.significance import HIGH, LOW
+from palate.study.study import Study
+
+IDEAL = "(Ideal)"
+
+
+def has_ideal_terms(subject: Subject) -> bool:
+    return any(term in subject.study.ideals for term in subject.study.cata)
+
+
+def has_ideal_intensities(subject: Subject) -> bool:
+    return bool(with_ideals(subject.study))
+
+
+def cata_shares(subject: Subject) -> Finding:
+    found = cata(subject.study)
+    needs(found.shares.size, "Nobody answered the CATA question.")
+    table, cells = found.shares, with_letters(found.shares, found.letters, "{:.0f}%")
+    sentence, points = "No term is ticked significantly more often for one product than for another.", []
+    if len(table) == 1:
+        sentence = f"The term ticked most is {table.iloc[0].idxmax()}, by {table.iloc[0].max():.0f}%."
+    elif found.differing:
+        first = table[found.differing[0]]
+        sentence = (
+            f"Consumers tell the products apart on "
+            f"{of_all(len(found.differing), table.shape[1], 'term')}, most clearly on {first.name}."
+        )
+        points = [
+            (
+                f"It is ticked by {first.max():.0f}% for {named(str(first.idxmax()))} and "
+                f"{first.min():.0f}% for {named(str(first.idxmin()))}."
+            )
+        ]
+    if len(found.ideal):
+        cells.loc[IDEAL] = found.ideal.map("{:.0f}%".format)
+    return Finding(
+        "CATA",
+        sentence,
+        points,
+        non_empty(
+            "Shares with a letter in common are not significantly different (McNemar's "
+            f"test at {subject.study.letters.confidence}%, "
+            "where the term's Cochran's Q is significant). The count of terms allows for their number.",
+            part_shown(cells, "terms"),
+        ),
+        partial(grid_chart, (table - table.mean()).reindex(cells.index), cells),
+        tables={"CATA shares": cells, "Cochran's Q": found.tests},
+    )
+
+
+def cata_map(subject: Subject) -> Finding:
+    found = cata(subject.study)
+    if (plane := correspondence(found)) is None:
+        raise Lacking("Correspondence analysis needs three products and three terms that were ticked.")
+    products, across = plane.products, plane.terms[0]
+    if plane.ideal is not None:
+        products = pd.concat([products, pd.DataFrame([plane.ideal], [IDEAL])])
+    key = "A product lies toward the terms that are ticked unusually often for it."
+    axes = f"Dimension 1 ({plane.shown[0]:.1f}%)", f"Dimension 2 ({plane.shown[1]:.1f}%)"
+    return Finding(
+        "CATA map",
+        f"In consumers' words, the products run mainly from {across.idxmin()} to {across.idxmax()}.",
+        [f"The map shows {sum(plane.shown):.0f}% of the differences (total inertia {plane.inertia:.4f})."],
+        ["This is a correspondence analysis."],
+        sketch=labelled_map(products, plane.terms, key, axes, arrows=False),
+        cautions=[]
+        if found.differing
+        else ["No term differs significantly, so this picture could be chance."],
+    )
+
+
+def must_have_terms(subject: Subject) -> Finding:
+    table = subject.once(must_haves, subject.study, subject.aspect)
+    needs(table[DROP].notna().any(), "No product was ever ticked otherwise than a person's ideal.")
+    clear = table[table["Clear"]]
+    wanted, unwanted = (list(clear["Term"][clear["Kind"] == kind]) for kind in (MUST_HAVE, MUST_NOT))
+    divisive = [
+        term for term in wanted if term in unwanted
+    ]  # some people's ideal has it, and others' lacks it
+    wanted, unwanted = ([term for term in terms if term not in divisive] for terms in (wanted, unwanted))
+    claims = [
+        f"{verb} {in_words(terms, last=last)}"
+        for verb, terms, last in (("must be", wanted, "and"), ("must not be", unwanted, "or"))
+        if terms
+    ]
+    shown, part = first_rows(table.dropna(subset=LOW), GRID_PRODUCTS)
+    names = [
+        f"{'Lacks' if kind == MUST_HAVE else 'Has unwanted'}: {term}"
+        for term, kind in shown[["Term", "Kind"]].to_numpy()
+    ]
+    sentences = non_empty(
+        f"A product {', and '.join(claims)}." if claims else None,
+        f"People are divided on {in_words(divisive)}: a must for some, and a fault for others."
+        if divisive
+        else None,
+        f"The costliest mismatch, {clear['Term'].iloc[0]}, loses {amount(clear[DROP].iloc[0], 'point')}."
+        if len(clear)
+        else "No departure from people's ideal clearly costs liking.",
+    )
+    return Finding(
+        "Must-have terms",
+        sentences[0],
+        sentences[1:],
+        [
+            (
+                "A drop is the liking lost where a product lacks a term of a person's "
+                "ideal, or has one that the ideal lacks."
+            )
+        ],
+        sketch=Bars(
+            names,
+            [Series(DROP, ACCENT, shown[[DROP, LOW, HIGH]].to_numpy(), list(shown["Clear"]))],
+            f"{DROP} (points)",
+            f"{part}Pale bars show no clear drop.",
+        )
+        if len(shown)
+        else None,
+        tables={"Must-have terms": table},
+    )
+
+
+def ideal_gaps(subject: Subject) -> Finding:
+    table = subject.study.once(gaps_from_ideal)
+    needs(len(table), "Nobody gave both a perceived and an ideal score.")
+    gaps, clear = (table.pivot(index="Product", columns="Attribute", values=name) for name in (GAP, "Clear"))
+    order = gaps.abs().mean(axis=1).sort_values().index
+    gaps, clear = gaps.loc[order].rename_axis(columns=None), clear.loc[order].fillna(False).astype(bool)
+    cells = gaps.map("{:+.1f}".format, na_action="ignore").astype("str") + clear.map(
+        lambda significant: "*" * significant
+    ).astype("str")
+    own, left = gaps.iloc[0][clear.iloc[0]].sort_values(key=abs, ascending=False), "with no significant gap"
+    if len(own):
+        left = f"but has too {'much' if own.iloc[0] > 0 else 'little'} {own.index[0]} ({own.iloc[0]:+.1f} points)"
+    return Finding(
+        "Gaps from the ideal",
+        f"{named(order[0], opening=True)} is closest to the ideal, {left}.",
+        notes=[
+            "A gap is the perceived intensity less the same person's ideal; above 0 is too much. * is significant."
+        ],
+        figure=partial(grid_chart, gaps.where(clear), cells),
+        tables={"Gaps from the ideal": cells},
+        details={"Gaps, with intervals": table},
+    )
+
+
+def cata_table(study: Study) -> pd.DataFrame:
+    columns = ["term", "product", "share", "Q", "p", "letters"]
+    if not study.cata or (found := cata(study)).shares.empty:
+        return pd.DataFrame(columns=columns)
+    tests = selected(found.tests, {"Q": "Q", "p-value": "p"})
+    return long_form(found.shares, found.letters, "term", "share").join(tests, on="term")[columns]
+
+
+def product_map(study: Study) -> tuple[pd.DataFrame, list[float]]:
+    """The products on the map of their ticked terms, and the percent that each axis explains."""
+    if (plane := correspondence(cata(study))) is None:
+        return pd.DataFrame(columns=["product", "x", "y"]), []
+    return plane.products.set_axis(["x", "y"], axis=1).rename_axis("product").reset_index(), list(plane.shown)

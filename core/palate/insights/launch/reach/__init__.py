@@ -1,0 +1,1 @@
+"""Which range of products reaches most people?"""

@@ -1,0 +1,1 @@
+"""Which recipe would be liked best?"""

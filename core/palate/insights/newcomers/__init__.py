@@ -1,0 +1,1 @@
+"""New people and later waves, against the groups as they stand."""
