@@ -13,7 +13,7 @@ from ui import show
 from ui.importing import files, meanings, my_studies, notes, tables
 from ui.importing.uploads import current_import
 from ui.state import fitting, studies
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 OTHER_FILES = "The files of another session cannot be read. Choose that session below."
 OUTDATED = (

@@ -15,7 +15,7 @@ from palate.stats.discrimination import PROTOCOLS
 from ui import events, findings, show
 from ui.controls.difference_plan import planned_limit
 from ui.importing import answering
-from ui.state.workspace import current
+from ui.state.registry import current
 
 LIMIT_HELP = (
     "The largest share of people who may truly tell them apart. 25 to 35 is usual. Settle it before you look."

@@ -5,7 +5,7 @@ import streamlit as st
 from palate.errors import InputError
 from ui import downloads, findings, menu, show, sidebar, tour
 from ui.state import saving
-from ui.state.workspace import current
+from ui.state.registry import current
 
 menu.style()
 pages = menu.pages()

@@ -13,7 +13,7 @@ from ui import show
 from ui.controls import map as controls
 from ui.controls import map_stage as stage
 from ui.state import guard
-from ui.state.workspace import cached
+from ui.state.registry import cached
 
 HEADING_HEIGHT = 30
 CELLS = "A cell holds those nearest to its product or diamond; the pinker it is, the more people rated it highest."
@@ -59,7 +59,7 @@ def draw(analysis: Fitted) -> tuple[Finding, str] | None:
     if not (chosen := tuple(show.selected(event))):
         return None
     corner = stage.emptiest_corner(figure, analysis.map[["x", "y"]].to_numpy())
-    return cached(selection, guard.subject_of(analysis), chosen), corner
+    return cached(selection, guard.project().subject(analysis), chosen), corner
 
 
 selected, corner = None, ""
@@ -96,7 +96,7 @@ for name, table in selected.tables.items() if selected else ():
     show.table(table, name, height=260)
 for analysis in analyses if view.cells(main) else ():
     for name, table in cached(
-        preference_map, guard.subject_of(analysis), view.cells(analysis)
+        preference_map, guard.project().subject(analysis), view.cells(analysis)
     ).tables.items():
         show.heading(name + (f", for {analysis.aspect}" if len(analyses) > 1 else ""))
         show.table(table, name, decimals=0, aspect=analysis.aspect)

@@ -5,14 +5,13 @@ from functools import partial
 
 import streamlit as st
 
-from palate.findings.subject import Subject
 from palate.insights.comparison.cross_validation import HONEST, PROTOCOLS, Comparison, compare
 from palate.insights.comparison.report import models_compared, paper_layout
 from palate.progress import Progress, part
 from palate.storage import Project
 from ui import findings, show
 from ui.state import fitting, guard, jobs
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 GLOSSARY = [
     "Product means: the plain average of each product, as a baseline.",
@@ -85,7 +84,7 @@ busy = jobs.watch(fitting.COMPARISON)
 if found := done.get(aspect):
     frame = findings.Frame()
     frame.top = top
-    frame.draw(cached(models_compared, Subject(project.study, aspect, once=workspace.cached), found))
+    frame.draw(cached(models_compared, project.subject(), found))
     if protocol != HONEST:
         with frame.picture:
             show.table(paper_layout(list(done.values())), "the papers' table", decimals=1)

@@ -15,7 +15,7 @@ from ui import findings, show
 from ui.controls import classical
 from ui.controls.roles import product_roles
 from ui.state import guard
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 COLOURS = {"shown": "green", "likely": "orange", "unclear": "gray"}
 

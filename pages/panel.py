@@ -9,13 +9,12 @@ from palate.insights.panel.report import check_of, expert_check
 from ui import findings, show
 from ui.panel import checks, exclusions
 from ui.state import guard
-from ui.state.workspace import current
 
 project = guard.project()
 st.header("Panel", anchor=False)
 headline = st.container()
 study = exclusions.remaining(project)
-subject = Subject(study, study.aspect(project.aspect), once=current().cached)
+subject = Subject(study, study.aspect(project.aspect))
 with headline:
     show.finding((expert_check if study.descriptive else check_of)(subject).finding)
 findings.tabs(

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ui.controls import difference_plan, plan, serving_plan
-from ui.state.workspace import current
+from ui.state.registry import current
 
 TABS = {
     "How many people": plan.people,

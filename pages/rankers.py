@@ -7,7 +7,7 @@ from palate.models.settings import KERNELS
 from ui import findings, show
 from ui.controls import method
 from ui.state import guard
-from ui.state.workspace import cached
+from ui.state.registry import cached
 
 st.header("Rankers", anchor=False)
 subject, frame = guard.subject(), findings.Frame(0.27)

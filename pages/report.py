@@ -6,15 +6,15 @@ from functools import partial
 import streamlit as st
 
 from palate.errors import InputError
+from palate.findings.choices import applicable
 from palate.kinds.findings import kind_in
 from palate.reading.files.grid import Source
 from palate.reports import FORMATS, to_pptx
 from palate.reports.assembly import report_on
 from palate.reports.deck_template import read_template
-from palate.storage.revision import applicable
 from ui import show
 from ui.state import guard, studies
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 FORMS = {
     "pptx": ("PowerPoint deck", "slideshow", "A slide for each finding, with charts that you can edit."),

@@ -11,7 +11,7 @@ from ui import findings, show
 from ui.controls import classical, letters
 from ui.findings import Frame
 from ui.state import guard
-from ui.state.workspace import cached
+from ui.state.registry import cached
 
 MOST_SPIDERS = 6
 # The pictures of these tabs change with the aspect, and so name it.
@@ -21,7 +21,7 @@ OF_LIKING = ("External map", "Must-haves", "CATA lifts")
 def pca(subject: Subject) -> None:
     frame = Frame()
     frame.draw(cached(described.pca, subject))
-    if sensory := subject.study.once(sensory_map):
+    if sensory := sensory_map(subject.study):
         left, right = frame.picture.columns([1, 2], gap="medium", vertical_alignment="center")
         across = sensory.products.iloc[:, 0]
         ends = list(dict.fromkeys([across.idxmin(), across.idxmax()]))

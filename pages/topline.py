@@ -10,7 +10,7 @@ from ui import findings, show
 from ui.controls import letters
 from ui.findings import Frame
 from ui.state import guard
-from ui.state.workspace import cached
+from ui.state.registry import cached
 
 
 def spread(subject: Subject) -> None:

@@ -1,8 +1,7 @@
 """The one pipeline that pages, commands and notebooks all call."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +23,7 @@ from palate.insights.newcomers.typing import assign
 from palate.insights.tastes.certainty import groups_gain
 from palate.insights.topline.subgroups import dividing
 from palate.kinds.findings import answers, finding_on, places_of
+from palate.kinds.outputs import check_choices
 from palate.kinds.registry import kind_of
 from palate.models.fitted import Fitted, Setup
 from palate.models.held_out_error import accuracy
@@ -41,7 +41,6 @@ from palate.study.study import Study
 from palate.threads import one_thread
 
 __all__ = ["Analysis", "Settings", "analyze"]
-ROLES = ("competitors", "control", "designed")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,9 +59,9 @@ class Analysis(Fitted):
         people, products = counted(counts["consumers"], "consumer"), counted(counts["products"], "product")
         return f"{self.aspect}, {people} and {products}"
 
-    @cached_property
+    @property
     def _subject(self) -> Subject:
-        return Subject(self.study, self.aspect, self)
+        return Subject.of(self)
 
     @property
     def answers(self) -> list[Answer]:
@@ -90,19 +89,9 @@ class Analysis(Fitted):
         Raises:
             InputError: if there is no such topic, or the study lacks what the finding needs.
         """
-        known = [each.name for each in fields(Choices)]
-        if unknown := [name for name in choices if name not in (*known, *ROLES)]:
-            raise InputError(
-                f"There is no choice {listing(unknown)}. Choose from {listing([*known, *ROLES], 20)}."
-            )
-        subject = self._subject
-        if roles := {name: choices.pop(name) for name in ROLES if name in choices}:
-            fitted = replace(self, source=self.source.stating(**roles)).prepared_as(self.training)
-            subject = fitted._subject
-        hashable: dict[str, Any] = {
-            name: tuple(each) if isinstance(each, list) else each for name, each in choices.items()
-        }
-        return finding_on(replace(subject, choices=Choices(**hashable)), topic, of)
+        subject = Subject.of(self, **choices)
+        check_choices(subject)
+        return finding_on(subject, topic, of)
 
     def what_if(self, product: str, changes: Mapping[str, float | str]) -> Finding:
         """Predict the liking of one of our products after a change.

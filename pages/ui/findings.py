@@ -12,7 +12,7 @@ from palate.findings.subject import Subject
 from palate.kinds.findings import places_of, why_not
 from ui import show
 from ui.state import guard
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 Drawer = Callable[[Subject], object]
 

@@ -12,7 +12,7 @@ from palate.charts.style import CONFIG, captioned
 from palate.reports.description import decimals, flat, holds_p_values
 from palate.reports.tables import to_csv
 from palate.storage import Work
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 MOST_ROWS = 2000
 MOST_COLUMNS = 80

@@ -6,7 +6,8 @@ import streamlit as st
 
 from ui import events, findings, show
 from ui.state import fitting, jobs, saving, studies, tab
-from ui.state.workspace import Workspace, current
+from ui.state.registry import current
+from ui.state.workspace import Workspace
 
 
 def draw(menu: dict[str, list[st.Page]]) -> None:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ui import show
-from ui.state.workspace import current
+from ui.state.registry import current
 
 STOPS = {
     "overview": "Start with the four answers, and how far each can be trusted.",

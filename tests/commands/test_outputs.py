@@ -13,7 +13,6 @@ from palate.insights.league.small_tests import SmallTest, outcome, small_test
 from palate.kinds.findings import places_of, why_not
 from palate.kinds.outputs import classical_tables
 from palate.reports import FORMATS, describe
-from palate.reports.assembly import subject_of
 from tests.insights.drivers.test_part_worths import DESIGN, panel
 from tests.panels import degenerate_studies, study_of
 
@@ -44,7 +43,7 @@ def test_a_small_test_gets_its_outputs_a_study_and_reports(name, table, expected
     for kind in FORMATS:
         assert not main(["report", str(tmp_path / "study.palate"), "--out", str(tmp_path / f"report.{kind}")])
     assert sentence in (tmp_path / "report.html").read_text(encoding="utf-8").replace("&quot;", '"')
-    subject = subject_of(palate.load(tmp_path / "study.palate"))
+    subject = palate.load(tmp_path / "study.palate").subject()
     assert places_of(subject, "overview")[0].tab == "Result"
     assert "learn" in why_not("map", subject) and why_not("overview", subject) is None
 

@@ -10,7 +10,7 @@ import pytest
 
 import palate
 from palate.cli import main
-from palate.findings.choices import Choices
+from palate.findings.choices import Choices, applicable
 from palate.findings.subject import Subject
 from palate.insights.difference.report import difference
 from palate.insights.difference.statistics import DifferenceTest
@@ -27,7 +27,6 @@ from palate.insights.topline.subgroups import subgroups
 from palate.kinds.findings import answers, finding_on
 from palate.reports import describe
 from palate.storage import Project
-from palate.storage.revision import applicable
 from palate.study.demos import DEMOS
 from palate.study.everyday import everyday
 from tests.net.designs import Design

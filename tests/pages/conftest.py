@@ -10,8 +10,7 @@ from palate.hosting import SECRET_VARIABLE, Hosting
 from palate.storage.autosave import finish_all
 from palate.storage.library import Library
 from ui.state import hosting
-from ui.state.registry import Registry
-from ui.state.workspace import REGISTRY, Workspace
+from ui.state.registry import REGISTRY, Registry
 
 MAIN = Path(__file__).parents[2] / "pages" / "main.py"
 
@@ -80,7 +79,7 @@ def shown(app):
 def restart():
     """The server forgets all that it has not saved."""
     finish_all()
-    vars(REGISTRY).update(vars(Registry(Workspace)))
+    vars(REGISTRY).update(vars(Registry()))
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from palate.reading.corrections import Role
 from palate.storage import Project, from_bytes, to_bytes
 from palate.study.demos import DEMOS
 from tests.pages.conftest import labelled, rerun, said
-from ui.state.workspace import REGISTRY
+from ui.state.registry import REGISTRY
 
 INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
 

@@ -9,11 +9,10 @@ from palate.storage.autosave import finish_all
 from palate.storage.library import OWN_SHELF, Library, new_key
 from ui.state.background import BUSY, FAULT, Job
 from ui.state.registry import IDLE_HOURS, Registry
-from ui.state.workspace import Workspace
 
 
 def test_a_token_finds_only_its_own_workspace_until_it_has_been_idle_too_long():
-    registry, nearly = Registry(Workspace), IDLE_HOURS * 3600 - 1
+    registry, nearly = Registry(), IDLE_HOURS * 3600 - 1
     mine, yours = registry.new(), registry.new()
     assert registry.get(mine.token, 0) is mine and registry.get(yours.token, 0) is yours
     assert registry.get("guess", 0) is None
@@ -27,7 +26,7 @@ def tiny():
 
 
 def test_memory_holds_the_latest_studies_and_those_in_use_or_kept_nowhere_else(library):
-    registry, work, now = Registry(Workspace), tiny(), time.monotonic()
+    registry, work, now = Registry(), tiny(), time.monotonic()
     unsaved, in_a_tab = weakref.ref(registry.new()), registry.new()
     unsaved().project = work.project
     in_a_tab.put(work)
@@ -42,7 +41,7 @@ def test_memory_holds_the_latest_studies_and_those_in_use_or_kept_nowhere_else(l
 
 
 def test_a_slow_opening_holds_up_no_other_study_and_happens_once(library, monkeypatch):
-    registry, reading, go_on, found = Registry(Workspace), threading.Event(), threading.Event(), []
+    registry, reading, go_on, found = Registry(), threading.Event(), threading.Event(), []
     library.save(OWN_SHELF, slow := new_key(), tiny())
     library.save(OWN_SHELF, other := new_key(), tiny())
     waits, read = [], Library.open

@@ -6,13 +6,13 @@ import pytest
 
 import palate
 from palate import Exclusions, InputError, Settings, storage
-from palate.findings.choices import Brief, Choices, Limit
+from palate.findings.choices import Brief, Choices, Limit, applicable
 from palate.reading.corrections import Corrections
 from palate.reading.files.grid import Source
 from palate.storage import Project
 from palate.storage.batch import Batch, same_data
 from palate.storage.later_sessions import appended, study_of
-from palate.storage.revision import applicable, with_data, with_results, with_settings
+from palate.storage.revision import with_data, with_results, with_settings
 from tests.reading.exports import text
 from tests.reading.test_meaning import MEANING, csv, panel
 from tests.storage.files import fixture

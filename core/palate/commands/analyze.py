@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from palate.commands.choice_options import add_choice_options, choices_from, stated
+from palate.commands.choice_options import add_choice_options, stated, with_choices
 from palate.commands.console import reporter, warn
 from palate.commands.settings_options import add_settings_options, settings_from
 from palate.commands.study_options import add_study_options, reading_from
@@ -69,8 +69,6 @@ def write_results(args: Namespace, reading: "Reading") -> None:
 
 def _of_study(args: Namespace, source: "Study") -> tuple["Results", "Work", dict[str, bytes]]:
     from palate.analysis import analyze, can_be_fitted
-    from palate.findings.choices import Choices
-    from palate.findings.subject import Subject
     from palate.insights.panel.report import expert_check
     from palate.kinds.registry import kind_of
     from palate.reports.lab_sheets import feedback_sheets
@@ -84,9 +82,9 @@ def _of_study(args: Namespace, source: "Study") -> tuple["Results", "Work", dict
         _refuse_flags(args, kind.title, (*OF_LIKING, *SETTINGS))
     for factor in factors or []:
         levels_of(study, factor)  # a misspelt name is refused before the wait
-    project = replace(project, choices=choices_from(args, study, aspect, Choices()))
+    project = replace(project, choices=with_choices(args, project.subject()).choices)
     fit = analyze(source, aspect, settings, progress=reporter()) if can_be_fitted(study, aspect) else None
-    subject = Subject(study, aspect, fit, project.choices)
+    subject = project.subject(fit)
     results = kind.results(subject)
     summary = (
         results.summary | {"method": settings.method, "seed": settings.seed} if aspect else results.summary
@@ -101,5 +99,6 @@ def _of_study(args: Namespace, source: "Study") -> tuple["Results", "Work", dict
 
 
 def _refuse_flags(args: Namespace, title: str, names: Iterable[str]) -> None:
-    if idle := [name for name in names if vars(args).get(name)]:
+    given = vars(args) | {"uncorrected": vars(args).get("corrected") is False}
+    if idle := [name for name in names if given.get(name)]:
         raise InputError(f"{flag(idle[0])} does not apply, as this is {title}. Leave it out.")

@@ -30,7 +30,6 @@ def run(args: Namespace) -> None:
     from palate.insights.newcomers.report import short_test_of
     from palate.insights.newcomers.typing import assign
     from palate.kinds.findings import finding_on
-    from palate.reports.assembly import subject_of
     from palate.reports.typing_workbook import typing_workbook
     from palate.storage import load
 
@@ -42,7 +41,7 @@ def run(args: Namespace) -> None:
     fitted = project.analysis(args.aspect).grouped
     if not args.ratings:
         refuse_corrections(args, "no RATINGS were given")
-        subject = subject_of(project, args.aspect)
+        subject = project.subject(fitted)
         print(finding_on(subject, "Short test").finding)
         scale = liking(fitted.study, fitted.aspect).scale
         out.write({args.out.name: typing_workbook(short_test_of(subject), fitted.names, scale)})

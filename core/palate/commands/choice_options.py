@@ -1,16 +1,18 @@
 """The flags for roles, the range, a benchmark and designed factors, which several commands share."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 from palate.commands.console import warn
+from palate.findings.choices import Choices, applicable
 
 if TYPE_CHECKING:
-    from palate.findings.choices import Choices
     from palate.findings.subject import Subject
     from palate.storage import Project
     from palate.study.study import Study
+
+OF_RANGE = ("size", "include", "exclude", "reach")
 
 
 def add_role_options(parser: ArgumentParser) -> None:
@@ -24,19 +26,12 @@ def add_role_options(parser: ArgumentParser) -> None:
     parser.add_argument("--control", metavar="PRODUCT", help="the product that yours must beat")
 
 
-def add_range_options(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--range", type=int, metavar="N", help="how many products (as last chosen, or Palate picks)"
-    )
-    for flag, way in (("--include", "in"), ("--exclude", "out")):
-        parser.add_argument(
-            flag, action="append", metavar="PRODUCT", help=f"force a product {way} (as last chosen)"
-        )
-    parser.add_argument(
-        "--reach",
-        choices=["favourites", "top-two-boxes"],
-        help="who counts as reached (as last chosen, or top two boxes where the scale allows)",
-    )
+def add_choices(parser: ArgumentParser, *names: str) -> None:
+    """The flags of these fields of `Choices`."""
+    for each in fields(Choices):
+        if each.name in names:
+            option = each.metadata["option"] | ({"action": "append"} if each.default == () else {})
+            parser.add_argument(each.metadata["flag"], dest=each.name, default=None, **option)
 
 
 def add_letter_options(parser: ArgumentParser) -> None:
@@ -44,20 +39,12 @@ def add_letter_options(parser: ArgumentParser) -> None:
         "--letters", choices=["tukey", "lsd"], help="the test behind significance letters (tukey)"
     )
     parser.add_argument("--confidence", type=int, choices=[90, 95], help="of the letters, in percent (95)")
-    parser.add_argument(
-        "--uncorrected", action="store_true", help="test a profile's attributes each by itself"
-    )
+    add_choices(parser, "corrected")
 
 
 def add_choice_options(parser: ArgumentParser) -> None:
     add_letter_options(parser)
-    parser.add_argument("--benchmark", metavar="PRODUCT", help="the product that the others are held against")
-    parser.add_argument(
-        "--margin",
-        type=float,
-        metavar="POINTS",
-        help="the gap that counts as equal (a sixteenth of the scale)",
-    )
+    add_choices(parser, "benchmark", "margin")
     parser.add_argument(
         "--designed",
         action="append",
@@ -71,35 +58,32 @@ def stated(args: Namespace, study: "Study") -> "Study":
     given: dict[str, Any] = {"test": vars(args).get("letters"), "confidence": vars(args).get("confidence")}
     if rule := {name: value for name, value in given.items() if value}:
         study = replace(study, letters=replace(study.letters, **rule))
-    return study.stating(args.competitor, args.control, vars(args).get("designed"))
+    return study.stating(*map(vars(args).get, ("competitor", "control", "designed")))
 
 
-def choices_from(args: Namespace, study: "Study", aspect: str, kept: "Choices") -> "Choices":
-    """`kept` with the flags that were given. One that the study cannot meet is refused."""
-    from palate.findings.choices import Choices
+def with_choices(args: Namespace, subject: "Subject") -> "Subject":
+    """The subject with the flags that were given on top of its choices. One that the study cannot meet is refused."""
     from palate.kinds.outputs import check_choices
 
-    flags = {name: vars(args).get(name) for name in ("benchmark", "margin", "reach")}
-    flags |= {"size": vars(args).get("range"), "title": vars(args).get("title") or None}
-    flags |= {
-        "objective": vars(args).get("objective"),
-        "corrected": False if vars(args).get("uncorrected") else None,
+    flags = {each.name: vars(args).get(each.name) for each in fields(Choices)}
+    asked = Choices.of(given := {name: value for name, value in flags.items() if value is not None})
+    check_choices(replace(subject, choices=asked))
+    kept = {
+        "include": tuple(name for name in subject.choices.include if name not in asked.exclude),
+        "exclude": tuple(name for name in subject.choices.exclude if name not in asked.include),
     }
-    flags["omitted"] = tuple(vars(args).get("without_slide") or ()) or None
-    given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
-    include, exclude = vars(args).get("include") or (), vars(args).get("exclude") or ()
-    given["include"] = tuple(include or (name for name in kept.include if name not in exclude))
-    given["exclude"] = tuple(exclude or (name for name in kept.exclude if name not in include))
-    check_choices(study, aspect, Choices(**given))
-    return replace(kept, **given)
+    return subject.choosing(**kept | {name: getattr(asked, name) for name in given})
 
 
-def chosen_subject(args: Namespace, project: "Project") -> "Subject":
-    """A saved study under its saved roles and choices, with the flags on top. Choices that lapsed are warned of."""
-    from palate.reports.assembly import subject_of
-    from palate.storage.revision import applicable
+def chosen_subject(args: Namespace, project: "Project", fitted: bool = False) -> "Subject":
+    """A saved study under its saved roles and choices, with the flags on top. Choices that lapsed are warned of.
 
-    subject = subject_of(project.describing(stated(args, project.study)), args.aspect)
-    kept, lapsed = applicable(project.choices, subject.study, subject.fitted)
-    warn(lapsed)
-    return replace(subject, choices=choices_from(args, subject.study, subject.aspect, kept))
+    It is refused without current results where its kind needs a fit, or where it must be `fitted`.
+    """
+    from palate.kinds.registry import kind_of
+
+    project, aspect = project.describing(stated(args, project.study)), args.aspect or project.aspect
+    needed = fitted or kind_of(project.kept, aspect).needs_fit
+    subject = project.subject(project.analysis(aspect) if needed else None, aspect)
+    warn(applicable(project.choices, subject.study, subject.fitted)[1])
+    return with_choices(args, subject)

@@ -27,9 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from palate.findings.choices import applicable
     from palate.insights.launch import Brief, Cost, Limit, best_recipe
     from palate.storage import load
-    from palate.storage.revision import applicable
 
     brief = Brief(
         tuple(args.vary),

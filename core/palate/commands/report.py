@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from palate.commands.choice_options import (
+    OF_RANGE,
     add_choice_options,
-    add_range_options,
+    add_choices,
     add_role_options,
     chosen_subject,
 )
@@ -20,17 +21,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="FILE", help="ending in .html, .xlsx or .pptx"
     )
-    add_range_options(parser)
-    parser.add_argument("--title", default="", metavar="TEXT", help="by default the study's name")
+    add_choices(parser, *OF_RANGE, "title", "objective", "omitted")
     parser.add_argument(
         "--template",
         type=Path,
         metavar="FILE",
         help="a .pptx or .potx file for the deck's look (as saved)",
-    )
-    parser.add_argument("--objective", metavar="TEXT", help="a line of your own on what the study was for")
-    parser.add_argument(
-        "--without-slide", action="append", metavar="TOPIC", help="leave this topic out of the deck"
     )
     parser.add_argument("--wave", type=Path, metavar="RATINGS", help="a later wave, to say what changed")
     parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
@@ -55,7 +51,7 @@ def run(args: Namespace) -> None:
     if not args.wave:
         refuse_corrections(args, "no --wave was given")
     if work.differences and not work.project and not args.wave:
-        report = difference_report(work.differences, args.title)
+        report = difference_report(work.differences, args.title or "")
     else:
         project = work.project or load(args.study)
         subject = chosen_subject(args, project)

@@ -3,8 +3,9 @@
 import csv
 import json
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
+
+from palate.commands.choice_options import chosen_subject
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,15 +20,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from palate.insights.launch.shelf import COUNTED, NOT_SALES, SHARE, shares_of_shelf, shelf
-    from palate.reports.assembly import subject_of
     from palate.stats.significance import HIGH, LOW
     from palate.storage import load
 
-    project = load(args.study)
-    fitted = project.analysis(args.aspect).grouped
+    subject = chosen_subject(args, load(args.study), fitted=True)
     typed = next(csv.reader([args.products or ""], skipinitialspace=True))
-    products = tuple(name.strip() for name in typed if name.strip()) or project.choices.shelf
-    found = shelf(fitted, products, args.group)
+    products = tuple(name.strip() for name in typed if name.strip()) or subject.choices.shelf
+    found = shelf(subject.analysis, products, args.group)
     table = found.table
     if args.json:
         figures = {
@@ -40,5 +39,6 @@ def run(args: Namespace) -> None:
         }
         print(json.dumps(figures, indent=2))
         return
-    subject = replace(subject_of(project, args.aspect), choices=replace(project.choices, shelf=products))
-    print(shares_of_shelf(subject, args.group), table.round(1).to_string(), sep="\n\n")
+    print(
+        shares_of_shelf(subject.choosing(shelf=products), args.group), table.round(1).to_string(), sep="\n\n"
+    )

@@ -1,6 +1,24 @@
-"""What a user has chosen about the advice. Unlike a setting, a choice needs no refit."""
+"""What a user has chosen about the advice. Unlike a setting, a choice needs no refit.
 
-from dataclasses import dataclass, field
+Each field of `Choices` declares its flag and what it refers to. Nothing numerical is imported, for `palate --help`.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any
+
+from palate.errors import InputError, counted, listing
+
+if TYPE_CHECKING:
+    from palate.models.fitted import Fitted
+    from palate.study.study import Study
+
+FOR_RECIPE = "chosen for the recipe"
+
+
+def _choice(default: Any, flag: str = "", products: str = "", **option: Any) -> Any:
+    """A field that `flag` sets, by this `option` of argparse. One that names `products` says what they are for."""
+    return field(default=default, metadata={"flag": flag, "option": option, "products": products})
 
 
 @dataclass(frozen=True)
@@ -54,18 +72,66 @@ class Choices:
         objective, omitted: the user's own line for a report, and the topics that its deck leaves out.
     """
 
-    size: int | None = None
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    title: str = ""
-    reach: str | None = None
-    benchmark: str | None = None
-    margin: float | None = None
+    size: int | None = _choice(
+        None, "--range", type=int, metavar="N", help="how many products (as last chosen, or Palate picks)"
+    )
+    include: tuple[str, ...] = _choice(
+        (),
+        "--include",
+        "forced into the range",
+        metavar="PRODUCT",
+        help="force a product in (as last chosen)",
+    )
+    exclude: tuple[str, ...] = _choice(
+        (),
+        "--exclude",
+        "kept out of the range",
+        metavar="PRODUCT",
+        help="force a product out (as last chosen)",
+    )
+    title: str = _choice("", "--title", metavar="TEXT", help="by default the study's name")
+    reach: str | None = _choice(
+        None,
+        "--reach",
+        choices=["favourites", "top-two-boxes"],
+        help="who counts as reached (as last chosen, or top two boxes where the scale allows)",
+    )
+    benchmark: str | None = _choice(
+        None,
+        "--benchmark",
+        "the benchmark",
+        metavar="PRODUCT",
+        help="the product that the others are held against",
+    )
+    margin: float | None = _choice(
+        None,
+        "--margin",
+        type=float,
+        metavar="POINTS",
+        help="the gap that counts as equal (a sixteenth of the scale)",
+    )
     brief: Brief = field(default_factory=Brief)
-    corrected: bool = True
-    shelf: tuple[str, ...] = ()
-    objective: str = ""
-    omitted: tuple[str, ...] = ()
+    corrected: bool = _choice(
+        True, "--uncorrected", action="store_false", help="test a profile's attributes each by itself"
+    )
+    shelf: tuple[str, ...] = _choice((), products="on the shelf")
+    objective: str = _choice(
+        "", "--objective", metavar="TEXT", help="a line of your own on what the study was for"
+    )
+    omitted: tuple[str, ...] = _choice(
+        (), "--without-slide", metavar="TOPIC", help="leave this topic out of the deck"
+    )
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any], others: Iterable[str] = ()) -> "Choices":
+        """From keywords or flags. `others` are further names to offer where one is unknown."""
+        known = [each.name for each in fields(cls)]
+        if unknown := [name for name in given if name not in known]:
+            raise InputError(
+                f"There is no choice {listing(unknown)}. Choose from {listing([*known, *others], 20)}."
+            )
+        lists = {each.name for each in fields(cls) if each.default == ()} & set(given)
+        return cls(**{**given, **{name: _several(given[name]) for name in lists}})
 
 
 @dataclass(frozen=True)
@@ -81,3 +147,64 @@ class Trial:
     levels: dict[str, str] = field(default_factory=dict, hash=False)
     together: bool = True
     rivals: tuple[str, ...] | None = None
+
+
+def _several(chosen: str | Iterable[str] | None) -> tuple[str, ...]:
+    return (chosen,) if isinstance(chosen, str) else tuple(() if chosen is None else chosen)
+
+
+def applicable(choices: Choices, study: "Study", fitted: "Fitted | None" = None) -> tuple[Choices, list[str]]:
+    """The choices that this study can follow, and a sentence on each of the others."""
+    changes: dict[str, Any] = {}
+    sentences = []
+    for each in fields(Choices):
+        chosen = _several(getattr(choices, each.name)) if (purpose := each.metadata.get("products")) else ()
+        if gone := absent(chosen, study.products.index):
+            left = tuple(name for name in chosen if name not in gone)
+            changes[each.name] = left or each.default
+            sentences.append(no_longer(gone, str(purpose)))
+    include = changes.get("include", choices.include)
+    if theirs := [each for each in include if each in study.roles.competitors]:
+        changes["include"] = tuple(each for each in include if each not in theirs)
+        sentences.append(
+            f"A competitor cannot be in your range, so {listing(theirs)} is no longer forced into it."
+        )
+    if len(changes.get("shelf", ())) == 1:
+        changes["shelf"] = ()
+    if choices.size and choices.size > len(study.ours):
+        changes["size"] = None
+        sentences.append(
+            f"The range was of {choices.size}, but you have {counted(len(study.ours), 'product')}."
+        )
+    brief, gone = _brief(choices.brief, study, fitted)
+    if gone:
+        changes["brief"] = brief
+        sentences.append(no_longer(gone, FOR_RECIPE))
+    return replace(choices, **changes) if changes else choices, sentences
+
+
+def _brief(brief: Brief, study: "Study", fitted: "Fitted | None") -> tuple[Brief, list[str]]:
+    """What is left of it, and the names that are not."""
+    named = [*brief.vary, *(each.name for each in brief.limits), *(each.name for each in brief.costs)]
+    columns = absent(named, study.description.columns)
+    start = absent(filter(None, [brief.start]), study.products.index)
+    group = absent(filter(None, [brief.group]), fitted.grouped.names) if fitted else []
+    left = replace(
+        brief,
+        vary=tuple(each for each in brief.vary if each not in columns),
+        limits=tuple(each for each in brief.limits if each.name not in columns),
+        costs=tuple(each for each in brief.costs if each.name not in columns),
+        start=None if start else brief.start,
+        group=None if group else brief.group,
+    )
+    return left, columns + start + group
+
+
+def absent(chosen: Iterable[str], known: Collection[str]) -> list[str]:
+    return [each for each in dict.fromkeys(chosen) if each not in known]
+
+
+def no_longer(names: list[str], purpose: str, noun: str = "") -> str:
+    """With a `noun` they are counted and not named, as people must be whose ids have given way to codes."""
+    which = counted(len(names), noun) if noun else listing(names)
+    return f"The analysis no longer has {which}, which had been {purpose}. Your other choices stand."

@@ -1,42 +1,20 @@
-"""What findings are drawn from, and the statistics that several of them share."""
+"""What findings are drawn from."""
 
-import threading
-from collections import OrderedDict
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from palate.findings.choices import Choices, Trial
 from palate.findings.finding import Lacking
+from palate.memo import Memo, Remembering
 from palate.models.fitted import Fitted
 from palate.study.study import Study
 
 if TYPE_CHECKING:
     from palate.insights.comparison import Comparison
 
-REMEMBERED = 200
-T = TypeVar("T")
-
-
-class Memo:
-    """Calls a function once for given arguments. Tables and other unhashables count by identity."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._results: OrderedDict[tuple[Any, ...], tuple[Any, Any]] = OrderedDict()
-
-    def __call__(self, work: Callable[..., T], *arguments: Any) -> T:
-        key = (work, *(id(each) if type(each).__hash__ is None else each for each in arguments))
-        with self._lock:
-            known = self._results.pop(key, None)
-        known = known or (work(*arguments), arguments)  # holding the arguments keeps their ids from reuse
-        with self._lock:
-            self._results[key] = known
-            while len(self._results) > REMEMBERED:
-                self._results.popitem(last=False)
-        return known[0]
+ROLES = ("competitors", "control", "designed")
 
 
 @dataclass(frozen=True)
@@ -52,7 +30,7 @@ class Untasted:
 
 
 @dataclass(frozen=True)
-class Subject:
+class Subject(Remembering):
     """One aspect of a study, less its exclusions, and the analysis of it where there is one yet."""
 
     study: Study
@@ -60,9 +38,27 @@ class Subject:
     fitted: Fitted | None = None
     choices: Choices = field(default_factory=Choices)
     comparisons: tuple["Comparison", ...] = ()
-    once: Memo = field(default_factory=Memo)
     untasted: Untasted = field(default_factory=Untasted)
     wave: Study | None = None
+
+    @classmethod
+    def of(cls, source: Study | Fitted, **given: Any) -> "Subject":
+        """From the keywords of a call in Python: fields of `Choices`, and `ROLES` as `Study.stating` takes them."""
+        roles = {name: given.pop(name) for name in ROLES if name in given}
+        choices = Choices.of(given, ROLES)
+        if isinstance(source, Study):
+            return cls(source.stating(**roles), source.aspect(), None, choices)
+        if (stated := source.source.stating(**roles)) is not source.source:
+            source = replace(source, source=stated).prepared_as(source.training)
+        return cls(source.study, source.aspect, source, choices)
+
+    def choosing(self, **changes: Any) -> "Subject":
+        return replace(self, choices=replace(self.choices, **changes))
+
+    @property
+    def memo(self) -> Memo:
+        """A subject is made afresh for each view, so its findings are kept with what it is of."""
+        return (self.fitted or self.study).memo
 
     @property
     def analysis(self) -> Fitted:

@@ -23,7 +23,7 @@ def cautions(fitted: Fitted) -> list[str]:
     unusable = "These consumers never rated one product above another, and are given the market's taste"
     notes = [
         *fitted.settings.exclusions.describe(),
-        fitted.study.once(drift_between_sessions, fitted.aspect),
+        drift_between_sessions(fitted.study, fitted.aspect),
         weighting(fitted.study),
         across_blocks(fitted),
         _descriptors(fitted),

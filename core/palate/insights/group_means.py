@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from palate.insights.liking import Liking, mean_answers
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.study.study import Study
 
@@ -111,10 +112,11 @@ def group_means(study: Study, aspect: str, membership: pd.Series) -> GroupMeans:
     Args:
         membership: a categorical of the sets' names, by consumer; NaN for those in none.
     """
-    estimates = study.once(_estimates, aspect, membership.cat.codes.to_numpy(np.int16).tobytes())
+    estimates = _estimates(study, aspect, membership.cat.codes.to_numpy(np.int16).tobytes())
     return GroupMeans({str(membership.cat.categories[code]): each for code, each in estimates.items()})
 
 
+@once
 def _estimates(study: Study, aspect: str, packed: bytes) -> dict[int, Liking]:
     codes = np.frombuffer(packed, np.int16)
     rated = np.unique(codes[mean_answers(study, aspect).ratings.consumer])

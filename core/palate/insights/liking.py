@@ -11,10 +11,12 @@ from scipy.special import ndtri, softmax
 from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError
 from palate.insights.adjusted_means import Adjusted, adjusted_means
+from palate.memo import once
 from palate.stats import cluster_robust
 from palate.stats.letters import Letters
 from palate.stats.ranks import RankTest, rank_test
 from palate.stats.significance import HIGH, LEVEL, LOW, letters, margin, pair_threshold, ratio, told_apart
+from palate.study.questionnaire import RANKS, RATINGS, Wording
 from palate.study.rating_scale import scale_changes
 from palate.study.ratings import Ratings
 from palate.study.study import NO_WEIGHT, Study
@@ -230,6 +232,15 @@ class Liking:
             (pair_threshold(self.letters, size, pooled.df) + ndtri(POWER)) * np.sqrt(max(variance, 0))
         )
 
+    @property
+    def wording(self) -> Wording:
+        return RANKS if self.ranked else RATINGS
+
+    @property
+    def pairwise_test(self) -> str:
+        """The name of the test behind `apart`."""
+        return "Nemenyi's test at 95%" if self.ranked else str(self.letters)
+
     def as_shown(self, values: pd.Series) -> pd.Series:
         """Means as the user knows them: ratings as they are, and ranks with 1 as the best."""
         return self.scale[1] + 1 - values if self.ranked else values
@@ -322,11 +333,11 @@ def liking(study: Study, aspect: str | None = None, among: Mask | None = None) -
 
 def mean_answers(study: Study, question: str, among: Mask | None = None) -> Liking:
     """The same estimate for any answer on a scale, such as an intensity."""
-    return study.once(_estimate, question) if among is None else _estimate(study, question, among)
+    return study.memo(_estimate, study, question) if among is None else _estimate(study, question, among)
 
 
 def _estimate(study: Study, question: str, among: Mask | None = None) -> Liking:
-    everyone, weight = study.once(Study.answers_to, question), study.weight.to_numpy()
+    everyone, weight = study.answers_to(question), study.weight.to_numpy()
     ranked = study.ranked and question in study.aspects
     low, high = study.scales.get(question) or (
         everyone.value.min(initial=np.inf),
@@ -342,7 +353,7 @@ def _estimate(study: Study, question: str, among: Mask | None = None) -> Liking:
     if not (counting := weight[ratings.consumer] > NO_WEIGHT).all():
         kept = ratings.where(counting)
         ratings = kept if np.array_equal(kept.tasted, ratings.tasted) else ratings
-    rescale = question in study.aspects and not ranked and study.once(_scale_changes, question)
+    rescale = question in study.aspects and not ranked and _scale_changes(study, question)
     return Liking(
         question,
         study.products.index[ratings.tasted].rename("Product"),
@@ -355,5 +366,6 @@ def _estimate(study: Study, question: str, among: Mask | None = None) -> Liking:
     )
 
 
+@once
 def _scale_changes(study: Study, aspect: str) -> bool:
     return scale_changes(study.rated(aspect), aspect)

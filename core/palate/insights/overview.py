@@ -69,7 +69,7 @@ MOST_POINTS = 2
 def winner(subject: Subject) -> Answer:
     """Name the best liked product, or ours that beat the control. It needs no fit, and answers small tests too."""
     study, aspect = subject.study, subject.aspect
-    table, small = league(study, aspect), subject.once(outcome, study, aspect)
+    table, small = league(study, aspect), subject.memo(outcome, study, aspect)
     question, products, cautions = WINNER, tuple(liking(study, aspect).leaders), non_empty(table.caution)
     challenge = (
         None
@@ -127,7 +127,7 @@ def _without_groups(subject: Subject, parted: Subgroups | None) -> Answer:
         called = {subgroup_name(parted, level): product for level, product in favourites.items()}
         points = non_empty(_favourites(called, "subgroup"), asked)
         return _answer(sentence, probability_of_effect(parted.p_order), points, favourites.values())
-    leading = subject.once(axes.leading_axes, analysis)
+    leading = axes.leading_axes(analysis)
     how = axes_sentence(leading) if leading else None
     return _answer(sentence, probability, non_empty(how, asked or _why_no_groups(analysis)))
 
@@ -204,7 +204,7 @@ def _recipe(subject: Subject) -> tuple[Recipe | None, str | None]:
 
 
 def how_they_differ(subject: Subject) -> Answer:
-    found, described = profile_of(subject), subject.once(attributes, subject)
+    found, described = profile_of(subject), attributes(subject)
     probability = probability_of_effect(found.tests[CORRECTED].min()) if found.differing else None
     points = [
         *described.points[:1],
@@ -215,7 +215,7 @@ def how_they_differ(subject: Subject) -> Answer:
 
 
 def how_terms_differ(subject: Subject) -> Answer:
-    found, described = cata(subject.study), subject.once(cata_shares, subject)
+    found, described = cata(subject.study), cata_shares(subject)
     probability = probability_of_effect(found.tests[CORRECTED].min()) if found.differing else None
     note = "Nobody was asked for liking, so no product wins and none is advised."
     return Answer(DIFFER, described.finding, "sensory", [*described.points, note], probability)
@@ -255,14 +255,12 @@ def can_it_be_trusted(subject: Subject) -> Answer:
 
 def picture(ask: Callable[[Subject], Answer], subject: Subject) -> Bars | None:
     """The leading bars of the finding that the answer rests on."""
-    answer = subject.once(ask, subject)
+    answer = subject.memo(ask, subject)
     draw = {
-        "winner": lambda: _names_only(subject.once(league_table, subject)),
+        "winner": lambda: _names_only(league_table(subject)),
         "groups": lambda: _subgroups(subject, answer.sentence) or _sizes(subject),
-        "drivers": lambda: _market_only(subject.once(drivers_of_liking, subject).sketch),
-        "advice": lambda: (
-            _sizes_of_range(subject.once(range_of_products, subject).sketch) if answer.products else None
-        ),
+        "drivers": lambda: _market_only(drivers_of_liking(subject).sketch),
+        "advice": lambda: _sizes_of_range(range_of_products(subject).sketch) if answer.products else None,
         "differences": lambda: _clearest(subject) if subject.study.ratings.empty else None,
         "panel": lambda: _agreement(subject),
     }.get(answer.topic)
@@ -331,7 +329,7 @@ def _clearest(subject: Subject) -> Bars:
 
 
 def _agreement(subject: Subject) -> Bars | None:
-    if (check := subject.study.once(check_experts)) is None:
+    if (check := check_experts(subject.study)) is None:
         return None
     series = Series.bare(AGREEMENT, ACCENT, check.experts[AGREEMENT])
     return Bars(list(check.experts.index), [series], "Agreement, lowest first", "")

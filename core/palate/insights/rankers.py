@@ -15,6 +15,7 @@ from palate.findings.finding import Finding
 from palate.findings.phrasing import named
 from palate.findings.subject import Subject
 from palate.insights.launch.posterior_markets import Plausible
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW, ratio
 from palate.validation.scores import PairErrors, disagreement
@@ -103,6 +104,7 @@ def as_given(fitted: Fitted, person: int) -> pd.Series:
     return values.groupby(fitted.study.products.index[ratings.product]).mean()
 
 
+@once
 def how_far_apart(fitted: Fitted) -> Disagreement:
     ratings, plausible, rng = fitted.ratings, Plausible.of(fitted), fitted.rng("disagreement")
     against, once = disagreement(

@@ -42,7 +42,7 @@ def finding_on(subject: Subject, topic: str, of: str | None = None) -> Finding:
             options or not place.each or place.describe in WITH_DEFAULTS,
             f'Say what "{place.tab}" should be of.',
         )
-        return subject.once(place.describe, subject, *options)
+        return subject.memo(place.describe, subject, *options)
     except Lacking as lacking:
         raise InputError(str(lacking)) from None
 

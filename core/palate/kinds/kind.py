@@ -120,7 +120,7 @@ class StudyKind(Kind):
         found = []
         for ask in self.questions().values():
             try:
-                found.append(subject.once(ask, subject))
+                found.append(subject.memo(ask, subject))
             except Lacking:
                 continue
         return found

@@ -8,6 +8,7 @@ import pandas as pd
 from palate import __version__
 from palate.errors import InputError, listing
 from palate.findings.choices import Choices
+from palate.findings.subject import Subject
 from palate.findings.tables import EFFECT_COLUMNS, INTERVAL, selected
 from palate.insights.cata.report import cata_table
 from palate.insights.deciles.report import DECILE_COLUMNS
@@ -30,8 +31,9 @@ from palate.stats.significance import HIGH, LEVEL, LOW
 from palate.study.study import Study
 
 
-def check_choices(study: Study, aspect: str, choices: Choices) -> None:
+def check_choices(subject: Subject) -> None:
     """Refuse a choice that was asked for in so many words and cannot be met. Findings would pass over it."""
+    study, aspect, choices = subject.study, subject.aspect, subject.choices
     if choices.benchmark is not None or choices.margin is not None:
         parity(study, aspect, choices.benchmark, choices.margin)
     if study.stated_factors:

@@ -59,7 +59,7 @@ def ranked(subject: Subject) -> bool:
 
 
 def comparable(subject: Subject) -> bool:
-    return subject.once(why_no_parity, subject.study, subject.aspect) is None
+    return why_no_parity(subject.study, subject.aspect) is None
 
 
 def having(part: str) -> Callable[[Subject], bool]:
@@ -83,7 +83,7 @@ class Place:
         """Describe the findings of this place; the list is empty where the study lacks what they need."""
         try:
             options = [(value,) for value in self.each(subject)] if self.each else [()]
-            return [subject.once(self.describe, subject, *values) for values in options]
+            return [subject.memo(self.describe, subject, *values) for values in options]
         except Lacking:
             return []
 

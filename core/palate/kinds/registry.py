@@ -8,6 +8,7 @@ from palate.kinds.kind import Kind, StudyKind
 from palate.kinds.liking import SMALL_TESTS, Liking
 from palate.kinds.profile import Profile
 from palate.kinds.unanalysed import UNANALYSED
+from palate.memo import once
 from palate.reading.roles.liking import has_liking
 from palate.reading.roles.plan import Plan
 from palate.reading.study.ratings import unfold
@@ -39,10 +40,8 @@ def recognised(plan: Plan) -> Kind:
     return next((kind for kind in KINDS if kind.by_answers(plan)), LIKING)
 
 
+@once
 def kind_of(study: Study, aspect: str | None = None) -> StudyKind:
     """The kind of a study. Of one with several aspects, one may be a small test and another not."""
-    return study.once(_kind_of, study.aspect(aspect))
-
-
-def _kind_of(study: Study, aspect: str) -> StudyKind:
+    aspect = study.aspect(aspect)
     return next(kind for kind in KINDS if isinstance(kind, StudyKind) and kind.holds(study, aspect))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from palate import __version__
 from palate.arrays import Floats, Ints, Mask
+from palate.memo import Remembering
 from palate.models.held_out_error import Accuracy
 from palate.models.pooled.verdict import Verdict
 from palate.models.segmentation import WHOLE_MARKET, Grouping, Segmentation
@@ -17,16 +18,13 @@ from palate.models.suite import Suite
 from palate.models.training import Training
 from palate.study.exclusions import Exclusions
 from palate.study.features import descriptor_table
+from palate.study.questionnaire import Wording
 from palate.study.ratings import Ratings
 from palate.study.study import Study
 
 
-def _less(source: Study, exclusions: Exclusions) -> Study:
-    return exclusions.apply(source)
-
-
 @dataclass(frozen=True, eq=False)
-class Setup:
+class Setup(Remembering):
     """What a fit starts from. This is where the settings' exclusions take effect, for every page, command and file.
 
     Attributes:
@@ -41,7 +39,11 @@ class Setup:
     def study(self) -> Study:
         """The source less the exclusions. Every setup with the same two shares it, and what is worked out from it."""
         exclusions = self.settings.exclusions
-        return self.source if exclusions == Exclusions() else self.source.once(_less, exclusions)
+        return (
+            self.source
+            if exclusions == Exclusions()
+            else self.source.memo(Exclusions.apply, exclusions, self.source)
+        )
 
     @cached_property
     def training(self) -> Training:
@@ -100,6 +102,10 @@ class Fitted(Setup):
     @property
     def ratings(self) -> Ratings:
         return self.training.ratings
+
+    @property
+    def wording(self) -> Wording:
+        return self.study.question(self.aspect).wording
 
     @property
     def verdict(self) -> str:

@@ -9,11 +9,10 @@ import pandas as pd
 from palate import __version__
 from palate.analysis import Analysis
 from palate.errors import InputError, counted
-from palate.findings.choices import Choices
 from palate.findings.finding import WHAT, Finding, non_empty
 from palate.findings.grades import MEANING
 from palate.findings.phrasing import named
-from palate.findings.subject import Subject, Untasted
+from palate.findings.subject import Subject
 from palate.insights import sample as questionnaire
 from palate.insights.cautions import cautions, reading_warnings, weighting
 from palate.insights.comparison import report as comparison
@@ -26,10 +25,8 @@ from palate.insights.tastes import report as tastes
 from palate.kinds.findings import answers, kind_in, places_of
 from palate.kinds.outputs import check_choices
 from palate.kinds.places import Part
-from palate.kinds.registry import kind_of
 from palate.reports.about import SIMULATED, about, about_data, direction, methods, subtitle
 from palate.reports.description import Line, Report
-from palate.storage import Project
 from palate.study.exclusions import Exclusions
 from palate.study.study import Study
 
@@ -59,38 +56,9 @@ def describe(
     Returns:
         What `to_html`, `to_xlsx` and `to_pptx` write.
     """
-    stated = {name: choices.pop(name, None) for name in ("competitors", "control", "designed")}
-    if isinstance(analysis, Study):
-        analysis = analysis.stating(**stated)
-    elif (source := analysis.source.stating(**stated)) is not analysis.source:
-        analysis = replace(analysis, source=source)
-    chosen = Choices(size, tuple(include), tuple(exclude), title, **choices)
-    if isinstance(analysis, Study):
-        subject = Subject(analysis, analysis.aspect(), None, chosen)
-    else:
-        subject = Subject(analysis.study, analysis.aspect, analysis, chosen, tuple(comparisons))
-    check_choices(subject.study, subject.aspect, chosen)
-    return report_on(subject)
-
-
-def subject_of(project: Project, aspect: str | None = None) -> Subject:
-    """Make the subject of a saved study. Any but a small test is refused without current results."""
-    aspect, study = (
-        project.study.aspect(aspect or project.aspect),
-        project.kept,
-    )
-    if not kind_of(study, aspect).needs_fit:
-        return Subject(study, aspect, None, project.choices)
-    analysis = project.analysis(aspect)
-    return Subject(
-        analysis.study,
-        aspect,
-        analysis,
-        project.choices,
-        project.comparisons,
-        untasted=Untasted(project.what_if, project.candidates),
-        wave=project.wave,
-    )
+    subject = Subject.of(analysis, size=size, include=include, exclude=exclude, title=title, **choices)
+    check_choices(subject)
+    return report_on(replace(subject, comparisons=tuple(comparisons)))
 
 
 def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:

@@ -6,8 +6,9 @@ import pandas as pd
 
 from palate.analysis import Analysis
 from palate.errors import InputError
-from palate.findings.choices import Choices, Trial
+from palate.findings.choices import Choices, Trial, applicable
 from palate.findings.phrasing import in_words
+from palate.findings.subject import Subject, Untasted
 from palate.insights.comparison.cross_validation import Comparison
 from palate.insights.difference.statistics import DifferenceTest
 from palate.insights.groups.names import NamedGroups
@@ -61,6 +62,14 @@ class Project:
         """The study less its exclusions: what every result is drawn from."""
         return Setup(self.study, self.study.aspect(self.aspect), self.settings).study
 
+    def subject(self, fitted: Fitted | None = None, aspect: str | None = None) -> Subject:
+        """What its findings are drawn from, with these results or none, and with the choices that still apply."""
+        study = fitted.study if fitted else self.kept
+        aspect = fitted.aspect if fitted else self.study.aspect(aspect or self.aspect)
+        choices = applicable(self.choices, study, fitted)[0]
+        untasted = Untasted(self.what_if, self.candidates)
+        return Subject(study, aspect, fitted, choices, self.comparisons, untasted, self.wave)
+
     def noting(self, *notices: str) -> "Project":
         return replace(self, notices=tuple(dict.fromkeys([*self.notices, *notices])))
 
@@ -98,7 +107,7 @@ class Project:
         aspect = self.study.aspect(aspect or self.aspect)
         if aspect not in self.analyses:
             if reason := kind_of(self.study, aspect).no_tastes:
-                raise InputError(reason)
+                raise InputError(f"{reason} See its report instead.")
             raise InputError(f'This study holds no results for "{aspect}". Analyse it, and save it again.')
         if not self.is_current(self.analyses[aspect]):
             raise InputError(

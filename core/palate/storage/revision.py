@@ -1,14 +1,12 @@
 """Changing a project's data or settings. What the user chose is carried over, and what cannot be is said."""
 
-from collections.abc import Collection, Iterable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from palate.analysis import Analysis
-from palate.errors import InputError, counted, listing
-from palate.findings.choices import Brief, Choices
+from palate.errors import InputError, listing
+from palate.findings.choices import FOR_RECIPE, Choices, absent, applicable, no_longer
 from palate.insights.groups.names import NamedGroups
-from palate.models.fitted import Fitted
 from palate.models.settings import Settings
 from palate.reading.table.anonymous import plain_codes
 from palate.storage.batch import Batch, same_data
@@ -19,8 +17,6 @@ from palate.study.exclusions import Exclusions
 from palate.study.questionnaire import Measure
 from palate.study.roles import Roles
 from palate.study.study import Study
-
-FOR_RECIPE = "chosen for the recipe"
 
 
 def with_data(project: Project, study: Study, batches: tuple[Batch, ...]) -> Project:
@@ -142,64 +138,11 @@ def with_results(project: Project, analysis: Analysis) -> Project:
     sentences = [notice for notice in now if notice not in before]
     in_view = analysis.aspect == project.study.aspect(project.aspect)
     if earlier and in_view and (group := project.choices.brief.group) and group not in analysis.grouped.names:
-        sentences.append(_gone([group], FOR_RECIPE))
+        sentences.append(no_longer([group], FOR_RECIPE))
     notices = tuple(notice for notice in project.notices if notice in now or notice not in before)
     return replace(
         project.holding(analysis), earlier_groups=waiting, lost_names=lost, notices=notices
     ).noting(*sentences)
-
-
-def applicable(choices: Choices, study: Study, fitted: Fitted | None = None) -> tuple[Choices, list[str]]:
-    """The choices that this study can follow, and a sentence on each of the others."""
-    products = study.products.index
-    changes: dict[str, Any] = {}
-    sentences = []
-    for name, known, purpose in (
-        ("include", products, "forced into the range"),
-        ("exclude", products, "kept out of the range"),
-        ("shelf", products, "on the shelf"),
-    ):
-        if gone := _absent(chosen := getattr(choices, name) or (), known):
-            changes[name] = tuple(each for each in chosen if each not in gone)
-            sentences.append(_gone(gone, purpose))
-    include = changes.get("include", choices.include)
-    if theirs := [each for each in include if each in study.roles.competitors]:
-        changes["include"] = tuple(each for each in include if each not in theirs)
-        sentences.append(
-            f"A competitor cannot be in your range, so {listing(theirs)} is no longer forced into it."
-        )
-    if len(changes.get("shelf", ())) == 1:
-        changes["shelf"] = ()
-    if choices.size and choices.size > len(study.ours):
-        changes["size"] = None
-        sentences.append(
-            f"The range was of {choices.size}, but you have {counted(len(study.ours), 'product')}."
-        )
-    if choices.benchmark is not None and choices.benchmark not in products:
-        changes["benchmark"] = None
-        sentences.append(_gone([choices.benchmark], "the benchmark"))
-    brief, gone = _brief(choices.brief, study, fitted)
-    if gone:
-        changes["brief"] = brief
-        sentences.append(_gone(gone, FOR_RECIPE))
-    return replace(choices, **changes) if changes else choices, sentences
-
-
-def _brief(brief: Brief, study: Study, fitted: Fitted | None) -> tuple[Brief, list[str]]:
-    """What is left of it, and the names that are not."""
-    named = [*brief.vary, *(each.name for each in brief.limits), *(each.name for each in brief.costs)]
-    columns = _absent(named, study.description.columns)
-    start = _absent(filter(None, [brief.start]), study.products.index)
-    group = _absent(filter(None, [brief.group]), fitted.grouped.names) if fitted else []
-    left = replace(
-        brief,
-        vary=tuple(each for each in brief.vary if each not in columns),
-        limits=tuple(each for each in brief.limits if each.name not in columns),
-        costs=tuple(each for each in brief.costs if each.name not in columns),
-        start=None if start else brief.start,
-        group=None if group else brief.group,
-    )
-    return left, columns + start + group
 
 
 def _newly_lapsed(before: Project, after: Project) -> list[str]:
@@ -214,15 +157,15 @@ def _lapsed(project: Project) -> list[str]:
         return []
     sentence, trial = applicable(project.choices, study)[1], project.what_if
     named = [*filter(None, [trial.base]), *(trial.rivals or ())]
-    gone = _absent(named, study.products.index) + _absent(trial.moving or (), study.description.columns)
+    gone = absent(named, study.products.index) + absent(trial.moving or (), study.description.columns)
     roles = study.stated_roles or Roles()
     lost = {
         "part of the what-if": gone,
-        "a designed factor": _absent(study.stated_factors or (), study.description.columns),
-        "a competitor": _absent(roles.competitors, study.products.index),
-        "the control": _absent(filter(None, [roles.control]), study.products.index),
+        "a designed factor": absent(study.stated_factors or (), study.description.columns),
+        "a competitor": absent(roles.competitors, study.products.index),
+        "the control": absent(filter(None, [roles.control]), study.products.index),
     }
-    return sentence + [_gone(names, purpose) for purpose, names in lost.items() if names]
+    return sentence + [no_longer(names, purpose) for purpose, names in lost.items() if names]
 
 
 def _exclusions(old: Exclusions, study: Study) -> tuple[Exclusions, list[str]]:
@@ -235,24 +178,16 @@ def _exclusions(old: Exclusions, study: Study) -> tuple[Exclusions, list[str]]:
         ("consumers", study.consumers.index),
     ):
         kept[name] = tuple(each for each in getattr(old, name) if each in known)
-        if gone := _absent(getattr(old, name), known):
+        if gone := absent(getattr(old, name), known):
             people = name in ("experts", "consumers") and len(plain_codes(gone)) < len(gone)
-            sentences.append(_gone(gone, f"among the {name} that are left out", name[:-1] if people else ""))
+            sentences.append(
+                no_longer(gone, f"among the {name} that are left out", name[:-1] if people else "")
+            )
     for column, levels in old.only.items():
         present = as_levels(study.consumers[column]).cat.categories if column in study.consumers else ()
         if left := tuple(level for level in levels if level in present):
             kept["only"][column] = left
-        if gone := _absent(levels, present):
+        if gone := absent(levels, present):
             now = f"only those with {listing(left)} are kept" if left else "nobody is left out by it"
             sentences.append(f'No consumer\'s "{column}" is {listing(gone)} any more, so {now}.')
     return Exclusions(**kept), sentences
-
-
-def _absent(chosen: Iterable[str], known: Collection[str]) -> list[str]:
-    return [each for each in dict.fromkeys(chosen) if each not in known]
-
-
-def _gone(names: list[str], purpose: str, noun: str = "") -> str:
-    """With a `noun` they are counted and not named, as people must be whose ids have given way to codes."""
-    which = counted(len(names), noun) if noun else listing(names)
-    return f"The analysis no longer has {which}, which had been {purpose}. Your other choices stand."

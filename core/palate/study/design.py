@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from palate.memo import once
 from palate.study.study import MOST_FACTOR_VALUES, Study
 
 FEWEST_PRODUCTS = 4
@@ -30,7 +31,7 @@ def crossed_factors(study: Study) -> list[str]:
     fewer than its share. Of columns that sort the products alike, the first is taken: see `confounded`.
     """
     # A measurement of many values may cross a factor too, as an animal's weight does its meat's ageing.
-    columns = (study.description[name] for name in study.once(_guessed))
+    columns = (study.description[name] for name in _guessed(study))
     few = [
         str(column.name)
         for column in columns
@@ -39,8 +40,9 @@ def crossed_factors(study: Study) -> list[str]:
     return few if len(few) > 1 else []
 
 
+@once
 def _guessed(study: Study) -> list[str]:
-    table = study.once(_tasted)
+    table = _tasted(study)
     table = table[[name for name in table if name not in study.traits]]
     table = table.loc[:, table.nunique().between(2, min(len(table) // 2 + 1, MOST_LEVELS))]
     if len(table) < FEWEST_PRODUCTS or not 2 <= table.shape[1] <= MOST_CANDIDATES:
@@ -57,19 +59,16 @@ def _guessed(study: Study) -> list[str]:
     return []
 
 
+@once
 def confounded(study: Study) -> dict[str, list[str]]:
     """By designed factor, the columns that sort the design's products exactly as it does, if there are any.
 
     No ratings can say which of them acts. Of two designed factors that are alike, the first is the key.
     """
-    return study.once(_aliases)
-
-
-def _aliases(study: Study) -> dict[str, list[str]]:
     factors = designed_factors(study)
     if not factors:
         return {}
-    table = study.once(_tasted).loc[design_table(study, factors).index]
+    table = _tasted(study).loc[design_table(study, factors).index]
     others = [name for name in table if name not in (*factors, *study.traits)]
     alike: dict[bytes, list[str]] = {}
     for name in [*factors, *others]:
@@ -81,23 +80,25 @@ def _aliases(study: Study) -> dict[str, list[str]]:
 
 def possible_factors(study: Study) -> list[str]:
     """The columns that a user could mark as designed."""
-    levels = study.once(_tasted).nunique()
+    levels = _tasted(study).nunique()
     return list(levels.index[levels.between(2, MOST_LEVELS)])
 
 
 def design_table(study: Study, factors: Sequence[str]) -> pd.DataFrame:
     """The factors' levels for the tasted products, less any with a gap and one that stands outside the design."""
-    return study.once(_design_table, tuple(factors))
+    return _design_table(study, tuple(factors))
 
 
+@once
 def _design_table(study: Study, factors: tuple[str, ...]) -> pd.DataFrame:
-    table = study.once(_tasted)[list(factors)].dropna()
+    table = _tasted(study)[list(factors)].dropna()
     outsiders = _outsiders(table)
     if len(outsiders) == 1 and len(_crossed(table.drop(outsiders), UNEVEN)) == len(factors):
         return table.drop(outsiders)
     return table
 
 
+@once
 def _tasted(study: Study) -> pd.DataFrame:
     """The description of our tasted products. A competitor was not made to our design, whatever its labels."""
     rated = study.ratings[list(study.aspects)].notna().any(axis=1)

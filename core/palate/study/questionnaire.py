@@ -97,6 +97,10 @@ class Question:
     def direction_is_assumed(self) -> bool:
         return self.best is not None and self.best_by == Evidence.ASSUMED
 
+    @property
+    def wording(self) -> "Wording":
+        return RANKS if self.ranks else RATINGS
+
     def called(self, name: str) -> "Question":
         return replace(self, column=name, heading="" if self.typed == name else self.typed)
 
@@ -122,6 +126,22 @@ class Question:
             "labels": self.labels,
             "gaps": list(self.gaps),
         }
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What a sentence calls the figures of a scale."""
+
+    unit: str
+    noun: str
+    mean: str
+    has_mean: str
+    does: str
+    done: str
+
+
+RATINGS = Wording("point", "liking", "mean", "scores", "rates", "rated")
+RANKS = Wording("place", "rank", "mean rank", "has a mean rank of", "ranks", "ranked")
 
 
 @dataclass(frozen=True)

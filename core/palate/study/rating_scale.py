@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats
+from palate.memo import once
 from palate.study.evident_scale import HEAP, are_few, is_heaped, usual_ends
 from palate.study.study import Study
 
@@ -74,12 +75,9 @@ class Boxes:
         return "top two boxes" if self._second else "top box"
 
 
+@once
 def top_box(study: Study, aspect: str) -> tuple[Boxes | None, str]:
     """The boxes of the scale, or None where top-two-box shares mean nothing; and a note on them."""
-    return study.once(_top_box, study.aspect(aspect))
-
-
-def _top_box(study: Study, aspect: str) -> tuple[Boxes | None, str]:
     rated = study.rated(aspect)
     value, stated = rated[aspect].to_numpy(float), study.scales.get(aspect)
     low, high = stated or (value.min(), value.max())

@@ -1,15 +1,16 @@
 """The study: ratings, products, experts and consumers, checked against each other."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Ints
 from palate.errors import InputError, listing
+from palate.memo import Remembering, once
 from palate.stats.letters import Letters
 from palate.study.questionnaire import ASPECTS, LeftOut, Measure, Question, Questionnaire
 from palate.study.ratings import Ratings, count_judgments
@@ -23,11 +24,10 @@ EXPERT_KEYS = ["expert", "replicate", "product"]
 MOST_FACTOR_VALUES = 7
 NO_WEIGHT = 1e-8
 """Stands for a weight of 0, so that no mean divides by it."""
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class Study(Remembering):
     """Four tables that agree with each other. Make one with `read_study` or `build_study`.
 
     Ids are text. Every other column holds floats or text, with NaN for a gap.
@@ -48,6 +48,8 @@ class Study:
             No fit depends on either, nor on `letters`.
         letters: the test behind the significance letters.
     """
+
+    REMEMBERED = 5000
 
     ratings: pd.DataFrame
     products: pd.DataFrame
@@ -131,13 +133,6 @@ class Study:
         """The weighted share of the market, from 0 to 1, in each category of a categorical by consumer."""
         totals = self.weight[sets.index].groupby(sets, observed=False).sum()
         return totals / totals.sum()
-
-    def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
-        """`work(self, *arguments)`, which is worked out the first time and then kept with the study."""
-        known = vars(self).setdefault("_known", {})
-        if (work, arguments) not in known:
-            known[work, arguments] = work(self, *arguments)
-        return known[work, arguments]
 
     @cached_property
     def role_column(self) -> str | None:
@@ -264,8 +259,9 @@ class Study:
 
     def coded(self, aspect: str | None = None) -> Ratings:
         """One aspect as arrays, numbered by the rows of `consumers` and `products`."""
-        return self.once(Study.answers_to, self.liking_aspect(aspect))
+        return self.answers_to(self.liking_aspect(aspect))
 
+    @once
     def answers_to(self, question: str) -> Ratings:
         """The same for any column of `ratings`."""
         rated = self.ratings[self.ratings[question].notna().to_numpy()]

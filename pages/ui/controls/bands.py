@@ -11,7 +11,7 @@ from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.cuts import SUPERVISED
 from ui import show
-from ui.state.workspace import cached
+from ui.state.registry import cached
 
 NONE, TYPED = "(none)", "Type the cuts"
 METHODS = {

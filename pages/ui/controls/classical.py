@@ -17,7 +17,7 @@ from palate.kinds.findings import places_of
 from palate.study import design
 from ui import show
 from ui.findings import Drawer, Frame
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 POOLED, SIDE_BY_SIDE, ONE = "All products together", "Product by product", "One product"
 MARGIN_HELP = "The largest gap, in rating points, that you would still call equal. Settle it before you look."
@@ -28,7 +28,7 @@ DESIGNED_HELP = (
 
 def _choosing(subject: Subject, **changes: Any) -> Subject:
     current().choose(**changes)
-    return replace(subject, choices=replace(subject.choices, **changes))
+    return subject.choosing(**changes)
 
 
 def benchmark(subject: Subject) -> None:

@@ -10,7 +10,7 @@ from palate.stats.discrimination import PROTOCOLS
 from ui import show
 from ui.controls.plan import field
 from ui.findings import Frame
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 AIMS = {False: "That they differ", True: "That they are similar enough"}
 

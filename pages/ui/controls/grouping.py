@@ -28,7 +28,7 @@ from ui import events, show
 from ui.controls import method
 from ui.findings import Frame
 from ui.state import fitting, guard
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 BY_VERDICT = "As the data suggest"
 

@@ -14,7 +14,7 @@ from palate.insights.launch.shelf import MOST_PRODUCTS, audiences, shares_of_she
 from palate.insights.liking import UNLINKED, liking
 from ui import events, show
 from ui.findings import Frame
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 LARGEST_RANGE = 12
 BEGUN = "shelf begun"

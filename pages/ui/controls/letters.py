@@ -8,7 +8,7 @@ import streamlit as st
 from palate.stats.letters import CONFIDENCES, PAIR_TESTS
 from palate.study.study import Study
 from ui import events
-from ui.state.workspace import current
+from ui.state.registry import current
 
 CORRECTION_HELP = (
     "With many attributes, one or two look significant by chance. Untick it to test each by itself."

@@ -13,7 +13,7 @@ from palate.models.fitted import Fitted
 from palate.study.bands import as_levels
 from ui import show
 from ui.controls import bands
-from ui.state.workspace import cached
+from ui.state.registry import cached
 
 GROUP, NEAR_PEOPLE, NEAR_PRODUCTS = "Group", "Consumers who lie close", "Products that lie close"
 BY_PRODUCT, BY_FACTOR, NO_CELLS = "By product", "By factor", "None"

@@ -19,7 +19,7 @@ from ui import findings, show
 from ui.controls.grouping import regroup
 from ui.findings import Frame
 from ui.importing import answering
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 
 def solutions(subject: Subject) -> None:

@@ -18,7 +18,7 @@ from palate.storage.plan import PlanRequest
 from ui import findings, show
 from ui.findings import Frame
 from ui.state import guard, jobs
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 TAB, SIMULATION = "plan_tab", "chances"
 AMOUNTS = "plan_amounts"

@@ -9,7 +9,7 @@ from ui import show
 from ui.controls import bands
 from ui.findings import Frame
 from ui.state import guard
-from ui.state.workspace import cached
+from ui.state.registry import cached
 
 PARTS = {"Deciles": 10, "Quartiles": 4}
 
@@ -25,7 +25,7 @@ def deciles(subject: Subject) -> None:
         others = guard.side_by_side(subject.analysis, "decile_aspects")[1:]
     frame.draw(cached(decile_scores, subject, factor, cuts, parts))
     for other in others:
-        found = cached(decile_scores, guard.subject_of(other), factor, cuts, parts)
+        found = cached(decile_scores, guard.project().subject(other), factor, cuts, parts)
         with frame.picture:
             show.heading(f"{other.aspect}: {found.finding}")
             if found.figure:

@@ -1,6 +1,5 @@
 """The controls of the best recipe. What they hold is the brief, which is saved with the study."""
 
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -18,7 +17,7 @@ from palate.insights.liking import UNLINKED, liking
 from ui import show
 from ui.controls import plan
 from ui.findings import Frame
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 TASTED, LEAST, MOST, PRICE = "Tasted", "Least", "Most", "Unit cost"
 VARY = "Ingredients, process settings or attributes. A few give a firmer answer than many."
@@ -38,7 +37,7 @@ def best_recipe(subject: Subject) -> None:
         brief = _brief(subject, numbers)
     # Even an impossible brief is kept, or Overview would go on giving the recipe for the one before it.
     current().choose(brief=brief)
-    subject = replace(subject, choices=replace(subject.choices, brief=brief))
+    subject = subject.choosing(brief=brief)
     try:
         recipe = recipe_of(subject)
     except Lacking as lack:

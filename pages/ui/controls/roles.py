@@ -9,7 +9,7 @@ from palate.findings.phrasing import named
 from palate.study.roles import Roles
 from palate.study.study import Study
 from ui import show
-from ui.state.workspace import current
+from ui.state.registry import current
 
 COMPETITORS_HELP = "They are never advised, stay out of the design, and are what yours are measured against."
 CONTROL_HELP = "The product that yours must beat, such as the current recipe."

@@ -15,7 +15,7 @@ from ui import show
 from ui.controls.plan import AMOUNTS, field
 from ui.findings import Frame
 from ui.state import guard
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 PER_SESSION = (
     "Fewer than all gives an incomplete plan. All of them in each of several sessions repeats the tasting."

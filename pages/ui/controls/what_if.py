@@ -19,7 +19,7 @@ from palate.reading.files.grid import Source
 from ui import events, show
 from ui.findings import Frame
 from ui.state import guard
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 SIDE = 0.27
 TOGETHER = (

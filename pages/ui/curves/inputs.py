@@ -15,7 +15,7 @@ from palate.reading.files.grid import ENCODINGS, SEPARATORS, Source
 from palate.reading.notes import Refusal
 from ui import events, show
 from ui.curves.work import CurveFile, CurveWork
-from ui.state.workspace import cached
+from ui.state.registry import cached
 
 ROLES = {
     "train": ("Training curves", "Curves whose class you know."),

@@ -18,7 +18,7 @@ from palate.progress import Progress
 from palate.reading.corrections import Corrections
 from palate.reading.files.grid import Source
 from ui.state import jobs
-from ui.state.workspace import cached, current
+from ui.state.registry import cached, current
 
 CLASSIFYING, COMPARING = "curves", "curve_experiments"
 REMEMBERED = 4

@@ -17,7 +17,7 @@ from palate.study.demos import DEMOS, PROFILE
 from ui import events, show
 from ui.importing.uploads import Import
 from ui.state import fitting, studies
-from ui.state.workspace import current
+from ui.state.registry import current
 
 TEMPLATES = Path(__file__).parents[3] / "assets" / "templates"
 TABLE_CARDS = {

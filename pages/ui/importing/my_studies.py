@@ -10,8 +10,7 @@ from palate.errors import InputError, counted
 from palate.storage.library import DELETED_DAYS, Entry
 from ui import events, show
 from ui.state import hosting, studies, tab
-from ui.state.registry import IDLE_HOURS
-from ui.state.workspace import current, switch_to
+from ui.state.registry import IDLE_HOURS, current, switch_to
 
 LATEST = 5
 LONGEST_NAME = 80

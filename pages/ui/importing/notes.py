@@ -12,7 +12,7 @@ from palate.reading.study.matching import Match
 from palate.reading.study.reading import Reading
 from ui import show
 from ui.importing.uploads import Import
-from ui.state.workspace import current
+from ui.state.registry import current
 
 MOST_PAIRED = 60
 NOT_RATED = "None: it was not rated"

@@ -18,7 +18,7 @@ from palate.storage.revision import with_data
 from palate.study.questionnaire import Question
 from palate.study.study import Study
 from ui.state import fitting, hosting, jobs, studies, tab
-from ui.state.workspace import current
+from ui.state.registry import current
 
 KEY = "import"
 _REVISIONS = count()

@@ -14,7 +14,7 @@ from palate.storage import Project
 from ui import show
 from ui.findings import Frame
 from ui.panel import exclusions
-from ui.state.workspace import cached
+from ui.state.registry import cached
 
 MEASURES = {
     "Agrees": (

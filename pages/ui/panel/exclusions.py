@@ -12,7 +12,7 @@ from palate.study.exclusions import Exclusions, demographic_levels
 from palate.study.study import Study
 from ui import show
 from ui.state import fitting, jobs
-from ui.state.workspace import cached
+from ui.state.registry import cached
 
 MOST_CHIPS = 100
 SEARCHED: dict[str, Any] = {"filter_mode": "contains", "select_all": False, "wrap": True}

@@ -13,7 +13,7 @@ from palate.storage.batch import same_data
 from palate.storage.revision import with_results, with_settings
 from palate.study.demos import DEMOS, PROFILE
 from ui.state import jobs, studies, tab
-from ui.state.workspace import current
+from ui.state.registry import current
 
 ANALYSIS = "analysis"
 COMPARISON = "comparison"

@@ -5,15 +5,13 @@ from dataclasses import replace
 import streamlit as st
 
 from palate.analysis import Analysis
-from palate.findings.subject import Subject, Untasted
+from palate.findings.subject import Subject
 from palate.kinds.findings import kind_in
 from palate.models.fitted import Fitted
 from palate.storage import Project
-from palate.storage.revision import applicable
-from palate.study.study import Study
 from ui import show
 from ui.state import fitting, jobs
-from ui.state.workspace import current
+from ui.state.registry import current
 
 
 def project() -> Project:
@@ -88,45 +86,26 @@ def _analysis_of(aspect: str) -> Analysis | None:
 
 
 def subject() -> Subject:
-    return subject_of(analysis())
+    fitted = analysis()
+    return project().subject(fitted)
 
 
 def subject_if_ready() -> Subject:
     """With `analysis_if_ready`: until the fit ends, the subject's `fitted` is None."""
     fitted = analysis_if_ready()
-    return subject_of(fitted) if fitted else subject_without_fit()
+    return project().subject(fitted)
 
 
 def subject_as_it_stands() -> Subject:
     """With the current results if there are any. It starts no fit."""
     opened = project()
     found = opened.analyses.get(opened.study.aspect(opened.aspect))
-    return subject_of(found) if found and opened.is_current(found) else subject_without_fit()
+    return opened.subject(found if found and opened.is_current(found) else None)
 
 
 def subject_without_fit() -> Subject:
     """For findings that need only the study."""
-    opened = project()
-    return _subject(opened.kept, opened.study.aspect(opened.aspect), None)
-
-
-def subject_of(fitted: Fitted) -> Subject:
-    return _subject(fitted.study, fitted.aspect, fitted)
-
-
-def _subject(study: Study, aspect: str, fitted: Fitted | None) -> Subject:
-    opened = project()
-    choices = applicable(opened.choices, study, fitted)[0]
-    return Subject(
-        study,
-        aspect,
-        fitted,
-        choices,
-        opened.comparisons,
-        current().cached,
-        Untasted(opened.what_if, opened.candidates),
-        opened.wave,
-    )
+    return project().subject()
 
 
 def _restore(earlier: Analysis) -> None:

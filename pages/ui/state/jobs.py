@@ -7,7 +7,7 @@ import streamlit as st
 from palate.progress import Progress
 from ui import show
 from ui.state.background import Job
-from ui.state.workspace import current
+from ui.state.registry import current
 
 
 def start(kind: str, work: Callable[[Progress], None]) -> None:

@@ -1,23 +1,28 @@
-"""Which workspaces the server holds in memory, and opening the others from the library."""
+"""Which workspaces the server holds in memory, opening the others from the library, and which a tab shows."""
 
 import gc
 import threading
+import time
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from palate import limits
-from palate.findings.subject import Memo
+from palate.errors import InputError
+from palate.memo import Remembering
 from palate.storage.autosave import Autosave
 from palate.storage.library import OWN_SHELF
-from ui.state import hosting
-
-if TYPE_CHECKING:
-    from ui.state.workspace import Workspace
+from ui.state import hosting, tab
+from ui.state.workspace import Workspace
 
 IDLE_HOURS = 12
 ON_SCREEN_SECONDS = 10
 """A tab that is in view touches its workspace more often than this."""
+NOT_YOURS = (
+    "The study at that address belongs to another user. Ask them for a report, or for the study as a file."
+)
+
+T = TypeVar("T")
 
 
 class Registry:
@@ -27,26 +32,25 @@ class Registry:
     lasts only while a tab or a job refers to it, and is found again until then, so a study never has two.
     """
 
-    def __init__(self, make: Callable[..., "Workspace"]) -> None:
-        self._make = make
+    def __init__(self) -> None:
         self._workspaces: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
         self._held: set[Workspace] = set()
         self._in_use: set[Workspace] = set()
         self._study_locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._lock = threading.Lock()  # never held while a file is read or written
 
-    def new(self, shelf: str = OWN_SHELF) -> "Workspace":
-        workspace = self._make(shelf=shelf)
+    def new(self, shelf: str = OWN_SHELF) -> Workspace:
+        workspace = Workspace(shelf=shelf)
         if library := hosting.library():
             workspace.autosave = Autosave(library, shelf, workspace.token)
         return self._add(workspace)
 
-    def get(self, token: str, now: float) -> "Workspace | None":
+    def get(self, token: str, now: float) -> Workspace | None:
         """From memory, or else from the library. Raises `InputError` if it is there and damaged."""
         with self._lock_of(token):
             workspace, library = self._workspaces.get(token), hosting.library()
             if workspace is None and library and (opened := library.open(token)):
-                workspace = self._make(token)
+                workspace = Workspace(token)
                 workspace.load(opened)
                 self._add(workspace)
         if workspace and not workspace.deleted:
@@ -62,7 +66,7 @@ class Registry:
             return workspace.shelf
         return library.shelf_holding(token) if library else None
 
-    def on_shelves(self, shelves: Collection[str]) -> list["Workspace"]:
+    def on_shelves(self, shelves: Collection[str]) -> list[Workspace]:
         """Those that hold a study of their own, deleted or not."""
         with self._lock:
             found = [each for each in self._workspaces.values() if each.shelf in shelves]
@@ -98,7 +102,7 @@ class Registry:
                     del self._workspaces[token]
                     self._held.discard(workspace)
 
-    def _add(self, workspace: "Workspace") -> "Workspace":
+    def _add(self, workspace: Workspace) -> Workspace:
         with self._lock:
             self._workspaces[workspace.token] = workspace
             self._held.add(workspace)
@@ -120,5 +124,47 @@ class Registry:
             put_away, self._in_use = self._in_use - in_use, in_use
             self._held = in_use | {each for each in by_age if each.only_in_memory}
         for each in put_away:
-            each.cached = Memo()
+            each.forget()
         return any(not each.is_empty for each in put_away)
+
+
+REGISTRY = Registry()
+
+
+def current() -> Workspace:
+    """The workspace of this browser tab. An unknown token gets a new one, so two people cannot pick the same."""
+    asked, shelves = tab.asked(), hosting.shelves()
+    try:
+        workspace = _enter(asked, shelves) if asked else None
+    except InputError as error:
+        workspace = None
+        tab.say(str(error))
+    return switch_to(workspace or REGISTRY.new(shelves[0]))
+
+
+def _enter(token: str, shelves: tuple[str, ...]) -> Workspace | None:
+    """The visitor's own study, or a view of another's where lists go by cookie. Raises `InputError` for any other."""
+    shelf = REGISTRY.shelf_holding(token)
+    if shelf and shelf not in shelves and hosting.has_accounts():
+        raise InputError(NOT_YOURS)
+    if (workspace := REGISTRY.get(token, time.monotonic())) is None:
+        tab.miss(token)
+    elif workspace.shelf in shelves:
+        return workspace
+    elif not (workspace.is_empty or hosting.has_accounts()):
+        view = REGISTRY.new(shelves[0])
+        view.view(workspace)
+        return view
+    return None
+
+
+def switch_to(workspace: Workspace) -> Workspace:
+    tab.hold(workspace.token, workspace)
+    tab.show_address(workspace.token, workspace.address)
+    return workspace
+
+
+def cached(work: Callable[..., T], *arguments: Any) -> T:
+    """Moving a display control recomputes nothing. A result that is of no study or fit is kept with the workspace."""
+    owner = arguments[0] if arguments and isinstance(arguments[0], Remembering) else current()
+    return owner.memo(work, *arguments)

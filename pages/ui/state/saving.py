@@ -9,8 +9,8 @@ from palate.errors import InputError
 from palate.storage.library import Entry
 from ui import show
 from ui.state import hosting, studies, tab
-from ui.state.registry import IDLE_HOURS
-from ui.state.workspace import Workspace, current, switch_to
+from ui.state.registry import IDLE_HOURS, current, switch_to
+from ui.state.workspace import Workspace
 
 POLL_SECONDS = 3
 BEHIND = (

@@ -9,7 +9,8 @@ from palate.errors import InputError
 from palate.storage import Work, work_to_bytes
 from palate.storage.library import Entry
 from ui.state import hosting, tab
-from ui.state.workspace import REGISTRY, Workspace, current, switch_to
+from ui.state.registry import REGISTRY, current, switch_to
+from ui.state.workspace import Workspace
 
 REFUSAL = "download refused"
 

@@ -4,32 +4,25 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
-from palate.errors import InputError
 from palate.findings.choices import Choices
-from palate.findings.subject import Memo
 from palate.insights.difference.statistics import DifferenceTest
 from palate.intervals.kept import KeptCurves
+from palate.memo import Remembering
 from palate.storage import Project, Work
 from palate.storage.autosave import Autosave
 from palate.storage.library import OWN_SHELF, Opened, new_key
 from palate.storage.plan import KeptPlan
 from ui.state import hosting, tab
 from ui.state.background import Job
-from ui.state.registry import Registry
 
 FROM_SPARE = "This study's file was damaged, so it was restored from its spare copy."
 COPIED = "This is now your own copy, among your studies. The original is unchanged."
-NOT_YOURS = (
-    "The study at that address belongs to another user. Ask them for a report, or for the study as a file."
-)
-
-T = TypeVar("T")
 
 
 @dataclass(eq=False)
-class Workspace:
+class Workspace(Remembering):
     """What the server holds of one study, for every tab that shows it.
 
     Attributes:
@@ -57,7 +50,6 @@ class Workspace:
     kept: dict[str, Any] = field(default_factory=dict)
     touched: float = field(default_factory=time.monotonic)
     changed: float = field(default_factory=time.time)
-    cached: Memo = field(default_factory=Memo)
     edits: int = 0
     generation: int = 0
     _lock: threading.RLock = field(default_factory=threading.RLock)
@@ -184,6 +176,15 @@ class Workspace:
             )
             self.load(opened, *([lost] if saving.rival else []))
 
+    def forget(self) -> None:
+        """Let go of all that can be worked out again."""
+        super().forget()
+        if self.project:
+            self.project.study.forget()
+            for analysis in self.project.analyses.values():
+                analysis.forget()
+                analysis.grouped.forget()
+
     def stop(self) -> None:
         while self.jobs:
             self.jobs.popitem()[1].cancel()
@@ -193,7 +194,7 @@ class Workspace:
         if old and new and (old.study is not new.study or old.settings.exclusions != new.settings.exclusions):
             self.generation += 1
         if old and new and old.study is not new.study:
-            self.cached = Memo()
+            super().forget()
         self.project, self.curves, self.plan, self.changed = new, work.curves, work.plan, time.time()
         self.differences = work.differences
 
@@ -204,44 +205,3 @@ def _only_looks(before: Work, after: Work) -> bool:
         return False
     looked = replace(before.project, aspect=after.project.aspect, notices=after.project.notices)
     return looked.is_as(after.project)
-
-
-REGISTRY = Registry(Workspace)
-
-
-def current() -> Workspace:
-    """The workspace of this browser tab. An unknown token gets a new one, so two people cannot pick the same."""
-    asked, shelves = tab.asked(), hosting.shelves()
-    try:
-        workspace = _enter(asked, shelves) if asked else None
-    except InputError as error:
-        workspace = None
-        tab.say(str(error))
-    return switch_to(workspace or REGISTRY.new(shelves[0]))
-
-
-def _enter(token: str, shelves: tuple[str, ...]) -> Workspace | None:
-    """The visitor's own study, or a view of another's where lists go by cookie. Raises `InputError` for any other."""
-    shelf = REGISTRY.shelf_holding(token)
-    if shelf and shelf not in shelves and hosting.has_accounts():
-        raise InputError(NOT_YOURS)
-    if (workspace := REGISTRY.get(token, time.monotonic())) is None:
-        tab.miss(token)
-    elif workspace.shelf in shelves:
-        return workspace
-    elif not (workspace.is_empty or hosting.has_accounts()):
-        view = REGISTRY.new(shelves[0])
-        view.view(workspace)
-        return view
-    return None
-
-
-def switch_to(workspace: Workspace) -> Workspace:
-    tab.hold(workspace.token, workspace)
-    tab.show_address(workspace.token, workspace.address)
-    return workspace
-
-
-def cached(work: Callable[..., T], *arguments: Any) -> T:
-    """`Workspace.cached` for this tab: moving a display control recomputes nothing that it need not."""
-    return current().cached(work, *arguments)

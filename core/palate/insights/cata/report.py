@@ -22,6 +22,7 @@ from palate.insights.cata.statistics import (
     must_haves,
     with_ideals,
 )
+from palate.memo import once
 from palate.stats.significance import HIGH, LOW
 from palate.study.study import Study
 
@@ -36,6 +37,7 @@ def has_ideal_intensities(subject: Subject) -> bool:
     return bool(with_ideals(subject.study))
 
 
+@once
 def cata_shares(subject: Subject) -> Finding:
     found = cata(subject.study)
     needs(found.shares.size, "Nobody answered the CATA question.")
@@ -94,7 +96,7 @@ def cata_map(subject: Subject) -> Finding:
 
 
 def must_have_terms(subject: Subject) -> Finding:
-    table = subject.once(must_haves, subject.study, subject.aspect)
+    table = must_haves(subject.study, subject.aspect)
     needs(table[DROP].notna().any(), "No product was ever ticked otherwise than a person's ideal.")
     clear = table[table["Clear"]]
     wanted, unwanted = (list(clear["Term"][clear["Kind"] == kind]) for kind in (MUST_HAVE, MUST_NOT))
@@ -144,7 +146,7 @@ def must_have_terms(subject: Subject) -> Finding:
 
 
 def ideal_gaps(subject: Subject) -> Finding:
-    table = subject.study.once(gaps_from_ideal)
+    table = gaps_from_ideal(subject.study)
     needs(len(table), "Nobody gave both a perceived and an ideal score.")
     gaps, clear = (table.pivot(index="Product", columns="Attribute", values=name) for name in (GAP, "Clear"))
     order = gaps.abs().mean(axis=1).sort_values().index

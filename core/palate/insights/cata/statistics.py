@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from palate.arrays import Floats, Mask
+from palate.memo import once
 from palate.stats import cluster_robust
 from palate.stats.ranks import rank_test, sign_test
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, letters, margin, ratio, two_sided
@@ -49,16 +50,13 @@ class Correspondence:
     shown: tuple[float, float]
 
 
+@once
 def cata(study: Study) -> Cata:
     """Tabulate and test the ticked terms. Where each person had one product, Q is Pearson's chi-square.
 
     Returns:
         Shares in percent. Letters are from exact McNemar tests, for the terms whose own Q is significant.
     """
-    return study.once(_cata)
-
-
-def _cata(study: Study) -> Cata:
     ratings, terms = study.ratings, [term for term in study.cata if study.ratings[term].notna().any()]
     shares = 100 * _mean(ratings[terms], study.weight_of(ratings), ratings["product"])
     shares = shares.reindex(study.products.index).dropna(how="all")
@@ -151,6 +149,7 @@ def correspondence(found: Cata) -> Correspondence | None:
     )
 
 
+@once
 def must_haves(study: Study, aspect: str) -> pd.DataFrame:
     """What it costs when a product lacks a term of a person's ideal, or has one that their ideal lacks.
 
@@ -197,6 +196,7 @@ def with_ideals(study: Study) -> list[str]:
     return [name for name in study.intensities if name in study.ideals]
 
 
+@once
 def gaps_from_ideal(study: Study) -> pd.DataFrame:
     """A row per product and attribute: the mean `GAP` in points, by Student's test on people with Holm's correction."""
     tables = []

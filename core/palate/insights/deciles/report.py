@@ -9,13 +9,14 @@ from scipy.special import ndtri
 
 from palate.arrays import Floats
 from palate.charts.shapes import Bars, Series, group_colours
-from palate.findings.finding import Finding, needs, non_empty
+from palate.findings.finding import Finding, Lacking, non_empty
 from palate.findings.grades import UNCLEAR
 from palate.findings.phrasing import confounding, if_likely, in_words
 from palate.findings.subject import Subject
 from palate.insights.cautions import across_blocks
 from palate.insights.drivers.graded import MARKET, Graded, graded_drivers
 from palate.insights.drivers.report import DRIVER, claim, drivers_of, leading_attributes, wish
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW
 from palate.study.bands import NOT_GIVEN, levels_of
@@ -71,6 +72,7 @@ def points(scores: Floats, parts: int = 10) -> Floats:
     return (np.interp(end, steps, earned) - np.interp(start, steps, earned)) / (end - start)
 
 
+@once
 def deciles(fitted: Fitted, factor: str, cuts: Sequence[float] | None = None, parts: int = 10) -> Deciles:
     """The interval covers doubt about the segment's order, and the luck of which products a level has."""
     levels = levels_of(fitted.study, factor, cuts)
@@ -112,7 +114,7 @@ def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) ->
     """
     graded = graded_drivers(fitted)
     if len(links := graded.links[graded.links["column"] == factor]) and links["p"].notna().any():
-        return _graded_sentence(links, graded, factor, "rank" if fitted.study.ranked else "point")
+        return _graded_sentence(links, graded, factor, fitted.wording.unit)
     error = np.maximum(table["score"] - table["low"], table["high"] - table["score"]) / 1.96
     clear = table[
         (table["score"] - middle > -ndtri(0.025 / len(table)) * error + 1e-9) & (table["level"] != NOT_GIVEN)
@@ -191,8 +193,9 @@ def decile_scores(
     subject: Subject, factor: str | None = None, cuts: Sequence[float] | None = None, parts: int = 10
 ) -> Finding:
     factor = factor or next(iter(telling_factors(subject)), None)
-    needs(factor is not None, NO_FACTORS, "data")
-    scores = subject.once(deciles, subject.analysis, factor, cuts, parts)
+    if factor is None:
+        raise Lacking(NO_FACTORS, "data")
+    scores = deciles(subject.analysis, factor, cuts, parts)
     alike = ([first, *rest] for first, rest in confounded(subject.study).items())
     aliases = [name for each in alike if scores.factor in each for name in each if name != scores.factor]
     return Finding(
@@ -210,10 +213,7 @@ def telling_factors(subject: Subject) -> list[str]:
     analysis, described = subject.analysis, subject.study.description
     factors = [name for name in subject.study.factors if 1 < described[name].nunique() <= len(described) / 2]
     factors = [name for name in factors if name != subject.study.role_column]
-    strengths = {
-        name: subject.once(deciles, analysis, name, None, 10).strength
-        for name in factors[:MOST_FACTORS_TRIED]
-    }
+    strengths = {name: deciles(analysis, name, None, 10).strength for name in factors[:MOST_FACTORS_TRIED]}
     ordered = sorted(strengths, key=lambda name: -strengths[name])
     leading = [name for name in drivers_of(subject).table[DRIVER] if name in described]
     return [name for name in ordered if strengths[name] > 2][:MOST_FACTORS] or leading[:1] or ordered[:1]
@@ -228,9 +228,7 @@ def reported_factors(subject: Subject) -> list[str]:
     plotted = leading_attributes(subject) if few or subject.analysis.n_segments == 1 else []
     plotted += designed_factors(subject.study) if few else []
     scores = [
-        subject.once(deciles, subject.analysis, name, None, 10)
-        for name in telling_factors(subject)
-        if name not in plotted
+        deciles(subject.analysis, name, None, 10) for name in telling_factors(subject) if name not in plotted
     ]
     return [each.factor for each in scores if each.clear and each.table["n_products"].min() > 1]
 

@@ -20,6 +20,7 @@ from palate.insights.drivers.search import (
 )
 from palate.insights.liking import Liking
 from palate.insights.panel.experts import SEPARATES, trait_table
+from palate.memo import once
 from palate.stats.significance import CORRECTED, LEVEL, holm, margin, ratio, two_sided
 from palate.study.study import Study
 
@@ -32,11 +33,12 @@ END = 0.2
 """The share of the products that make up each end of an attribute's range."""
 
 
+@once
 def indistinct(study: Study) -> list[str]:
     """The attributes on which the experts were tested, and do not tell the products apart."""
     if not study.panel_layouts:
         return []
-    table = study.once(trait_table)
+    table = trait_table(study)
     return list(table.index[table[CORRECTED].notna() & ~table[SEPARATES]])
 
 

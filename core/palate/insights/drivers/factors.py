@@ -21,6 +21,7 @@ from palate.findings.grades import probability_of_effect
 from palate.insights.adjusted_means import Covariance
 from palate.insights.drivers.families import as_steps
 from palate.insights.liking import Liking, liking
+from palate.memo import once
 from palate.stats.anova import FTest, beyond, contrasts
 from palate.stats.significance import holm, margin
 from palate.study.design import MOST_LEVELS, confounded, design_table, designed_factors
@@ -244,12 +245,9 @@ def _probabilities(effects: dict[Term, Effect]) -> dict[Term, float]:
     return dict(zip(effects, map(probability_of_effect, corrected), strict=True))
 
 
+@once
 def factor_model(study: Study, aspect: str) -> FactorModel | None:
     """The whole market's; None without designed factors."""
-    return study.once(_of_market, aspect)
-
-
-def _of_market(study: Study, aspect: str) -> FactorModel | None:
     design = design_of(study, aspect)
     return FactorModel(design, liking(study, aspect)) if design else None
 

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.cluster import hierarchy
 
 from palate.arrays import Mask
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.reading.vocabulary import is_verdict
 from palate.study.design import designed_factors
@@ -35,6 +36,7 @@ class Regressors:
     sources: dict[str, tuple[str, str | None]]
 
 
+@once
 def judging(study: Study) -> list[str]:
     """The columns of the description that are another word for liking, or follow from it. None can be its cause."""
     designed = designed_factors(study)
@@ -47,7 +49,7 @@ def regressors(study: Study, tasted: Mask) -> Regressors:
     sources: dict[str, tuple[str, str | None]] = {}
     for name in study.descriptors:
         column = study.description[name]
-        if name in (study.role_column, *study.once(judging)) or column[tasted].nunique() < 2:
+        if name in (study.role_column, *judging(study)) or column[tasted].nunique() < 2:
             continue
         if (steps := as_steps(column)) is not None:
             if np.ptp(steps[tasted].dropna()) > 1e-9 * steps.abs().max():

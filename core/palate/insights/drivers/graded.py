@@ -17,6 +17,7 @@ from palate.insights.drivers.factors import Design, FactorModel, factor_model, m
 from palate.insights.drivers.families import TOGETHER, Family, families, judging, regressors
 from palate.insights.group_means import group_means
 from palate.insights.liking import Liking, liking
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.stats.significance import holm
 from palate.study.design import confounded
@@ -127,6 +128,7 @@ class Graded:
         return own.sort_values(["apart", "p"], ascending=[False, True], kind="stable")
 
 
+@once
 def graded_drivers(fitted: Fitted) -> Graded:
     """Grade the drivers for the market and the segments; pass `fitted.grouped` for its default groups."""
     labels = fitted.suite.labels if fitted.n_segments > 1 else None
@@ -147,9 +149,10 @@ def grade_drivers(
         real: whether people differ in taste. If not, the groups are measured but never graded.
     """
     groups = () if labels is None else tuple(labels.tolist())
-    return study.once(_graded, study.aspect(aspect), groups, real and bool(groups))
+    return _graded(study, study.aspect(aspect), groups, real and bool(groups))
 
 
+@once
 def _graded(study: Study, aspect: str, labels: tuple[int, ...], real: bool) -> Graded:
     market, model = liking(study, aspect), None
     membership = pd.Series(pd.Categorical.from_codes(labels, pd.RangeIndex(max(labels, default=0) + 1)))
@@ -163,7 +166,7 @@ def _graded(study: Study, aspect: str, labels: tuple[int, ...], real: bool) -> G
     )
     values = described.values[market.ratings.tasted]
     attributes = values[[name for name, (column, _) in described.sources.items() if column not in made]]
-    blurred = [name for name in study.once(indistinct) if name in attributes]
+    blurred = [name for name in indistinct(study) if name in attributes]
     searched = attributes.drop(columns=blurred)
     related = families(searched.fillna(searched.mean()), study)
     found = AttributeSearch.of(attributes, related, market, list(groups.values()) if real else [])
@@ -198,7 +201,7 @@ def _graded(study: Study, aspect: str, labels: tuple[int, ...], real: bool) -> G
             {MARKET: market.means} | {name: each.means for name, each in groups.items()}, market.products
         ),
         moved[moved["probability"].map(grade) != UNCLEAR],
-        study.once(judging),
+        judging(study),
         numeric,
         study.traits,
     )

@@ -79,7 +79,7 @@ def conjoint(
         Part-worths in rating points, importances in percent, and F tests; None without designed factors.
     """
     study = study.stating(designed=factors)
-    aspect, unit = study.aspect(aspect), "rank" if study.ranked else "point"
+    aspect, unit = study.aspect(aspect), study.question(aspect).wording.unit
     if (model := factor_model(study, aspect)) is None:
         return None
     market, models = liking(study, aspect), {WHOLE_MARKET: model}
@@ -249,7 +249,7 @@ def conjoint_of(subject: Subject) -> Conjoint:
     study = subject.study
     groups = subject.analysis.membership if subject.fitted else None
     try:
-        design = subject.once(conjoint, study, subject.aspect, None, groups)
+        design = subject.memo(conjoint, study, subject.aspect, None, groups)
     except InputError as error:
         raise Lacking(str(error)) from error
     if design is None and not study.description.shape[1]:

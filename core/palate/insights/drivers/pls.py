@@ -13,6 +13,7 @@ from palate.findings.subject import Subject
 from palate.insights.drivers.families import numbers
 from palate.insights.drivers.graded import MARKET, graded_drivers
 from palate.insights.tastes.report import MOST_ARROWS, MOST_ROWS
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 
@@ -45,6 +46,7 @@ class Circle:
         return _sentence(self.descriptors[AXES] @ self.liking.iloc[0])
 
 
+@once
 def correlation_circle(fitted: Fitted) -> Circle | None:
     """Regress liking on the descriptors by PLS, with two components. None where either varies too little."""
     from sklearn.cross_decomposition import PLSRegression  # slow to import, and wanted only here
@@ -103,7 +105,7 @@ def circle_points(circle: Circle, segments: list[str]) -> Scatter:
 
 
 def pls_circle(subject: Subject) -> Finding:
-    if (circle := subject.once(correlation_circle, subject.analysis)) is None:
+    if (circle := correlation_circle(subject.analysis)) is None:
         raise Lacking("PLS needs at least four products and two attributes that vary.", "data")
     return Finding(
         "PLS correlation circle",

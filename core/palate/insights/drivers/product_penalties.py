@@ -1,31 +1,31 @@
 """Penalties and lifts product by product: what to mend in each, and what each is liked for."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from palate.arrays import Floats, Ints, Mask
 from palate.findings.phrasing import fault, named
 from palate.insights.drivers.penalties.pooled import (
     CLEAR,
     COST,
     DROP,
+    LABELS,
     LIFT,
     PLAIN,
     SHARE,
     TOO_FEW,
     Effects,
+    Servings,
     effect_phrase,
-    effects_table,
+    judged,
     lifts,
     none_clear,
     penalties,
-    sides,
 )
 from palate.models.segmentation import WHOLE_MARKET
-from palate.stats import cluster_robust
-from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, two_sided
+from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm
 from palate.study.study import Study
 
 FEW = 10
@@ -79,14 +79,7 @@ def penalties_by_product(study: Study, aspect: str | None = None) -> ByProduct:
     Returns:
         By product and answer, its share in percent and its mean drop in rating points.
     """
-    servings = _Servings.of(study, aspect)
-    rows = [
-        [product, name, side, *figures]
-        for name, answer in servings.answers(study.jar).items()
-        for side, marked in sides(answer).items()
-        for product, *figures in servings.compare(marked, answer, -1)
-    ]
-    table = _by_product(rows, ["Attribute", "Answer"], study.once(penalties, study.aspect(aspect)), servings)
+    table = _by_product(study, study.aspect(aspect), study.jar, penalties)
     return ByProduct(
         table.assign(**{WEIGHT: -table[COST]}),
         DROP,
@@ -103,13 +96,7 @@ def lifts_by_product(study: Study, aspect: str | None = None) -> ByProduct:
     Returns:
         By product and term, its share in percent and its lift in rating points.
     """
-    servings = _Servings.of(study, aspect)
-    rows = [
-        [product, name, *figures]
-        for name, answer in servings.answers(study.cata).items()
-        for product, *figures in servings.compare(answer > 0, answer, 1)
-    ]
-    table = _by_product(rows, ["Term"], study.once(lifts, study.aspect(aspect)), servings)
+    table = _by_product(study, study.aspect(aspect), study.cata, lifts)
     return ByProduct(
         table.assign(**{WEIGHT: table[LIFT] * table[SHARE] / 100}),
         LIFT,
@@ -117,59 +104,19 @@ def lifts_by_product(study: Study, aspect: str | None = None) -> ByProduct:
     )
 
 
-@dataclass(frozen=True, eq=False)
-class _Servings:
-    rated: pd.DataFrame
-    products: pd.Index
-    product: Ints
-    person: Ints
-    liking: Floats
-    weight: Floats
-
-    @classmethod
-    def of(cls, study: Study, aspect: str | None) -> "_Servings":
-        rated, ids = study.rated(aspect), study.products.index
-        product, person = ids.get_indexer(pd.Index(rated["product"])), pd.factorize(rated["consumer"])[0]
-        return cls(
-            rated, ids, product, person, rated[study.aspect(aspect)].to_numpy(float), study.weight_of(rated)
-        )
-
-    def answers(self, questions: tuple[str, ...]) -> dict[str, Floats]:
-        return {name: self.rated[name].to_numpy(float) for name in questions}
-
-    def compare(self, marked: Mask, answer: Floats, sign: int) -> list[list[object]]:
-        """For each product with a marked answer, its name, the figures that `effects_table` takes, and whether
-        too `FEW` people are left to compare with."""
-        if not marked.any():
-            return []
-        answered, rows = ~np.isnan(answer), marked | (answer == 0)
-        asked, item = np.unique(self.product[answered], return_inverse=True)
-        share = cluster_robust.means(
-            item, self.person[answered], marked[answered] * 1.0, self.weight[answered]
-        )
-        product, liking = self.product[rows], sign * self.liking[rows]
-        gap, error, df = cluster_robust.differences(
-            product, len(self.products), marked[rows], liking, product, self.person[rows], self.weight[rows]
-        )[:, asked]
-        half, p_value = margin(error, df), two_sided(gap / np.maximum(error, 1e-9), df)
-        shares = 100 * np.array([share.mean, *share.share_interval()])
-        gave, others = (
-            np.bincount(self.product[each], minlength=len(self.products)) for each in (marked, answer == 0)
-        )
-        lopsided = ((others < FEW) & (gave >= FEW))[asked]
-        figures = zip(
-            self.products[asked], *shares, gap, gap - half, gap + half, gap, p_value, lopsided, strict=True
-        )
-        return [list(row) for row in figures if row[1] > 0]
-
-
 def _by_product(
-    rows: list[list[object]], labels: list[str], pooled: Effects, servings: _Servings
+    study: Study, aspect: str, questions: Sequence[str], pool: Callable[..., Effects]
 ) -> pd.DataFrame:
-    """The table of `compare`'s rows, helped by the `pooled` figures of the same answers."""
-    effect, lopsided = pooled.measure, np.array([row[-1] for row in rows], bool)
-    table = effects_table([row[:-1] for row in rows], ["Product", *labels], effect, corrected=False)
-    overall = table[labels].merge(pooled.table, "left", labels)
+    """Each product's own figures, helped by those that `pool` gives for the same answers over all products."""
+    rated, pooled, ids = study.rated(aspect), study.memo(pool, study, aspect), study.products.index
+    effect, product = pooled.measure, ids.get_indexer(pd.Index(rated["product"]))
+    table = Servings(rated, rated[aspect].to_numpy(float), study.weight_of(rated), product, product).effects(
+        questions, effect
+    )
+    table = table.sort_values("item", kind="stable", ignore_index=True)
+    table.insert(0, "Product", ids[table["item"]])
+    overall = table[LABELS[effect]].merge(pooled.table, "left", LABELS[effect])
+    lopsided = (table["others"] < FEW) & (table["gave"] >= FEW)
     own = table[CORRECTED]
     confirmed = (
         own.clip(lower=overall[CORRECTED])
@@ -182,11 +129,7 @@ def _by_product(
     borrowed = lopsided & overall[CORRECTED].notna() & (table["Product"].nunique() > 1)
     for column in (effect, LOW, HIGH, CORRECTED):
         table[column] = table[column].mask(borrowed, overall[column])
-    if effect == DROP:
-        table[COST] = table[DROP] * table[SHARE] / 100
-    table = table.assign(**{CLEAR: table[CORRECTED] < LEVEL, BORROWED: borrowed})
-    order = np.argsort(servings.products.get_indexer(pd.Index(table["Product"])), kind="stable")
-    return table.iloc[order].reset_index(drop=True)
+    return judged(table).assign(**{BORROWED: borrowed})
 
 
 def _sentence(table: pd.DataFrame, leading: pd.DataFrame, measure: str, which: str) -> str:

@@ -16,6 +16,7 @@ from palate.findings.subject import Subject
 from palate.insights.drivers.attributes import SURVIVES
 from palate.insights.drivers.graded import MARKET, Graded, graded_drivers
 from palate.insights.liking import liking
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import HIGH, LOW
@@ -70,7 +71,7 @@ def drivers(fitted: Fitted) -> Drivers:
     Returns:
         For the market and each group, effects in rating points across an attribute's range, with r and p.
     """
-    return describe_drivers(graded_drivers(fitted), "rank" if fitted.study.ranked else "point")
+    return describe_drivers(graded_drivers(fitted), fitted.wording.unit)
 
 
 def describe_drivers(graded: Graded, unit: str = "point") -> Drivers:
@@ -371,9 +372,10 @@ def driver_bars(drivers: Drivers, segments: list[str]) -> Bars:
 
 
 def drivers_of(subject: Subject) -> Drivers:
-    return subject.once(drivers, subject.analysis)
+    return subject.memo(drivers, subject.analysis)
 
 
+@once
 def drivers_of_liking(subject: Subject) -> Finding:
     driving, names = drivers_of(subject), subject.analysis.names
     needs(len(driving.table), driving.finding, "data")
@@ -400,10 +402,7 @@ def attribute_scatter(subject: Subject, descriptor: str) -> Finding:
     found = scatter(drivers_of(subject), descriptor)
     ordered = found.products.dropna().sort_values("Value")
     estimate = liking(subject.study, subject.aspect)
-    ordered["Liking"], verb = (
-        estimate.as_shown(ordered["Liking"]),
-        "has a mean rank of" if estimate.ranked else "scores",
-    )
+    ordered["Liking"], verb = estimate.as_shown(ordered["Liking"]), estimate.wording.has_mean
     (least, low), (most, high) = ((str(ordered.index[at]), ordered["Liking"].iloc[at]) for at in (0, -1))
     table = found.products.rename(columns={"Value": f"Mean {descriptor}"})
     return Finding(

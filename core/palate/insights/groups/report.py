@@ -21,7 +21,7 @@ from palate.insights.drivers.report import Drivers, disagreement, drivers_of
 from palate.insights.group_means import GroupMeans, means_of
 from palate.insights.liking import Liking
 from palate.insights.tastes.demographics import SHARE, Who, who_is_in
-from palate.insights.tastes.report import MOST_ROWS, gain_sentence, sizes, unit, why_no_groups, working_note
+from palate.insights.tastes.report import MOST_ROWS, gain_sentence, sizes, why_no_groups, working_note
 from palate.models.fitted import Fitted
 from palate.stats.significance import CORRECTED, LEVEL
 
@@ -38,7 +38,7 @@ ACROSS = 3
 
 
 def _who(subject: Subject) -> Who:
-    return subject.once(who_is_in, subject.study, subject.analysis.membership)
+    return subject.memo(who_is_in, subject.study, subject.analysis.membership)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +51,11 @@ class Portrait:
 
 
 def _portraits(subject: Subject) -> list[Portrait]:
-    return subject.once(portraits, subject.analysis, drivers_of(subject), _who(subject))
+    return subject.memo(portraits, subject.analysis, drivers_of(subject), _who(subject))
 
 
 def glance(subject: Subject) -> pd.DataFrame:
-    return subject.once(at_a_glance, subject.analysis, _who(subject))
+    return subject.memo(at_a_glance, subject.analysis, _who(subject))
 
 
 def groups_finding(subject: Subject) -> Finding:
@@ -155,8 +155,8 @@ def sets_apart(fitted: Fitted, means: GroupMeans, name: str) -> str:
         return ""
     way = "higher" if gap.sets[0] == name else "lower"
     return (
-        f"{'Ranks' if fitted.study.ranked else 'Rates'} {named(gap.product)} "
-        f"{gap.means[0] - gap.means[1]:.1f} {unit(fitted)} {way} than the others do"
+        f"{fitted.wording.does.capitalize()} {named(gap.product)} "
+        f"{gap.means[0] - gap.means[1]:.1f} {fitted.wording.unit}s {way} than the others do"
     )
 
 

@@ -18,6 +18,7 @@ from palate.insights.groups.names import with_names
 from palate.insights.groups.report import APART, sets_apart
 from palate.insights.tastes.certainty import demographic, groups_gain, tastes_differ
 from palate.insights.tastes.report import STABILITY
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.models.regrouping import with_groups
 from palate.models.training import MOST_SOLUTIONS
@@ -50,6 +51,7 @@ class Solutions:
         return pd.DataFrame(rows, columns=COLUMNS)
 
 
+@once
 def solutions(fitted: Fitted, named: bool = True) -> Solutions:
     """Cut the pooled model's tastes into each number of groups that they allow. A cluster tree has none.
 
@@ -69,7 +71,7 @@ def solutions(fitted: Fitted, named: bool = True) -> Solutions:
 
 
 def solutions_of(subject: Subject) -> Solutions:
-    found = subject.once(solutions, subject.analysis)
+    found = solutions(subject.analysis)
     needs(
         subject.analysis.settings.method == "pooled",
         "Solutions are cuts through the pooled model. Choose it above.",

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
 from palate.arrays import Floats, Ints
 from palate.findings.phrasing import of_a_sample
 from palate.insights.liking import liking
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.stats.significance import kish, wilson
 from palate.study.scale_use import typical_spread
@@ -30,11 +30,12 @@ class Plausible:
     people: Ints
     tastes: Floats
 
-    @classmethod
-    def of(cls, fitted: Fitted) -> Self:
+    @staticmethod
+    @once
+    def of(fitted: Fitted) -> "Plausible":
         rng = fitted.rng("plausible")
         people = np.sort(rng.permutation(np.flatnonzero(fitted.suite.usable))[:MOST_PEOPLE])
-        return cls(fitted, people, fitted.suite.pooled.taste_draws(fitted.ratings, people, DRAWS, rng))
+        return Plausible(fitted, people, fitted.suite.pooled.taste_draws(fitted.ratings, people, DRAWS, rng))
 
     def utilities(self, x: Floats | None = None, like: Ints | None = None) -> Iterator[Floats]:
         """For each draw, people by products: the study's, then any with features `x`. Each of those is a

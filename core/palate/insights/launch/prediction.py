@@ -270,7 +270,7 @@ def score(prediction: Prediction, without: str | None = None) -> str:
 
 def gap(liking: Liking, gain: Gain, over: str | None = None) -> str:
     """`0.31 points above T1 (95%: 0.05 to 0.58)`. `over` stands in for the product's name."""
-    size, unit = figure(liking, abs(gain.points)), "places" if liking.ranked else "points"
+    size, unit = figure(liking, abs(gain.points)), f"{liking.wording.unit}s"
     place = f"{size} {unit} {'above' if gain.points > 0 else 'below'}" if float(size) else "level with"
     interval = f"{figure(liking, gain.low)} to {figure(liking, gain.high)}"
     return f"{place} {over or named(gain.over)} (95%: {interval})"

@@ -18,6 +18,7 @@ from palate.findings.subject import Subject
 from palate.insights.launch.first_choices import first_of, given_ratings, shelf_ratings
 from palate.insights.launch.posterior_markets import TASTING_WORTH, share_with_interval
 from palate.insights.liking import liking
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import HIGH, LOW
@@ -65,6 +66,7 @@ def usual_shelf(study: Study, aspect: str) -> list[str]:
     return list(estimate.order[estimate.order.isin(linked)][:USUAL_PRODUCTS])
 
 
+@once
 def shelf(fitted: Fitted, products: Sequence[str] = (), audience: str | None = None) -> Shelf:
     """Count first choices, and simulate them where people did not taste the whole shelf.
 
@@ -128,7 +130,7 @@ def _counted(fitted: Fitted, products: Ints, among: Mask) -> Floats | None:
 
 def shelf_of(subject: Subject, audience: str | None = None) -> Shelf:
     try:
-        return subject.once(shelf, subject.analysis, subject.choices.shelf, audience)
+        return shelf(subject.analysis, subject.choices.shelf, audience)
     except InputError as error:
         raise Lacking(str(error)) from error
 

@@ -52,7 +52,9 @@ class Forecaster:
     def of(cls, study: Study, aspect: str | None = None, among: Mask | None = None) -> Self:
         """Make the forecaster for everyone, or for those `among` the rows of `study.consumers`."""
         everyone = among is None or among.all()
-        return study.once(cls._of, study.aspect(aspect), None if everyone else np.asarray(among).tobytes())
+        return study.memo(
+            cls._of, study, study.aspect(aspect), None if everyone else np.asarray(among).tobytes()
+        )
 
     @classmethod
     def _of(cls, study: Study, aspect: str, among: bytes | None) -> Self:

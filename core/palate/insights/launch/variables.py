@@ -90,7 +90,7 @@ def describing(study: Study, aspect: str | None = None) -> pd.DataFrame:
     """The tasted products by the columns that they differ in, numbers and text alike."""
     table = study.description[study.description.index.isin(study.rated(aspect)["product"])]
     table = table.loc[
-        :, (table.count() >= FEWEST_PRODUCTS) & ~table.columns.isin([study.role_column, *study.once(judging)])
+        :, (table.count() >= FEWEST_PRODUCTS) & ~table.columns.isin([study.role_column, *judging(study)])
     ]
     numbers, text = table.select_dtypes("number"), table.select_dtypes(exclude="number")
     same = numbers.columns[numbers.max() - numbers.min() <= 1e-9 * numbers.abs().max()]

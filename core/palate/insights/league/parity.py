@@ -20,6 +20,7 @@ from palate.findings.tables import INTERVAL, selected
 from palate.insights.league.report import AVERAGE_SCALE, amount, gap, product_labels
 from palate.insights.league.statistics import PEOPLE
 from palate.insights.liking import POWER, Liking, liking
+from palate.memo import once
 from palate.stats.significance import HIGH, LEVEL, LOW
 from palate.stats.significance import margin as half_width
 from palate.study.rating_scale import scale_changes, top_box
@@ -118,6 +119,7 @@ def benchmark_by_role(study: Study, aspect: str | None = None) -> str | None:
     return estimate.best_of(filter(None, [study.roles.control])) or estimate.best_of(study.roles.competitors)
 
 
+@once
 def why_no_parity(study: Study, aspect: str | None = None) -> str | None:
     if study.ranked:
         return "Parity needs ratings on a scale: ranks do not say how large a difference is."
@@ -241,7 +243,7 @@ def parity_of(subject: Subject, benchmark: str | None = None) -> Parity:
     if reason := why_no_parity(study, aspect):
         raise Lacking(reason)
     benchmark = benchmark or next(iter(benchmarks(subject)), None)
-    return subject.once(parity, study, aspect, benchmark, subject.choices.margin)
+    return subject.memo(parity, study, aspect, benchmark, subject.choices.margin)
 
 
 def benchmarks(subject: Subject) -> list[str]:

@@ -15,8 +15,9 @@ from palate.findings.finding import Finding, non_empty
 from palate.findings.grades import SHOWN, UNCLEAR, grade, percent
 from palate.findings.phrasing import f_words, in_words, named, p_words
 from palate.findings.subject import Subject
-from palate.insights.league.statistics import MEAN, PEOPLE, plain_means, product_test
+from palate.insights.league.statistics import PEOPLE, plain_means, product_test
 from palate.insights.liking import Liking, liking
+from palate.memo import once
 from palate.stats.anova import FTest
 from palate.stats.significance import HIGH, LEVEL, LOW, kish
 from palate.study.rating_scale import scale_changes, top_box
@@ -64,6 +65,7 @@ class League:
         return f"{self.measure} (1 is best)" if self.ranked else f"{self.measure} {self.aspect}"
 
 
+@once
 def league(study: Study, aspect: str | None = None) -> League:
     """Rank the products on one aspect.
 
@@ -73,12 +75,9 @@ def league(study: Study, aspect: str | None = None) -> League:
     Returns:
         Means in points of the scale or, for ranks, in places with 1 as the best.
     """
-    return study.once(_league, study.aspect(aspect))
-
-
-def _league(study: Study, aspect: str) -> League:
+    aspect = study.aspect(aspect)
     estimate, raw = liking(study, aspect), plain_means(study, aspect)
-    order, plain_name = estimate.order, MEAN_RANK if study.ranked else MEAN
+    order, plain_name = estimate.order, estimate.wording.mean.capitalize()
     measure = plain_name if estimate.is_plain else f"Adjusted {plain_name.lower()}"
     apart = pd.DataFrame(estimate.apart, estimate.products, estimate.products).loc[order, order]
     block = pd.Series(estimate.adjusted.block * study.ranked, estimate.products)[order]
@@ -238,7 +237,7 @@ def qualifications(study: Study, estimate: Liking, probability: float) -> tuple[
         lines.append(f"The best competitor, {named(rival)}, is {gap(estimate, leader, rival)} behind.")
     if _differs_from_plain(estimate, leader):
         lines.append(
-            f"Means are adjusted for who tasted what. The plain {'mean rank' if estimate.ranked else 'mean'} of "
+            f"Means are adjusted for who tasted what. The plain {estimate.wording.mean} of "
             f"{named(leader)} is {estimate.as_shown(estimate.plain)[leader]:.1f}."
         )
     if not estimate.ranked and scale_changes(study.rated(estimate.aspect), estimate.aspect):
@@ -264,7 +263,7 @@ def score(study: Study, estimate: Liking, product: str) -> str:
 
 def amount(estimate: Liking, size: float) -> str:
     """`0.4 points` or, of ranks, `0.4 places`."""
-    return f"{size:.{2 if abs(size) < 0.095 else 1}f} {'places' if estimate.ranked else 'points'}"
+    return f"{size:.{2 if abs(size) < 0.095 else 1}f} {estimate.wording.unit}s"
 
 
 def gap(estimate: Liking, product: str, other: str) -> str:
@@ -298,10 +297,9 @@ def letters_note(estimate: Liking, lettered: bool) -> str:
             else "too few people rated"
         )
         return f"There are no letters: {reason}."
-    test = "Nemenyi's test at 95%" if estimate.ranked else str(estimate.letters)
     compared = "" if estimate.is_plain else ", on the adjusted means"
     blocks = " Letters compare products of one block only." * (not estimate.comparable.all())
-    return f"Products that share a letter are not significantly different ({test}{compared}).{blocks}"
+    return f"Products that share a letter are not significantly different ({estimate.pairwise_test}{compared}).{blocks}"
 
 
 def table_notes(study: Study, estimate: Liking) -> list[str]:
@@ -409,6 +407,7 @@ def labels_with_means(table: pd.DataFrame, measure: str) -> list[str]:
     return [f"{label}: {mean:.2f} {own}".strip() for label, mean, own in rows]
 
 
+@once
 def league_table(subject: Subject) -> Finding:
     ranked = league(subject.study, subject.aspect)
     return Finding(
@@ -440,5 +439,5 @@ def _anova(test: FTest) -> pd.DataFrame:
 
 
 def rank_test(subject: Subject) -> Finding:
-    ranks = subject.once(ranking_test, subject.study, subject.aspect)
+    ranks = subject.memo(ranking_test, subject.study, subject.aspect)
     return Finding("Rank test", ranks.finding, notes=ranks.notes, tables={"Rank test": ranks.table})

@@ -264,7 +264,7 @@ TOPICS = {SmallTest.PAIRED: "Preference", SmallTest.ONE_PRODUCT: "Liking", Small
 
 
 def result(subject: Subject) -> Finding:
-    if (found := subject.once(outcome, subject.study, subject.aspect)) is None:
+    if (found := subject.memo(outcome, subject.study, subject.aspect)) is None:
         raise Lacking("This is a full panel, not a small test.")
     bars, topic = outcome_bars(found, subject.aspect), TOPICS[found.kind]
     tables = {topic: found.table} | ({} if found.spread is None else {"Ratings given": found.spread})

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from palate.insights.liking import Liking, liking
+from palate.memo import once
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, margin, ratio, two_sided
 from palate.study.study import Study
 
@@ -60,6 +61,7 @@ def change_table(
     return pd.DataFrame({BEFORE: before, AFTER: after, CHANGE: change} | figures)
 
 
+@once
 def drift_between_sessions(study: Study, aspect: str) -> str | None:
     """A caution where a product was rated otherwise in the last session than in the first, beyond the others."""
     rated = study.rated(aspect)

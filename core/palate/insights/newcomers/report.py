@@ -16,6 +16,7 @@ from palate.insights.cautions import reading_warnings
 from palate.insights.group_means import means_of
 from palate.insights.newcomers.changes import AFTER, BEFORE, CHANGE, CLEAR, change_table
 from palate.insights.newcomers.typing import ONE_MARKET, Frozen, Newcomers, ShortTest, assign, short_test
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.stats.cluster_robust import Means, means
 from palate.stats.significance import HIGH, LOW
@@ -27,7 +28,7 @@ MOST_CHANGES = 20
 
 def short_test_of(subject: Subject) -> ShortTest:
     needs(subject.analysis.n_segments > 1, ONE_MARKET)
-    if (test := subject.once(short_test, subject.analysis)) is None:
+    if (test := short_test(subject.analysis)) is None:
         raise Lacking("With so few products, the short test is the whole test.")
     return test
 
@@ -44,7 +45,7 @@ def typing_test(subject: Subject) -> Finding:
         f"Tasting {named(test.products)} puts {test.agreement:.0%} of people in the same group as the full test.",
         [f"Putting everyone in the largest group gets {test.guess:.0%}.", f"This is measured on {who}."],
         [
-            f"The table has each group's mean {'rank' if fitted.study.ranked else 'liking'}. The typing "
+            f"The table has each group's mean {fitted.wording.noun}. The typing "
             "workbook holds this test as formulas."
         ],
         tables={"Short test": means_of(fitted).as_shown.loc[list(test.products)]},
@@ -100,7 +101,7 @@ def _changed(table: pd.DataFrame, what: str, decimals: int, unit: str = "") -> l
 
 def what_changed(subject: Subject) -> Finding:
     try:
-        found = subject.once(waves, subject.analysis, _wave(subject))
+        found = waves(subject.analysis, _wave(subject))
     except InputError as error:
         raise Lacking(str(error)) from error
     sentences = [
@@ -152,6 +153,7 @@ class Waves:
     warnings: list[str]
 
 
+@once
 def waves(fitted: Fitted, later: Study) -> Waves:
     """Compare the waves as independent samples, which is cautious where the same people came again."""
     new = Newcomers.of(fitted, later)

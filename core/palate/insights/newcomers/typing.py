@@ -12,6 +12,7 @@ from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError, counted, listing
 from palate.insights.liking import liking
 from palate.insights.newcomers.changes import product_changes
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.models.pooled.estimate import among_tasted
 from palate.models.pooled.mixture import Mixture, Posterior
@@ -226,6 +227,7 @@ class ShortTest:
     simulated: bool
 
 
+@once
 def short_test(fitted: Fitted) -> ShortTest | None:
     """Add products greedily, from the best pair, by their agreement with the full typing.
 

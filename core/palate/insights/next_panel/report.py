@@ -18,6 +18,7 @@ from palate.insights.launch.recipe.report import recipe_of
 from palate.insights.launch.variables import changeable, set_by_design
 from palate.insights.next_panel.power import PEOPLE, PROBABILITY, PRODUCTS, Power
 from palate.insights.next_panel.prototypes import Prototypes, next_prototypes
+from palate.memo import once
 from palate.planning.panel_size import PanelSize
 from palate.planning.servings import FOLLOWED, MET, PLACED, Plan
 from palate.stats.significance import HIGH, LOW
@@ -71,8 +72,9 @@ def power_to_settle(power: Power) -> Finding:
     )
 
 
+@once
 def prototypes_of(subject: Subject) -> Prototypes:
-    recipe, graded = recipe_of(subject), subject.once(graded_drivers, subject.analysis)
+    recipe, graded = recipe_of(subject), graded_drivers(subject.analysis)
     return next_prototypes(recipe, graded, changeable(subject.study, subject.aspect))
 
 
@@ -85,7 +87,7 @@ def tasted_amounts(subject: Subject) -> pd.DataFrame:
 
 def prototype_amounts(subject: Subject) -> pd.DataFrame:
     """By prototype, its levels. What it leaves alone of the design is as in the product that it starts from."""
-    found = subject.once(prototypes_of, subject)
+    found = prototypes_of(subject)
     levels, tasted = found.levels.T, tasted_amounts(subject)
     like = [found.base if name in found.new else name for name in levels.index]
     return levels.assign(
@@ -94,7 +96,7 @@ def prototype_amounts(subject: Subject) -> pd.DataFrame:
 
 
 def what_to_taste(subject: Subject) -> Finding:
-    found = subject.once(prototypes_of, subject)
+    found = prototypes_of(subject)
     tables = {
         "Next prototypes": found.reasons.to_frame(),
         "Prototypes' levels": found.levels.T.rename_axis("Product").dropna(how="all"),

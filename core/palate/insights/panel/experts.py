@@ -9,6 +9,7 @@ from scipy import special
 from palate.arrays import Floats, Ints
 from palate.errors import counted
 from palate.findings.phrasing import in_words
+from palate.memo import once
 from palate.stats.profile_anova import Attribute
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, f_p_value, holm, ratio
 from palate.study.study import Study
@@ -40,6 +41,7 @@ class ExpertCheck:
     finding: str
 
 
+@once
 def check_experts(study: Study) -> ExpertCheck | None:
     """Measure each expert's agreement, discrimination, repeatability and use of the scale.
 
@@ -48,7 +50,7 @@ def check_experts(study: Study) -> ExpertCheck | None:
     """
     if (scores := expert_scores(study)).empty:
         return None
-    traits = study.once(trait_table)
+    traits = trait_table(study)
     own, others = _own_and_others(scores.groupby(["expert", "product"], sort=False).mean())
     experts = _overall_agreement(own, others)
     experts[FLAGGED] &= bool(traits[SEPARATES].any())
@@ -178,17 +180,19 @@ def expert_scores(study: Study) -> pd.DataFrame:
     return scores.dropna(how="all").dropna(how="all", axis="columns")
 
 
+@once
 def attribute_fits(study: Study) -> dict[str, tuple[Ints, Attribute]]:
     """By trait, the rows of the products that were scored on it, and its ANOVA."""
     return {name: (rows, layout.fit(scores)) for name, (layout, rows, scores) in study.panel_layouts.items()}
 
 
+@once
 def trait_table(study: Study) -> pd.DataFrame:
     """A row per trait, the clearest first.
 
     Reliability is the share of the differences between product means that another panel would find again.
     """
-    fits = study.once(attribute_fits)
+    fits = attribute_fits(study)
     tests = [astuple(test) for _, fit in fits.values() for test in (fit.products, fit.conflict)]
     separation, product_df, mixed_df, conflict, _, error_df = np.reshape(tests, (-1, 6)).astype(float).T
     p_value = holm(f_p_value(separation, product_df, mixed_df))

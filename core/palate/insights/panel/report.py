@@ -36,6 +36,7 @@ from palate.insights.panel.raters import (
     check_raters,
 )
 from palate.insights.panel.serving_order import EFFECT, ServingOrder, serving_order
+from palate.memo import once
 from palate.stats.significance import CORRECTED, LEVEL, LOW
 from palate.study.study import Study
 
@@ -61,11 +62,11 @@ class PanelCheck:
 
 
 def check_of(subject: Subject) -> PanelCheck:
-    return subject.once(check_panel, subject.study, subject.aspect)
+    return check_panel(subject.study, subject.aspect)
 
 
 def expert_check(subject: Subject) -> ExpertCheck:
-    if (check := subject.study.once(check_experts)) is None:
+    if (check := check_experts(subject.study)) is None:
         raise Lacking(
             "There are no scores by individual experts to check. Add some, or put some back.", "data"
         )
@@ -140,10 +141,11 @@ def order_finding(subject: Subject) -> Finding:
     )
 
 
+@once
 def check_panel(study: Study, aspect: str | None = None) -> PanelCheck:
     """The finding names the concerns or, where there are none, only the checks that the data allowed."""
     experts, raters, order = (
-        study.once(check_experts),
+        check_experts(study),
         check_raters(study, aspect),
         serving_order(study, aspect),
     )

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import special
 
 from palate.arrays import Floats
+from palate.memo import once
 from palate.stats.significance import LEVEL, margin
 from palate.study.study import Study
 
@@ -37,6 +38,7 @@ class SensoryMap:
     finding: str
 
 
+@once
 def sensory_map(study: Study) -> SensoryMap | None:
     """Map the experts' traits or, without experts, the numeric descriptors. None where nothing varies."""
     from_experts = bool(study.experts[study.traits].notna().any(axis=None))

@@ -9,6 +9,7 @@ from scipy.special import ndtr
 
 from palate.arrays import Floats
 from palate.insights.panel.sensory_map import SensoryMap, sensory_map
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.models.held_out_error import MOST_SCORED, sampled
 from palate.study.ratings import Ratings
@@ -67,10 +68,11 @@ class ExternalMap:
     own_error: float
 
 
+@once
 def external_map(fitted: Fitted) -> ExternalMap | None:
     """Regress each person's liking on the PCA (PREFMAP). None unless it has all tasted products, and enough."""
     study, ratings = fitted.study, fitted.ratings
-    sensory, tasted = study.once(sensory_map), study.products.index[ratings.tasted]
+    sensory, tasted = sensory_map(study), study.products.index[ratings.tasted]
     if sensory is None or len(tasted) < FEWEST_PRODUCTS or not tasted.isin(sensory.products.index).all():
         return None
     places = sensory.products.reindex(study.products.index).fillna(0).to_numpy()

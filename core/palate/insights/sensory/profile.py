@@ -13,6 +13,7 @@ from scipy.spatial.distance import cdist
 
 from palate.arrays import Mask
 from palate.insights.panel.experts import attribute_fits, expert_scores, trait_table
+from palate.memo import once
 from palate.stats.significance import CORRECTED, holm, letters, pair_threshold, told_apart, two_sided
 from palate.stats.two_way import linked
 from palate.study.study import Study
@@ -77,6 +78,7 @@ class Profile:
         return (self.means - self.means.loc[control])[others], clear[others]
 
 
+@once
 def profile(study: Study, corrected: bool = True) -> Profile | None:
     """Estimate the products' sensory profiles.
 
@@ -87,25 +89,10 @@ def profile(study: Study, corrected: bool = True) -> Profile | None:
     Returns:
         None without scores from two assessors on two products.
     """
-    return study.once(_profile, corrected)
-
-
-def teams(study: Study) -> pd.Series:
-    """By scored product, its connected component in the graph of assessors and products."""
-    assessor, product = (
-        expert_scores(study).index.get_level_values(level) for level in ("expert", "product")
-    )
-    products = study.products.index[study.products.index.isin(product)].rename("Product")
-    return pd.Series(
-        linked(pd.factorize(assessor)[0], products.get_indexer(product), len(products)), products
-    )
-
-
-def _profile(study: Study, corrected: bool) -> Profile | None:
     scores, rule = expert_scores(study), study.letters
     if min(scores.index.get_level_values(level).nunique() for level in range(2)) < 2:
         return None
-    tests, ids, team = study.once(trait_table), study.products.index, study.once(teams)
+    tests, ids, team = trait_table(study), study.products.index, teams(study)
     products = team.index
     differing = list(tests.index[tests[CORRECTED if corrected else "p-value"] < rule.level])
     means, lettered, marks = (
@@ -114,7 +101,7 @@ def _profile(study: Study, corrected: bool) -> Profile | None:
     )
     apart, gaps = {}, []
     for name in tests.index:
-        scored, fit = study.once(attribute_fits)[name]
+        scored, fit = attribute_fits(study)[name]
         rows, df, same = (
             products.get_indexer(ids[scored]),
             fit.products.df_error,
@@ -143,4 +130,16 @@ def _profile(study: Study, corrected: bool) -> Profile | None:
         team,
         pd.DataFrame(marks),
         float(np.median(gaps)) if gaps else np.inf,
+    )
+
+
+@once
+def teams(study: Study) -> pd.Series:
+    """By scored product, its connected component in the graph of assessors and products."""
+    assessor, product = (
+        expert_scores(study).index.get_level_values(level) for level in ("expert", "product")
+    )
+    products = study.products.index[study.products.index.isin(product)].rename("Product")
+    return pd.Series(
+        linked(pd.factorize(assessor)[0], products.get_indexer(product), len(products)), products
     )

@@ -19,6 +19,7 @@ from palate.insights.panel.experts import expert_scores
 from palate.insights.panel.sensory_map import SensoryMap, sensory_map
 from palate.insights.sensory.external_map import FEWEST_PRODUCTS, ExternalMap, external_map
 from palate.insights.sensory.profile import Profile, profile, teams
+from palate.memo import once
 from palate.stats.profile_anova import changing
 from palate.stats.significance import CORRECTED, LEVEL
 from palate.stats.two_way import linked
@@ -37,7 +38,7 @@ def has_profile(subject: Subject) -> bool:
 
 
 def has_map(subject: Subject) -> bool:
-    return subject.study.once(sensory_map) is not None
+    return sensory_map(subject.study) is not None
 
 
 def has_control(subject: Subject) -> bool:
@@ -52,6 +53,7 @@ def profile_of(subject: Subject) -> Profile:
     return found
 
 
+@once
 def attributes(subject: Subject) -> Finding:
     found = profile_of(subject)
     means, differing, cells = found.means, found.differing, with_letters(found.means, found.letters, "{:.1f}")
@@ -167,7 +169,7 @@ def against_control(subject: Subject) -> Finding:
 
 
 def pca(subject: Subject) -> Finding:
-    if (sensory := subject.study.once(sensory_map)) is None:
+    if (sensory := sensory_map(subject.study)) is None:
         raise Lacking(
             "A sensory map needs expert scores or measurements on which the products differ.", "data"
         )
@@ -191,7 +193,7 @@ def pca(subject: Subject) -> Finding:
 
 
 def external_preference_map(subject: Subject) -> Finding:
-    if (found := subject.once(external_map, subject.analysis)) is None:
+    if (found := external_map(subject.analysis)) is None:
         raise Lacking(
             f"This map needs attributes for every tasted product, and {FEWEST_PRODUCTS} products or more.",
             "data",
@@ -231,7 +233,7 @@ def external_preference_map(subject: Subject) -> Finding:
 
 def design_costs(study: Study) -> list[str]:
     """What the gaps in the design cost."""
-    counts, team = expert_scores(study).groupby(["expert", "product"]).count(), study.once(teams)
+    counts, team = expert_scores(study).groupby(["expert", "product"]).count(), teams(study)
     served = counts.index.to_frame(index=False)
     cells = int(served.groupby(served["product"].map(team)).nunique().prod(axis=1).sum()) * counts.shape[1]
     given, costs = counts.to_numpy()[counts.to_numpy() > 0], []
@@ -254,7 +256,7 @@ def design_costs(study: Study) -> list[str]:
 
 def design_cautions(study: Study) -> list[str]:
     """On separate teams, on sessions, and on products that changed between replicates."""
-    experts, team, cautions = study.experts, study.once(teams), []
+    experts, team, cautions = study.experts, teams(study), []
     if team.nunique() > 1:
         lists = "; ".join(named(products.index, 3) for _, products in list(team.groupby(team))[:4])
         cautions.append(

@@ -7,6 +7,7 @@ import pandas as pd
 
 from palate.findings.phrasing import named
 from palate.insights.drivers.families import numbers
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.models.pooled.working_groups import taste_axes
 from palate.study.scale_use import typical_spread
@@ -49,6 +50,7 @@ class Axis:
         return f"{self.high} against {self.low}"
 
 
+@once
 def leading_axes(fitted: Fitted) -> list[Axis]:
     """Find the principal axes of people's tastes that predict held-out ratings.
 

@@ -71,7 +71,7 @@ def pooled_sentence(fitted: Fitted) -> str:
             "one of its design would often miss strong ones."
         )
     bound = certainty.missed(fitted) if verdict.people >= FEWEST_PEOPLE else None
-    size = f"{max(bound.largest, 0.1):.1f} {unit(fitted)}" if bound else None
+    size = f"{max(bound.largest, 0.1):.1f} {fitted.wording.unit}s" if bound else None
     if verdict.kind == "inconclusive":
         limit = (
             f"differences of up to {size} are possible"
@@ -303,14 +303,14 @@ def market(subject: Subject) -> Finding:
     return Finding(
         "The market",
         headline(analysis),
-        [*reasons(analysis), subject.once(how_far_apart, analysis).finding],
+        [*reasons(analysis), how_far_apart(analysis).finding],
         non_empty(VERDICTS, STABILITY if several else None),
         tables={"Segment sizes": sizes(analysis)} if several else {},
     )
 
 
 def taste_axes(subject: Subject) -> Finding:
-    found = subject.once(axes.leading_axes, subject.analysis)
+    found = axes.leading_axes(subject.analysis)
     needs(found, why_no_axes(subject.analysis))
     return Finding(
         "How tastes differ",
@@ -326,7 +326,7 @@ def evidence(subject: Subject) -> Finding:
     analysis = subject.analysis
     tried, apart = (
         candidate_table(analysis.evidence),
-        subject.once(how_far_apart, analysis),
+        how_far_apart(analysis),
     )
     return Finding(
         "Evidence",
@@ -338,10 +338,6 @@ def evidence(subject: Subject) -> Finding:
         [CANDIDATE_NOTE] if len(tried) else [],
         tables={"Numbers of groups tried": tried},
     )
-
-
-def unit(fitted: Fitted) -> str:
-    return "places" if fitted.study.ranked else "points"
 
 
 def sizes(fitted: Fitted) -> pd.DataFrame:

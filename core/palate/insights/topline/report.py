@@ -48,7 +48,7 @@ def _order(subject: Subject) -> list[str]:
 
 def _notes(study: Study, rows: pd.DataFrame) -> list[str]:
     marks = f" ▲ and ▼ are significantly above and below the control, {named(study.roles.control or [])}."
-    test = "Nemenyi's test at 95%" if study.ranked else study.letters
+    test = liking(study).pairwise_test
     adjusted = "Means are adjusted for who tasted what, as on the Overview, which also has the plain ones."
     return non_empty(
         f"Means that share a letter are not significantly different ({test})."
@@ -151,7 +151,7 @@ def spread(subject: Subject, question: str | None = None) -> Finding:
 
 
 def what_carries_liking(subject: Subject) -> Finding:
-    if (found := subject.study.once(carrying)) is None:
+    if (found := carrying(subject.study)) is None:
         raise Lacking(
             "This needs ten people who answered overall liking and other, distinct liking questions."
         )
@@ -277,9 +277,7 @@ def _gap(compared: GroupMeans) -> str:
         f"{each.as_shown(each.means)[gap.product]:.1f} in {name}"
         for each, name in zip(estimates, gap.sets, strict=True)
     )
-    return (
-        f"{named(gap.product)} {'has a mean rank of' if estimates[0].ranked else 'scores'} {high} and {low}"
-    )
+    return f"{named(gap.product)} {estimates[0].wording.has_mean} {high} and {low}"
 
 
 def main_question(subject: Subject) -> list[str]:

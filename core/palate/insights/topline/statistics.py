@@ -10,6 +10,7 @@ import pandas as pd
 from palate.arrays import Ints
 from palate.insights.group_means import group_means
 from palate.insights.liking import Liking, mean_answers
+from palate.memo import once
 from palate.reading.vocabulary import kind
 from palate.stats.anova import effective_df
 from palate.stats.significance import HIGH, LEVEL, LOW, margin, two_sided
@@ -56,12 +57,12 @@ def topline(study: Study) -> pd.DataFrame:
 
 def of_everyone(study: Study) -> pd.DataFrame:
     """The rows of `topline` for the whole panel."""
-    return study.once(_rows, None)
+    return _rows(study, None)
 
 
 def by_subgroup(study: Study, demographic: str) -> pd.DataFrame:
     """The rows of `topline` for one demographic."""
-    return study.once(_rows, demographic)
+    return _rows(study, demographic)
 
 
 def jar_shares(study: Study) -> pd.DataFrame:
@@ -79,6 +80,7 @@ def jar_shares(study: Study) -> pd.DataFrame:
     return pd.concat(shares, names=["question", "product"])
 
 
+@once
 def _rows(study: Study, demographic: str | None) -> pd.DataFrame:
     """A question's rows are those of its one estimate, for everyone or within each subgroup."""
     parts = []
@@ -87,7 +89,7 @@ def _rows(study: Study, demographic: str | None) -> pd.DataFrame:
             continue
         estimates = {EVERYONE: mean_answers(study, question)}
         if demographic is not None:
-            found = group_means(study, question, study.once(_levels, demographic)).estimates
+            found = group_means(study, question, _levels(study, demographic)).estimates
             estimates = {f"{demographic}: {level}": each for level, each in found.items()}
         parts += [_figures(study, subgroup, each) for subgroup, each in estimates.items()]
     columns: dict[str, Any] = {
@@ -98,10 +100,12 @@ def _rows(study: Study, demographic: str | None) -> pd.DataFrame:
     )
 
 
+@once
 def _levels(study: Study, demographic: str) -> pd.Series:
     return subgroup_levels(study.consumers[demographic])
 
 
+@once
 def _servings(study: Study) -> tuple[Ints, Ints]:
     """The person and the product of each row of the ratings."""
     person, product = (pd.Index(study.ratings[key]) for key in ("consumer", "product"))
@@ -110,7 +114,7 @@ def _servings(study: Study) -> tuple[Ints, Ints]:
 
 def _figures(study: Study, subgroup: str, estimate: Liking) -> dict[str, np.ndarray]:
     """`COLUMNS`, in the estimate's order. In the plain mean and the boxes, every serving is one rating."""
-    question, names, (person, product) = estimate.aspect, estimate.products, study.once(_servings)
+    question, names, (person, product) = estimate.aspect, estimate.products, _servings(study)
     values, order = study.ratings[question].to_numpy(float), names.get_indexer(estimate.order)
     rows = np.isin(person, estimate.ratings.consumer) & ~np.isnan(values)
     boxes = top_box(study, question)[0] if question in study.aspects else None
@@ -165,6 +169,7 @@ def parts_of_liking(study: Study) -> list[str]:
     )
 
 
+@once
 def carrying(study: Study) -> Carrying | None:
     """Least squares on deviations from each sitting's mean, with errors clustered by person.
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from palate.arrays import Floats, Ints
 from palate.insights.liking import mean_answers
+from palate.memo import once
 from palate.stats.anova import FTest
 from palate.stats.interaction import interaction_test, stretch
 from palate.stats.significance import LEVEL, holm
@@ -44,21 +45,14 @@ class Subgroups:
         return self.p_order < LEVEL
 
 
+@once
 def subgroups(study: Study, aspect: str | None = None) -> list[Subgroups]:
     """Test each demographic's interaction with product, within people where they tasted several.
 
     Returns:
         The demographics that can be tested, in the order of `study.consumers`.
     """
-    return study.once(_subgroups, study.aspect(aspect))
-
-
-def dividing(study: Study, aspect: str | None = None) -> list[Subgroups]:
-    """The demographics whose subgroups differ, surest first."""
-    return sorted((each for each in subgroups(study, aspect) if each.differ), key=lambda each: each.p_order)
-
-
-def _subgroups(study: Study, aspect: str) -> list[Subgroups]:
+    aspect = study.aspect(aspect)
     if study.consumers.columns.empty:
         return []
     group, product, person, value = _one_view_each(_most_rated(mean_answers(study, aspect).ratings))
@@ -84,6 +78,11 @@ def _subgroups(study: Study, aspect: str) -> list[Subgroups]:
             found.append((str(name), levels, plain.test, plain.p_value, order))
     corrected, order = (holm(np.array([each[at] for each in found])).tolist() for at in (3, 4))
     return [Subgroups(*each[:3], corrected[at], order[at]) for at, each in enumerate(found)]
+
+
+def dividing(study: Study, aspect: str | None = None) -> list[Subgroups]:
+    """The demographics whose subgroups differ, surest first."""
+    return sorted((each for each in subgroups(study, aspect) if each.differ), key=lambda each: each.p_order)
 
 
 def _most_rated(ratings: Ratings) -> Ratings:

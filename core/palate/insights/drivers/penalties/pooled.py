@@ -1,6 +1,6 @@
 """What just-about-right answers and ticked terms go with in liking, for the market and each segment."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,7 @@ SHARE = "Share of answers (%)"
 SHARES = [SHARE, f"Share, {LOW}", f"Share, {HIGH}"]
 PLAIN = "Plain difference of means"
 DROP, LIFT, COST = "Drop in liking", "Lift in liking", "Cost to the mean"
+LABELS = {DROP: ["Attribute", "Answer"], LIFT: ["Term"]}
 CLEAR = "Beyond chance"
 TOO_FEW = "Too few people gave differing answers to link them to liking."
 CORRECTION = "The p-values are corrected for the number of rows."
@@ -53,39 +54,73 @@ class Effects:
 
 
 @dataclass(frozen=True, eq=False)
-class _Servings:
-    """Some people's ratings and answers. Ratings are compared only within one `setting`."""
+class Servings:
+    """Some rows of the ratings. Each `item` gets figures of its own, from ratings compared within one `setting`."""
 
-    answers: pd.DataFrame
+    rated: pd.DataFrame
     liking: Floats
-    person: Ints
-    setting: Ints
     weight: Floats
+    item: Ints
+    setting: Ints
 
-    def compare(self, marked: Mask, baseline: Mask, answered: Mask, sign: int) -> list[float]:
-        """The marked answers' share and effect, each with its interval; the plain effect; the p-value."""
-        share = cluster_robust.means(
-            np.zeros(answered.sum(), int),
-            self.person[answered],
-            marked[answered] * 1.0,
-            self.weight[answered],
-        )
+    def effects(self, questions: Sequence[str], effect: str) -> pd.DataFrame:
+        """A row for each item and answer that was given: a `DROP` for each side of just right, or a tick's `LIFT`.
+
+        It has the `item`, the `LABELS`, the figures with an uncorrected p-value, and how many servings `gave` the
+        answer and how many `others` it is compared with.
+        """
+        rows = []
+        for name in questions:
+            answer = self.rated[name].to_numpy(float)
+            sides = {(name, "Too little"): answer < 0, (name, "Too much"): answer > 0}
+            for labels, marked in (sides if effect == DROP else {(name,): answer > 0}).items():
+                if marked.any():
+                    rows += [
+                        (*labels, *each)
+                        for each in self._compare(marked, answer, -1 if effect == DROP else 1)
+                    ]
+        figures = [*SHARES, effect, LOW, HIGH, PLAIN, CORRECTED]
+        table = pd.DataFrame(rows, columns=[*LABELS[effect], "item", "gave", "others", *figures])
+        return table.astype(dict.fromkeys(figures, float) | {"item": int})
+
+    def _compare(self, marked: Mask, answer: Floats, sign: int) -> Floats:
+        """Items by figures: the marked answers against those of 0, with errors clustered by person."""
+        person, count = pd.factorize(self.rated["consumer"])[0], self.item.max() + 1
+        answered, baseline, liking = ~np.isnan(answer), answer == 0, sign * self.liking
+        asked, item = np.unique(self.item[answered], return_inverse=True)
+        share = cluster_robust.means(item, person[answered], marked[answered] * 1.0, self.weight[answered])
         rows = marked | baseline
-        gap, error, df = cluster_robust.difference(
-            marked[rows], sign * self.liking[rows], self.setting[rows], self.person[rows], self.weight[rows]
-        )
-        half = float(margin(np.array(error), df))
+        gap, error, df = cluster_robust.differences(
+            self.item[rows],
+            count,
+            marked[rows],
+            liking[rows],
+            self.setting[rows],
+            person[rows],
+            self.weight[rows],
+        )[:, asked]
+
+        def total(values: Floats | Mask) -> Floats:
+            return np.bincount(self.item, values, count)[asked].astype(float)
+
         given, others = (
-            ratio((self.weight * each) @ self.liking, self.weight @ each) for each in (marked, baseline)
+            ratio(total(self.weight * each * liking), total(self.weight * each))
+            for each in (marked, baseline)
         )
-        plain = float(sign * (given - others))
-        p_value = float(two_sided(np.array(gap / max(error, 1e-9)), df))
-        shares = 100 * np.ravel([share.mean, *share.share_interval()])
-        return [*shares, gap, gap - half, gap + half, plain, p_value]
-
-
-def sides(answer: Floats) -> dict[str, Mask]:
-    return {"Too little": answer < 0, "Too much": answer > 0}
+        half, p_value = margin(error, df), two_sided(gap / np.maximum(error, 1e-9), df)
+        shares = 100 * np.array([share.mean, *share.share_interval()])
+        figures = [
+            asked,
+            total(marked),
+            total(baseline),
+            *shares,
+            gap,
+            gap - half,
+            gap + half,
+            given - others,
+            p_value,
+        ]
+        return np.column_stack(figures)[share.mean > 0]
 
 
 def penalties(study: Study, aspect: str | None = None, segment: pd.Series | None = None) -> Effects:
@@ -98,17 +133,10 @@ def penalties(study: Study, aspect: str | None = None, segment: pd.Series | None
     Returns:
         For too little and too much of each attribute, its share in percent and its drop in rating points.
     """
-    groups, basis = _groups(study, study.aspect(aspect), segment, study.jar)
-    rows = [
-        [group, name, side, *servings.compare(marked, answer == 0, ~np.isnan(answer), -1)]
-        for group, servings, name, answer in _questions(groups)
-        for side, marked in sides(answer).items()
-        if marked.any()
-    ]
-    table = effects_table(rows, ["Group", "Attribute", "Answer"], DROP)
-    finding = _penalties_sentence(table) if study.jar else NO_JAR
-    note = DROP_NOTE.format(basis)
-    return Effects(table, tuple(group for group, _ in groups), finding, note)
+    table, groups, basis = _pooled(study, study.aspect(aspect), segment, study.jar, DROP)
+    return Effects(
+        table, groups, _penalties_sentence(table) if study.jar else NO_JAR, DROP_NOTE.format(basis)
+    )
 
 
 def lifts(study: Study, aspect: str | None = None, segment: pd.Series | None = None) -> Effects:
@@ -121,22 +149,14 @@ def lifts(study: Study, aspect: str | None = None, segment: pd.Series | None = N
     Returns:
         For each term, the percent of servings ticked, and the rating points that they are liked more.
     """
-    groups, basis = _groups(study, study.aspect(aspect), segment, study.cata)
-    rows = [
-        [group, name, *servings.compare(answer > 0, answer == 0, ~np.isnan(answer), 1)]
-        for group, servings, name, answer in _questions(groups)
-        if (answer > 0).any()
-    ]
-    table = effects_table(rows, ["Group", "Term"], LIFT)
-    finding = _lifts_sentence(table) if study.cata else NO_CATA
-    note = LIFT_NOTE.format(basis)
-    return Effects(table, tuple(group for group, _ in groups), finding, note)
+    table, groups, basis = _pooled(study, study.aspect(aspect), segment, study.cata, LIFT)
+    return Effects(table, groups, _lifts_sentence(table) if study.cata else NO_CATA, LIFT_NOTE.format(basis))
 
 
-def _groups(
-    study: Study, aspect: str, segment: pd.Series | None, questions: tuple[str, ...]
-) -> tuple[list[tuple[str, _Servings]], str]:
-    """The servings of the market and of each segment, and in words what they are compared within."""
+def _pooled(
+    study: Study, aspect: str, segment: pd.Series | None, questions: Sequence[str], effect: str
+) -> tuple[pd.DataFrame, tuple[str, ...], str]:
+    """The table for the market and each segment, their names, and in words what ratings are compared within."""
     rated = study.rated(aspect)
     person = pd.factorize(rated["consumer"])[0]
     sitting = rated.groupby(["consumer", "session"]).ngroup().to_numpy()
@@ -146,33 +166,25 @@ def _groups(
         (option for option in settings if 2 * np.sum(np.bincount(option[0])[option[0]] > 1) > len(rated)),
         (np.zeros_like(person), "across people, as most rated only once"),
     )
-    members = [(WHOLE_MARKET, np.ones(len(rated), bool))]
+    members = {WHOLE_MARKET: np.ones(len(rated), bool)}
     if segment is not None and segment.nunique() > 1:
         own = segment.astype("category").reindex(rated["consumer"])
-        members += [(str(name), (own == name).to_numpy()) for name in own.cat.categories]
-    answers, liking = rated[list(questions)], rated[aspect].to_numpy(float)
-    weight = study.weight_of(rated)
-    return [
-        (name, _Servings(answers[rows], liking[rows], person[rows], setting[rows], weight[rows]))
-        for name, rows in members
-    ], basis
+        members |= {str(name): (own == name).to_numpy() for name in own.cat.categories}
+    liking, weight = rated[aspect].to_numpy(float), study.weight_of(rated)
+    parts = {
+        name: Servings(rated[rows], liking[rows], weight[rows], 0 * person[rows], setting[rows]).effects(
+            questions, effect
+        )
+        for name, rows in members.items()
+    }
+    table = pd.concat(parts, names=["Group"]).reset_index("Group").reset_index(drop=True)
+    return judged(table.assign(**{CORRECTED: holm(table[CORRECTED].to_numpy())})), tuple(members), basis
 
 
-def _questions(groups: list[tuple[str, _Servings]]) -> Iterator[tuple[str, _Servings, str, Floats]]:
-    for group, servings in groups:
-        for name, answer in servings.answers.items():
-            yield group, servings, str(name), answer.to_numpy(float)
-
-
-def effects_table(
-    rows: list[list[object]], labels: list[str], effect: str, corrected: bool = True
-) -> pd.DataFrame:
-    """Tabulate rows of labels and figures. Their p-values are `corrected` together, or left to the caller."""
-    figures = [*SHARES, effect, LOW, HIGH, PLAIN, CORRECTED]
-    table = pd.DataFrame(rows, columns=[*labels, *figures]).astype(dict.fromkeys(figures, float))
-    if corrected:
-        table[CORRECTED] = holm(table[CORRECTED].to_numpy())
-    if effect == DROP:
+def judged(table: pd.DataFrame) -> pd.DataFrame:
+    """A table of `Servings.effects` whose p-values are corrected, with what follows from its figures."""
+    table = table.drop(columns=["item", "gave", "others"])
+    if DROP in table:
         table.insert(list(table).index(PLAIN), COST, table[DROP] * table[SHARE] / 100)
     return table.assign(**{CLEAR: table[CORRECTED] < LEVEL})
 

@@ -77,7 +77,7 @@ def _groups(subject: Subject) -> pd.Series | None:
 
 
 def _by_product(subject: Subject, work: Callable[[Study, str], ByProduct]) -> ByProduct:
-    return subject.once(work, subject.study, subject.aspect)
+    return subject.memo(work, subject.study, subject.aspect)
 
 
 def _answers(topic: str, effects: Effects) -> Finding:
@@ -229,7 +229,8 @@ def penalties_table(study: Study, aspect: str) -> pd.DataFrame:
     """The pooled rows, whose product is `all`, then each product's."""
     names = {"Attribute": "question", "Answer": "side", SHARE: "share", DROP: "drop"}
     table = _output(
-        (study.once(penalties, aspect), penalties_by_product(study, aspect)) if study.jar else None, names
+        (study.memo(penalties, study, aspect), penalties_by_product(study, aspect)) if study.jar else None,
+        names,
     )
     return table.assign(side=table["side"].astype(str).str.lower())
 
@@ -237,7 +238,7 @@ def penalties_table(study: Study, aspect: str) -> pd.DataFrame:
 def lifts_table(study: Study, aspect: str) -> pd.DataFrame:
     names = {"Term": "term", SHARE: "share", LIFT: "lift"}
     return _output(
-        (study.once(lifts, aspect), lifts_by_product(study, aspect)) if study.cata else None, names
+        (study.memo(lifts, study, aspect), lifts_by_product(study, aspect)) if study.cata else None, names
     )
 
 

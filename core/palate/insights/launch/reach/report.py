@@ -35,6 +35,7 @@ from palate.insights.launch.recipe.region import beyond_limits
 from palate.insights.launch.what_if.outlook import adjustable, extrapolations
 from palate.insights.league.report import gap, unlinked
 from palate.insights.liking import liking
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW
 from palate.study.rating_scale import top_box
@@ -428,13 +429,13 @@ def advised_range(subject: Subject) -> Advice:
 
     Unless she chose, Palate picks the size, and reach is by top two boxes where the scale allows.
     """
-    chosen, kinds = subject.choices, subject.once(reach_kinds, subject.study, subject.aspect)
+    chosen, kinds = subject.choices, reach_kinds(subject.study, subject.aspect)
     reach = chosen.reach if chosen.reach in kinds else None
     barred = _barred(subject)
     if barred and set(subject.study.tasted.intersection(subject.study.ours)) <= {*barred, *chosen.exclude}:
         raise InputError("None of your tasted products is within the limits that were set under Best recipe.")
     exclude = tuple(dict.fromkeys([*chosen.exclude, *barred]))
-    return subject.once(best_range, subject.analysis, chosen.size, chosen.include, exclude, reach)
+    return subject.memo(best_range, subject.analysis, chosen.size, chosen.include, exclude, reach)
 
 
 def _barred(subject: Subject) -> list[str]:
@@ -458,6 +459,7 @@ def constraints(subject: Subject) -> list[str]:
     )
 
 
+@once
 def range_of_products(subject: Subject) -> Finding:
     try:
         advice = advised_range(subject)

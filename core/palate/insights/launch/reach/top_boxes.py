@@ -25,6 +25,7 @@ from palate.insights.launch.reach.search import (
     picked_size,
     single_product,
 )
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW
 from palate.study.rating_scale import top_box
@@ -42,6 +43,7 @@ STEEPNESS = 1.7
 """Of the logistic curve that stands for normal noise of one unit."""
 
 
+@once
 def reach_kinds(study: Study, aspect: str) -> list[str]:
     """The ways of counting reach that the scale allows, the better first."""
     return [FAVOURITES] if top_box(study, aspect)[0] is None else [TOP_TWO_BOXES, FAVOURITES]

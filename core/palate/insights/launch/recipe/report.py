@@ -320,7 +320,7 @@ def recipe_of(subject: Subject) -> Recipe:
     brief = subject.choices.brief
     source = subject.study if brief.group is None else subject.analysis
     try:
-        return subject.once(best_recipe, source, brief, subject.aspect)
+        return subject.memo(best_recipe, source, brief, subject.aspect)
     except InputError as error:
         raise Lacking(str(error)) from error
 

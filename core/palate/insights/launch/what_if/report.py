@@ -68,7 +68,7 @@ def prototypes_outlook(subject: Subject) -> Outlook:
     needs(
         len(untasted), "A prototype is a product that your tables describe, but that nobody tasted.", "data"
     )
-    return rank_candidates(_plausible(subject), untasted, rivals_of(subject), "prototype")
+    return rank_candidates(Plausible.of(subject.analysis), untasted, rivals_of(subject), "prototype")
 
 
 def change_outlook(subject: Subject) -> Outlook:
@@ -76,13 +76,13 @@ def change_outlook(subject: Subject) -> Outlook:
     if trial.base is None:
         raise Lacking("Choose a product to change, under What if.", "launch")
     variant = changed(subject.analysis, trial.base, trial.numbers | trial.levels, trial.together)
-    return what_if(_plausible(subject), trial.base, variant, rivals_of(subject))
+    return what_if(Plausible.of(subject.analysis), trial.base, variant, rivals_of(subject))
 
 
 def candidates_outlook(subject: Subject) -> Outlook:
     if (table := subject.untasted.candidates) is None:
         raise Lacking("Upload a table of products that nobody has tasted, and Palate predicts their liking.")
-    return rank_candidates(_plausible(subject), table, rivals_of(subject))
+    return rank_candidates(Plausible.of(subject.analysis), table, rivals_of(subject))
 
 
 def untasted_prototypes(subject: Subject) -> Finding:
@@ -104,7 +104,7 @@ def if_changed(subject: Subject) -> list[None]:
 
 def _finding(topic: str, work: Callable[[Subject], Outlook], subject: Subject) -> Finding:
     try:
-        outlook = subject.once(work, subject)
+        outlook = subject.memo(work, subject)
     except InputError as error:
         raise Lacking(str(error)) from error
     table = outlook.table.rename(columns={LOW: f"First choice, {LOW}", HIGH: f"First choice, {HIGH}"})
@@ -125,10 +125,6 @@ def _finding(topic: str, work: Callable[[Subject], Outlook], subject: Subject) -
             f"{topic}, in detail": table.drop(columns=[] if liking else [LIKING, LIKING_LOW, LIKING_HIGH])
         },
     )
-
-
-def _plausible(subject: Subject) -> Plausible:
-    return subject.once(Plausible.of, subject.analysis)
 
 
 def _change(prediction: Prediction, gain: Gain, base: str, moved: bool) -> str:

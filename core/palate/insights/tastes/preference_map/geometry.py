@@ -16,6 +16,7 @@ from palate.insights.launch.first_choices import (
     predicted_shares,
 )
 from palate.insights.liking import liking
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.models.held_out_error import THREE_AXES
 from palate.models.kernels import squared_distances
@@ -174,6 +175,7 @@ def telling_factor(fitted: Fitted) -> str | None:
     return min(factors or numeric, key=unexplained, default=None)
 
 
+@once
 def first_cells(fitted: Fitted) -> Cells:
     factor = telling_factor(fitted)
     return product_cells(fitted) if factor is None else cells(fitted, factor, scatter=True)

@@ -59,7 +59,7 @@ FRINGE = 0.03
 def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
     """Describe the g_cl map (Luaces et al.), by default with the Voronoi cells that tell most."""
     analysis = subject.analysis
-    cells = cells or subject.once(first_cells, analysis)
+    cells = cells or first_cells(analysis)
     shares = cells.table.drop(columns=["x", "y", SHARE, *[PREDICTED] * cells.is_counted])
     modelled = cells.by_product and not cells.is_counted
     shares = shares.sort_values(PREDICTED if modelled else COUNTED, ascending=False, kind="stable")
@@ -178,7 +178,7 @@ def person(fitted: Fitted, row: int) -> list[str]:
     return [
         *group,
         *_facts(study.consumers.iloc[row]),
-        f"{'Ranked' if study.ranked else 'Rated'} highest: {named(rated.index[rated == rated.max()], MOST_LISTED)}",
+        f"{fitted.wording.done.capitalize()} highest: {named(rated.index[rated == rated.max()], MOST_LISTED)}",
         *liked_by(fitted, [row]),
     ]
 
