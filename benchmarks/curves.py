@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 from benchmarks.measures import TARGETS, Row, Table, seconds
 from palate.arrays import Floats, Ints
-from palate.intervals.classifier import CurveClassifier, Settings
+from palate.intervals.classifier import CurveClassifier, Method
 from palate.intervals.curves import make_curves
 from palate.intervals.experiments import run_experiments
 
@@ -27,7 +27,7 @@ def _accuracy() -> list[Row]:
     for name, load, target in (("GunPoint", load_gunpoint, 94), ("Coffee", load_coffee, 82)):
         train, test, classes, truth = load(return_X_y=True)
         efi, warped, euclidean = (
-            np.mean(CurveClassifier(Settings(method)).fit(train, classes).predict(test) == truth)
+            np.mean(CurveClassifier(Method(method)).fit(train, classes).predict(test) == truth)
             for method in ("efi", "dtw", "euclidean")
         )
         result = f"{efi:.1%} (DTW {warped:.1%}, Euclidean {euclidean:.1%})"

@@ -23,7 +23,7 @@ from palate.insights.overview import who_likes_what
 from palate.insights.tastes import certainty
 from palate.insights.topline.subgroups import subgroups
 from palate.study.rating_scale import top_box
-from palate.study.scale_use import normalised
+from palate.study.ratings import normalised
 from palate.study.study import Study
 
 SEEDS = range(9000, 9008)

@@ -12,8 +12,7 @@ from palate.arrays import Floats
 from palate.insights.launch.reach.favourites import top_count
 from palate.study.ratings import Ratings
 from palate.study.simulator import NOISE, Market
-from palate.validation.held_out import Scorer
-from palate.validation.scores import PairErrors
+from palate.validation.scores import PairErrors, Scorer
 
 T = TypeVar("T")
 Row = Sequence[str]

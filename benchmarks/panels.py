@@ -15,7 +15,7 @@ from palate.models.fitted import Setup
 from palate.models.settings import Settings
 from palate.study.ratings import Ratings
 from palate.study.study import EXPERT_KEYS, Study
-from palate.validation.held_out import fold_errors
+from palate.validation.scores import fold_errors
 
 PANELS = ("coffee_cotter", "cocktail", "apples_sh", "berries", "biscuits_sensmap", "wine")
 OTHERS = ("chocolates", "ham", "ham_berget")

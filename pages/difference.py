@@ -13,8 +13,8 @@ from palate.reports import to_html
 from palate.reports.assembly import difference_report
 from palate.stats.discrimination import PROTOCOLS
 from ui import events, findings, show
-from ui.controls.difference_plan import planned_limit
-from ui.importing import answering
+from ui.controls.plan import planned_limit
+from ui.importing import notes
 from ui.state.registry import current
 
 LIMIT_HELP = (
@@ -67,7 +67,7 @@ found: tuple[DifferenceTest, ...] = ()
 with frame.top:
     if upload:
         sources = {"ratings": Source(upload.name, upload.getvalue())}
-        reading = answering.settled(
+        reading = notes.settled(
             upload.file_id,
             lambda given: interpret(sources, given.changed(kind="difference", test=test or given.test)),
         )

@@ -4,14 +4,17 @@ import numpy as np
 import streamlit as st
 
 from palate.findings.finding import Finding
-from palate.insights.tastes.preference_map import geometry as reading
-from palate.insights.tastes.preference_map import report as map_words
+from palate.insights.tastes.preference_map import geometry
 from palate.insights.tastes.preference_map.chart import drawn_people, solid_chart
-from palate.insights.tastes.preference_map.report import preference_map, selection
+from palate.insights.tastes.preference_map.report import (
+    accuracy_sentence,
+    preference_map,
+    selection,
+    third_axis_sentence,
+)
 from palate.models.fitted import Fitted
 from ui import show
 from ui.controls import map as controls
-from ui.controls import map_stage as stage
 from ui.state import guard
 from ui.state.registry import cached
 
@@ -24,13 +27,11 @@ title.header("Map", anchor=False)
 subject = guard.subject()
 main = subject.analysis
 title.empty()
-stage.style()
-screen = st.container(key="screen", height=stage.FIRST_SIZE[1], border=False, gap="xxsmall")
+controls.style()
+screen = st.container(key="screen", height=controls.FIRST_SIZE[1], border=False, gap="xxsmall")
 with screen, st.container(horizontal=True, vertical_alignment="center"):
     st.header("Map", anchor=False, width="stretch")
-    solid = reading.third_axis_pays(main) and st.toggle(
-        "Third axis", help=map_words.third_axis_sentence(main)
-    )
+    solid = geometry.third_axis_pays(main) and st.toggle("Third axis", help=third_axis_sentence(main))
     with st.popover("Cells, colours and layers", icon=":material/tune:", disabled=solid):
         view = controls.view(main)
         analyses = [main, *(other.grouped for other in guard.side_by_side(main, "map_aspects")[1:])]
@@ -38,27 +39,27 @@ found = cached(preference_map, subject, view.cells(main))
 with screen:
     show.finding(found.finding)
     if solid:
-        show.caption(READ_IT, map_words.third_axis_sentence(main))
+        show.caption(READ_IT, third_axis_sentence(main))
     else:
         show.caption(READ_IT, CELLS if view.cells(main) else None, found.points[0], *found.cautions)
 
 
 def draw(analysis: Fitted) -> tuple[Finding, str] | None:
     """One aspect's map. Gives what was clicked or lassoed, and the corner for its card."""
-    (width, height), beside = stage.size(), len(analyses) > 1
+    (width, height), beside = controls.size(), len(analyses) > 1
     if beside:
         show.heading(analysis.aspect)
     figure = cached(
         controls.View.chart, view, analysis, width // len(analyses), height - HEADING_HEIGHT * beside
     )
     cells, modes = view.cells(analysis), ("lasso", "box", "points")
-    name = stage.chart_name(cells.factor if cells and not cells.by_product else None)
+    name = controls.chart_name(cells.factor if cells and not cells.by_product else None)
     event = show.chart(
         figure, name, analysis.aspect, height="stretch", on_select="rerun", selection_mode=modes
     )
     if not (chosen := tuple(show.selected(event))):
         return None
-    corner = stage.emptiest_corner(figure, analysis.map[["x", "y"]].to_numpy())
+    corner = controls.emptiest_corner(figure, analysis.map[["x", "y"]].to_numpy())
     return cached(selection, guard.project().subject(analysis), chosen), corner
 
 
@@ -66,7 +67,7 @@ selected, corner = None, ""
 with screen, st.container(key="stage", height="stretch"):
     if solid:
         show.chart(
-            solid_chart(main, cached(reading.three_axes, main)), "map with three axes", height="stretch"
+            solid_chart(main, cached(geometry.three_axes, main)), "map with three axes", height="stretch"
         )
     else:
         with st.container(horizontal=True, height="stretch", wrap=False):
@@ -75,7 +76,7 @@ with screen, st.container(key="stage", height="stretch"):
                     if chosen := draw(analysis):
                         selected, corner = chosen
     if selected:
-        stage.card(selected, corner)
+        controls.card(selected, corner)
 
 drawn, everyone = len(drawn_people(main)), int(main.suite.usable.sum())
 show.caption(
@@ -88,7 +89,7 @@ show.caption(
 )
 for sentence in (
     *found.points[1:],
-    *(f"{each.aspect}: {map_words.accuracy_sentence(each)}" for each in analyses[1:]),
+    *(f"{each.aspect}: {accuracy_sentence(each)}" for each in analyses[1:]),
 ):
     show.sentence(sentence)
 for name, table in selected.tables.items() if selected else ():
@@ -107,9 +108,9 @@ if view.neighbours:
         show.download(groups.reset_index(), "neighbours", "Download the groups")
 places = main.map
 if solid:
-    embedding = cached(reading.three_axes, main)
+    embedding = cached(geometry.three_axes, main)
     places = places.assign(
         **dict(zip("xyz", np.vstack([embedding.consumers, embedding.products]).T, strict=True))
     )
 show.download(places, "map with three axes" if solid else "map", "Download everyone's place")
-stage.fit_to_window()
+controls.fit_to_window()

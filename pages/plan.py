@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ui.controls import difference_plan, plan, serving_plan
+from ui.controls import plan, serving_plan
 from ui.state.registry import current
 
 TABS = {
@@ -10,7 +10,7 @@ TABS = {
     "Serving plan": serving_plan.draw,
     "Next prototypes": plan.prototypes,
     "What it could settle": plan.power,
-    "Difference test": difference_plan.draw,
+    "Difference test": plan.draw,
 }
 
 st.header("Plan", anchor=False)

@@ -5,7 +5,7 @@ import streamlit as st
 from palate.insights.rankers import person_sentence, rankers, ranking, ranking_chart, ranking_sentence
 from palate.models.settings import KERNELS
 from ui import findings, show
-from ui.controls import method
+from ui.controls import grouping
 from ui.state import guard
 from ui.state.registry import cached
 
@@ -27,4 +27,4 @@ with frame.picture:
     with st.expander("This person's whole ranking"):
         show.table(theirs, "one ranking")
 findings.Frame().draw(everyone)
-method.settings_form()
+grouping.settings_form()

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from palate.insights.tastes import report as verdict_words
+from palate.insights.tastes.report import headline
 from ui import findings, show
-from ui.controls import grouping, method, newcomers
+from ui.controls import grouping, newcomers
 from ui.state import guard
 
 st.header("Segments", anchor=False)
 subject = guard.subject()
 analysis = subject.analysis
-show.finding(verdict_words.headline(analysis))
+show.finding(headline(analysis))
 grouping.controls(analysis)
 if analysis.n_segments > 1:
     grouping.sizes_at_a_glance(analysis)
@@ -25,4 +25,4 @@ own = {
 findings.tabs(
     "segments", subject, own | {"Cluster tree": grouping.tree, "Overlaps": grouping.overlaps}, first
 )
-method.settings_form()
+grouping.settings_form()

@@ -8,7 +8,7 @@ from palate.insights.sensory import report as described
 from palate.insights.sensory.report import spider
 from palate.kinds.findings import places_of
 from ui import findings, show
-from ui.controls import classical, letters
+from ui.controls import classical
 from ui.findings import Frame
 from ui.state import guard
 from ui.state.registry import cached
@@ -46,7 +46,7 @@ top = st.container(horizontal=True, vertical_alignment="bottom")
 top.header("Sensory", anchor=False)
 subject = guard.subject_as_it_stands()
 with top:
-    letters.control(subject.study, described.has_profile(subject))
+    classical.control(subject.study, described.has_profile(subject))
 placed = {place.tab for place in places_of(subject, "sensory")}
 own = {
     "PCA": pca,

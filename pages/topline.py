@@ -7,7 +7,7 @@ from palate.insights.cautions import weighting
 from palate.insights.topline import report as topline
 from palate.kinds.findings import places_of
 from ui import findings, show
-from ui.controls import letters
+from ui.controls import classical
 from ui.findings import Frame
 from ui.state import guard
 from ui.state.registry import cached
@@ -32,7 +32,7 @@ top = st.container(horizontal=True, vertical_alignment="bottom")
 top.header("Topline", anchor=False)
 subject = guard.subject_without_fit()
 with top:
-    letters.control(subject.study)
+    classical.control(subject.study)
 show.caption(weighting(subject.study))
 placed = {place.tab for place in places_of(subject, "topline")}
 own = {tab: draw for tab, draw in (("Spread", spread), ("Subgroups", subgroups)) if tab in placed}

@@ -9,9 +9,8 @@ import pandas as pd
 
 from palate.convergence import watching
 from palate.errors import InputError, counted, listing
-from palate.findings import finding as notebook
 from palate.findings.choices import Choices, Trial
-from palate.findings.finding import Answer, Finding
+from palate.findings.finding import Answer, Finding, notebook_html
 from palate.findings.subject import Subject, Untasted
 from palate.insights.cautions import cautions
 from palate.insights.deciles.report import decile_table
@@ -25,13 +24,12 @@ from palate.insights.topline.subgroups import dividing
 from palate.kinds.findings import answers, finding_on, places_of
 from palate.kinds.outputs import check_choices
 from palate.kinds.registry import kind_of
-from palate.models.fitted import Fitted, Setup
+from palate.models.fitted import Fitted, Setup, require_groups, with_default_groups, with_groups
 from palate.models.held_out_error import accuracy
 from palate.models.pooled.missed_tastes import missed_tastes
 from palate.models.pooled.mixture import Mixture
 from palate.models.pooled.power import with_power
 from palate.models.pooled.verdict import FEWEST_PEOPLE, Verdict, weigh
-from palate.models.regrouping import require_groups, with_default_groups, with_groups
 from palate.models.segmentation import segmentation
 from palate.models.settings import Settings
 from palate.models.suite import MODELS, train
@@ -51,7 +49,7 @@ class Analysis(Fitted):
         return f"<Analysis of {self._title}: {self.verdict}>"
 
     def _repr_html_(self) -> str:
-        return notebook.notebook_html("analysis", self._title, self.answers)
+        return notebook_html("analysis", self._title, self.answers)
 
     @property
     def _title(self) -> str:

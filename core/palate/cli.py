@@ -1,6 +1,7 @@
 """The `palate` command. Each subcommand is a module of `palate.commands`, which imports its libraries only to run."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -46,6 +47,7 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     tolerate_any_text()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as `one_thread`, but before idle threads are started
     args = parser().parse_args(arguments)
     try:
         args.run(args)

@@ -5,12 +5,11 @@ from sklearn.metrics import confusion_matrix
 
 from palate import limits
 from palate.errors import InputError
-from palate.intervals import baselines
-from palate.intervals.classification import classify_curves
-from palate.intervals.classifier import NAMES, CurveClassifier, Settings
+from palate.intervals import classifier as baselines
+from palate.intervals.classification import GUESS, accuracy_table, classify_curves
+from palate.intervals.classifier import NAMES, CurveClassifier, Method
 from palate.intervals.curves import make_curves
 from palate.intervals.demo import demo_curves
-from palate.intervals.hit_rates import GUESS, accuracy_table
 
 nan = np.nan
 UP, DOWN = np.arange(6.0), np.arange(6.0)[::-1]
@@ -46,7 +45,7 @@ def test_every_table_of_the_demo_tells_the_same_story():
 def test_unequal_lengths_gaps_constants_and_a_lone_class(method):
     train = ramps([0, nan, 2, 3, 4.4, nan], [2.5] * 6, classes=["rise", "flat"])
     test = make_curves(pd.DataFrame([[0, 1, 2, 3, 4.3], [5, 4, nan, 2, 1]], ["a", "b"]))
-    result = classify_curves(train, test, Settings(method))
+    result = classify_curves(train, test, Method(method))
     assert result.unlabelled["predicted"].to_dict() == {"a": "rise", "b": "fall"}
     for words in ("5 to 6 points", "Gaps were filled", "never change", "one training curve"):
         assert noted(result, words)
@@ -56,7 +55,7 @@ def test_unequal_lengths_gaps_constants_and_a_lone_class(method):
 @pytest.mark.parametrize("method", NAMES)
 def test_without_test_curves_the_training_curves_are_held_out(method):
     result = classify_curves(
-        make_curves(ramps().values + 9 * (UP[:, None] > 2), list("aaabbb")), settings=Settings(method)
+        make_curves(ramps().values + 9 * (UP[:, None] > 2), list("aaabbb")), settings=Method(method)
     )
     assert result.cross_validated and result.accuracy["right"].iloc[0] == 6
     assert result.predictions.empty
@@ -119,7 +118,7 @@ def test_a_code_for_a_gap_is_pointed_out():
         (lambda: classify_curves(make_curves([UP, DOWN])), "no labelled curves"),
         (lambda: classify_curves(make_curves([UP, DOWN], ["a", "b"])), "has one curve"),
         (lambda: classify_curves(make_curves(np.ones((4, 5)), list("aabb"))), "all the same"),
-        (lambda: classify_curves(ramps(), settings=Settings(neighbours=7)), "only 6 training"),
+        (lambda: classify_curves(ramps(), settings=Method(neighbours=7)), "only 6 training"),
         (
             lambda: classify_curves(ramps(), make_curves(pd.DataFrame([UP], columns=2 * UP))),
             "same time points",

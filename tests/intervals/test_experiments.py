@@ -5,11 +5,10 @@ import pandas as pd
 import pytest
 
 from palate.errors import InputError
-from palate.intervals.classifier import CurveClassifier, Settings
-from palate.intervals.curves import make_curves
+from palate.intervals.classifier import CurveClassifier, Method
+from palate.intervals.curves import held_third, make_curves
 from palate.intervals.demo import demo_curves
 from palate.intervals.experiments import run_experiments
-from palate.intervals.splits import held_third
 from palate.progress import Cancelled
 
 TRAIN, TEST = demo_curves()
@@ -27,9 +26,7 @@ def test_the_tables_have_the_papers_rows(experiments):
     assert len(experiments.sweep) == 5 * 9
 
 
-@pytest.mark.parametrize(
-    ("name", "settings"), [("CUM", Settings("cum", 4, 3)), ("DTW", Settings("dtw", 4, 3))]
-)
+@pytest.mark.parametrize(("name", "settings"), [("CUM", Method("cum", 4, 3)), ("DTW", Method("dtw", 4, 3))])
 def test_a_cell_agrees_with_a_plain_loop(experiments, name, settings):
     x, y, rng, percents = TRAIN.values.to_numpy(), TRAIN.classes.to_numpy(str), np.random.default_rng(0), []
     for _ in range(3):

@@ -11,7 +11,7 @@ from scipy.stats import rankdata
 
 import palate
 from palate.reading.corrections import quoted
-from palate.reading.files.delimited import split_rows
+from palate.reading.files.grid import split_rows
 from tests.reading.exports import text
 
 quick = settings(max_examples=25, deadline=None, derandomize=True, database=None)

@@ -103,7 +103,7 @@ def test_an_odd_template_still_gives_titles_and_notes_that_keynote_can_find():
             shape._element.ph.idx += 20
     for shape in list(odd.notes_master.placeholders):
         shape._element.getparent().remove(shape._element)
-    report = Report("T", "S", [Finding("Topic", "The finding", notes=["How"])], {}, [], {}, "M")
+    report = Report("T", "S", [Finding("Topic", "The finding", notes=["How"])], [], {}, "M")
     for template in (None, saved(odd)):
         deck = Presentation(io.BytesIO(to_pptx(report, template)))
         assert [slide.placeholders._element.xpath(".//a:t")[0].text for slide in deck.slides][:2] == [
@@ -149,7 +149,7 @@ def test_the_command_takes_a_template_for_a_deck_only_and_never_overwrites_it(tm
 
 def test_a_small_p_value_never_shows_as_zero():
     table = pd.DataFrame({"p-value (corrected)": [0.5, 0.004, 3e-9], "Slope": [0.024, -0.003, 0.0]})
-    report = Report("T", "S", [Finding("Topic", "F", tables={"Tests": table})], {}, [], {}, "M")
+    report = Report("T", "S", [Finding("Topic", "F", tables={"Tests": table})], [], {}, "M")
     cell = openpyxl.load_workbook(io.BytesIO(to_xlsx(report)))["Tests"]["A4"]
     assert cell.value == 3e-9 and cell.number_format == "[<0.001]0.0E+00;0.000"
     assert all(f">{shown}<" in to_html(report).decode() for shown in ("0.004", "&lt; 0.001", "0.024"))

@@ -15,7 +15,7 @@ from palate.models import training
 from palate.models.luaces import embedding
 from palate.models.settings import KERNELS
 from palate.storage import Project
-from palate.storage.members import read_table, write_table
+from palate.storage.archive import read_table, write_table
 from tests.panels import degenerate_studies, long
 from tests.storage.files import assert_same, fixture, opened, results
 

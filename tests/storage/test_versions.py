@@ -47,7 +47,7 @@ def test_upgrades_run_in_order_from_the_files_own_version(monkeypatch):
     manifest["project"]["settings"]["C"] = manifest["project"]["settings"].pop("cost")
 
     def negate(work, members):
-        members[weights] = npy(-storage.members.read_array(members[weights]))
+        members[weights] = npy(-storage.archive.read_array(members[weights]))
 
     def rename(work, members):
         work["project"]["settings"]["cost"] = work["project"]["settings"].pop("C")

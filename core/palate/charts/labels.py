@@ -52,13 +52,15 @@ def spaced_labels(
         )
     outward = -np.linalg.norm(places - places.mean(axis=0), axis=1)
     for row in np.lexsort((outward, np.arange(len(names)) >= needed)):
+        if not names[row]:
+            continue
         half = line * np.array([width(names[row]) / 4, 0.5])
         options = places[row] + (half + line / 2) * sides
         overlap = np.maximum(half + halves - np.abs(options[:, None] - centres), 0).prod(axis=2).sum(axis=1)
         hidden = (np.abs(options[:, None] - dots) < half).all(axis=2).sum(axis=1)
         away = places[row] - origin if origin is not None and row >= needed else np.zeros(2)
         best = np.lexsort((-sides @ away, hidden, overlap))[0]
-        if names[row] and (not overlap[best] or row < needed <= MOST_FORCED):
+        if not overlap[best] or row < needed <= MOST_FORCED:
             labels[row] = (names[row], list(SIDES)[best])
             centres, halves = np.vstack([centres, options[best]]), np.vstack([halves, half])
     return labels

@@ -7,16 +7,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from palate.commands.choice_options import add_choice_options, stated, with_choices
 from palate.commands.console import reporter, warn
-from palate.commands.settings_options import add_settings_options, settings_from
+from palate.commands.options import (
+    add_choice_options,
+    add_settings_options,
+    settings_from,
+    stated,
+    with_choices,
+)
 from palate.commands.study_options import add_study_options, reading_from
 from palate.errors import InputError
 from palate.models.settings import SETTINGS
 from palate.reading.corrections import flag
 
 if TYPE_CHECKING:
-    from palate.kinds.kind import Results
+    from palate.kinds.kind import Outputs
     from palate.reading.study.reading import Reading
     from palate.storage import Work
     from palate.study.study import Study
@@ -67,7 +72,7 @@ def write_results(args: Namespace, reading: "Reading") -> None:
     print(*results.lines, sep="\n")
 
 
-def _of_study(args: Namespace, source: "Study") -> tuple["Results", "Work", dict[str, bytes]]:
+def _of_study(args: Namespace, source: "Study") -> tuple["Outputs", "Work", dict[str, bytes]]:
     from palate.analysis import analyze, can_be_fitted
     from palate.insights.panel.report import expert_check
     from palate.kinds.registry import kind_of

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from palate.commands.console import reporter, warn
-from palate.commands.settings_options import add_settings_options, settings_from
+from palate.commands.options import add_settings_options, settings_from
 from palate.commands.study_options import add_study_options, study_from
 
 

@@ -45,12 +45,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from palate.intervals.classification import classify_curves
-    from palate.intervals.classifier import Settings
+    from palate.intervals.classifier import Method
     from palate.kinds.curves import summary_of
     from palate.kinds.reader import read_curves
 
     scaled = not args.unscaled
-    settings = Settings(args.method, args.labels, args.neighbours, args.lam, scale=scaled, normalise=scaled)
+    settings = Method(args.method, args.labels, args.neighbours, args.lam, scale=scaled, normalise=scaled)
     roles = {name: role for role in ROLES for name in getattr(args, f"{role}_column")}
     given = corrections_from(args).plus(role=roles)
     train = read_curves(args.train, given.changed(sheet=args.train_sheet or args.sheet))

@@ -39,9 +39,8 @@ def run(args: Namespace) -> None:
     if args.plan:
         _plan(args)
         return
-    from palate.commands.out import Out
+    from palate.insights.difference.report import in_words, summary
     from palate.insights.difference.statistics import DifferenceTest
-    from palate.kinds.difference import results_of
 
     if [args.correct, args.of].count(None) != (2 if args.ratings else 0):
         raise InputError("Give either a FILE of answers, or both --correct and --of.")
@@ -52,6 +51,7 @@ def run(args: Namespace) -> None:
     else:
         tests = (DifferenceTest(args.test or "", args.correct, args.of, limit=args.limit),)
     if args.out:
+        from palate.commands.out import Out
         from palate.reports import FORMATS
         from palate.reports.assembly import difference_report
 
@@ -60,8 +60,11 @@ def run(args: Namespace) -> None:
                 f"{args.out.name} is not a kind of report. End its name in .html, .xlsx or .pptx."
             )
         Out(args).write({args.out.name: FORMATS[kind](difference_report(tests))})
-    results = results_of(tests)
-    print(json.dumps(results.summary, indent=2) if args.json else "\n\n".join(results.lines))
+    print(
+        json.dumps(summary(tests), indent=2)
+        if args.json
+        else "\n\n".join(str(in_words(each)) for each in tests)
+    )
 
 
 def _plan(args: Namespace) -> None:

@@ -4,8 +4,8 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from palate.commands.choice_options import OF_RANGE, add_choices, add_role_options, chosen_subject
 from palate.commands.console import warn
+from palate.commands.options import OF_RANGE, add_choices, add_role_options, chosen_subject
 
 
 def add_arguments(parser: ArgumentParser) -> None:

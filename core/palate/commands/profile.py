@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from palate.commands.analyze import write_results
-from palate.commands.choice_options import add_letter_options
+from palate.commands.options import add_letter_options
 from palate.commands.study_options import add_corrections, reading_from
 
 

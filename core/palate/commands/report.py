@@ -4,14 +4,14 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from palate.commands.choice_options import (
+from palate.commands.console import warn
+from palate.commands.options import (
     OF_RANGE,
     add_choice_options,
     add_choices,
     add_role_options,
     chosen_subject,
 )
-from palate.commands.console import warn
 from palate.commands.study_options import add_later_options, later_from, refuse_corrections
 from palate.errors import InputError
 

@@ -5,7 +5,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from palate.commands.choice_options import chosen_subject
+from palate.commands.options import chosen_subject
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from palate.commands.choice_options import stated
+from palate.commands.options import stated
 from palate.errors import InputError
 from palate.reading.corrections import (
     OPTIONS,

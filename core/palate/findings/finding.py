@@ -1,19 +1,21 @@
 """What a finding and an answer of the Overview say, whatever form they take. All text here is plain; each form
 escapes it in its own way."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-import plotly.graph_objects as go
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from palate.charts.drawing import drawn
-from palate.charts.shapes import Bars, Scatter
 from palate.findings.grades import grade, percent
+
+if TYPE_CHECKING:  # a finding in words alone needs none of these, and they are slow to load
+    import pandas as pd
+    import plotly.graph_objects as go
+
+    from palate.charts.shapes import Bars, Scatter
 
 WINNER, WHO, WHY, WHAT = "Which product wins?", "Who likes what?", "Why?", "What should we make?"
 BEATS = "Which of ours beats the control?"
@@ -53,6 +55,8 @@ class Finding:
 
     def __post_init__(self) -> None:
         if self.sketch and not self.figure:
+            from palate.charts.drawing import drawn
+
             object.__setattr__(self, "figure", partial(drawn, self.sketch))
             object.__setattr__(self, "notes", non_empty(self.sketch.caption, *self.notes))
 
@@ -154,6 +158,8 @@ class Answer:
 
 def notebook_html(macro: str, *arguments: object) -> str:
     """One macro of `notebook.html`. Every text is escaped."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
     loader = PackageLoader("palate.findings", ".")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     return str(getattr(environment.get_template("notebook.html").module, macro)(*arguments))

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from palate.errors import counted
 from palate.findings.grades import LIKELY, grade
-from palate.stats.anova import FTest
+
+if TYPE_CHECKING:
+    from palate.stats.anova import FTest
 
 _JAR = re.compile(r"^JAR[\W_]+|[\W_]+JAR\W*$", re.IGNORECASE)
 AGE = re.compile(
@@ -70,7 +73,7 @@ def p_words(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
 
 
-def f_words(test: FTest) -> str:
+def f_words(test: "FTest") -> str:
     return f"F({test.df}, {test.df_error}) = {test.f:.2f}, {p_words(test.p)}"
 
 

@@ -8,7 +8,7 @@ from palate.models.diez.tree import LANDMARKS
 from palate.models.fitted import Fitted
 from palate.models.held_out_error import MOST_SCORED
 from palate.models.pooled.estimate import LEARNERS
-from palate.study.blocks import blocks
+from palate.study.ratings import blocks
 from palate.study.study import Study
 
 

@@ -1,11 +1,13 @@
 """Sets of people side by side: each one's mean liking of the products, and where they disagree."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from palate.arrays import Ints
 from palate.insights.liking import Liking, mean_answers
 from palate.memo import once
 from palate.models.fitted import Fitted
@@ -118,9 +120,13 @@ def group_means(study: Study, aspect: str, membership: pd.Series) -> GroupMeans:
 
 @once
 def _estimates(study: Study, aspect: str, packed: bytes) -> dict[int, Liking]:
-    codes = np.frombuffer(packed, np.int16)
-    rated = np.unique(codes[mean_answers(study, aspect).ratings.consumer])
-    return {int(code): mean_answers(study, aspect, codes == code) for code in rated[rated >= 0]}
+    return dict(within_sets(study, aspect, np.frombuffer(packed, np.int16)))
+
+
+def within_sets(study: Study, question: str, codes: Ints) -> Iterator[tuple[int, Liking]]:
+    """Each set's code and estimate, one at a time. A person in no set has the code -1."""
+    rated = np.unique(codes[mean_answers(study, question).ratings.sitting_consumers])
+    return ((int(code), mean_answers(study, question, codes == code)) for code in rated[rated >= 0])
 
 
 def means_of(fitted: Fitted) -> GroupMeans:

@@ -21,7 +21,7 @@ from palate.study.rating_scale import scale_changes
 from palate.study.ratings import Ratings
 from palate.study.study import NO_WEIGHT, Study
 
-DRAWS = 4000
+DRAWS, MANY_PRODUCTS = 4000, 400
 FEWEST_PEOPLE, SPARSE = 5, 20
 """Of one product: too few to rank it, and too few to trust the ANOVA's error."""
 NO_DIFFERENCE = 0.2
@@ -87,13 +87,13 @@ class Liking:
         """How many people rated each product."""
         size = len(self.products)
         return pd.Series(
-            np.bincount(np.unique(self.ratings.consumer * size + self._product) % size), self.products
+            np.bincount(pd.unique(self.ratings.consumer * size + self._product) % size), self.products
         )
 
     @cached_property
     def base(self) -> int:
         """How many people rated any."""
-        return len(np.unique(self.ratings.consumer))
+        return len(pd.unique(self.ratings.consumer))
 
     @cached_property
     def means(self) -> pd.Series:
@@ -114,7 +114,7 @@ class Liking:
         """The adjusted means. One may lie beyond the scale, as does a product that won nearly all its pairs. Only where
         it rests on few people is that taken for noise."""
         means = self.adjusted.means
-        return np.where(self.people >= SPARSE, means, np.clip(means, *self.scale))
+        return np.where(self.people.to_numpy() >= SPARSE, means, np.clip(means, *self.scale))
 
     @cached_property
     def interval(self) -> pd.DataFrame:
@@ -133,11 +133,16 @@ class Liking:
         return self.people < min(FEWEST_PEOPLE, self.people.max() / 2)
 
     @cached_property
+    def ranking(self) -> Ints:
+        """Positions in `products`, best liked first, and after them any that are `thin`."""
+        return np.lexsort(
+            (-self._unbounded.round(10), -self.means.to_numpy().round(10), self.thin.to_numpy())
+        )
+
+    @cached_property
     def order(self) -> pd.Index:
-        """The products, best liked first, and after them any that are `thin`."""
-        return self.products[
-            np.lexsort((-self._unbounded.round(10), -self.means.to_numpy().round(10), self.thin.to_numpy()))
-        ]
+        """The products in that order."""
+        return self.products[self.ranking]
 
     @property
     def leader(self) -> str:
@@ -177,10 +182,10 @@ class Liking:
     @cached_property
     def lettering(self) -> pd.Series | None:
         """The letters of `apart`, in `order`. Products that cannot be compared share none."""
-        rows = self.products.get_indexer(self.order)
-        rows = rows[np.argsort(self.adjusted.block[rows] * self.ranked, kind="stable")]
+        by_block = np.argsort(self.adjusted.block[self.ranking] * self.ranked, kind="stable")
+        rows = self.ranking[by_block]
         marks = letters((self.apart | ~self.comparable)[np.ix_(rows, rows)]) if self.testable else None
-        return pd.Series(marks, self.products[rows])[self.order] if marks else None
+        return pd.Series([marks[at] for at in by_block.argsort()], self.order) if marks else None
 
     @cached_property
     def apart(self) -> Mask:
@@ -264,15 +269,14 @@ class Liking:
         """Draws by products, from the posterior of the true means: all NaN unless `testable`.
 
         The highest of many means owes some of its lead to luck, so each draw shrinks them toward each other, by a
-        spread of true means that is itself drawn. The draws are fixed points of integration, not a matter of seed:
-        one probability must read the same wherever it is shown.
+        spread of true means that is itself drawn. The seed is fixed, so that every view reports the same
+        probability.
         """
         size, robust = len(self.products), self.adjusted.robust
         if not self.testable:
             return np.full((DRAWS, size), np.nan)
         rng, (weights, centres, kept) = np.random.default_rng(0), self._prior
-        variances, axes = np.linalg.eigh(robust.matrix + self._day_covariance)
-        half = rng.normal(size=(DRAWS // 2, size)) @ (axes * np.sqrt(np.maximum(variances, 0))).T
+        half = rng.normal(size=(DRAWS // 2, size)) @ _root(robust.matrix + self._day_covariance).T
         half *= np.sqrt(robust.df / rng.chisquare(robust.df, (DRAWS // 2, 1)))
         drawn = np.searchsorted(np.cumsum(weights), (np.arange(DRAWS // 2) + 0.5) / (DRAWS // 2))
         middle = centres[drawn, None] + kept[drawn] * (self._unbounded - centres[drawn, None])
@@ -322,6 +326,14 @@ class Liking:
         return softmax(fit / 2), centres, real * precision
 
 
+def _root(covariance: Floats) -> Floats:
+    """R with R Rᵀ equal to a singular covariance. For many products, Cholesky's with a slight ridge is far quicker."""
+    if len(covariance) > MANY_PRODUCTS and (ridge := 1e-9 * covariance.max()):
+        return np.linalg.cholesky(covariance + ridge * np.eye(len(covariance)))
+    variances, axes = np.linalg.eigh(covariance)
+    return axes * np.sqrt(np.maximum(variances, 0))
+
+
 def liking(study: Study, aspect: str | None = None, among: Mask | None = None) -> Liking:
     """Estimate the products' mean liking on one aspect.
 
@@ -353,7 +365,7 @@ def _estimate(study: Study, question: str, among: Mask | None = None) -> Liking:
     if not (counting := weight[ratings.consumer] > NO_WEIGHT).all():
         kept = ratings.where(counting)
         ratings = kept if np.array_equal(kept.tasted, ratings.tasted) else ratings
-    rescale = question in study.aspects and not ranked and _scale_changes(study, question)
+    rescale = question in study.aspects and not ranked and on_several_scales(study, question)
     return Liking(
         question,
         study.products.index[ratings.tasted].rename("Product"),
@@ -367,5 +379,5 @@ def _estimate(study: Study, question: str, among: Mask | None = None) -> Liking:
 
 
 @once
-def _scale_changes(study: Study, aspect: str) -> bool:
+def on_several_scales(study: Study, aspect: str) -> bool:
     return scale_changes(study.rated(aspect), aspect)

@@ -58,7 +58,7 @@ from palate.insights.tastes.report import (
 )
 from palate.insights.topline.subgroups import Subgroups
 from palate.models.fitted import Fitted
-from palate.models.pooled.stability import RECURS
+from palate.models.pooled.verdict import RECURS
 from palate.stats.significance import CORRECTED
 
 MOST_LISTED = 5

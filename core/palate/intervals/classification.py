@@ -2,28 +2,39 @@
 
 from dataclasses import dataclass, replace
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binomtest
 
 from palate.arrays import Floats, Mask
-from palate.errors import InputError
-from palate.intervals.baselines import warping_stride
-from palate.intervals.cautions import data_notes, prediction_cautions, prediction_notes
-from palate.intervals.classifier import BASELINES, DEFAULTS, NAMES, CurveClassifier, Settings
-from palate.intervals.curves import Curves, training_and_test
-from palate.intervals.hit_rates import GUESS, accuracy_table, finding
-from palate.intervals.splits import folds
+from palate.errors import InputError, listing
+from palate.intervals.classifier import (
+    BASELINES,
+    DEFAULTS,
+    NAMES,
+    CurveClassifier,
+    Method,
+    euclidean_distances,
+    warping_stride,
+)
+from palate.intervals.curves import Curves, folds, training_and_test
 from palate.progress import Progress, part, silent
 from palate.stats.interval_kernel import PAD, spell
 
 FOLDS = 10
 MATRIX_CURVES = 200
+GUESS = "Always the largest class"
+_LEVEL = 0.05
+_UNUSUAL, _TIED = "unlike any training curve", "equally near to several classes"
+_UNANIMOUS = 99.9  # percent of the votes
+_FAR = 1.5  # times the widest gap between a training curve and its nearest other one
 
 
 @dataclass(frozen=True)
 class Classification:
-    settings: Settings
+    settings: Method
     curves: Curves
     """All curves, the training set first. Every table below uses their names."""
     roles: pd.Series
@@ -63,7 +74,7 @@ class Classification:
 def classify_curves(
     train: Curves,
     test: Curves | None = None,
-    settings: Settings = DEFAULTS,
+    settings: Method = DEFAULTS,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Classification:
@@ -80,7 +91,7 @@ def classify_curves(
 
 
 def classify_split(
-    curves: Curves, training: Mask, testing: Mask, settings: Settings, seed: int, progress: Progress
+    curves: Curves, training: Mask, testing: Mask, settings: Method, seed: int, progress: Progress
 ) -> Classification:
     """`classify_curves` on one set of curves, with masks of those that train and those that test."""
     if settings.neighbours > training.sum():
@@ -129,12 +140,12 @@ def classify_split(
     )
 
 
-def _measure(settings: Settings) -> str:
+def _measure(settings: Method) -> str:
     return "distance" if settings.method in BASELINES else "similarity"
 
 
 def _answers(
-    curves: Curves, rounds: list[tuple[Mask, Mask]], settings: Settings, stride: int, progress: Progress
+    curves: Curves, rounds: list[tuple[Mask, Mask]], settings: Method, stride: int, progress: Progress
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """What each method predicts, where each round fits on some curves and asks about others; and the
     neighbours of the first round. Training curves that no round asks about have no answers."""
@@ -161,7 +172,7 @@ def _answers(
     return curves.classes.to_frame().join(pd.concat(parts)), nearest[0]
 
 
-def _neighbours(closeness: Floats, names: pd.Index, classes: pd.Series, settings: Settings) -> pd.DataFrame:
+def _neighbours(closeness: Floats, names: pd.Index, classes: pd.Series, settings: Method) -> pd.DataFrame:
     order = np.argsort(-closeness, axis=1, kind="stable")[:, : max(5, settings.neighbours)]
     rows, ranks = np.indices(order.shape).reshape(2, -1)
     return pd.DataFrame(
@@ -202,3 +213,101 @@ def _similarity(
 def _confusion(answers: pd.DataFrame, classes: np.ndarray) -> pd.DataFrame:
     counts = pd.crosstab(answers["class"], answers["predicted"])
     return counts.reindex(index=classes, columns=classes, fill_value=0)
+
+
+def accuracy_table(right: pd.DataFrame) -> pd.DataFrame:
+    """Each method's percent of curves right, with Clopper and Pearson's interval. `right` is curves by methods.
+
+    `against_chosen` compares a method with the first one on the same curves, by McNemar's exact test.
+    """
+    chosen = right.iloc[:, 0]
+    rows: list[tuple[object, ...]] = []
+    for _, hits in right.items():
+        low, high = binomtest(int(hits.sum()), len(hits)).proportion_ci()
+        wins, losses = int((hits & ~chosen).sum()), int((chosen & ~hits).sum())
+        clear = wins != losses and binomtest(wins, wins + losses).pvalue < _LEVEL
+        verdict = ("better" if wins > losses else "worse") if clear else "no clear difference"
+        rows.append(
+            (100 * hits.mean(), 100 * low, 100 * high, hits.sum(), len(hits), verdict if rows else "")
+        )
+    columns = ["accuracy", "low", "high", "right", "curves", "against_chosen"]
+    return pd.DataFrame(rows, index=right.columns.rename("method"), columns=columns)
+
+
+def finding(table: pd.DataFrame, cross_validated: bool) -> str:
+    """The headline of an accuracy table. It holds none of the user's text."""
+    chosen, others = table.iloc[0], table["against_chosen"].iloc[1:]
+    which = "curves, each held out in turn," if cross_validated else "test curves"
+    sentence = (
+        f"{table.index[0]} put {chosen['right']} of {chosen['curves']} {which} in the right class: "
+        f"{chosen['accuracy']:.0f}% (95% interval {chosen['low']:.0f}% to {chosen['high']:.0f}%)."
+    )
+    if others[GUESS] != "worse":
+        sentence += " That is not clearly better than always naming the largest class, so do not rely on it."
+    better = others.index[others == "better"].difference([GUESS])
+    return sentence + (f" {' and '.join(better)} did clearly better." if len(better) else "")
+
+
+def data_notes(curves: Curves, training: Mask, tested: Mask, neighbours: int) -> list[str]:
+    """`tested` marks the curves that were scored: training curves, under cross-validation."""
+    sizes, names = curves.classes[training].value_counts(), curves.classes.dropna().drop_duplicates()
+    prints = pd.util.hash_pandas_object(curves.values, index=False)
+    copied = prints.isin(prints[training]) & ~training
+    copied[training] = prints[training].duplicated(keep=False)
+    remarks: dict[str, Any] = {
+        "These classes have one training curve, too few to learn or check them well": sizes.index[sizes == 1],
+        f"These classes have too few training curves for a majority of {neighbours} neighbours": sizes.index[
+            (sizes > 1) & (2 * sizes <= neighbours)
+        ],
+        "No training curve has these classes, so their test curves count as wrong": names[
+            ~names.isin(sizes.index)
+        ],
+        "These classes differ only in capitals, and were kept apart": names[
+            names.str.casefold().duplicated(keep=False)
+        ],
+        "The accuracy may flatter, as these have an exact copy among the training curves": prints.index[
+            copied & tested
+        ],
+    }
+    notes = [f"{remark}: {listing(items)}." for remark, items in remarks.items() if len(items)]
+    lengths = curves.values.count(axis=1)
+    if lengths.min() < lengths.max():
+        notes.append(
+            f"The curves have {lengths.min()} to {lengths.max()} points. The kernel slides the shorter of "
+            "two along the longer and favours similar lengths; Euclidean uses the points that both have."
+        )
+    return notes
+
+
+def prediction_cautions(answers: pd.DataFrame, curves: Floats, training: Mask) -> np.ndarray:
+    """The gravest reason to doubt each curve's predicted class, or an empty text."""
+    far = np.zeros(len(curves), dtype=bool)
+    far[~training] = _unusual(curves[~training], curves[training])
+    baselines = answers[[method for method in BASELINES if method in answers]]
+    reasons = {
+        _UNUSUAL: far,
+        _TIED: answers["tied"].eq(True),
+        "neighbours disagree": answers["votes"] < _UNANIMOUS,
+        "a baseline disagrees": baselines.ne(answers["predicted"], axis=0).any(axis=1),
+    }
+    return np.select([np.asarray(flags, dtype=bool) for flags in reasons.values()], list(reasons), "")
+
+
+def prediction_notes(answers: pd.DataFrame) -> list[str]:
+    remedies = {
+        _UNUSUAL: "They may be of a new class, or in another unit",
+        _TIED: "Euclidean distance chose among those classes; more labels or another method may settle it better",
+    }
+    found = {caution: answers.index[answers["caution"] == caution] for caution in remedies}
+    return [f"Curves {why}: {listing(ids)}. {remedies[why]}." for why, ids in found.items() if len(ids)]
+
+
+def _unusual(curves: Floats, training: Floats) -> Mask:
+    """Whether each curve lies far from all training curves.
+
+    Words cannot show this: however far a value lies beyond the edges, it takes the outermost letter.
+    """
+    among = euclidean_distances(training, training)
+    np.fill_diagonal(among, np.inf)
+    reach = max(_FAR * among.min(axis=1).max(), 0.01 * np.nanstd(training))
+    return euclidean_distances(curves, training).min(axis=1) > reach

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from palate import limits
-from palate.arrays import Floats, Mask
+from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError, listing
 from palate.reading.curves.columns import check_size
 
@@ -165,3 +165,18 @@ def _padded(table: pd.DataFrame) -> pd.Index:
         jump = abs(curve[-1]) > max(2 * np.median(np.abs(np.diff(curve[-6:]))), np.abs(curve).max() / 10)
         abrupt += bool(jump or curve.min() < 0 < curve.max())
     return table.index[ending if abrupt >= PADDED_SHARE * len(ending) else []]
+
+
+def folds(classes: np.ndarray, count: int, rng: np.random.Generator) -> Ints:
+    """Each curve's fold, stratified by class."""
+    shuffled = rng.permutation(len(classes))
+    return np.argsort(shuffled[np.argsort(classes[shuffled], kind="stable")]) % count
+
+
+def held_third(classes: np.ndarray, rng: np.random.Generator) -> Mask:
+    """About a third of each class. Every class keeps at least one curve to learn from."""
+    held = np.zeros(len(classes), dtype=bool)
+    for name in np.unique(classes):
+        members = np.flatnonzero(classes == name)
+        held[rng.choice(members, round(len(members) / 3), replace=False)] = True
+    return held

@@ -13,11 +13,18 @@ import pandas as pd
 
 from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError, listing
-from palate.intervals.baselines import dtw_distances, euclidean_distances, warping_stride
 from palate.intervals.classification import Classification, classify_split
-from palate.intervals.classifier import DEFAULTS, NAMES, CurveClassifier, Settings, vote
-from palate.intervals.curves import Curves, training_and_test
-from palate.intervals.splits import held_third
+from palate.intervals.classifier import (
+    DEFAULTS,
+    NAMES,
+    CurveClassifier,
+    Method,
+    dtw_distances,
+    euclidean_distances,
+    vote,
+    warping_stride,
+)
+from palate.intervals.curves import Curves, held_third, training_and_test
 from palate.progress import Progress, part, silent
 from palate.stats.cuts import METHODS, SUPERVISED
 
@@ -33,7 +40,7 @@ class Experiments:
     draws. `labels` is the usual number for a method that chooses it, and missing for a baseline."""
     sweep: pd.DataFrame
     """Each method at its best row, by `lambda`: the `mean` and `deviation`, and the `test` accuracy."""
-    winner: Settings
+    winner: Method
     """The kernel's best settings over the draws. Its mean flatters it, having been picked as the highest."""
     result: Classification
     """The winner on the test curves, beside the baselines: the figure to report."""
@@ -54,7 +61,7 @@ def run_experiments(
     test: Curves | None = None,
     draws: int = 200,
     methods: Sequence[str] = METHODS,
-    base: Settings = DEFAULTS,
+    base: Method = DEFAULTS,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Experiments:
@@ -127,7 +134,7 @@ class _Draws:
     def distances(self) -> Floats:
         return euclidean_distances(self.curves, self.curves)
 
-    def fit(self, settings: Settings, held: Mask) -> CurveClassifier:
+    def fit(self, settings: Method, held: Mask) -> CurveClassifier:
         return CurveClassifier(settings).fit(self.curves[~held], self.classes[~held])
 
     def percent(self, closeness: Floats, held: Mask, neighbours: int) -> float:
@@ -139,8 +146,8 @@ class _Draws:
 
 
 def _first_experiment(
-    trial: _Draws, grid: list[Settings], progress: Progress
-) -> tuple[list[_Row], dict[Settings, Floats]]:
+    trial: _Draws, grid: list[Method], progress: Progress
+) -> tuple[list[_Row], dict[Method, Floats]]:
     rows: list[_Row] = []
     scores = {}
     for place, settings in enumerate(grid):
@@ -173,10 +180,8 @@ def _baselines(trial: _Draws, stride: int, progress: Progress) -> list[_Row]:
     return rows
 
 
-def _second_experiment(
-    trial: _Draws, finalists: list[Settings], progress: Progress
-) -> dict[Settings, Floats]:
-    percents: dict[Settings, list[float]] = {}
+def _second_experiment(trial: _Draws, finalists: list[Method], progress: Progress) -> dict[Method, Floats]:
+    percents: dict[Method, list[float]] = {}
     for step, (finalist, held) in enumerate(product(finalists, trial.held)):
         progress(step / (len(finalists) * len(trial.held)), f"Varying λ for {finalist.name}")
         model = trial.fit(finalist, held)
@@ -187,7 +192,7 @@ def _second_experiment(
     return {settings: np.array(values) for settings, values in percents.items()}
 
 
-def _best(scores: dict[Settings, Floats]) -> Settings:
+def _best(scores: dict[Method, Floats]) -> Method:
     """Among equals: the fewest labels, the fewest neighbours, and the λ nearest to the default."""
     return min(
         scores, key=lambda s: (-round(scores[s].mean(), 9), s.labels, s.neighbours, abs(s.lam - DEFAULTS.lam))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from palate.intervals.classifier import DEFAULTS, Settings
+from palate.intervals.classifier import DEFAULTS, Method
 from palate.intervals.curves import Curves
 from palate.reading.corrections import Corrections
 from palate.reading.files.grid import Source
@@ -34,10 +34,10 @@ class KeptCurves:
     train: Source | None = None
     test: Source | None = None
     demo: bool = False
-    settings: Settings = DEFAULTS
+    settings: Method = DEFAULTS
     classified: bool = False
     draws: int | None = None
-    compared_with: Settings = DEFAULTS
+    compared_with: Method = DEFAULTS
 
 
 def kept_file(curves: Curves, name: str) -> Source:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from palate.errors import counted
-from palate.kinds.kind import OF_LIKING, OF_STUDIES, Results, StudyKind
+from palate.kinds.kind import OF_LIKING, OF_STUDIES, Outputs, StudyKind
 from palate.reading.corrections import Role
 from palate.reading.roles.liking import answer_columns
 from palate.reading.roles.other_columns import describe_servings
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study.joining import with_other_tables
 from palate.reading.study.ratings import read_ratings, unfold
 from palate.reading.study.reading import Reading
@@ -25,7 +25,7 @@ def _holds_terms(column: Column) -> bool:
     return column.ticked or column.kind == "cata" or set(column.steps) == {1, 2}
 
 
-class Cata(StudyKind):
+class CataKind(StudyKind):
     name, title = "cata", "a check-all-that-apply test"
     takes = OF_STUDIES - OF_LIKING
     tables = ("cata", "product_map")
@@ -37,7 +37,7 @@ class Cata(StudyKind):
         "McNemar's exact test. The map is a correspondence analysis of the products' shares."
     )
 
-    def by_answers(self, plan: Plan) -> bool:
+    def by_answers(self, plan: TablePlan) -> bool:
         answers = answer_columns(plan)
         several = len(answers) > 1 or any(column.kind == "cata" for column in answers)
         return several and all(map(_holds_terms, answers))
@@ -60,10 +60,10 @@ class Cata(StudyKind):
         return not study.aspects and bool(study.cata)
 
     def questions(self) -> dict[str, Callable[["Subject"], "Answer"]]:
-        from palate.findings import finding as answer
-        from palate.insights import overview as descriptive
+        from palate.findings import finding
+        from palate.insights import overview
 
-        return {answer.DIFFER: descriptive.how_terms_differ}
+        return {finding.DIFFER: overview.how_terms_differ}
 
     def places(self) -> list["Place"]:
         from palate.kinds.places import CATA_PLACES
@@ -77,7 +77,7 @@ class Cata(StudyKind):
             f"{counted(len(study.cata), 'term')}."
         )
 
-    def results(self, content: "Subject") -> Results:
+    def results(self, content: "Subject") -> Outputs:
         from palate.insights.cata.report import cata_table, product_map
 
         study, answers = content.study, self.answers(content)
@@ -88,4 +88,4 @@ class Cata(StudyKind):
             "answers": [answer.summary() for answer in answers],
             "warnings": list(study.warnings),
         }
-        return Results(summary, {"cata": cata_table(study), "product_map": plane}, list(map(str, answers)))
+        return Outputs(summary, {"cata": cata_table(study), "product_map": plane}, list(map(str, answers)))

@@ -3,12 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from palate.kinds.kind import Kind, Results
+from palate.kinds.kind import Kind, Outputs
 from palate.reading.corrections import OF_ANY_TABLE, Role
 from palate.reading.curves.columns import CurveTable, holds_curves
-from palate.reading.curves.long import read_long
-from palate.reading.curves.wide import read_wide
-from palate.reading.roles.plan import Plan
+from palate.reading.curves.layouts import read_long, read_wide
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study.reading import Reading
 from palate.study.questionnaire import LeftOut, Measure, Questionnaire
 
@@ -31,7 +30,7 @@ class CurveKind(Kind):
     takes = OF_ANY_TABLE | {"layout", "trim_zeros"}
     tables = ("accuracy",)
 
-    def by_headings(self, plan: Plan) -> bool:
+    def by_headings(self, plan: TablePlan) -> bool:
         return not plan.options.layout and holds_curves(plan)
 
     def read(self, reading: Reading) -> CurveSet:
@@ -68,18 +67,18 @@ class CurveKind(Kind):
             "warnings": list(curves.notes),
         }
 
-    def results(self, content: CurveSet) -> Results:
+    def results(self, content: CurveSet) -> Outputs:
         from palate.intervals.classification import classify_curves
         from palate.intervals.kept import KeptCurves, kept_file
 
         found = classify_curves(content.curves)
         kept = KeptCurves(kept_file(content.curves, "curves.csv"), classified=True)
-        return Results(
+        return Outputs(
             summary_of(found), {"accuracy": found.accuracy.reset_index()}, [found.finding], {"curves": kept}
         )
 
 
-def _one_headed_sheet(reading: Reading) -> Plan:
+def _one_headed_sheet(reading: Reading) -> TablePlan:
     """Sheets of the same form may be the training and the test curves. Times as headings may look like data."""
     plan = reading.plans["ratings"]
     grids = reading.grids["ratings"] if plan.options.sheet else reading.books["ratings"][:1]

@@ -1,13 +1,12 @@
 """Difference tests: triangle, tetrad, duo-trio, 2-AFC and 3-AFC. One file may hold several comparisons."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from palate.kinds.kind import Kind, Results
+from palate.kinds.kind import Kind, Outputs
 from palate.reading.corrections import OF_ANY_TABLE
 from palate.reading.difference import Answers, is_difference_test, questions_of, read_answers
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study.reading import Reading
 from palate.study.questionnaire import LeftOut, Questionnaire
 
@@ -33,11 +32,11 @@ class Comparisons:
         )
 
 
-class Difference(Kind):
+class DifferenceKind(Kind):
     name, title, page = "difference", "a difference test", "difference"
     takes = OF_ANY_TABLE | {"test"}
 
-    def by_headings(self, plan: Plan) -> bool:
+    def by_headings(self, plan: TablePlan) -> bool:
         return not plan.options.layout and is_difference_test(plan)
 
     def read(self, reading: Reading) -> Comparisons:
@@ -53,6 +52,8 @@ class Difference(Kind):
         )
 
     def inspect(self, content: Comparisons, aspect: str | None) -> dict[str, Any]:
+        from palate.insights.difference.report import one_or_several
+
         counts = [
             {
                 "name": each.name,
@@ -63,29 +64,11 @@ class Difference(Kind):
             for each in content.answers
         ]
         rest = {name: getattr(content, name) for name in ("questionnaire", "left_out", "warnings")}
-        return _one_or_several(counts) | rest
+        return one_or_several(counts) | rest
 
-    def results(self, content: Comparisons) -> Results:
-        found = results_of(content.tests())
-        return replace(found, summary=found.summary | {"warnings": content.warnings})
+    def results(self, content: Comparisons) -> Outputs:
+        from palate.insights.difference.report import in_words, summary
 
-
-def results_of(tests: tuple["DifferenceTest", ...]) -> Results:
-    from palate.insights.difference.report import difference
-
-    entries, findings = [], list(map(difference, tests))
-    for test, found in zip(tests, findings, strict=True):
-        d_prime, *interval = (
-            None if math.isinf(each) else each for each in (test.d_prime, *test.d_prime_interval)
-        )
-        entries.append(
-            {name: getattr(test, name) for name in ("name", "test", "correct", "of", "people", "p_similar")}
-            | {"p": test.p_value, "d_prime": d_prime, "d_prime_interval": interval}
-            | {"finding": found.finding, "points": found.points}
-        )
-    return Results(_one_or_several(entries), {}, list(map(str, findings)), {"differences": tests})
-
-
-def _one_or_several(entries: list[dict[str, Any]]) -> dict[str, Any]:
-    """Several comparisons are never pooled, so they have no figures of their own beside `tests`."""
-    return (entries[0] if len(entries) == 1 else {}) | {"tests": entries}
+        tests = content.tests()
+        lines = [str(in_words(test)) for test in tests]
+        return Outputs(summary(tests) | {"warnings": content.warnings}, {}, lines, {"differences": tests})

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from palate.reading.corrections import OF_ANY_TABLE, OPTIONS
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study.reading import Reading
 from palate.study.questionnaire import Questionnaire
 from palate.study.study import Study
@@ -22,7 +22,7 @@ OF_STUDIES = frozenset(option.name for _, option in OPTIONS.values()) - {"test",
 
 
 @dataclass(frozen=True)
-class Results:
+class Outputs:
     """What `palate analyze` writes and prints.
 
     Attributes:
@@ -54,11 +54,11 @@ class Kind:
     takes = OF_ANY_TABLE
     tables: tuple[str, ...] = ()
 
-    def by_headings(self, plan: Plan) -> bool:
+    def by_headings(self, plan: TablePlan) -> bool:
         """Whether the table as it stands, before any layout is undone, is of this kind."""
         return False
 
-    def by_answers(self, plan: Plan) -> bool:
+    def by_answers(self, plan: TablePlan) -> bool:
         """Whether it is, once it has a row per serving and none of its answers is known to be liking."""
         return False
 
@@ -70,7 +70,7 @@ class Kind:
         """What `palate inspect --json` prints, with the `questionnaire` and `left_out` as they are held."""
         raise NotImplementedError
 
-    def results(self, content: Any) -> Results:
+    def results(self, content: Any) -> Outputs:
         """Of a `StudyKind`, `content` is a `Subject`. Of any other, it is what `read` gave."""
         raise NotImplementedError
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from palate.errors import counted
-from palate.kinds.kind import Results, StudyKind
+from palate.kinds.kind import Outputs, StudyKind
 from palate.reading.roles.other_columns import guess_roles
 from palate.reading.study.joining import with_other_tables
 from palate.reading.study.other_readings import Gist, doubt, other_readings
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 WHOLE_READING = "reading"
 
 
-class Liking(StudyKind):
+class LikingKind(StudyKind):
     name, title = "liking", "consumers' liking"
     tables = (
         "segments", "groups", "solutions", "map", "deciles", "drivers", "effects", "league", "penalties", "lifts",
@@ -50,17 +50,14 @@ class Liking(StudyKind):
         return bool(study.aspects)
 
     def questions(self) -> dict[str, Callable[["Subject"], "Answer"]]:
-        from palate.findings import finding as answer
-        from palate.insights import overview as advice
-        from palate.insights import overview as drivers
-        from palate.insights import overview as groups
-        from palate.insights import overview as winner
+        from palate.findings import finding
+        from palate.insights import overview
 
         return {
-            answer.WINNER: winner.winner,
-            answer.WHO: groups.who_likes_what,
-            answer.WHY: drivers.why,
-            answer.WHAT: advice.what_to_make,
+            finding.WINNER: overview.winner,
+            finding.WHO: overview.who_likes_what,
+            finding.WHY: overview.why,
+            finding.WHAT: overview.what_to_make,
         }
 
     def places(self) -> list["Place"]:
@@ -75,7 +72,7 @@ class Liking(StudyKind):
             f"for {aspect}."
         )
 
-    def results(self, content: "Subject") -> Results:
+    def results(self, content: "Subject") -> Outputs:
         from palate.insights.tastes.report import headline
         from palate.kinds import outputs
 
@@ -83,12 +80,12 @@ class Liking(StudyKind):
         groups = fitted.grouped.membership if fitted else None
         tables = outputs.classical_tables(study, aspect, content.choices, groups)
         if fitted:  # the analysis has the rest
-            return Results({}, tables, [headline(fitted)])
-        return Results(outputs.unfitted_summary(study, aspect), outputs.unfitted_tables(study) | tables, [])
+            return Outputs({}, tables, [headline(fitted)])
+        return Outputs(outputs.unfitted_summary(study, aspect), outputs.unfitted_tables(study) | tables, [])
 
 
 @dataclass(frozen=True)
-class SmallTest(Liking):
+class SmallTestKind(LikingKind):
     """`test` is the value of an `insights.league.small_tests.SmallTest`, which the design of the ratings settles."""
 
     test: str
@@ -109,7 +106,7 @@ class SmallTest(Liking):
 
         return SMALL_TEST_PLACES
 
-    def results(self, content: "Subject") -> Results:
+    def results(self, content: "Subject") -> Outputs:
         from palate.insights.league.small_tests import result
 
         found, sentence = super().results(content), result(content).finding
@@ -120,23 +117,23 @@ class SmallTest(Liking):
             "answers": answers,
             "warnings": list(content.study.warnings),
         }
-        return Results(found.summary | own, found.tables, [sentence])
+        return Outputs(found.summary | own, found.tables, [sentence])
 
 
 SMALL_TESTS = (
-    SmallTest(
+    SmallTestKind(
         "paired_preference",
         "People only chose between two products, which is too little to learn their tastes from.",
         "Each person counts once. Those with a preference are tested against an even split by the exact two-sided "
         "binomial test. Intervals are Clopper and Pearson's, at 95%.",
     ),
-    SmallTest(
+    SmallTestKind(
         "one_product",
         "Only one product was tasted, so there are no preferences to learn tastes from.",
         "The mean has Student's interval, and the top-two-box share Wilson's, at 95%. A penalty compares the people "
         "who gave an answer with those who said just right; its test is corrected for the number of answers.",
     ),
-    SmallTest(
+    SmallTestKind(
         "monadic",
         "Each person tasted one product, so there are no preferences to learn tastes from.",
         "Products are compared between people, by a one-way analysis of variance and the letters' test. "

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from palate.errors import counted
-from palate.kinds.kind import OF_LIKING, OF_STUDIES, Results, StudyKind
+from palate.kinds.kind import OF_LIKING, OF_STUDIES, Outputs, StudyKind
 from palate.reading.corrections import Role
 from palate.reading.roles.liking import MANY_ATTRIBUTES, MOST_ASSESSORS, answer_columns
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study.joining import profile_of
 from palate.reading.study.reading import Reading
 from palate.reading.vocabulary import has
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _CONSUMERS = r"consumers?|respondents?|customers?|consommateur|consumidor|verbraucher|konsument"
 
 
-def scores_attributes(plan: Plan) -> bool:
+def scores_attributes(plan: TablePlan) -> bool:
     """Whether a few people, who are not called consumers, scored many attributes."""
     scored = [column for column in answer_columns(plan) if not column.ticked and column.kind != "rank"]
     unnamed = sum(column.kind != "aspect" for column in scored)
@@ -30,7 +30,7 @@ def scores_attributes(plan: Plan) -> bool:
     return bool(trained and few and len(scored) >= MANY_ATTRIBUTES - 1 and 2 * unnamed > len(scored))
 
 
-class Profile(StudyKind):
+class ProfileKind(StudyKind):
     name, title = "profile", "a trained panel's profile"
     takes = OF_STUDIES - OF_LIKING - {"weight", "ideal", "duplicates", "repeated_ids", "map_consumer"}
     tables = ("profile", "attributes", "assessors")
@@ -42,7 +42,7 @@ class Profile(StudyKind):
         "means, and its ellipses show how far another panel of assessors might move each product."
     )
 
-    def by_answers(self, plan: Plan) -> bool:
+    def by_answers(self, plan: TablePlan) -> bool:
         return scores_attributes(plan)
 
     def read(self, reading: Reading) -> Study:
@@ -52,13 +52,13 @@ class Profile(StudyKind):
         return study.ratings.empty
 
     def questions(self) -> dict[str, Callable[["Subject"], "Answer"]]:
-        from palate.findings import finding as answer
-        from palate.insights import overview as descriptive
+        from palate.findings import finding
+        from palate.insights import overview
 
         return {
-            answer.DIFFER: descriptive.how_they_differ,
-            answer.ALIKE: descriptive.which_are_alike,
-            answer.TRUSTED: descriptive.can_it_be_trusted,
+            finding.DIFFER: overview.how_they_differ,
+            finding.ALIKE: overview.which_are_alike,
+            finding.TRUSTED: overview.can_it_be_trusted,
         }
 
     def places(self) -> list["Place"]:
@@ -73,7 +73,7 @@ class Profile(StudyKind):
         )
         return f"{assessors} scored {products} on {counted(len(study.traits), 'attribute')}."
 
-    def results(self, content: "Subject") -> Results:
+    def results(self, content: "Subject") -> Outputs:
         from palate.insights.panel.report import expert_check
         from palate.insights.sensory.report import attributes, profile_tables
 
@@ -86,4 +86,4 @@ class Profile(StudyKind):
             "warnings": [*study.warnings, *attributes(content).cautions],
         }
         tables = profile_tables(study, content.choices.corrected) | {"assessors": check.experts.reset_index()}
-        return Results(summary, tables, list(map(str, answers)))
+        return Outputs(summary, tables, list(map(str, answers)))

@@ -1,21 +1,29 @@
 """Every kind of study, and which one a table or a study is."""
 
 from palate.errors import InputError, listing
-from palate.kinds.cata import Cata
+from palate.kinds.cata import CataKind
 from palate.kinds.curves import CurveKind
-from palate.kinds.difference import Difference
+from palate.kinds.difference import DifferenceKind
 from palate.kinds.kind import Kind, StudyKind
-from palate.kinds.liking import SMALL_TESTS, Liking
-from palate.kinds.profile import Profile
+from palate.kinds.liking import SMALL_TESTS, LikingKind
+from palate.kinds.profile import ProfileKind
 from palate.kinds.unanalysed import UNANALYSED
 from palate.memo import once
 from palate.reading.roles.liking import has_liking
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study.ratings import unfold
 from palate.study.study import Study
 
-LIKING = Liking()
-KINDS: tuple[Kind, ...] = (*UNANALYSED, Difference(), CurveKind(), Cata(), Profile(), *SMALL_TESTS, LIKING)
+LIKING = LikingKind()
+KINDS: tuple[Kind, ...] = (
+    *UNANALYSED,
+    DifferenceKind(),
+    CurveKind(),
+    CataKind(),
+    ProfileKind(),
+    *SMALL_TESTS,
+    LIKING,
+)
 """The first that fits is taken, so the narrower ones come first."""
 
 
@@ -28,7 +36,7 @@ def named(name: str) -> Kind:
     return kinds[name]
 
 
-def recognised(plan: Plan) -> Kind:
+def recognised(plan: TablePlan) -> Kind:
     """The kind that a table shows itself to be. One that shows none is read as liking, which asks what it measures."""
     given = plan.corrections
     rated = given.aspect or given.best or "rating" in plan.options.role.values()

@@ -13,7 +13,7 @@ from palate.reading.corrections import Role
 from palate.reading.curves.columns import timed_columns
 from palate.reading.roles.keys import find_assessor
 from palate.reading.roles.liking import answer_columns
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study.reading import Reading
 from palate.reading.table.column import Column, combine
 from palate.reading.vocabulary import has, says_liking, words
@@ -36,7 +36,7 @@ _TASK = r"^(choice )?(task|set|scenario|card|screen|situation)( (id|no|number))?
 _ALTERNATIVE = r"^(alt|alternative|concept|option|profile)( (id|no|number))?$"
 
 
-def _never(plan: Plan) -> bool:
+def _never(plan: TablePlan) -> bool:
     return False
 
 
@@ -46,16 +46,16 @@ class Unanalysed(Kind):
 
     name: str
     title: str
-    headings: Callable[[Plan], bool] = _never
-    answers: Callable[[Plan], bool] = _never
+    headings: Callable[[TablePlan], bool] = _never
+    answers: Callable[[TablePlan], bool] = _never
     why: str = "Palate does not analyse that kind of study yet."
     instead: str = "liking"
     takes = OF_STUDIES
 
-    def by_headings(self, plan: Plan) -> bool:
+    def by_headings(self, plan: TablePlan) -> bool:
         return self.headings(plan)
 
-    def by_answers(self, plan: Plan) -> bool:
+    def by_answers(self, plan: TablePlan) -> bool:
         return self.answers(plan)
 
     def read(self, reading: Reading) -> NoReturn:
@@ -74,11 +74,11 @@ class Unanalysed(Kind):
         )
 
 
-def _rates_liking(plan: Plan) -> bool:
+def _rates_liking(plan: TablePlan) -> bool:
     return any(says_liking(c.title) and c.scored and not c.ticked for c in plan.columns)
 
 
-def _from_control(plan: Plan) -> bool:
+def _from_control(plan: TablePlan) -> bool:
     if _rates_liking(plan):
         return False
     controlled = any(any(map(names_control, column.labels[:50])) for column in plan.columns[:6])
@@ -90,7 +90,7 @@ def _from_control(plan: Plan) -> bool:
     return any(has(_FROM_CONTROL, text) for text in (plan.notes.source, plan.table.caption, *scored))
 
 
-def _shelf_life(plan: Plan) -> bool:
+def _shelf_life(plan: TablePlan) -> bool:
     """Yes or no at each of several ages: in a column of ages, or with the ages as headings."""
     ages = [c for c in plan.columns if has(_AGE, c.heading) and len(c.labels) > 2]
     verdicts = [
@@ -112,7 +112,7 @@ def _is_verdict(column: Column) -> bool:
     return column.ticked or (len(column.labels) == 2 and not column.scored)
 
 
-def _napping(plan: Plan) -> bool:
+def _napping(plan: TablePlan) -> bool:
     """Pairs of columns that differ only in an X and a Y, and little else."""
     stems: dict[str, set[str]] = {}
     for column in [c for c in plan.columns if c.scored]:
@@ -130,7 +130,7 @@ def _napping(plan: Plan) -> bool:
     )
 
 
-def _sorting(plan: Plan) -> bool:
+def _sorting(plan: TablePlan) -> bool:
     """A column for each person, with the group that she put each product in; or a column of those groups."""
     if has(
         r"sorting|sorted groups|tri libre", f"{plan.notes.source} {plan.table.caption}"
@@ -163,7 +163,7 @@ def _sorting(plan: Plan) -> bool:
     )
 
 
-def _dominance(plan: Plan) -> bool | None:
+def _dominance(plan: TablePlan) -> bool | None:
     """Of attributes that are on or off over time: whether one at most is on at once. None for any other table."""
     attribute, times = next(iter(plan.free("attribute")), None), timed_columns(plan)
     if attribute and len(times) > 2 and all(column.ticked for column in times):
@@ -185,7 +185,7 @@ def _dominance(plan: Plan) -> bool | None:
     return None
 
 
-def _maxdiff(plan: Plan) -> bool:
+def _maxdiff(plan: TablePlan) -> bool:
     """A best and a worst place for each task, without the design that says what stood there."""
     bests, worsts = (
         [
@@ -202,7 +202,7 @@ def _maxdiff(plan: Plan) -> bool:
     )
 
 
-def _choice_tasks(plan: Plan) -> bool:
+def _choice_tasks(plan: TablePlan) -> bool:
     headed = [
         any(has(pattern, column.heading) for column in plan.columns) for pattern in (_TASK, _ALTERNATIVE)
     ]
@@ -218,7 +218,7 @@ def _choice_tasks(plan: Plan) -> bool:
     return all(headed) and chosen and bool(numbered) and not plan.free("product")
 
 
-def _rata(plan: Plan) -> bool:
+def _rata(plan: TablePlan) -> bool:
     """Many attributes on a scale of three or five points, with 0 for not ticked."""
     scored = [column for column in answer_columns(plan) if column.scored]
     if len(scored) < 4 or all(column.ticked for column in scored):
@@ -230,7 +230,7 @@ def _rata(plan: Plan) -> bool:
     )
 
 
-def _comments(plan: Plan) -> bool:
+def _comments(plan: TablePlan) -> bool:
     people = plan.groups(Role.CONSUMER)
     texts = [
         c

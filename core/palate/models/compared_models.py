@@ -14,7 +14,7 @@ from palate.models.pooled.verdict import weigh
 from palate.models.suite import pooled_map
 from palate.models.training import Training
 from palate.study.ratings import Judgments
-from palate.validation.held_out import Scorer
+from palate.validation.scores import Scorer
 
 BASELINE = "Product means"
 DEFAULT = "Pooled model"

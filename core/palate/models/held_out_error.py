@@ -10,9 +10,8 @@ from palate.models.suite import MODELS, Suite, pooled_map, retrain
 from palate.models.training import Training
 from palate.progress import Progress, silent
 from palate.study.ratings import Ratings
-from palate.validation.held_out import Scorer, fold_errors, summed
-from palate.validation.scores import PairErrors
-from palate.validation.splits import can_hold_out_ratings, consumer_folds, rating_folds
+from palate.validation.scores import PairErrors, Scorer, fold_errors, summed
+from palate.validation.splits import can_hold_out_ratings, consumer_folds, enough, rating_folds
 
 THREE_AXES = "map with three axes"
 MOST_SCORED = 3000
@@ -68,7 +67,7 @@ def accuracy(training: Training, suite: Suite, segments: int, progress: Progress
         return again.scorers() | by_node | others
 
     by_rating = can_hold_out_ratings(some.ratings)
-    folds = (rating_folds if by_rating else consumer_folds)(some.ratings, training.rng("folds"))
+    folds = enough((rating_folds if by_rating else consumer_folds)(some.ratings, training.rng("folds")))
     results: list[dict[str, PairErrors]] = []
     for held in folds:
         progress(len(results) / len(folds), "Testing the models on ratings that they have not seen")

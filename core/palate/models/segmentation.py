@@ -8,8 +8,9 @@ import numpy as np
 from palate.arrays import Floats, Ints
 from palate.errors import InputError
 from palate.models.kernels import factorised
+from palate.models.pooled.estimate import LEARNERS
 from palate.models.pooled.mixture import Mixture, Posterior
-from palate.models.pooled.stability import RESAMPLES, best_jaccard, stability
+from palate.models.pooled.verdict import RESAMPLES, best_jaccard, stability
 from palate.models.pooled.working_groups import large_enough
 from palate.models.suite import Suite, group_probability, pooled_groups, rated_tastes
 from palate.models.training import Training
@@ -101,15 +102,18 @@ def segmentation(
         return Segmentation((WHOLE_MARKET,), False, np.ones((len(suite.labels), 1)), draws, np.ones(1))
     progress(0, "Resampling the segments")
     working = count != len(suite.pooled.mixture.shares)
-    posterior = rated_tastes(training, segments)
     members = np.eye(count)[suite.labels] * suite.usable[:, None]
-    probability = group_probability(training, segments, count)
+    probability, posterior = group_probability(training, segments, count), rated_tastes(training, segments)
     draws += (
         _centre_errors(posterior, members, training.estimate.spread.covariance, rng)
         @ suite.pooled.products.coordinates.T
     )
-    tastes = posterior.draws(RESAMPLES, rng)[:, suite.usable]
-    firm = stability(training.estimate, suite.labels[suite.usable], tastes, count, rng)
+    some = np.ones(len(suite.labels), bool)
+    if suite.usable.sum() > LEARNERS:
+        some = np.isin(np.arange(len(some)), training.estimate.learners)
+        posterior = Posterior(posterior.evidence.among(some), posterior.mixture)
+    tastes = posterior.draws(RESAMPLES, rng)[:, suite.usable[some]]
+    firm = stability(training.estimate, suite.labels[suite.usable & some], tastes, count, rng)
     return Segmentation(_names(count, working), working, probability, draws, firm)
 
 

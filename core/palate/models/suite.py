@@ -16,7 +16,7 @@ from palate.models.pooled.segment_search import Search
 from palate.models.pooled.working_groups import Cut, mean_tastes
 from palate.models.training import Training
 from palate.progress import Progress, part, silent
-from palate.validation.held_out import Scorer
+from palate.validation.scores import Scorer
 
 MODELS = ("pooled", "personal", "segment", "market", "map")
 

@@ -15,7 +15,7 @@ from palate.models.kernels import feature_map, unit_scaled
 from palate.models.luaces import algorithm1, embedding
 from palate.models.luaces.embedding import Embedding, Inputs, Problem
 from palate.models.pooled.estimate import Estimate, estimate
-from palate.models.pooled.product_kernels import MOST_BY_IDENTITY
+from palate.models.pooled.shared_taste import MOST_BY_IDENTITY
 from palate.models.pooled.working_groups import Summaries, summaries
 from palate.models.settings import Settings
 from palate.progress import Progress, silent

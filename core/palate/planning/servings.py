@@ -26,7 +26,7 @@ SERVED, PLACED, MET, FOLLOWED = (
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class ServingPlan:
     """Who is served what.
 
     Attributes:
@@ -38,7 +38,7 @@ class Plan:
     servings: pd.DataFrame
     amounts: pd.DataFrame | None = None
 
-    def with_amounts(self, *tables: pd.DataFrame) -> "Plan":
+    def with_amounts(self, *tables: pd.DataFrame) -> "ServingPlan":
         """Add each product's recipe, from the first of these tables that has one for it."""
         recipes: dict[str, pd.Series] = {}
         for table in tables:
@@ -131,7 +131,7 @@ def serving_plan(
     sessions: int = 1,
     seed: int = 0,
     progress: Progress = silent,
-) -> Plan:
+) -> ServingPlan:
     """A plan that is balanced for position, pairs and carry-over, exactly where the search finds that.
 
     Args:
@@ -174,7 +174,7 @@ def serving_plan(
         "code": codes.ravel(),
         "liking": np.nan,
     }
-    return Plan(names, pd.DataFrame(servings))
+    return ServingPlan(names, pd.DataFrame(servings))
 
 
 def typed_products(text: str) -> int | list[str]:

@@ -11,7 +11,7 @@ from palate.arrays import Floats
 from palate.errors import counted, listing
 from palate.reading.corrections import Role
 from palate.reading.notes import Refusal
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import Column, determines
 from palate.reading.table.table import name_lines, names_of
 from palate.reading.table.worded_scales import TICKS
@@ -50,7 +50,7 @@ class Answers:
     table: pd.DataFrame
 
 
-def is_difference_test(plan: Plan) -> bool:
+def is_difference_test(plan: TablePlan) -> bool:
     """Taken as preferences, such answers would give a false winner."""
     if plan.corrections.test or plan.having(Role.CORRECT, Role.KEY):
         return True
@@ -66,18 +66,18 @@ def is_difference_test(plan: Plan) -> bool:
     return bool(marked or any(map(difference_answer, headings)) or (name and not scales))
 
 
-def _around(plan: Plan) -> str:
+def _around(plan: TablePlan) -> str:
     methods = [column.labels[0] for column in plan.columns if len(column.labels) == 1]
     return " ".join(
         [plan.notes.source, plan.table.caption, *(c.heading for c in plan.columns[:30]), *methods]
     )
 
 
-def _served(plan: Plan) -> list[Column]:
+def _served(plan: TablePlan) -> list[Column]:
     return [c for c in plan.columns if c.kind == "option" and not (c.steps < FIRST_BLIND_CODE).any()]
 
 
-def _by_design(plan: Plan) -> str:
+def _by_design(plan: TablePlan) -> str:
     """The test that the servings or the question give away, such as `AAB` or `Which is sweeter?`."""
     for column in plan.columns:
         triads = [re.sub(r"\W", "", label) for label in column.labels[:20]]
@@ -94,7 +94,7 @@ def _by_design(plan: Plan) -> str:
     return "alternative forced choice" if any(has(_DIRECTIONAL, name) for name in plan.names) else ""
 
 
-def read_answers(plan: Plan) -> list[Answers]:
+def read_answers(plan: TablePlan) -> list[Answers]:
     """Each comparison of the table. Raises `Refusal` where it does not say which answers were right."""
     plan.options.check("difference")
     plan.check_names()
@@ -131,7 +131,7 @@ def read_answers(plan: Plan) -> list[Answers]:
     ]
 
 
-def questions_of(plan: Plan) -> list[Question]:
+def questions_of(plan: TablePlan) -> list[Question]:
     marks = plan.having(Role.CORRECT, Role.ANSWER, Role.KEY, Role.COUNT)
     return [*(plan.question(column, column.name, Measure.CORRECT) for column in marks), *plan.facts()]
 
@@ -140,7 +140,7 @@ Counts = dict[Column, tuple[Floats, Floats]]
 """By column of answers, each row's number of right ones and of wrong ones."""
 
 
-def _counted(plan: Plan) -> Counts:
+def _counted(plan: TablePlan) -> Counts:
     """A row with how many were right and how many there were, or how many were wrong."""
     numeric = [
         c
@@ -164,7 +164,7 @@ def _counted(plan: Plan) -> Counts:
     return {right: (np.where(np.isnan(misses), np.nan, right.numbers), misses)}
 
 
-def _keyed(plan: Plan) -> Counts:
+def _keyed(plan: TablePlan) -> Counts:
     """Answers beside the right ones. A key that is always `C` or `1` is no mark, if it is among the answers."""
     if plan.having(Role.CORRECT):
         return {}
@@ -225,7 +225,7 @@ def _are_marks(column: Column) -> bool:
     return (worded or headed) and 2 * known > len(marks) and len(column.steps) <= 2
 
 
-def _marked(plan: Plan) -> Counts:
+def _marked(plan: TablePlan) -> Counts:
     """Columns of marks, one for each time that people answered; or one beside how many people had each mark."""
     if not (columns := plan.having(Role.CORRECT) or list(filter(_are_marks, plan.free()))):
         raise plan.notes.refusal(
@@ -257,7 +257,7 @@ def _marked(plan: Plan) -> Counts:
     return counts
 
 
-def _blank(plan: Plan, column: Column, mark: str, count: int, meaning: float) -> float:
+def _blank(plan: TablePlan, column: Column, mark: str, count: int, meaning: float) -> float:
     """What an empty cell is, in a column that has only one mark."""
     if "blank-is-other" in plan.options.confirm:
         return 1 - meaning
@@ -272,7 +272,7 @@ def _blank(plan: Plan, column: Column, mark: str, count: int, meaning: float) ->
     return np.nan
 
 
-def _require_samples(plan: Plan, given: Column, key: Column) -> None:
+def _require_samples(plan: TablePlan, given: Column, key: Column) -> None:
     """An answer names a sample that its taster was served or, where the table lists none, has the form of the keys."""
     texts = np.array([column.text for column in (given, key, *_served(plan))])
     folded: np.ndarray = np.frompyfunc(fold, 1, 1)(texts)
@@ -296,7 +296,7 @@ def _form(code: str) -> str:
     )
 
 
-def _unknown(plan: Plan, column: Column, cells: np.ndarray, fault: str) -> Refusal:
+def _unknown(plan: TablePlan, column: Column, cells: np.ndarray, fault: str) -> Refusal:
     texts, where = dict.fromkeys(column.text[cells]), plan.table.where(column, cells)
     return plan.notes.refusal(
         f'"{column.name}" holds {listing(texts)} on {where}, which is {fault}. Correct it.',
@@ -304,7 +304,7 @@ def _unknown(plan: Plan, column: Column, cells: np.ndarray, fault: str) -> Refus
     )
 
 
-def _comparisons(plan: Plan) -> np.ndarray | str:
+def _comparisons(plan: TablePlan) -> np.ndarray | str:
     """Each row's comparison, where the table holds several. Sittings of one test are pooled."""
     people = plan.groups(Role.CONSUMER)
     for column in [] if plan.having(Role.PRODUCT) else plan.free():
@@ -336,7 +336,7 @@ def _headings_name_comparisons(columns: list[Column]) -> dict[Column, str]:
     return {column: column.name for column in columns} if len(set(stems.values())) > 1 else {}
 
 
-def _test(plan: Plan, name: str, rows: np.ndarray) -> str:
+def _test(plan: TablePlan, name: str, rows: np.ndarray) -> str:
     """Which test these rows are of: by the user's word, a column that says so, or the text around the table."""
 
     def named(*texts: str) -> set[str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from palate.reading.corrections import Role
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 
 EACH_ROW, HEADINGS = "(Each row is another person)", "(They are in the headings)"
 _PLAIN_LAYOUTS = ("", "long", "monadic", "consumer-rows", "product-rows")
@@ -18,7 +18,7 @@ class Pointed:
     what: tuple[str, ...]
 
     @classmethod
-    def of(cls, plan: Plan) -> Self:
+    def of(cls, plan: TablePlan) -> Self:
         """Read the answers off a plan, as far as it has them."""
         roles = {column.name: role for column, role in plan.shown() if column in plan.table.columns}
         who, what = (
@@ -30,7 +30,7 @@ class Pointed:
             (HEADINGS,) if plan.layout == "consumer-rows" else tuple(what),
         )
 
-    def options(self, plan: Plan) -> dict[str, Any]:
+    def options(self, plan: TablePlan) -> dict[str, Any]:
         """The corrections that say this, in place of those that said otherwise."""
         what = self.what[-1:] if HEADINGS in self.what else self.what
         roles = {
@@ -51,6 +51,6 @@ class Pointed:
         return {"role": roles, "layout": layout}
 
 
-def as_liking(plan: Plan, column: str) -> dict[str, Any]:
+def as_liking(plan: TablePlan, column: str) -> dict[str, Any]:
     """The corrections that make this column the main rating."""
     return {"role": {**plan.options.role, column: Role.RATING}, "aspect": column}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,26 +14,42 @@ from palate.findings.finding import WHAT, Finding, non_empty
 from palate.findings.grades import MEANING
 from palate.findings.phrasing import named
 from palate.findings.subject import Subject
-from palate.insights import sample as questionnaire
+from palate.insights import sample
 from palate.insights.cautions import cautions, reading_warnings, weighting
 from palate.insights.comparison import report as comparison
 from palate.insights.comparison.cross_validation import Comparison
 from palate.insights.difference import report as difference
 from palate.insights.difference.statistics import DifferenceTest
-from palate.insights.league import parity as league
+from palate.insights.league import parity
 from palate.insights.newcomers.report import WAVE
 from palate.insights.tastes import report as tastes
 from palate.kinds.findings import answers, kind_in, places_of
 from palate.kinds.outputs import check_choices
 from palate.kinds.places import Part
-from palate.reports.about import SIMULATED, about, about_data, direction, methods, subtitle
-from palate.reports.description import Line, Report
+from palate.models.fitted import Fitted
+from palate.models.settings import SETTINGS
+from palate.reports.description import Report, Takeaway
 from palate.study.exclusions import Exclusions
+from palate.study.questionnaire import in_brief
 from palate.study.study import Study
+from palate.threads import one_thread
 
 MOST_BOLD = 100
 WEIGHING = (tastes.market, comparison.trust)
 """These weigh the evidence, which is for the analyst."""
+SIMULATED = "Simulated data: no real people tasted these products."
+SETTING_NAMES = {name: each.label.lower() for name, each in SETTINGS.items() if name != "seed"}
+SEGMENTS_FROM = {
+    "pooled": (
+        "Segments are claimed only if they fit people left out of the fit better than one smooth spread of "
+        "tastes, and stand apart."
+    ),
+    "tree": (
+        "Segments come from a ranking support vector machine for each person, and a tree that splits people "
+        "by how alike their rankers are (Díez et al.); a split is kept only if it recurs in other parts of "
+        "the panel."
+    ),
+}
 
 
 def describe(
@@ -61,9 +78,10 @@ def describe(
     return report_on(replace(subject, comparisons=tuple(comparisons)))
 
 
+@one_thread()
 def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
     """`exclusions` are stated for a small test, which has no analysis to take them from."""
-    warnings, remarks = non_empty(weighting(subject.study)), reading_warnings(subject.study)
+    warnings = non_empty(weighting(subject.study))
     if not (kind := kind_in(subject)).needs_fit:
         exclusions = subject.fitted.settings.exclusions if subject.fitted else exclusions
         made = about_data(subject.study, subject.aspect, exclusions) | {"Version": f"Palate {__version__}"}
@@ -74,42 +92,40 @@ def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
         analysis = subject.analysis
         warnings, made, how = cautions(analysis), about(analysis), methods(analysis)
     sections, warned = [], set[str]()  # a caution stands with the first finding that it concerns
-    appendix: dict[str, pd.DataFrame] = {}
-    for place in places_of(subject):
-        for found in place.findings(subject):
-            if place.part == Part.WORKBOOK or not found.telling:
-                appendix |= found.tables
-                remarks += (
-                    [found.finding]
-                    if place.page == "panel" or place.describe in WEIGHING or not found.telling
-                    else []
-                )
-            else:
-                points = [*(each for each in found.cautions if each not in warned), *found.points]
-                warned.update(found.cautions)
-                sections.append(
-                    replace(found, points=points, cautions=(), headline=place.part == Part.SUMMARY)
-                )
-            appendix |= found.details
+    for place in [place for place in places_of(subject) if place.part != Part.WORKBOOK]:
+        for found in [found for found in place.findings(subject) if found.telling]:
+            points = [*(each for each in found.cautions if each not in warned), *found.points]
+            warned.update(found.cautions)
+            sections.append(replace(found, points=points, cautions=(), headline=place.part == Part.SUMMARY))
     return Report(
         subject.choices.title.strip() or default_title(subject.study.name),
         subtitle(subject),
         sections,
-        {
-            name: table
-            for name, table in (appendix | questionnaire.questionnaire_tables(subject.study)).items()
-            if len(table)
-        },
         warnings,
         made,
         f"{direction(subject.study, subject.aspect)} {how}".lstrip(),
         _answers(subject, sections) if kind.cards else (),
         MEANING * kind.cards,
-        remarks,
+        partial(_working, subject),
         subject.choices.objective,
         subject.choices.omitted,
         [name for name in map(named, subject.study.products.index[:MOST_BOLD]) if len(name) > 1],
     )
+
+
+@one_thread()
+def _working(subject: Subject) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """The tables and the remarks that only the workbook has."""
+    tables, remarks = dict[str, pd.DataFrame](), list(reading_warnings(subject.study))
+    for place in places_of(subject):
+        for found in place.findings(subject):
+            if place.part == Part.WORKBOOK or not found.telling:
+                tables |= found.tables
+                if place.page == "panel" or place.describe in WEIGHING or not found.telling:
+                    remarks.append(found.finding)
+            tables |= found.details
+    tables |= sample.questionnaire_tables(subject.study)
+    return {name: table for name, table in tables.items() if len(table)}, remarks
 
 
 def difference_report(tests: Sequence[DifferenceTest], title: str = "") -> Report:
@@ -117,10 +133,10 @@ def difference_report(tests: Sequence[DifferenceTest], title: str = "") -> Repor
     found, about = list(map(difference.difference, tests)), {"Version": f"Palate {__version__}"}
     tried = f"{counted(sum(test.of for test in tests), 'answer')}. {SIMULATED * tests[0].simulated}".strip()
     topic = found[0].topic if len(found) == 1 else "Difference tests"
-    return Report(title or topic, tried, found, {}, [], about, difference.METHODS)
+    return Report(title or topic, tried, found, [], about, difference.METHODS)
 
 
-def _answers(subject: Subject, sections: Sequence[Finding]) -> list[Line]:
+def _answers(subject: Subject, sections: Sequence[Finding]) -> list[Takeaway]:
     """The Overview's, with what to make first. One that only asks for more data is not for a client."""
     found = sorted(answers(subject), key=lambda answer: answer.question != WHAT)
     # Which assessor is out of line is a remark for the analyst, so the panel's agreement stands for that answer.
@@ -131,12 +147,12 @@ def _answers(subject: Subject, sections: Sequence[Finding]) -> list[Line]:
         for each in found
     ]
     lines = [
-        Line(each.question, each.sentence, each.grade if each.graded else None, each.points, each.badge)
+        Takeaway(each.question, each.sentence, each.grade if each.graded else None, each.points, each.badge)
         for each in found
         if each.answered
     ]
     return lines + [
-        Line(each.topic, each.finding) for each in sections if each.topic in (league.AGAINST, WAVE)
+        Takeaway(each.topic, each.finding) for each in sections if each.topic in (parity.AGAINST, WAVE)
     ]
 
 
@@ -144,3 +160,69 @@ def default_title(name: str) -> str:
     """A file's name as a heading."""
     words = name.replace("_", " ").strip() or name
     return words[:1].upper() + words[1:]
+
+
+def subtitle(subject: Subject) -> str:
+    sentence = kind_in(subject).tested(subject.study, subject.aspect)
+    return f"{sentence} {SIMULATED}" if subject.study.simulated else sentence
+
+
+def direction(study: Study, aspect: str) -> str:
+    """A sentence of the methods, where the best end of the scale is the low one or was only assumed."""
+    if study.descriptive or not (question := study.question(aspect)).best:
+        return ""
+    if question.direction_is_assumed:
+        end = "lower" if question.best == "low" else "higher"
+        return f"Nothing in the file says which end of {aspect} is best: {end} numbers were assumed to mean liked more."
+    turned = question.best == "low" and not question.ranks
+    return f"In the file, the lowest number of {aspect} is the best; here its scale is turned round." * turned
+
+
+def about_data(study: Study, aspect: str, exclusions: Exclusions | None) -> dict[str, str]:
+    """That nothing was left out is said only where the exclusions are known."""
+    gone = " ".join([*in_brief(study.left_out), *(exclusions.describe() if exclusions else ())])
+    counts = study.counts(aspect) | {
+        "attributes": len(study.descriptors),
+        "experts": study.experts["expert"].nunique(),
+    }
+    data = ", ".join(counted(count, name[:-1]) for name, count in counts.items() if count)
+    return (
+        {
+            "Data": f"{study.name}: {data}. {SIMULATED}" if study.simulated else f"{study.name}: {data}.",
+        }
+        | ({"Aspect": aspect} if aspect else {})
+        | ({"Left out": gone or "Nothing"} if gone or exclusions else {})
+    )
+
+
+def about(analysis: Fitted) -> dict[str, str]:
+    settings = analysis.settings
+    return about_data(analysis.study, analysis.aspect, settings.exclusions) | {
+        "Settings": "; ".join(
+            f"{label}: {_worded(getattr(settings, name))}" for name, label in SETTING_NAMES.items()
+        ),
+        "Seed": str(settings.seed),
+        "Version": f"Palate {analysis.version}",
+    }
+
+
+def _worded(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def methods(analysis: Fitted) -> str:
+    working = (
+        "Working groups cut a smooth spread of tastes where that predicts better than one taste for all. "
+    )
+    return (
+        "Ratings are compared only within one person's one session, so harsh and generous raters count "
+        "alike. A pooled model learns one shared taste and each person's departure from it, without filling "
+        f"in any rating. {SEGMENTS_FROM[analysis.settings.method]} "
+        f"{working * analysis.grouped.segmentation.working}The map places people and products so "
+        "that nearer means liked more (Luaces et al.). Reach by top two boxes is counted from the ratings; "
+        "favourites, and what a person did not taste, are worked out over many tastes that their ratings leave "
+        f"plausible. Errors are measured on {analysis.accuracy.held_out} hidden from the "
+        "models. Intervals are 95%, and tests are corrected for their number."
+    )

@@ -28,7 +28,15 @@ CHART_SHARE, GUTTER, LINE_HEIGHT = 0.72, 0.25, 0.36
 
 
 def to_pptx(report: Report, template: Source | None = None) -> bytes:
-    """`template` is the path or the bytes of a .pptx or .potx file, whose look the deck then takes."""
+    """Write a report as a PowerPoint deck, with charts that can be edited.
+
+    Args:
+        report: from `describe`.
+        template: the path or the bytes of a .pptx or .potx file, whose look the deck then takes.
+
+    Returns:
+        The bytes of a .pptx file.
+    """
     look = own_template() if template is None else read_template(template)
     properties = look.deck.core_properties
     properties.title, properties.last_modified_by = printable(report.title, 250), "Palate"

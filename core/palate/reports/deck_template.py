@@ -13,15 +13,17 @@ from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.enum.text import MSO_ANCHOR
 from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.opc.constants import RELATIONSHIP_TYPE as LINK
+from pptx.opc.oxml import serialize_part_xml
+from pptx.opc.package import XmlPart
 from pptx.oxml import parse_xml
-from pptx.oxml.ns import nsdecls
+from pptx.oxml.ns import nsdecls, nsuri
 from pptx.util import Emu, Inches
 
 from palate import limits
 from palate.charts.style import ACCENT
 from palate.errors import InputError
 from palate.reports.deck_charts import FONT, INK, Box, fill
-from palate.reports.deck_parts import keep_look, list_notes_master
 from palate.reports.description import BRAND
 
 WIDTH, HEIGHT, MARGIN = 13.333, 7.5, 0.6
@@ -35,6 +37,13 @@ TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE)
 BODIES = (PP_PLACEHOLDER.OBJECT, PP_PLACEHOLDER.BODY)
 FOOT = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE)
 Source = bytes | str | os.PathLike[str]
+LOOK = (LINK.SLIDE_MASTER, LINK.THEME, LINK.TABLE_STYLES, LINK.FONT, LINK.PRES_PROPS)
+"""What a presentation keeps. Its slides, notes, views, comments and their authors go."""
+CONTENT = (LINK.SLIDE, LINK.NOTES_SLIDE, LINK.COMMENTS, LINK.TAGS, LINK.CUSTOM_XML)
+"""What a master or any other part loses."""
+_LISTS = (
+    "p:notesMasterIdLst | p:handoutMasterIdLst | p:custShowLst | p:extLst/p:ext[*[local-name()='sectionLst']]"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -206,3 +215,37 @@ def _area(layout: Any, size: tuple[float, float]) -> Box:
         left, start, width, room = large[0]
         top, bottom = max(top, start), start + room
     return left, top, width, bottom - top
+
+
+def keep_look(deck: Any) -> None:
+    """Take out the slides, whatever links to one, and the file's properties, which name titles and authors."""
+    for listed in deck.element.xpath(_LISTS):
+        listed.getparent().remove(listed)
+    package = deck.part.package
+    for key in [key for key, link in package._rels.items() if link.reltype != LINK.OFFICE_DOCUMENT]:
+        package.drop_rel(key)
+    _unlink(deck.part, {key for key, link in deck.part.rels.items() if link.reltype not in LOOK})
+    for part in list(package.iter_parts()):
+        _unlink(part, {key for key, link in part.rels.items() if link.reltype in CONTENT})
+
+
+def _unlink(part: Any, keys: set[str]) -> None:
+    """With the elements that refer to these links, as PowerPoint would otherwise offer to repair the file."""
+    if not keys:
+        return
+    root = part._element if isinstance(part, XmlPart) else parse_xml(part.blob)
+    for element in [each for each in root.iter() if each.get(f"{{{nsuri('r')}}}id") in keys]:
+        element.getparent().remove(element)
+    for key in keys:
+        part.rels.pop(key)
+    if not isinstance(part, XmlPart):
+        part.blob = serialize_part_xml(root)
+
+
+def list_notes_master(deck: Any) -> None:
+    """python-pptx adds the notes' master without listing it, for which Keynote is reported to refuse a deck."""
+    for key in [key for key, link in deck.part.rels.items() if link.reltype == LINK.NOTES_MASTER]:
+        listed = (
+            f'<p:notesMasterIdLst {nsdecls("p", "r")}><p:notesMasterId r:id="{key}"/></p:notesMasterIdLst>'
+        )
+        deck.element.xpath("p:sldMasterIdLst")[0].addnext(parse_xml(listed))

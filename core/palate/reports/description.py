@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -18,7 +18,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
-class Line:
+class Takeaway:
     """One answer of a report's summary. Where it has a `grade`, its `badge` gives that with its chance."""
 
     question: str
@@ -33,10 +33,9 @@ class Report:
     """What is handed over.
 
     Attributes:
-        appendix: tables too long to read, which only the workbook holds.
         about: the data, settings, seed and version, by label. With `methods`, it ends every form.
         answers: what every form opens with, the recommendation first. `grades` says what their grades mean.
-        remarks: on the import and the panel. They are for the analyst, so only the workbook has them.
+        working: gives the `appendix` and the `remarks`. Only the workbook has them, so no other form waits for them.
         objective, omitted: the user's own line, and the topics that she left out of the deck.
         names: the products as sentences call them, which a slide sets in bold.
     """
@@ -44,22 +43,31 @@ class Report:
     title: str
     subtitle: str
     sections: Sequence[Finding]
-    appendix: dict[str, pd.DataFrame]
     cautions: Sequence[str]
     about: dict[str, str]
     methods: str
-    answers: Sequence[Line] = ()
+    answers: Sequence[Takeaway] = ()
     grades: str = ""
-    remarks: Sequence[str] = ()
+    working: Callable[[], tuple[dict[str, pd.DataFrame], list[str]]] = lambda: ({}, [])
     objective: str = ""
     omitted: Sequence[str] = ()
     names: Sequence[str] = ()
 
     @property
-    def in_brief(self) -> Sequence[Line]:
+    def appendix(self) -> dict[str, pd.DataFrame]:
+        """Tables too long to read."""
+        return self.working()[0]
+
+    @property
+    def remarks(self) -> list[str]:
+        """On the import and the panel, for the analyst."""
+        return self.working()[1]
+
+    @property
+    def in_brief(self) -> Sequence[Takeaway]:
         """The answers or, without any, the findings that are headlines."""
         return self.answers or [
-            Line(each.topic, each.finding, None, each.points) for each in self.sections if each.headline
+            Takeaway(each.topic, each.finding, None, each.points) for each in self.sections if each.headline
         ]
 
     @property

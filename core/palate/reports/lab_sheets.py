@@ -8,7 +8,7 @@ import pandas as pd
 from palate.insights.panel.experts import FEEDBACK, ExpertCheck
 from palate.insights.panel.report import feedback
 from palate.planning.difference import DifferencePlan
-from palate.planning.servings import Plan
+from palate.planning.servings import ServingPlan
 from palate.reports.description import as_text, flat
 from palate.reports.web_page import render
 from palate.reports.workbook import plain_sheet
@@ -25,12 +25,12 @@ class _Sheet:
     orders: bool = False
 
 
-def answer_workbook(plan: Plan | DifferencePlan) -> bytes:
+def answer_workbook(plan: ServingPlan | DifferencePlan) -> bytes:
     """A row for each serving or taster. Once its answers are filled in, Palate reads it back."""
     return plain_sheet([list(plan.servings.columns), *plan.servings.to_numpy(object).tolist()])
 
 
-def serving_sheet(plan: Plan) -> bytes:
+def serving_sheet(plan: ServingPlan) -> bytes:
     """A web page to print: the kitchen's key and recipes, then each session's orders, in codes alone."""
     tables = {"": plan.codes.set_axis(["Session", "Product", "Code", "Servings"], axis=1)}
     if plan.amounts is not None:

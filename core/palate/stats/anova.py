@@ -1,8 +1,10 @@
 """F tests within groups of rows, whose errors count people. In a balanced design they are the textbook's."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from palate.arrays import Floats, Ints
@@ -41,36 +43,39 @@ def item_test(group: Ints, item: Ints, person: Ints, value: Floats, weight: Floa
     explained = float(fit.effects @ np.bincount(item, fit.weight * centred(group, value, fit.weight)))
     levels = distinct(person, fit.block[item]) if group.any() else 1
     df = min(distinct(person, item) - levels - fit.rank, fit.df)
-    error = (
-        PersonErrors.of(fit, person, df).variance * fit.expected / fit.rank if min(df, fit.rank) > 0 else 0
-    )
+    error = PersonErrors(fit, person, df).variance * fit.expected / fit.rank if min(df, fit.rank) > 0 else 0
     return FTest.of(explained, error, fit.rank, effective_df(df, person, fit.weight))
 
 
 @dataclass(frozen=True, eq=False)
 class PersonErrors:
-    """How far a fit's effects would move with other people.
+    """The errors of a fit's effects, clustered by person. `df` counts people's views of the items, not repeats."""
 
-    Attributes:
-        sandwich: their covariance, clustered by person.
-        variance: one error for all items: the residual mean square or, where people repeat, person by item.
-    """
+    fit: TwoWay
+    person: Ints
+    df: int
 
-    sandwich: Floats
-    variance: float
-
-    @classmethod
-    def of(cls, fit: TwoWay, person: Ints, df: int) -> "PersonErrors":
-        """`df` counts people's views of the items, and not their repeats."""
-        totals = sparse.csr_array((fit.weight * fit.residuals, (fit.item, person)))
-        shares = np.bincount(fit.item, fit.weight) / fit.weight.sum()
+    @cached_property
+    def sandwich(self) -> Floats:
+        """The cluster-robust covariance of the effects (Liang and Zeger 1986)."""
+        fit = self.fit
+        totals = sparse.csr_array((fit.weight * fit.residuals, (fit.item, self.person)))
         # A person's residuals sum to 0 within her own groups, but not in a group of many: take that share out.
-        bread = fit.inverse - (fit.inverse @ shares)[:, None]
-        filled = bread @ (totals @ totals.T).toarray() * (1 + fit.rank / df)
-        nested = distinct(fit.group, person) == fit.group.max() + 1 or len(np.unique(person)) == len(person)
-        if totals.nnz == len(person) and nested:
-            return cls(filled @ bread.T, fit.mean_square)
-        return cls(filled @ bread.T, float(np.trace(filled) - filled.sum(axis=1) @ shares) / fit.expected)
+        bread = fit.inverse - (fit.inverse @ self._shares)[:, None]
+        return bread @ (totals @ totals.T).toarray() @ bread.T * (1 + fit.rank / self.df)
+
+    @cached_property
+    def variance(self) -> float:
+        """One error for all items: the residual mean square or, where people repeat, person by item."""
+        fit, person = self.fit, self.person
+        nested = distinct(fit.group, person) == fit.group.max() + 1 or np.bincount(person).max() == 1
+        if nested and distinct(fit.item, person) == len(person):
+            return fit.mean_square
+        return float(np.vdot(self.sandwich, fit.information)) / fit.expected
+
+    @property
+    def _shares(self) -> Floats:
+        return np.bincount(self.fit.item, self.fit.weight) / self.fit.weight.sum()
 
 
 def effective_df(df: int, person: Ints, weight: Floats) -> int:
@@ -81,13 +86,18 @@ def effective_df(df: int, person: Ints, weight: Floats) -> int:
 
 def distinct(first: Ints, second: Ints) -> int:
     """How many pairs occur."""
-    return len(np.unique(first * (second.max() + 1) + second))
+    return len(pd.unique(first * (second.max() + 1) + second))
 
 
 def beyond(columns: Floats, others: Floats) -> Floats:
     """An orthonormal basis of what `columns` add to `others`. Its width is the term's degrees of freedom."""
-    known = _basis(others, others)
+    known = span(others)
     return _basis(columns - known @ (known.T @ columns), columns)
+
+
+def span(columns: Floats) -> Floats:
+    """An orthonormal basis of the columns."""
+    return _basis(columns, columns)
 
 
 def _basis(columns: Floats, scale: Floats) -> Floats:

@@ -1,14 +1,15 @@
 """Thurstonian models of difference tests (Ennis 1993; Ennis, Ennis, Yip and O'Mahony 1998)."""
 
+from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf, sqrt
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 from scipy.special import ndtr
 
-_Z, _WEIGHTS = special.roots_hermitenorm(80)
+_Z, _WEIGHTS = np.polynomial.hermite_e.hermegauss(80)
 _WEIGHTS = _WEIGHTS / _WEIGHTS.sum()
 LARGEST_D_PRIME = 30
 
@@ -33,11 +34,16 @@ class Protocol:
         """Invert the psychometric function: 0 at guessing or below, and infinite where everyone is right."""
         if share <= self.guess + 1e-9 or share >= 1:
             return inf if share >= 1 else 0.0
-        return float(optimize.brentq(lambda d: self.correct(d) - share, 0, LARGEST_D_PRIME))
+        return inverse(self.correct, share, LARGEST_D_PRIME)
 
     def share_correct(self, distinguishers: float) -> float:
         """The share of right answers, where this share truly tell the products apart and the rest guess."""
         return self.guess + distinguishers * (1 - self.guess)
+
+
+def inverse(rising: Callable[[float], float], value: float, most: float, steps: int = 2**44) -> float:
+    """Where a rising function on [0, most] reaches a value, by bisection. SciPy's solvers are slow to load."""
+    return most / steps * bisect(range(steps), value, key=lambda step: rising(most / steps * step))
 
 
 def _triangle(d: float) -> float:

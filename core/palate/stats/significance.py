@@ -4,7 +4,7 @@ from functools import lru_cache
 from string import ascii_uppercase
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from palate.arrays import Floats, Ints, Mask
 from palate.stats.letters import Letters
@@ -79,6 +79,8 @@ def tukey_threshold(means: int, df: int, level: float = LEVEL) -> float:
     """
     if means < 2 or df < 1:
         return np.inf
+    from scipy import optimize  # slow to load
+
     normal, step = np.linspace(-8, 8, 161, retstep=True)
     density = means * step * np.exp(-(normal**2) / 2) / np.sqrt(2 * np.pi)
     nodes, weights = special.roots_legendre(96)

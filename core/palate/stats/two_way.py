@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components
 
 from palate.arrays import Floats, Ints
@@ -66,7 +66,11 @@ class TwoWay:
         """The items' sum of squares that errors of variance 1 give by themselves. Without weights, it is `rank`."""
         if np.ptp(self.weight) == 0:
             return float(self.rank * self.weight[0])
-        return float(np.vdot(self.unit_covariance, _information(self.group, self.item, self.weight)))
+        return float(np.vdot(self.unit_covariance, self.information))
+
+    @property
+    def information(self) -> Floats:
+        return _information(self.group, self.item, self.weight)
 
     @property
     def mean_square(self) -> float:
@@ -85,7 +89,7 @@ def two_way(group: Ints, item: Ints, value: Floats, weight: Floats | None = None
     block = linked(group, item, int(item.max()) + 1)
     # Adding the projection on the blocks' means makes the information invertible, and comes off exactly.
     level = (block[:, None] == block) / np.bincount(block)[block]
-    inverse = np.linalg.inv(_information(group, item, weight) + level) - level
+    inverse = linalg.inv(_information(group, item, weight) + level, assume_a="pos") - level
     effects = inverse @ np.bincount(item, weight * centred(group, value, weight))
     rank = len(block) - int(block.max()) - 1
     residuals, df = centred(group, value - effects[item], weight), len(value) - int(group.max()) - 1 - rank

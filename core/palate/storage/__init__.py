@@ -16,8 +16,7 @@ from palate.storage.archive import MANIFEST, check_limits, pack, unpack
 from palate.storage.atomic import write_atomically
 from palate.storage.checks import check
 from palate.storage.encoding import Decoder, Encoder
-from palate.storage.plan import KeptPlan
-from palate.storage.project import Project, Work
+from palate.storage.project import KeptPlan, Project, Work
 from palate.storage.versions import current_version, upgraded
 
 __all__ = [

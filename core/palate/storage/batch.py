@@ -1,6 +1,6 @@
 """The files behind a study, with their corrections, so that the study can be changed later."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ from palate.kinds.registry import kind_of
 from palate.reading.corrections import CONTROLS, NONE, OPTIONS, TABLES, Corrections, Role, option_name
 from palate.reading.files.grid import Source
 from palate.reading.study.experts import WHOLE_PANEL
+from palate.reading.study.ids import free_codes
 from palate.reading.study.reading import Reading
 from palate.reading.table.anonymous import plain_codes
 from palate.reading.vocabulary import fold
@@ -33,6 +34,9 @@ OF_THE_STUDY = (
 """These corrections outlive any one file. The rest were made for one, and go with it."""
 CLEAN = {"header_line": 1, "separator": "comma", "decimal": ".", "encoding": "utf_8"}
 LAYOUTS = {"ratings": "long", "products": "product-rows", "experts": "long", "consumers": "consumer-rows"}
+Renames = dict[Role, dict[str, str]]
+"""For consumers and for experts, the study's code for each code that one batch gave on its own."""
+_TABLES = {Role.CONSUMER: "ratings", Role.EXPERT: "experts"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -220,3 +224,45 @@ def _clean_tables(study: Study) -> dict[str, tuple[pd.DataFrame, Mapping[str, st
             },
         )
     return {table: tables[table] for table in TABLES if table in tables}
+
+
+def recoded(batch: Batch, role: Role) -> dict[str, str]:
+    """The code that the batch gave for each id as typed."""
+    plan = batch.reading.plans.get(_TABLES[role])
+    return plan.codes if plan else {}
+
+
+def renames(batches: Sequence[Batch]) -> list[Renames]:
+    """Give codes to each batch's named people. Whoever came before keeps their code; others get a free one."""
+    found: list[Renames] = [{} for _ in batches]
+    for role in _TABLES if len(batches) > 1 else ():
+        known, taken = dict[str, str](), set[str]()
+        for batch, own in zip(batches, found, strict=True):
+            study, codes = batch.reading.require(), recoded(batch, role)
+            ids = set(study.consumers.index if role == Role.CONSUMER else study.experts["expert"])
+            # An earlier session may have kept the names, as the user can ask.
+            earlier = (
+                {fold(each): each for each in sorted(taken)} | known if batch.same_people is not False else {}
+            )
+            first = not taken
+            taken |= ids - set(codes.values())
+            free = free_codes(role, len(ids), set(taken))
+            own[role] = {
+                code: code if first else earlier.pop(fold(typed), "") or next(free)
+                for typed, code in codes.items()
+            }
+            known |= {fold(typed): own[role][code] for typed, code in codes.items()}
+            taken |= set(own[role].values())
+    return [{role: codes for role, codes in own.items() if codes} for own in found]
+
+
+def renamed(study: Study, codes: Renames) -> Study:
+    if not codes:
+        return study
+    consumers, experts = (codes.get(role, {}) for role in _TABLES)
+    return replace(
+        study,
+        ratings=study.ratings.assign(consumer=study.ratings["consumer"].replace(consumers)),
+        consumers=study.consumers.rename(index=consumers),
+        experts=study.experts.assign(expert=study.experts["expert"].replace(experts)),
+    )

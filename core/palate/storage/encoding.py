@@ -17,10 +17,9 @@ import pandas as pd
 from palate.analysis import Analysis
 from palate.models.settings import Settings
 from palate.reading.corrections import Corrections
-from palate.storage.archive import Members
+from palate.storage.archive import Members, read_array, read_table, write_array, write_table
 from palate.storage.batch import Batch
 from palate.storage.checks import check_analysis, check_shapes
-from palate.storage.members import read_array, read_table, write_array, write_table
 from palate.storage.redaction import mark_redacted, redacted
 from palate.storage.results import Results, restored, stored
 from palate.study.exclusions import Exclusions

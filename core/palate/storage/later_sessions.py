@@ -10,8 +10,7 @@ from palate.errors import InputError, counted, listing
 from palate.reading.corrections import Role
 from palate.reading.table.column import unique_names
 from palate.reading.vocabulary import fold
-from palate.storage.batch import Batch
-from palate.storage.recoding import recoded, renamed, renames
+from palate.storage.batch import Batch, recoded, renamed, renames
 from palate.storage.session_checks import already_held, ask_about_people, check_direction, check_scale
 from palate.study.build import assemble
 from palate.study.questionnaire import ANSWERS

@@ -1,7 +1,9 @@
 """Everything that a user has of one study: the data, the settings, and the results so far."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from palate.analysis import Analysis
@@ -16,11 +18,19 @@ from palate.intervals.kept import KeptCurves
 from palate.kinds.registry import kind_of
 from palate.models.fitted import Fitted, Setup
 from palate.models.settings import Settings
+from palate.planning.servings import MOST_PRODUCTS, MOST_SERVINGS, ServingPlan
 from palate.reading.files.grid import Source
 from palate.storage.batch import Batch
-from palate.storage.plan import KeptPlan
-from palate.storage.set_aside import LostNames
 from palate.study.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class LostNames:
+    """Groups whose names fitted none of a later analysis of this aspect, and the notice that said so."""
+
+    aspect: str
+    groups: NamedGroups
+    notice: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +125,47 @@ class Project:
                 "it again."
             )
         return self.analyses[aspect]
+
+
+@dataclass(frozen=True)
+class PlanRequest:
+    """The fields of the Plan page: `products` as typed, and `each` the servings per session."""
+
+    products: str = "6"
+    consumers: int = 60
+    each: int | None = None
+    sessions: int = 1
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class KeptPlan:
+    """The fields of a `ServingPlan`, less the empty column of liking, and what was asked for."""
+
+    request: PlanRequest
+    products: tuple[str, ...]
+    servings: pd.DataFrame
+    amounts: pd.DataFrame | None = None
+
+    @classmethod
+    def of(cls, request: PlanRequest, plan: ServingPlan) -> "KeptPlan":
+        return cls(request, tuple(plan.products), plan.servings.drop(columns="liking"), plan.amounts)
+
+    @cached_property
+    def plan(self) -> ServingPlan:
+        return ServingPlan(list(self.products), self.servings.assign(liking=np.nan), self.amounts)
+
+    def check(self) -> None:
+        """Raises an error if what a file holds is no plan."""
+        served, places = self.servings, self.servings["position"]
+        named = {*served["product"], *([] if self.amounts is None else self.amounts.index)}
+        if (
+            list(served) != ["consumer", "session", "position", "product", "code"]
+            or not len(set(self.products)) == len(self.products) <= MOST_PRODUCTS
+            or not named <= set(self.products)
+            or not 1 <= places.min() <= places.max() <= MOST_SERVINGS
+        ):
+            raise ValueError("the serving plan is damaged")
 
 
 @dataclass(frozen=True)

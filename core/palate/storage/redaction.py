@@ -18,13 +18,12 @@ from palate import limits
 from palate.reading.corrections import TABLES, Corrections, Role, option_name
 from palate.reading.files.grid import Grid, Source
 from palate.reading.roles.personal import anonymous_answers
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.anonymous import holds_contact, is_label, is_plain, plain_codes
 from palate.reading.table.column import Column, determines
 from palate.reading.table.numbers import GAP_MARKS, number
 from palate.reading.vocabulary import fold, kind, summary_label
-from palate.storage.batch import Batch, same_data
-from palate.storage.recoding import Renames, recoded, renamed, renames
+from palate.storage.batch import Batch, Renames, recoded, renamed, renames, same_data
 from palate.study.questionnaire import Measure
 from palate.study.study import Study
 
@@ -132,7 +131,7 @@ def _sources(batch: Batch, codes: Renames) -> dict[str, Source]:
     }
 
 
-def _used_labels(cells: pd.DataFrame, plan: Plan, study: Study) -> pd.DataFrame:
+def _used_labels(cells: pd.DataFrame, plan: TablePlan, study: Study) -> pd.DataFrame:
     """A codebook without the labels of any question that the study does not keep, as they may be people's names."""
     kept = {
         fold(each.typed): each
@@ -160,7 +159,7 @@ def _used_labels(cells: pd.DataFrame, plan: Plan, study: Study) -> pd.DataFrame:
     return cells
 
 
-def _cells(cells: pd.DataFrame, plan: Plan, ids: Mapping[str, str]) -> pd.DataFrame:
+def _cells(cells: pd.DataFrame, plan: TablePlan, ids: Mapping[str, str]) -> pd.DataFrame:
     """With codes for names, and empty but for what is known to be needed or harmless.
 
     Args:
@@ -189,7 +188,7 @@ def _cells(cells: pd.DataFrame, plan: Plan, ids: Mapping[str, str]) -> pd.DataFr
     return pd.DataFrame(result, cells.index, dtype=object)[stays]
 
 
-def _known_texts(plan: Plan) -> Iterator[str]:
+def _known_texts(plan: TablePlan) -> Iterator[str]:
     """What the study is made of; and, of the columns that it leaves out, the codes and shared levels."""
     people, products = plan.groups(*_PEOPLE), plan.groups(Role.PRODUCT)
     for column in plan.table.columns:
@@ -212,7 +211,7 @@ def _known_texts(plan: Plan) -> Iterator[str]:
             yield from anonymous_answers(column, people)
 
 
-def _headings(cells: pd.DataFrame, plan: Plan) -> set[str]:
+def _headings(cells: pd.DataFrame, plan: TablePlan) -> set[str]:
     """Without a note beside the table and, where they name people, without those."""
     table, given = plan.table, set(map(fold, plan.options.role))
     top = cells.loc[table.header_line : table.lines[0] - 1].head(HEADING_ROWS if table.header_line else 0)
@@ -229,7 +228,7 @@ def _headings(cells: pd.DataFrame, plan: Plan) -> set[str]:
     return texts
 
 
-def _place(cells: pd.DataFrame, plan: Plan, column: Column) -> np.ndarray:
+def _place(cells: pd.DataFrame, plan: TablePlan, column: Column) -> np.ndarray:
     """Where a column's values stand, also on lines that were skipped: under its heading, or else beside it."""
     headed = (cells == column.heading).to_numpy() & bool(column.heading)
     own = cells.isin(column.labels).to_numpy()

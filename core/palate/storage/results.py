@@ -17,8 +17,7 @@ from palate.models.held_out_error import Accuracy
 from palate.models.luaces.embedding import Embedding
 from palate.models.pooled.mixture import Mixture
 from palate.models.pooled.model import PooledModel, ProductSpace, tasted_numbers
-from palate.models.pooled.product_kernels import Kernels
-from palate.models.pooled.shared_taste import SharedTaste
+from palate.models.pooled.shared_taste import Kernels, SharedTaste
 from palate.models.pooled.verdict import Verdict
 from palate.models.segmentation import Grouping, Segmentation
 from palate.models.settings import Settings

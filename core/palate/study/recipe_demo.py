@@ -65,7 +65,15 @@ def recipe_study(
     tastings: int = 9,
     misfit: Floats | float = 0,
 ) -> Study:
-    """Each of the people rates 9 of the 27 recipes. They are served in rounds, so all get as many ratings."""
+    """Simulate a tasting of the 27 recipes of a 3³ factorial, in incomplete blocks with equal replication.
+
+    Args:
+        seed: of the serving plan and the ratings.
+        drink: the true response surface; by default `Drink()`.
+        consumers: how many people taste.
+        tastings: how many recipes each of them rates.
+        misfit: by recipe, the lack of fit: liking that the surface does not explain.
+    """
     rng, recipes = np.random.default_rng(seed), factorial_recipes()
     sittings = len(recipes) // tastings
     rounds = [rng.permutation(len(recipes))[: sittings * tastings] for _ in range(-(-consumers // sittings))]

@@ -1,13 +1,18 @@
 """How many judgments a model gets wrong, and how many no single order could get right."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy.special import stdtrit
 
-from palate.arrays import Floats, Ints
+from palate.arrays import Floats, Ints, Mask
 from palate.study.ratings import Judgments, Ratings
+
+Scorer = Callable[[Ints, Ints], Floats]
+"""Consumers and the products beside them, to liking."""
+Trainer = Callable[[Ratings], dict[str, Scorer]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,3 +75,21 @@ def disagreement(better: Ints, worse: Ints) -> tuple[float, float]:
     return float(100 * np.minimum(ahead, times - ahead).sum() / len(key)), float(
         100 * (times == 1).sum() / len(key)
     )
+
+
+def fold_errors(ratings: Ratings, held: Mask, train: Trainer) -> dict[str, PairErrors]:
+    """Count each model's errors on the `held` ratings. Empty where they leave nothing to learn from or to score."""
+    seen, unseen = ratings.where(~held), ratings.where(held)
+    if not (len(seen.judgments) and len(unseen.judgments)):
+        return {}
+    return {
+        name: PairErrors.of(unseen, scorer(unseen.consumer, unseen.product))
+        for name, scorer in train(seen).items()
+    }
+
+
+def summed(folds: Iterable[dict[str, PairErrors]]) -> dict[str, PairErrors]:
+    total: dict[str, PairErrors] = {}
+    for fold in folds:
+        total |= {name: total[name] + errors if name in total else errors for name, errors in fold.items()}
+    return total

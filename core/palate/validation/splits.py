@@ -12,11 +12,19 @@ from palate.study.ratings import Ratings
 FOLDS = 3
 FEWEST_TO_SPLIT = 4
 """A sitting must give two ratings to train on and two to score."""
+ENOUGH_HIDDEN = 9000
+"""So many hidden ratings fix a pair error to about a point."""
 
 
 def random_folds(count: int, folds: int, rng: np.random.Generator) -> Ints:
     """A fold for each of `count` things, evenly and at random."""
     return rng.permutation(count) % folds
+
+
+def enough(folds: list[Mask]) -> list[Mask]:
+    """The first folds, until they have hidden `ENOUGH_HIDDEN` ratings: all of them, but in a very large panel."""
+    before = np.cumsum([0, *map(np.count_nonzero, folds)])
+    return [held for held, hidden in zip(folds, before, strict=False) if hidden < ENOUGH_HIDDEN]
 
 
 def can_hold_out_ratings(ratings: Ratings) -> bool:

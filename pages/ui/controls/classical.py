@@ -1,4 +1,4 @@
-"""The controls of the classical findings: a benchmark, the designed factors, and one product's answers."""
+"""The controls of the classical findings: the letters, a benchmark, the designed factors, and one product's answers."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,8 +14,10 @@ from palate.insights.drivers.part_worths import design_factors
 from palate.insights.drivers.penalties import report as penalties
 from palate.insights.league.parity import against_benchmark, parity_of, tasted_products
 from palate.kinds.findings import places_of
+from palate.stats.letters import CONFIDENCES, PAIR_TESTS
 from palate.study import design
-from ui import show
+from palate.study.study import Study
+from ui import events, show
 from ui.findings import Drawer, Frame
 from ui.state.registry import cached, current
 
@@ -23,6 +25,9 @@ POOLED, SIDE_BY_SIDE, ONE = "All products together", "Product by product", "One 
 MARGIN_HELP = "The largest gap, in rating points, that you would still call equal. Settle it before you look."
 DESIGNED_HELP = (
     "The columns that you set on purpose, rather than measured. Their effects are tested within people."
+)
+CORRECTION_HELP = (
+    "With many attributes, one or two look significant by chance. Untick it to test each by itself."
 )
 
 
@@ -108,3 +113,42 @@ DRAWERS: dict[str, Drawer] = {
 
 def drawers(page: str, subject: Subject) -> dict[str, Drawer]:
     return {place.tab: DRAWERS[place.tab] for place in places_of(subject, page) if place.tab in DRAWERS}
+
+
+def _keep(**changes: Any) -> None:
+    current().update(
+        lambda now: now.describing(replace(now.study, letters=replace(now.study.letters, **changes)))
+    )
+
+
+def control(study: Study, attributes: bool = False) -> None:
+    st.session_state["pair_test"], st.session_state["confidence"] = (
+        study.letters.test,
+        study.letters.confidence,
+    )
+    with st.popover(f"Letters: {study.letters}", key="letters", icon=":material/tune:"):
+        events.watch(
+            st.radio,
+            "Test",
+            PAIR_TESTS,
+            format_func=PAIR_TESTS.get,
+            key="pair_test",
+            take=lambda test: _keep(test=test),
+        )
+        events.watch(
+            st.radio,
+            "Confidence",
+            CONFIDENCES,
+            format_func="{}%".format,
+            key="confidence",
+            take=lambda level: _keep(confidence=level),
+        )
+        if attributes:
+            st.session_state["corrected"] = current().choices.corrected
+            events.watch(
+                st.checkbox,
+                "Correct for the number of attributes",
+                key="corrected",
+                help=CORRECTION_HELP,
+                take=lambda corrected: current().choose(corrected=corrected),
+            )

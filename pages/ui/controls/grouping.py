@@ -1,6 +1,7 @@
 """Choosing and naming the segmentation that drives every page, and comparing it with others."""
 
 from dataclasses import replace
+from itertools import cycle
 from typing import Any
 
 import pandas as pd
@@ -23,14 +24,14 @@ from palate.insights.cluster_tree import (
 from palate.insights.tastes.report import STABILITY, sizes
 from palate.models.fitted import Fitted
 from palate.models.segmentation import LONGEST_NAME
-from palate.models.settings import KERNELS, MOST_GROUPS, SETTINGS
+from palate.models.settings import KERNELS, MOST_GROUPS, SETTINGS, Setting
 from ui import events, show
-from ui.controls import method
 from ui.findings import Frame
 from ui.state import fitting, guard
 from ui.state.registry import cached, current
 
 BY_VERDICT = "As the data suggest"
+LARGEST_IN_A_BROWSER = 2**53 - 1
 
 
 def controls(analysis: Fitted) -> None:
@@ -38,7 +39,7 @@ def controls(analysis: Fitted) -> None:
     st.session_state["method"], st.session_state["groups"] = settings.method, settings.segments or BY_VERDICT
     with st.container(horizontal=True, vertical_alignment="bottom"):
         events.watch(
-            method.widget,
+            widget,
             SETTINGS["method"],
             SETTINGS["method"].default,
             key="method",
@@ -140,3 +141,27 @@ def _overlap(rows: pd.Series, columns: pd.Series, name: str) -> None:
     shared = overlap(rows, columns)
     show.sentence(shared.finding)
     show.table(shared.table, name)
+
+
+def settings_form() -> None:
+    now, chosen = guard.project().settings, {}
+    offered = {name: about for name, about in SETTINGS.items() if not about.grouping}
+    with st.expander("Method settings", icon=":material/tune:"), st.form("settings", border=False):
+        for (name, about), column in zip(offered.items(), cycle(st.columns(3, gap="large"))):
+            with column:
+                chosen[name] = widget(about, getattr(now, name))
+        if st.form_submit_button("Train again", type="primary"):
+            fitting.fit(settings=replace(now, **chosen))
+            st.rerun()
+
+
+def widget(about: Setting, value: Any, **more: Any) -> Any:
+    more["help"] = about.help
+    if about.choices:
+        choices = list(about.choices)
+        return st.selectbox(about.label, choices, choices.index(value), about.choices.__getitem__, **more)
+    if not about.span:
+        return st.checkbox(about.label, value, **more)
+    kind = type(about.default)
+    low, high, value = (kind(min(each, LARGEST_IN_A_BROWSER)) for each in (*about.span, value))
+    return st.number_input(about.label, low, high, value, format="%g" if kind is float else None, **more)

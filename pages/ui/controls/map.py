@@ -1,18 +1,22 @@
-"""The map's controls."""
+"""The map's controls, the room that it is drawn in, and the card that floats over it."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from palate.insights.tastes.preference_map import geometry as reading
+from palate.arrays import Floats
+from palate.findings.finding import Finding
+from palate.insights.tastes.preference_map import geometry
 from palate.insights.tastes.preference_map.chart import ARROWS, IDEALS, LAYERS, SURFACE, map_chart
 from palate.insights.tastes.preference_map.geometry import Cells
 from palate.models.fitted import Fitted
 from palate.study.bands import as_levels
-from ui import show
-from ui.controls import bands
+from ui import events, show
+from ui.controls.profiles import Cuts, choose
 from ui.state.registry import cached
 
 GROUP, NEAR_PEOPLE, NEAR_PRODUCTS = "Group", "Consumers who lie close", "Products that lie close"
@@ -24,6 +28,18 @@ EXPLANATIONS = {
     ARROWS: "An arrow shows the way that something rises among these products; a longer one fits the map better.",
     IDEALS: "A star is the place that a group likes best on average.",
 }
+CSS, SCRIPT = (Path(__file__).with_suffix(kind).read_text("utf-8") for kind in (".css", ".js"))
+FIRST_SIZE = (980, 580)
+"""In pixels, until the browser has measured it: that on a laptop of 1366 × 768."""
+LEAST_SIDE = 200
+CARD = (0.32, 0.55)
+"""About the share of the map's width and height that the card takes."""
+CORNERS = {
+    "top:2.4rem;right:2.2rem": (1, 1),
+    "top:2.4rem;left:.5rem": (0, 1),
+    "bottom:.5rem;right:.5rem": (1, 0),
+    "bottom:.5rem;left:.5rem": (0, 0),
+}
 
 
 @dataclass(frozen=True)
@@ -32,15 +48,15 @@ class View:
 
     parted: str
     factor: str | None
-    cuts: bands.Cuts
+    cuts: Cuts
     colouring: str
     neighbours: int
     layers: tuple[str, ...]
 
     def cells(self, analysis: Fitted) -> Cells | None:
         if self.parted == BY_PRODUCT:
-            return cached(reading.product_cells, analysis)
-        return cached(reading.cells, analysis, self.factor, self.cuts, True) if self.factor else None
+            return cached(geometry.product_cells, analysis)
+        return cached(geometry.cells, analysis, self.factor, self.cuts, True) if self.factor else None
 
     def chart(self, analysis: Fitted, width: int, height: int) -> go.Figure:
         return map_chart(analysis, *self.colours(analysis), self.cells(analysis), self.layers, height, width)
@@ -48,9 +64,9 @@ class View:
     def colours(self, analysis: Fitted) -> tuple[pd.Series | None, pd.Series | None]:
         """What people, and what products, are coloured by."""
         if self.colouring == NEAR_PRODUCTS:
-            return None, cached(reading.neighbours, analysis, "product", self.neighbours)
+            return None, cached(geometry.neighbours, analysis, "product", self.neighbours)
         if self.colouring == NEAR_PEOPLE:
-            return cached(reading.neighbours, analysis, "consumer", self.neighbours), None
+            return cached(geometry.neighbours, analysis, "consumer", self.neighbours), None
         column = _demographics(analysis).get(self.colouring)
         return None if column is None else as_levels(analysis.study.consumers[column]), None
 
@@ -59,9 +75,9 @@ def _demographics(analysis: Fitted) -> dict[str, str]:
     return {f"Consumers' {name}": name for name in analysis.study.consumers.columns}
 
 
-def _cells(analysis: Fitted) -> tuple[str, str | None, bands.Cuts]:
+def _cells(analysis: Fitted) -> tuple[str, str | None, Cuts]:
     """The keys hold the first choice, so that another study starts from its own."""
-    first = cached(reading.telling_factor, analysis)
+    first = cached(geometry.telling_factor, analysis)
     possible = {
         BY_PRODUCT: analysis.ratings.tasted.sum() <= MOST_PRODUCT_CELLS or not first,
         BY_FACTOR: analysis.study.description.notna().any(axis=None),
@@ -80,7 +96,7 @@ def _cells(analysis: Fitted) -> tuple[str, str | None, bands.Cuts]:
         return parted, None, None
     if first:
         st.session_state.setdefault(key, first)
-    return parted, *bands.choose(analysis, "Cells for", key)
+    return parted, *choose(analysis, "Cells for", key)
 
 
 def view(analysis: Fitted) -> View:
@@ -95,3 +111,48 @@ def view(analysis: Fitted) -> View:
         if st.checkbox(layer, layer == ARROWS, key=layer, help=EXPLANATIONS[layer], persist_state="session")
     )
     return View(cells, factor, cuts, colouring, count, layers)
+
+
+def size() -> tuple[int, int]:
+    width, height = st.session_state.get("map_size", FIRST_SIZE)
+    return max(width, LEAST_SIDE), max(height, LEAST_SIDE)
+
+
+def fit_to_window() -> None:
+    """For the containers with the keys `screen` and, within it, `stage`."""
+
+    def remember(stage: dict[str, list[int]]) -> None:
+        st.session_state["map_size"] = stage.get("size") or size()
+
+    script = st.components.v2.component("map_stage", js=SCRIPT)
+    script(
+        key="map_stage",
+        data=st.session_state.get("map_size", FIRST_SIZE),
+        on_size_change=events.reading("map_stage", remember),
+    )
+
+
+def style() -> None:
+    st.html(f"<style>{CSS}</style>")
+
+
+def chart_name(factor: str | None) -> str:
+    """It changes when the card is closed, which gives a chart with nothing selected. Files drop the spaces."""
+    return (f"map by {factor}" if factor else "map") + " " * int(st.session_state.get("map_closed", 0))
+
+
+def emptiest_corner(figure: go.Figure, places: Floats) -> str:
+    """Where the card hides fewest of these places on a map, as CSS."""
+    low, high = np.array([figure.layout.xaxis.range, figure.layout.yaxis.range]).T
+    shares = (places - low) / (high - low)
+    return min(CORNERS, key=lambda css: (np.abs(shares - CORNERS[css]) < CARD).all(axis=1).sum())
+
+
+def card(selected: Finding, corner: str) -> None:
+    st.html(f"<style>.st-key-stage [data-testid=stLayoutWrapper]:has(> .st-key-card){{{corner}}}</style>")
+    with st.container(key="card", border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(f"**{show.text(selected.finding)}**", width="stretch")
+            closed = {"map_closed": st.session_state.get("map_closed", 0) + 1}
+            st.button("Close", type="tertiary", on_click=st.session_state.update, args=(closed,))
+        show.bullets(selected.points)

@@ -18,7 +18,7 @@ from palate.study.study import Study
 from ui import findings, show
 from ui.controls.grouping import regroup
 from ui.findings import Frame
-from ui.importing import answering
+from ui.importing import notes
 from ui.state.registry import cached, current
 
 
@@ -68,7 +68,7 @@ def new_people(subject: Subject) -> None:
     if upload is None:
         return
     sources = {"ratings": Source(upload.name, upload.getvalue())}
-    reading = answering.settled(
+    reading = notes.settled(
         upload.file_id, lambda given: interpret_later(subject.study, sources, given, subject.aspect)
     )
     if reading is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -11,10 +12,13 @@ from palate.findings.subject import Subject
 from palate.insights.next_panel import report as next_panel
 from palate.insights.next_panel.power import driver_power, segment_power
 from palate.kinds.findings import why_not
+from palate.planning.difference import difference_plan
 from palate.planning.panel_size import panel_size, spread_of
 from palate.planning.servings import MOST_CONSUMERS
 from palate.progress import Progress
-from palate.storage.plan import PlanRequest
+from palate.reports.lab_sheets import answer_workbook, difference_sheet
+from palate.stats.discrimination import PROTOCOLS
+from palate.storage.project import PlanRequest
 from ui import findings, show
 from ui.findings import Frame
 from ui.state import guard, jobs
@@ -33,6 +37,7 @@ OTHER_KIND = (
     "and one product for each person need more people."
 )
 QUESTIONS = {"The drivers": driver_power, "The segments": segment_power}
+AIMS = {False: "That they differ", True: "That they are similar enough"}
 
 
 def field(
@@ -165,3 +170,49 @@ def power() -> None:
             "and counts how often they settle the question. It can take a minute."
         )
         st.button("Simulate larger panels", type="primary", on_click=jobs.start, args=(SIMULATION, simulate))
+
+
+def draw() -> None:
+    frame = Frame(0.3)
+    with frame.side:
+        test = field(
+            st.selectbox,
+            "Test",
+            "test",
+            "triangle",
+            PROTOCOLS,
+            format_func=lambda name: PROTOCOLS[name].title,
+        )
+        similarity = field(st.radio, "To show", "similarity", False, AIMS, format_func=AIMS.__getitem__)
+        share = field(st.number_input, "People who tell them apart (%)", "share", 30, 5, 95, step=5)
+        seed = field(
+            st.number_input, "Set of codes", "codes", 0, 0, help="The same number gives the same sheet again."
+        )
+    plan = cached(difference_plan, test, share, similarity, seed)
+    with frame.top:
+        show.finding(plan.finding)
+    with frame.picture:
+        with st.container(horizontal=True):
+            sheet, workbook = partial(difference_sheet, plan), partial(answer_workbook, plan)
+            st.download_button(
+                "Serving sheet to print",
+                sheet,
+                f"{test}-sheet.html",
+                on_click="ignore",
+                icon=":material/print:",
+            )
+            st.download_button(
+                "Workbook for the answers",
+                workbook,
+                f"{test}-answers.xlsx",
+                on_click="ignore",
+                icon=":material/table:",
+            )
+        show.caption("Type each taster's answer into the workbook, and open it on the Difference page.")
+        show.table(plan.servings.drop(columns=["test", "answer"]), "difference servings", height=300)
+
+
+def planned_limit() -> float | None:
+    """That of a test of similarity, if one was planned."""
+    planned = current().kept.get("plan", {})
+    return float(planned["share"]) if planned.get("similarity") else None

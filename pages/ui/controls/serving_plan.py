@@ -10,7 +10,7 @@ from palate.insights.next_panel import report as next_panel
 from palate.planning.servings import MOST_CONSUMERS, MOST_SERVINGS, serving_plan, typed_products
 from palate.progress import Progress, silent
 from palate.reports.lab_sheets import answer_workbook, serving_sheet
-from palate.storage.plan import KeptPlan, PlanRequest
+from palate.storage.project import KeptPlan, PlanRequest
 from ui import show
 from ui.controls.plan import AMOUNTS, field
 from ui.findings import Frame

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from palate.errors import InputError, listing
-from palate.intervals.classifier import MOST_LABELS, NAMES, Settings
+from palate.intervals.classifier import MOST_LABELS, NAMES, Method
 from palate.intervals.demo import demo_curves
 from palate.kinds.reader import interpret
 from palate.reading.corrections import Corrections
@@ -91,7 +91,7 @@ def settings(work: CurveWork, ready: bool) -> None:
             help="Similarity then depends on the unit of measurement and on the curves' lengths.",
         )
         if st.form_submit_button("Apply", disabled=not ready):
-            work.classify(Settings(method, labels, neighbours, round(lam, 2), not paper, not paper))
+            work.classify(Method(method, labels, neighbours, round(lam, 2), not paper, not paper))
             st.rerun()
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from palate.errors import InputError
 from palate.intervals.classification import Classification, classify_curves
-from palate.intervals.classifier import DEFAULTS, Settings
+from palate.intervals.classifier import DEFAULTS, Method
 from palate.intervals.curves import Curves
 from palate.intervals.demo import demo_curves
 from palate.intervals.experiments import Experiments, run_experiments
@@ -42,7 +42,7 @@ def _read(file: CurveFile, training: CurveFile | None) -> Curves:
 
 
 @dataclass(frozen=True)
-class Inputs:
+class CurveFiles:
     train: CurveFile | None = None
     test: CurveFile | None = None
     demo: bool = False
@@ -65,16 +65,16 @@ class CurveWork:
     """Results are filed under what they were made from, so none is ever shown for other files or settings,
     and taking back a wrong upload brings the earlier ones back."""
 
-    inputs: Inputs = field(default_factory=Inputs)
-    settings: Settings = DEFAULTS
-    results: dict[tuple[Inputs, Settings], Classification] = field(default_factory=dict)
-    comparisons: dict[Inputs, Experiments] = field(default_factory=dict)
+    inputs: CurveFiles = field(default_factory=CurveFiles)
+    settings: Method = DEFAULTS
+    results: dict[tuple[CurveFiles, Method], Classification] = field(default_factory=dict)
+    comparisons: dict[CurveFiles, Experiments] = field(default_factory=dict)
 
     @classmethod
     def restored(cls, kept: KeptCurves) -> "CurveWork":
         """Its results are worked out again, in the background."""
         train, test = (CurveFile(each, AS_KEPT) if each else None for each in (kept.train, kept.test))
-        work = cls(Inputs(train, test, kept.demo), kept.settings)
+        work = cls(CurveFiles(train, test, kept.demo), kept.settings)
         if kept.classified:
             work._classify()
         if kept.draws:
@@ -89,7 +89,7 @@ class CurveWork:
     def experiments(self) -> Experiments | None:
         return self.comparisons.get(self.inputs)
 
-    def use(self, inputs: Inputs) -> None:
+    def use(self, inputs: CurveFiles) -> None:
         jobs.cancel(CLASSIFYING)
         jobs.cancel(COMPARING)
         self.inputs = inputs
@@ -102,10 +102,10 @@ class CurveWork:
             )
 
     def open_demo(self) -> None:
-        self.use(Inputs(demo=True))
+        self.use(CurveFiles(demo=True))
         self.classify()
 
-    def classify(self, settings: Settings | None = None) -> None:
+    def classify(self, settings: Method | None = None) -> None:
         jobs.cancel(CLASSIFYING)
         self.settings = settings or self.settings
         _keep(settings=self.settings, classified=True)
@@ -120,7 +120,7 @@ class CurveWork:
             task = partial(classify_curves, *self.inputs.read(), self.settings)
             _start(CLASSIFYING, task, self.results, (self.inputs, self.settings))
 
-    def _compare(self, draws: int, base: Settings) -> None:
+    def _compare(self, draws: int, base: Method) -> None:
         task = partial(run_experiments, *self.inputs.read(), draws, base=base)
         _start(COMPARING, task, self.comparisons, self.inputs)
 

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from palate.findings.phrasing import named
-from palate.insights import sample as questionnaire
+from palate.insights import sample
 from palate.insights.liking import liking
 from palate.study.questionnaire import ANSWERS, ASPECTS, Question
 from palate.study.study import Study
@@ -37,7 +37,7 @@ def assumed_direction(work: Import, study: Study, aspect: str) -> None:
 def draw(work: Import, study: Study) -> None:
     if answers := study.questionnaire.measuring(*ANSWERS):
         show.heading("What the answers mean")
-        show.table(questionnaire.meanings(answers).set_index("Question"), "Questionnaire")
+        show.table(sample.meanings(answers).set_index("Question"), "Questionnaire")
     with st.container(horizontal=True):
         for question in study.questionnaire.measuring(*ASPECTS)[:MOST_TURNED]:
             _direction(work, question)
@@ -59,4 +59,4 @@ def _direction(work: Import, question: Question) -> None:
 def left_out(study: Study) -> None:
     if study.left_out:
         with st.expander(f"Left out ({len(study.left_out):,})", icon=":material/visibility_off:"):
-            show.table(questionnaire.left_out(study.left_out).set_index("What"), "Left out")
+            show.table(sample.left_out(study.left_out).set_index("What"), "Left out")

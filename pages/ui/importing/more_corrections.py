@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from palate.reading.corrections import CONTROLS, NONE, Role, split_scale
-from palate.reading.roles.levels import MOST_LEVELS
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.answers import MOST_COMPARED_LEVELS
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study.reading import Reading
 from palate.reading.table.worded_scales import NINE_POINTS
 from palate.study.study import Study, is_factor
@@ -50,7 +50,7 @@ def draw(controls: Controls, reading: Reading) -> None:
         controls.pair("rename_level", levels, "Becomes the level")
 
 
-def _ratings(controls: Controls, plan: Plan, study: Study | None) -> None:
+def _ratings(controls: Controls, plan: TablePlan, study: Study | None) -> None:
     aspects = [column.name for column in plan.having(Role.RATING)]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if study:
@@ -100,10 +100,12 @@ def _scale(controls: Controls, aspects: list[str], scales: Mapping[str, Sequence
             st.rerun()
 
 
-def _answers(plan: Plan) -> list[str]:
+def _answers(plan: TablePlan) -> list[str]:
     """The texts of the columns that have few, words before numbers."""
     columns = [column for column, role in plan.roles.items() if role in ANSWER_ROLES]
-    texts = {text for column in columns if len(column.labels) <= MOST_LEVELS for text in column.labels}
+    texts = {
+        text for column in columns if len(column.labels) <= MOST_COMPARED_LEVELS for text in column.labels
+    }
     return sorted(texts, key=lambda text: (text[0].isdigit(), len(text) if text[0].isdigit() else 0, text))
 
 
@@ -118,6 +120,6 @@ def _levels(study: Study, table: str) -> dict[str, str]:
         for frame in frames.get(table, [study.products])
         for name, column in frame.items()
         if is_factor(column)
-        for each in sorted(column.dropna().unique())[:MOST_LEVELS]
+        for each in sorted(column.dropna().unique())[:MOST_COMPARED_LEVELS]
         for level in [f"{each:g}" if isinstance(each, float) else each]
     }

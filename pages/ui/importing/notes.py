@@ -1,12 +1,13 @@
 """What the reader has to say: refusals, questions, warnings and guesses, each with its remedies as buttons."""
 
 from collections.abc import Callable, Mapping
+from functools import reduce
 from typing import Any
 
 import streamlit as st
 
 from palate.commands.study_options import command_for
-from palate.reading.corrections import CONTROLS, OPTIONS, option_name, typed
+from palate.reading.corrections import CONTROLS, OPTIONS, Corrections, option_name, typed
 from palate.reading.notes import Note
 from palate.reading.study.matching import Match
 from palate.reading.study.reading import Reading
@@ -173,3 +174,16 @@ def _change_pair(work: Import, match: Match) -> None:
             kept = {each: to for each, to in given.items() if not (each in match.pairs and to == new)}
             work.change({option: kept | {old: new}})
             st.rerun()
+
+
+def settled(key: str, read: Callable[[Corrections], Reading]) -> Reading | None:
+    """The reading under the answers so far, once nothing blocks it. `key` names the upload."""
+    answers = st.session_state.setdefault(f"answers on {key}", [])
+    reading = read(reduce(lambda so_far, more: so_far.plus(**more), answers, Corrections()))
+    if reading.refusal and not reading.refusal.choices:
+        show.error(reading.refusal.sentence)
+    for number, note in enumerate(note for note in reading.questions if note.blocking):
+        question(note, f"{key}_{len(answers)}_{number}", answers.append)
+    if answers and not reading.settled:
+        st.button("Take back my answers", f"afresh_{key}", on_click=answers.clear, type="tertiary")
+    return reading if reading.settled else None

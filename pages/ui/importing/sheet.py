@@ -9,7 +9,7 @@ from palate.errors import counted
 from palate.reading.corrections import Role
 from palate.reading.files.grid import Grid
 from palate.reading.pointing import EACH_ROW, HEADINGS, Pointed, as_liking
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import letter
 from palate.study.study import Study
 from ui import events, show
@@ -26,7 +26,7 @@ PICTURES = {
 }
 
 
-def marked(grid: Grid, plan: Plan | None) -> None:
+def marked(grid: Grid, plan: TablePlan | None) -> None:
     """Its first and last lines. Those that are not data are grey."""
     cells = grid.cells.iloc[:, : show.MOST_COLUMNS]
     cells = pd.concat([cells.iloc[:PREVIEW_ROWS], cells.iloc[PREVIEW_ROWS:].tail(LAST_ROWS)])
@@ -60,7 +60,7 @@ def gist(study: Study) -> None:
     st.dataframe(means.round(2).head(show.MOST_ROWS), height=HEIGHT)
 
 
-def questions(work: Import, plan: Plan, study: Study | None) -> None:
+def questions(work: Import, plan: TablePlan, study: Study | None) -> None:
     now, names = Pointed.of(plan), [column.name for column in plan.table.columns][: show.MOST_ROWS]
     people, answers = (
         [*names, EACH_ROW, HEADINGS],
@@ -98,7 +98,7 @@ def questions(work: Import, plan: Plan, study: Study | None) -> None:
     )
 
 
-def layouts(work: Import, plan: Plan) -> None:
+def layouts(work: Import, plan: TablePlan) -> None:
     """A small picture of each common layout, to choose by."""
     for (layout, (title, picture)), place in zip(PICTURES.items(), st.columns(len(PICTURES)), strict=True):
         with place.container(gap="xsmall"):

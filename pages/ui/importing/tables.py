@@ -9,7 +9,7 @@ from palate.kinds.registry import KINDS, LIKING
 from palate.kinds.unanalysed import Unanalysed
 from palate.reading.corrections import CONTROLS, LAYOUTS, ROLES, TABLE_LAYOUTS
 from palate.reading.files.grid import ENCODINGS, SEPARATORS, Grid
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study.reading import Reading
 from palate.reading.table.column import Column
 from palate.study.study import KEYS, Study
@@ -103,7 +103,7 @@ def _file_controls(controls: Controls, grids: list[Grid]) -> None:
     controls.one("encoding", ENCODINGS, encoding, 190)
 
 
-def _table_controls(controls: Controls, plan: Plan) -> None:
+def _table_controls(controls: Controls, plan: TablePlan) -> None:
     line, none = int(plan.table.header_line), "0 if there are no headings."
     controls.widget("header_line", st.number_input, 0, value=line, width=150, help=none)
     last, to_end = plan.options.last_line, "The end"
@@ -112,7 +112,7 @@ def _table_controls(controls: Controls, plan: Plan) -> None:
     controls.one("layout", {name: LAYOUTS[name] for name in TABLE_LAYOUTS[controls.table]}, plan.layout, 380)
 
 
-def _roles(work: Import, table: str, plan: Plan) -> None:
+def _roles(work: Import, table: str, plan: TablePlan) -> None:
     shown = plan.shown()
     with st.container(horizontal=True):
         for column, role in shown[:MOST_CONTROLS]:

@@ -13,7 +13,7 @@ from palate.memo import Remembering
 from palate.storage import Project, Work
 from palate.storage.autosave import Autosave
 from palate.storage.library import OWN_SHELF, Opened, new_key
-from palate.storage.plan import KeptPlan
+from palate.storage.project import KeptPlan
 from ui.state import hosting, tab
 from ui.state.background import Job
 

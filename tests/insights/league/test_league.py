@@ -9,8 +9,7 @@ from palate.insights.league.report import league
 from palate.insights.league.statistics import plain_means
 from palate.stats.significance import margin, told_apart
 from palate.stats.two_way import two_way
-from palate.study.blocks import blocks
-from palate.study.ratings import Ratings
+from palate.study.ratings import Ratings, blocks
 from tests.panels import as_often_as_stated, long, public, study_of
 
 SESSIONS = ("consumer", "session", "product")

@@ -8,7 +8,7 @@ from palate.insights.next_panel import power
 from palate.insights.next_panel.power import PEOPLE, PROBABILITY, PRODUCTS, Crowd
 from palate.insights.next_panel.report import power_to_settle, prototypes_of
 from palate.study.everyday import TRAITS, everyday
-from palate.study.scale_use import normalised
+from palate.study.ratings import normalised
 
 
 @pytest.fixture(scope="module")

@@ -2,8 +2,7 @@ import numpy as np
 
 from palate.models.pooled.missed_tastes import missed_tastes
 from palate.stats.anova import contrasts
-from palate.study.ratings import Ratings
-from palate.study.scale_use import normalised
+from palate.study.ratings import Ratings, normalised
 
 
 def missed(gap, people=100, products=8, seed=0):

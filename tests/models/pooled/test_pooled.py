@@ -9,8 +9,8 @@ from sklearn.metrics import adjusted_rand_score
 import palate
 from benchmarks import panels
 from benchmarks.measures import model_errors
-from palate.models.pooled.mixture import Evidence, Mixture, Posterior
-from palate.study.scale_use import normalised
+from palate.models.pooled.mixture import Likelihood, Mixture, Posterior
+from palate.study.ratings import normalised
 from tests.panels import study_of
 
 
@@ -18,7 +18,7 @@ def test_the_posterior_is_that_of_the_dense_gaussian_formulas():
     rng = np.random.default_rng(0)
     design, z, noise = rng.normal(size=(6, 3)), rng.normal(size=6), 0.4
     mixture = Mixture(np.array([0.3, 0.7]), rng.normal(size=(2, 3)), np.cov(rng.normal(size=(3, 9))))
-    posterior = Posterior(Evidence((design.T @ design / noise)[None], (z @ design / noise)[None]), mixture)
+    posterior = Posterior(Likelihood((design.T @ design / noise)[None], (z @ design / noise)[None]), mixture)
     covariance = design @ mixture.within @ design.T + noise * np.eye(6)
     joint = np.log(mixture.shares) + [
         multivariate_normal.logpdf(z, design @ centre, covariance) for centre in mixture.centres

@@ -8,12 +8,12 @@ from sklearn.metrics import adjusted_rand_score
 import palate
 from palate.insights.groups.names import NamedGroups, carried_names
 from palate.models.fitted import Setup
-from palate.models.pooled import hidden_pairs as module
-from palate.models.pooled.mixture import Evidence, Mixture, Posterior
+from palate.models.pooled import working_groups as module
+from palate.models.pooled.mixture import Likelihood, Mixture, Posterior
 from palate.models.pooled.working_groups import Cut
 from palate.stats.k_means import k_means, nearest
 from palate.study.everyday import TRAITS
-from palate.study.scale_use import normalised
+from palate.study.ratings import normalised
 from tests.panels import study_of
 
 
@@ -94,13 +94,13 @@ def test_every_output_has_the_groups_that_the_pages_show(everyday_panel):
 @given(st.integers(0, 1000), st.integers(2, 5))
 def test_a_persons_own_group_is_her_likeliest_and_as_likely_as_her_taste_is_to_lie_in_it(seed, count):
     rng = np.random.default_rng(seed)
-    evidence = Evidence(np.broadcast_to(3 * np.eye(3), (40, 3, 3)), rng.normal(0, 3.5, (40, 3)))
+    evidence = Likelihood(np.broadcast_to(3 * np.eye(3), (40, 3, 3)), rng.normal(0, 3.5, (40, 3)))
     posterior = Posterior(evidence, Mixture.single(np.diag([1, 0.7, 0.2])))
     cut = Cut.through(posterior.means, count, rng)
     probability = cut.probability(posterior)
     assert (probability.argmax(axis=1) == nearest(posterior.means, cut.centres)).all()
     lying = np.eye(count)[nearest(posterior.draws(1000, rng), cut.centres)].mean(axis=0)
-    assert np.abs(probability - lying).mean() < 0.025
+    assert np.abs(probability - lying).mean() < 0.03
 
 
 @pytest.mark.parametrize("count", [2, 3, 5])

@@ -17,8 +17,7 @@ from palate.models.training import Training
 from palate.progress import Progress, silent
 from palate.study.ratings import Ratings
 from palate.study.study import Study
-from palate.validation.held_out import Scorer, fold_errors, summed
-from palate.validation.scores import PairErrors
+from palate.validation.scores import PairErrors, Scorer, fold_errors, summed
 from palate.validation.splits import (
     can_hold_out_ratings,
     consumer_folds,

@@ -1,12 +1,12 @@
 """Can people tell the two products apart, and are they similar enough?"""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from palate.charts.shapes import Bars, Series
-from palate.charts.style import ACCENT
 from palate.findings.finding import Finding, non_empty
 from palate.findings.phrasing import p_words
 from palate.insights.difference.statistics import DifferenceTest
@@ -83,8 +83,29 @@ def _repeats(test: DifferenceTest) -> str | None:
     )
 
 
+def in_words(test: DifferenceTest) -> Finding:
+    """The finding without its chart and table."""
+    sentence, *points = _sentences(test)
+    low, high = map(test.protocol.d_prime, test.share_bounds(test.level))
+    size = f"d′ is {_size(test.d_prime)} ({1 - 2 * test.level:.0%}: {_size(low)} to {_size(high)})."
+    return Finding(
+        f"{test.protocol.title} test" + f" of {test.name}" * bool(test.name),
+        sentence,
+        non_empty(*points, size * (not test.below_guessing), _repeats(test)),
+        [
+            "d′ is the size of the difference, in units of the noise of perception. About 1 is just noticeable.",
+            *[ONE_SIDED] * (test.limit is not None),
+        ],
+    )
+
+
 def difference(test: DifferenceTest) -> Finding:
-    (sentence, *points), protocol, bounds = _sentences(test), test.protocol, test.share_bounds(test.level)
+    import pandas as pd  # these take longer to load than the command takes to answer in words
+
+    from palate.charts.shapes import Bars, Series
+    from palate.charts.style import ACCENT
+
+    protocol, bounds = test.protocol, test.share_bounds(test.level)
     (low, high), (told, fewest, most) = map(protocol.d_prime, bounds), test.distinguishers
     right, confidence = 100 * np.array([test.correct / test.of, *bounds]), f"{1 - 2 * test.level:.0%}"
     rows = {"Guessing": [100 * protocol.guess, np.nan, np.nan], "This test": list(right)}
@@ -103,19 +124,25 @@ def difference(test: DifferenceTest) -> Finding:
         .T.replace(np.inf, np.nan)
         .rename_axis("Figure")
     )
-    return Finding(
-        f"{protocol.title} test" + f" of {test.name}" * bool(test.name),
-        sentence,
-        non_empty(
-            *points,
-            f"d′ is {_size(test.d_prime)} ({confidence}: {_size(low)} to {_size(high)})."
-            * (not test.below_guessing),
-            _repeats(test),
-        ),
-        [
-            "d′ is the size of the difference, in units of the noise of perception. About 1 is just noticeable.",
-            *[ONE_SIDED] * (test.limit is not None),
-        ],
-        sketch=Bars(list(rows), [series], "Right answers (%)", "", limits=(0, 100), percents=True),
-        tables={"Difference test": table},
-    )
+    sketch = Bars(list(rows), [series], "Right answers (%)", "", limits=(0, 100), percents=True)
+    return replace(in_words(test), sketch=sketch, tables={"Difference test": table})
+
+
+def summary(tests: Sequence[DifferenceTest]) -> dict[str, Any]:
+    """What `palate difference --json` prints."""
+    entries = []
+    for test, found in zip(tests, map(in_words, tests), strict=True):
+        d_prime, *interval = (
+            None if math.isinf(each) else each for each in (test.d_prime, *test.d_prime_interval)
+        )
+        entries.append(
+            {name: getattr(test, name) for name in ("name", "test", "correct", "of", "people", "p_similar")}
+            | {"p": test.p_value, "d_prime": d_prime, "d_prime_interval": interval}
+            | {"finding": found.finding, "points": found.points}
+        )
+    return one_or_several(entries)
+
+
+def one_or_several(entries: list[dict[str, Any]]) -> dict[str, Any]:
+    """Several comparisons are never pooled, so they have no figures of their own beside `tests`."""
+    return (entries[0] if len(entries) == 1 else {}) | {"tests": entries}

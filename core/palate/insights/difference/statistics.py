@@ -1,16 +1,18 @@
 """A difference test: can people tell two products apart, and are they similar enough?"""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-import pandas as pd
-from scipy import optimize, special
+from scipy import special
 
 from palate import limits
 from palate.errors import InputError, listing
-from palate.stats.discrimination import PROTOCOLS, Protocol, at_least, at_most, overdispersion
+from palate.stats.discrimination import PROTOCOLS, Protocol, at_least, at_most, inverse, overdispersion
 from palate.stats.significance import LEVEL, exact_interval
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class DifferenceTest:
             raise InputError("The limit is a percent of people, between 0 and 100, such as 30.")
 
     @classmethod
-    def from_answers(cls, test: str, answers: pd.DataFrame, limit: float | None = None) -> Self:
+    def from_answers(cls, test: str, answers: "pd.DataFrame", limit: float | None = None) -> Self:
         """Count a test from a row per answer, with `correct` as 1 or 0, and the `taster` where known."""
         if "taster" not in answers:
             return cls(test, int(answers["correct"].sum()), len(answers), limit=limit)
@@ -82,7 +84,7 @@ class DifferenceTest:
         """Of the share of right answers: Clopper and Pearson's, or higher where `_p_under` cannot rule that out."""
         low, high = exact_interval(self.correct / self.dispersion, self.of / self.dispersion, 2 * level)
         if (self.people or self.of) < self.of and self._p_under(0) > level > self._p_under(1):
-            most = optimize.brentq(lambda share: self._p_under(share) - level, 0, 1)
+            most = inverse(lambda share: -self._p_under(share), -level, 1)
             high = max(high, self.protocol.share_correct(most))
         return low, high
 
@@ -135,6 +137,8 @@ class DifferenceTest:
 
 def demo() -> DifferenceTest:
     """A simulated triangle test: 36 people answer twice, on products that lie a d′ of 1 apart."""
+    import pandas as pd
+
     right = np.random.default_rng(0).random(72) < PROTOCOLS["triangle"].correct(1)
     test = DifferenceTest.from_answers(
         "triangle", pd.DataFrame({"taster": np.arange(72) // 2, "correct": right}), 30

@@ -7,22 +7,21 @@ and their pairs explain, it is also tested against those differences, and the we
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import solve_triangular
+from scipy import linalg
 
 from palate.arrays import Floats, Ints
 from palate.errors import InputError
 from palate.findings.grades import probability_of_effect
-from palate.insights.adjusted_means import Covariance
 from palate.insights.drivers.families import as_steps
 from palate.insights.liking import Liking, liking
 from palate.memo import once
-from palate.stats.anova import FTest, beyond, contrasts
+from palate.stats.anova import FTest, beyond, contrasts, span
 from palate.stats.significance import holm, margin
 from palate.study.design import MOST_LEVELS, confounded, design_table, designed_factors
 from palate.study.study import Study
@@ -74,7 +73,7 @@ def design_of(study: Study, aspect: str) -> Design | None:
                 f'"{name}" cannot be a designed factor: that takes 2 to {MOST_LEVELS} levels among the rated '
                 f"products, and it has {count:,}. Unmark it."
             )
-    table = table[table.index.isin(study.rated(aspect)["product"])]
+    table = table[table.index.isin(study.products.index[study.coded(aspect).tasted])]
     levels, codes, steps = {}, {}, {}
     for name in names:
         if len(values := table[name].drop_duplicates()) < 2:
@@ -138,16 +137,17 @@ class FactorModel:
         pooled = fit.pooled.of(rows).matrix
         unit = np.trace(pooled) / max(len(rows), 1) or 1
         shape = pooled / unit + BLOCK_VARIANCE * (blocks @ blocks.T) + 1e-6 * np.eye(len(rows))
-        self._whiten = solve_triangular(np.linalg.cholesky(shape), np.eye(len(rows)), lower=True)
-        self._means = self._whiten @ fit.means[rows]
+        self._root = linalg.cholesky(shape, lower=True)
+        self._whiten = partial(linalg.solve_triangular, self._root, lower=True, check_finite=False)
+        self._means = self._whiten(fit.means[rows])
         # Ranks average the same in every block, and say nothing of the differences between blocks.
-        self._level = self._whiten @ (blocks if estimate.ranked else np.ones((len(rows), 1)))
+        self._level = self._whiten(1.0 * blocks if estimate.ranked else np.ones((len(rows), 1)))
         ratings = estimate.ratings
         inside = np.isin(ratings.product, np.flatnonzero(ratings.tasted)[rows])
         self._people = len(np.unique(ratings.consumer[inside]))
         enough = (estimate.people.to_numpy()[rows] >= min(FEW_PEOPLE, self._people)).all()
-        error = (fit.by_person if enough else fit.robust).of(rows).matrix
-        self._error = Covariance(self._whiten @ error @ self._whiten.T, fit.pooled.df)
+        self._error, self._df = (fit.by_person if enough else fit.robust).of(rows).matrix, fit.pooled.df
+        self._total_error = float(np.vdot(linalg.inv(shape, assume_a="pos"), self._error))
 
     @cached_property
     def factors(self) -> dict[str, Effect]:
@@ -199,15 +199,17 @@ class FactorModel:
         return [self.design.columns(other) for other in self.design.levels if other != name]
 
     def _whitened(self, columns: Floats) -> Floats:
-        return self._whiten @ columns[self._kept]
+        return self._whiten(columns[self._kept])
 
-    def _among_people(self, basis: Floats) -> tuple[FTest, Floats]:
-        """The test of some orthonormal directions of the means, and their covariance."""
-        effects, scatter, df = basis.T @ self._means, basis.T @ self._error.matrix @ basis, basis.shape[1]
-        df_error = min(df * (self._people - 1), self._error.df)
-        return FTest.of(
-            float(effects @ effects), float(np.trace(scatter)) / max(df, 1), df, df_error
-        ), scatter
+    def _scatter(self, basis: Floats) -> Floats:
+        """The covariance, over people, of some orthonormal directions of the whitened means."""
+        weights = self._whiten(basis, trans="T")
+        return weights.T @ self._error @ weights
+
+    def _among_people(self, effects: Floats, variance: float, df: int) -> FTest:
+        """Test effects on `df` degrees of freedom, whose variances over people sum to `variance`."""
+        df_error = min(df * (self._people - 1), self._df)
+        return FTest.of(float(effects @ effects), variance / max(df, 1), df, df_error)
 
     @cached_property
     def _lack_of_fit(self) -> tuple[float, int] | None:
@@ -217,15 +219,16 @@ class FactorModel:
         cell = np.unique(np.column_stack(list(design.codes.values())), axis=0, return_inverse=True)[1].ravel()
         terms = [*self._others(), *self._pairs.values()] if self._pairs else [np.eye(cell.max() + 1)[cell]]
         model = self._whitened(np.hstack(terms))
-        basis = beyond(np.eye(len(model)), np.c_[self._level, model])
-        if not self._among_people(basis)[0].p < CELLS_DIFFER:
-            return None
-        return float(np.mean((basis.T @ self._means) ** 2)), basis.shape[1]
+        basis = span(np.c_[self._level, model])
+        residuals, df = self._means - basis @ (basis.T @ self._means), len(basis) - basis.shape[1]
+        test = self._among_people(residuals, self._total_error - float(np.trace(self._scatter(basis))), df)
+        return (float(residuals @ residuals) / df, df) if test.p < CELLS_DIFFER else None
 
     def _effect(self, columns: Floats, others: Sequence[Floats], coding: Floats | None = None) -> Effect:
         own = self._whitened(columns)
         basis = beyond(own, np.hstack([self._level, *map(self._whitened, others)]))
-        (test, scatter), effects = self._among_people(basis), basis.T @ self._means
+        scatter, effects = self._scatter(basis), basis.T @ self._means
+        test = self._among_people(effects, float(np.trace(scatter)), len(effects))
         df, against_cells = min(self._people - 1, test.df_error), False
         if self._lack_of_fit:
             error, df_error = self._lack_of_fit
@@ -264,20 +267,21 @@ def moved_attributes(design: Design, attributes: pd.DataFrame) -> pd.DataFrame:
     """
     values, rows = attributes.loc[design.products].dropna(axis=1), []
     everything = np.hstack([np.ones((len(values), 1)), *map(design.columns, design.levels)])
-    residuals = beyond(np.eye(len(values)), everything).T @ values.to_numpy()
+    fitted = span(everything)
+    residuals, df = values.to_numpy() - fitted @ (fitted.T @ values.to_numpy()), len(values) - fitted.shape[1]
     for name, levels in design.levels.items():
         own, others = (
             design.columns(name),
             [design.columns(other) for other in design.levels if other != name],
         )
         basis = beyond(own, np.hstack([everything[:, :1], *others]))
-        if basis.shape[1] < own.shape[1] or not len(residuals):
+        if basis.shape[1] < own.shape[1] or not df:
             continue
         effects = basis.T @ values.to_numpy()
         means = contrasts(len(levels)) @ np.linalg.solve(basis.T @ own, effects)
         p_values = np.array(
             [
-                FTest.of(effect @ effect, left @ left / len(left), len(effect), len(left)).p
+                FTest.of(effect @ effect, left @ left / df, len(effect), df).p
                 for effect, left in zip(effects.T, residuals.T, strict=True)
             ]
         )

@@ -72,7 +72,7 @@ def as_steps(column: pd.Series) -> pd.Series | None:
 
 
 def numbers(fitted: Fitted) -> pd.DataFrame:
-    """The values of the `terms`, with the tasted products' mean in each gap."""
+    """The values of the `regressors`, with the tasted products' mean in each gap."""
     tasted = fitted.ratings.tasted
     values = regressors(fitted.study, tasted).values
     return values.fillna(values[tasted].mean())

@@ -21,7 +21,7 @@ from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.stats.significance import holm
 from palate.study.design import confounded
-from palate.study.scale_use import normalised
+from palate.study.ratings import normalised
 from palate.study.study import Study
 
 MARKET = "market"
@@ -42,7 +42,7 @@ class Graded:
         families: by its lead, each family's others. A factor's are the columns that are confounded with it.
         designed: the factors.
         indistinct: the attributes on which the experts do not tell the products apart. None is graded.
-        values: the tasted products' descriptors, as `terms`. A product outside the design has no factors.
+        values: the tasted products' descriptors, as `regressors`. A product outside the design has no factors.
         means: the tasted products' mean liking, by group.
         moved: the `moved_attributes` that are graded.
         judging: the descriptors that were not searched, as they are praise or follow from liking.

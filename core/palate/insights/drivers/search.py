@@ -12,7 +12,7 @@ from scipy.special import stdtrit
 from palate.arrays import Floats
 from palate.findings.grades import UNCLEAR, grade, probability_of_effect
 from palate.insights.adjusted_means import Adjusted
-from palate.stats.anova import beyond
+from palate.stats.anova import beyond, span
 from palate.stats.significance import two_sided
 
 SHUFFLES = 2000
@@ -45,7 +45,7 @@ def slope(means: Floats, errors: Adjusted, column: Floats, held: Floats) -> Slop
     """
     known = np.c_[np.ones(len(means)), held]
     basis = beyond(column[:, None], known)
-    whole = beyond(np.c_[known, column], known[:, :0])
+    whole = span(np.c_[known, column])
     df = min(len(means) - whole.shape[1], errors.pooled.df)
     if not basis.shape[1] or df < 1:
         return Slope(np.nan, np.nan, 0)
@@ -62,7 +62,7 @@ def search(
     """The family that fits best, then the best with that one held fixed, and so on while they are graded.
 
     Each is tested against the best that any family does when the products are shuffled, and is no surer than the one
-    before. The shuffles are fixed points of integration, so that a probability reads the same wherever it is shown.
+    before. The seed is fixed, so that every view reports the same probability.
 
     Args:
         scores: products by families, of which the first `MOST_FAMILIES` are searched.

@@ -16,11 +16,11 @@ from palate.findings.subject import Subject
 from palate.insights.group_means import means_of
 from palate.insights.groups.names import with_names
 from palate.insights.groups.report import APART, sets_apart
+from palate.insights.liking import MANY_PRODUCTS
 from palate.insights.tastes.certainty import demographic, groups_gain, tastes_differ
 from palate.insights.tastes.report import STABILITY
 from palate.memo import once
-from palate.models.fitted import Fitted
-from palate.models.regrouping import with_groups
+from palate.models.fitted import Fitted, with_groups
 from palate.models.training import MOST_SOLUTIONS
 from palate.threads import one_thread
 
@@ -57,15 +57,17 @@ def solutions(fitted: Fitted, named: bool = True) -> Solutions:
 
     Args:
         named: name the groups that are not in use for what sets them apart, which takes longer than numbering them.
+            Among `MANY_PRODUCTS` they stay numbered.
     """
     current, fits = fitted.grouped, {}
     if fitted.settings.method != "pooled":
         return Solutions({}, current.n_segments)
+    few = fitted.ratings.tasted.sum() <= MANY_PRODUCTS
     with one_thread():
         for count in range(2, MOST_SOLUTIONS + 1):
             with suppress(InputError):
                 own = current if count == current.n_segments else with_groups(current, count)
-                fits[count] = (with_names(own) if named else own).grouped
+                fits[count] = (with_names(own) if named and few else own).grouped
         default = current if fitted.settings.segments is None else with_groups(current, None).grouped
     return Solutions(fits, default.n_segments)
 

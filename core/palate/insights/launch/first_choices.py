@@ -16,10 +16,11 @@ from palate.arrays import Floats, Ints
 from palate.insights.launch.posterior_markets import DRAWS, Plausible, percent_with_interval
 from palate.insights.launch.prediction import Prediction
 from palate.insights.launch.untasted import Forecaster
+from palate.insights.liking import on_several_scales
 from palate.models.fitted import Fitted
+from palate.stats.anova import distinct
 from palate.stats.significance import kish, ratio
-from palate.study.rating_scale import scale_changes
-from palate.study.scale_use import normalised, typical_spread
+from palate.study.ratings import normalised, typical_spread
 
 TASTINGS = DRAWS // 2
 """The first half of the plausible markets, in which a person's liking for single products counts as hers."""
@@ -43,7 +44,7 @@ def departures(plausible: Plausible, x: Floats | None = None, like: Ints | None 
 def _on_one_scale(fitted: Fitted) -> Floats:
     """The values of the ratings, with each sitting's spread taken out where that is all that they share."""
     study, ratings = fitted.study, fitted.ratings
-    if study.ranked or scale_changes(study.rated(fitted.aspect), fitted.aspect):
+    if study.ranked or on_several_scales(study, fitted.aspect):
         return normalised(ratings)[0] * typical_spread(ratings)
     return ratings.value
 
@@ -64,11 +65,13 @@ def tastings(plausible: Plausible, untasted: Sequence[str] = ()) -> Iterator[Flo
     return (market + own for market, own in zip(drawn, departures(plausible), strict=True))
 
 
-def given_ratings(fitted: Fitted, products: Ints) -> Floats:
-    """Consumers by these products: each one's mean rating, on one scale; NaN where she gave none."""
+def given_ratings(fitted: Fitted, products: Ints, people: Ints | slice = slice(None)) -> Floats:
+    """These people by these products: each one's mean rating, on one scale; NaN where she gave none."""
     ratings, values = fitted.ratings, _on_one_scale(fitted)
     total, count = (
-        sparse.csc_array((each, (ratings.consumer, ratings.product)), ratings.shape)[:, products].toarray()
+        sparse.csc_array((each, (ratings.consumer, ratings.product)), ratings.shape)[:, products][
+            people
+        ].toarray()
         for each in (values, np.ones(len(values)))
     )
     return ratio(total, count).round(10)
@@ -79,12 +82,15 @@ def shelf_ratings(fitted: Fitted, products: Ints) -> tuple[Ints, Iterable[Floats
 
     Where everyone tasted them all, there is one draw, and the model has no part.
     """
-    given, people = given_ratings(fitted, products), np.unique(fitted.ratings.consumer)
-    if not np.isnan(given[people]).any():
-        return people, [given[people]]
+    ratings = fitted.ratings
+    people, served = np.unique(ratings.consumer), np.isin(ratings.product, products)
+    if served.any() and distinct(ratings.consumer[served], ratings.product[served]) == len(people) * len(
+        set(products)
+    ):
+        return people, [given_ratings(fitted, products, people)]
     plausible, tasted = Plausible.of(fitted), fitted.ratings.tasted
     untasted = list(fitted.study.products.index[products[~tasted[products]]])
-    own = given_ratings(fitted, np.arange(len(tasted)))[plausible.people]
+    own = given_ratings(fitted, np.arange(len(tasted)), plausible.people)
     low, high = (-np.inf, np.inf) if fitted.study.ranked else (np.nanmin(own), np.nanmax(own))
 
     def completed(drawn: Floats) -> Floats:

@@ -1,17 +1,19 @@
 """Markets that the ratings leave plausible: draws of everyone's liking, from which advice is worked out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from palate.arrays import Floats, Ints
 from palate.findings.phrasing import of_a_sample
 from palate.insights.liking import liking
 from palate.memo import once
 from palate.models.fitted import Fitted
+from palate.models.suite import utility_factors
 from palate.stats.significance import kish, wilson
-from palate.study.scale_use import typical_spread
+from palate.study.ratings import typical_spread
 
 MOST_PEOPLE = 500
 DRAWS = 120
@@ -47,7 +49,9 @@ class Plausible:
             twin = np.r_[twin, np.where(like >= 0, like, len(twin) + np.arange(len(like)))]
         features = pooled.x if x is None else np.vstack([pooled.x, x])
         placed = pooled.space.place(features, own)
-        markets = placed.market + pooled.market_draws(len(self.tastes), rng, features, own)
+        markets = placed.market + pooled.market_draws(
+            len(self.tastes), rng, None if x is None else features, own
+        )
         shifts = block_shifts(self.fitted, markets[:, : len(pooled.x)], rng)
         markets = markets + np.pad(shifts, [(0, 0), (0, len(twin) - len(pooled.x))])[:, twin]
         # What descriptors miss about a product is the same for all who taste it, so it is drawn as
@@ -96,14 +100,23 @@ def block_shifts(fitted: Fitted, markets: Floats, rng: np.random.Generator | Non
     return shifts
 
 
-def expected_liking(fitted: Fitted) -> Floats:
-    """People with usable ratings by products: the posterior mean, in units of a person's spread of ratings."""
-    pooled = fitted.suite.pooled
-    market = pooled.products.market[None]
-    return (
-        market
-        + block_shifts(fitted, market)
-        + pooled.tastes[fitted.suite.usable] @ pooled.products.coordinates.T
+@once
+def expected_liking(fitted: Fitted) -> tuple[Floats, Floats]:
+    """Rows for the people with usable ratings and rows for the products, whose inner products are the posterior mean
+    liking, in units of a person's spread of ratings."""
+    people, products = utility_factors(fitted.suite.pooled)
+    products[:, 0] += block_shifts(fitted, products[None, :, 0])[0]
+    return people[fitted.suite.usable], products
+
+
+def liking_of_best(fitted: Fitted, names: Iterable[str]) -> float:
+    """The mean `expected_liking` when everyone takes the one of these products that suits her."""
+    (people, products), rows = (
+        expected_liking(fitted),
+        fitted.study.products.index.get_indexer(pd.Index(names)),
+    )
+    return float(
+        np.average((people @ products[rows].T).max(axis=1), weights=fitted.weight[fitted.suite.usable])
     )
 
 

@@ -1,6 +1,6 @@
 """The one model that carries the estimate of liking to untasted products.
 
-A surface (`recipe_surface`) is fitted to the league's adjusted means and their covariance. The best recipe, What if,
+A response `surface` is fitted to the league's adjusted means and their covariance. The best recipe, What if,
 candidates, prototypes and `predict` all read their figures from it. A tasted product keeps the league's own.
 """
 

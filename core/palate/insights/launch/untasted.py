@@ -24,7 +24,7 @@ from palate.insights.launch.variables import (
 from palate.insights.liking import Liking, liking
 from palate.models.fitted import Fitted
 from palate.study.design import designed_factors
-from palate.study.scale_use import normalised
+from palate.study.ratings import normalised
 from palate.study.study import Study
 
 RIDGE = 0.05

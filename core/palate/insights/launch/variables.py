@@ -88,7 +88,7 @@ class Variables:
 
 def describing(study: Study, aspect: str | None = None) -> pd.DataFrame:
     """The tasted products by the columns that they differ in, numbers and text alike."""
-    table = study.description[study.description.index.isin(study.rated(aspect)["product"])]
+    table = study.description[study.coded(aspect).tasted]
     table = table.loc[
         :, (table.count() >= FEWEST_PRODUCTS) & ~table.columns.isin([study.role_column, *judging(study)])
     ]

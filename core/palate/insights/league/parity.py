@@ -24,8 +24,8 @@ from palate.memo import once
 from palate.stats.significance import HIGH, LEVEL, LOW
 from palate.stats.significance import margin as half_width
 from palate.study.rating_scale import scale_changes, top_box
+from palate.study.ratings import normalised
 from palate.study.roles import OURS
-from palate.study.scale_use import normalised
 from palate.study.study import Study
 
 MARGIN_OF_SCALE = 1 / 16
@@ -110,7 +110,7 @@ class Standing:
 
 
 def tasted_products(study: Study, aspect: str | None = None) -> list[str]:
-    return list(study.products.index[study.products.index.isin(study.rated(aspect)["product"])])
+    return list(study.products.index[study.coded(aspect).tasted])
 
 
 def benchmark_by_role(study: Study, aspect: str | None = None) -> str | None:

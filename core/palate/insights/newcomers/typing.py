@@ -21,8 +21,7 @@ from palate.models.pooled.working_groups import PROBIT, mean_tastes
 from palate.reading.study.conflicts import own_name
 from palate.reading.vocabulary import fold
 from palate.study.rating_scale import other_scale
-from palate.study.ratings import Ratings
-from palate.study.scale_use import normalised, typical_spread
+from palate.study.ratings import Ratings, normalised, typical_spread
 from palate.study.study import Study
 from palate.validation.splits import FOLDS, random_folds
 

@@ -24,8 +24,7 @@ from palate.models.pooled.power import own_noise
 from palate.models.pooled.verdict import weigh
 from palate.progress import Progress, silent
 from palate.stats.significance import HIGH, LOW, wilson
-from palate.study.ratings import Ratings
-from palate.study.scale_use import typical_spread
+from palate.study.ratings import Ratings, typical_spread
 
 TIMES = (1, 2, 3)
 """The panels tried are these multiples of this one, in people and in products."""

@@ -20,7 +20,7 @@ from palate.insights.next_panel.power import PEOPLE, PROBABILITY, PRODUCTS, Powe
 from palate.insights.next_panel.prototypes import Prototypes, next_prototypes
 from palate.memo import once
 from palate.planning.panel_size import PanelSize
-from palate.planning.servings import FOLLOWED, MET, PLACED, Plan
+from palate.planning.servings import FOLLOWED, MET, PLACED, ServingPlan
 from palate.stats.significance import HIGH, LOW
 from palate.study.design import designed_factors
 
@@ -45,7 +45,7 @@ def people_needed(size: PanelSize) -> Finding:
     )
 
 
-def who_tastes_what(plan: Plan, tally: str = PLACED) -> Finding:
+def who_tastes_what(plan: ServingPlan, tally: str = PLACED) -> Finding:
     recipes = {} if plan.amounts is None else {"Recipes": plan.amounts}
     return Finding(
         "Serving plan",

@@ -144,11 +144,11 @@ def _replicates(scores: pd.DataFrame) -> dict[str, Floats]:
     )
     df = rows - products
     signal, error = ratio(between, products - 1), ratio(within, df)
-    separation = ratio(signal, np.maximum(error, 1e-12 * signal))
+    f_statistic = ratio(signal, np.maximum(error, 1e-12 * signal))
     low, high = (np.sqrt(ratio(within, special.chdtri(df, tail))) for tail in (LEVEL / 2, 1 - LEVEL / 2))
     return {
-        "F of products": separation,
-        DISCRIMINATION: f_p_value(separation, products - 1, df),
+        "F of products": f_statistic,
+        DISCRIMINATION: f_p_value(f_statistic, products - 1, df),
         REPEAT_ERROR: np.sqrt(error),
         f"Error, {LOW}": low,
         f"Error, {HIGH}": high,
@@ -194,21 +194,21 @@ def trait_table(study: Study) -> pd.DataFrame:
     """
     fits = attribute_fits(study)
     tests = [astuple(test) for _, fit in fits.values() for test in (fit.products, fit.conflict)]
-    separation, product_df, mixed_df, conflict, _, error_df = np.reshape(tests, (-1, 6)).astype(float).T
-    p_value = holm(f_p_value(separation, product_df, mixed_df))
+    f_statistic, product_df, mixed_df, conflict, _, error_df = np.reshape(tests, (-1, 6)).astype(float).T
+    p_value = holm(f_p_value(f_statistic, product_df, mixed_df))
     low, high = (
-        separation / special.fdtri(product_df, mixed_df, tail) for tail in (1 - LEVEL / 2, LEVEL / 2)
+        f_statistic / special.fdtri(product_df, mixed_df, tail) for tail in (1 - LEVEL / 2, LEVEL / 2)
     )
     table = pd.DataFrame(
         {
             SEPARATES: p_value < LEVEL,
-            RELIABILITY: _reliability(separation),
+            RELIABILITY: _reliability(f_statistic),
             LOW: _reliability(low),
             HIGH: _reliability(high),
-            "F of products": separation,
+            "F of products": f_statistic,
             "df": product_df,
             "df of error": mixed_df,
-            "p-value": f_p_value(separation, product_df, mixed_df),
+            "p-value": f_p_value(f_statistic, product_df, mixed_df),
             CORRECTED: p_value,
             "Experts differ on products": holm(f_p_value(conflict, mixed_df, error_df)) < LEVEL,
             "F of expert by product": conflict,
@@ -220,5 +220,5 @@ def trait_table(study: Study) -> pd.DataFrame:
     return table.sort_values("F of products", ascending=False, kind="stable")
 
 
-def _reliability(separation: Floats) -> Floats:
-    return 1 - 1 / np.maximum(separation, 1)
+def _reliability(f_statistic: Floats) -> Floats:
+    return 1 - 1 / np.maximum(f_statistic, 1)

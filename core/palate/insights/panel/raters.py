@@ -10,8 +10,7 @@ from palate.arrays import Floats, Ints
 from palate.errors import counted
 from palate.stats.significance import HIGH, LEVEL, LOW, holm, ratio
 from palate.stats.two_way import centred, linked
-from palate.study.ratings import Ratings
-from palate.study.scale_use import normalised
+from palate.study.ratings import Ratings, normalised
 from palate.study.study import Study
 
 SWEEPS = 50
@@ -86,7 +85,7 @@ def _repeats(servings: Ratings, cell: Ints, comparisons: Ints) -> tuple[dict[str
     # Whole-number ratings can tie exactly by luck, so neither variance is taken below that of rounding.
     step = np.diff(np.unique(servings.value)).min(initial=np.ptp(servings.value))
     rounding = np.bincount(person, (step / spread[sitting]) ** 2) / np.bincount(person) / 12
-    separation = ratio(
+    f_statistic = ratio(
         np.maximum(ratio(total - within, between_df), rounding),
         np.maximum(ratio(within, within_df), rounding),
     )
@@ -96,16 +95,16 @@ def _repeats(servings: Ratings, cell: Ints, comparisons: Ints) -> tuple[dict[str
         return np.clip(ratio(quotient - 1, quotient + times - 1), -1, 1)
 
     low, high = (
-        separation / special.fdtri(between_df, within_df, tail) for tail in (1 - LEVEL / 2, LEVEL / 2)
+        f_statistic / special.fdtri(between_df, within_df, tail) for tail in (1 - LEVEL / 2, LEVEL / 2)
     )
     typical = np.clip(
-        pd.Series(correlation(separation / special.fdtri(between_df, within_df, 0.5))).dropna().median(),
+        pd.Series(correlation(f_statistic / special.fdtri(between_df, within_df, 0.5))).dropna().median(),
         0,
         0.99,
     )
-    p_value = special.fdtr(between_df, within_df, separation / (1 + times * typical / (1 - typical)))
-    columns = {CONSISTENCY: correlation(separation), LOW: correlation(low), HIGH: correlation(high)}
-    return columns, (holm(p_value) < LEVEL) & (separation < 1)
+    p_value = special.fdtr(between_df, within_df, f_statistic / (1 + times * typical / (1 - typical)))
+    columns = {CONSISTENCY: correlation(f_statistic), LOW: correlation(low), HIGH: correlation(high)}
+    return columns, (holm(p_value) < LEVEL) & (f_statistic < 1)
 
 
 def _distinct(item: Ints, person: Ints) -> Ints:

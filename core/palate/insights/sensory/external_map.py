@@ -12,10 +12,9 @@ from palate.insights.panel.sensory_map import SensoryMap, sensory_map
 from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.models.held_out_error import MOST_SCORED, sampled
-from palate.study.ratings import Ratings
-from palate.study.scale_use import normalised
-from palate.validation.held_out import Scorer, fold_errors, summed
-from palate.validation.splits import can_hold_out_ratings, rating_folds
+from palate.study.ratings import Ratings, normalised
+from palate.validation.scores import Scorer, fold_errors, summed
+from palate.validation.splits import can_hold_out_ratings, enough, rating_folds
 
 PULL = 6.0
 """A person's surface is pulled toward the panel's as if by this many further ratings."""
@@ -103,5 +102,5 @@ def _held_out_error(fitted: Fitted, places: Floats) -> float:
 
     ratings = sampled(fitted.training, MOST_SCORED)[0].ratings
     folds = rating_folds(ratings, fitted.rng("folds")) if can_hold_out_ratings(ratings) else []
-    total = summed(fold_errors(ratings, held, train) for held in folds)
+    total = summed(fold_errors(ratings, held, train) for held in enough(folds))
     return total["external"].percent if total else np.nan

@@ -10,7 +10,7 @@ from palate.insights.drivers.families import numbers
 from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.models.pooled.working_groups import taste_axes
-from palate.study.scale_use import typical_spread
+from palate.study.ratings import typical_spread
 
 AT_AN_END = 0.45
 """A product stands at an end if it lies this share of the way to the furthest one there."""

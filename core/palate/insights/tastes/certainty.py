@@ -7,8 +7,7 @@ from palate.findings.grades import probability_of_effect
 from palate.insights.topline.subgroups import Subgroups, dividing
 from palate.models.fitted import Fitted
 from palate.models.pooled.missed_tastes import Missed, missed_tastes
-from palate.models.pooled.stability import RECURS
-from palate.models.pooled.verdict import FEWEST_PEOPLE, least_personal_gain
+from palate.models.pooled.verdict import FEWEST_PEOPLE, RECURS, least_personal_gain
 from palate.validation.scores import PairErrors
 
 TEMPER = 0.5

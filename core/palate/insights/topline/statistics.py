@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from palate.arrays import Ints
-from palate.insights.group_means import group_means
+from palate.insights.group_means import within_sets
 from palate.insights.liking import Liking, mean_answers
 from palate.memo import once
 from palate.reading.vocabulary import kind
@@ -84,25 +84,21 @@ def jar_shares(study: Study) -> pd.DataFrame:
 def _rows(study: Study, demographic: str | None) -> pd.DataFrame:
     """A question's rows are those of its one estimate, for everyone or within each subgroup."""
     parts = []
+    levels = None if demographic is None else subgroup_levels(study.consumers[demographic])
     for question in (*study.aspects, *study.intensities, *study.questionnaire.columns(Measure.OTHER)):
         if study.ratings[question].isna().all():
             continue
-        estimates = {EVERYONE: mean_answers(study, question)}
-        if demographic is not None:
-            found = group_means(study, question, _levels(study, demographic)).estimates
-            estimates = {f"{demographic}: {level}": each for level, each in found.items()}
-        parts += [_figures(study, subgroup, each) for subgroup, each in estimates.items()]
+        if levels is None:
+            parts.append(_figures(study, EVERYONE, mean_answers(study, question)))
+            continue
+        for code, each in within_sets(study, question, levels.cat.codes.to_numpy()):
+            parts.append(_figures(study, f"{demographic}: {levels.cat.categories[code]}", each))
     columns: dict[str, Any] = {
         name: np.concatenate([part[name] for part in parts]) if parts else [] for name in COLUMNS
     }
     return pd.DataFrame(columns).astype(
         dict.fromkeys(["question", "subgroup", "product", "letters", "control"], "str")
     )
-
-
-@once
-def _levels(study: Study, demographic: str) -> pd.Series:
-    return subgroup_levels(study.consumers[demographic])
 
 
 @once
@@ -115,7 +111,7 @@ def _servings(study: Study) -> tuple[Ints, Ints]:
 def _figures(study: Study, subgroup: str, estimate: Liking) -> dict[str, np.ndarray]:
     """`COLUMNS`, in the estimate's order. In the plain mean and the boxes, every serving is one rating."""
     question, names, (person, product) = estimate.aspect, estimate.products, _servings(study)
-    values, order = study.ratings[question].to_numpy(float), names.get_indexer(estimate.order)
+    values, order = study.ratings[question].to_numpy(float), estimate.ranking
     rows = np.isin(person, estimate.ratings.consumer) & ~np.isnan(values)
     boxes = top_box(study, question)[0] if question in study.aspects else None
     values, weight = values[rows], estimate.weight[person[rows]]

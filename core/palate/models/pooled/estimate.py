@@ -7,17 +7,18 @@ from scipy.special import expit
 
 from palate.arrays import Floats, Ints, Mask
 from palate.models.kernels import unit_scaled
-from palate.models.pooled.product_kernels import (
+from palate.models.pooled.shared_taste import (
     MOST_BY_IDENTITY,
     Kernels,
+    Panel,
+    SharedTaste,
     describe_by_tastes,
     principal_basis,
+    shared_taste,
 )
-from palate.models.pooled.shared_taste import Panel, SharedTaste, shared_taste
 from palate.models.pooled.spread import Residuals, Spread, blended_spread, tuned_spread
 from palate.stats.significance import standard_error
-from palate.study.ratings import Ratings
-from palate.study.scale_use import normalised
+from palate.study.ratings import Ratings, normalised
 from palate.validation.splits import FOLDS, random_folds
 
 LEARNERS = 1500

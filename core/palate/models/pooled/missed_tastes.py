@@ -14,8 +14,7 @@ from palate.arrays import Floats
 from palate.models.pooled.estimate import LEARNERS, among_tasted
 from palate.models.pooled.shared_taste import Panel
 from palate.models.pooled.spread import Residuals
-from palate.study.ratings import Ratings
-from palate.study.scale_use import normalised, typical_spread
+from palate.study.ratings import Ratings, normalised, typical_spread
 
 WIDEST_SCALE = 6.0
 """In spreads of a person's ratings. Sittings on different scales would otherwise make it seem vast."""

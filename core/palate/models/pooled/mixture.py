@@ -18,7 +18,7 @@ PRIOR_WITHIN = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Likelihood:
     """What each person's ratings say about their taste: `precision` is H and `pull` is s."""
 
     precision: Floats
@@ -27,12 +27,12 @@ class Evidence:
     def __len__(self) -> int:
         return len(self.pull)
 
-    def among(self, people: Ints | Mask | slice) -> "Evidence":
-        return Evidence(self.precision[people], self.pull[people])
+    def among(self, people: Ints | Mask | slice) -> "Likelihood":
+        return Likelihood(self.precision[people], self.pull[people])
 
-    def along(self, directions: Floats) -> "Evidence":
+    def along(self, directions: Floats) -> "Likelihood":
         """The evidence about t, where w = directions · t."""
-        return Evidence(directions.T @ self.precision @ directions, self.pull @ directions)
+        return Likelihood(directions.T @ self.precision @ directions, self.pull @ directions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +55,13 @@ class Mixture:
 class Posterior:
     """Everyone's taste under a mixture. `covariance` is that within a segment; it is the same for each."""
 
-    def __init__(self, evidence: Evidence, mixture: Mixture) -> None:
+    def __init__(self, evidence: Likelihood, mixture: Mixture) -> None:
         self.evidence, self.mixture = evidence, mixture
         precision = evidence.precision
         # Where everyone tasted the same products, one solution serves them all.
         alike = np.array_equal(precision[:1], precision[-1:]) and bool((precision == precision[:1]).all())
-        self._inner = np.eye(len(mixture.within)) + mixture.within @ (precision[:1] if alike else precision)
+        self._inner = mixture.within @ (precision[:1] if alike else precision)
+        self._inner += np.eye(len(mixture.within))
         self.covariance = np.broadcast_to(np.linalg.solve(self._inner, mixture.within[None]), precision.shape)
         drag = evidence.precision @ mixture.centres.T
         residual = evidence.pull[..., None] - drag
@@ -84,13 +85,14 @@ class Posterior:
     def total_covariance(self) -> Floats:
         """The posterior covariance of each person's taste, with the doubt about her segment."""
         apart = self.shifts + self.mixture.centres.T - self.means[..., None]
-        return self.covariance + apart * self.membership[:, None] @ apart.mT
+        between = apart * self.membership[:, None] @ apart.mT
+        return np.add(between, self.covariance, out=between)
 
     @cached_property
-    def marginal(self) -> Evidence:
+    def marginal(self) -> Likelihood:
         """The evidence about a further shift in taste, with the spread within the segment integrated out."""
         precision = self.evidence.precision
-        return Evidence(
+        return Likelihood(
             precision - precision @ self.covariance @ precision,
             self.evidence.pull - np.matvec(precision, self.means),
         )
@@ -109,7 +111,7 @@ class Posterior:
         return self.mixture.centres[segment] + self.shifts[np.arange(people), :, segment] + scatter
 
 
-def refine(evidence: Evidence, mixture: Mixture, rounds: int = 40, final: bool = False) -> Posterior:
+def refine(evidence: Likelihood, mixture: Mixture, rounds: int = 40, final: bool = False) -> Posterior:
     """EM, for tastes scaled to a total covariance of about I. A few imaginary people keep Σ from collapsing.
 
     Trials may stop early, but a `final` fit that does is reported.
@@ -135,7 +137,7 @@ def refine(evidence: Evidence, mixture: Mixture, rounds: int = 40, final: bool =
     return posterior
 
 
-def fit_mixture(evidence: Evidence, count: int, rng: np.random.Generator, starts: int = 4) -> Posterior:
+def fit_mixture(evidence: Likelihood, count: int, rng: np.random.Generator, starts: int = 4) -> Posterior:
     """The best of several starts, with segments in order of size."""
     size = evidence.pull.shape[1]
     points = Posterior(evidence, Mixture.single(np.eye(size))).means

@@ -10,7 +10,6 @@ import numpy as np
 
 from palate.arrays import Floats, Ints, Mask
 from palate.models.kernels import factorised
-from palate.models.pooled.demographic_prior import prior_means
 from palate.models.pooled.estimate import (
     Estimate,
     among_tasted,
@@ -18,14 +17,17 @@ from palate.models.pooled.estimate import (
     uniform_interaction,
 )
 from palate.models.pooled.mixture import Mixture, Posterior
-from palate.models.pooled.product_kernels import Kernels
-from palate.models.pooled.shared_taste import Panel, SharedTaste
+from palate.models.pooled.shared_taste import Kernels, Panel, SharedTaste
 from palate.models.pooled.spread import freed_spread
-from palate.study.ratings import Ratings
-from palate.study.scale_use import normalised
+from palate.study.ratings import Ratings, normalised
 
 LEAST_MISSED = 0.025
 """Descriptors are taken to miss at least this share of how people differ."""
+SHARES = np.array([0.02, 0.06, 0.2, 0.6])
+"""How much of the spread of tastes one demographic might account for."""
+LEAST_EVIDENCE = 2.0
+"""The log Bayes factor, beyond the log of the number of features tried, that admits a demographic."""
+MOST_ADMITTED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +86,9 @@ class ProductSpace:
         prior = np.tensordot(self.shared.blend, np.concatenate([self.kernels.among(x), [same]]), 1)
         return prior - rows @ self.shared.shrink @ rows.T
 
+    def market_root(self, x: Floats, own: Ints) -> Floats:
+        return factorised(self.market_covariance(x, own) + 1e-12 * np.eye(len(x)))
+
 
 @dataclass(frozen=True, eq=False)
 class PooledModel:
@@ -127,11 +132,12 @@ class PooledModel:
         self, count: int, rng: np.random.Generator, x: Floats | None = None, own: Ints | None = None
     ) -> Floats:
         """Draws of the error in the shared taste, for the study's products or for others."""
-        covariance = self.space.market_covariance(
-            self.x if x is None else x, self.own if own is None else own
-        )
-        root = factorised(covariance + 1e-12 * np.eye(len(covariance)))
+        root = self._market_root if x is None or own is None else self.space.market_root(x, own)
         return rng.normal(size=(count, root.shape[1])) @ root.T
+
+    @cached_property
+    def _market_root(self) -> Floats:
+        return self.space.market_root(self.x, self.own)
 
     def taste_draws(self, ratings: Ratings, people: Ints, count: int, rng: np.random.Generator) -> Floats:
         """Draws by people by coordinates. Where the person-by-product interaction cannot be told from
@@ -193,3 +199,27 @@ def _missed(ratings: Ratings, placed: Placed, tastes: Floats, people: Ints) -> f
         alike += float(np.sum((errors[rows] @ own[rows]) ** 2))
         likeness += float(np.sum((own[rows].T @ own[rows]) ** 2))
     return float(np.clip(alike / max(likeness, 1e-9), LEAST_MISSED, 1) * strength.mean())
+
+
+def prior_means(posterior: Posterior, demographics: Floats) -> Floats:
+    """Each person's expected taste given only their standardised `demographics`, which enter one by one."""
+    spread, marginal = posterior.mixture.within, posterior.marginal
+    found, size = np.zeros_like(marginal.pull), len(spread)
+    if not demographics.shape[1]:
+        return found
+    precision = np.tensordot(demographics.T**2, marginal.precision, 1)[:, None]
+    prior = SHARES[:, None, None] * spread
+    inner = np.eye(size) + prior @ precision
+    covariance, volume = (
+        np.linalg.solve(inner, np.broadcast_to(prior, inner.shape)),
+        np.linalg.slogdet(inner)[1],
+    )
+    for _ in range(MOST_ADMITTED):
+        pull = (demographics.T @ (marginal.pull - np.matvec(marginal.precision, found)))[:, None]
+        slopes = np.matvec(covariance, pull)
+        evidence = (np.vecdot(slopes, pull) - volume) / 2
+        feature, share = np.unravel_index(evidence.argmax(), evidence.shape)
+        if evidence[feature, share] < LEAST_EVIDENCE + np.log(demographics.shape[1]):
+            break
+        found += np.outer(demographics[:, feature], slopes[feature, share])
+    return found

@@ -12,8 +12,7 @@ from palate.models.pooled.verdict import FEWEST_PEOPLE, Verdict, weigh
 from palate.progress import Progress, silent
 from palate.stats.significance import f_p_value, ratio
 from palate.stats.two_way import two_way
-from palate.study.ratings import Ratings
-from palate.study.scale_use import normalised, typical_spread
+from palate.study.ratings import Ratings, normalised, typical_spread
 
 TRIALS_TO_WIN = 3
 TRIAL_PEOPLE = 600

@@ -8,7 +8,7 @@ import numpy as np
 from palate.arrays import Floats, Ints, Mask
 from palate.models.kernels import cosines
 from palate.models.pooled.estimate import Estimate
-from palate.models.pooled.mixture import Evidence, Mixture, Posterior, fit_mixture, refine
+from palate.models.pooled.mixture import Likelihood, Mixture, Posterior, fit_mixture, refine
 from palate.stats.significance import standard_error
 from palate.validation.splits import random_folds
 
@@ -62,7 +62,9 @@ class Search:
         self.directions, rest = scaled[:, :DIRECTIONS], scaled[:, DIRECTIONS:]
         self.rest, self.estimate, self.rng = rest @ rest.T, estimate, rng
         whole = estimate.residuals.among(estimate.learners).evidence(estimate.spread.noise)
-        self.evidence: Evidence = Posterior(whole, Mixture.single(self.rest)).marginal.along(self.directions)
+        self.evidence: Likelihood = Posterior(whole, Mixture.single(self.rest)).marginal.along(
+            self.directions
+        )
         self.fold: Ints = random_folds(len(self.evidence), FOLDS, rng)
 
     def fit(self, count: int, people: Mask | slice = slice(None), starts: int = 4) -> Mixture:

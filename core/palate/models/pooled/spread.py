@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from palate.arrays import Floats, Ints, Mask
-from palate.models.pooled.mixture import Evidence, Mixture, Posterior
+from palate.models.pooled.mixture import Likelihood, Mixture, Posterior
 
 STRENGTHS = (1000.0, 200.0, 50.0, 12.0)
 """How many imaginary people hold Σ to its prior; tried from the strongest down."""
@@ -43,8 +43,8 @@ class Residuals:
         cross = self.cross - np.matvec(self.gram, tastes)
         return Residuals(self.gram, cross, self.squares - np.vecdot(tastes, self.cross + cross), self.df)
 
-    def evidence(self, noise: float) -> Evidence:
-        return Evidence(self.gram / noise, self.cross / noise)
+    def evidence(self, noise: float) -> Likelihood:
+        return Likelihood(self.gram / noise, self.cross / noise)
 
     def posterior(self, spread: Spread) -> Posterior:
         return Posterior(self.evidence(spread.noise), Mixture.single(spread.covariance))

@@ -16,7 +16,7 @@ from palate.errors import listing
 from palate.reading.corrections import Role
 from palate.reading.notes import Control, Refusal
 from palate.reading.roles.keys import find_assessor
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.anonymous import holds_contact, like_names
 from palate.reading.table.column import Column
 from palate.reading.table.numbers import GAP_MARKS, number
@@ -30,7 +30,7 @@ _NUMBERED = re.compile(r"(\D*?)((?<![^\s(])-)?(\d+(?::\d\d)*(?:[.,]\d+)?(?:[eE][
 _TIMED = re.compile(r"(t|time|sec)[ _.]?\d.*|[\d.,]+ ?(s|sec|ms|min|nm)|\d+:\d\d.*", re.IGNORECASE)
 
 
-class Training(Protocol):
+class TrainingSet(Protocol):
     """The curves that others will be classified by."""
 
     @property
@@ -40,14 +40,14 @@ class Training(Protocol):
     def label_heading(self) -> str | None: ...
 
 
-def timed_columns(plan: Plan) -> list[Column]:
+def timed_columns(plan: TablePlan) -> list[Column]:
     """Those whose headings can only be times, such as `time_0s` or `0:05`. Without a `T0`, `T1` may be a trial."""
     timed = [column for column in plan.columns if _TIMED.fullmatch(column.heading)]
     trials = all(re.fullmatch(r"[tT][1-9]\d*", column.heading) for column in timed)
     return [] if trials else timed
 
 
-def holds_curves(plan: Plan) -> bool:
+def holds_curves(plan: TablePlan) -> bool:
     """Whether there are many time points, in the headings or down a column, and no liking."""
     roles = [curve_heading(column.heading) for column in plan.columns]
     if any(says_liking(column.heading) for column in plan.columns):
@@ -71,13 +71,13 @@ _NAMES_THINGS = "curves?|records?|series|courbes?|curvas?|kurven?|products?|samp
 class CurveTable:
     """A plan of curves. `training` is given where these are test or new curves."""
 
-    plan: Plan
-    training: Training | None
+    plan: TablePlan
+    training: TrainingSet | None
     time: Column | None
     label: Column | None
 
     @classmethod
-    def of(cls, plan: Plan, training: Training | None) -> Self:
+    def of(cls, plan: TablePlan, training: TrainingSet | None) -> Self:
         plan.options.check("curves")
         plan.check_names(but=Role.LABEL if training else None)  # new curves need no label
         if len(plan.columns) < 3:
@@ -179,7 +179,7 @@ def check_size(curves: int, points: int, source: str) -> None:
     limits.check(curves * points, limits.CURVE_POINTS, "curve points", source)
 
 
-def find(plan: Plan, role: Role) -> Column | None:
+def find(plan: TablePlan, role: Role) -> Column | None:
     """The column that the user named, or else the one whose heading says that it has the role."""
     found = plan.having(role) or [column for column in plan.free() if curve_heading(column.heading) == role]
     if len(found) > 1:
@@ -187,7 +187,7 @@ def find(plan: Plan, role: Role) -> Column | None:
     return found[0] if found else None
 
 
-def ask(plan: Plan, role: Role, columns: list[Column]) -> Refusal:
+def ask(plan: TablePlan, role: Role, columns: list[Column]) -> Refusal:
     return plan.notes.refusal(
         f"It is not clear which column holds the {role}{f' among {names_of(columns)}' if columns else ''}. Name it, "
         'or give one row per curve: "label", then one column per time point.',
@@ -195,7 +195,7 @@ def ask(plan: Plan, role: Role, columns: list[Column]) -> Refusal:
     )
 
 
-def _labelled_as(training: Training, columns: list[Column]) -> list[Column]:
+def _labelled_as(training: TrainingSet, columns: list[Column]) -> list[Column]:
     """Those under the same heading, or else those that mostly name its classes. Numbers could be anything."""
     heading, classes = training.label_heading, set(training.classes.dropna().str.casefold())
     if same := [c for c in columns if heading is not None and c.heading.casefold() == heading.casefold()]:

@@ -1,22 +1,25 @@
 """A file's bytes as a grid of text cells, with the line numbers that its owner sees."""
 
+import csv
 import io
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import chardet
+import clevercsv
 import numpy as np
 import pandas as pd
 
 from palate import limits
 from palate.errors import InputError, listing
-from palate.reading.files.delimited import find_separator, split_rows
 from palate.reading.files.spss import SIGNATURES, Dictionary, read_sav
 from palate.reading.files.workbook import check_size, is_workbook, read_sheets
 
@@ -49,6 +52,8 @@ DETECTED = (
 MOST_CONTROLS = 20  # control characters at the start of a file that is text
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff\x00\x1a]")
+SAMPLE_LINES, FEWEST_SAMPLE_LINES, SAMPLE_CHARACTERS = 60, 3, 20_000
+LONG_LINE = 1_000
 
 
 @dataclass(frozen=True)
@@ -234,3 +239,52 @@ def _text(value: object) -> str:
     # Exports protect leading zeros from Excel by writing ="007".
     text = text[2:-1] if text.startswith('="') and text.endswith('"') else text
     return "\n".join(" ".join(line.split()) for line in text.strip().split("\n"))
+
+
+def find_separator(lines: list[str]) -> str:
+    """Judged on whole lines. One that is far longer than the rest is prose, and would outweigh them."""
+    sample = list(islice(filter(str.strip, lines), SAMPLE_LINES))
+    usual = median(map(len, sample or [" "]))
+    sample = [line[: 10 * SAMPLE_CHARACTERS] for line in sample if len(line) <= max(LONG_LINE, 3 * usual)]
+    text = "".join(sample[: max(FEWEST_SAMPLE_LINES, int(SAMPLE_CHARACTERS / usual))])
+    dialect = clevercsv.Sniffer().sniff(text, delimiters=[",", ";", "\t", "|"])
+    return (dialect and dialect.delimiter) or ","
+
+
+def split_rows(lines: list[str], separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the number of the line on which it starts."""
+    done = width = 0
+    while done < len(lines):
+        start, rest = done, map(lines.__getitem__, range(done, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for row in reader:
+                end = start + reader.line_num
+                if end > done + 1 and _swallows_rows(row, lines[done:end], separator, width):
+                    break
+                yield done + 1, row
+                done, width = end, max(width, len(row))
+        except csv.Error:
+            pass
+        if done < len(lines):
+            yield done + 1, _unquoted(lines[done], separator, width, f"{name}, line {done + 1}")
+            done += 1
+
+
+def _swallows_rows(row: list[str], lines: list[str], separator: str, width: int) -> bool:
+    """Whether a cell of several lines is really rows between two stray quotation marks."""
+    if separator == "\t":
+        return any("\t" in cell and "\n" in cell for cell in row)
+    return width > 1 and all(line.count(separator) >= width - 1 for line in lines if line.strip())
+
+
+def _unquoted(line: str, separator: str, width: int, place: str) -> list[str]:
+    """A line whose quotation marks are part of its text, as in exports that never quote."""
+    cells = line.rstrip("\n").split(separator)
+    harmless = len(cells) <= width and all(cell.count('"') % 2 == 0 for cell in cells[:-1])
+    if '"' not in line or not (separator == "\t" or harmless):
+        raise InputError(
+            f'{place}: a quotation mark (") is not closed where its cell ends, or the cell is far too long. '
+            "Correct that line."
+        )
+    return [cell[1:-1] if cell.count('"') == 2 and cell[0] == cell[-1] == '"' else cell for cell in cells]

@@ -11,9 +11,9 @@ from palate.reading.layouts.stacking import stack
 from palate.reading.roles.cell_evidence import MOST, NEARLY_ALL, mostly
 from palate.reading.roles.direction import rows_are_rankings
 from palate.reading.roles.keys import counts_rows, find_assessor, find_product
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import Column, distinct_share, free_name
-from palate.reading.table.summaries import sums_up
+from palate.reading.table.table import sums_up
 from palate.reading.vocabulary import (
     SESSION_KINDS,
     fold,
@@ -29,7 +29,7 @@ _NEVER = ("summary", "consumer", "personal", "name", "id", "attribute", "part", 
 _BACKGROUND = ("demographic", "admin", "result", "code")
 
 
-def row_labels(plan: Plan) -> Column | None:
+def row_labels(plan: TablePlan) -> Column | None:
     """The first column, if it names the rows. A running number before it does not."""
     kinds = ("", "id", "name", "code", "personal", "product", "food")
     columns = [column for column in plan.free()[:8] if column.kind in kinds]
@@ -50,7 +50,7 @@ def row_labels(plan: Plan) -> Column | None:
     return texts[0] if len(texts) == 1 and not texts[0].heading and distinct_share(*texts) == 1 else None
 
 
-def guess_orientation(plan: Plan, corner: Column | None) -> str:
+def guess_orientation(plan: TablePlan, corner: Column | None) -> str:
     """Guess whether rows are people: by the labels on either side, or else as people outnumber products."""
     labels = corner.labels if corner else []
     across = [c.above or c.heading for c in plan.free() if c is not corner and c.scored]
@@ -76,7 +76,7 @@ def guess_orientation(plan: Plan, corner: Column | None) -> str:
     return layout
 
 
-def unfold_matrix(plan: Plan) -> None:
+def unfold_matrix(plan: TablePlan) -> None:
     keys = Role.CONSUMER, Role.PRODUCT
     down, across = keys if plan.layout == "consumer-rows" else keys[::-1]
     assign_row_key(plan, down)
@@ -110,7 +110,7 @@ def unfold_matrix(plan: Plan) -> None:
         _add_demographics(plan, headings, traits)
 
 
-def assign_row_key(plan: Plan, role: Role) -> None:
+def assign_row_key(plan: TablePlan, role: Role) -> None:
     """Find the column that names the rows. Without one, as in an anonymous survey, each row is one consumer."""
     named = find_assessor(plan) if role == Role.CONSUMER else find_product(plan, None)
     usable = named and (role == Role.CONSUMER or not named.scored or named is plan.columns[0])
@@ -123,7 +123,7 @@ def assign_row_key(plan: Plan, role: Role) -> None:
         raise plan.no_column(role)
 
 
-def _rating_headings(plan: Plan, across: str) -> dict[Column, Heading]:
+def _rating_headings(plan: TablePlan, across: str) -> dict[Column, Heading]:
     given = plan.having(Role.RATING, Role.JAR, Role.CATA)
     free = [c for c in plan.free() if c.kind not in _NEVER and (c.heading or c.scored)]
     rates = [c for c in free if rating_words(f"{c.above} {c.heading}") and c.scored and c.kind != "admin"]
@@ -145,7 +145,7 @@ def _rating_headings(plan: Plan, across: str) -> dict[Column, Heading]:
     return {column: Heading(column.heading or column.name, aspect) for column in columns}
 
 
-def _plain_columns(plan: Plan, free: list[Column], across: str) -> list[Column]:
+def _plain_columns(plan: TablePlan, free: list[Column], across: str) -> list[Column]:
     """The columns that share one scale. The others describe the rows."""
     scored = [column for column in free if column.scored and column.kind in _PLAIN]
     if not scored:
@@ -216,7 +216,7 @@ def _coded_demographics(columns: list[Column], top: float) -> list[Column]:
     return [*columns[: usual[0]], *columns[usual[-1] + 1 :]]
 
 
-def _without_summaries(plan: Plan, columns: list[Column]) -> list[Column]:
+def _without_summaries(plan: TablePlan, columns: list[Column]) -> list[Column]:
     """A mean or a total at the side may have any heading, or none."""
     for column in columns[:-4:-1]:
         others = [other for other in columns if other is not column]
@@ -241,7 +241,7 @@ def _unknown_wording(free: list[Column]) -> list[Column]:
     return [column for column in columns if len(shared & set(column.labels)) > 1]
 
 
-def _take_demographic_rows(plan: Plan) -> list[tuple[str, dict[str, str]]]:
+def _take_demographic_rows(plan: TablePlan) -> list[tuple[str, dict[str, str]]]:
     """Under a column per consumer, rows such as `Age` describe the people."""
     key = plan.having(Role.PRODUCT)[0]
     labels = [t for t in key.labels[:3000] if kind(t) in ("demographic", "personal") and not has(r"\d+", t)]
@@ -262,7 +262,7 @@ def _take_demographic_rows(plan: Plan) -> list[tuple[str, dict[str, str]]]:
 
 
 def _add_demographics(
-    plan: Plan, headings: dict[Column, Heading], traits: list[tuple[str, dict[str, str]]]
+    plan: TablePlan, headings: dict[Column, Heading], traits: list[tuple[str, dict[str, str]]]
 ) -> None:
     person = plan.having(Role.CONSUMER)[-1]
     typed = {heading.item: column.heading for column, heading in headings.items()}

@@ -1,27 +1,22 @@
 """Paired preference, and lists of winners and losers. The preferred product scores 2, the other 1, a tie 1.5."""
 
+import re
+from dataclasses import replace
 from difflib import get_close_matches
 
 import numpy as np
 
+from palate import limits
 from palate.arrays import Floats, Mask
 from palate.errors import counted, listing
 from palate.reading.corrections import Role
 from palate.reading.layouts.matrix import assign_row_key
-from palate.reading.layouts.preference_answers import (
-    answer_key,
-    chosen_products,
-    decoded,
-    named_products,
-    no_preference,
-    without_phrase,
-)
 from palate.reading.layouts.products_in_cells import MOST_OPTIONS, add_scores, lengthen, picked
-from palate.reading.layouts.tallies import count_column, is_tally, repeat_counted
 from palate.reading.roles.answers import ticks
-from palate.reading.roles.keys import PRODUCT_KINDS
-from palate.reading.roles.plan import Plan
-from palate.reading.table.column import Column, combine, unique_names
+from palate.reading.roles.keys import PRODUCT_KINDS, find_assessor
+from palate.reading.roles.plan import TablePlan
+from palate.reading.table.column import Column, combine, distinct_share, unique_names
+from palate.reading.table.worded_scales import TICKS
 from palate.reading.vocabulary import RATING_KINDS, fold, has, preference_heading, says_no_preference
 
 _SERVED = (
@@ -32,21 +27,36 @@ _PLACES = {"first", "second", "left", "right"}
 _HABIT = r"brands?|marques?|marcas?|marken?|usual\w*|normally|at home"
 _ASPECT = "preference"
 TYPO_LIKENESS = 0.65  # difflib's ratio
+_PHRASE = re.compile(
+    r"^(i |je |ich |yo )?((strongly|slightly|much|somewhat) )?(prefer(red|s)?|préfère|prefiero|bevorzuge):? (the )?|"
+    r" (is )?(preferred|better)\.?$",
+    re.IGNORECASE,
+)
+_KEY_ENTRY = re.compile(r"\b(\w{1,3}) ?= ?([^=]+?)(?=[\s,;/]+\w{1,3} ?=|[)\]]?$)")
+_COUNT = (
+    "^(counts?|tally|votes|wins|effectifs?|stimmen|votos|(preferred|chosen) by|(number|no|n) preferring)$"
+)
+_MAYBE_COUNT = (
+    "^(n|total|freq|frequency|times|people|consumers|respondents|responses|nombre|anzahl|frecuencia|"
+    "(number|no|n) of .*)$"
+)
+_SHARE = r"percent\w*|pct|share|proportion|pourcentage|prozent|porcentaje"
+MOST_ANSWERS = 3  # two products, and no preference
 
 
-def has_winners(plan: Plan) -> bool:
+def has_winners(plan: TablePlan) -> bool:
     winners, losers = _winners_and_losers(plan)
     return bool(winners and losers and set(map(fold, winners[0].labels)) - {"0", "1"} and not _ratings(plan))
 
 
-def _winners_and_losers(plan: Plan) -> list[list[Column]]:
+def _winners_and_losers(plan: TablePlan) -> list[list[Column]]:
     sides = {Role.BEST: "winner", Role.WORST: "loser"}
     found = [[c for c in plan.free() if preference_heading(c.heading) == side] for side in sides.values()]
     given = plan.options.layout == "winner-loser"
     return [(plan.having(role) if given else []) or named for role, named in zip(sides, found, strict=True)]
 
 
-def unfold_winners(plan: Plan) -> None:
+def unfold_winners(plan: TablePlan) -> None:
     repeat_counted(plan)
     winners, losers = _winners_and_losers(plan)
     if not winners or not losers:
@@ -71,11 +81,11 @@ def unfold_winners(plan: Plan) -> None:
     lengthen(plan, offered, _names(plan, [winner]), [np.where(tied[:, None], 1.5, [2.0, 1.0])])
 
 
-def has_preference(plan: Plan) -> bool:
+def has_preference(plan: TablePlan) -> bool:
     return bool(_picks(plan) or _ticked_products(plan))
 
 
-def _ratings(plan: Plan) -> list[Column]:
+def _ratings(plan: TablePlan) -> list[Column]:
     """Where there are scores, a preference is only one more answer."""
     counts = count_column(plan)
     scored = [c for c in plan.free(*RATING_KINDS, "", "value") if c.scored and c is not counts]
@@ -92,7 +102,7 @@ def _ratings(plan: Plan) -> list[Column]:
     return plan.having(Role.RATING) or named or (unnamed if len(unnamed) > 1 else [])
 
 
-def _is_pick(plan: Plan, column: Column) -> bool:
+def _is_pick(plan: TablePlan, column: Column) -> bool:
     """Whether the heading asks which product is preferred, and the cells are no scale."""
     if preference_heading(column.heading) != "winner" or not column.labels:
         return False
@@ -104,7 +114,7 @@ def _is_pick(plan: Plan, column: Column) -> bool:
     return bool(paired or column.steps[-1] >= 100 or (len(column.steps) <= 3 and not plan.free("product")))
 
 
-def _questions(plan: Plan) -> list[Column]:
+def _questions(plan: TablePlan) -> list[Column]:
     """The columns that ask for a preference. A favourite brand is the least likely to be about the tasting."""
     named = [c for c in plan.free() if _is_pick(plan, c) and c.kind not in ("admin", "choice")]
     # "Preferred" over ticks is a question only where a column says which product each row is about.
@@ -112,7 +122,7 @@ def _questions(plan: Plan) -> list[Column]:
     return sorted(named, key=lambda column: has(_HABIT, column.heading))
 
 
-def offer_preference(plan: Plan) -> None:
+def offer_preference(plan: TablePlan) -> None:
     """Beside a column of scores for each product, a preference may be the answer that matters."""
     for column in [c for c in _questions(plan) if not has(_HABIT, c.heading)][:1]:
         products = chosen_products(plan, [decoded(column)])
@@ -125,7 +135,7 @@ def offer_preference(plan: Plan) -> None:
             )
 
 
-def _picks(plan: Plan) -> list[Column]:
+def _picks(plan: TablePlan) -> list[Column]:
     if plan.having(Role.BEST):
         return plan.having(Role.BEST)
     if _ratings(plan):
@@ -143,7 +153,7 @@ def _picks(plan: Plan) -> list[Column]:
     return tied[:1] or (pairs if bare else [])
 
 
-def _ticked_products(plan: Plan) -> list[Column]:
+def _ticked_products(plan: TablePlan) -> list[Column]:
     """A column for each product, of which each person ticks one."""
     columns = [c for c in plan.free() if c.ticked and c.kind in ("", "option", "liking", "food")]
     ranks = [c for c in plan.free("", "option") if c.scored and not c.ticked and (c.steps <= 10).any()]
@@ -153,7 +163,7 @@ def _ticked_products(plan: Plan) -> list[Column]:
     return columns if marks.max() == 1 and marks.mean() > 0.5 else []
 
 
-def unfold_preference(plan: Plan) -> None:
+def unfold_preference(plan: TablePlan) -> None:
     if not (picks := _picks(plan)):
         return _unfold_ticks(plan)
     plan.assign(Role.BEST, *picks)
@@ -175,7 +185,7 @@ def unfold_preference(plan: Plan) -> None:
     return lengthen(plan, offered, names, scores)
 
 
-def _unfold_ticks(plan: Plan) -> None:
+def _unfold_ticks(plan: TablePlan) -> None:
     if not (columns := _ticked_products(plan)):
         raise plan.notes.refusal(
             "No column holds the preferred product. Mark it as the best pick.", plan.notes.control("role")
@@ -191,7 +201,7 @@ def _unfold_ticks(plan: Plan) -> None:
     lengthen(plan, offered, _names(plan, columns[:1]), [_scores(marks[:, ~neither], tied)])
 
 
-def _unfold_long(plan: Plan, picks: list[Column], product: Column, names: list[str]) -> None:
+def _unfold_long(plan: TablePlan, picks: list[Column], product: Column, names: list[str]) -> None:
     """A row for each product, on which the preferred one is ticked or named."""
     plan.assign(Role.PRODUCT, product)
     assign_row_key(plan, Role.CONSUMER)
@@ -210,13 +220,13 @@ def _unfold_long(plan: Plan, picks: list[Column], product: Column, names: list[s
     add_scores(plan, names, scores)
 
 
-def _names(plan: Plan, picks: list[Column]) -> list[str]:
+def _names(plan: TablePlan, picks: list[Column]) -> list[str]:
     own = {column.name for column in picks}
     others = [name for name in plan.names if name not in own]
     return unique_names([column.name for column in picks] if len(picks) > 1 else [_ASPECT], others)
 
 
-def _options(plan: Plan, pick: Column) -> list[Column]:
+def _options(plan: TablePlan, pick: Column) -> list[Column]:
     """The columns that name the products which were served."""
     named = set(map(fold, pick.labels))
     free = [column for column in plan.free() if not preference_heading(column.heading)]
@@ -226,7 +236,7 @@ def _options(plan: Plan, pick: Column) -> list[Column]:
     return plan.having(Role.OPTION) or next((g for g in (headed, lettered) if len(g) > 1), sharing[:1])
 
 
-def _everything(plan: Plan, picks: list[Column]) -> np.ndarray:
+def _everything(plan: TablePlan, picks: list[Column]) -> np.ndarray:
     """Without a word on what was served, everyone tasted every product that someone preferred."""
     products, notes = chosen_products(plan, picks), plan.notes
     if not 2 <= len(products) <= MOST_OPTIONS:
@@ -254,7 +264,7 @@ def _everything(plan: Plan, picks: list[Column]) -> np.ndarray:
     return np.tile(np.array(sorted(products), object), (plan.rows, 1))
 
 
-def _note_ties(plan: Plan, wordings: list[str], tied: Mask) -> None:
+def _note_ties(plan: TablePlan, wordings: list[str], tied: Mask) -> None:
     if tied.any():
         answers = counted(int(tied.sum()), "answer")
         plan.notes.warn(f"Read as no preference, which is a tie: {listing(wordings)}, in {answers}.")
@@ -266,3 +276,88 @@ def _scores(won: Mask, tied: Mask) -> Floats:
 
 def _folded(texts: np.ndarray) -> np.ndarray:
     return np.frompyfunc(fold, 1, 1)(texts)
+
+
+def without_phrase(text: str) -> str:
+    """`I prefer the New` gives `New`."""
+    return _PHRASE.sub("", text)
+
+
+def answer_key(column: Column) -> dict[str, str]:
+    """The key in a heading such as `Preferred (1 = New, 2 = Current)`, if it explains every answer."""
+    key = dict(_KEY_ENTRY.findall(column.heading[:300]))
+    complete = set(column.lexicon.texts[column.answers]) <= key.keys()
+    return key if complete and not any(text.casefold() in TICKS for text in key.values()) else {}
+
+
+def decoded(column: Column) -> Column:
+    """The column with its codes spelt out as its heading explains them."""
+    if not (key := answer_key(column)):
+        return column
+    codes, index = np.unique(column.codes, return_inverse=True)
+    spelt = column.holding([key.get(text, "") for text in column.lexicon.texts[codes]], index, "", "")
+    return replace(column, codes=spelt.codes, lexicon=spelt.lexicon)
+
+
+def no_preference(plan: TablePlan, column: Column) -> Mask:
+    given = set(map(fold, plan.corrections.no_preference))
+    if set(column.labels) == {"0", "1", "2"}:
+        given.add("0")
+    return np.isin(column.text, [t for t in column.labels if fold(t) in given or says_no_preference(t)])
+
+
+def named_products(plan: TablePlan, column: Column) -> Column:
+    """The answers as products, with the user's respellings; empty where they name none."""
+    codes, index = np.unique(column.codes, return_inverse=True)
+    texts = ["" if t in plan.options.missing else without_phrase(t) for t in column.lexicon.texts[codes]]
+    texts = [text.rstrip(".!") if text.rstrip(".!") in texts else text for text in texts]
+    renames = plan.corrections.rename_product
+    merges = {old: new for old, new in renames.items() if new in texts and new not in renames}
+    named = column.filled & ~no_preference(plan, column)
+    texts = ["", *(merges.get(text, text) for text in texts)]
+    return column.holding(texts, np.where(named, index + 1, 0), column.name, column.kind)
+
+
+def chosen_products(plan: TablePlan, picks: list[Column]) -> list[str]:
+    """The products that the answers name, the most often chosen first."""
+    answers = np.concatenate([named_products(plan, column).text for column in picks])
+    texts, counts = np.unique(answers, return_counts=True)
+    spellings: dict[str, str] = {}
+    for text in filter(None, texts[np.argsort(-counts, kind="stable")]):
+        spellings.setdefault(fold(text), text)
+    return list(spellings.values())
+
+
+def count_column(plan: TablePlan) -> Column | None:
+    """The column that says how many people gave each answer."""
+    first, *others = plan.columns
+    numeric = [c for c in others if c not in plan.roles and c.scored and c.whole and (c.steps >= 0).all()]
+    if not numeric or find_assessor(plan) or first.kind == "id":
+        return None
+    # "Frequency" may be how often someone eats the food, unless no answer has two rows.
+    once = distinct_share(first, *(column for column in others if not column.scored)) == 1
+    counts = (c for c in numeric if has(_COUNT, c.heading) or (once and has(_MAYBE_COUNT, c.heading)))
+    return next(counts, None)
+
+
+def is_tally(plan: TablePlan) -> bool:
+    """Whether the table holds nothing but a few answers, their counts and perhaps their shares."""
+    if plan.rows > MOST_ANSWERS or not (counts := count_column(plan)):
+        return False
+    return all(c is counts or "%" in c.heading or has(_SHARE, c.heading) for c in plan.columns[1:])
+
+
+def repeat_counted(plan: TablePlan) -> None:
+    if not (counts := count_column(plan)):
+        return
+    times = np.nan_to_num(counts.numbers)
+    limits.check(int(times.sum()), limits.CONSUMERS, "consumers", plan.notes.source)
+    if not times.any():
+        raise plan.notes.refusal(f'"{counts.name}" counts nobody. Fill it in.')
+    plan.notes.warn(
+        f'"{counts.name}" was read as the number of people who gave each answer.',
+        plan.offer("It is not", counts, Role.IGNORE),
+    )
+    plan.assign(Role.COUNT, counts)
+    plan.reshape(np.repeat(np.arange(plan.rows), times.astype(int)))
+    plan.derive(Role.CONSUMER, "Person", [str(row + 1) for row in range(plan.rows)], np.arange(plan.rows))

@@ -12,7 +12,7 @@ from palate.reading.layouts.products_in_headings import Heading
 from palate.reading.layouts.stacking import stack
 from palate.reading.roles.answers import ticks
 from palate.reading.roles.keys import PRODUCT_KINDS, find_product
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import Column, occurrences, unique_names
 from palate.reading.table.table import names_of
 from palate.reading.vocabulary import fold, kind, says_no_preference, words
@@ -29,7 +29,7 @@ _TURN = re.compile(
 )
 
 
-def _best_and_worst(plan: Plan) -> list[list[Column]]:
+def _best_and_worst(plan: TablePlan) -> list[list[Column]]:
     """A column such as `best_notes` beside the picks names none of their products."""
     bests, worsts = (plan.having(role) or plan.free(role) for role in (Role.BEST, Role.WORST))
     offered = {
@@ -45,7 +45,7 @@ def _best_and_worst(plan: Plan) -> list[list[Column]]:
     ]
 
 
-def has_best_worst(plan: Plan) -> bool:
+def has_best_worst(plan: TablePlan) -> bool:
     best, worst = _best_and_worst(plan)
     rated = any(column.scored for column in plan.free("overall", "liking")) or _repeated(plan)
     return bool(best and worst) and (
@@ -53,13 +53,13 @@ def has_best_worst(plan: Plan) -> bool:
     )
 
 
-def _names_products(plan: Plan, best: Column, worst: Column) -> bool:
+def _names_products(plan: TablePlan, best: Column, worst: Column) -> bool:
     """Beside a column of scores for each product, a favourite is only one more answer."""
     headings = {fold(column.heading) for column in plan.columns if column.scored and column.kind != "option"}
     return (best.ticked and worst.ticked) or not headings & set(map(fold, best.labels))
 
 
-def unfold_best_worst(plan: Plan) -> None:
+def unfold_best_worst(plan: TablePlan) -> None:
     """The best scores 3, the worst 1 and the others 2. A pick such as "Tie" singles none out."""
     bests, worsts = _best_and_worst(plan)
     if not bests or len(bests) != len(worsts):
@@ -88,7 +88,7 @@ def unfold_best_worst(plan: Plan) -> None:
     lengthen(plan, offered, names, scores)
 
 
-def _offered(plan: Plan, picks: list[Column]) -> np.ndarray:
+def _offered(plan: TablePlan, picks: list[Column]) -> np.ndarray:
     """The products on each row."""
     named = {fold(label) for column in picks for label in column.labels}
     options = plan.having(Role.OPTION) or plan.free("option")
@@ -112,7 +112,7 @@ def _offered(plan: Plan, picks: list[Column]) -> np.ndarray:
     return np.tile(np.array(products, object), (plan.rows, 1))
 
 
-def picked(plan: Plan, column: Column, offered: np.ndarray) -> np.ndarray:
+def picked(plan: TablePlan, column: Column, offered: np.ndarray) -> np.ndarray:
     """A pick names its product, or gives its place as a letter, a number or the option's heading."""
     folded = np.frompyfunc(fold, 1, 1)
     picks = folded(column.text)[:, None]
@@ -140,12 +140,12 @@ def picked(plan: Plan, column: Column, offered: np.ndarray) -> np.ndarray:
     return np.asarray(found)
 
 
-def has_choices(plan: Plan) -> bool:
+def has_choices(plan: TablePlan) -> bool:
     columns = plan.free("choice")
     return len(columns) > 1 and not any(column.scored for column in plan.free("overall", "liking"))
 
 
-def unfold_choices(plan: Plan) -> None:
+def unfold_choices(plan: TablePlan) -> None:
     """Turn columns of first, second and later choices into scores, the first the highest."""
     columns = plan.having(Role.OPTION) or plan.free("choice")
     if len(columns) < 2:
@@ -166,7 +166,7 @@ def unfold_choices(plan: Plan) -> None:
     lengthen(plan, offered, unique_names(["liking"], plan.names), [scores])
 
 
-def lengthen(plan: Plan, offered: np.ndarray, names: list[str], scores: list[np.ndarray]) -> None:
+def lengthen(plan: TablePlan, offered: np.ndarray, names: list[str], scores: list[np.ndarray]) -> None:
     """Reshape a row per set of products to a row per product, with its score on each named aspect."""
     rows, places = np.nonzero(offered != "")
     if not len(rows):
@@ -185,7 +185,7 @@ def lengthen(plan: Plan, offered: np.ndarray, names: list[str], scores: list[np.
     add_scores(plan, names, [score[rows, places] for score in scores])
 
 
-def add_scores(plan: Plan, names: list[str], scores: list[np.ndarray]) -> None:
+def add_scores(plan: TablePlan, names: list[str], scores: list[np.ndarray]) -> None:
     for name, score in zip(names, scores, strict=True):
         steps, index = np.unique(score, return_inverse=True)
         texts = ["" if np.isnan(step) else f"{step:g}" for step in steps]
@@ -193,11 +193,11 @@ def add_scores(plan: Plan, names: list[str], scores: list[np.ndarray]) -> None:
         plan.assign(Role.RATING, column)
 
 
-def has_servings(plan: Plan) -> bool:
+def has_servings(plan: TablePlan) -> bool:
     return bool(_repeated(plan))
 
 
-def _repeated(plan: Plan) -> dict[str, list[Column]]:
+def _repeated(plan: TablePlan) -> dict[str, list[Column]]:
     """Questions that come once for each product column, by their common heading. The products come first."""
     stems = defaultdict(list)
     for column in plan.columns:
@@ -223,7 +223,7 @@ def _repeated(plan: Plan) -> dict[str, list[Column]]:
     return {}
 
 
-def _by_place(plan: Plan, products: list[Column]) -> dict[str, list[Column]]:
+def _by_place(plan: TablePlan, products: list[Column]) -> dict[str, list[Column]]:
     """Answers under headings such as `Q4` belong to the product column before them."""
     places = np.array([plan.columns.index(column) for column in products])
     width = int(places[1] - places[0])
@@ -233,7 +233,7 @@ def _by_place(plan: Plan, products: list[Column]) -> dict[str, list[Column]]:
     return {group[0].name: group for group in groups} if any(group[0].scored for group in groups) else {}
 
 
-def unfold_servings(plan: Plan) -> None:
+def unfold_servings(plan: TablePlan) -> None:
     if not (groups := _repeated(plan)):
         raise plan.notes.refusal("No set of columns comes once for each product. Choose another layout.")
     product = next(iter(groups))

@@ -13,7 +13,7 @@ from palate.reading.files.workbook import check_size
 from palate.reading.layouts.products_in_headings import Heading
 from palate.reading.roles.cell_evidence import with_checked_kind
 from palate.reading.roles.keys import context, find_design_factor
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import Column, combine, first_rows, free_name, occurrences, unique_names
 from palate.reading.table.table import names_of
 from palate.reading.vocabulary import RATING_KINDS, fold, kind, session_label
@@ -21,7 +21,7 @@ from palate.reading.vocabulary import RATING_KINDS, fold, kind, session_label
 COMPLETE_DESIGN = 0.75  # with fewer cells filled, gaps are by design
 
 
-def stack(plan: Plan, headings: Mapping[Column, Heading], role: Role | None) -> list[Column]:
+def stack(plan: TablePlan, headings: Mapping[Column, Heading], role: Role | None) -> list[Column]:
     """Put the columns of each aspect under one another, and return those stacks.
 
     The headings' items become a column with the given role. Servings without any answer are left out.
@@ -59,7 +59,7 @@ def stack(plan: Plan, headings: Mapping[Column, Heading], role: Role | None) -> 
     return stacks
 
 
-def _require_one_key(plan: Plan, columns: list[Column]) -> None:
+def _require_one_key(plan: TablePlan, columns: list[Column]) -> None:
     """The columns of one question must give each code one meaning."""
     keyed = [column for column in columns if column.key and column.wording.kind]
     for column in keyed[1:]:
@@ -91,7 +91,7 @@ def _stacked(
     return Column(name, holds, codes, first.lexicon, first.rows[rows], origins, aspect, key=key)
 
 
-def _note_gaps(plan: Plan, columns: dict[int, Column], answered: np.ndarray) -> None:
+def _note_gaps(plan: TablePlan, columns: dict[int, Column], answered: np.ndarray) -> None:
     rows, slots = np.nonzero(~answered) if answered.size < limits.ROWS else (np.zeros(0, int),) * 2
     gaps = counted(answered.size - int(answered.sum()), "gap")
     if not len(rows) or answered.mean() < COMPLETE_DESIGN:
@@ -101,7 +101,7 @@ def _note_gaps(plan: Plan, columns: dict[int, Column], answered: np.ndarray) -> 
     plan.notes.warn(f"Left out: {gaps}, on {plan.table.where(empty, np.arange(len(rows)))}.")
 
 
-def stack_repeats(plan: Plan) -> None:
+def stack_repeats(plan: TablePlan) -> None:
     """Scores in columns called `Rep 1`, `Rep 2` and so on."""
     columns = [column for column in plan.free("") if column.scored and session_label(column.heading)]
     if len(columns) > 1 and not any(column.scored for column in plan.free(*RATING_KINDS)):
@@ -109,13 +109,13 @@ def stack_repeats(plan: Plan) -> None:
         stack(plan, {column: Heading("", "", column.heading) for column in columns}, None)
 
 
-def find_attribute(plan: Plan) -> Column | None:
+def find_attribute(plan: TablePlan) -> Column | None:
     """The column that says what each row's value is a score of."""
     named = [c for c in plan.free("attribute") if c.labels and (not c.scored or plan.free("value", "score"))]
     return min(plan.having(Role.ATTRIBUTE)[:1] or named, key=lambda column: column.scored, default=None)
 
 
-def spread_attributes(plan: Plan) -> None:
+def spread_attributes(plan: TablePlan) -> None:
     """Reshape a row per attribute to a column per attribute."""
     keys = plan.having(Role.CONSUMER, Role.EXPERT, Role.PRODUCT)
     attribute = find_attribute(plan) or find_design_factor(plan, [*keys, *context(plan)])
@@ -154,7 +154,7 @@ def spread_attributes(plan: Plan) -> None:
         plan.add(replace(column, name=name, kind=kind(name), heading=name, above="", codes=cells))
 
 
-def transpose(plan: Plan, role: Role) -> None:
+def transpose(plan: TablePlan, role: Role) -> None:
     """Reshape a column per product or person to a row for each. The first column names the attributes."""
     label = next(iter(plan.having(Role.ATTRIBUTE)), plan.columns[0])
     body = [c for c in plan.free() if c is not label and c.heading and c.kind != "summary"]

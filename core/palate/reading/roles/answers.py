@@ -14,9 +14,8 @@ from palate.arrays import Floats, Mask
 from palate.errors import counted, listing
 from palate.reading.corrections import Role
 from palate.reading.notes import Remedy
-from palate.reading.roles.levels import renamed_levels
 from palate.reading.roles.off_scale import Strays, without_strays
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.roles.scales import gaps_stated_in
 from palate.reading.table.anonymous import is_label
 from palate.reading.table.column import Column
@@ -32,9 +31,16 @@ _WITH_UNIT = re.compile(
     r"([+-]?\d+(?:[.,]\d+)?)"
     r" ?(°[CF]?|(?:[mkµ]?[glm]|ml|mL|L|kcal|ppm|min|h|days?|years?|ans|años|Jahre)(?:/\w+)?)"
 )
+MOST_COMPARED_LEVELS = 50
+_SYNONYMS = (
+    "f|w|fem|females?|wom[ae]n|femmes?|feminin|mujer|femenino|frau|weiblich",
+    "m|h|males?|m[ae]n|hommes?|masculin|hombre|masculino|mann|mae?nnlich",
+    "y|yes|true|oui|si|ja",
+    "n|no|false|non|nein",
+)
 
 
-def scores(plan: Plan, column: Column, points: Mapping[float, float] | None = None) -> Floats:
+def scores(plan: TablePlan, column: Column, points: Mapping[float, float] | None = None) -> Floats:
     """Numbers and worded answers, which `points` may number anew. Any other text is refused."""
     if column.wording.kind == "ticks" or (column.ticked and not column.scored and len(column.answers) > 1):
         return np.where(column.filled, ticks(column), np.nan)
@@ -50,7 +56,7 @@ def scores(plan: Plan, column: Column, points: Mapping[float, float] | None = No
     return _recoded(plan, column, np.where(np.isnan(worded), column.scores, worded))
 
 
-def coding(plan: Plan, column: Column) -> dict[str, Any]:
+def coding(plan: TablePlan, column: Column) -> dict[str, Any]:
     """The `points` and `gaps` of a column's `Question`, which a later file in the same codes is read by."""
     texts = set(map(fold, column.labels))
     words = {text: point for text, point in plan.options.word.items() if fold(text) in texts}
@@ -60,7 +66,7 @@ def coding(plan: Plan, column: Column) -> dict[str, Any]:
     return {"points": _known_points(plan, column) | coded | words, "gaps": tuple(dict.fromkeys(gaps))}
 
 
-def _gap_codes(plan: Plan, column: Column) -> list[float]:
+def _gap_codes(plan: TablePlan, column: Column) -> list[float]:
     """The numbers that stand for no answer: by the user's word, the labels, the heading, or the study's."""
     marks = [mark.rpartition("=") for mark in plan.options.missing]
     codes = [code for name, _, code in marks if fold(name) in ("", fold(column.name))]
@@ -70,12 +76,12 @@ def _gap_codes(plan: Plan, column: Column) -> list[float]:
     return [code for code in map(number, codes) if np.isfinite(code)]
 
 
-def _known_points(plan: Plan, column: Column) -> dict[str, float]:
+def _known_points(plan: TablePlan, column: Column) -> dict[str, float]:
     known = None if plan.verbatim or column.wording.kind else plan.recalled(column)
     return known.points if known else {}
 
 
-def _recoded(plan: Plan, column: Column, scores: Floats) -> Floats:
+def _recoded(plan: TablePlan, column: Column, scores: Floats) -> Floats:
     typed = np.where(np.isnan(column.numbers), scores, column.numbers) if column.key else scores
     values = scores.copy()
     for text, meaning in _known_points(plan, column).items():
@@ -86,11 +92,11 @@ def _recoded(plan: Plan, column: Column, scores: Floats) -> Floats:
     return values
 
 
-def _decimal_marks(plan: Plan) -> list[Remedy]:
+def _decimal_marks(plan: TablePlan) -> list[Remedy]:
     return [plan.notes.remedy("The comma", decimal=","), plan.notes.remedy("The point", decimal=".")]
 
 
-def _refuse_text(plan: Plan, column: Column, unread: Mask, category: bool = False) -> None:
+def _refuse_text(plan: TablePlan, column: Column, unread: Mask, category: bool = False) -> None:
     notes = plan.notes
     if (doubtful := unread & column.lexicon.doubtful[column.codes]).any():
         raise notes.refusal(
@@ -117,7 +123,7 @@ def _refuse_text(plan: Plan, column: Column, unread: Mask, category: bool = Fals
     )
 
 
-def note_gaps(plan: Plan, column: Column, values: Floats) -> None:
+def note_gaps(plan: TablePlan, column: Column, values: Floats) -> None:
     if (gaps := np.isnan(values)).any():
         plan.notes.warn(
             f'"{column.name}" has {counted(int(gaps.sum()), "gap")}, on {plan.table.where(column, gaps)}.'
@@ -136,7 +142,7 @@ def ticks(column: Column) -> Floats:
     return result
 
 
-def terms(plan: Plan, column: Column) -> dict[str, Floats]:
+def terms(plan: TablePlan, column: Column) -> dict[str, Floats]:
     """A check-all-that-apply question: one term, or the ticked terms in a list."""
     if column.scored and 1 in column.steps and not column.ticked:
         typed = _recoded(plan, column, column.numbers)
@@ -164,7 +170,7 @@ def _rejoined(lists: list[list[str]]) -> list[list[str]]:
     return joined
 
 
-def decode_facts(plan: Plan) -> None:
+def decode_facts(plan: TablePlan) -> None:
     """Put their labels in place of the codes that describe people or products. A code without one stays."""
     for column in [c for c in plan.having(Role.DEMOGRAPHIC, Role.DESCRIPTOR, Role.CATEGORY) if c.key]:
         codes, index = np.unique(column.codes, return_inverse=True)
@@ -176,7 +182,7 @@ def decode_facts(plan: Plan) -> None:
             plan.exchange(column, replace(column, codes=spelt.codes, lexicon=spelt.lexicon))
 
 
-def facts(plan: Plan, column: Column) -> np.ndarray:
+def facts(plan: TablePlan, column: Column) -> np.ndarray:
     """A descriptor or a demographic: numbers if it mostly holds numbers, otherwise text."""
     role = plan.roles[column]
     values = _without_unit(column)
@@ -221,3 +227,39 @@ def _without_unit(column: Column) -> Floats:
     values = column.lexicon.values.copy()
     values[unread] = read_numbers([match[1] for match in found if match]).values
     return values[column.codes]
+
+
+def renamed_levels(plan: TablePlan, column: Column, texts: np.ndarray) -> np.ndarray:
+    """The texts with the user's renamings. Levels that still look alike are a question."""
+    renames = {fold(level): new for level, new in plan.corrections.rename_level.items()}
+    counts = Counter(filter(None, texts))
+    names = {text: renames.get(fold(f"{column.name}:{text}")) or text for text in counts}
+    levels = list(dict.fromkeys(names[text] for text, _ in counts.most_common()))
+    if alike := _alike(levels) if len(levels) <= MOST_COMPARED_LEVELS else {}:
+        merges = {f"{column.name}:{text}": alike[name] for text, name in names.items() if name in alike}
+        pairs = "; ".join(f'"{old}" and "{new}"' for old, new in alike.items())
+        plan.notes.ask(
+            f'"{column.name}" has levels that may be the same: {pairs}. They were kept apart.',
+            plan.notes.remedy("Merge them", rename_level=merges),
+        )
+    return np.array([names.get(text) for text in texts], object) if renames else texts
+
+
+def _alike(levels: list[str]) -> dict[str, str]:
+    """Each level's fuller or commoner twin. `levels` has the commonest first."""
+    plain = {level: re.sub(r"(?<=[^\W\d])[._-]|\.$", "", fold(level)) for level in levels}
+    meaning = {
+        level: next((s for s in _SYNONYMS if re.fullmatch(s, text)), text) for level, text in plain.items()
+    }
+    if "mujer" in plain.values():  # in Spanish, M is a woman
+        meaning |= {level: _SYNONYMS[0] for level, text in plain.items() if text == "m"}
+    twins = {}
+    for level in levels:
+        same = [other for other in levels if meaning[other] == meaning[level]]
+        clipped = (len(level) == 1 and level.isalpha()) or (level.endswith(".") and plain[level])
+        fuller = [o for o in levels if o.isalpha() and len(o) > 2 and plain[o].startswith(plain[level])]
+        if len(same) > 1 and (len(level) > 2 or meaning[level] in _SYNONYMS):
+            twins[level] = min(same, key=lambda other: len(plain[other]) <= 2)
+        elif clipped and len(fuller) == 1:
+            twins[level] = fuller[0]
+    return {level: twin for level, twin in twins.items() if level != twin}

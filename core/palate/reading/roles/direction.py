@@ -10,7 +10,7 @@ from palate.arrays import Floats, Ints
 from palate.errors import counted, listing
 from palate.reading.corrections import Role
 from palate.reading.notes import Notes, Remedy
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import Column, combine
 from palate.reading.table.table import names_of
 from palate.reading.table.worded_scales import Scale
@@ -100,7 +100,7 @@ def rows_are_rankings(columns: list[Column]) -> bool:
     return len(codes) <= 1 and ranked_share(ranks.ravel(), np.indices(ranks.shape)[0].ravel()) >= MANY
 
 
-def without_unranked(plan: Plan, column: Column, values: Floats, sittings: Ints) -> Floats:
+def without_unranked(plan: TablePlan, column: Column, values: Floats, sittings: Ints) -> Floats:
     """Blank the 0s and codes such as 99 that stand, among ranks, for a product that was not ranked."""
     given = plan.corrections
     if given.scores == "ranks-from-0":
@@ -122,7 +122,7 @@ def without_unranked(plan: Plan, column: Column, values: Floats, sittings: Ints)
 
 
 def oriented(
-    plan: Plan, ratings: dict[Column, Floats], sittings: Ints, scales: dict[Column, Scale]
+    plan: TablePlan, ratings: dict[Column, Floats], sittings: Ints, scales: dict[Column, Scale]
 ) -> dict[Column, tuple[Floats, Direction, Scale | None]]:
     """Each column with the most liked highest, its direction, and the ends on which it is turned round.
 
@@ -163,7 +163,12 @@ def oriented(
 
 
 def _ends(
-    plan: Plan, column: Column, values: Floats, read: Direction, stated: Scale | None, fellows: list[Floats]
+    plan: TablePlan,
+    column: Column,
+    values: Floats,
+    read: Direction,
+    stated: Scale | None,
+    fellows: list[Floats],
 ) -> Scale:
     if read.ranks:
         return 1.0, float(np.nanmax(values))
@@ -180,7 +185,7 @@ def _ends(
     )
 
 
-def _reading(plan: Plan, column: Column, values: Floats, sittings: Ints, notes: Notes) -> Direction:
+def _reading(plan: TablePlan, column: Column, values: Floats, sittings: Ints, notes: Notes) -> Direction:
     """By the user's word, then the labels, a heading, the study that it joins, and last the numbers."""
     given, known, name = plan.corrections, plan.recalled(column), f'"{column.name}"'
     said = {fold(aspect): end for aspect, end in given.best.items()}
@@ -225,7 +230,7 @@ def _runs_as(known: Question, column: Column, ranks: bool) -> bool:
     return known.best is not None and (known.ranks and same if ranks else same or not known.ranks)
 
 
-def _stated(plan: Plan, column: Column, ranks: bool) -> Direction | None:
+def _stated(plan: TablePlan, column: Column, ranks: bool) -> Direction | None:
     if column.wording.kind in ("liking", "reversed"):
         return Direction(ranks, column.wording.kind == "reversed", Evidence.LABELS)
     for text in (column.title, *([] if column.wording.kind else [plan.table.caption])):
@@ -234,7 +239,7 @@ def _stated(plan: Plan, column: Column, ranks: bool) -> Direction | None:
     return None
 
 
-def _of_permutations(plan: Plan, column: Column, sittings: Ints, notes: Notes) -> Direction:
+def _of_permutations(plan: TablePlan, column: Column, sittings: Ints, notes: Notes) -> Direction:
     """Numbers that run 1, 2, 3 within each sitting, under a heading that does not call them ranks."""
     usual = _has_usual_direction(plan, column, sittings)
     low = usual and (column.kind in _UNNAMED or has(r"prefer\w*", column.heading))
@@ -255,7 +260,7 @@ def _of_permutations(plan: Plan, column: Column, sittings: Ints, notes: Notes) -
 
 
 def _ask_about_ratings(
-    plan: Plan, column: Column, values: Floats, sittings: Ints, notes: Notes, share: float | None
+    plan: TablePlan, column: Column, values: Floats, sittings: Ints, notes: Notes, share: float | None
 ) -> None:
     """Ratings are taken to have the highest as the best, unless there is a sign that they may not."""
     name, products, labels = f'"{column.name}"', plan.groups(Role.PRODUCT), column.wording.labels
@@ -290,7 +295,7 @@ def _ranked_by_chance(values: Floats, sittings: Ints, products: Ints, share: flo
     return bool(share - shares.mean() < 3 * np.sqrt(shares.mean() * (1 - shares.mean()) / people))
 
 
-def _has_usual_direction(plan: Plan, column: Column, sittings: Ints) -> bool:
+def _has_usual_direction(plan: TablePlan, column: Column, sittings: Ints) -> bool:
     """Whether custom says which end of these ranks is best.
 
     Places under the products' names, or under "preference", count from the best. Triads from a larger set, under
@@ -300,13 +305,13 @@ def _has_usual_direction(plan: Plan, column: Column, sittings: Ints) -> bool:
     return not column.heading or has(r"prefer\w*", column.heading) or (triads and column.heading == "liking")
 
 
-def _best(plan: Plan, column: Column, end: str) -> dict[str, dict[str, str]]:
+def _best(plan: TablePlan, column: Column, end: str) -> dict[str, dict[str, str]]:
     """The correction that says which end of this column is best. One of several is named."""
     return {"best": {"" if len(plan.having(Role.RATING)) == 1 else column.name: end}}
 
 
 def _require_direction(
-    plan: Plan, column: Column, notes: Notes, text: str, scores: str | None = None
+    plan: TablePlan, column: Column, notes: Notes, text: str, scores: str | None = None
 ) -> None:
     if_low = {"scores": scores} if scores and len(plan.having(Role.RATING)) == 1 else {}
     notes.require(
@@ -321,13 +326,13 @@ def says_high_is_best(text: str) -> bool:
     return has(f"{low}|higher is better|([2-9]|10) (is )?(the )?(best|like extremely)", text)
 
 
-def _may_be_school_marks(plan: Plan, column: Column, values: Floats) -> bool:
+def _may_be_school_marks(plan: TablePlan, column: Column, values: Floats) -> bool:
     german = any(has(_GERMAN, other.heading) for other in plan.table.columns[:10])
     marks = np.nanmin(values, initial=1) >= 1 and np.nanmax(values, initial=1) <= 6
     return bool(german and marks and has(r"\w*note|\w*bewertung", column.heading))
 
 
-def _ask_if_opposed(plan: Plan, likings: dict[Column, tuple[Floats, Direction]]) -> None:
+def _ask_if_opposed(plan: TablePlan, likings: dict[Column, tuple[Floats, Direction]]) -> None:
     """Likings rise and fall together. Where some do not, one question asks about the odd ones out."""
     main = next(iter(likings.values()))[0]
     sides = {column: _side(values, main) for column, (values, _) in likings.items()}

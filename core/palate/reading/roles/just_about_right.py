@@ -9,7 +9,7 @@ from palate.arrays import Floats
 from palate.reading.corrections import Role
 from palate.reading.roles import answers
 from palate.reading.roles.off_scale import Strays, answer_on, ask_about_codes, outside, without_strays
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.roles.scales import own_scales
 from palate.reading.table.column import Column
 from palate.reading.table.table import names_of
@@ -19,7 +19,7 @@ from palate.study.evident_scale import are_few, commonest, doubtful_jar, off_jar
 from palate.study.questionnaire import Evidence, Measure, Question
 
 
-def centred_answers(plan: Plan, columns: list[Column]) -> dict[Question, Floats]:
+def centred_answers(plan: TablePlan, columns: list[Column]) -> dict[Question, Floats]:
     """Each column's answers less the middle of its scale, under its own name."""
     strays = [_strays(plan, column, answers.scores(plan, column)) for column in columns]
     scores = without_strays(plan, strays)
@@ -60,7 +60,7 @@ def centred_answers(plan: Plan, columns: list[Column]) -> dict[Question, Floats]
     return centred
 
 
-def _strays(plan: Plan, column: Column, values: Floats) -> Strays:
+def _strays(plan: TablePlan, column: Column, values: Floats) -> Strays:
     """A heading may name only part of its scale, as in "1 = too little, 3 = just right", and is then not used."""
     evident, scale = off_jar_scale(values), next((each for each, _ in own_scales(plan, column) if each), None)
     if scale and column.wording.kind != "jar" and answer_on(plan, column) != "keep":
@@ -81,7 +81,7 @@ def _evident_ends(known: Floats, shared_top: float) -> Scale:
     return start, next((end for end in usual if top <= end), usual[-1])
 
 
-def ask_for_order(plan: Plan, columns: list[Column]) -> None:
+def ask_for_order(plan: TablePlan, columns: list[Column]) -> None:
     """One question on all the columns that have a lab's own words around just right. They wait for the answer."""
     orders = {column: _suggested_order(column) for column in columns}
     shown = "; ".join(

@@ -4,7 +4,7 @@ import numpy as np
 
 from palate.reading.corrections import Role
 from palate.reading.notes import Remedy
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import (
     NEARLY_UNIQUE,
     RECURRING,
@@ -25,7 +25,7 @@ PRODUCT_KINDS = ("product", "food", "code")
 _UNNAMED = ("", "food", "code", "id", "name", "part", "option", "personal", "result", "admin")
 
 
-def context(plan: Plan) -> list[Column]:
+def context(plan: TablePlan) -> list[Column]:
     """The columns that may bring one person and one product together more than once."""
     named = [column for column in plan.free(*SESSION_KINDS, "attribute") if distinct_share(column) <= 0.5]
     return [*plan.having(Role.SESSION, Role.REPLICATE, Role.ATTRIBUTE), *named]
@@ -36,7 +36,7 @@ def counts_rows(column: Column) -> bool:
     return len(column) > 2 and bool((np.diff(column.numbers) == 1).all())
 
 
-def find_assessor(plan: Plan) -> Column | None:
+def find_assessor(plan: TablePlan) -> Column | None:
     if given := plan.having(Role.CONSUMER, Role.EXPERT):
         return given[0]
     candidates = plan.free("consumer") + [c for c in plan.free("id") if distinct_share(c) < RECURRING]
@@ -52,7 +52,7 @@ def find_assessor(plan: Plan) -> Column | None:
     return min(candidates, key=order, default=None)
 
 
-def find_product(plan: Plan, person: Column | None) -> Column | None:
+def find_product(plan: TablePlan, person: Column | None) -> Column | None:
     """The column whose heading names the product. Names come before numbers and codes."""
     if given := plan.having(Role.PRODUCT):
         return given[0]
@@ -79,7 +79,7 @@ def find_product(plan: Plan, person: Column | None) -> Column | None:
     )
 
 
-def find_other_key(plan: Plan, key: Column) -> Column | None:
+def find_other_key(plan: TablePlan, key: Column) -> Column | None:
     """Under an unknown heading, the other key of a long table: it tells apart the rows that share `key`."""
     around = [key, *context(plan)]
     if distinct_share(*around) > RECURRING and (
@@ -103,7 +103,7 @@ def find_other_key(plan: Plan, key: Column) -> Column | None:
     )
 
 
-def ask_about_rivals(plan: Plan, person: Column, product: Column) -> None:
+def ask_about_rivals(plan: TablePlan, person: Column, product: Column) -> None:
     """A second column that could be the product, and sorts the rows differently."""
     for rival in plan.free("product", "food"):
         differs = not determines(product, rival) and 1 < len(rival.labels) < len(rival)
@@ -116,7 +116,7 @@ def ask_about_rivals(plan: Plan, person: Column, product: Column) -> None:
             plan.assign(Role.IGNORE, rival)
 
 
-def find_sessions(plan: Plan) -> None:
+def find_sessions(plan: TablePlan) -> None:
     """Ratings are compared within a session, so a column that leaves one product in each is no session."""
     people, given = plan.groups(Role.CONSUMER), bool(plan.having(Role.SESSION))
     for column in plan.free(*SESSION_KINDS):
@@ -147,7 +147,7 @@ def find_sessions(plan: Plan) -> None:
             )
 
 
-def find_design_factor(plan: Plan, keys: list[Column]) -> Column | None:
+def find_design_factor(plan: TablePlan, keys: list[Column]) -> Column | None:
     """Where most combinations of the keys come more than once, the column that tells those rows apart."""
     share = distinct_share(*keys)
     if share > FEW_REPEATS:
@@ -167,7 +167,7 @@ def find_design_factor(plan: Plan, keys: list[Column]) -> Column | None:
     return max(fitting, key=lambda column: (not column.scored, round(fitting[column], 1)), default=None)
 
 
-def separate_repeats(plan: Plan) -> None:
+def separate_repeats(plan: TablePlan) -> None:
     """Two columns may make up the product, and a panel may number its people afresh at each site."""
     given = {role for role in plan.options.role.values() if role in (Role.PRODUCT, Role.CONSUMER)}
     experts = plan.notes.table == "experts"
@@ -202,14 +202,14 @@ def separate_repeats(plan: Plan) -> None:
             plan.notes.ask(f"{text}, so it was read as {meanings[role]}.", *offers.values())
 
 
-def _joining(plan: Plan, label: str, column: Column, role: Role) -> Remedy:
+def _joining(plan: TablePlan, label: str, column: Column, role: Role) -> Remedy:
     """A role that the user gives ends the guessing of it, so the columns that have it already are named too."""
     fellows = [other for other in plan.having(role) if other.heading and other is not column]
     roles = dict.fromkeys([each.name for each in (*fellows, column)], role)
     return plan.notes.remedy(label, role=roles, **({} if plan.layout == "long" else {"layout": plan.layout}))
 
 
-def other_ids(plan: Plan, role: Role, ids: np.ndarray) -> dict[str, str]:
+def other_ids(plan: TablePlan, role: Role, ids: np.ndarray) -> dict[str, str]:
     """Second codes for the same products or people, which another table may use in place of the first."""
     kinds = (*PRODUCT_KINDS, "name", "id") if role == Role.PRODUCT else ("consumer", "id")
     groups, found = plan.groups(role), dict[str, str]()

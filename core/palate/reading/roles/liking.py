@@ -7,7 +7,7 @@ from palate.errors import counted
 from palate.reading.corrections import Role
 from palate.reading.roles.direction import NEARLY_ALL, RANKED_LAYOUTS, ranked_share, says_high_is_best
 from palate.reading.roles.keys import counts_rows
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import Column
 from palate.reading.vocabulary import fold, names_attribute, says_liking, says_low_is_best, says_overall
 from palate.study.evident_scale import off_scale
@@ -21,7 +21,7 @@ MOST_ASSESSORS = 40  # of a trained panel
 LINE_SCALE = 65  # that the highest of many ratings on a scale of 0 to 100 would reach
 
 
-def answer_columns(plan: Plan) -> list[Column]:
+def answer_columns(plan: TablePlan) -> list[Column]:
     """Once the plan has a row per serving: the columns of numbers or ticks that were answered about each one."""
     people, products = plan.groups(Role.CONSUMER), plan.groups(Role.PRODUCT)
     given = plan.having(Role.RATING, Role.CATA, Role.INTENSITY)
@@ -44,7 +44,7 @@ def numbers_rows(column: Column) -> bool:
     return len(column) > 12 and counts_rows(column)
 
 
-def has_liking(plan: Plan) -> bool:
+def has_liking(plan: TablePlan) -> bool:
     """Whether any answer is known to be liking, or is headed as one."""
     headed = [
         column
@@ -56,7 +56,7 @@ def has_liking(plan: Plan) -> bool:
     )
 
 
-def evidence_of_liking(plan: Plan, column: Column) -> Evidence:
+def evidence_of_liking(plan: TablePlan, column: Column) -> Evidence:
     """How the main rating would be known to be liking; `ASSUMED` where nothing shows it."""
     given = plan.corrections
     about_liking = given.kind == "liking" or given.best or given.reverse or given.scores
@@ -72,7 +72,7 @@ def evidence_of_liking(plan: Plan, column: Column) -> Evidence:
     return Evidence.ASSUMED
 
 
-def own_evidence(plan: Plan, column: Column) -> Evidence:
+def own_evidence(plan: TablePlan, column: Column) -> Evidence:
     """How this very column is known to be a liking, whatever is said of the table as a whole."""
     named = (plan.corrections.aspect or "", *plan.corrections.best, *plan.corrections.reverse)
     if (plan.said(column) == Role.RATING and not plan.verbatim) or fold(column.name) in map(fold, named):
@@ -91,7 +91,7 @@ def own_evidence(plan: Plan, column: Column) -> Evidence:
     return Evidence.ASSUMED
 
 
-def _is_one_of_many(plan: Plan, column: Column) -> bool:
+def _is_one_of_many(plan: TablePlan, column: Column) -> bool:
     """`Pleasant` or `Satisfaction` is one more term, among many that are answered in the same way."""
     if says_liking(column.title) or column.kind in ("overall", "intent"):
         return False
@@ -106,7 +106,7 @@ def _is_one_of_many(plan: Plan, column: Column) -> bool:
     return len(alike) >= (2 if column.ticked else MANY_ATTRIBUTES)
 
 
-def _is_bare(plan: Plan, column: Column) -> bool:
+def _is_bare(plan: TablePlan, column: Column) -> bool:
     """Whether it is a score or a rank of the products as wholes. Beside many attributes, it is one of them."""
     others = [each for each in answer_columns(plan) if each is not column and not each.ticked]
     if column.kind == "rank" and len(others) >= MANY_ATTRIBUTES - 2 and len(column.heading.split()) == 1:
@@ -130,7 +130,7 @@ def _is_usual(column: Column) -> bool:
     return bool(places or (values.max() <= 20 or high <= 15) or (values.max() >= LINE_SCALE and high <= 150))
 
 
-def _starts_at_control(plan: Plan, column: Column) -> bool:
+def _starts_at_control(plan: TablePlan, column: Column) -> bool:
     """Whether a control scores least and near the foot of the scale, as a blind one does for its difference."""
     means = pd.Series(column.scores).groupby(plan.having(Role.PRODUCT)[0].text).mean().dropna()
     if len(means) < 2 or column.kind == "rank" or not names_control(str(means.idxmin())):
@@ -139,7 +139,7 @@ def _starts_at_control(plan: Plan, column: Column) -> bool:
     return bool(means.min() < min(low, 1) + (high - min(low, 1)) / 3)
 
 
-def require_liking(plan: Plan, main: Column) -> None:
+def require_liking(plan: TablePlan, main: Column) -> None:
     """Ask what the main rating measures, unless it is known to be liking."""
     if evidence_of_liking(plan, main) != Evidence.ASSUMED:
         return

@@ -9,7 +9,7 @@ from palate.arrays import Floats, Ints, Mask
 from palate.errors import counted, listing
 from palate.reading.corrections import Role
 from palate.reading.notes import Remedy
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import Column
 from palate.reading.table.worded_scales import Scale
 from palate.reading.vocabulary import fold
@@ -45,7 +45,7 @@ class Strays:
         runs_on = self.scale is not None and (self.values == self.scale[1] + 1).sum() >= 3
         return are_few(self.cells, self.values) and not runs_on and not self.rescaled
 
-    def described(self, plan: Plan) -> str:
+    def described(self, plan: TablePlan) -> str:
         rest = self.values[np.isfinite(self.values) & ~self.cells]
         low, high = self.scale or (rest.min(), rest.max())
         return (
@@ -65,12 +65,12 @@ def fill_sittings(values: Floats, cells: Mask, sittings: Ints) -> bool:
     return len(np.unique(values[cells])) > 3 and bool(whole[sittings[cells]].mean() > 0.8)
 
 
-def answer_on(plan: Plan, column: Column) -> str | None:
+def answer_on(plan: TablePlan, column: Column) -> str | None:
     """What the user said of the column's values off the scale: `gap` or `keep`."""
     return {fold(name): how for name, how in plan.options.off_scale.items()}.get(fold(column.name))
 
 
-def without_strays(plan: Plan, strays: list[Strays]) -> dict[Column, Floats]:
+def without_strays(plan: TablePlan, strays: list[Strays]) -> dict[Column, Floats]:
     """Each column's values, with a gap for each stray that the user did not ask to keep."""
     notes = plan.notes
     kept = [
@@ -98,7 +98,7 @@ def without_strays(plan: Plan, strays: list[Strays]) -> dict[Column, Floats]:
     return {e.column: e.values if e in kept else np.where(e.cells, np.nan, e.values) for e in strays}
 
 
-def _as_scores(plan: Plan, strays: list[Strays]) -> Remedy:
+def _as_scores(plan: TablePlan, strays: list[Strays]) -> Remedy:
     """A stated scale is widened to hold its strays, so that an evident code beside them is still a gap."""
     scales, kept = {}, {}
     for each in strays:
@@ -116,7 +116,7 @@ def _as_scores(plan: Plan, strays: list[Strays]) -> Remedy:
     return plan.notes.remedy(label, **{k: v for k, v in {"scale": ends, "off_scale": kept}.items() if v})
 
 
-def ask_about_codes(plan: Plan, doubts: list[Strays], blocking: bool = True) -> None:
+def ask_about_codes(plan: TablePlan, doubts: list[Strays], blocking: bool = True) -> None:
     """Values that could be scores, but look like a code for no answer."""
     doubts = [each for each in doubts if each.cells.any() and answer_on(plan, each.column) != "keep"]
     if not doubts:
@@ -130,7 +130,7 @@ def ask_about_codes(plan: Plan, doubts: list[Strays], blocking: bool = True) -> 
     )
 
 
-def _described(plan: Plan, strays: list[Strays]) -> str:
+def _described(plan: TablePlan, strays: list[Strays]) -> str:
     others = [each.column.name for each in strays[MOST_DESCRIBED:]]
     sentences = [each.described(plan) for each in strays[:MOST_DESCRIBED]]
     return " ".join([*sentences, *([f"It is the same in {listing(others)}."] if others else [])])

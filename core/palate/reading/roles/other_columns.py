@@ -19,7 +19,7 @@ from palate.reading.roles.liking import (
     require_liking,
 )
 from palate.reading.roles.personal import anonymous_answers
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import Column, combine, determines
 from palate.reading.table.table import names_of
 from palate.reading.vocabulary import RATING_KINDS, attribute_of, fold, says_liking
@@ -39,7 +39,7 @@ def precedence(column: Column) -> int:
     return _ORDER.index(column.kind) if column.kind in _ORDER else len(_ORDER)
 
 
-def guess_roles(plan: Plan) -> None:
+def guess_roles(plan: TablePlan) -> None:
     """Give a role to every column that has none yet, in a study of liking."""
     if wanted := plan.corrections.aspect:
         plan.assign(
@@ -61,7 +61,7 @@ def guess_roles(plan: Plan) -> None:
         _ask_about_main(plan, main)
 
 
-def describe_servings(plan: Plan) -> None:
+def describe_servings(plan: TablePlan) -> None:
     """Give their roles to the columns that are no answers: the serving order, and facts about people and products."""
     plan.assign(
         Role.POSITION, *[c for c in plan.free("position") if c.scored and not plan.having(Role.POSITION)][:1]
@@ -76,14 +76,14 @@ def describe_servings(plan: Plan) -> None:
             plan.assign(role, column)
 
 
-def _take_known(plan: Plan) -> None:
+def _take_known(plan: TablePlan) -> None:
     """An answer that the study already has measures what it does there."""
     for column in plan.free():
         if (known := plan.recalled(column)) and (column.scored or column.ticked):
             plan.assign(Role.RATING if known.measure in ASPECTS else Role(known.measure), column)
 
 
-def _place_unknown(plan: Plan, main: Column) -> None:
+def _place_unknown(plan: TablePlan, main: Column) -> None:
     """The numbers that no heading or label explains. They are taken for likings only within a battery of them."""
     short = [column for column in plan.free() if _could_be_jar(column, main)]
     plan.assign(Role.JAR, *(short if plan.having(Role.JAR) else []))
@@ -134,7 +134,7 @@ def _could_be_jar(column: Column, main: Column) -> bool:
     return bool(set(column.steps.tolist()) <= {1, 2, 3, 4, 5} and main.steps.max(initial=0) > 6 and middling)
 
 
-def _ask_about_main(plan: Plan, main: Column) -> None:
+def _ask_about_main(plan: TablePlan, main: Column) -> None:
     """Several ratings, and no clear overall one among them."""
     rivals = [column for column in plan.having(Role.RATING) if column is not main]
     only_score = main.kind == "score" and all(rival.kind != "score" for rival in rivals)
@@ -145,7 +145,7 @@ def _ask_about_main(plan: Plan, main: Column) -> None:
         )
 
 
-def _pair_ideals(plan: Plan) -> None:
+def _pair_ideals(plan: TablePlan) -> None:
     """`Sweetness` beside `Ideal sweetness` is a perceived intensity, and neither is a liking."""
     scored = {column: attribute_of(column.name) for column in plan.free() if column.scored}
     perceived = {column: name for column, (name, ideal) in scored.items() if not ideal}
@@ -165,7 +165,7 @@ def perceived_for(ideal: str, perceived: Mapping[str, T]) -> T | None:
     return names.get(wanted) or (longer[0] if len(longer) == 1 else None)
 
 
-def _main_rating(plan: Plan, people: Ints, products: Ints) -> Column:
+def _main_rating(plan: TablePlan, people: Ints, products: Ints) -> Column:
     """Overall liking, if there is one. It is what the other answers are compared with."""
     sittings = plan.groups(Role.CONSUMER, Role.SESSION)
 
@@ -210,7 +210,9 @@ def _main_rating(plan: Plan, people: Ints, products: Ints) -> Column:
     return main
 
 
-def _description_role(plan: Plan, column: Column, people: Ints, products: Ints, batches: Ints) -> Role | None:
+def _description_role(
+    plan: TablePlan, column: Column, people: Ints, products: Ints, batches: Ints
+) -> Role | None:
     """The role of a column that is no answer about a serving."""
     if column.kind == "personal" or (column.kind == "name" and not determines(products, column)):
         return Role.PERSONAL
@@ -239,7 +241,7 @@ def _description_role(plan: Plan, column: Column, people: Ints, products: Ints, 
     return Role.DESCRIPTOR if measured and column.constant_within(batches) else None
 
 
-def _answer_role(plan: Plan, column: Column, main: Column) -> Role | None:
+def _answer_role(plan: TablePlan, column: Column, main: Column) -> Role | None:
     """None where neither its heading, its labels nor its numbers say."""
     liking = own_evidence(plan, column) != Evidence.ASSUMED
     if column.kind == "cata" or (column.ticked and not (liking and column.kind != "liking of")):

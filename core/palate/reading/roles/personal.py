@@ -16,7 +16,7 @@ from palate.errors import counted
 from palate.reading.corrections import Role
 from palate.reading.notes import Note
 from palate.reading.roles.cell_evidence import SOME, mostly
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.anonymous import LARGEST_AMOUNT, holds_contact, is_label, is_plain, like_names
 from palate.reading.table.column import Column, combine, first_rows
 from palate.reading.table.table import names_of
@@ -31,7 +31,7 @@ MOST_OFFERED = 6
 _TERMS = re.compile(" ?[,;|] ?")
 
 
-def screen_columns(plan: Plan) -> None:
+def screen_columns(plan: TablePlan) -> None:
     """Drop the columns, and reword the rare answers, that may be personal. Say so, and offer to keep them."""
     people, given = plan.groups(Role.CONSUMER, Role.EXPERT), set(map(fold, plan.options.role))
     screened = plan.having(Role.DEMOGRAPHIC, Role.CATA, Role.DESCRIPTOR, Role.TRAIT, Role.IGNORE)
@@ -65,7 +65,7 @@ def _coordinates(columns: list[Column]) -> list[Column]:
     return [*named, *(column for pair in pairs if abs(np.mean(pair[0].steps)) > 10 for column in pair)]
 
 
-def _screen(plan: Plan, column: Column, people: Ints) -> None:
+def _screen(plan: TablePlan, column: Column, people: Ints) -> None:
     role = plan.roles[column]
     if role in (Role.DESCRIPTOR, Role.TRAIT):
         scores = role == Role.TRAIT and plan.having(Role.EXPERT) and column.constant_within(people)
@@ -189,7 +189,7 @@ def _without_write_ins(column: Column, people: Ints) -> dict[str, str]:
     }
 
 
-def _reword(plan: Plan, column: Column, texts: dict[str, str]) -> None:
+def _reword(plan: TablePlan, column: Column, texts: dict[str, str]) -> None:
     renamed = set(map(fold, plan.corrections.rename_level))
     if not (texts := {old: new for old, new in texts.items() if fold(f"{column.name}:{old}") not in renamed}):
         return
@@ -206,7 +206,7 @@ def _reword(plan: Plan, column: Column, texts: dict[str, str]) -> None:
     )
 
 
-def without_personal(notes: Iterable[Note], plans: Iterable[Plan]) -> Iterator[Note]:
+def without_personal(notes: Iterable[Note], plans: Iterable[TablePlan]) -> Iterator[Note]:
     """The notes, with a code or `…` wherever they quote a cell that the study does not keep."""
     hidden: dict[str, str] = {}
     public: set[str] = set()

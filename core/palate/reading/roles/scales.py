@@ -16,7 +16,7 @@ from palate.reading.roles.off_scale import (
     outside,
     without_strays,
 )
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import Column
 from palate.reading.table.numbers import number
 from palate.reading.table.worded_scales import NINE_POINTS, NO_ANSWER, Scale
@@ -60,12 +60,12 @@ def gaps_stated_in(text: str) -> list[str]:
     return _NO_ANSWER.findall(unaccented(text).casefold())
 
 
-def given_scales(plan: Plan) -> dict[str, Scale]:
+def given_scales(plan: TablePlan) -> dict[str, Scale]:
     """The user's, by folded name; the empty name stands for every aspect."""
     return {fold(aspect): scale for aspect, scale in map(split_scale, plan.corrections.scale)}
 
 
-def stated_scales(plan: Plan, columns: list[Column]) -> dict[Column, tuple[Scale, Evidence]]:
+def stated_scales(plan: TablePlan, columns: list[Column]) -> dict[Column, tuple[Scale, Evidence]]:
     """What the user, the labels, the text around the ratings or their study says. The first is the main aspect."""
     given = given_scales(plan)
     answers = [*columns, *plan.having(Role.JAR, Role.INTENSITY, Role.IDEAL, Role.OTHER)]
@@ -96,7 +96,7 @@ def stated_scales(plan: Plan, columns: list[Column]) -> dict[Column, tuple[Scale
     return scales
 
 
-def own_scales(plan: Plan, column: Column) -> list[tuple[Scale | None, Evidence]]:
+def own_scales(plan: TablePlan, column: Column) -> list[tuple[Scale | None, Evidence]]:
     """What is said of this very column's scale, the strongest evidence first."""
     given = given_scales(plan).get(fold(column.name)), Evidence.USER
     if plan.verbatim:
@@ -105,7 +105,7 @@ def own_scales(plan: Plan, column: Column) -> list[tuple[Scale | None, Evidence]
     return [given, (labelled, Evidence.LABELS), (stated_in(column.title), Evidence.HEADING)]
 
 
-def _known_scale(plan: Plan, column: Column) -> tuple[Scale | None, Evidence]:
+def _known_scale(plan: TablePlan, column: Column) -> tuple[Scale | None, Evidence]:
     """The study's stated scale, unless these ratings are plainly on another, which is then asked about."""
     known, values = plan.recalled(column), column.scores
     if (
@@ -122,7 +122,7 @@ def _known_scale(plan: Plan, column: Column) -> tuple[Scale | None, Evidence]:
 
 
 def hedonic_points(
-    plan: Plan, columns: list[Column], stated: dict[Column, Scale]
+    plan: TablePlan, columns: list[Column], stated: dict[Column, Scale]
 ) -> dict[Column, dict[float, float]]:
     """New numbers for the nine-point wording, in columns that use it on a shorter scale.
 
@@ -155,7 +155,7 @@ def hedonic_points(
 
 
 def on_scale(
-    plan: Plan, ratings: dict[Column, Floats], stated: dict[Column, Scale]
+    plan: TablePlan, ratings: dict[Column, Floats], stated: dict[Column, Scale]
 ) -> tuple[dict[Column, Floats], dict[Column, Scale]]:
     """The ratings without the values off their scale, and the stated scales that hold. The first is the main one."""
     strays, sittings = [], plan.groups(Role.CONSUMER, Role.SESSION)
@@ -206,12 +206,12 @@ def on_scale(
     return clean, scales
 
 
-def _changes(plan: Plan, values: Floats) -> bool:
+def _changes(plan: TablePlan, values: Floats) -> bool:
     keys = {"consumer": plan.groups(Role.CONSUMER), "session": plan.groups(Role.SESSION)}
     return scale_changes(pd.DataFrame(keys | {"rating": values}).dropna(), "rating")
 
 
-def ask_about_ends(plan: Plan, unstated: dict[str, Floats]) -> None:
+def ask_about_ends(plan: TablePlan, unstated: dict[str, Floats]) -> None:
     """Top-two-box shares need the top of the scale, which ratings that thin out towards it do not show.
 
     Args:

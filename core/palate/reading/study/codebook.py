@@ -10,7 +10,7 @@ import pandas as pd
 from palate.errors import InputError, listing
 from palate.reading.corrections import Corrections, Role
 from palate.reading.files.spss import Dictionary
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import Column
 from palate.reading.table.numbers import number
 from palate.reading.table.table import Table
@@ -168,13 +168,13 @@ def _require_distinct(names: Mapping[str, str]) -> None:
         raise InputError(f"{listing(twins.index)} would have the same label. Give each one of its own.")
 
 
-def is_codebook(plan: Plan) -> bool:
+def is_codebook(plan: TablePlan) -> bool:
     """Whether the headings are those of one: questions, their codes, and labels."""
     headed = [any(has(words, column.heading) for column in plan.columns) for words in (_CODE, _LABEL)]
     return all(headed) and len(plan.columns) <= 6 and plan.columns[0].kind == "attribute"
 
 
-def read_codebook(plan: Plan) -> Codebook:
+def read_codebook(plan: TablePlan) -> Codebook:
     """Read labels from a row per code, or a row per question with a cell such as `1 = North; 2 = South`."""
     plan.layout = "long"
     plan.check_names()
@@ -216,6 +216,6 @@ def _is_numeric(column: Column) -> bool:
     return bool(2 * np.isfinite(column.numbers).sum() > column.filled.sum())
 
 
-def _label_column(plan: Plan, texts: list[Column], codes: Column) -> Column:
+def _label_column(plan: TablePlan, texts: list[Column], codes: Column) -> Column:
     """The codes' labels follow them; the question's own label comes before."""
     return next((c for c in texts if plan.columns.index(c) > plan.columns.index(codes)), texts[-1])

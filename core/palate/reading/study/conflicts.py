@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from palate.reading.notes import Note, Notes
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.vocabulary import fold
 from palate.study.evident_scale import usual_ends
 from palate.study.questionnaire import STATED
@@ -24,7 +24,7 @@ def own_name(later: Study, aspect: str) -> str:
     return next((each for each in later.aspects if fold(each) == fold(aspect)), later.aspect())
 
 
-def conflicts(study: Study, later: Study, aspect: str, plan: Plan | None, any_scale: bool) -> list[Note]:
+def conflicts(study: Study, later: Study, aspect: str, plan: TablePlan | None, any_scale: bool) -> list[Note]:
     """The questions on the scale and the direction of the later ratings, where their own file states neither."""
     if plan is None or not (study.aspects and later.aspects):
         return []

@@ -14,7 +14,7 @@ from palate.reading.layouts.stacking import stack
 from palate.reading.roles import answers
 from palate.reading.roles.off_scale import among_traits, without_strays
 from palate.reading.roles.other_columns import perceived_for
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.roles.scales import own_scales
 from palate.reading.study.descriptions import SOME_OVERLAP, find_key, overlap, state_roles
 from palate.reading.study.ids import read_ids
@@ -40,7 +40,7 @@ class Words:
         return Words(self.table.rename(columns=names), self.questionnaire.renamed(names, *ANSWERS))
 
 
-def take_words(plan: Plan) -> Words:
+def take_words(plan: TablePlan) -> Words:
     """Read those columns. Rows of the product "Ideal" leave the plan, and become columns beside each person's own."""
     found = [
         (plan.question(column, term, Measure.CATA, heading=""), ticks)
@@ -91,7 +91,7 @@ def take_words(plan: Plan) -> Words:
     return Words(table.reset_index(drop=True), Questionnaire(tuple(questions)))
 
 
-def _scale(plan: Plan, column: Column) -> tuple[tuple[float, float] | None, Evidence]:
+def _scale(plan: TablePlan, column: Column) -> tuple[tuple[float, float] | None, Evidence]:
     return next((each for each in own_scales(plan, column) if each[0]), (None, Evidence.ASSUMED))
 
 
@@ -100,14 +100,14 @@ def _is_boxed(column: Column) -> bool:
     return column.whole and 0 < len(column.steps) <= 13 and bool(np.nanmedian(column.scores) <= 10)
 
 
-def _question(plan: Plan, column: Column, name: str) -> Question:
+def _question(plan: TablePlan, column: Column, name: str) -> Question:
     scale, by = _scale(plan, column)
     return plan.question(
         column, name, Measure(plan.roles[column]), scale=scale, scale_by=by, **answers.coding(plan, column)
     )
 
 
-def _imagined(plan: Plan) -> Mask:
+def _imagined(plan: TablePlan) -> Mask:
     """The rows that describe a person's ideal. A tasted product may be called Ideal too, and is liked as others are."""
     product, said, notes = plan.having(Role.PRODUCT)[0], plan.corrections.ideal, plan.notes
     named = [label for label in product.labels if (fold(label) == fold(said) if said else is_ideal(label))]
@@ -137,7 +137,7 @@ def _imagined(plan: Plan) -> Mask:
     return rows
 
 
-def read_cata(plan: Plan, known: Mapping[str, list[str]], private: bool) -> tuple[Words, pd.DataFrame]:
+def read_cata(plan: TablePlan, known: Mapping[str, list[str]], private: bool) -> tuple[Words, pd.DataFrame]:
     """Read a table of its own. `known` holds the rated ids by key.
 
     Returns:
@@ -174,7 +174,7 @@ def read_cata(plan: Plan, known: Mapping[str, list[str]], private: bool) -> tupl
     )
 
 
-def beside(ratings: pd.DataFrame, words: Words, ids: pd.DataFrame, plan: Plan) -> Words:
+def beside(ratings: pd.DataFrame, words: Words, ids: pd.DataFrame, plan: TablePlan) -> Words:
     """The words in the rows of the ratings. Someone's second answer on a product goes with their second rating."""
     mine, theirs = (
         pd.MultiIndex.from_frame(each[KEYS[::2]].assign(turn=each.groupby(KEYS[::2]).cumcount()))

@@ -13,7 +13,7 @@ from palate.reading.layouts.stacking import find_attribute, spread_attributes, t
 from palate.reading.roles import answers
 from palate.reading.roles.keys import PRODUCT_KINDS, counts_rows
 from palate.reading.roles.personal import screen_columns
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study.ids import joined, read_ids
 from palate.reading.table.column import RECURRING, Column, distinct_share, unique_names
 from palate.reading.table.table import names_of
@@ -26,7 +26,7 @@ _KEY_KINDS = {
 }
 
 
-def state_roles(plan: Plan) -> None:
+def state_roles(plan: TablePlan) -> None:
     """Drop what may be personal, and say what each column was taken for, unless its heading says just that."""
     answers.decode_facts(plan)
     screen_columns(plan)
@@ -52,7 +52,7 @@ def overlap(texts: Collection[str], known: set[str]) -> float:
     return len(known & set(map(fold, texts))) / max(min(len(known), len(texts)), 2)
 
 
-def find_key(plan: Plan, role: Role, known: set[str]) -> list[Column]:
+def find_key(plan: TablePlan, role: Role, known: set[str]) -> list[Column]:
     """The column, or two, with the ids that the ratings use; or else the one whose heading says so."""
     if given := plan.having(role):
         return given
@@ -79,7 +79,7 @@ def find_key(plan: Plan, role: Role, known: set[str]) -> list[Column]:
     return named[:1] or [c for c in free[:2] if not c.scored][:1] or [c for c in free[:1] if c.whole]
 
 
-def orient(plan: Plan, role: Role, known: set[str], upright: str) -> None:
+def orient(plan: TablePlan, role: Role, known: set[str], upright: str) -> None:
     """Settle the layout, and give the ids their role."""
     key = find_key(plan, role, known)
     down = overlap(list(joined(key)[1]), known) if key else 0
@@ -103,7 +103,7 @@ def orient(plan: Plan, role: Role, known: set[str], upright: str) -> None:
 
 
 def read_descriptions(
-    plan: Plan, role: Role, known: set[str], private: bool = False
+    plan: TablePlan, role: Role, known: set[str], private: bool = False
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """A table of products or consumers, indexed by its own ids; and the id of each of the plan's rows."""
     orient(plan, role, known, f"{role}-rows")
@@ -124,7 +124,7 @@ def read_descriptions(
     return by_id(plan, ids, plan.having(Role.DESCRIPTOR, Role.DEMOGRAPHIC, Role.CATEGORY)), ids
 
 
-def _role(plan: Plan, column: Column, key: Role) -> Role:
+def _role(plan: TablePlan, column: Column, key: Role) -> Role:
     unique = len(column.labels) == len(column) > 2
     if column.kind == "personal" or (key == "consumer" and column.kind == "name"):
         return Role.PERSONAL
@@ -147,7 +147,7 @@ def _role(plan: Plan, column: Column, key: Role) -> Role:
     return Role.DESCRIPTOR
 
 
-def by_id(plan: Plan, ids: np.ndarray, columns: list[Column]) -> pd.DataFrame:
+def by_id(plan: TablePlan, ids: np.ndarray, columns: list[Column]) -> pd.DataFrame:
     """A row for each id. Where its rows disagree, measurements are averaged and anything else is the first."""
     groups, distinct = pd.factorize(ids)
     table, differing = {}, dict[Column, np.ndarray]()

@@ -13,7 +13,7 @@ from palate.reading.layouts.stacking import find_attribute, spread_attributes, s
 from palate.reading.roles import answers
 from palate.reading.roles.keys import counts_rows, find_assessor, find_other_key, separate_repeats
 from palate.reading.roles.off_scale import among_traits, without_strays
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.roles.scales import given_scales, stated_in
 from palate.reading.study.descriptions import SOME_OVERLAP, by_id, find_key, orient, overlap, state_roles
 from palate.reading.study.ids import joined, read_ids, recode
@@ -30,7 +30,7 @@ _AGES = "weeks?|days?|months?|semaines?|jours?|mois|semanas?|dias?|woche|tag|mon
 _NO_TRAITS = ("consumer", "product", "code", "id", "position", "summary", "part", "attribute", "name")
 
 
-def read_experts(plan: Plan, products: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def read_experts(plan: TablePlan, products: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The scores, and what else the table says of each product. `products` are the ids known so far."""
     plan.options.check("experts")
     _unfold(plan, products)
@@ -83,7 +83,7 @@ def read_experts(plan: Plan, products: Sequence[str]) -> tuple[pd.DataFrame, pd.
     return frame, by_id(plan, product, plan.having(Role.DESCRIPTOR))
 
 
-def _part_ages(plan: Plan, scores: np.ndarray) -> None:
+def _part_ages(plan: TablePlan, scores: np.ndarray) -> None:
     """Weeks or days that count from 0, or over which the products change, are ages of the products."""
     for column in plan.having(Role.REPLICATE) if plan.having(Role.EXPERT) else ():
         if not has(_AGES, column.heading) or column.name in plan.options.role:
@@ -102,7 +102,7 @@ def _part_ages(plan: Plan, scores: np.ndarray) -> None:
             plan.roles[column] = Role.PRODUCT
 
 
-def _unfold(plan: Plan, products: Sequence[str]) -> None:
+def _unfold(plan: TablePlan, products: Sequence[str]) -> None:
     known = set(map(fold, products))
     person = find_assessor(plan)
     key = find_key(plan, Role.PRODUCT, known)
@@ -127,7 +127,9 @@ def _unfold(plan: Plan, products: Sequence[str]) -> None:
         spread_attributes(plan)
 
 
-def _product_headings(plan: Plan, person: Column | None, products: Sequence[str]) -> dict[Column, Heading]:
+def _product_headings(
+    plan: TablePlan, person: Column | None, products: Sequence[str]
+) -> dict[Column, Heading]:
     """Products in the headings, with the traits beside them or in a column of their own."""
     scored = [c for c in plan.free() if c.scored and c is not person and c.kind not in SESSION_KINDS]
     if split := split_headings([c for c in scored if c.above or c.kind != "id"], products):
@@ -158,7 +160,7 @@ def _role(column: Column, products: np.ndarray, stacked: bool) -> Role:
     return Role.DESCRIPTOR if len(column.labels) > 1 and column.constant_within(products) else Role.IGNORE
 
 
-def _scores(plan: Plan, traits: list[Column], given: Mapping[str, Scale]) -> np.ndarray:
+def _scores(plan: TablePlan, traits: list[Column], given: Mapping[str, Scale]) -> np.ndarray:
     """Traits by rows, without the values off their scale. `given` are the user's scales."""
     scores = {column: answers.scores(plan, column) for column in traits}
     gaps = np.isnan(list(scores.values()))
@@ -173,7 +175,7 @@ def _scores(plan: Plan, traits: list[Column], given: Mapping[str, Scale]) -> np.
     return np.array(list(scores.values()))
 
 
-def _experts(plan: Plan) -> np.ndarray:
+def _experts(plan: TablePlan) -> np.ndarray:
     if not plan.having(Role.EXPERT):
         plan.notes.warn("No column names the expert, so the scores were read as the whole panel's.")
         return np.full(plan.rows, WHOLE_PANEL, object)
@@ -182,7 +184,7 @@ def _experts(plan: Plan) -> np.ndarray:
     return np.array([plan.codes.get(each, each) for each in ids], object)
 
 
-def _replicates(plan: Plan, expert: np.ndarray, product: np.ndarray) -> np.ndarray:
+def _replicates(plan: TablePlan, expert: np.ndarray, product: np.ndarray) -> np.ndarray:
     """A replicate is one pass through the products, however many sessions it took."""
     pairs = combine([pd.factorize(expert)[0], pd.factorize(product)[0]], plan.rows)
     turn = occurrences(pairs)

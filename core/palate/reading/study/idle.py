@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from palate.errors import listing
 from palate.reading.corrections import NONE, OPTIONS, Corrections, flag
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study.reading import Reading
 from palate.reading.vocabulary import fold
 
@@ -86,7 +86,7 @@ def _of_study(reading: Reading, name: str, value: str | Collection[str]) -> str:
     return ""
 
 
-def _columns(plan: Plan) -> list[str]:
+def _columns(plan: TablePlan) -> list[str]:
     return [
         name
         for column in (*plan.table.columns, *plan.columns)

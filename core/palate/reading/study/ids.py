@@ -13,7 +13,7 @@ from palate import limits
 from palate.arrays import Ints
 from palate.errors import counted, listing
 from palate.reading.corrections import Role
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.anonymous import SHORT_NUMBER, plain_codes
 from palate.reading.table.column import Column, combine, first_rows
 from palate.reading.table.table import names_of
@@ -33,7 +33,7 @@ def joined(columns: list[Column]) -> tuple[Ints, np.ndarray]:
 
 
 def read_ids(
-    plan: Plan, role: Role, within: Ints | None = None, private: bool = False, respell: bool = False
+    plan: TablePlan, role: Role, within: Ints | None = None, private: bool = False, respell: bool = False
 ) -> np.ndarray:
     """An id for each row. Spellings are merged, unless both come in the same groups of `within`.
 
@@ -54,7 +54,7 @@ def read_ids(
     return ids[groups]
 
 
-def _rename(plan: Plan, ids: np.ndarray) -> None:
+def _rename(plan: TablePlan, ids: np.ndarray) -> None:
     renames = plan.corrections.rename_product
     # A slip among the preferred products is respelt as the layout is undone, and so is no longer an id.
     typed = {*ids, *(label for column in plan.table.columns for label in column.labels)} if renames else ()
@@ -66,7 +66,7 @@ def _rename(plan: Plan, ids: np.ndarray) -> None:
 
 
 def _merge_spellings(
-    plan: Plan, ids: np.ndarray, counts: Ints, groups: Ints, within: Ints | None, private: bool
+    plan: TablePlan, ids: np.ndarray, counts: Ints, groups: Ints, within: Ints | None, private: bool
 ) -> None:
     alike = defaultdict(list)
     for place, text in enumerate(ids):
@@ -89,7 +89,7 @@ def _merge_spellings(
         ids[:] = ids[target]
 
 
-def _ask_about_typos(plan: Plan, column: Column, ids: np.ndarray, counts: Ints, groups: Ints) -> None:
+def _ask_about_typos(plan: TablePlan, column: Column, ids: np.ndarray, counts: Ints, groups: Ints) -> None:
     """A product that was served once or twice, and is spelt almost as a common one is."""
     served = pd.Series(counts).groupby(ids).sum()
     rare = served <= max(1, served.max() / 8)
@@ -117,7 +117,7 @@ def _lettered_alike(name: str, other: str) -> bool:
     return name.split()[:-1] == other.split()[:-1] and len(other.split()[-1]) == 1
 
 
-def personal_ids(plan: Plan, role: Role, ids: np.ndarray) -> list[str]:
+def personal_ids(plan: TablePlan, role: Role, ids: np.ndarray) -> list[str]:
     """List the ids that may name people, in order of appearance: all of them, where most are no plain codes."""
     distinct = list(pd.unique(ids))
     if plan.corrections.names:
@@ -128,7 +128,7 @@ def personal_ids(plan: Plan, role: Role, ids: np.ndarray) -> list[str]:
     return distinct if 2 * len(codes) < len(distinct) else [each for each in distinct if each not in codes]
 
 
-def recode(plan: Plan, role: Role, ids: np.ndarray) -> None:
+def recode(plan: TablePlan, role: Role, ids: np.ndarray) -> None:
     """Put a code for each id that may be personal in `plan.codes`, and say so."""
     personal, everyone = personal_ids(plan, role, ids), set(ids)
     plan.codes = dict(zip(personal, free_codes(role, len(everyone), everyone - set(personal)), strict=False))

@@ -10,8 +10,7 @@ from palate.reading.corrections import NONE, TABLES, Role
 from palate.reading.files.grid import Grid, named_sheet
 from palate.reading.notes import Notes, Remedy
 from palate.reading.roles.keys import other_ids
-from palate.reading.roles.plan import Plan
-from palate.reading.roles.weights import chosen_weights
+from palate.reading.roles.plan import TablePlan, chosen_weights
 from palate.reading.study import sheets
 from palate.reading.study.consumers_words import as_descriptors, beside, read_cata
 from palate.reading.study.descriptions import read_descriptions
@@ -169,7 +168,7 @@ def _study(
 
 def _paired(
     reading: Reading,
-    plan: Plan,
+    plan: TablePlan,
     key: Role,
     own: list[str],
     ids: list[str],

@@ -10,7 +10,7 @@ from palate.reading.corrections import LAYOUTS, TABLE_LAYOUTS, Corrections, Role
 from palate.reading.files.grid import Grid
 from palate.reading.notes import Notes, Remedy
 from palate.reading.roles.other_columns import guess_roles, precedence
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study.ratings import Rated, read_ratings, unfold
 from palate.reading.study.sheets import start_plan
 from palate.reading.table.column import Column
@@ -53,7 +53,7 @@ class Other:
     """Its products are a column that looks like scores, so it is offered only where nothing else is."""
 
 
-def doubt(plan: Plan, rated: Rated) -> str | None:
+def doubt(plan: TablePlan, rated: Rated) -> str | None:
     """Why a reading that went through may be wrong as a whole."""
     gist = Gist.of(rated)
     if abs(gist.mean) > LONGEST_SCALE and not any(each.stated_scale for each in rated.questionnaire):
@@ -71,7 +71,7 @@ def doubt(plan: Plan, rated: Rated) -> str | None:
     return None
 
 
-def other_readings(grids: list[Grid], plan: Plan, first: Gist | None = None) -> list[Remedy]:
+def other_readings(grids: list[Grid], plan: TablePlan, first: Gist | None = None) -> list[Remedy]:
     """The likeliest sound readings by other layouts and roles, each labelled with what it gives."""
     lines = max(MOST_CELLS // sum(grid.cells.shape[1] for grid in grids), 30)
     cut = any(len(grid.cells) > lines for grid in grids)
@@ -87,7 +87,7 @@ def other_readings(grids: list[Grid], plan: Plan, first: Gist | None = None) -> 
     ]
 
 
-def odd_column(grids: list[Grid], plan: Plan, refusal: str) -> Column | None:
+def odd_column(grids: list[Grid], plan: TablePlan, refusal: str) -> Column | None:
     """A column of words that the refusal names, and without which the table is read with no question."""
     for column in plan.table.columns:
         named = f'"{column.name}" holds' in refusal and column.name not in plan.options.role
@@ -97,7 +97,7 @@ def odd_column(grids: list[Grid], plan: Plan, refusal: str) -> Column | None:
     return None
 
 
-def _candidates(plan: Plan) -> Iterator[tuple[str, dict[str, Any]]]:
+def _candidates(plan: TablePlan) -> Iterator[tuple[str, dict[str, Any]]]:
     columns = [
         c for c in plan.table.columns if c.name not in plan.options.role and c.kind not in RATING_KINDS
     ]

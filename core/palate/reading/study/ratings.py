@@ -15,7 +15,7 @@ from palate.reading.roles.just_about_right import centred_answers
 from palate.reading.roles.keys import find_sessions, other_ids, separate_repeats
 from palate.reading.roles.liking import evidence_of_liking, own_evidence
 from palate.reading.roles.other_columns import precedence
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study.consumers_words import take_words
 from palate.reading.study.descriptions import by_id, state_roles
 from palate.reading.study.ids import joined, read_ids, recode
@@ -42,7 +42,7 @@ class Rated:
     aliases: dict[str, dict[str, str]]
 
 
-def unfold(plan: Plan) -> None:
+def unfold(plan: TablePlan) -> None:
     """Settle the layout and the keys, after which the plan has a row per serving."""
     if not plan.unfolded:
         plan.options.check("ratings")
@@ -52,7 +52,7 @@ def unfold(plan: Plan) -> None:
         plan.unfolded = True
 
 
-def read_ratings(plan: Plan) -> Rated:
+def read_ratings(plan: TablePlan) -> Rated:
     state_roles(plan)
     words = take_words(plan)
     values = _scores(plan) if plan.having(Role.RATING) else {}
@@ -127,7 +127,7 @@ def _as_known(read: Questionnaire, known: Questionnaire) -> Questionnaire:
     return Questionnaire(tuple(kept))
 
 
-def _scores(plan: Plan) -> dict[Question, Floats]:
+def _scores(plan: TablePlan) -> dict[Question, Floats]:
     """Each aspect, the main one first, with the most liked highest."""
     columns, sittings = _aspects(plan), plan.groups(Role.CONSUMER, Role.SESSION)
     found = scales.stated_scales(plan, columns)
@@ -169,7 +169,7 @@ def _scores(plan: Plan) -> dict[Question, Floats]:
     return result
 
 
-def _aspects(plan: Plan) -> list[Column]:
+def _aspects(plan: TablePlan) -> list[Column]:
     """The default aspect first, then the others as they stand."""
     columns = plan.having(Role.RATING)
     main = min(columns, key=precedence)
@@ -189,7 +189,7 @@ def _aspects(plan: Plan) -> list[Column]:
     return [main, *(column for column in columns if column is not main)]
 
 
-def _sessions(plan: Plan) -> np.ndarray:
+def _sessions(plan: TablePlan) -> np.ndarray:
     if not (columns := plan.having(Role.SESSION)):
         return np.full(plan.rows, "1", object)
     groups, labels = joined(columns)

@@ -7,22 +7,39 @@ from os import PathLike
 from pathlib import PurePath
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from palate.errors import InputError, listing
-from palate.reading.corrections import TABLES, Corrections
-from palate.reading.curves.columns import Training
+from palate.reading.corrections import TABLES, Corrections, Role
+from palate.reading.curves.columns import TrainingSet
 from palate.reading.files.grid import Grid, Input, Source, load, read_grids
 from palate.reading.notes import Note, Notes
 from palate.reading.roles.personal import without_personal
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study import sheets
 from palate.reading.study.codebook import Codebook, read_codebook
-from palate.reading.study.left_out import unused_columns, unused_lines
 from palate.reading.study.matching import Match
-from palate.reading.vocabulary import fold
+from palate.reading.table.column import Column, letter
+from palate.reading.table.table import line_ranges
+from palate.reading.vocabulary import fold, has
 from palate.study.questionnaire import ANSWERS, LeftOut, Question, Questionnaire
 from palate.study.study import Study
+
+_BY_KIND = {
+    "it records the running of the test": (
+        "admin",
+        "session",
+        "day",
+        "replicate",
+        "position",
+        "part",
+        "rank",
+    ),
+    "it is a second name or code": ("code", "id", "consumer", "product", "name", "food"),
+    "it sums up other columns": ("summary", "tally"),
+    "it is the result of an earlier analysis": ("result",),
+}
 
 
 @dataclass(eq=False)
@@ -45,13 +62,13 @@ class Reading:
     known: Questionnaire = field(default_factory=Questionnaire)
     own: Collection[str] = ()
     notes: list[Note] = field(default_factory=list)
-    training: Training | None = None
+    training: TrainingSet | None = None
     kind: str = ""
     content: Any = None
     refusal: Note | None = None
     books: dict[str, list[Grid]] = field(default_factory=dict)
     grids: dict[str, list[Grid]] = field(default_factory=dict)
-    plans: dict[str, Plan] = field(default_factory=dict)
+    plans: dict[str, TablePlan] = field(default_factory=dict)
     homes: dict[str, str] = field(default_factory=dict)
     matches: dict[str, Match] = field(default_factory=dict)
     codebook: Codebook = field(default_factory=Codebook)
@@ -143,7 +160,7 @@ class Reading:
             (Codebook() if self.own else Codebook.of(self.known)).plus(found).with_typed(self.corrections)
         )
 
-    def start(self, table: str, grids: list[Grid], key: str = "") -> Plan:
+    def start(self, table: str, grids: list[Grid], key: str = "") -> TablePlan:
         """Begin to read these sheets as a table. A second table of one sort has a `key` of its own."""
         key, options = key or table, self.corrections.tables[table]
         self.grids[key] = grids
@@ -211,3 +228,44 @@ def _note_file(grid: Grid, encoding: str | None, notes: Notes) -> None:
             f"{listing(texts, 4) or 'its names'}.",
             notes.control("encoding"),
         )
+
+
+def unused_columns(plan: TablePlan) -> Iterator[LeftOut]:
+    for column, role in plan.shown():
+        if role in ("", Role.IGNORE, Role.PERSONAL):
+            yield LeftOut(_name(plan, column), _reason(plan, column, role), "column", plan.notes.table)
+
+
+def _name(plan: TablePlan, column: Column) -> str:
+    """A heading over nothing may be a note, and one among people's ids may be a name."""
+    people_across = plan.codes and not any(each.heading for each in plan.having(Role.CONSUMER, Role.EXPERT))
+    note = not column.labels and len(column.heading.split()) > 2
+    private = not column.kind and (people_across or note) and not plan.said(column)
+    return f"Column {letter(int(column.origins[0]))}" if private else column.name
+
+
+def _reason(plan: TablePlan, column: Column, role: str) -> str:
+    if role == Role.PERSONAL:
+        return "it may be personal"
+    if plan.said(column):
+        return "you left it out"
+    if column.name in plan.reasons:
+        return plan.reasons[column.name]
+    if len(column.answers) < 2:
+        return "it is the same on every line" if len(column.answers) else "it is empty"
+    if not column.scored and has(r"comm?ent\w*|kommentar\w*|remar\w*|why|reasons?", column.heading):
+        return "it holds comments"
+    by_kind = (why for why, kinds in _BY_KIND.items() if column.kind in kinds)
+    return next(
+        by_kind, "it is not known what it measures" if column.scored else "its words are no known scale"
+    )
+
+
+def unused_lines(plan: TablePlan) -> Iterator[LeftOut]:
+    """Those that were under the headings, but that no row of the plan comes from."""
+    used = np.zeros(len(plan.table.lines), bool)
+    for rows in [*plan.spent, *{id(column.rows): column.rows for column in plan.columns}.values()]:
+        used[rows] = True
+    if not used.all():
+        lines = line_ranges(plan.table, np.flatnonzero(~used))
+        yield LeftOut(lines, "there is no answer on them", "lines", plan.notes.table)

@@ -6,7 +6,7 @@ import pandas as pd
 from palate.arrays import Ints, Mask
 from palate.errors import counted
 from palate.reading.corrections import Role
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import Column, combine, occurrences, unique_names
 from palate.reading.vocabulary import fold
 
@@ -15,7 +15,9 @@ MOST_CHANGED, FEWEST_CHANGED = 0.2, 3
 """The share and number of ids whose age, sex or the like must change for them to be other people's."""
 
 
-def told_apart(plan: Plan, consumer: np.ndarray, sessions: Ints, servings: Ints, answers: Ints) -> np.ndarray:
+def told_apart(
+    plan: TablePlan, consumer: np.ndarray, sessions: Ints, servings: Ints, answers: Ints
+) -> np.ndarray:
     """The consumers' ids, once the user has said whether those that come again are other people.
 
     Args:
@@ -57,12 +59,12 @@ def told_apart(plan: Plan, consumer: np.ndarray, sessions: Ints, servings: Ints,
     return np.array(unique_names([name for _, name in pairs]), dtype=object)[person]
 
 
-def _answer(plan: Plan) -> Column:
+def _answer(plan: TablePlan) -> Column:
     """A column by whose cells the rows are placed."""
     return (plan.having(Role.RATING) or plan.having(Role.CATA))[0]
 
 
-def _records(plan: Plan) -> Ints:
+def _records(plan: TablePlan) -> Ints:
     """The rows, numbered by the line or column that they were typed in. One such is always one person's."""
     column = _answer(plan)
     return column.origins if plan.layout == "product-rows" else column.rows
@@ -92,7 +94,7 @@ def _tasted_again(people: Ints, servings: Ints, turn: Ints, answers: Ints) -> Ma
     return (turn > 0) & ((2 * second > first) & (np.bincount(people[fresh], minlength=size) > 0))[people]
 
 
-def _panels(plan: Plan, people: Ints, blocks: Ints) -> tuple[Ints, Column | None]:
+def _panels(plan: TablePlan, people: Ints, blocks: Ints) -> tuple[Ints, Column | None]:
     """Each row's panel, which is a set of blocks that agree on who is who; and a column that tells two apart."""
     panel_of, changed = np.zeros(blocks.max() + 1, int), None
     columns = [column for column in plan.having(Role.DEMOGRAPHIC) if column.kind == "demographic"]
@@ -121,7 +123,7 @@ def are_others(earlier: pd.Series, later: pd.Series) -> bool:
     return changed >= max(FEWEST_CHANGED, MOST_CHANGED * len(both))
 
 
-def without_duplicates(plan: Plan, servings: Ints, answers: Ints) -> Mask:
+def without_duplicates(plan: TablePlan, servings: Ints, answers: Ints) -> Mask:
     """Which rows to keep of servings that were rated more than once. A study averages those that stay."""
     notes, column = plan.notes, _answer(plan)
     repeated, choice = np.bincount(servings)[servings] > 1, plan.corrections.duplicates

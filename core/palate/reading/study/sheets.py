@@ -14,7 +14,7 @@ from palate.reading.roles.cell_evidence import NEARLY_ALL, checked_against_cells
 from palate.reading.roles.keys import find_assessor
 from palate.reading.roles.liking import MOST_ASSESSORS
 from palate.reading.roles.other_columns import guess_roles, precedence
-from palate.reading.roles.plan import Plan
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study.codebook import Codebook, is_codebook
 from palate.reading.study.descriptions import CLEAR_OVERLAP, overlap
 from palate.reading.study.ratings import unfold
@@ -37,7 +37,7 @@ def start_plan(
     codebook: Codebook | None = None,
     known: Questionnaire | None = None,
     verbatim: bool = False,
-) -> Plan:
+) -> TablePlan:
     """A fresh plan of the sheets. They are parsed once, however many readings are tried."""
     codebook, known, dictionary = codebook or Codebook(), known or Questionnaire(), grids[0].dictionary
     if known and not verbatim and notes.table == "ratings":
@@ -61,7 +61,7 @@ def start_plan(
         corrections = corrections.under(names)
     if dictionary.weight and not corrections.weight and notes.table in Role.DEMOGRAPHIC.tables:
         corrections = corrections.changed(weight=dictionary.weight)
-    return Plan(table, corrections, notes, known, verbatim)
+    return TablePlan(table, corrections, notes, known, verbatim)
 
 
 def _with_known_words(corrections: Corrections, known: Questionnaire) -> Corrections:
@@ -199,7 +199,7 @@ def _title(group: list[Grid]) -> str:
     return sheet_kind(group[0].sheet or "") if len(group) == 1 else ""
 
 
-def _trial(group: list[Grid]) -> Plan | None:
+def _trial(group: list[Grid]) -> TablePlan | None:
     try:
         name = group[0].name if len(group) == 1 else group[0].file
         return start_plan(group, Corrections(), Notes("ratings", name))

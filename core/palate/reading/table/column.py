@@ -11,7 +11,7 @@ import pandas as pd
 from palate.arrays import Floats, Ints, Mask
 from palate.reading.table.numbers import read_numbers
 from palate.reading.table.value_labels import labelled
-from palate.reading.table.worded_scales import TICKS, Wording, worded
+from palate.reading.table.worded_scales import TICKS, WordedScale, worded
 
 RECURRING = 0.75
 """With fewer distinct values per row than this, a column's values recur, as ids in a long table do."""
@@ -102,21 +102,21 @@ class Column:
         return self._tally[0][~self.lexicon.gaps[self._tally[0]]]
 
     @cached_property
-    def wording(self) -> Wording:
+    def wording(self) -> WordedScale:
         if self.key and (found := self._labelled()).labels:
             return found
         unread = np.isnan(self.lexicon.values[self.answers])
         if not 0 < unread.sum() <= MOST_WORDINGS:
-            return Wording()
+            return WordedScale()
         return worded(list(self.lexicon.texts[self.answers[unread]]), has_numbers=not unread.all())
 
-    def _labelled(self) -> Wording:
+    def _labelled(self) -> WordedScale:
         """The wording of its `key`, by the codes as this column writes them; none if they are not that key's."""
         found, answers = labelled(self.key), self.answers
         pairs = zip(self.lexicon.texts[answers], self.lexicon.values[answers], strict=True)
         typed = {text: f"{value:g}" for text, value in pairs}
         if np.isnan(self.lexicon.values[answers]).sum() > len(answers) / 2:
-            return Wording()
+            return WordedScale()
         numbers = {text: found.numbers[code] for text, code in typed.items() if code in found.numbers}
         gaps = dict.fromkeys([*found.gaps, *(text for text, code in typed.items() if code in found.gaps)])
         return replace(found, numbers=found.numbers | numbers, gaps=tuple(gaps))

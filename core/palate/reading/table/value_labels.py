@@ -10,7 +10,7 @@ import numpy as np
 from palate.reading.table.numbers import number
 from palate.reading.table.worded_scales import (
     TICKS,
-    Wording,
+    WordedScale,
     is_just_right,
     says_no_answer,
     split_number,
@@ -43,7 +43,7 @@ def distinct(labels: Mapping[T, str]) -> dict[T, str]:
     }
 
 
-def labelled(labels: Mapping[str, str]) -> Wording:
+def labelled(labels: Mapping[str, str]) -> WordedScale:
     """The wording of a column of codes. Its `numbers` and `gaps` are by code, written as `labels` writes them.
 
     Codes that are the points of a scale stay as they are, and the kind is `reversed` where the first is the best.
@@ -55,12 +55,12 @@ def labelled(labels: Mapping[str, str]) -> Wording:
     spelt = {code: text for code, text in points.items() if words(text) not in ("", words(code))}
     if spelt and all(text.casefold() in TICKS for text in spelt.values()):
         ticks = {code: TICKS[text.casefold()] for code, text in spelt.items()}
-        return Wording("ticks", ticks, gaps=tuple(gaps), labels=dict(labels))
+        return WordedScale("ticks", ticks, gaps=tuple(gaps), labels=dict(labels))
     kind, topic, meanings = _meanings(spelt)
     if kind:
         gaps += _apart([code for code in spelt if code not in meanings], meanings)
     codes = sorted((code for code in points if code not in gaps), key=number)
-    found = Wording(topic=topic, gaps=tuple(gaps), labels=dict(labels))
+    found = WordedScale(topic=topic, gaps=tuple(gaps), labels=dict(labels))
     if len(codes) < 2:
         return found
     typed = np.array([number(code) for code in codes])
@@ -97,7 +97,7 @@ def _apart(unknown: list[str], meanings: Mapping[str, float]) -> list[str]:
     return [code for code in beyond if number(code) in (*GAP_CODES, *NEGATIVE_CODES, 8, 9) and len(typed) > 2]
 
 
-def _ordered(found: Wording, kind: str, codes: list[str], meanings: Mapping[str, float]) -> Wording:
+def _ordered(found: WordedScale, kind: str, codes: list[str], meanings: Mapping[str, float]) -> WordedScale:
     typed = np.array([number(code) for code in codes])
     steps = np.diff([meanings[code] for code in codes if code in meanings])
     rising, falling = bool((steps >= 0).all()), bool((steps <= 0).all())

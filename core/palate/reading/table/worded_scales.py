@@ -88,7 +88,7 @@ NINE_POINTS = (1.0, 9.0)
 
 
 @dataclass(frozen=True)
-class Wording:
+class WordedScale:
     """The scale that a column's texts belong to.
 
     Attributes:
@@ -115,13 +115,13 @@ class Wording:
         return self.kind.endswith("jar")
 
 
-def worded(texts: list[str], has_numbers: bool) -> Wording:
+def worded(texts: list[str], has_numbers: bool) -> WordedScale:
     """The scale that most of a column's texts belong to."""
     gaps = tuple(filter(says_no_answer, texts))
     found = (
         _scale_of([text for text in texts if text not in gaps], has_numbers)
         if len(gaps) < len(texts)
-        else Wording()
+        else WordedScale()
     )
     return replace(found, gaps=gaps) if found.numbers or has_numbers else found
 
@@ -135,9 +135,9 @@ def is_just_right(text: str) -> bool:
     return has(_JUST_RIGHT, text) and len(text.split()) <= 4
 
 
-def _scale_of(texts: list[str], has_numbers: bool) -> Wording:
+def _scale_of(texts: list[str], has_numbers: bool) -> WordedScale:
     if all(places := [_PLACE.fullmatch(text) for text in texts]):
-        return Wording("places", {found[0]: float(found[1]) for found in places if found})
+        return WordedScale("places", {found[0]: float(found[1]) for found in places if found})
     if not (numbered := {text: found for text in texts if (found := split_number(text))}):
         return _meanings(texts, has_numbers)
     numbers = {text: number for text, (number, _) in numbered.items()}
@@ -147,10 +147,10 @@ def _scale_of(texts: list[str], has_numbers: bool) -> Wording:
         centres = both[both[:, 1] == 0, 0]
         if len(centres) and not has_numbers:
             direction = -1 if ((both[:, 0] - centres[0]) * both[:, 1]).sum() < 0 else 1
-            return Wording("jar", {text: direction * (n - centres[0]) for text, n in numbers.items()})
-        return Wording("numbered jar", numbers)
+            return WordedScale("jar", {text: direction * (n - centres[0]) for text, n in numbers.items()})
+        return WordedScale("numbered jar", numbers)
     kind = "reversed" if len(both) > 1 and np.cov(both.T)[0, 1] < 0 else labels.kind or "numbered"
-    return Wording(kind, numbers, _numbered_scale(numbered), topic=labels.topic)
+    return WordedScale(kind, numbers, _numbered_scale(numbered), topic=labels.topic)
 
 
 def _numbered_scale(numbered: dict[str, tuple[float, str]]) -> Scale | None:
@@ -177,19 +177,19 @@ def split_number(text: str) -> tuple[float, str] | None:
     return None
 
 
-def _meanings(texts: list[str], has_numbers: bool) -> Wording:
+def _meanings(texts: list[str], has_numbers: bool) -> WordedScale:
     topics = ["intent", *["liking"] * (len(_CATEGORY_SCALES) - 2), "agreement"]
     scales = [
-        Wording("liking", _on_scale(texts, labels), (1.0, float(len(labels))), topic=topic)
+        WordedScale("liking", _on_scale(texts, labels), (1.0, float(len(labels))), topic=topic)
         for labels, topic in zip(_CATEGORY_SCALES, topics, strict=True)
     ]
-    readings = [] if has_numbers else [Wording("jar", _just_right(texts)), *scales]
+    readings = [] if has_numbers else [WordedScale("jar", _just_right(texts)), *scales]
     best = max([*readings, _hedonic(texts, has_numbers)], key=lambda reading: len(reading.numbers))
     # "Fair" and "good" stand on several scales, whose ends differ.
     rivals = {reading.scale for reading in readings if len(reading.numbers) == len(best.numbers)}
     reached = best.scale and max(best.numbers.values(), default=0) == best.scale[1]
     sure = best.hedonic or reached or len(rivals) <= 1
-    return replace(best, scale=best.scale if sure else None) if best.numbers else Wording()
+    return replace(best, scale=best.scale if sure else None) if best.numbers else WordedScale()
 
 
 def _on_scale(texts: list[str], labels: Mapping[int, str]) -> dict[str, float]:
@@ -197,18 +197,18 @@ def _on_scale(texts: list[str], labels: Mapping[int, str]) -> dict[str, float]:
     return {text: numbers[0] for text, numbers in found.items() if numbers}
 
 
-def _hedonic(texts: list[str], has_numbers: bool) -> Wording:
+def _hedonic(texts: list[str], has_numbers: bool) -> WordedScale:
     """The standard nine points; other wordings get as many steps as they have degrees."""
     signed = {text: strength for text in texts if (strength := _signed_strength(text)) is not None}
     degrees = sorted({abs(strength) for strength in signed.values()} - {0})
     if all(degree.is_integer() for degree in degrees):
         numbers = {text: 5 + strength for text, strength in signed.items()}
-        return Wording("liking", numbers, NINE_POINTS, hedonic=True, topic="liking")
+        return WordedScale("liking", numbers, NINE_POINTS, hedonic=True, topic="liking")
     if has_numbers:
-        return Wording()  # nothing says where these words fall among the numbers
+        return WordedScale()  # nothing says where these words fall among the numbers
     steps = {degree: step for step, degree in enumerate([0.0, *degrees])}
     numbers = {text: len(steps) + float(np.sign(s)) * steps[abs(s)] for text, s in signed.items()}
-    return Wording("liking", numbers, (1.0, 2.0 * len(steps) - 1), topic="liking")
+    return WordedScale("liking", numbers, (1.0, 2.0 * len(steps) - 1), topic="liking")
 
 
 def _signed_strength(text: str) -> float | None:

@@ -82,7 +82,8 @@ class _Loves:
 
     @classmethod
     def of(cls, fitted: Fitted, on_sale: Mask) -> "_Loves":
-        top, liked = top_count(int(on_sale.sum())), expected_liking(fitted).mean(axis=0)
+        tastes, places = expected_liking(fitted)
+        top, liked = top_count(int(on_sale.sum())), places @ tastes.mean(axis=0)
         measured: Floats | Mask
         if top == 1:
             people, ratings = shelf_ratings(fitted, np.flatnonzero(on_sale))

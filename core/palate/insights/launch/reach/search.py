@@ -3,6 +3,7 @@ probability that the choice is right."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Self
 
@@ -12,7 +13,7 @@ from scipy import sparse
 
 from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError, listing
-from palate.insights.launch.posterior_markets import MODEL_WORTH, expected_liking, share_with_interval
+from palate.insights.launch.posterior_markets import MODEL_WORTH, liking_of_best, share_with_interval
 from palate.insights.liking import liking
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW
@@ -178,13 +179,8 @@ def picked_size(fitted: Fitted, field: Field, ranges: Iterable[tuple[Sequence[st
     """
     if not fitted.evidence.tastes_differ:
         return field.smallest
-    expected, steps = pd.DataFrame(expected_liking(fitted), columns=field.ids), iter(ranges)
-    (held, reach), weight = next(steps), fitted.weight[fitted.suite.usable]
-
-    def taken(products: Iterable[str]) -> float:
-        """Mean liking, when everyone takes the one that suits her."""
-        return float(np.average(expected[list(products)].max(axis=1), weights=weight))
-
+    steps, taken = iter(ranges), partial(liking_of_best, fitted)
+    held, reach = next(steps)
     for larger, wider in islice(steps, most_picked(fitted, field) - len(held)):
         without = max(taken(set(larger) - {name}) for name in larger if name not in field.ids[field.forced])
         if wider - reach < LEAST_REACH or taken(larger) - without < LEAST_LIKING:

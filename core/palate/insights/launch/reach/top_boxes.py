@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse, special
 
 from palate.arrays import Floats, Ints, Mask
-from palate.insights.launch.posterior_markets import Plausible, expected_liking, share_with_interval
+from palate.insights.launch.posterior_markets import Plausible, liking_of_best, share_with_interval
 from palate.insights.launch.reach.search import (
     FAVOURITES,
     FURTHER,
@@ -29,8 +29,7 @@ from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW
 from palate.study.rating_scale import top_box
-from palate.study.ratings import Ratings
-from palate.study.scale_use import normalised
+from palate.study.ratings import Ratings, normalised
 from palate.study.study import Study
 
 COUNTED, ALONE, ADDS = "Before correction (%)", "Reach alone (%)", "Adds to the range (points)"
@@ -93,11 +92,10 @@ class _Choice:
 def _choices(fitted: Fitted, field: Field, liked: Reached, longest: int) -> list[_Choice]:
     names, choices = field.candidates, []
     search = contenders(liked.of(names), names.get_indexer(field.ids[field.forced]).tolist(), liked.weight)
-    expected = expected_liking(fitted)[:, field.allowed]
     resamples = _resamples(liked.probability.shape[1], fitted.rng("turf"))
     for found in islice(search, longest - field.smallest + 1):
         ranges = [tuple(names[list(each)]) for each in found.ranges[:MOST_TIED]]
-        best = widest = ranges[_untied(found, expected, fitted.weight[fitted.suite.usable])]
+        best = widest = _untied(fitted, found, ranges)
         if len(best) == 1:
             best = (single_product(fitted, field, liked, best[0]),)
         # A range that was not chosen for its count has the optimism of the widest, less the gap between them.
@@ -109,11 +107,11 @@ def _choices(fitted: Fitted, field: Field, liked: Reached, longest: int) -> list
     return choices
 
 
-def _untied(found: Contenders, expected: Floats, weight: Floats) -> int:
+def _untied(fitted: Fitted, found: Contenders, ranges: list[tuple[str, ...]]) -> tuple[str, ...]:
     """Counts often tie. Of ranges that reach as many, this is the one whose best product people like most."""
     shares = found.reached.mean(axis=0, dtype=float)
     tied = np.flatnonzero(shares[:MOST_TIED] > shares[0] - TIE)
-    return int(tied[np.argmax([weight @ expected[:, found.ranges[each]].max(axis=1) for each in tied])])
+    return max((ranges[each] for each in tied), key=lambda names: liking_of_best(fitted, names))
 
 
 def _resamples(people: int, rng: np.random.Generator) -> Floats:

@@ -24,7 +24,7 @@ PLOT_PIXELS = (520, 320)
 
 
 @dataclass(frozen=True, eq=False)
-class Cut:
+class Slice:
     """Liking less the recipe's, with `up` as the index and `across` as the columns; NaN outside what was tasted.
 
     `allowed` marks the cells within the limits. Where only one thing can change, there is one row and no `up`.
@@ -55,7 +55,7 @@ def partners(recipe: Peak, across: str) -> list[str]:
     return sorted(names, key=lambda name: likeness[name] > 0.7)
 
 
-def cut(recipe: Peak, across: str | None = None, up: str | None = None) -> Cut:
+def cut(recipe: Peak, across: str | None = None, up: str | None = None) -> Slice:
     across = across or by_effect(recipe)[0]
     up = up or next(iter(partners(recipe, across)), None)
     variables, names, steps = recipe.variables, [across, up] if up else [across], np.linspace(-1, 1, STEPS)
@@ -79,7 +79,7 @@ def cut(recipe: Peak, across: str | None = None, up: str | None = None) -> Cut:
         pd.DataFrame(cells.reshape(-1, STEPS), axes[1] if up else None, axes[0])
         for cells in (heights, ~barred)
     )
-    return Cut(across, up, *tables)
+    return Slice(across, up, *tables)
 
 
 def _through(recipe: Peak, names: list[str], grid: Floats) -> Floats:
@@ -132,7 +132,7 @@ def _star(recipe: Peak, x: float, y: float) -> go.Scatter:
     )
 
 
-def _contours(recipe: Peak, plane: Cut) -> go.Figure:
+def _contours(recipe: Peak, plane: Slice) -> go.Figure:
     heights, names = plane.heights.to_numpy(), [plane.across, str(plane.up)]
     grid = {"x": plane.heights.columns, "y": plane.heights.index, "connectgaps": False}
     top = np.nanmax(np.r_[0, heights.ravel()])
@@ -245,7 +245,7 @@ def _add_names(figure: go.Figure, names: list[str], points: Floats) -> None:
             )
 
 
-def _curve(recipe: Peak, plane: Cut) -> go.Figure:
+def _curve(recipe: Peak, plane: Slice) -> go.Figure:
     heights, name = plane.heights.iloc[0], plane.across
     figure = go.Figure(
         go.Scatter(
