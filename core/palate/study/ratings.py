@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.special import digamma, polygamma
 
 from palate.arrays import Floats, Ints, Mask
 
@@ -152,6 +151,8 @@ def normalised(ratings: Ratings) -> tuple[Floats, Floats]:
     part is shrunk by as much as the data suggest. Where the scale changes between sittings, the
     sitting's part is large and each is divided by nearly its own spread.
     """
+    from scipy.special import digamma, polygamma  # reading a file need not load SciPy
+
     centred = ratings.centred(ratings.value)
     squares = np.bincount(ratings.sitting, centred**2)
     varied = squares > 1e-18 * np.bincount(ratings.sitting, ratings.value**2)
@@ -189,6 +190,6 @@ def blocks(ratings: Ratings) -> Ints:
 
     Two products are in one block when a chain of shared sittings joins them.
     """
-    from palate.stats.two_way import linked  # reading a file need not load SciPy's sparse graphs
+    from palate.stats.two_way import linked  # reading a file need not load SciPy
 
     return linked(ratings.sitting, ratings.product, ratings.shape[1])
