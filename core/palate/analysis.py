@@ -26,10 +26,9 @@ from palate.kinds.outputs import check_choices
 from palate.kinds.registry import kind_of
 from palate.models.fitted import Fitted, Setup, require_groups, with_default_groups, with_groups
 from palate.models.held_out_error import accuracy
-from palate.models.pooled.missed_tastes import missed_tastes
 from palate.models.pooled.mixture import Mixture
 from palate.models.pooled.power import with_power
-from palate.models.pooled.verdict import FEWEST_PEOPLE, Verdict, weigh
+from palate.models.pooled.verdict import FEWEST_PEOPLE, Verdict
 from palate.models.segmentation import segmentation
 from palate.models.settings import Settings
 from palate.models.suite import MODELS, train
@@ -316,11 +315,13 @@ def _verdict(
 ) -> tuple[Verdict, Mixture | None]:
     """From the ratings, then from the demographics, and then from what such a panel could have missed."""
     found, ratings = training.estimate, training.ratings
-    verdict, segments = weigh(found, training.rng("segments"), progress=part(progress, 0, 0.5))
+    progress(0, "Looking for segments")
+    verdict, segments = training.weighed
     if segments:
         return verdict, segments
     if not verdict.tastes_differ and verdict.people >= FEWEST_PEOPLE and dividing(study, aspect):
         verdict = replace(verdict, kind="continuum", tastes_differ=True, by_demographic=True)
-    missed = missed_tastes(ratings, found.basis, found.market, training.rng("missed"))
     rng = training.rng("power")
-    return with_power(verdict, ratings, found, missed, study.ranked, rng, part(progress, 0.5, 1)), None
+    return with_power(
+        verdict, ratings, found, training.missed, study.ranked, rng, part(progress, 0.5, 1)
+    ), None

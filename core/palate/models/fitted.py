@@ -224,7 +224,8 @@ def with_default_groups(fitted: F) -> F:
     # Where held-out people do not bear personal tastes out, the model has next to none to cut.
     personal = verdict.tastes_differ and verdict.personal_gain > 0
     simple = training.summaries if personal else Summaries()
-    groups = default_grouping(training, fitted.suite, fitted.segmentation, simple.counts)
+    counts = training.group_counts if personal and by_model and fitted.n_segments == 1 else []
+    groups = default_grouping(training, fitted.suite, fitted.segmentation, counts)
     gain = None
     if groups and by_model:
         count = len(groups.scores)

@@ -1,6 +1,6 @@
 """The chosen segments: their names, how surely each person belongs, and how far they would recur."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,11 +8,12 @@ import numpy as np
 from palate.arrays import Floats, Ints
 from palate.errors import InputError
 from palate.models.kernels import factorised
+from palate.models.pooled.cuts import RatedTastes
 from palate.models.pooled.estimate import LEARNERS
 from palate.models.pooled.mixture import Mixture, Posterior
-from palate.models.pooled.verdict import RESAMPLES, best_jaccard, stability
-from palate.models.pooled.working_groups import large_enough
-from palate.models.suite import Suite, group_probability, pooled_groups, rated_tastes
+from palate.models.pooled.verdict import RESAMPLES, best_jaccard, resampled_centres, stability
+from palate.models.pooled.working_groups import LEAST_STABILITY, large_enough
+from palate.models.suite import Suite, group_probability, pooled_groups, taste_posterior
 from palate.models.training import Training
 from palate.progress import Progress, silent
 
@@ -76,7 +77,7 @@ class Grouping:
 def default_grouping(
     training: Training, suite: Suite, segments: Segmentation, counts: Iterable[int]
 ) -> Grouping | None:
-    """The `segments`, or else the first of these numbers of working groups that leaves none too small."""
+    """The `segments`, or else the first of these numbers of working groups that leaves none too small or unstable."""
     if len(segments.names) > 1:
         return Grouping(suite.labels, suite.segment_scores, segments)
     if training.settings.method == "pooled" and training.settings.segments is None:
@@ -84,7 +85,8 @@ def default_grouping(
             labels, scores = pooled_groups(training, suite.pooled, None, count)
             if large_enough(labels[suite.usable], count):
                 grouped = replace(suite, labels=labels, segment_scores=scores)
-                return Grouping(labels, scores, segmentation(training, grouped, None))
+                if (about := segmentation(training, grouped, None)).stability.min() >= LEAST_STABILITY:
+                    return Grouping(labels, scores, about)
     return None
 
 
@@ -103,7 +105,7 @@ def segmentation(
     progress(0, "Resampling the segments")
     working = count != len(suite.pooled.mixture.shares)
     members = np.eye(count)[suite.labels] * suite.usable[:, None]
-    probability, posterior = group_probability(training, segments, count), rated_tastes(training, segments)
+    probability, posterior = group_probability(training, segments, count), taste_posterior(training, segments)
     draws += (
         _centre_errors(posterior, members, training.estimate.spread.covariance, rng)
         @ suite.pooled.products.coordinates.T
@@ -113,8 +115,17 @@ def segmentation(
         some = np.isin(np.arange(len(some)), training.estimate.learners)
         posterior = Posterior(posterior.evidence.among(some), posterior.mixture)
     tastes = posterior.draws(RESAMPLES, rng)[:, suite.usable[some]]
-    firm = stability(training.estimate, suite.labels[suite.usable & some], tastes, count, rng)
+    if working:
+        centres = _resampled_cuts(training.tastes, count, rng)
+    else:
+        centres = resampled_centres(training.estimate, count, rng)
+    firm = stability(suite.labels[suite.usable & some], tastes, count, centres)
     return Segmentation(_names(count, working), working, probability, draws, firm)
+
+
+def _resampled_cuts(tastes: RatedTastes, count: int, rng: np.random.Generator) -> Iterator[Floats]:
+    for people in rng.integers(len(tastes.means), size=(RESAMPLES, min(len(tastes.means), LEARNERS))):
+        yield tastes.among(people).cut(count, rng, starts=3).centres
 
 
 def _names(count: int, working: bool) -> tuple[str, ...]:

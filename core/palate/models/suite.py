@@ -13,7 +13,7 @@ from palate.models.luaces.unfolding import PLANE, unfolded
 from palate.models.pooled.mixture import Mixture, Posterior
 from palate.models.pooled.model import PooledModel, pooled_model
 from palate.models.pooled.segment_search import Search
-from palate.models.pooled.working_groups import Cut, mean_tastes
+from palate.models.pooled.working_groups import mean_tastes
 from palate.models.training import Training
 from palate.progress import Progress, part, silent
 from palate.validation.scores import Scorer
@@ -116,7 +116,7 @@ def retrain(training: Training, segments: int, tree: Node) -> Suite:
     )
 
 
-def rated_tastes(training: Training, segments: Mixture | None) -> Posterior:
+def taste_posterior(training: Training, segments: Mixture | None) -> Posterior:
     """Tastes from the ratings alone. Groups are never made from demographics, or they would differ in them."""
     found = training.estimate
     return Posterior(
@@ -127,12 +127,12 @@ def rated_tastes(training: Training, segments: Mixture | None) -> Posterior:
 def group_probability(training: Training, segments: Mixture | None, count: int) -> Floats:
     """Consumers by groups, under the one rule that places them: the verdict's `segments` or, for another `count`,
     a cut through the same tastes. Those with no preferences get the groups' shares."""
-    usable, posterior = training.ratings.judgment_counts > 0, rated_tastes(training, segments)
-    probability = posterior.membership
-    if count != probability.shape[1]:
-        probability = Cut.through(posterior.means[usable], count, training.rng("groups")).probability(
-            posterior
-        )
+    usable = training.ratings.judgment_counts > 0
+    if count == (len(segments.shares) if segments else 1):
+        probability = taste_posterior(training, segments).membership
+    else:
+        cut = training.tastes.cut(count, training.rng("groups"))
+        probability = cut.probability(training.estimate.residuals.posterior(training.tastes.spread))
     shares = np.eye(probability.shape[1])[probability[usable].argmax(axis=1)].mean(axis=0)
     return np.where(usable[:, None], probability, shares)
 

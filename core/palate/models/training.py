@@ -1,7 +1,7 @@
 """A set of ratings and every model that can be trained on it. Nothing here sees any other rating,
 so a `Training` on a fold prepares its descriptors, describers and scales inside that fold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,9 +14,14 @@ from palate.models.diez.tree import Splitter
 from palate.models.kernels import feature_map, unit_scaled
 from palate.models.luaces import algorithm1, embedding
 from palate.models.luaces.embedding import Embedding, Inputs, Problem
+from palate.models.pooled.cuts import RatedTastes
 from palate.models.pooled.estimate import Estimate, estimate
-from palate.models.pooled.shared_taste import MOST_BY_IDENTITY
-from palate.models.pooled.working_groups import Summaries, summaries
+from palate.models.pooled.missed_tastes import Missed, missed_tastes
+from palate.models.pooled.mixture import Mixture
+from palate.models.pooled.segment_search import Search
+from palate.models.pooled.shared_taste import FULL_BASIS, MOST_BY_IDENTITY
+from palate.models.pooled.verdict import Verdict, weigh
+from palate.models.pooled.working_groups import Summaries, rated_tastes, summaries
 from palate.models.settings import Settings
 from palate.progress import Progress, silent
 from palate.study.features import Preparation, describe_by_raters
@@ -122,6 +127,42 @@ class Training:
     @cached_property
     def estimate(self) -> Estimate:
         return estimate(self.ratings, self.x, self.rng("pooled"))
+
+    @cached_property
+    def unaided(self) -> "Training | None":
+        """The same without descriptors; None where there are none, or the products are too many to do without."""
+        if not self.x.shape[1] or self.ratings.tasted.sum() > FULL_BASIS:
+            return None
+        return Training(self.ratings, self.descriptors[[]], self.people, self.settings)
+
+    @cached_property
+    def missed(self) -> Missed | None:
+        return missed_tastes(self.ratings, self.estimate.basis, self.estimate.market, self.rng("missed"))
+
+    @cached_property
+    def weighed(self) -> tuple[Verdict, Mixture | None]:
+        """The verdict of the ratings, and its segments. Descriptors may add to what the ratings alone show, but take
+        nothing from it."""
+        alone = self.unaided.weighed[0] if self.unaided else None
+        shown = bool(alone.tastes_differ if alone else self.missed and self.missed.shown)
+        if alone and alone.count > 1:
+            search = Search(self.estimate, self.rng("segments"))
+            gain, error = max(self.estimate.personal_tastes(), (alone.personal_gain, alone.personal_error))
+            return replace(alone, personal_gain=gain, personal_error=error), search.finished(
+                search.fit(alone.count)
+            )
+        return weigh(self.estimate, self.rng("segments"), shown=shown)
+
+    @cached_property
+    def group_counts(self) -> list[int]:
+        """The numbers of working groups that are worth having, in order of preference."""
+        alone = self.unaided.group_counts if self.unaided and self.unaided.weighed[0].tastes_differ else []
+        return self.summaries.counts(next(iter(alone), None))
+
+    @cached_property
+    def tastes(self) -> RatedTastes:
+        """Those of the people who preferred anything, which working groups are cut from."""
+        return rated_tastes(self.estimate, self.ratings.judgment_counts > 0)
 
     @cached_property
     def summaries(self) -> Summaries:

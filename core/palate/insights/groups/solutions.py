@@ -85,7 +85,7 @@ def solutions_of(subject: Subject) -> Solutions:
 def _reason(found: Solutions, fitted: Fitted) -> str:
     if found.recommended == 1:
         why = (
-            "no cut predicts clearly better than one taste for all"
+            "no cut both holds still and predicts clearly better than one taste for all"
             if tastes_differ(fitted)
             else "tastes are not shown to differ"
         )

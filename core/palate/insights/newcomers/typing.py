@@ -14,12 +14,14 @@ from palate.insights.liking import liking
 from palate.insights.newcomers.changes import product_changes
 from palate.memo import once
 from palate.models.fitted import Fitted
+from palate.models.pooled.cuts import PROBIT, RatedTastes, described_by
 from palate.models.pooled.estimate import among_tasted
-from palate.models.pooled.mixture import Mixture, Posterior
+from palate.models.pooled.mixture import Mixture
 from palate.models.pooled.shared_taste import Panel
-from palate.models.pooled.working_groups import PROBIT, mean_tastes
+from palate.models.pooled.working_groups import mean_tastes
 from palate.reading.study.conflicts import own_name
 from palate.reading.vocabulary import fold
+from palate.stats.k_means import nearest
 from palate.study.rating_scale import other_scale
 from palate.study.ratings import Ratings, normalised, typical_spread
 from palate.study.study import Study
@@ -60,28 +62,33 @@ class Frozen:
     Attributes:
         tastes: the prior of a newcomer's taste. Real segments are its parts, and she gets their posterior.
         centres: of working groups, of which she joins the nearest to her expected taste, as the panel did.
+        noise: the variance of a rating about her taste.
         spread: the rating points in one unit of liking, for a typical person.
     """
 
     fitted: Fitted
     tastes: Mixture
     centres: Floats | None
+    noise: float
     spread: float
 
-    @classmethod
-    def of(cls, fitted: Fitted) -> Self:
+    @staticmethod
+    @once
+    def of(fitted: Fitted) -> "Frozen":
         pooled, ratings, suite = fitted.suite.pooled, fitted.ratings, fitted.suite
         mixture, spread = pooled.mixture, typical_spread(ratings)
         if fitted.settings.method == "pooled" and len(mixture.shares) == fitted.n_segments:
-            return cls(fitted, mixture, None, spread)
-        between = (mixture.centres.T * mixture.shares) @ mixture.centres
-        foretold = pooled.prior_means.T @ pooled.prior_means / len(pooled.prior_means)
-        whole = Mixture.single(mixture.within + between + foretold)
-        panel = Panel(among_tasted(ratings), normalised(ratings)[0], pooled.space.basis)
-        expected = Posterior(
-            panel.residuals(suite.market[ratings.tasted]).evidence(pooled.noise), whole
-        ).means
-        return cls(fitted, whole, mean_tastes(expected, suite.labels, suite.usable), spread)
+            return Frozen(fitted, mixture, None, pooled.noise, spread)
+        basis, labels = pooled.space.basis, suite.labels[suite.usable]
+        panel = Panel(among_tasted(ratings), normalised(ratings)[0], basis)
+        residuals = panel.residuals(suite.market[ratings.tasted]).among(suite.usable)
+        tastes = RatedTastes.of(residuals, described_by(basis, pooled.space.kernels.x))
+        centres, axes = mean_tastes(tastes.means, labels, labels >= 0), tastes.axes(fitted.n_segments - 1)
+        # Working groups were cut on the leading axes alone, and the tree's clusters on none: take what fits these.
+        centres = max(
+            (centres @ axes @ axes.T, centres), key=lambda each: np.sum(nearest(tastes.means, each) == labels)
+        )
+        return Frozen(fitted, Mixture.single(tastes.spread.covariance), centres, tastes.spread.noise, spread)
 
     def rule(self, products: Ints, sittings: Ints | None = None) -> Rule:
         """Make the typing rule for ratings of these products, each about the level of its own sitting."""
@@ -92,7 +99,7 @@ class Frozen:
             centring @ pooled.products.coordinates[products],
             centring @ pooled.products.market[products],
         )
-        covariance = x @ within @ x.T + pooled.noise * np.eye(len(products))
+        covariance = x @ within @ x.T + self.noise * np.eye(len(products))
         if self.centres is None:
             means = market[:, None] + x @ self.tastes.centres.T
             weights = np.linalg.solve(covariance, means)

@@ -5,6 +5,7 @@ from scipy.special import expit, ndtr
 
 from palate.findings.grades import probability_of_effect
 from palate.insights.topline.subgroups import Subgroups, dividing
+from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.models.pooled.missed_tastes import Missed, missed_tastes
 from palate.models.pooled.verdict import FEWEST_PEOPLE, RECURS, least_personal_gain
@@ -33,6 +34,7 @@ def segments_recur(fitted: Fitted) -> bool:
     return not shown or bool(fitted.segmentation.stability.min() >= RECURS)
 
 
+@once
 def missed(fitted: Fitted) -> Missed | None:
     """How large personal tastes could be without showing."""
     ratings, basis = fitted.ratings, fitted.suite.pooled.space.basis
@@ -62,10 +64,13 @@ def probability_of_verdict(fitted: Fitted) -> float | None:
 
 
 def probability_tastes_differ(fitted: Fitted) -> float:
-    """The probability that tastes differ: by the held-out odds or by a demographic, whichever is surer."""
+    """By the held-out odds, the pattern in tastes or a demographic, whichever is surest."""
     verdict, parted = fitted.evidence, demographic(fitted)
     personal = float(expit(TEMPER * verdict.personal_gain * verdict.people))
-    return max(personal, probability_of_effect(parted.p_order) if parted else 0)
+    others = [probability_of_effect(parted.p_order)] if parted else []
+    if (pattern := missed(fitted)) and pattern.shown:
+        others.append(probability_of_effect(pattern.p_value) * (1 - pattern.probability_slight))
+    return max([personal, *others])
 
 
 def probability_of_one_market(fitted: Fitted) -> float:

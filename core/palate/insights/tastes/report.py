@@ -161,7 +161,7 @@ def why_no_groups(fitted: Fitted) -> str:
     if not fitted.evidence.tastes_differ:
         return "Tastes are not shown to differ, so there are no groups: go by the market's own order."
     return (
-        "Tastes differ, but no cut into groups predicts people's other ratings better than one taste for all. "
+        "Tastes differ, but no cut into groups both holds still and predicts clearly better than one taste for all. "
         "More products for each person would place people more surely."
     )
 
@@ -195,6 +195,8 @@ def _tree_reason(fitted: Fitted) -> str:
 
 def _personal_reason(verdict: Verdict) -> str:
     if verdict.tastes_differ and not verdict.by_demographic:
+        if verdict.personal_gain <= verdict.personal_error:
+            return "People really differ: how they depart from the shared taste follows a pattern across products."
         return (
             "People really differ: allowing for personal tastes predicts people left out of the fit better "
             "than one shared taste does."

@@ -1,4 +1,4 @@
-"""Where no personal tastes were found: how large they could still be.
+"""Whether personal tastes follow any pattern across products, and how large one could be.
 
 People who share one taste leave residuals that point in no direction more than in another. The statistic is the
 U-statistic of sphericity (Chen, Zhang and Zhong 2010) on each person's residuals, after her own slope on the market's
@@ -8,7 +8,7 @@ taste and against her own noise. Its size is put as a *gap*: how far apart two e
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import chdtrc, softmax
 
 from palate.arrays import Floats
 from palate.models.pooled.estimate import LEARNERS, among_tasted
@@ -23,6 +23,8 @@ MATTERS = 0.075
 GAPS = np.linspace(0, 0.4, 161)
 USUAL_GAP, LOG_SPREAD, NO_GAP = 0.14, 0.4, 0.25
 """The prior: no gap at all in this share of markets, and else a log-normal one, as a share of the scale."""
+PATTERN, SIGNS_OF_TASTES = 0.001, 0.2
+"""The p-value that shows a pattern; and how unlikely slight tastes must be for a panel not to be called one market."""
 DIRECTIONS, PAIRED = 8, 400
 
 
@@ -33,11 +35,18 @@ class Missed:
     Attributes:
         probability_slight: that their gap is below `matters`.
         largest, matters: in rating points, the gap's 95% upper bound, and the least gap that matters.
+        p_value: of the test of sphericity.
     """
 
     probability_slight: float
     largest: float
     matters: float
+    p_value: float
+
+    @property
+    def shown(self) -> bool:
+        """Whether there is a pattern beyond doubt, and one large enough to matter."""
+        return self.p_value < PATTERN and self.probability_slight < SIGNS_OF_TASTES
 
 
 def scale_length(ratings: Ratings) -> float:
@@ -71,7 +80,8 @@ def missed_tastes(ratings: Ratings, basis: Floats, market: Floats, rng: np.rando
     bound = softmax(likelihood[1:] + 3 * np.log(GAPS[1:])).cumsum()
     largest = GAPS[1 + np.searchsorted(bound, 0.95)]
     points = length * typical_spread(ratings)
-    return Missed(float(posterior[GAPS < MATTERS].sum()), float(largest * points), MATTERS * points)
+    p_value = float(chdtrc(df, max(df + statistic / unit, 0)))
+    return Missed(float(posterior[GAPS < MATTERS].sum()), float(largest * points), MATTERS * points, p_value)
 
 
 def _beyond_strength(residuals: Residuals, along: Floats) -> Residuals:

@@ -82,13 +82,6 @@ class Posterior:
         return np.matvec(self.shifts, self.membership) + self.membership @ self.mixture.centres
 
     @cached_property
-    def total_covariance(self) -> Floats:
-        """The posterior covariance of each person's taste, with the doubt about her segment."""
-        apart = self.shifts + self.mixture.centres.T - self.means[..., None]
-        between = apart * self.membership[:, None] @ apart.mT
-        return np.add(between, self.covariance, out=between)
-
-    @cached_property
     def marginal(self) -> Likelihood:
         """The evidence about a further shift in taste, with the spread within the segment integrated out."""
         precision = self.evidence.precision

@@ -7,7 +7,7 @@ import numpy as np
 
 from palate.arrays import Floats
 from palate.models.pooled.estimate import Estimate, estimate, interaction_is_confounded
-from palate.models.pooled.missed_tastes import Missed, scale_length
+from palate.models.pooled.missed_tastes import SIGNS_OF_TASTES, Missed, scale_length
 from palate.models.pooled.verdict import FEWEST_PEOPLE, Verdict, weigh
 from palate.progress import Progress, silent
 from palate.stats.significance import f_p_value, ratio
@@ -19,8 +19,6 @@ TRIAL_PEOPLE = 600
 """A much larger panel is tried with this many first: what they find, it finds too. A miss is tried at full size."""
 NARROW = 0.8
 """Tastes whose widest spread is under this share of strong segments' cannot hide any."""
-SIGNS_OF_TASTES = 0.1
-"""Where tastes are this unlikely to be slight, the panel is not called one market."""
 TOLD_APART = 0.02
 """The p-value below which products count as told apart."""
 STRONG_STEP = 0.15

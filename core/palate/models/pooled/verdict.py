@@ -1,6 +1,6 @@
 """One market, a continuum or segments? The thresholds were set on simulated markets (docs/methods.md)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,15 +9,14 @@ from palate.arrays import Floats, Ints
 from palate.models.pooled.estimate import Estimate
 from palate.models.pooled.mixture import Mixture, Posterior
 from palate.models.pooled.segment_search import Search, Segments
-from palate.progress import Progress, silent
 from palate.stats.k_means import k_means, nearest
 
 MOST_SEGMENTS = 8
 FEWEST_PEOPLE = 16
 PERSONAL_TOTAL = 6.0
 """Personal tastes must add this much held-out log-likelihood in all, which is odds of 400 to 1;
-`PERSONAL_GAIN` for each degree of freedom; and more than their standard error."""
-PERSONAL_GAIN = 0.006
+`PERSONAL_GAIN` for each degree of freedom, up to `MOST_DF`; and more than their standard error."""
+PERSONAL_GAIN, MOST_DF = 0.006, 10
 SEGMENT_ERRORS = 2.0
 SEGMENT_GAIN = 0.07
 """Of what personal tastes gain, kept within `GAIN_RANGE`: a large panel makes even a slight skew significant."""
@@ -90,16 +89,20 @@ def objection(tried: Segments, personal_gain: float, fewer: Sequence[Segments] =
 
 def least_personal_gain(people: int, error: float, df: float) -> float:
     """What personal tastes must gain for each person, whose ratings have `df` degrees of freedom on average."""
-    return max(error, PERSONAL_TOTAL / people, PERSONAL_GAIN * df)
+    return max(error, PERSONAL_TOTAL / people, PERSONAL_GAIN * min(df, MOST_DF))
 
 
 def weigh(
-    found: Estimate, rng: np.random.Generator, most: int = MOST_SEGMENTS, progress: Progress = silent
+    found: Estimate, rng: np.random.Generator, most: int = MOST_SEGMENTS, shown: bool = False
 ) -> tuple[Verdict, Mixture | None]:
-    """The verdict that the ratings give, before asking whether such a panel could give another; and its segments."""
+    """The verdict that the ratings give, before asking whether such a panel could give another; and its segments.
+
+    Args:
+        shown: another test has already shown that tastes differ.
+    """
     people, (gain, error) = len(found.learners), found.personal_tastes()
     least = least_personal_gain(people, error, found.residuals.df[found.learners].mean())
-    differ = bool(people >= FEWEST_PEOPLE and gain > least)
+    differ = bool(people >= FEWEST_PEOPLE and (shown or gain > least))
     verdict = Verdict("continuum" if differ else "one_market", people, differ, gain, error)
     if not differ or most < 2:
         return verdict, None
@@ -107,7 +110,6 @@ def weigh(
     smooth = search.held_out(1)
     tried: list[Segments] = []
     for count in range(2, min(most, people // 8) + 1):
-        progress(count / most, f"Trying {count} segments")
         tried.append(search.tried(count, smooth))
         if count >= max(4, max(tried, key=_merit).count + 1):
             break
@@ -124,7 +126,10 @@ def weigh(
 def _recur(found: Estimate, segments: Mixture, rng: np.random.Generator) -> bool:
     posterior = Posterior(found.residuals.among(found.learners).evidence(found.spread.noise), segments)
     labels, tastes = posterior.membership.argmax(axis=1), posterior.draws(RESAMPLES, rng)
-    return bool(stability(found, labels, tastes, len(segments.shares), rng).min() >= LEAST_STABILITY)
+    count = len(segments.shares)
+    return bool(
+        stability(labels, tastes, count, resampled_centres(found, count, rng)).min() >= LEAST_STABILITY
+    )
 
 
 def _judged(tried: Segments, against: str | None) -> Candidate:
@@ -136,20 +141,23 @@ def _merit(tried: Segments) -> float:
     return tried.gain - PRICE_OF_A_SEGMENT * tried.count
 
 
-def stability(found: Estimate, labels: Ints, tastes: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """Each group's bootstrap Jaccard stability.
+def stability(labels: Ints, tastes: Floats, count: int, centres: Iterable[Floats]) -> Floats:
+    """Each group's bootstrap Jaccard stability (Hennig 2007).
 
-    People are resampled and grouped afresh, as if no segments were known; then everyone is placed by
-    a taste redrawn from their ratings. So both the luck of the sample and noisy ratings count.
+    People are resampled and grouped afresh; then everyone is placed by a taste redrawn from their ratings. So both the
+    luck of the sample and noisy ratings count.
 
     Args:
         labels, tastes: people's groups, and draws by those people by coordinates.
+        centres: those that each resample gives.
     """
+    return np.mean([best_jaccard(labels, each, count) for each in map(nearest, tastes, centres)], axis=0)
+
+
+def resampled_centres(found: Estimate, count: int, rng: np.random.Generator) -> Iterator[Floats]:
+    """For segments: k-means on the fitted tastes, as if no segments were known."""
     points = found.residuals.among(found.learners).posterior(found.spread).means
-    regrouped = [
-        nearest(taste, k_means(rng.choice(points, len(points)), count, rng, starts=3)) for taste in tastes
-    ]
-    return np.mean([best_jaccard(labels, others, count) for others in regrouped], axis=0)
+    return (k_means(rng.choice(points, len(points)), count, rng, starts=3) for _ in range(RESAMPLES))
 
 
 def best_jaccard(labels: Ints, others: Ints, count: int) -> Floats:

@@ -3,17 +3,16 @@
 How many of each to keep is settled on held-out pairs of ratings.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import softmax
 
 from palate.arrays import Floats, Ints, Mask
+from palate.models.pooled.cuts import RatedTastes, described_by
 from palate.models.pooled.estimate import Estimate, among_tasted
-from palate.models.pooled.mixture import Posterior
 from palate.models.pooled.spread import Spread
-from palate.stats.k_means import close_groups, k_means, nearest
+from palate.stats.k_means import nearest
 from palate.stats.significance import standard_error
 from palate.study.ratings import Ratings, normalised
 from palate.validation.scores import PairErrors
@@ -22,10 +21,12 @@ MOST_GROUPS, MOST_AXES = 4, 4
 SMALLEST_SHARE, FEWEST_MEMBERS = 0.08, 8
 ENOUGH_OF_THE_BEST = 0.6
 """Fewer groups are preferred where they gain this share of what the best number gains."""
+BEYOND_CHANCE, STILL = 1.28, 0.5
+"""Standard errors of the gain: to recommend groups, and to keep those that the ratings alone gave."""
+LEAST_STABILITY = 0.35
+"""Of every recommended group. Three groups cut from noise reach about 0.25."""
 ENOUGH_AXES = 0.75
-"""The same for axes."""
-PROBIT = 1.702
-"""The logistic curve of this slope is within 0.01 of the normal distribution function."""
+"""As `ENOUGH_OF_THE_BEST`, for axes."""
 MOST_PAIRS = 15_000
 
 
@@ -35,13 +36,33 @@ class Summaries:
 
     Attributes:
         axes: how many of the leading axes do.
-        counts: the numbers of working groups that do, in order of preference.
         gains: by each number of working groups that was tried, the hidden pairs that it puts right.
     """
 
     axes: int = 0
-    counts: tuple[int, ...] = ()
     gains: dict[int, PairErrors] = field(default_factory=dict)
+
+    def counts(self, unaided: int | None = None) -> list[int]:
+        """The numbers of working groups that gain beyond chance, in order of preference.
+
+        First come those with `ENOUGH_OF_THE_BEST` gain, fewest first; so none is put before a smaller one that gains
+        as much.
+
+        Args:
+            unaided: the number that the ratings give without descriptors. It stands while it still gains here.
+        """
+        tried = {count: self.gains[count] for count in range(2, MOST_GROUPS + 1) if count in self.gains}
+        gains = {
+            count: gain.percent
+            for count, gain in tried.items()
+            if gain.percent > (STILL if count == unaided else BEYOND_CHANCE) * gain.margin / 1.96
+        }
+        if not gains:
+            return []
+        enough = gains[unaided] if unaided in gains else ENOUGH_OF_THE_BEST * max(gains.values())
+        least = min(gain for gain in gains.values() if gain >= enough)
+        first = [count for count, gain in tried.items() if gain.percent >= least and count <= max(gains)]
+        return list(dict.fromkeys([*first[:1], *gains]))
 
 
 def taste_axes(covariance: Floats) -> tuple[Floats, Floats]:
@@ -50,28 +71,8 @@ def taste_axes(covariance: Floats) -> tuple[Floats, Floats]:
     return variances[::-1], axes[:, ::-1]
 
 
-@dataclass(frozen=True, eq=False)
-class Cut:
-    """Working groups as a rule: a person belongs to the centre that is nearest to her expected taste."""
-
-    centres: Floats
-
-    @classmethod
-    def through(cls, tastes: Floats, count: int, rng: np.random.Generator) -> "Cut":
-        """Cut the tastes by k-means, largest group first. Coincident tastes may give fewer groups."""
-        return cls(close_groups(tastes, count, rng)[1])
-
-    def probability(self, posterior: Posterior) -> Floats:
-        """People by groups: that a person's true taste lies in each. Her own group is always her likeliest.
-
-        The odds against each other group are those of her taste lying beyond its border with her own.
-        """
-        means, centres = posterior.means, self.centres
-        own = centres[nearest(means, centres)]
-        normals = own[:, None] - centres
-        margins = np.vecdot(normals, means[:, None] - (own[:, None] + centres) / 2)
-        errors = np.sqrt(np.maximum(np.vecdot(normals @ posterior.total_covariance, normals), 1e-24))
-        return softmax(-PROBIT * margins / errors, axis=1)
+def rated_tastes(found: Estimate, people: Ints | Mask) -> RatedTastes:
+    return RatedTastes.of(found.residuals.among(people), described_by(found.basis, found.kernels.x))
 
 
 def mean_tastes(tastes: Floats, labels: Ints, usable: Mask) -> Floats:
@@ -96,37 +97,30 @@ def summaries(
     seed = int(rng.integers(2**32))
     streams = {count: np.random.default_rng([seed, count]) for count in {*usual, *also}}
     by_axes = {count: np.zeros(people) for count in range(1, MOST_AXES + 1)}
-    by_groups = {count: np.zeros(people) for count in streams}
     put_right = dict.fromkeys(streams, PairErrors.none(people))
     for index, spread in enumerate(found.fold_spreads):
         others = found.learners[found.fold != index]
         if not len(others):
             continue
-        pairs, axes = hidden_pairs(found, ratings, spread, rng), taste_axes(spread.covariance)[1]
+        rows, axes = _pairs(ratings, found.learners, rng), taste_axes(spread.covariance)[1]
+        pairs = hidden_pairs(found, ratings, spread, rows)
         held = np.isin(pairs.consumer, found.learners[found.fold == index])
         unseen = pairs.among(held)
         for count in by_axes:
             by_axes[count] += unseen.gains(unseen.tastes @ axes[:, :count] @ axes[:, :count].T)
-        tastes = found.residuals.among(others).posterior(spread).means
+        tastes = rated_tastes(found, others)
+        placed = hidden_pairs(found, ratings, tastes.spread, rows).tastes
         for count, stream in streams.items():
-            labels = nearest(pairs.tastes, k_means(tastes, count, stream, starts=3))
+            labels = nearest(placed, tastes.cut(count, stream, starts=3).centres)
             theirs = mean_tastes(pairs.tastes, labels, ~held)[labels[held]]
-            by_groups[count] += unseen.gains(theirs)
             put_right[count] += unseen.put_right(theirs)
-    preferred = _preferred({count: by_groups[count] for count in usual}, ENOUGH_OF_THE_BEST)
-    useful = tuple(count for count in preferred if put_right[count].percent > 0)
-    return Summaries([*_preferred(by_axes, ENOUGH_AXES), 0][0], useful, put_right)
-
-
-def _preferred(gains: Mapping[int, Floats], enough: float) -> list[int]:
-    """The counts that gain. First come those with `enough` of the best gain, or within its error, fewest first."""
-    best = max(gains.values(), key=np.mean)
-
-    def too_little(count: int) -> bool:
-        error = standard_error(best - gains[count])
-        return bool(gains[count].mean() < min(enough * best.mean(), best.mean() - error))
-
-    return sorted((count for count in gains if gains[count].mean() > 0), key=too_little)
+    best = max(by_axes.values(), key=np.mean)
+    enough = (
+        count
+        for count, gain in by_axes.items()
+        if 0 < gain.mean() >= min(ENOUGH_AXES * best.mean(), best.mean() - standard_error(best - gain))
+    )
+    return Summaries(next(enough, 0), put_right)
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,10 +159,9 @@ class HiddenPairs:
         return np.bincount(self.consumer, values, self.consumers).astype(float)
 
 
-def hidden_pairs(found: Estimate, ratings: Ratings, spread: Spread, rng: np.random.Generator) -> HiddenPairs:
+def hidden_pairs(found: Estimate, ratings: Ratings, spread: Spread, rows: Ints) -> HiddenPairs:
     """Hiding a pair takes two contrasts from a sitting: the one between them, and theirs against the rest."""
-    people = found.learners
-    rows, product = _pairs(ratings, people, rng), among_tasted(ratings).product
+    people, product = found.learners, among_tasted(ratings).product
     consumer, size = ratings.consumer[rows[:, 0]], ratings.sitting_sizes[ratings.sitting[rows[:, 0]]]
     design = ratings.centred(found.basis[product])[rows]
     liked, market = normalised(ratings)[0][rows], ratings.centred(found.market[product])[rows]
