@@ -13,12 +13,12 @@ page = st.navigation(pages, position="hidden")
 st.set_page_config(page_title=f"{page.title} · Palate")
 saving.require_sign_in()
 current()
-st.session_state["of_one_aspect"] = page.title.lower() in menu.OF_ONE_ASPECT
+st.session_state["of_one_aspect"] = (name := menu.name_of(page)) in menu.OF_ONE_ASPECT
 sidebar.draw(pages)
 downloads.wait_for_typing()
-tour.draw(page.title.lower())
+tour.draw(name)
 try:
-    if findings.applies(page.title.lower()):
+    if findings.applies(name):
         page.run()
 except InputError as error:
     show.error(str(error))

@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from palate.findings.finding import Finding
+from palate.insights import sources
 from palate.insights.tastes.preference_map import geometry
 from palate.insights.tastes.preference_map.chart import drawn_people, solid_chart
 from palate.insights.tastes.preference_map.report import (
@@ -31,17 +32,24 @@ controls.style()
 screen = st.container(key="screen", height=controls.FIRST_SIZE[1], border=False, gap="xxsmall")
 with screen, st.container(horizontal=True, vertical_alignment="center"):
     st.header("Map", anchor=False, width="stretch")
+    way.switch()
     solid = geometry.third_axis_pays(main) and st.toggle("Third axis", help=third_axis_sentence(main))
     with st.popover("Cells, colours and layers", icon=":material/tune:", disabled=solid):
         view = controls.view(main)
         analyses = [main, *(other.grouped for other in guard.side_by_side(main, "map_aspects")[1:])]
-found = cached(preference_map, subject, view.cells(main))
+found, whose = cached(preference_map, subject, view.cells(main)), sources.of_map(main)
 with screen:
     show.finding(found.finding)
     if solid:
         show.caption(READ_IT, third_axis_sentence(main))
     else:
-        show.caption(READ_IT, CELLS if view.cells(main) else None, found.points[0], *found.cautions)
+        show.caption(
+            READ_IT,
+            CELLS if view.cells(main) else None,
+            found.points[0],
+            *found.cautions,
+            whose,
+        )
 
 
 def draw(analysis: Fitted) -> tuple[Finding, str] | None:
@@ -83,7 +91,7 @@ show.caption(
     "Drag to turn the map. The shares above are those of the flat map."
     if solid
     else "Click a person or a product to see who or what it is, or drag a loop around some people.",
-    *found.notes,
+    *(note for note in found.notes if note != whose),
     *(controls.EXPLANATIONS[layer] for layer in view.layers),
     f"{drawn:,} of the {everyone:,} consumers are drawn, at random." if drawn < everyone else None,
 )

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from ui import findings
+from ui import findings, show
 from ui.controls import classical, profiles
 from ui.state import guard
 
 st.header("Profiles", anchor=False)
 subject = guard.subject()
-own = {"Deciles": profiles.deciles, "Drivers": profiles.drivers}
+own = {"Drivers": profiles.drivers}
 findings.tabs("profiles", subject, own | classical.drawers("profiles", subject), "Drivers")
+show.link("deciles", "See the groups' decile charts")

@@ -2,14 +2,15 @@
 
 import streamlit as st
 
+from palate.insights import sources
 from palate.insights.rankers import person_sentence, rankers, ranking, ranking_chart, ranking_sentence
 from palate.models.settings import KERNELS
 from ui import findings, show
-from ui.controls import grouping
+from ui.controls import grouping, way
 from ui.state import guard
 from ui.state.registry import cached
 
-st.header("Rankers", anchor=False)
+way.header("Rankers", sources.of_rankers)
 subject, frame = guard.subject(), findings.Frame(0.27)
 everyone = cached(rankers, subject)
 with frame.side:

@@ -13,6 +13,7 @@ from palate.findings.choices import Choices, Trial
 from palate.findings.finding import Answer, Finding, notebook_html
 from palate.findings.subject import Subject, Untasted
 from palate.insights.cautions import cautions
+from palate.insights.comparison.both_ways import both_ways
 from palate.insights.deciles.report import decile_table
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.groups.names import with_names
@@ -132,6 +133,17 @@ class Analysis(Fitted):
         with one_thread():
             return with_names(with_groups(self, count))
 
+    def beside(self, other: "Analysis") -> Finding:
+        """Set Palate's way and the papers' side by side.
+
+        Args:
+            other: the same study and aspect in the other way, as `analyze(..., as_published=True)` gives it.
+
+        Returns:
+            The groups and their overlap, the held-out errors, the maps and the deciles.
+        """
+        return both_ways(self.grouped, other.grouped)
+
     def assign(self, newcomers: Study) -> pd.DataFrame:
         """Type new people into the groups, which stay as they are.
 
@@ -180,8 +192,7 @@ class Analysis(Fitted):
     def pair_error(self) -> dict[str, float | None]:
         """Percent of unseen pairs that each model gets wrong; None where the panel is too small to test it."""
         errors = {model: self.accuracy.models[model].percent for model in MODELS}
-        if (gain := self.accuracy.working_gain) and gain.pairs.any():
-            errors["segment"] = errors["market"] - gain.percent
+        errors["segment"] = self.accuracy.of_groups
         return {model: None if np.isnan(error) else error for model, error in errors.items()}
 
     def deciles(self, factors: Sequence[str] | None = None) -> pd.DataFrame:
@@ -227,6 +238,7 @@ class Analysis(Fitted):
             "kind": kind_of(self.study, self.aspect).name,
             "aspect": self.aspect,
             "method": self.settings.method,
+            "as_published": self.settings.is_as_published,
             "n_segments": self.n_segments,
             "verdict": self.verdict,
             "answers": [answer.summary() for answer in found],
@@ -265,6 +277,7 @@ def analyze(
     settings: Settings | None = None,
     *,
     progress: Progress = silent,
+    as_published: bool = False,
     **changes: Any,
 ) -> Analysis:
     """Fit every model to one aspect.
@@ -273,12 +286,14 @@ def analyze(
         aspect: what was rated; by default the study's first aspect.
         settings: by default `Settings()`.
         progress: called with the share done, from 0 to 1, and a phrase. An exception from it stops the work.
+        as_published: start from the papers' settings in place of Palate's.
         **changes: fields of `Settings`, such as `method="tree"` or `segments=3`.
 
     Returns:
         The analysis, from which every answer and finding is reached.
     """
-    settings, aspect = replace(settings or Settings(), **changes), study.aspect(aspect)
+    settings, aspect = settings or Settings(), study.aspect(aspect)
+    settings = replace(settings.as_published() if as_published else settings, **changes)
     asked, by_model = settings.segments, settings.method == "pooled"
     settings = replace(settings, segments=None) if by_model else settings
     setup = Setup(study, aspect, settings)
@@ -290,15 +305,16 @@ def analyze(
         )
     training = setup.training
     training.require_judgments(aspect)
+    slow = 0.25 * (settings.optimiser == "algorithm1")
     with one_thread(), watching() as unsettled:
         progress(0, "Learning the shared and personal tastes")
         verdict, mixture = _verdict(kept, aspect, training, part(progress, 0.1, 0.3))
         progress(0.3, "Training a ranker for each person")
         tree = training.splitter().grow(settings.threshold, settings.segments, part(progress, 0.35, 0.45))
-        suite = train(training, mixture, tree, part(progress, 0.45, 0.55))
+        suite = train(training, mixture, tree, part(progress, 0.45, 0.55 + slow))
         require_groups(suite, settings.segments)
-        segments = segmentation(training, suite, mixture, part(progress, 0.55, 0.6))
-        tested = accuracy(training, suite, verdict.count, part(progress, 0.6, 1))
+        segments = segmentation(training, suite, mixture, part(progress, 0.55 + slow, 0.6 + slow))
+        tested = accuracy(training, suite, verdict.count, part(progress, 0.6 + slow, 1))
         analysis = Analysis(study, aspect, settings, suite, verdict, segments, tested).prepared_as(training)
         analysis = with_groups(analysis, asked) if by_model and asked else with_default_groups(analysis)
     training = analysis.training

@@ -10,7 +10,7 @@ from palate.errors import InputError
 from palate.findings.finding import Finding, Lacking
 from palate.findings.subject import Subject
 from palate.kinds.findings import places_of, why_not
-from ui import show
+from ui import menu, show
 from ui.state import guard
 from ui.state.registry import cached, current
 
@@ -86,7 +86,7 @@ def attempt(drawer: Drawer, subject: Subject) -> None:
     except Lacking as lack:
         show.info(str(lack))
         if lack.page:
-            show.link(lack.page, f"Go to the {lack.page.capitalize()} page")
+            show.link(lack.page, f"Go to the {menu.title(lack.page)} page")
 
 
 def reason_against(page: str) -> str | None:
@@ -100,7 +100,7 @@ def reason_against(page: str) -> str | None:
 def applies(page: str) -> bool:
     """Where a page has nothing for a study of this kind, it says why instead."""
     if reason := reason_against(page):
-        st.header(page.capitalize(), anchor=False)
+        st.header(menu.title(page), anchor=False)
         show.info(reason)
         show.link("overview", "See this study's result on the Overview")
     return not reason

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
+from palate.kinds.findings import OF_TASTES
+
 ASSETS = Path(__file__).parents[2] / "assets"
 MENU = {
     "Prepare": {"data": "upload_file", "panel": "fact_check"},
@@ -11,15 +13,30 @@ MENU = {
         "overview": "flag",
         "topline": "table_chart",
         "sensory": "radar",
-        "segments": "account_tree",
-        "map": "explore",
-        "profiles": "bar_chart",
+        "segments": "groups",
+        "profiles": "insights",
+    },
+    "The papers' workflow": {
         "rankers": "person",
+        "tree": "account_tree",
+        "map": "explore",
+        "deciles": "bar_chart",
+        "ways": "compare",
     },
     "Decide": {"launch": "rocket_launch", "plan": "event_note", "report": "description"},
     "Methods": {"models": "balance", "difference": "change_history", "curves": "ssid_chart"},
 }
-OF_ONE_ASPECT = ("overview", "segments", "map", "profiles", "rankers", "launch", "models")
+TITLES = {"tree": "Cluster tree", "ways": "Both ways"}
+OF_ONE_ASPECT = ("overview", *OF_TASTES)
+
+
+def title(name: str) -> str:
+    return TITLES.get(name, name.capitalize())
+
+
+def name_of(page: st.Page) -> str:
+    """The default page has no path of its own."""
+    return page.url_path or "data"
 
 
 def style() -> None:
@@ -45,7 +62,7 @@ def style() -> None:
 def pages() -> dict[str, list[st.Page]]:
     return {
         group: [
-            st.Page(f"{name}.py", title=name.capitalize(), icon=f":material/{icon}:", default=name == "data")
+            st.Page(f"{name}.py", title=title(name), icon=f":material/{icon}:", default=name == "data")
             for name, icon in icons.items()
         ]
         for group, icons in MENU.items()

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from ui import events, findings, show
+from ui.menu import name_of
 from ui.state import fitting, jobs, saving, studies, tab
 from ui.state.registry import current
 from ui.state.workspace import Workspace
@@ -16,7 +17,7 @@ def draw(menu: dict[str, list[st.Page]]) -> None:
     with st.sidebar.container(gap=None, key="menu"):  # drawn first, so that it outlasts a fault in the rest
         for group, pages in menu.items():
             st.caption(group)
-            for page in [page for page in pages if not findings.reason_against(page.title.lower())]:
+            for page in [page for page in pages if not findings.reason_against(name_of(page))]:
                 st.page_link(page, query_params=workspace.query)
     behind = saving.catch_up(workspace)
     saving.messages(workspace)

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from ui import show
+from ui import menu, show
 from ui.state.registry import current
 
 STOPS = {
     "overview": "Start with the four answers, and how far each can be trusted.",
-    "segments": "See who groups with whom, and whether the groups would come out the same again.",
+    "tree": "See who groups with whom. Switch to As published for the papers' own way.",
     "map": "People lie near the products that they like. Lasso some to see their favourites.",
-    "profiles": "See why they differ. Under Deciles, try the factors breed and ageing.",
+    "deciles": "See why they differ: try the factors breed and ageing.",
     "launch": "Decide what to make: how many more people does a second product reach?",
     "report": "Hand it over, as a deck, a workbook or a web page.",
 }
@@ -31,5 +31,5 @@ def draw(page: str) -> None:
         )
         if number < len(STOPS):
             following = list(STOPS)[number]
-            show.link(following, f"Next: {following.capitalize()}")
+            show.link(following, f"Next: {menu.title(following)}")
         st.button("End tour", type="tertiary", on_click=workspace.kept.pop, args=("tour", None))

@@ -51,7 +51,7 @@ def test_inspect_counts_what_pandas_counts(folder, capsys):
 
 
 def test_analyze_writes_what_scripts_rely_on(folder):
-    summary = json.loads((folder / "out" / "summary.json").read_text())
+    summary = json.loads((folder / "out" / "summary.json").read_text("utf-8"))
     segments, places, deciles = (
         pd.read_csv(folder / "out" / f"{name}.csv") for name in ("segments", "map", "deciles")
     )
@@ -77,7 +77,7 @@ def test_the_same_seed_gives_the_same_files(folder, tmp_path):
 @pytest.mark.long
 def test_the_tree_with_a_banded_descriptor(folder, tmp_path):
     assert run("analyze", *files(folder), "--method", "tree", "--factor", "bone", "--out", tmp_path) == 0
-    assert json.loads((tmp_path / "summary.json").read_text())["method"] == "tree"
+    assert json.loads((tmp_path / "summary.json").read_text("utf-8"))["method"] == "tree"
     assert "probability" not in pd.read_csv(tmp_path / "segments.csv")
     assert [level.split()[0] for level in pd.read_csv(tmp_path / "deciles.csv")["level"][:3]] == [
         "Low",
@@ -119,7 +119,7 @@ def test_launch_and_report(folder, tmp_path, capsys):
         and advice["reach_interval"][0] < advice["reach"] <= advice["reach_interval"][1] <= 100
     )
     assert run("report", folder / "out/study.palate", "--range", 3, "--out", tmp_path / "r.html") == 0
-    assert f"about {advice['reach']:.0f}%" in (tmp_path / "r.html").read_text()
+    assert f"about {advice['reach']:.0f}%" in (tmp_path / "r.html").read_text("utf-8")
     assert run("report", folder / "out/study.palate", "--out", tmp_path / "r.pdf") == 2
 
 

@@ -23,7 +23,7 @@ TABLES = ["segments", "groups", "map", "deciles", "drivers", "effects", "league"
 def analysed(ratings, folder, *flags):
     assert not main(["analyze", str(ratings), "--out", str(folder), *flags])
     tables = {path.stem: pd.read_csv(path) for path in folder.glob("*.csv")}
-    summary = json.loads((folder / "summary.json").read_text())
+    summary = json.loads((folder / "summary.json").read_text("utf-8"))
     assert set(TABLES) <= set(tables) and len(tables["groups"]) == summary["consumers"]
     return tables
 

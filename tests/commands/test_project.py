@@ -82,7 +82,7 @@ def test_a_profile_is_a_study_with_a_deck_of_its_own(tmp_path, capsys):
     attributes = pd.read_csv(tmp_path / "attributes.csv")
     assert len(attributes) == 12 and "Rank" not in set(attributes["attribute"])
     assert palate.load(tmp_path / "study.palate").study.descriptive
-    assert (tmp_path / "feedback.html").read_text().count("<section>") == 9
+    assert (tmp_path / "feedback.html").read_text("utf-8").count("<section>") == 9
     for kind in ("html", "xlsx", "pptx"):
         assert run("report", tmp_path / "study.palate", "--out", tmp_path / f"report.{kind}") == 0
     assert "closest to the control, T1" in " ".join(titles(tmp_path / "report.pptx"))
@@ -111,5 +111,5 @@ def test_a_difference_test_from_counts(tmp_path, capsys):
     assert (
         found["p"] == pytest.approx(3**-15) and found["d_prime"] is None and found["d_prime_interval"][0] > 2
     )
-    assert "People can tell the products apart" in (tmp_path / "r.html").read_text()
+    assert "People can tell the products apart" in (tmp_path / "r.html").read_text("utf-8")
     assert run("difference", "--correct", 3, "--test", "triangle") == 2

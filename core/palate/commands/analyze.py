@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 SUMMARY, STUDY, FEEDBACK = "summary.json", "study.palate", "feedback.html"
 OF_LIKING = ("factor", "benchmark", "margin", "designed")
+OF_A_FIT = (*SETTINGS, "as_published")
 OF_STUDIES = ("letters", "confidence", "uncorrected", "without", "only")
 
 
@@ -62,7 +63,7 @@ def write_results(args: Namespace, reading: "Reading") -> None:
     if reading.study:
         results, work, files = _of_study(args, stated(args, reading.study))
     else:
-        _refuse_flags(args, kind.title, (*OF_LIKING, *OF_STUDIES, *SETTINGS))
+        _refuse_flags(args, kind.title, (*OF_LIKING, *OF_STUDIES, *OF_A_FIT))
         results, files = kind.results(content), {}
         work = Work(**results.work)
     summary = {"kind": kind.name} | results.summary
@@ -84,7 +85,7 @@ def _of_study(args: Namespace, source: "Study") -> tuple["Outputs", "Work", dict
     project = Project(source, settings, aspect or None)
     study, kind = project.kept, kind_of(project.kept, aspect)
     if study.descriptive:
-        _refuse_flags(args, kind.title, (*OF_LIKING, *SETTINGS))
+        _refuse_flags(args, kind.title, (*OF_LIKING, *OF_A_FIT))
     for factor in factors or []:
         levels_of(study, factor)  # a misspelt name is refused before the wait
     project = replace(project, choices=with_choices(args, project.subject()).choices)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from palate.commands.console import warn
 from palate.errors import InputError
 from palate.findings.choices import Choices, applicable
-from palate.models.settings import SETTINGS, Settings
+from palate.models.settings import AS_PUBLISHED, PUBLISHED_HELP, SETTINGS, Settings
 
 if TYPE_CHECKING:
     from palate.findings.subject import Subject
@@ -95,6 +95,8 @@ def chosen_subject(args: Namespace, project: "Project", fitted: bool = False) ->
 
 def add_settings_options(parser: ArgumentParser, grouping: bool = True) -> None:
     group = parser.add_argument_group("method settings")
+    if grouping:
+        group.add_argument("--as-published", action="store_true", help=PUBLISHED_HELP)
     for name, about in SETTINGS.items():
         if about.grouping and not grouping:
             continue
@@ -122,6 +124,13 @@ def settings_from(args: Namespace) -> Settings:
         )
     experts, traits, products, consumers = (without.get(kind, ()) for kind in LEFT_OUT)
     given = {name: value for name in SETTINGS if (value := getattr(args, name, None)) is not None}
+    if vars(args).get("as_published"):
+        given = AS_PUBLISHED | given
+        warn(
+            f"--{name.replace('_', '-')} {given[name]} departs from the papers, which have {value}."
+            for name, value in AS_PUBLISHED.items()
+            if given[name] != value
+        )
     only = _grouped(vars(args).get("only", []), "--only country=France")
     return Settings(**given, exclusions=Exclusions(experts, traits, products, consumers, only))
 

@@ -4,7 +4,7 @@ import re
 
 from palate.errors import listing
 from palate.insights.newcomers.changes import drift_between_sessions
-from palate.models.diez.tree import LANDMARKS
+from palate.models.diez.tree import LANDMARKS, SMALLEST_TO_SPLIT
 from palate.models.fitted import Fitted
 from palate.models.held_out_error import MOST_SCORED
 from palate.models.pooled.estimate import LEARNERS
@@ -30,6 +30,7 @@ def cautions(fitted: Fitted) -> list[str]:
         constant if dropped else None,
         f"{unusable}: {listing(idle)}." if len(idle) else None,
         held_out_note(fitted) if fitted.accuracy.held_out == "consumers" else None,
+        few_judgments(fitted) if fitted.settings.method == "tree" else None,
         sampling(fitted),
         *(
             f"The fit of {what} stopped before it had settled, so treat that part as rough. Another seed shows how "
@@ -74,6 +75,22 @@ def held_out_note(fitted: Fitted) -> str:
     return (
         "People rated too few products to hide some of their ratings, so errors are measured on whole "
         "consumers hidden from the model, whom every model can only treat as the market."
+    )
+
+
+def few_judgments(fitted: Fitted) -> str | None:
+    """Where the threshold of judgments keeps many people from shaping the tree."""
+    least, counts = fitted.settings.fewest_judgments, fitted.ratings.judgment_counts
+    enough, people = int((counts >= least).sum()), int((counts > 0).sum())
+    if enough >= 0.8 * people:
+        return None
+    rest = (
+        "The others are placed afterwards."
+        if enough >= SMALLEST_TO_SPLIT
+        else "That is too few to test a split: lower Fewest judgments, under Method settings."
+    )
+    return (
+        f"Of {people:,} people, {enough:,} have the {least} judgments that it takes to shape the tree. {rest}"
     )
 
 

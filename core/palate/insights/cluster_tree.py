@@ -15,7 +15,9 @@ from palate.charts.style import ACCENT, COLOURS, GREY, plain, styled
 from palate.findings.finding import Finding, non_empty
 from palate.findings.phrasing import named
 from palate.findings.subject import Subject
-from palate.insights.cautions import sampling
+from palate.insights import sources
+from palate.insights.cautions import few_judgments, sampling
+from palate.insights.liking import liking
 from palate.insights.tastes.report import tree_sentence
 from palate.models.diez.tree import Node
 from palate.models.fitted import Fitted
@@ -57,9 +59,7 @@ def node_table(fitted: Fitted) -> pd.DataFrame:
     """A row for each node, in the order of the tree's `walk()`."""
     ratings, judgments, names = fitted.ratings, fitted.ratings.judgments, node_names(fitted)
     rows = []
-    for node, errors, scores in zip(
-        fitted.suite.tree.walk(), fitted.accuracy.nodes, fitted.suite.node_scores, strict=True
-    ):
+    for node, errors in zip(fitted.suite.tree.walk(), fitted.accuracy.nodes, strict=True):
         theirs = judgments.where(np.isin(ratings.consumer[judgments.better], node.members))
         against, once = disagreement(ratings.product[theirs.better], ratings.product[theirs.worse])
         rows.append(
@@ -73,10 +73,18 @@ def node_table(fitted: Fitted) -> pd.DataFrame:
                 "Give or take": errors.margin,
                 "Disagreement (%)": against,
                 "Judged once (%)": once,
-                "Favourite": fitted.study.products.index[scores.argmax()],
+                "Favourite": _favourite(fitted, node),
             }
         )
     return pd.DataFrame(rows)
+
+
+def _favourite(fitted: Fitted, node: Node) -> str:
+    """By the members' mean liking, as on every other page."""
+    members = np.isin(np.arange(len(fitted.weight)), node.members)
+    return (
+        liking(fitted.study, fitted.aspect, members).leader if members[fitted.ratings.consumer].any() else ""
+    )
 
 
 def member_table(fitted: Fitted) -> pd.DataFrame:
@@ -294,7 +302,8 @@ def cluster_tree(subject: Subject) -> Finding:
         "Cluster tree",
         tree_sentence(analysis),
         non_empty(tree_against_verdict(analysis)),
-        notes=non_empty(tree_note(analysis), sampling(analysis), NODE_NOTE),
+        cautions=non_empty(few_judgments(analysis)),
+        notes=non_empty(tree_note(analysis), sources.of_tree(analysis), sampling(analysis), NODE_NOTE),
         figure=partial(tree_chart, analysis),
         tables={"Cluster tree": node_table(analysis)},
     )

@@ -108,6 +108,13 @@ class GroupMeans:
         )
 
 
+def ends(estimate: Liking, most: int = 2) -> tuple[pd.Index, pd.Index]:
+    """A set's favourites and its dislikes, each from the outside in, among the products that enough of them rated."""
+    order = estimate.order[~estimate.thin[estimate.order]]
+    count = max(min(most, len(order) // 2), 1)
+    return order[:count], order[::-1][:count]
+
+
 def group_means(study: Study, aspect: str, membership: pd.Series) -> GroupMeans:
     """Estimate liking within each set of people.
 

@@ -14,6 +14,7 @@ from palate.errors import counted
 from palate.findings.finding import Finding
 from palate.findings.phrasing import named
 from palate.findings.subject import Subject
+from palate.insights import sources
 from palate.insights.launch.posterior_markets import Plausible
 from palate.memo import once
 from palate.models.fitted import Fitted
@@ -227,7 +228,8 @@ def rankers(subject: Subject) -> Finding:
             "A ranker is one person's order of all the products, learned from their judgments: which they rated "
             "above which in one session. People with too few do not shape the cluster tree, and are placed in "
             "it afterwards. Seen pairs are those that the ranker was trained on, so they flatter it; one "
-            "person's unseen error rests on a few pairs, and varies a good deal by luck."
+            "person's unseen error rests on a few pairs, and varies a good deal by luck.",
+            sources.of_rankers(subject.analysis),
         ],
         tables={"Rankers": people_table(subject.analysis)},
     )

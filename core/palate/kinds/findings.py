@@ -7,7 +7,7 @@ from palate.kinds.kind import StudyKind
 from palate.kinds.places import WITH_DEFAULTS, Place
 from palate.kinds.registry import kind_of
 
-OF_TASTES = ("segments", "map", "profiles", "rankers", "launch", "models")
+OF_TASTES = ("segments", "profiles", "rankers", "tree", "map", "deciles", "ways", "launch", "models")
 """The pages that rest on people's tastes."""
 
 

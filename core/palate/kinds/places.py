@@ -27,7 +27,7 @@ from palate.insights.launch.what_if import report as predictions
 from palate.insights.league import small_tests
 from palate.insights.league.parity import against_benchmark, benchmarks, why_no_parity
 from palate.insights.league.report import league_table, rank_test, raw_means
-from palate.insights.newcomers.report import has_wave, typed_people, typing_test, what_changed
+from palate.insights.newcomers.report import typed_people, typing_test, what_changed
 from palate.insights.next_panel import report as next_panel
 from palate.insights.panel import report as panel
 from palate.insights.rankers import rankers
@@ -154,9 +154,9 @@ PANEL_PLACES = [
     Place(solutions_side_by_side, "segments", "Solutions", Part.BODY, where_tastes_differ),
     Place(taste_axes, "segments", "How tastes differ", Part.BODY),
     Place(typing_test, "segments", "Short test", Part.BODY),
-    Place(what_changed, "segments", "What changed", Part.SUMMARY, applies=has_wave),
+    Place(what_changed, "segments", "What changed", Part.SUMMARY),
     Place(typed_people, "segments", "New people", Part.WORKBOOK),
-    Place(cluster_tree, "segments", "Cluster tree", Part.WORKBOOK),
+    Place(cluster_tree, "tree", "Cluster tree", Part.WORKBOOK),
     Place(evidence, "segments", "Evidence", Part.WORKBOOK),
     Place(members, "segments", "Members", Part.WORKBOOK),
     Place(rankers, "rankers", "Rankers", Part.WORKBOOK),
@@ -165,7 +165,7 @@ PANEL_PLACES = [
     Place(drivers_of_liking, "profiles", "Drivers", Part.SUMMARY),
     Place(attribute_scatter, None, "Scatter plots", Part.BODY, leading_attributes),
     Place(part_worths.design_factors, "profiles", "Design factors", Part.BODY),
-    Place(decile_scores, "profiles", "Deciles", Part.BODY, reported_factors),
+    Place(decile_scores, "deciles", "Deciles", Part.BODY, reported_factors),
     Place(all_deciles, None, "All deciles", Part.WORKBOOK),
     Place(pls_circle, "profiles", "PLS", Part.WORKBOOK),
     Place(best_and_worst, "profiles", "In brief", Part.WORKBOOK),

@@ -10,7 +10,6 @@ from palate.arrays import Floats, Mask
 from palate.models.held_out_error import product_means
 from palate.models.luaces.embedding import Embedding
 from palate.models.pooled.model import PooledModel, pooled_model
-from palate.models.pooled.verdict import weigh
 from palate.models.suite import pooled_map
 from palate.models.training import Training
 from palate.study.ratings import Judgments
@@ -77,7 +76,7 @@ def _clusters(training: Training) -> Scorer:
 
 
 def _pooled(training: Training) -> PooledModel:
-    segments = weigh(training.estimate, training.rng("segments"))[1]
+    segments = training.weighed[1]
     return pooled_model(training.estimate, training.ratings, segments, training.demographics)
 
 

@@ -136,10 +136,15 @@ class Fitted(Setup):
         """By consumer, the survey weight."""
         return self.study.weight.to_numpy()
 
+    @property
+    def counted(self) -> Mask:
+        """Who counts in a segment's size. Someone who preferred nothing has a row, but cannot be typed."""
+        return self.suite.usable | (self.n_segments == 1)
+
     @cached_property
     def shares(self) -> pd.Series:
         """Each segment's share of the market, from 0 to 1."""
-        return self.study.shares(self.membership).set_axis(self.names)
+        return self.study.shares(self.membership[self.counted]).set_axis(self.names)
 
     def among(self, people: Ints) -> dict[str, Ints]:
         """Positions in `people`: everyone, then each segment where there are several."""

@@ -36,6 +36,13 @@ class Accuracy:
     taste_axes: int | None = None
     working_gain: PairErrors | None = None
 
+    @property
+    def of_groups(self) -> float:
+        """The percent wrong by each person's group: the market's, less the `working_gain` where there is one."""
+        if (gain := self.working_gain) and gain.pairs.any():
+            return self.models["market"].percent - gain.percent
+        return self.models["segment"].percent
+
 
 def product_means(ratings: Ratings) -> Floats:
     """The baseline: each product's mean lead over the others in its sittings; 0 where it is untasted."""
@@ -58,7 +65,10 @@ def accuracy(training: Training, suite: Suite, segments: int, progress: Progress
     tree = suite.tree.among(people)
 
     def scorers(seen: Ratings) -> dict[str, Scorer]:
-        again, means = retrain(some.on(seen), segments, tree), product_means(seen)
+        again, means = (
+            retrain(replace(some.on(seen), penalties=training.penalties), segments, tree),
+            product_means(seen),
+        )
         by_node = {str(number): scorer for number, scorer in enumerate(again.node_scorers())}
         others: dict[str, Scorer] = {"means": lambda _, product: means[product]}
         if by_rating and training.settings.optimiser == "pooled":

@@ -3,7 +3,7 @@
 It imports no numerical library, so that `palate --help` stays quick.
 """
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from palate.errors import InputError, listing
@@ -13,6 +13,18 @@ if TYPE_CHECKING:
 
 MOST_GROUPS = 12
 KERNELS = {"linear": "Linear", "polynomial": "Polynomial", "rbf": "Radial (RBF)", "interval": "Interval"}
+AS_PUBLISHED: dict[str, Any] = {
+    "kernel": "polynomial",
+    "degree": 2,
+    "fewest_judgments": 31,
+    "method": "tree",
+    "optimiser": "algorithm1",
+}
+"""The papers' way: the beef study of Díez et al. (section 5.2), and the map as Luaces et al. train it."""
+PUBLISHED_HELP = (
+    "The papers' way: rankers with a kernel of degree 2, from people with over 30 judgments; segments from the cluster "
+    "tree; deciles from each cluster's own ranker; and the map by Algorithm 1."
+)
 
 
 @dataclass(frozen=True)
@@ -107,10 +119,19 @@ class Settings:
         {
             "pooled": "Default (from the pooled model)",
             "lbfgs": "From the judgments (L-BFGS)",
-            "algorithm1": "The paper's Algorithm 1 (slow)",
+            "algorithm1": "The paper's Algorithm 1",
         },
     )
     exclusions: "Exclusions" = field(default_factory=_nothing_left_out)
+
+    @property
+    def is_as_published(self) -> bool:
+        return all(getattr(self, name) == value for name, value in AS_PUBLISHED.items())
+
+    def as_published(self, wanted: bool = True) -> "Settings":
+        """The same in the papers' way or, if that is not `wanted`, in Palate's. Each finds its own number of groups."""
+        changes = AS_PUBLISHED if wanted else {name: SETTINGS[name].default for name in AS_PUBLISHED}
+        return replace(self, segments=None, **changes)
 
     def __post_init__(self) -> None:
         for name, about in SETTINGS.items():

@@ -1,7 +1,7 @@
 """A set of ratings and every model that can be trained on it. Nothing here sees any other rating,
 so a `Training` on a fold prepares its descriptors, describers and scales inside that fold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,7 +23,7 @@ from palate.models.pooled.shared_taste import FULL_BASIS, MOST_BY_IDENTITY
 from palate.models.pooled.verdict import Verdict, weigh
 from palate.models.pooled.working_groups import Summaries, rated_tastes, summaries
 from palate.models.settings import Settings
-from palate.progress import Progress, silent
+from palate.progress import Progress, part, silent
 from palate.study.features import Preparation, describe_by_raters
 from palate.study.ratings import Judgments, Ratings
 
@@ -36,12 +36,17 @@ COST_WITH_RATERS = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """`descriptors` has a row for each product of `ratings`, and `people` one for each consumer."""
+    """`descriptors` has a row for each product of `ratings`, and `people` one for each consumer.
+
+    Attributes:
+        penalties: by model, the ν that Algorithm 1's search chose.
+    """
 
     ratings: Ratings
     descriptors: pd.DataFrame
     people: pd.DataFrame
     settings: Settings
+    penalties: dict[tuple[str, int, bool], float] = field(default_factory=dict)
 
     def on(self, ratings: Ratings) -> "Training":
         return Training(ratings, self.descriptors, self.people, self.settings)
@@ -187,6 +192,12 @@ class Training:
         ratings = self.ratings
         products = Inputs(unit_scaled(self.described[0], ratings.tasted), identifiers)
         problem = Problem(ratings, Inputs(self.demographics, identifiers), products, utility)
-        if self.settings.optimiser == "algorithm1":
-            return algorithm1.fit(problem, size, self.rng("map"), progress, judgments=judgments)
-        return embedding.fit(problem, size, judgments, progress)
+        if self.settings.optimiser != "algorithm1":
+            return embedding.fit(problem, size, judgments, progress)
+        key, rng = (utility, size, identifiers), self.rng("map")
+        known, judgments = (self.penalties, ratings.judgments) if judgments is None else ({}, judgments)
+        if key not in known:
+            known[key] = algorithm1.best_penalty(problem, size, judgments, rng, part(progress, 0, 0.9))
+        return algorithm1.descend(
+            problem, size, judgments, [known[key]], rng, progress=part(progress, 0.9, 1)
+        )[0]

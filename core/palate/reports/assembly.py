@@ -14,7 +14,7 @@ from palate.findings.finding import WHAT, Finding, non_empty
 from palate.findings.grades import MEANING
 from palate.findings.phrasing import named
 from palate.findings.subject import Subject
-from palate.insights import sample
+from palate.insights import sample, sources
 from palate.insights.cautions import cautions, reading_warnings, weighting
 from palate.insights.comparison import report as comparison
 from palate.insights.comparison.cross_validation import Comparison
@@ -45,9 +45,8 @@ SEGMENTS_FROM = {
         "tastes, and stand apart."
     ),
     "tree": (
-        "Segments come from a ranking support vector machine for each person, and a tree that splits people "
-        "by how alike their rankers are (Díez et al.); a split is kept only if it recurs in other parts of "
-        "the panel."
+        "A tree splits people by how alike their own rankers are, and a split is kept only if it recurs in other "
+        "parts of the panel."
     ),
 }
 
@@ -220,8 +219,8 @@ def methods(analysis: Fitted) -> str:
         "Ratings are compared only within one person's one session, so harsh and generous raters count "
         "alike. A pooled model learns one shared taste and each person's departure from it, without filling "
         f"in any rating. {SEGMENTS_FROM[analysis.settings.method]} "
-        f"{working * analysis.grouped.segmentation.working}The map places people and products so "
-        "that nearer means liked more (Luaces et al.). Reach by top two boxes is counted from the ratings; "
+        f"{working * analysis.grouped.segmentation.working}{sources.of_all(analysis)} "
+        "Reach by top two boxes is counted from the ratings; "
         "favourites, and what a person did not taste, are worked out over many tastes that their ratings leave "
         f"plausible. Errors are measured on {analysis.accuracy.held_out} hidden from the "
         "models. Intervals are 95%, and tests are corrected for their number."

@@ -13,7 +13,7 @@ from palate.findings.phrasing import in_words
 from palate.findings.subject import Subject, Untasted
 from palate.insights.comparison.cross_validation import Comparison
 from palate.insights.difference.statistics import DifferenceTest
-from palate.insights.groups.names import NamedGroups
+from palate.insights.groups.names import NamedGroups, still_true
 from palate.intervals.kept import KeptCurves
 from palate.kinds.registry import kind_of
 from palate.models.fitted import Fitted, Setup
@@ -107,7 +107,12 @@ class Project:
             renamed = dict(zip(earlier.grouped.names, analysis.grouped.names, strict=True))
             if choices.brief.group in renamed:
                 choices = replace(choices, brief=replace(choices.brief, group=renamed[choices.brief.group]))
-        return replace(self, analyses=self.analyses | {analysis.aspect: analysis}, choices=choices)
+        return replace(
+            self,
+            analyses=self.analyses | {analysis.aspect: analysis},
+            choices=choices,
+            notices=still_true(self.notices, analysis),
+        )
 
     def is_current(self, analysis: Fitted) -> bool:
         return analysis.source is self.study and analysis.settings == self.settings

@@ -141,10 +141,7 @@ def with_results(project: Project, analysis: Analysis) -> Project:
     in_view = analysis.aspect == project.study.aspect(project.aspect)
     if earlier and in_view and (group := project.choices.brief.group) and group not in analysis.grouped.names:
         sentences.append(no_longer([group], FOR_RECIPE))
-    notices = tuple(notice for notice in project.notices if notice in now or notice not in before)
-    return replace(
-        project.holding(analysis), earlier_groups=waiting, lost_names=lost, notices=notices
-    ).noting(*sentences)
+    return replace(project.holding(analysis), earlier_groups=waiting, lost_names=lost).noting(*sentences)
 
 
 def _newly_lapsed(before: Project, after: Project) -> list[str]:
@@ -230,7 +227,7 @@ def named_again(
             continue
         in_use = [*(latest.given_names if latest else ()), *_given_names(analysis)]
         analysis, missing = carried_names(_without(each.groups, in_use), analysis)
-        if missing:
+        if each.notice in missing:
             still_lost.append(replace(each, groups=_without(each.groups, _given_names(analysis))))
     if latest:
         analysis, missing = carried_names(latest, analysis)

@@ -56,7 +56,7 @@ class View:
     def cells(self, analysis: Fitted) -> Cells | None:
         if self.parted == BY_PRODUCT:
             return cached(geometry.product_cells, analysis)
-        return cached(geometry.cells, analysis, self.factor, self.cuts, True) if self.factor else None
+        return cached(geometry.level_cells, analysis, self.factor, self.cuts) if self.factor else None
 
     def chart(self, analysis: Fitted, width: int, height: int) -> go.Figure:
         return map_chart(analysis, *self.colours(analysis), self.cells(analysis), self.layers, height, width)

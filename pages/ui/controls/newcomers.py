@@ -59,6 +59,7 @@ def new_people(subject: Subject) -> None:
         st.button(
             "Remove these ratings", on_click=_keep, args=(None,), type="tertiary", icon=":material/close:"
         )
+        show.caption("These ratings were read. The tab What changed sets them beside the study's.")
         findings.draw(typed_people, subject)
         return
     show.finding("Which group is a newcomer in, and what changed in a later wave?")

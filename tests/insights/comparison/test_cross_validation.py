@@ -14,7 +14,7 @@ STUDY = study_of(np.random.default_rng(0).normal(size=(8, 5)))
 def test_the_papers_protocols_use_the_chosen_optimiser_on_the_training_half(optimiser, monkeypatch):
     descend, seen = algorithm1.descend, []
 
-    def briefly(problem, size, judgments, nu, rng, iterations):
+    def briefly(problem, size, judgments, nu, rng, *_, **__):
         seen.append((problem.utility, len(judgments)))
         return descend(problem, size, judgments, nu, rng, 1)
 

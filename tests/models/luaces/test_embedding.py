@@ -27,7 +27,7 @@ def error(found):
 
 @pytest.mark.parametrize("utility", ["closeness", "inner", "tensor"])
 @pytest.mark.parametrize("identifiers", [False, True])
-@pytest.mark.parametrize("loss", [embedding.logistic, embedding.hinge, embedding.rounded_hinge])
+@pytest.mark.parametrize("loss", [embedding.logistic, embedding.rounded_hinge])
 def test_gradients_match_finite_differences(utility, identifiers, loss):
     own = problem(utility, identifiers)
     theta, direction = np.random.default_rng(1).normal(size=(2, own.rows, 3))
@@ -60,7 +60,27 @@ def test_each_utility_learns_a_bilinear_truth(utility, small):
 
 
 def test_algorithm_1_learns():
-    assert error(algorithm1.fit(problem("inner", False), 2, np.random.default_rng(0), iterations=40)) < 25
+    own, rng = problem("inner", False), np.random.default_rng(0)
+    nu = algorithm1.best_penalty(own, 2, RATINGS.judgments, rng, iterations=40)
+    assert error(algorithm1.descend(own, 2, RATINGS.judgments, [nu], rng, 40)[0]) < 25
+
+
+@pytest.mark.parametrize("utility", ["closeness", "inner", "tensor"])
+def test_runs_side_by_side_each_follow_the_gradient_of_the_hinge(utility):
+    own, nu = problem(utility, True), np.array([0.1, 0.001, 0])
+    theta = np.random.default_rng(0).normal(
+        0, 0.3, (own.rows, PRODUCTS.shape[1] if utility == "tensor" else 2, 3)
+    )
+    found = algorithm1.step(own, theta, RATINGS.judgments, 0.5, nu)
+    for run, start in enumerate(theta.transpose(2, 0, 1)):
+        share, gradient = own.loss(
+            start,
+            RATINGS.judgments,
+            lambda margins: (margins < 1, -1.0 * (margins < 1)),
+            1 / len(RATINGS.judgments),
+        )
+        expected = start - 0.5 * (gradient + share * 2 * nu[run] * start)
+        assert found[..., run] == pytest.approx(expected / max(np.linalg.norm(expected), 1))
 
 
 @pytest.mark.parametrize("rate", [0.01, 1.0], ids=["inside the ball", "projected"])
@@ -76,7 +96,7 @@ def test_a_step_of_algorithm_1_is_the_printed_one(rate):
     expected = theta + rate * np.mean(updates, axis=0)
     assert not all(update.any() for update in updates) and (np.linalg.norm(expected) > 1) == (rate == 1)
     own = Problem(RATINGS, Inputs(PEOPLE, False), Inputs(30 * PRODUCTS, False), "inner")
-    found = algorithm1.step(own, theta, RATINGS.judgments, rate, nu)
+    found = algorithm1.step(own, theta[..., None], RATINGS.judgments, rate, np.array([nu]))[..., 0]
     assert found == pytest.approx(expected / max(np.linalg.norm(expected), 1))
 
 

@@ -39,6 +39,10 @@ FLATTERY = (
     "has usually been trained on both of its ends."
 )
 BY_ALGORITHM_1 = "The tensor SVM, g_cl and g_in were trained by Algorithm 1 of Luaces et al."
+BY_LBFGS = (
+    "The tensor SVM, g_cl and g_in are the models of Luaces et al., but with Palate's own loss and training. As "
+    "published, they use the hinge loss and Algorithm 1."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +89,7 @@ def compare(
     notes = []
     if len(people) < len(np.unique(whole.ratings.consumer)):
         notes.append(f"The models are compared on {len(people):,} consumers, drawn at random.")
-    if settings.optimiser == "algorithm1":
-        notes.append(BY_ALGORITHM_1)
+    notes.append(BY_ALGORITHM_1 if settings.optimiser == "algorithm1" else BY_LBFGS)
     tasks = _honest_tasks(training) if protocol == HONEST else _paper_tasks(training, protocol)
     done: dict[str, list[dict[str, PairErrors]]] = {test: [] for test, _ in tasks}
     progress(0, "Training the models")

@@ -13,6 +13,7 @@ from palate.findings.finding import Finding, Lacking, non_empty
 from palate.findings.grades import UNCLEAR
 from palate.findings.phrasing import confounding, if_likely, in_words
 from palate.findings.subject import Subject
+from palate.insights import sources
 from palate.insights.cautions import across_blocks
 from palate.insights.drivers.graded import MARKET, Graded, graded_drivers
 from palate.insights.drivers.report import DRIVER, claim, drivers_of, leading_attributes, wish
@@ -201,7 +202,11 @@ def decile_scores(
     return Finding(
         f"Liking by {scores.factor}",
         scores.finding,
-        notes=non_empty(DECILE_NOTE if parts == 10 else QUARTILE_NOTE, across_blocks(subject.analysis)),
+        notes=non_empty(
+            DECILE_NOTE if parts == 10 else QUARTILE_NOTE,
+            sources.of_deciles(subject.analysis),
+            across_blocks(subject.analysis),
+        ),
         sketch=decile_bars(scores),
         tables={f"Deciles, {scores.factor}": scores.table[list(HEADINGS)].rename(columns=HEADINGS)},
         cautions=[confounding(scores.factor, aliases)] if aliases else [],

@@ -16,16 +16,24 @@ from palate.charts.style import GREY, colour, styled
 from palate.findings.finding import Finding, needs, non_empty
 from palate.findings.phrasing import named
 from palate.findings.subject import Subject
+from palate.insights import sources
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.drivers.report import Drivers, disagreement, drivers_of
-from palate.insights.group_means import GroupMeans, means_of
+from palate.insights.group_means import GroupMeans, ends, means_of
 from palate.insights.liking import Liking
 from palate.insights.tastes.demographics import SHARE, Who, who_is_in
-from palate.insights.tastes.report import MOST_ROWS, gain_sentence, sizes, why_no_groups, working_note
+from palate.insights.tastes.report import (
+    MOST_ROWS,
+    gain_sentence,
+    sizes,
+    uncounted,
+    why_no_groups,
+    working_note,
+)
 from palate.models.fitted import Fitted
 from palate.stats.significance import CORRECTED, LEVEL
 
-SHOWN, ENDS, DRAWS = 5, 2, 400
+SHOWN, DRAWS = 5, 400
 APART = "Sets it apart"
 SAME_RATINGS = (
     "These are the members' own mean ratings. The same ratings placed them, so the groups would differ a little less "
@@ -70,7 +78,7 @@ def groups_finding(subject: Subject) -> Finding:
             working_note(analysis) if analysis.segmentation.working else None,
             gain_sentence(analysis) if backed else None,
         ),
-        [SAME_RATINGS],
+        non_empty(SAME_RATINGS, sources.of_groups(analysis), uncounted(analysis)),
         sketch=group_bars(means),
         tables={"Groups": table.loc[:, (table != "").any()]},
         details={"Mean rank by group" if subject.study.ranked else "Liking by group": means.as_shown},
@@ -108,7 +116,7 @@ def portraits(fitted: Fitted, drivers: Drivers, who: Who) -> list[Portrait]:
 
 
 def _portrait(fitted: Fitted, name: str, estimate: Liking, drivers: Drivers, who: Who) -> Portrait:
-    ids = estimate.order
+    ids = estimate.order[~estimate.thin[estimate.order]]
     draws, rank = (
         estimate.draws[:: len(estimate.draws) // DRAWS, estimate.products.get_indexer(ids)],
         np.arange(len(ids)),
@@ -128,7 +136,10 @@ def _portrait(fitted: Fitted, name: str, estimate: Liking, drivers: Drivers, who
 
     leads = draws - draws.mean(axis=1, keepdims=True)
     doubt = -ndtri(LEVEL / 2 / len(ids) / fitted.n_segments) * leads.std(axis=0) + 1e-9
-    liked, disliked = ids[leads.mean(axis=0) > doubt][:3], ids[leads.mean(axis=0) < -doubt][::-1][:3]
+    liked, disliked = (
+        end[end.isin(ids[sign * leads.mean(axis=0) > doubt])]
+        for sign, end in zip((1, -1), ends(estimate), strict=True)
+    )
     text = description(
         fitted, name, liked, disliked, drivers.phrases.get(name, []), who.phrases.get(name, [])
     )
@@ -140,9 +151,7 @@ def at_a_glance(fitted: Fitted, who: Who) -> pd.DataFrame:
     means, rows = means_of(fitted), []
     for name, people, share in sizes(fitted)[["Segment", "People", "Share (%)"]].itertuples(index=False):
         if estimate := means.estimates.get(name):
-            order = estimate.order[~estimate.thin[estimate.order]]
-            ends = max(min(ENDS, len(order) // 2), 1)
-            liked = (", ".join(order[:ends]), ", ".join(order[::-1][:ends]))
+            liked = map(", ".join, ends(estimate))
             marks = "; ".join(who.phrases.get(name, [])[:2])
             rows.append((name, people, share, *liked, sets_apart(fitted, means, name), marks))
     return pd.DataFrame(
@@ -192,7 +201,7 @@ def description(
 ) -> str:
     """One group in brief. `wishes` are its drivers, and `marks` how its people stand out."""
     members, weighted = (
-        fitted.membership == name,
+        (fitted.membership == name)[fitted.counted],
         ", weighted" * bool(np.ptp(fitted.weight) and fitted.n_segments > 1),
     )
     sentences = [f"{members.sum():,} of {len(members):,} people ({fitted.shares[name]:.0%}{weighted})."]

@@ -14,7 +14,7 @@ from palate.findings.phrasing import named
 from palate.findings.subject import Subject
 from palate.insights.cautions import reading_warnings
 from palate.insights.group_means import means_of
-from palate.insights.newcomers.changes import AFTER, BEFORE, CHANGE, CLEAR, change_table
+from palate.insights.newcomers.changes import AFTER, BEFORE, CHANGE, CLEAR, change_table, mostly_steady
 from palate.insights.newcomers.typing import ONE_MARKET, Frozen, Newcomers, ShortTest, assign, short_test
 from palate.memo import once
 from palate.models.fitted import Fitted
@@ -23,7 +23,7 @@ from palate.stats.significance import HIGH, LOW
 from palate.study.study import Study
 
 WAVE = "What changed in the later wave"
-MOST_CHANGES = 20
+MOST_CHANGES, MOST_SAID = 20, 4
 
 
 def short_test_of(subject: Subject) -> ShortTest:
@@ -52,13 +52,9 @@ def typing_test(subject: Subject) -> Finding:
     )
 
 
-def has_wave(subject: Subject) -> bool:
-    return subject.wave is not None
-
-
 def _wave(subject: Subject) -> Study:
     if subject.wave is None:
-        raise Lacking("Upload the ratings of new people, or of a later wave.", "segments")
+        raise Lacking("Upload the ratings of new people, or of a later wave, under New people.")
     return subject.wave
 
 
@@ -90,10 +86,13 @@ def _changed(table: pd.DataFrame, what: str, decimals: int, unit: str = "") -> l
     """A sentence for each significant change, or else one on how large a change could have been missed."""
     if table.empty:
         return []
+    clear = table[table[CLEAR]]
     sentences = [
         f"{_moved(named(str(name), opening=True), row, decimals, unit)}, by {abs(row[CHANGE]):.{decimals}f} points."
-        for name, row in table[table[CLEAR]].head(3).iterrows()
+        for name, row in clear.head(MOST_SAID).iterrows()
     ]
+    if len(rest := clear.index[MOST_SAID:]):
+        sentences.append(f"Also changed: {named(map(str, rest), MOST_CHANGES)}.")
     missed = float(table[[LOW, HIGH]].abs().max().max())
     bound = f", but one of up to {missed:.{decimals}f} points could have been missed" if missed >= 0 else ""
     return sentences or [f"No significant change in {what} was found{bound}."]
@@ -118,18 +117,22 @@ def what_changed(subject: Subject) -> Finding:
             f"Change in mean {subject.aspect} (points)",
             "Pale bars could be chance.",
         )
-    left_out = (
-        f"People were typed without {named(found.moved)}, which changed."
-        if found.moved and len(found.groups)
-        else None
-    )
+    moved, left_out = named(found.moved, MOST_CHANGES), None
+    if found.moved and subject.analysis.n_segments > 1:
+        left_out = (
+            f"People were typed without {moved}, which moved against the other products."
+            if len(found.groups)
+            else f"The groups' sizes cannot be compared. With {moved} moving against the other products, too few "
+            "stayed as they were to tell a change in the people from one in the products."
+        )
     tables = {"Change in liking": found.products, "Change in group sizes (%)": found.groups}
     return Finding(
         WAVE,
         sentences[0],
         non_empty(*sentences[1:], left_out),
         [
-            "Sizes are summed probabilities, with both waves typed on the same products. Tests allow for their number."
+            "A change of size is counted with both waves typed on the same products, and added to the group's size in "
+            "the study. People who cannot be typed count in no group. Tests allow for their number."
         ],
         sketch=sketch,
         tables={name: table for name, table in tables.items() if len(table)},
@@ -144,7 +147,7 @@ class Waves:
     Attributes:
         products: mean liking, in rating points; no rows where the scales differ.
         moved: the products that changed by more than the typical one did. People are typed without them.
-        groups: sizes in percent, from summed probabilities; no rows for one market.
+        groups: sizes in percent; no rows for one market, or where too few products stayed as they were.
     """
 
     products: pd.DataFrame
@@ -158,17 +161,18 @@ def waves(fitted: Fitted, later: Study) -> Waves:
     """Compare the waves as independent samples, which is cautious where the same people came again."""
     new = Newcomers.of(fitted, later)
     groups = pd.DataFrame()
-    if fitted.n_segments > 1:
+    if fitted.n_segments > 1 and mostly_steady(len(new.changes), len(new.moved)):
         frozen, steady = Frozen.of(fitted), new.ratings.tasted & ~new.left_out
         then, now = (
             _sizes(frozen.probability(each.where(steady[each.product]), spread), study.weight.to_numpy())
             for each, spread, study in (
-                (fitted.ratings, None, fitted.study),
+                (fitted.ratings.where(fitted.counted[fitted.ratings.consumer]), None, fitted.study),
                 (new.ratings, new.spread, later),
             )
         )
         if then and now:
-            before, after = (pd.Series(each.mean, fitted.names) for each in (then, now))
+            before = 100 * fitted.shares
+            after = (before + now.mean - then.mean).clip(0, 100)
             groups = change_table(
                 before, after, np.hypot(then.error, now.error), np.minimum(then.people, now.people) - 1
             )
@@ -179,7 +183,7 @@ def _sizes(probability: Floats, weight: Floats) -> Means | None:
     """By group, its percent of the people who could be typed; None if they are fewer than two."""
     person, group = np.nonzero(~np.isnan(probability))
     return (
-        means(group, person, 100 * probability[person, group], weight[person])
+        means(group, person, 100.0 * (probability[person].argmax(axis=1) == group), weight[person])
         if len(set(person)) > 1
         else None
     )

@@ -10,6 +10,7 @@ from scipy.special import softmax
 
 from palate.arrays import Floats, Ints, Mask
 from palate.errors import InputError, counted, listing
+from palate.insights.group_means import means_of
 from palate.insights.liking import liking
 from palate.insights.newcomers.changes import product_changes
 from palate.memo import once
@@ -145,6 +146,7 @@ class Newcomers:
     """Another study's ratings, numbered by this one's products.
 
     Attributes:
+        left_out: by product, those that moved, unless nobody could be typed without them.
         changes, moved: as `product_changes` gives them; empty on another scale.
         other_scale: says so, where they are on one. Their own usual spread is then used.
     """
@@ -177,8 +179,11 @@ class Newcomers:
         mismatch = other_scale(fitted.study, fitted.aspect, study, aspect)
         warnings = _mismatches([own for own in rated if own not in names], aspect, fitted.aspect, mismatch)
         estimates = liking(fitted.study, fitted.aspect), liking(study, aspect)
-        changes, moved = (pd.DataFrame(), []) if mismatch else product_changes(*estimates, names)
-        return cls(ratings, ids.isin(moved), changes, moved, mismatch, warnings)
+        groups = means_of(fitted).means if fitted.n_segments > 1 else None
+        changes, moved = (pd.DataFrame(), []) if mismatch else product_changes(*estimates, names, groups)
+        return cls(
+            ratings, ids.isin(moved) & (len(names) - len(moved) > 1), changes, moved, mismatch, warnings
+        )
 
     @property
     def steady(self) -> Ratings:
@@ -203,7 +208,7 @@ def assign(fitted: Fitted, study: Study) -> Assigned:
     new = Newcomers.of(fitted, study)
     probability = Frozen.of(fitted).probability(new.steady, new.spread)
     idle = study.consumers.index[np.isnan(probability[:, 0])]
-    warnings = [*new.warnings, *_warnings(new.moved, idle, fitted.n_segments)]
+    warnings = [*new.warnings, *_warnings(new, idle, fitted.n_segments)]
     probability = np.ones_like(probability) if fitted.n_segments == 1 else probability
     group = pd.Series(np.array(fitted.names)[probability.argmax(axis=1)], dtype="str").mask(
         np.isnan(probability[:, 0])
@@ -312,12 +317,15 @@ def _mismatches(unknown: list[str], aspect: str, expected: str, other_scale: str
     return warnings
 
 
-def _warnings(moved: list[str], idle: pd.Index, groups: int) -> list[str]:
+def _warnings(new: Newcomers, idle: pd.Index, groups: int) -> list[str]:
     """`idle` are the people who compared no two of the study's products."""
     warnings = []
-    if moved:
+    if new.moved:
+        moved = f"{listing(new.moved, len(new.moved))}, whose liking has changed since the study"
         warnings.append(
-            f"People were typed without {listing(moved)}, whose liking has changed since the study."
+            f"People were typed without {moved}."
+            if new.left_out.any()
+            else f"People had to be typed with {moved}, so their groups are in doubt."
         )
     if groups == 1:
         warnings.append(ONE_MARKET)

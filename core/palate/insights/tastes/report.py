@@ -5,10 +5,13 @@ import pandas as pd
 
 from palate.charts.shapes import Bars, Series
 from palate.charts.style import ACCENT, GREY
+from palate.errors import counted
 from palate.findings.finding import Finding, needs, non_empty
 from palate.findings.grades import UNCLEAR, grade
 from palate.findings.phrasing import AGE, f_words, is_a_word, named
 from palate.findings.subject import Subject
+from palate.insights import sources
+from palate.insights.cautions import few_judgments
 from palate.insights.group_means import group_means
 from palate.insights.rankers import disagreement_note, how_far_apart
 from palate.insights.tastes import axes, certainty
@@ -46,6 +49,8 @@ def headline(fitted: Fitted) -> str:
 def tree_sentence(fitted: Fitted) -> str:
     count = fitted.suite.tree.accepted_count()
     if count == 1:
+        if fitted.suite.tree.confidence is None:
+            return "The cluster tree cannot test a split, as too few people have enough judgments."
         if certainty.tastes_differ(fitted):
             return "The cluster tree accepts no split, though tastes do differ."
         return "The cluster tree accepts no split, and so leaves the panel as one market."
@@ -186,7 +191,7 @@ def gain_sentence(fitted: Fitted) -> str:
 def _tree_reason(fitted: Fitted) -> str:
     confidence = fitted.suite.tree.confidence
     if confidence is None:
-        return "Too few people have rankers for the tree to test a split."
+        return few_judgments(fitted) or "Too few people have rankers for the tree to test a split."
     return (
         f"The first split has a confidence of {confidence:.2f}, and a split needs more than "
         f"{fitted.settings.threshold:.2f}."
@@ -306,7 +311,7 @@ def market(subject: Subject) -> Finding:
         "The market",
         headline(analysis),
         [*reasons(analysis), how_far_apart(analysis).finding],
-        non_empty(VERDICTS, STABILITY if several else None),
+        non_empty(VERDICTS, STABILITY if several else None, sources.of_groups(analysis) if several else None),
         tables={"Segment sizes": sizes(analysis)} if several else {},
     )
 
@@ -342,10 +347,19 @@ def evidence(subject: Subject) -> Finding:
     )
 
 
+def uncounted(fitted: Fitted) -> str | None:
+    people = int((~fitted.counted).sum())
+    return (
+        f"In no group's size: {counted(people, 'person', 'people')} who preferred nothing to anything."
+        if people
+        else None
+    )
+
+
 def sizes(fitted: Fitted) -> pd.DataFrame:
-    people = np.bincount(fitted.suite.labels, minlength=fitted.n_segments)
+    people = np.bincount(fitted.suite.labels[fitted.counted], minlength=fitted.n_segments)
     share = fitted.shares.to_numpy()
-    low, high = wilson(share, np.full(len(share), kish(fitted.weight)))
+    low, high = wilson(share, np.full(len(share), kish(fitted.weight[fitted.counted])))
     table = pd.DataFrame({"Segment": fitted.names, "People": people, "Share (%)": 100 * share})
     if fitted.n_segments == 1:
         return table

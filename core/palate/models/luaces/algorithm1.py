@@ -3,11 +3,14 @@
 The step sizes, mini-batches, stopping rule and search for ν are those of their section 6.1.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
-from palate.arrays import Floats
-from palate.models.luaces.embedding import Embedding, Problem, hinge
-from palate.progress import Progress, silent
+from palate.arrays import Floats, Ints
+from palate.models.luaces.embedding import Embedding, Problem
+from palate.progress import Progress, part, silent
 from palate.study.ratings import Judgments
 from palate.validation.scores import PairErrors
 from palate.validation.splits import random_folds
@@ -18,63 +21,103 @@ BATCH_SHARE = 0.1
 MOST_ITERATIONS = 5000
 TOLERANCE = 1e-6
 PENALTIES = tuple(10.0**-power for power in range(1, 11))
-SEARCH_REPEATS = 3
+SEARCH_REPEATS, REPORT_EVERY = 3, 100
 
 
-def _violations(margins: Floats) -> tuple[Floats, Floats]:
-    """A `Loss` with the hinge's slopes, whose value counts the judgments that fall short of the margin."""
-    slopes = hinge(margins)[1]
-    return -slopes, slopes
-
-
-def step(problem: Problem, theta: Floats, batch: Judgments, rate: float, nu: float) -> Floats:
+def step(problem: Problem, theta: Floats, batch: Judgments, rate: float, nu: Floats) -> Floats:
     """The mean of eq. 8 over a batch, in which only a violated judgment brings the penalty with it.
 
     Then θ as a whole, W and V together, is projected onto the ball of radius R.
+
+    Args:
+        theta: rows by axes by runs. The runs share their batches, and each has its own penalty in `nu`.
     """
-    violated, gradient = problem.loss(theta, batch, _violations, 1 / len(batch))
-    theta = theta - rate * (gradient + violated * 2 * nu * theta)
-    return theta * RADIUS / max(float(np.linalg.norm(theta)), RADIUS)
+    ratings, at, shape = problem.ratings, _embedding(problem, theta), (len(batch), *theta.shape[1:])
+    who, both = ratings.consumer[batch.better], ratings.product[np.r_[batch.better, batch.worse]]
+    person, (better, worse) = at.consumers[who].reshape(shape), at.products[both].reshape(2, *shape)
+    # The gradients of the margin: in the person's place, and in those of the two products.
+    if problem.utility == "closeness":
+        toward, raised, lowered = 2 * (better - worse), 2 * (person - better), 2 * (worse - person)
+        margins = np.einsum("jar,jar->jr", toward, raised - lowered) / 4
+    else:
+        toward, raised, lowered = better - worse, person, -person
+        margins = np.einsum("jar,jar->jr", toward, person)
+    violated = (margins < 1)[:, None] / len(batch)
+    moves = [
+        problem.consumers.pull_back(_summed(toward * violated, who, ratings.shape[0])),
+        problem.products.pull_back(_summed(np.array([raised, lowered]) * violated, both, ratings.shape[1])),
+    ]
+    rise = np.vstack(moves)[: problem.rows].reshape(theta.shape)
+    theta = theta * (1 - rate * 2 * nu * violated.sum(axis=0)) + rate * rise
+    return theta * (RADIUS / np.maximum(_lengths(theta), RADIUS))
+
+
+def _embedding(problem: Problem, theta: Floats) -> Embedding:
+    """Of all the runs at once, with a column for each axis of each."""
+    at = problem.embedding(theta.reshape(len(theta), -1))
+    return (
+        replace(at, products=at.products.repeat(theta.shape[2], axis=1))
+        if problem.utility == "tensor"
+        else at
+    )
+
+
+def _summed(values: Floats, owner: Ints, owners: int) -> Floats:
+    """By owner, the sum of its rows."""
+    width = values.size // len(owner)
+    cells = (owner[:, None] * width + np.arange(width)).ravel()
+    return np.bincount(cells, values.ravel(), owners * width).astype(float, copy=False).reshape(owners, width)
+
+
+def _lengths(theta: Floats) -> Floats:
+    return np.sqrt(np.einsum("iar,iar->r", theta, theta))
 
 
 def descend(
     problem: Problem,
     size: int,
     judgments: Judgments,
-    nu: float,
+    penalties: Sequence[float],
     rng: np.random.Generator,
     iterations: int = MOST_ITERATIONS,
-) -> Embedding:
-    """One run at the penalty ν."""
+    progress: Progress = silent,
+) -> list[Embedding]:
+    """A run at each penalty ν."""
     width = problem.products.features.shape[1] if problem.utility == "tensor" else size
-    theta: Floats = rng.uniform(-0.01, 0.01, (problem.rows, width))
-    batch = int(np.ceil(BATCH_SHARE * len(judgments)))
+    theta: Floats = rng.uniform(-0.01, 0.01, (problem.rows, width, 1)).repeat(len(penalties), axis=2)
+    batch, nu, moving = (
+        int(np.ceil(BATCH_SHARE * len(judgments))),
+        np.array(penalties),
+        np.ones(len(penalties), bool),
+    )
     for done in range(iterations if batch else 0):
+        if not done % REPORT_EVERY:
+            progress(done / iterations, "Placing people and products by Algorithm 1")
         some = judgments.where(rng.integers(len(judgments), size=batch))
-        before, theta = theta, step(problem, theta, some, 1 / (1 + RATE_DECAY * done), nu)
-        if np.linalg.norm(theta - before) < TOLERANCE:
+        move = (step(problem, theta, some, 1 / (1 + RATE_DECAY * done), nu) - theta) * moving
+        theta, moving = theta + move, _lengths(move) >= TOLERANCE
+        if not moving.any():
             break
-    return problem.embedding(theta)
+    return [problem.embedding(theta[..., run]) for run in range(len(penalties))]
 
 
-def fit(
+def best_penalty(
     problem: Problem,
     size: int,
+    judgments: Judgments,
     rng: np.random.Generator,
     progress: Progress = silent,
     iterations: int = MOST_ITERATIONS,
-    judgments: Judgments | None = None,
-) -> Embedding:
-    """Choose ν by three repeats of two-fold cross-validation over the judgments, then train on them all."""
-    ratings = problem.ratings
-    judgments = ratings.judgments if judgments is None else judgments
+) -> float:
+    """Choose ν by three repeats of two-fold cross-validation over the judgments."""
+    ratings, wrong = problem.ratings, np.zeros(len(PENALTIES))
     halves = [random_folds(len(judgments), 2, rng) == 0 for _ in range(SEARCH_REPEATS)]
     trainings = [*halves, *(~half for half in halves)]
-    wrong = np.zeros((len(PENALTIES), len(trainings)))
-    for done, (row, column) in enumerate(np.ndindex(wrong.shape)):
-        progress(done / wrong.size, "Searching for the map's penalty")
-        train = trainings[column]
-        found = descend(problem, size, judgments.where(train), PENALTIES[row], rng, iterations)
-        scores = found.score(ratings.consumer, ratings.product)
-        wrong[row, column] = PairErrors.of(ratings, scores, judgments.where(~train)).wrong.sum()
-    return descend(problem, size, judgments, PENALTIES[wrong.sum(axis=1).argmin()], rng, iterations)
+    for done, train in enumerate(trainings):
+        share = part(progress, done / len(trainings), (done + 1) / len(trainings))
+        for run, found in enumerate(
+            descend(problem, size, judgments.where(train), PENALTIES, rng, iterations, share)
+        ):
+            scores = found.score(ratings.consumer, ratings.product)
+            wrong[run] += PairErrors.of(ratings, scores, judgments.where(~train)).wrong.sum()
+    return PENALTIES[wrong.argmin()]

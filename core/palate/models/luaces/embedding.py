@@ -73,10 +73,6 @@ def logistic(margins: Floats) -> tuple[Floats, Floats]:
     return -special.log_expit(margins), -special.expit(-margins)
 
 
-def hinge(margins: Floats) -> tuple[Floats, Floats]:
-    return np.maximum(1 - margins, 0), -(margins < 1).astype(float)
-
-
 def rounded_hinge(margins: Floats, width: float = 0.2) -> tuple[Floats, Floats]:
     """The hinge with its corner rounded, so that L-BFGS can train an SVM."""
     slope = np.clip((1 - margins) / width, 0, 1)

@@ -21,7 +21,7 @@ MOST_GROUPS, MOST_AXES = 4, 4
 SMALLEST_SHARE, FEWEST_MEMBERS = 0.08, 8
 ENOUGH_OF_THE_BEST = 0.6
 """Fewer groups are preferred where they gain this share of what the best number gains."""
-BEYOND_CHANCE, STILL = 1.28, 0.5
+BEYOND_CHANCE, STILL = 1.645, 0.5
 """Standard errors of the gain: to recommend groups, and to keep those that the ratings alone gave."""
 LEAST_STABILITY = 0.35
 """Of every recommended group. Three groups cut from noise reach about 0.25."""

@@ -112,6 +112,11 @@ def frame(fitted: Fitted, margin: float = 0.08) -> tuple[Floats, Floats]:
     return places.min(axis=0) - room, places.max(axis=0) + room
 
 
+def level_cells(fitted: Fitted, factor: str, cuts: Sequence[float] | None = None) -> Cells:
+    """The `cells` that are shown: the paper's plain ones on its own map, and else those that allow for scatter."""
+    return cells(fitted, factor, cuts, fitted.settings.optimiser != "algorithm1")
+
+
 def cells(fitted: Fitted, factor: str, cuts: Sequence[float] | None = None, scatter: bool = False) -> Cells:
     """A consumer in a level's cell is nearer to its average product than to any other level's (Luaces et al.).
 
@@ -178,7 +183,7 @@ def telling_factor(fitted: Fitted) -> str | None:
 @once
 def first_cells(fitted: Fitted) -> Cells:
     factor = telling_factor(fitted)
-    return product_cells(fitted) if factor is None else cells(fitted, factor, scatter=True)
+    return product_cells(fitted) if factor is None else level_cells(fitted, factor)
 
 
 def surface(
@@ -258,17 +263,22 @@ def neighbours(fitted: Fitted, kind: str, count: int) -> pd.Series:
 
 
 def favourites(fitted: Fitted, consumers: Sequence[str]) -> pd.DataFrame:
-    """Every product as these people rank it under the pooled model, beside its rank in mean liking."""
+    """The products in these people's order, beside the market's: by mean liking or, for one person, as predicted."""
     study, pooled = fitted.study, fitted.suite.pooled
     chosen = study.consumers.index.isin(consumers)
     ranks = {product: rank for rank, product in enumerate(liking(study, fitted.aspect).order, 1)}
     theirs = pd.Series(
         pooled.products.market + pooled.products.coordinates @ pooled.tastes[chosen].mean(axis=0)
     )
+    if chosen.sum() > 1:
+        order = liking(study, fitted.aspect, chosen).order
+        theirs = pd.Series(-np.arange(len(order)), study.products.index.get_indexer(order)).reindex(
+            theirs.index
+        )
     table = pd.DataFrame(
         {
             "Product": study.products.index,
-            "Their rank": theirs.rank(ascending=False, method="min").astype(int),
+            "Their rank": theirs.rank(ascending=False, method="min").astype("Int64"),
             "Market's rank": study.products.index.map(ranks).astype("Int64"),
         }
     )

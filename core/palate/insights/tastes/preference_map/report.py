@@ -13,8 +13,9 @@ from palate.findings.finding import Finding, non_empty
 from palate.findings.grades import SHOWN, grade
 from palate.findings.phrasing import named
 from palate.findings.subject import Subject
+from palate.insights import sources
 from palate.insights.cautions import across_blocks
-from palate.insights.group_means import means_of
+from palate.insights.group_means import ends, means_of
 from palate.insights.liking import liking
 from palate.insights.rankers import as_given
 from palate.insights.tastes.certainty import tastes_differ
@@ -84,6 +85,7 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
             if cells.is_counted
             else f"The predicted share is for tasting {'them all' if modelled else 'the same again'}.",
             None if pays else third_axis,
+            sources.of_map(analysis),
             across_blocks(analysis),
         ),
         partial(map_chart, analysis, cells=cells, layers=[ARROWS], height=REPORT_HEIGHT, width=REPORT_WIDTH),
@@ -184,7 +186,10 @@ def person(fitted: Fitted, row: int) -> list[str]:
 
 
 def liked_by(fitted: Fitted, rows: list[int]) -> list[str]:
-    """The ends of these people's order under the pooled model."""
+    """The ends of several people's mean liking, or of one person's order under the pooled model."""
+    if len(rows) > 1:
+        best, worst = ends(liking(fitted.study, fitted.aspect, np.isin(np.arange(len(fitted.weight)), rows)))
+        return [f"Favourites: {named(best)}", f"Dislikes: {named(worst)}"]
     order = favourites(fitted, list(fitted.study.consumers.index[rows]))["Product"]
     count = int(np.clip(len(order) // 2, 1, MOST_LISTED))
     return [
