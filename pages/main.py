@@ -14,6 +14,7 @@ st.set_page_config(page_title=f"{page.title} · Palate")
 saving.require_sign_in()
 current()
 st.session_state["of_one_aspect"] = (name := menu.name_of(page)) in menu.OF_ONE_ASPECT
+st.session_state.pop(findings.WHOSE, None)
 sidebar.draw(pages)
 downloads.wait_for_typing()
 tour.draw(name)

@@ -16,6 +16,7 @@ from palate.insights.tastes.preference_map.report import (
 from palate.models.fitted import Fitted
 from ui import show
 from ui.controls import map as controls
+from ui.controls import way
 from ui.state import guard
 from ui.state.registry import cached
 

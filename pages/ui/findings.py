@@ -15,6 +15,8 @@ from ui.state import guard
 from ui.state.registry import cached, current
 
 Drawer = Callable[[Subject], object]
+WHOSE = "whose_method"
+"""The key of the sentence under the page's header, which a finding's notes need not repeat."""
 
 
 class Frame:
@@ -26,16 +28,16 @@ class Frame:
 
     def draw(self, finding: Finding, **chart: Any) -> Any:
         """Gives what was selected on the chart."""
-        event = None
+        event, notes = None, [note for note in finding.notes if note != st.session_state.get(WHOSE)]
         with self.top:
             head(finding)
         with self.picture:
             if finding.figure:
                 event = show.chart(cached(finding.figure), finding.topic, **chart)
-                show.caption(*finding.notes)
+                show.caption(*notes)
         tables(finding)
         if not finding.figure:
-            show.caption(*finding.notes)
+            show.caption(*notes)
         return event
 
 

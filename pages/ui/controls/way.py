@@ -7,7 +7,7 @@ import streamlit as st
 from palate.insights.comparison.both_ways import OURS, THEIRS
 from palate.models.fitted import Fitted
 from palate.models.settings import PUBLISHED_HELP
-from ui import events, show
+from ui import events, findings, show
 from ui.state import fitting, guard
 from ui.state.registry import current
 
@@ -17,6 +17,7 @@ def header(title: str, whose: Callable[[Fitted], str]) -> None:
         st.header(title, anchor=False, width="stretch")
         switch()
     if current().project and (fitted := guard.subject_as_it_stands().fitted):
+        st.session_state[findings.WHOSE] = whose(fitted)
         show.caption(whose(fitted))
 
 

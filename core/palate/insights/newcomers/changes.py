@@ -43,7 +43,7 @@ def product_changes(
 
     moved = beyond_chance(change - np.median(change))
     # A few products can mimic a change of groups, so that needs more products moved than it has sizes to fit.
-    if groups is not None and moved.sum() >= groups.shape[1] <= len(change) - FEWEST_STEADY:
+    if groups is not None and moved.sum() >= groups.shape[1] < len(change):
         liked = groups.reindex(table.index).T.fillna(then["mean"]).T.to_numpy()
         liked, seen = liked - liked.mean(axis=0), now["mean"].to_numpy() - now["mean"].mean()
         shares = np.linalg.lstsq(liked[:, 1:] - liked[:, :1], seen - liked[:, 0])[0]

@@ -24,6 +24,8 @@ from palate.study.study import Study
 
 WAVE = "What changed in the later wave"
 MOST_CHANGES, MOST_SAID = 20, 4
+LEFT_OVER = 0.5
+CONFOUNDED = "The groups' sizes are not compared: here a change in the products cannot be told apart from one in the people."
 
 
 def short_test_of(subject: Subject) -> ShortTest:
@@ -106,6 +108,7 @@ def what_changed(subject: Subject) -> Finding:
     sentences = [
         *_changed(found.products, "a product's liking", 1),
         *_changed(found.groups, "a group's size", 0, "%"),
+        *[CONFOUNDED] * found.confounded,
     ]
     needs(sentences, " ".join(found.warnings) or "These ratings are too few to compare.")
     shown, sketch = found.products.head(MOST_CHANGES), None
@@ -117,13 +120,10 @@ def what_changed(subject: Subject) -> Finding:
             f"Change in mean {subject.aspect} (points)",
             "Pale bars could be chance.",
         )
-    moved, left_out = named(found.moved, MOST_CHANGES), None
-    if found.moved and subject.analysis.n_segments > 1:
+    left_out = None
+    if found.moved and len(found.groups):
         left_out = (
-            f"People were typed without {moved}, which moved against the other products."
-            if len(found.groups)
-            else f"The groups' sizes cannot be compared. With {moved} moving against the other products, too few "
-            "stayed as they were to tell a change in the people from one in the products."
+            f"People were typed without {named(found.moved, MOST_CHANGES)}, which moved against the others."
         )
     tables = {"Change in liking": found.products, "Change in group sizes (%)": found.groups}
     return Finding(
@@ -147,12 +147,13 @@ class Waves:
     Attributes:
         products: mean liking, in rating points; no rows where the scales differ.
         moved: the products that changed by more than the typical one did. People are typed without them.
-        groups: sizes in percent; no rows for one market, or where too few products stayed as they were.
+        groups: sizes in percent; no rows for one market, or where they are `confounded` with changes in the products.
     """
 
     products: pd.DataFrame
     moved: list[str]
     groups: pd.DataFrame
+    confounded: bool
     warnings: list[str]
 
 
@@ -160,13 +161,13 @@ class Waves:
 def waves(fitted: Fitted, later: Study) -> Waves:
     """Compare the waves as independent samples, which is cautious where the same people came again."""
     new = Newcomers.of(fitted, later)
-    groups = pd.DataFrame()
-    if fitted.n_segments > 1 and mostly_steady(len(new.changes), len(new.moved)):
+    groups, mixed = pd.DataFrame(), not mostly_steady(len(new.changes), len(new.moved))
+    if fitted.n_segments > 1 and not mixed:
         frozen, steady = Frozen.of(fitted), new.ratings.tasted & ~new.left_out
         then, now = (
             _sizes(frozen.probability(each.where(steady[each.product]), spread), study.weight.to_numpy())
             for each, spread, study in (
-                (fitted.ratings.where(fitted.counted[fitted.ratings.consumer]), None, fitted.study),
+                (fitted.ratings, None, fitted.study),
                 (new.ratings, new.spread, later),
             )
         )
@@ -176,7 +177,24 @@ def waves(fitted: Fitted, later: Study) -> Waves:
             groups = change_table(
                 before, after, np.hypot(then.error, now.error), np.minimum(then.people, now.people) - 1
             )
-    return Waves(new.changes, new.moved, groups.rename_axis("Group"), new.warnings)
+            if groups[CLEAR].any() and not _accounts_for(groups[CHANGE], new, means_of(fitted).means):
+                groups, mixed = pd.DataFrame(), True
+    return Waves(
+        new.changes, new.moved, groups.rename_axis("Group"), mixed and fitted.n_segments > 1, new.warnings
+    )
+
+
+def _accounts_for(sizes: pd.Series, new: Newcomers, liked: pd.DataFrame) -> bool:
+    """Whether these changes of size, in percent, give most of the change in the products that people were typed on.
+
+    If the products changed instead, people are typed into whichever groups come closest, and much is left over. With
+    no more products than groups, some groups always come close.
+    """
+    if new.changes.empty:
+        return True
+    change = new.changes[CHANGE].drop(new.moved)
+    expected = (liked.reindex(index=change.index, columns=sizes.index) @ sizes / 100).fillna(0)
+    return len(change) > len(sizes) and bool(np.sum((change - expected) ** 2) < LEFT_OVER * np.sum(change**2))
 
 
 def _sizes(probability: Floats, weight: Floats) -> Means | None:

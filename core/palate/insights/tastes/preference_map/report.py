@@ -91,7 +91,7 @@ def preference_map(subject: Subject, cells: Cells | None = None) -> Finding:
         partial(map_chart, analysis, cells=cells, layers=[ARROWS], height=REPORT_HEIGHT, width=REPORT_WIDTH),
         map_points(analysis, cells),
         {title: shares},
-        cautions=non_empty(against_the_league(analysis, cells)),
+        cautions=non_empty(against_the_league(analysis, cells), hides_tastes(analysis)),
         details={"Map": analysis.map.rename(columns={"kind": "Kind", "id": "Id"})},
         telling=not is_a_guess(analysis),
     )
@@ -170,6 +170,17 @@ def against_the_league(fitted: Fitted, cells: Cells) -> str | None:
         f"{named(leader, opening=True)} has the highest mean liking, though {named(str(shares.idxmax()))} is "
         "more often the first choice."
     )
+
+
+def hides_tastes(fitted: Fitted) -> str | None:
+    """A caution, where the groups predict clearly better than the map, and the map no better than one taste."""
+    models = fitted.accuracy.models
+    behind, ahead = models["map"] - models["segment"], models["market"] - models["map"]
+    if fitted.n_segments > 1 and behind.percent > behind.margin and ahead.percent < ahead.margin:
+        return (
+            "This map predicts no better than one taste for all: go by the groups, not by where people lie."
+        )
+    return None
 
 
 def person(fitted: Fitted, row: int) -> list[str]:
