@@ -45,7 +45,8 @@ import palate, pytest
 from tests.pages import conftest as pages
 pages.no_components.__wrapped__(patch := pytest.MonkeyPatch()), pages.no_library.__wrapped__(patch)
 app = pages.open_page.__wrapped__()("data", palate.load("out/study.palate"))
-for page in "overview topline sensory segments map profiles rankers launch plan panel models report".split():
+from ui.menu import MENU
+for page in [page for group in MENU.values() for page in group]:
     for tab in [each.label for each in pages.rerun(app.switch_page(f"{page}.py")).tabs]:
         pages.rerun(app, **{f"{page}_tab": tab})
 """

@@ -11,8 +11,19 @@ from palate.reports import describe, to_html
 from tests.reading.exports import rows_of, workbook
 
 FIELD = Path(__file__).parents[1] / "reading" / "field"
-PAGES = ["Rankers", "Segments", "Map", "Profiles", "Launch", "Models", "Panel", "Curves", "Report"]
-DRAWN = {"Rankers", "Segments", "Map", "Profiles", "Launch", "Panel"}
+PAGES = [
+    "Segments",
+    "Profiles",
+    "Rankers",
+    "Cluster tree",
+    "Map",
+    "Launch",
+    "Models",
+    "Panel",
+    "Curves",
+    "Report",
+]
+DRAWN = {"Rankers", "Cluster tree", "Map", "Profiles", "Launch", "Panel"}
 SPLIT_WORDS = """main => {
     const texts = document.createTreeWalker(main, NodeFilter.SHOW_TEXT), range = document.createRange(), split = [];
     while (texts.nextNode())
@@ -87,9 +98,7 @@ def test_a_messy_workbook_is_corrected_fitted_through_a_refresh_saved_and_opened
     assert "No study is open" in fresh.text
     assert fresh.visit("Data").upload("study", tmp_path / "essai.palate").text == overview
 
-    fresh.visit("Segments").turn_to("Cluster tree").page.locator(".scatterlayer .point").nth(1).click(
-        force=True
-    )
+    fresh.visit("Cluster tree").page.locator(".scatterlayer .point").nth(1).click(force=True)
     expect(fresh.page.get_by_text("people, whose favourite is")).to_be_visible()
     box = (
         fresh.visit("Map")
@@ -149,7 +158,7 @@ def test_on_a_tablet_no_word_of_the_first_screen_is_split_and_the_trees_labels_f
     tab = new_tab(viewport={"width": 820, "height": 1180})
     assert not tab.page.get_by_test_id("stMain").evaluate(SPLIT_WORDS)
     palate.save(small[1], tmp_path / "small.palate")
-    tab.upload("study", tmp_path / "small.palate").visit("Segments").turn_to("Cluster tree")
+    tab.upload("study", tmp_path / "small.palate").visit("Cluster tree")
     tree = tab.page.locator(".js-plotly-plot").first
     expect(tree.locator(".textpoint").first).to_be_visible()
     box, labels = tree.bounding_box(), [each.bounding_box() for each in tree.locator(".textpoint").all()]
@@ -170,3 +179,29 @@ def test_new_settings_for_the_curves_leave_the_same_tab_open(new_tab):
         tab.turn_to("Accuracy").page.get_by_role("tab", name="Accuracy").get_attribute("aria-selected")
         == "true"
     )
+
+
+@pytest.mark.long
+def test_the_tree_the_map_and_the_deciles_agree_in_both_ways(new_tab, tmp_path):
+    market = palate.simulate(80, seed=3)
+    palate.save(palate.analyze(market.study), tmp_path / "beef.palate")
+    tab = new_tab().upload("study", tmp_path / "beef.palate")
+    links = tab.page.get_by_test_id("stSidebar").get_by_role("link").all_inner_texts()
+    assert "Rankers/Cluster tree/Map/Deciles" in "/".join(text.split("\n")[-1] for text in links)
+    assert "Palate's own pooled model" in (ours := tab.visit("Deciles").text)
+    tab.page.get_by_text("As published", exact=True).click()
+    assert "each cluster's own ranking SVM" in (theirs := tab.settle().text)
+    assert re.findall("The groups differ.*", ours)[0] in theirs
+    assert (
+        "their Algorithm 1" in tab.visit("Map").text and "into 2 segments" in tab.visit("Cluster tree").text
+    )
+    assert "almost the same groups" in tab.visit("Both ways").text
+
+
+def test_an_upload_of_new_people_stays_on_its_tab(new_tab, small, tmp_path):
+    palate.save(small[1], tmp_path / "small.palate")
+    small[1].study.ratings.to_csv(tmp_path / "wave.csv", index=False)
+    tab = new_tab().upload("study", tmp_path / "small.palate").visit("Segments").turn_to("New people")
+    tab.page.locator("input[type=file]").set_input_files(tmp_path / "wave.csv")
+    expect(tab.page.get_by_text("These ratings were read")).to_be_visible()
+    assert "Of 60 new people" in tab.settle().text

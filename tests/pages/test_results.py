@@ -18,9 +18,12 @@ TABS = {
     "data": [None],
     "overview": ["The market", "Mean liking", "Raw means", "How far to trust it"],
     "rankers": [None],
-    "segments": ["Groups", "How tastes differ", "Cluster tree", "Evidence", "Overlaps", "Members"],
+    "segments": ["Groups", "How tastes differ", "Evidence", "Members"],
+    "tree": ["Cluster tree", "Overlaps"],
+    "deciles": [],
+    "ways": [],
     "map": [None],
-    "profiles": ["Deciles", "Drivers", "PLS", "In brief", "Who they are", "JAR penalties"],
+    "profiles": ["Drivers", "PLS", "In brief", "Who they are", "JAR penalties"],
     "topline": ["Topline", "Spread", "Subgroups"],
     "sensory": ["Profile", "PCA", "CATA", "CATA lifts"],
     "launch": ["Best range", "What if", "Shelf", "Untasted candidates"],
@@ -156,3 +159,15 @@ def test_every_ordinary_design_passes_through_every_tab(open_page, design):
         for tab in [each.label for each in app.tabs if page != "data"] or [None]:
             rerun(app, **{f"{page}_tab": tab})
             assert not app.error and not FAULTS.search(said(app)), (page, tab)
+
+
+def test_the_other_way_runs_once_and_the_switch_then_needs_no_fit(open_page, small, monkeypatch):
+    monkeypatch.setattr("palate.models.luaces.algorithm1.TOLERANCE", 0.01)
+    app = open_page("ways", holding(small[1]))
+    labelled(app.button, "Run the other way").click()
+    assert "and the papers' way" in said(rerun(app)) and not app.workspace.project.settings.is_as_published
+    monkeypatch.setattr("ui.state.fitting.analyze", None)
+    for wanted, whose in ((True, "their polynomial kernel"), (False, "the linear kernel")):
+        labelled(rerun(app.switch_page("tree.py")).toggle, "As published").set_value(wanted)
+        assert said(rerun(app)).count(whose) == 1
+        assert app.workspace.project.analysis().settings.is_as_published == wanted

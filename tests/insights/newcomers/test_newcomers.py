@@ -160,3 +160,49 @@ def test_shares_sum_to_100_are_near_a_crowds_count_and_go_back_on_delisting(spli
     assert gained[rest].to_numpy() == pytest.approx(found.sources.loc[first, rest].to_numpy())
     with pytest.raises(palate.InputError, match="no group"):
         shelf(result.grouped, audience="Nobody")
+
+
+def lowered(study, products, by, kept=None):
+    rows = study.ratings[study.ratings["product"].isin(study.products.index[:kept])]
+    liking = (rows["liking"] - by * rows["product"].isin(study.products.index[products])).clip(1, 9)
+    return palate.build_study(rows.assign(liking=liking), scales={"liking": (1, 9)})
+
+
+@pytest.fixture(scope="module")
+def four_groups():
+    study = everyday(300, segments=2, seed=2, products=8).study
+    return palate.analyze(palate.build_study(study.ratings, scales={"liking": (1, 9)}), segments=4)
+
+
+@pytest.mark.parametrize(
+    ("products", "by", "kept"),
+    [([0], 3, 3), ([1, 4, 6], 3, 8), ([0, 2, 3, 5], 1, 8), ([0, 1, 2, 5, 7], 3, 8)],
+)
+def test_products_that_changed_are_all_named_and_change_no_groups_size(four_groups, products, by, kept):
+    later = lowered(four_groups.study, products, by, kept)
+    found, groups = four_groups.wave(later), waves(four_groups.grouped, later).groups
+    assert all(name in repr(found) for name in four_groups.study.products.index[products])
+    assert groups.empty or not groups["Significant"].any()
+    assert groups.empty == ("sizes are not compared" in repr(found))
+    assert groups.empty or list(groups["Before"]) == pytest.approx(list(100 * four_groups.shares))
+
+
+def test_a_wave_of_one_group_alone_is_a_change_of_size(four_groups):
+    groups, name = four_groups.groups, four_groups.names[0]
+    found = waves(four_groups.grouped, among(four_groups.study, groups["consumer"][groups["group"] == name]))
+    assert not found.moved and found.groups["After"][name] > 90
+
+
+def test_people_who_preferred_nothing_count_in_no_group(split):
+    study = split[0].study
+    flat = study.ratings["consumer"].isin(study.consumers.index[:20])
+    result = palate.analyze(
+        with_ratings(study, lambda rows: rows.assign(liking=rows["liking"].mask(flat, 5)))
+    )
+    table = result.finding("Groups").tables["Groups"]
+    assert table["People"].sum() == 80 and list(table["Share (%)"]) == pytest.approx(
+        list(table["People"] / 0.8)
+    )
+    assert len(result.groups) == 100 and "20 people who preferred nothing" in " ".join(
+        result.finding("Groups").notes
+    )

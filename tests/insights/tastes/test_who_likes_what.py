@@ -77,9 +77,9 @@ def test_a_groups_favourite_and_table_are_its_members_means(everyday_panel):
 @pytest.mark.parametrize(
     ("second", "names"),
     [
-        ([3, 8, 5], ["Likes sample 0", "Likes sample 1"]),
-        ([8, 9, 5], ["Puts sample 0 first", "Likes sample 1"]),
-        ([9, 2, 1], ["Mild preferences", "Likes sample 0"]),
+        ([3, 8, 5], ["Sample 0 fans", "Sample 1 fans"]),
+        ([8, 9, 5], ["Sample 0 fans", "Sample 1 fans"]),
+        ([9, 2, 1], ["easy-going tasters", "Sample 0 fans"]),
     ],
 )
 def test_a_product_names_a_group_only_as_its_favourite(small, second, names):
@@ -89,4 +89,4 @@ def test_a_product_names_a_group_only_as_its_favourite(small, second, names):
     fitted = replace(small[1], source=study, aspect="liking")
     groups = pd.Categorical(np.where(study.consumers.index.astype(int) < 6, "first", "second"))
     vars(fitted)["membership"] = pd.Series(groups, study.consumers.index)
-    assert [next(_by_ratings(fitted, group)) for group in ("first", "second")] == names
+    assert [" ".join(next(_by_ratings(fitted, group))) for group in ("first", "second")] == names

@@ -9,9 +9,9 @@ import palate
 from palate.insights.groups.names import NamedGroups, carried_names
 from palate.models.fitted import Setup
 from palate.models.pooled import working_groups as module
+from palate.models.pooled.cuts import Cut
 from palate.models.pooled.mixture import Likelihood, Mixture, Posterior
-from palate.models.pooled.working_groups import Cut
-from palate.stats.k_means import k_means, nearest
+from palate.stats.k_means import close_groups, k_means, nearest
 from palate.study.everyday import TRAITS
 from palate.study.ratings import normalised
 from tests.panels import study_of
@@ -28,8 +28,8 @@ def test_hiding_a_pair_in_closed_form_is_refitting_without_it(seed, size):
     ).training
     ratings, found = training.ratings, training.estimate
     spread, product = found.spread, np.cumsum(ratings.tasted)[ratings.product] - 1
-    pairs = module.hidden_pairs(found, ratings, spread, np.random.default_rng(0))
     rows = module._pairs(ratings, found.learners, np.random.default_rng(0))
+    pairs = module.hidden_pairs(found, ratings, spread, rows)
     assert len({tuple(pair) for pair in rows}) == 16 * size * (size - 1) // 2
     for pair, taste in zip(rows[:3], pairs.tastes, strict=False):
         keep = (ratings.consumer == ratings.consumer[pair[0]]) & ~np.isin(np.arange(len(ratings)), pair)
@@ -51,8 +51,8 @@ def test_close_segments_get_working_groups_that_are_named_and_labelled(everyday_
     assert adjusted_rand_score(market.segment, groups["group"]) > 0.6
     assert summary["groups_gain"] > 3 and groups["probability"].between(0.3, 1).all()
     larger, smaller = (group["name"] for group in summary["groups"])
-    assert larger in [f"Likes more {name} (working group)" for name in TRAITS["sour"]]
-    assert smaller == larger.replace("more", "less")
+    assert larger in [f"{name.split()[0].capitalize()} lovers (working group)" for name in TRAITS["sour"]]
+    assert smaller == larger.replace("lovers", "avoiders")
 
 
 def test_groups_and_their_new_names_are_saved(everyday_panel, tmp_path):
@@ -96,7 +96,7 @@ def test_a_persons_own_group_is_her_likeliest_and_as_likely_as_her_taste_is_to_l
     rng = np.random.default_rng(seed)
     evidence = Likelihood(np.broadcast_to(3 * np.eye(3), (40, 3, 3)), rng.normal(0, 3.5, (40, 3)))
     posterior = Posterior(evidence, Mixture.single(np.diag([1, 0.7, 0.2])))
-    cut = Cut.through(posterior.means, count, rng)
+    cut = Cut(close_groups(posterior.means, count, rng)[1])
     probability = cut.probability(posterior)
     assert (probability.argmax(axis=1) == nearest(posterior.means, cut.centres)).all()
     lying = np.eye(count)[nearest(posterior.draws(1000, rng), cut.centres)].mean(axis=0)

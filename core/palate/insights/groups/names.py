@@ -58,12 +58,16 @@ def liking_names(fitted: Fitted) -> tuple[str, ...]:
     """Name each group for an attribute that it seeks, else for its favourite, else for what it avoids."""
     graded, names = graded_drivers(fitted), list[str]()
     for group in fitted.names:
-        parts = sorted(
-            [*_by_attributes(graded, group), *_by_ratings(fitted, group)], key=lambda each: WHO.index(each[1])
-        )
+        parts = sorted([*_by_attributes(graded, group), *_by_ratings(fitted, group)], key=_preference)
         offers = (_short(capitalised(what), who) for what, who in parts)
         names.append(next((name for name in offers if name not in names), f"Group {len(names) + 1}"))
     return tuple(names)
+
+
+def _preference(offer: tuple[str, str]) -> float:
+    """A product's code, such as P08, says less than an attribute that is avoided."""
+    what, who = offer
+    return WHO.index(who) + 1.5 * (who == FANS and any(map(str.isdigit, what)))
 
 
 def _by_ratings(fitted: Fitted, group: str) -> Iterator[tuple[str, str]]:

@@ -25,7 +25,10 @@ from palate.study.study import Study
 WAVE = "What changed in the later wave"
 MOST_CHANGES, MOST_SAID = 20, 4
 LEFT_OVER = 0.5
-CONFOUNDED = "The groups' sizes are not compared: here a change in the products cannot be told apart from one in the people."
+"""The share of the squared changes in liking that a change of sizes may leave unexplained."""
+CONFOUNDED = (
+    "The groups' sizes are not compared: a change in the products cannot here be told from one in the people."
+)
 
 
 def short_test_of(subject: Subject) -> ShortTest:

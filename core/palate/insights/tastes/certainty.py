@@ -10,6 +10,7 @@ from palate.models.fitted import Fitted
 from palate.models.pooled.missed_tastes import Missed, missed_tastes
 from palate.models.pooled.verdict import FEWEST_PEOPLE, RECURS, least_personal_gain
 from palate.validation.scores import PairErrors
+from palate.validation.splits import FEWEST_TO_SPLIT
 
 TEMPER = 0.5
 """Held-out log odds count for this much, as the same folds chose how free personal tastes may be."""
@@ -47,8 +48,11 @@ def groups_gain(fitted: Fitted) -> PairErrors:
         return PairErrors.none(0)
     models = fitted.accuracy.models
     gain = fitted.accuracy.working_gain or models["market"] - models["segment"]
-    # Where what is left of people's ratings never changed a prediction, nothing was measured.
-    return gain if gain.wrong.any() else PairErrors.none(0)
+    # Where too little is left to place people once a pair is hidden, a lack of gain measures nothing.
+    blind = (
+        np.median(np.bincount(fitted.ratings.consumer)) <= FEWEST_TO_SPLIT and not gain.percent > gain.margin
+    )
+    return gain if gain.wrong.any() and not blind else PairErrors.none(0)
 
 
 def probability_of_verdict(fitted: Fitted) -> float | None:

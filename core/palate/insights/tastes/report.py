@@ -182,6 +182,8 @@ def why_no_axes(fitted: Fitted) -> str:
 def gain_sentence(fitted: Fitted) -> str:
     if not (gain := certainty.groups_gain(fitted)).pairs.any():
         return "The groups' gain cannot be measured: with a pair of ratings hidden, too little is left to place people."
+    if gain.percent <= 0:
+        return "On ratings hidden from them, the groups predict no better than one taste for all."
     return (
         f"The groups predict which of two products a person prefers {gain.percent:.1f} percentage points more often "
         f"than one taste for all does (give or take {gain.margin:.1f}), on ratings hidden from them."
