@@ -96,7 +96,7 @@ else:
     slow = project.settings.optimiser == "algorithm1"
     show.caption(
         "Every model is trained on the same ratings and scored on the same hidden ones.",
-        "With the paper's Algorithm 1, which the settings ask for, it takes a quarter of an hour or more."
+        "With the paper's Algorithm 1, which the settings ask for, it can take hours."
         if slow
         else "It takes from half a minute to a few minutes on a usual panel"
         + (f", for each of the {len(missing)} aspects in turn." if len(missing) > 1 else "."),

@@ -191,7 +191,7 @@ def test_the_tree_the_map_and_the_deciles_agree_in_both_ways(new_tab, tmp_path):
     assert "Palate's own pooled model" in (ours := tab.visit("Deciles").text)
     tab.page.get_by_text("As published", exact=True).click()
     assert "each cluster's own ranking SVM" in (theirs := tab.settle().text)
-    assert re.findall("The groups differ.*", ours)[0] in theirs
+    assert all("Retinta is highest for" in text for text in (ours, theirs))
     assert (
         "their Algorithm 1" in tab.visit("Map").text and "into 2 segments" in tab.visit("Cluster tree").text
     )

@@ -1,11 +1,12 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import palate
 from palate.cli import main
-from palate.insights.deciles.report import points
+from palate.insights.deciles.report import deciles, points
 from palate.models.luaces import algorithm1
 from palate.reports import describe
 from palate.storage import Project
@@ -70,3 +71,13 @@ def test_a_name_is_not_said_to_be_gone_once_it_is_back(everyday_panel):
     assert sum("the name is gone" in notice for notice in project.notices) == 2
     assert len(project.holding(everyday_panel[1].renamed(["Sharp", "Other"])).notices) == 1
     assert not with_results(with_settings(project, palate.Settings()), everyday_panel[1]).notices
+
+
+def test_the_deciles_sentence_never_names_a_level_that_its_chart_puts_lower(beef):
+    fitted = beef[1].grouped
+    flipped = replace(fitted.suite, segment_scores=np.repeat(fitted.suite.segment_scores[:1], 2, axis=0))
+    draws = np.repeat(fitted.segmentation.draws[:, :1], 2, axis=1)
+    alike = replace(fitted, suite=flipped, segmentation=replace(fitted.segmentation, draws=draws))
+    found = deciles(alike, "breed")
+    best = found.table["level"][found.table["score"].idxmax()]
+    assert found.finding == f"Every group likes products best where breed is {best}."

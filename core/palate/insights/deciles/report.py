@@ -19,6 +19,7 @@ from palate.insights.drivers.graded import MARKET, Graded, graded_drivers
 from palate.insights.drivers.report import DRIVER, claim, drivers_of, leading_attributes, wish
 from palate.memo import once
 from palate.models.fitted import Fitted
+from palate.models.segmentation import WHOLE_MARKET
 from palate.stats.significance import HIGH, LOW
 from palate.study.bands import NOT_GIVEN, levels_of
 from palate.study.design import confounded, designed_factors
@@ -111,10 +112,12 @@ def deciles(fitted: Fitted, factor: str, cuts: Sequence[float] | None = None, pa
 def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) -> str | None:
     """Name the levels that stand above the middle, once the number of comparisons is allowed for.
 
-    A column that the drivers grade is worded from those grades, so that the two findings cannot disagree.
+    A column that the drivers grade is worded from those grades, so that the two findings cannot disagree,
+    unless this table contradicts them: a cluster's own ranker knows nothing of the drivers.
     """
     graded = graded_drivers(fitted)
-    if len(links := graded.links[graded.links["column"] == factor]) and links["p"].notna().any():
+    links = graded.links[graded.links["column"] == factor]
+    if links["p"].notna().any() and not _contradicts(table, links):
         return _graded_sentence(links, graded, factor, fitted.wording.unit)
     error = np.maximum(table["score"] - table["low"], table["high"] - table["score"]) / 1.96
     clear = table[
@@ -130,6 +133,18 @@ def _finding(fitted: Fitted, table: pd.DataFrame, factor: str, middle: float) ->
         .dropna()
     )
     return _best_levels(factor, best, fitted.n_segments)
+
+
+def _contradicts(table: pd.DataFrame, links: pd.DataFrame) -> bool:
+    """Whether the level that is graded best for a group lies clearly below another in its scores."""
+    best = links[(links["grade"] != UNCLEAR) & (links["direction"] == "level")]
+    rows = table.assign(
+        top=table.groupby("segment")["score"].transform("max"), level=table["level"].astype(str)
+    )
+    rows = rows.replace({"segment": {WHOLE_MARKET: MARKET}}).merge(
+        best[["group", "level"]], left_on=["segment", "level"], right_on=["group", "level"]
+    )
+    return bool((rows["high"] < rows["top"]).any())
 
 
 def decile_table(fitted: Fitted, factors: Sequence[str] | None = None) -> pd.DataFrame:
@@ -162,7 +177,7 @@ def _best_levels(factor: str, best: pd.Series, groups: int) -> str:
             f"{best.iloc[0]}."
         )
     return (
-        f"For {factor}, " + "; ".join(f"{name} ranks {level} highest" for name, level in best.items()) + "."
+        f"For {factor}, " + "; ".join(f"{level} is highest for {name}" for name, level in best.items()) + "."
     )
 
 

@@ -173,13 +173,11 @@ def against_the_league(fitted: Fitted, cells: Cells) -> str | None:
 
 
 def hides_tastes(fitted: Fitted) -> str | None:
-    """A caution, where the groups predict clearly better than the map, and the map no better than one taste."""
+    """A caution, where the map keeps under half of what the groups gain over one taste for all."""
     models = fitted.accuracy.models
     behind, ahead = models["map"] - models["segment"], models["market"] - models["map"]
-    if fitted.n_segments > 1 and behind.percent > behind.margin and ahead.percent < ahead.margin:
-        return (
-            "This map predicts no better than one taste for all: go by the groups, not by where people lie."
-        )
+    if fitted.n_segments > 1 and behind.percent > max(behind.margin, ahead.percent):
+        return "This map shows little of how the groups differ: go by the groups, not by where people lie."
     return None
 
 
