@@ -3,8 +3,9 @@
 import streamlit as st
 
 from palate.insights.launch.what_if.report import has_prototypes
+from palate.kinds.places import has_standard
 from ui import findings
-from ui.controls import launch, recipe, what_if
+from ui.controls import launch, recipe, standard, what_if
 from ui.state import guard
 
 st.header("Launch", anchor=False)
@@ -13,6 +14,7 @@ findings.tabs(
     "launch",
     subject,
     {
+        "Decision": standard.draw,
         "Best range": launch.best_range,
         "Best recipe": recipe.best_recipe,
         "Shelf": launch.shelf,
@@ -20,4 +22,5 @@ findings.tabs(
         "What if": what_if.changed_product,
         "Untasted candidates": what_if.candidates,
     },
+    ["Decision"] * has_standard(subject) + ["Best range", "Best recipe", "What if", "Decision"],
 )

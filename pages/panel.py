@@ -26,5 +26,5 @@ findings.tabs(
         **({} if study.descriptive else {"Consumers": partial(checks.consumers, project)}),
         "Leave out": lambda _: exclusions.form(project),
     },
-    "Experts" if project.study.traits else "Consumers",
+    ["Experts" if project.study.traits else "Consumers"],
 )

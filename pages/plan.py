@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ui.controls import plan, serving_plan
+from ui.controls import plan, serving_plan, standard
 from ui.state.registry import current
 
 TABS = {
@@ -13,7 +13,9 @@ TABS = {
     "Difference test": plan.draw,
 }
 
-st.header("Plan", anchor=False)
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.header("Plan", anchor=False, width="stretch")
+    standard.editor()
 # It is set once, as a changing default would make new tabs.
 st.session_state.setdefault(plan.TAB, "Serving plan" if current().plan else "How many people")
 for tab, draw in zip(st.tabs(list(TABS), key=plan.TAB, on_change="rerun"), TABS.values(), strict=True):

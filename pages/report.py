@@ -17,9 +17,13 @@ from ui.state import guard, studies
 from ui.state.registry import cached, current
 
 FORMS = {
-    "pptx": ("PowerPoint deck", "slideshow", "A slide for each finding, with charts that you can edit."),
+    "pptx": (
+        "PowerPoint deck",
+        "slideshow",
+        "A short story and its appendix, with charts that you can edit.",
+    ),
     "html": ("Web page", "language", "One file with live charts. It opens in any browser, offline."),
-    "xlsx": ("Excel workbook", "table", "The findings, and a sheet for every table."),
+    "xlsx": ("Excel workbook", "table", "An index, the findings, and a sheet for every table."),
 }
 
 
@@ -49,7 +53,9 @@ if subject.fitted and not project.is_current(subject.fitted):
     show.info("A report is made only from current results. Analyse again to get one.")
     st.stop()
 with st.spinner("Gathering the findings"):
-    untitled = replace(subject, choices=replace(subject.choices, title="", objective="", omitted=()))
+    untitled = replace(
+        subject, choices=replace(subject.choices, title="", objective="", omitted=(), story=(), appendix=())
+    )
     report = cached(report_on, untitled, project.settings.exclusions)
 
 show.finding(f"The findings on {subject.aspect or 'the products'} are ready to hand over, in three forms.")
@@ -68,8 +74,21 @@ for topic in topics:
     st.session_state.setdefault(f"slide_{topic}", topic not in project.choices.omitted)
 omitted = tuple(topic for topic in topics if not st.session_state[f"slide_{topic}"])
 elsewhere = tuple(topic for topic in project.choices.omitted if topic not in topics)  # of another aspect
-current().choose(title=title, objective=objective.strip(), omitted=(*elsewhere, *omitted))
-report = replace(report, title=title or report.title, objective=objective.strip(), omitted=omitted)
+usual, told = report.told or (), report.moving(project.choices.story, project.choices.appendix).told or ()
+told = [topic for topic in topics if st.session_state.setdefault(f"story_{topic}", topic in told)]
+story, appendix = (
+    (*(topic for topic in earlier if topic not in topics), *(topic for topic in now if topic not in before))
+    for earlier, now, before in (
+        (project.choices.story, told, usual),
+        (project.choices.appendix, usual, told),
+    )
+)
+current().choose(
+    title=title, objective=objective.strip(), omitted=(*elsewhere, *omitted), story=story, appendix=appendix
+)
+report = replace(report, title=title or report.title, objective=objective.strip(), omitted=omitted).moving(
+    story, appendix
+)
 with look:
     template_control(project.template)
 writers = FORMATS | {"pptx": partial(to_pptx, template=project.template.data if project.template else None)}
@@ -88,9 +107,14 @@ for (kind, (name, icon, about)), column in zip(FORMS.items(), st.columns(3, bord
         st.caption(about, text_alignment="center")
 
 st.subheader("The slides of the deck", anchor=False)
+show.caption(
+    f"The story has {len(report.parts[0]) + 2} slides, with the cover and the decision. The rest are its appendix."
+)
 with st.container(gap=None):
-    for topic, sentence in topics.items():
-        st.checkbox(f"**{show.text(topic)}.** {show.text(sentence)}", key=f"slide_{topic}")
+    for topic in dict.fromkeys([*usual, *topics]):
+        kept, placed = st.columns([5, 1])
+        kept.checkbox(f"**{show.text(topic)}.** {show.text(topics[topic])}", key=f"slide_{topic}")
+        placed.toggle("In the story", key=f"story_{topic}", disabled=topic in omitted)
 show.caption(
     "Each form ends with the data, settings, version and methods.",
     "The range is the one last chosen on Launch, and the groups have the names given on Segments."

@@ -52,9 +52,12 @@ own = {
     "PCA": pca,
     "External map": lambda _: findings.draw(described.external_preference_map, guard.subject()),
 }
-st.session_state["of_one_aspect"] = st.session_state.get("sensory_tab") in OF_LIKING
+tab = st.session_state.get("sensory_tab")
+shown = st.session_state.get("sensory_tab_more") if tab == findings.MORE else tab
+st.session_state["of_one_aspect"] = shown in OF_LIKING
 findings.tabs(
     "sensory",
     subject,
-    {tab: own[tab] for tab in own if tab in placed} | classical.drawers("sensory", subject),
+    {name: own[name] for name in own if name in placed} | classical.drawers("sensory", subject),
+    ["Profile", "PCA", "CATA", "External map"],
 )

@@ -1,5 +1,7 @@
 """How did each product do on every question, and in each subgroup?"""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from palate.findings.subject import Subject
@@ -11,6 +13,14 @@ from ui.controls import classical
 from ui.findings import Frame
 from ui.state import guard
 from ui.state.registry import cached
+
+
+def means(subject: Subject) -> None:
+    found = cached(topline.topline_finding, subject)
+    (name, shown), (_, whole) = found.tables.items()
+    Frame().draw(
+        replace(found, tables={name: shown}, details={"Bases, boxes and just-about-right answers": whole})
+    )
 
 
 def spread(subject: Subject) -> None:
@@ -35,5 +45,9 @@ with top:
     classical.control(subject.study)
 show.caption(weighting(subject.study))
 placed = {place.tab for place in places_of(subject, "topline")}
-own = {tab: draw for tab, draw in (("Spread", spread), ("Subgroups", subgroups)) if tab in placed}
-findings.tabs("topline", subject, own, "Topline")
+own = {
+    tab: draw
+    for tab, draw in (("Topline", means), ("Spread", spread), ("Subgroups", subgroups))
+    if tab in placed
+}
+findings.tabs("topline", subject, own, ["Topline"])

@@ -15,6 +15,7 @@ from palate.findings.subject import Subject, Untasted
 from palate.insights.cautions import cautions
 from palate.insights.comparison.both_ways import both_ways
 from palate.insights.deciles.report import decile_table
+from palate.insights.decision.report import Decision, decision, decision_summary
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.groups.names import with_names
 from palate.insights.groups.solutions import solutions
@@ -90,6 +91,19 @@ class Analysis(Fitted):
         subject = Subject.of(self, **choices)
         check_choices(subject)
         return finding_on(subject, topic, of)
+
+    def decision(self, **choices: Any) -> Decision | None:
+        """Launch, reformulate or test again.
+
+        Args:
+            **choices: as for `finding`. `must=["beat:Gala", "mean:6.5"]` states the standard, which by default is to
+                match the control or the best competitor.
+
+        Returns:
+            Its `action`, `products` and `finding`; None where there is no standard.
+        """
+        check_choices(subject := Subject.of(self, **choices))
+        return decision(subject)
 
     def what_if(self, product: str, changes: Mapping[str, float | str]) -> Finding:
         """Predict the liking of one of our products after a change.
@@ -231,7 +245,7 @@ class Analysis(Fitted):
 
     def summary(self, choices: Choices | None = None) -> dict[str, Any]:
         """What `summary.json` holds. Its advice follows the `choices`."""
-        found = answers(replace(self._subject, choices=choices or Choices()))
+        found = answers(subject := replace(self._subject, choices=choices or Choices()))
         means, shares = self.accuracy.models["means"], self.grouped.shares
         gain = groups_gain(self.grouped)
         return self.study.counts(self.aspect) | {
@@ -242,6 +256,7 @@ class Analysis(Fitted):
             "n_segments": self.n_segments,
             "verdict": self.verdict,
             "answers": [answer.summary() for answer in found],
+            "decision": decision_summary(subject),
             "working_groups": self.grouped.segmentation.working,
             "groups": [{"name": name, "share": share} for name, share in shares.items()],
             "groups_gain": gain.percent if gain.pairs.any() else 0.0,

@@ -1,6 +1,6 @@
 """Findings on a page: the sentence, then the picture, then the tables."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from ui.state import guard
 from ui.state.registry import cached, current
 
 Drawer = Callable[[Subject], object]
+MOST_TABS, MORE = 5, "More"
 WHOSE = "whose_method"
 """The key of the sentence under the page's header, which a finding's notes need not repeat."""
 
@@ -28,9 +29,13 @@ class Frame:
 
     def draw(self, finding: Finding, **chart: Any) -> Any:
         """Gives what was selected on the chart."""
-        event, notes = None, [note for note in finding.notes if note != st.session_state.get(WHOSE)]
         with self.top:
             head(finding)
+        return self.show(finding, **chart)
+
+    def show(self, finding: Finding, **chart: Any) -> Any:
+        """The same without its sentences."""
+        event, notes = None, [note for note in finding.notes if note != st.session_state.get(WHOSE)]
         with self.picture:
             if finding.figure:
                 event = show.chart(cached(finding.figure), finding.topic, **chart)
@@ -65,20 +70,26 @@ def draw(describe: Callable[[Subject], Finding], subject: Subject) -> None:
 
 
 def tabs(
-    page: str, subject: Subject, own: Mapping[str, Drawer] | None = None, first: str | None = None
+    page: str, subject: Subject, own: Mapping[str, Drawer] | None = None, first: Sequence[str] = ()
 ) -> None:
-    """A tab for each finding that is placed on the page. `own` draws those with controls, and any further tabs."""
+    """A tab for each finding that is placed on the page. Beyond `MOST_TABS`, the last ones fold into one.
+
+    Args:
+        own: draws those with controls, and any further tabs.
+        first: those that lead, where the study has them.
+    """
     drawers: dict[str, Drawer] = {each.tab: partial(draw, each.describe) for each in places_of(subject, page)}
     drawers |= own or {}
-    first = first if first in drawers else None
-    for tab, drawer in zip(
-        st.tabs(list(drawers), default=first, key=f"{page}_tab", on_change="rerun"),
-        drawers.values(),
-        strict=True,
-    ):
+    names, key = list(dict.fromkeys([*(name for name in first if name in drawers), *drawers])), f"{page}_tab"
+    folded = names[MOST_TABS - 1 :] if len(names) > MOST_TABS else []
+    if st.session_state.get(key) in folded:
+        st.session_state[f"{key}_more"], st.session_state[key] = st.session_state[key], MORE
+    shown = [name for name in names if name not in folded] + [MORE] * bool(folded)
+    for tab, name in zip(st.tabs(shown, key=key, on_change="rerun"), shown, strict=True):
         if tab.open:
             with tab:
-                attempt(drawer, subject)
+                chosen = show.pick("Show", folded, f"{key}_more", width=280) if name == MORE else name
+                attempt(drawers[chosen], subject)
 
 
 def attempt(drawer: Drawer, subject: Subject) -> None:

@@ -54,6 +54,8 @@ def _bars(bars: Bars) -> go.Figure:
             if each.solid
             else each.colour,
             text=[f"{x:.0f}%" if x >= 5 * bars.stacked else "" for x in value] if bars.percents else None,
+            textposition="inside" if bars.stacked else "auto",
+            insidetextfont={"color": ["white" if on else GREY for on in each.solid]} if each.solid else None,
             insidetextanchor="middle" if bars.stacked else "start",
             hovertext=[_hover(name, *row) for name, row in zip(bars.categories, each.figures, strict=True)],
             hoverinfo="text+name" if len(bars.series) > 1 else "text",
@@ -110,7 +112,11 @@ def _scatter(scatter: Scatter) -> go.Figure:
             },
             text=texts,
             textposition=[side for _, side in each.labels] or None,
-            textfont={"weight": "bold"} if each.square else {"color": each.colour},
+            textfont={"weight": "bold"}
+            if each.square
+            else {}
+            if each.colour == GREY
+            else {"color": each.colour},
             hovertext=list(map(plain, each.names)) or texts,
             hoverinfo="text+x+y" if scatter.measured else "text",
             cliponaxis=False,

@@ -53,5 +53,5 @@ def captioned(figure: go.Figure, words: str) -> go.Figure:
     corner = {"x": 1, "xref": "paper", "xanchor": "right", "y": 1, "yref": "container", "yanchor": "top"}
     font = {"size": 11, "weight": 400, "color": GREY}
     return go.Figure(figure).update_layout(
-        title=corner | {"text": plain(words), "font": font, "pad": {"t": 2, "r": 30}}
+        title=corner | {"text": f"Aspect: {plain(words)}", "font": font, "pad": {"t": 2, "r": 30}}
     )

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from palate.study.study import Study
 
 SUMMARY, STUDY, FEEDBACK = "summary.json", "study.palate", "feedback.html"
-OF_LIKING = ("factor", "benchmark", "margin", "designed")
+OF_LIKING = ("factor", "benchmark", "margin", "designed", "must")
 OF_A_FIT = (*SETTINGS, "as_published")
 OF_STUDIES = ("letters", "confidence", "uncorrected", "without", "only")
 

@@ -10,7 +10,7 @@ from palate.commands.options import OF_RANGE, add_choices, add_role_options, cho
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("study", type=Path, metavar="STUDY", help="a .palate file")
-    add_choices(parser, *OF_RANGE)
+    add_choices(parser, *OF_RANGE, "must", "margin")
     add_role_options(parser)
     parser.add_argument("--aspect", metavar="NAME", help="where the study holds results for several")
     parser.add_argument("--json", action="store_true", help="print the advice as JSON")
@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from palate.findings.grades import grade, percent
+    from palate.insights.decision.report import decision, decision_summary
     from palate.insights.launch.reach.report import Turf, advised_range, range_of_products
     from palate.insights.launch.reach.search import REACH
     from palate.insights.launch.reach.top_boxes import ADDS
@@ -34,6 +35,7 @@ def run(args: Namespace) -> None:
             "measure": advice.measure,
             "chance": percent(advice.probability),
             "grade": grade(advice.probability),
+            "decision": decision_summary(subject),
         }
         if isinstance(advice, Turf):
             figures["counted_reach"] = advice.counted
@@ -44,5 +46,8 @@ def run(args: Namespace) -> None:
             ]
         print(json.dumps(figures | {"warnings": list(advice.notes)}, indent=2))
     else:
-        print(advice.finding, *range_of_products(subject).points, sep="\n", end="\n\n")
+        if decided := decision(subject):
+            print(decided.finding, *decided.points, sep="\n", end="\n\n")
+        found = range_of_products(subject)
+        print(found.finding, *found.points, sep="\n", end="\n\n")
         print(advice.steps.round(1).to_string(index=False))

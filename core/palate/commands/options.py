@@ -48,7 +48,7 @@ def add_letter_options(parser: ArgumentParser) -> None:
 
 def add_choice_options(parser: ArgumentParser) -> None:
     add_letter_options(parser)
-    add_choices(parser, "benchmark", "margin")
+    add_choices(parser, "benchmark", "margin", "must")
     parser.add_argument(
         "--designed",
         action="append",
@@ -75,6 +75,10 @@ def with_choices(args: Namespace, subject: "Subject") -> "Subject":
     kept = {
         "include": tuple(name for name in subject.choices.include if name not in asked.exclude),
         "exclude": tuple(name for name in subject.choices.exclude if name not in asked.include),
+    }
+    kept |= {
+        "story": tuple(name for name in subject.choices.story if name not in asked.appendix),
+        "appendix": tuple(name for name in subject.choices.appendix if name not in asked.story),
     }
     return subject.choosing(**kept | {name: getattr(asked, name) for name in given})
 

@@ -13,7 +13,7 @@ from palate.commands.options import (
     chosen_subject,
 )
 from palate.commands.study_options import add_later_options, later_from, refuse_corrections
-from palate.errors import InputError
+from palate.errors import InputError, listing
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="FILE", help="ending in .html, .xlsx or .pptx"
     )
-    add_choices(parser, *OF_RANGE, "title", "objective", "omitted")
+    add_choices(parser, *OF_RANGE, "title", "objective", "omitted", "story", "appendix")
     parser.add_argument(
         "--template",
         type=Path,
@@ -62,5 +62,10 @@ def run(args: Namespace) -> None:
             project.analysis(args.aspect)  # which says why a small test has no waves
             warn([*wave.warnings, *finding_on(subject, "What changed").cautions])
         report = report_on(subject, project.settings.exclusions)
+        topics = [each.topic for each in report.sections]
+        if unknown := [name for name in (*(args.story or ()), *(args.appendix or ())) if name not in topics]:
+            raise InputError(
+                f"This report has no topic {listing(unknown)}. Choose from {listing(topics, 40)}."
+            )
         template = template or (project.template.data if project.template else None)
     out.write({args.out.name: to_pptx(report, template) if kind == "pptx" else FORMATS[kind](report)})

@@ -3,6 +3,7 @@
 Each field of `Choices` declares its flag and what it refers to. Nothing numerical is imported, for `palate --help`.
 """
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
@@ -14,11 +15,46 @@ if TYPE_CHECKING:
     from palate.study.study import Study
 
 FOR_RECIPE = "chosen for the recipe"
+BEAT, MATCH, MEAN, TOP_TWO = "beat", "match", "mean", "top-two"
+STANDARDS = "beat:PRODUCT, match:PRODUCT, mean:6.5 or top-two:60; for a subgroup, add @Region=North"
+STANDARD = re.compile(r"(beat|match|mean|top-two)\s*:\s*(.+?)(?:@([^@]+=.+))?", re.IGNORECASE)
+NUMBER = re.compile(r"-?\d+([.,]\d+)?\s*%?")
 
 
 def _choice(default: Any, flag: str = "", products: str = "", **option: Any) -> Any:
     """A field that `flag` sets, by this `option` of argparse. One that names `products` says what they are for."""
     return field(default=default, metadata={"flag": flag, "option": option, "products": products})
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """One part of an action standard.
+
+    Attributes:
+        kind: `BEAT` or `MATCH` a `product`; or reach a `level`, as a `MEAN` or a percent in the `TOP_TWO` boxes.
+        subgroup: such as `Region=North`; by default everyone.
+    """
+
+    kind: str
+    product: str | None = None
+    level: float | None = None
+    subgroup: str | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "Requirement":
+        found = STANDARD.fullmatch(text.strip())
+        kind, what, subgroup = found.groups() if found else ("", "", None)
+        if (kind := kind.lower()) in (BEAT, MATCH):
+            return cls(kind, what, None, subgroup)
+        if not NUMBER.fullmatch(what):
+            raise InputError(f'"{text}" is no standard. Write {STANDARDS}.')
+        level = float(what.rstrip("% ").replace(",", "."))
+        if kind == TOP_TWO and not 1 <= level < 100:
+            raise InputError(f'"{text}" needs a percent between 1 and 100, as in top-two:60.')
+        return cls(kind, None, level, subgroup)
+
+    def __str__(self) -> str:
+        return f"{self.kind}:{self.product or f'{self.level:g}'}" + f"@{self.subgroup}" * bool(self.subgroup)
 
 
 @dataclass(frozen=True)
@@ -69,7 +105,9 @@ class Choices:
         benchmark, margin: the product that the others are held against, and the gap that counts as equal.
         corrected: the sensory profile allows for the number of attributes.
         shelf: the products of the shelf simulator; by default the tasted ones.
-        objective, omitted: the user's own line for a report, and the topics that its deck leaves out.
+        objective, omitted: the user's own line for a report, and the topics that it leaves out.
+        story, appendix: the topics that she moved into a report's story, and out of it.
+        must: the action standard, as `Requirement`s in words. All must be met.
     """
 
     size: int | None = _choice(
@@ -119,7 +157,12 @@ class Choices:
         "", "--objective", metavar="TEXT", help="a line of your own on what the study was for"
     )
     omitted: tuple[str, ...] = _choice(
-        (), "--without-slide", metavar="TOPIC", help="leave this topic out of the deck"
+        (), "--without-slide", metavar="TOPIC", help="leave this topic out of the deck and the web page"
+    )
+    story: tuple[str, ...] = _choice((), "--in-story", metavar="TOPIC", help="move this topic into the story")
+    appendix: tuple[str, ...] = _choice((), "--in-appendix", metavar="TOPIC", help="move it to the appendix")
+    must: tuple[str, ...] = _choice(
+        (), "--must", metavar="STANDARD", help=f"{STANDARDS} (to match the control, or the best competitor)"
     )
 
     @classmethod
@@ -176,11 +219,29 @@ def applicable(choices: Choices, study: "Study", fitted: "Fitted | None" = None)
         sentences.append(
             f"The range was of {choices.size}, but you have {counted(len(study.ours), 'product')}."
         )
+    if lapsed := [each for each in choices.must if not _can_be_held(Requirement.parse(each), study)]:
+        changes["must"] = tuple(each for each in choices.must if each not in lapsed)
+        sentences.append(
+            f"These ratings cannot be held to {listing(lapsed)}, so that part of the standard is not used."
+        )
     brief, gone = _brief(choices.brief, study, fitted)
     if gone:
         changes["brief"] = brief
         sentences.append(no_longer(gone, FOR_RECIPE))
     return replace(choices, **changes) if changes else choices, sentences
+
+
+def _can_be_held(wanted: Requirement, study: "Study") -> bool:
+    from palate.study.bands import subgroups_of
+    from palate.study.rating_scale import top_box
+
+    return (
+        not study.descriptive
+        and (wanted.product is None or wanted.product in study.tasted)
+        and (wanted.subgroup is None or wanted.subgroup in subgroups_of(study))
+        and (wanted.kind == BEAT or not study.ranked)
+        and (wanted.kind != TOP_TWO or top_box(study, study.aspect())[0] is not None)
+    )
 
 
 def _brief(brief: Brief, study: "Study", fitted: "Fitted | None") -> tuple[Brief, list[str]]:

@@ -39,6 +39,7 @@ class Finding:
         details: tables too long to read. A page folds them away, and of reports only the workbook has them.
         telling: False where it tells no more than chance, or another finding, does. Of reports, only the workbook
             then has it.
+        aside: it is true, but no part of the story: a report has it in its appendix.
     """
 
     topic: str
@@ -52,6 +53,7 @@ class Finding:
     cautions: Sequence[str] = ()
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
     telling: bool = True
+    aside: bool = False
 
     def __post_init__(self) -> None:
         if self.sketch and not self.figure:

@@ -29,6 +29,7 @@ from palate.findings.phrasing import named
 from palate.findings.subject import Subject
 from palate.insights.cata.report import cata_shares
 from palate.insights.cata.statistics import cata
+from palate.insights.decision.report import against_standard, decision
 from palate.insights.drivers.report import SPAN, drivers_of, drivers_of_liking
 from palate.insights.group_means import group_means, means_of
 from palate.insights.groups.report import glance, group_lines, groups_sentence
@@ -165,8 +166,17 @@ def why(subject: Subject) -> Answer:
 
 
 def what_to_make(subject: Subject) -> Answer:
-    """A new recipe where it is likely to beat the best tasted product, and otherwise the range."""
+    """The decision, where there is a standard. Otherwise a new recipe that is likely to beat the best tasted
+    product, or else the range."""
     recipe, no_recipe = _recipe(subject)
+    if found := decision(subject):
+        better = (
+            recipe.headline
+            if recipe and recipe.twin is None and grade(recipe.probability) != UNCLEAR
+            else None
+        )
+        points, graded = [*found.points, *non_empty(better, no_recipe)], found.probability is not None
+        return Answer(WHAT, found.finding, "launch", points, found.probability, found.products, graded=graded)
     try:
         advice = advised_range(subject)
     except InputError as error:  # choices, limits or roles that leave no range
@@ -260,7 +270,7 @@ def picture(ask: Callable[[Subject], Answer], subject: Subject) -> Bars | None:
         "winner": lambda: _names_only(league_table(subject)),
         "groups": lambda: _subgroups(subject, answer.sentence) or _sizes(subject),
         "drivers": lambda: _market_only(drivers_of_liking(subject).sketch),
-        "advice": lambda: _sizes_of_range(range_of_products(subject).sketch) if answer.products else None,
+        "advice": lambda: _advice(subject) if answer.products else None,
         "differences": lambda: _clearest(subject) if subject.study.ratings.empty else None,
         "panel": lambda: _agreement(subject),
     }.get(answer.topic)
@@ -289,7 +299,7 @@ def _sizes(subject: Subject) -> Bars:
         Series.bare(name, colours[name], shares.where(shares.index == name, 0)) for name in analysis.names
     ]
     return Bars(
-        [name.removeprefix("Likes ") for name in analysis.segmentation.given_names],
+        list(analysis.segmentation.given_names),
         series,
         "People (%)",
         "",
@@ -302,7 +312,8 @@ def _names_only(means: Finding) -> Bars | None:
     if not isinstance(means.sketch, Bars):
         return None
     names = list(means.tables[means.topic].index[: len(means.sketch.categories)])
-    return replace(means.sketch, categories=names, axis=means.sketch.axis.partition(" (n =")[0])
+    start = means.sketch.baseline
+    return replace(means.sketch, categories=names, axis=f"From the average ({start:.1f})")
 
 
 def _market_only(bars: object) -> Bars | None:
@@ -312,6 +323,15 @@ def _market_only(bars: object) -> Bars | None:
     return replace(
         bars, categories=names, series=[replace(bars.series[0], colour=ACCENT)], axis="Effect (points)"
     )
+
+
+def _advice(subject: Subject) -> Bars | None:
+    if (found := decision(subject)) is None:
+        return _sizes_of_range(range_of_products(subject).sketch)
+    bars = against_standard(subject).sketch
+    assert isinstance(bars, Bars)
+    names = list(found.standard.probability.index[: len(bars.categories)])
+    return replace(bars, categories=names, axis="From the standard")
 
 
 def _sizes_of_range(bars: object) -> Bars | None:

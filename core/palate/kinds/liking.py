@@ -1,7 +1,7 @@
 """Consumers' liking: a full panel, and the three small tests that are answered without a fit."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from palate.errors import counted
@@ -44,7 +44,11 @@ class LikingKind(StudyKind):
                 reading.notes[:] = [note for note in reading.notes if note.kind != "question"]
             ask = plan.notes.require if others else plan.notes.ask
             ask(f"{why} Is that reading right?", *others, confirm=("It was read rightly", WHOLE_READING))
-        return with_other_tables(reading, rated)
+        study = with_other_tables(reading, rated)
+        if study.name == Study.name and study.aspects:  # the file's name said nothing
+            words = f"{study.aspects[0].replace('_', ' ')} of {counted(len(study.tasted), 'product')}"
+            return replace(study, name=words[0].upper() + words[1:])
+        return study
 
     def holds(self, study: Study, aspect: str) -> bool:
         return bool(study.aspects)
@@ -73,15 +77,18 @@ class LikingKind(StudyKind):
         )
 
     def results(self, content: "Subject") -> Outputs:
+        from palate.insights.decision.report import decision
         from palate.insights.tastes.report import headline
         from palate.kinds import outputs
 
         study, aspect, fitted = content.study, content.aspect, content.fitted
         groups = fitted.grouped.membership if fitted else None
         tables = outputs.classical_tables(study, aspect, content.choices, groups)
+        decided = [found.finding] if (found := decision(content)) else []
         if fitted:  # the analysis has the rest
-            return Outputs({}, tables, [headline(fitted)])
-        return Outputs(outputs.unfitted_summary(study, aspect), outputs.unfitted_tables(study) | tables, [])
+            return Outputs({}, tables, [headline(fitted), *decided])
+        summary = outputs.unfitted_summary(study, aspect) | {"decision": found and found.summary()}
+        return Outputs(summary, outputs.unfitted_tables(study) | tables, decided)
 
 
 @dataclass(frozen=True)
@@ -117,7 +124,7 @@ class SmallTestKind(LikingKind):
             "answers": answers,
             "warnings": list(content.study.warnings),
         }
-        return Outputs(found.summary | own, found.tables, [sentence])
+        return Outputs(found.summary | own, found.tables, [sentence, *found.lines])
 
 
 SMALL_TESTS = (

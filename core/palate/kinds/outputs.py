@@ -12,6 +12,7 @@ from palate.findings.subject import Subject
 from palate.findings.tables import EFFECT_COLUMNS, INTERVAL, selected
 from palate.insights.cata.report import cata_table
 from palate.insights.deciles.report import DECILE_COLUMNS
+from palate.insights.decision.standard import standard_of
 from palate.insights.drivers.graded import COLUMNS as DRIVER_COLUMNS
 from palate.insights.drivers.part_worths import ALIASES, SLOPE, TREND, Conjoint, conjoint, part_worths_table
 from palate.insights.drivers.penalties.report import lifts_table, penalties_table
@@ -36,6 +37,8 @@ def check_choices(subject: Subject) -> None:
     study, aspect, choices = subject.study, subject.aspect, subject.choices
     if choices.benchmark is not None or choices.margin is not None:
         parity(study, aspect, choices.benchmark, choices.margin)
+    if choices.must:
+        standard_of(subject)
     if study.stated_factors:
         conjoint(study, aspect)
     if choices.reach is not None and choices.reach not in (kinds := reach_kinds(study, aspect)):

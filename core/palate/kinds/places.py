@@ -4,7 +4,7 @@ Each kind of study names its list, and a page draws a tab for each of those plac
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from palate.findings.finding import Finding, Lacking
@@ -14,6 +14,7 @@ from palate.insights.cata import report as cata
 from palate.insights.cluster_tree import cluster_tree, members
 from palate.insights.comparison import report as comparison
 from palate.insights.deciles.report import all_deciles, decile_scores, reported_factors
+from palate.insights.decision import report as decision
 from palate.insights.drivers import part_worths
 from palate.insights.drivers.penalties import report as penalties
 from palate.insights.drivers.pls import pls_circle
@@ -96,6 +97,10 @@ def on_a_scale(subject: Subject) -> bool:
     return not subject.study.ranked
 
 
+def has_standard(subject: Subject) -> bool:
+    return bool(subject.aspect) and decision.decision(subject) is not None
+
+
 def has_parts(subject: Subject) -> bool:
     return bool(parts_of_liking(subject.study))
 
@@ -140,6 +145,11 @@ CONSUMERS = [
     Place(panel.consumers_finding, "panel", "Consumers", Part.WORKBOOK),
     Place(panel.order_finding, "panel", "Serving order", Part.WORKBOOK),
 ]
+DECISION = [
+    Place(decision.against_standard, "launch", "Decision", Part.BODY),
+    Place(decision.what_to_change, None, "What to change", Part.BODY),
+    Place(decision.next_steps, None, "Next steps", Part.BODY),
+]
 PANEL_PLACES = [
     SAMPLE,
     Place(league_table, "overview", "Mean liking", Part.SUMMARY),
@@ -154,7 +164,7 @@ PANEL_PLACES = [
     Place(solutions_side_by_side, "segments", "Solutions", Part.BODY, where_tastes_differ),
     Place(taste_axes, "segments", "How tastes differ", Part.BODY),
     Place(typing_test, "segments", "Short test", Part.BODY),
-    Place(what_changed, "segments", "What changed", Part.SUMMARY),
+    Place(what_changed, None, "What changed", Part.SUMMARY),
     Place(typed_people, "segments", "New people", Part.WORKBOOK),
     Place(cluster_tree, "tree", "Cluster tree", Part.WORKBOOK),
     Place(evidence, "segments", "Evidence", Part.WORKBOOK),
@@ -174,6 +184,7 @@ PANEL_PLACES = [
     *PROFILE,
     Place(sensory.external_preference_map, "sensory", "External map", Part.BODY, applies=sensory.has_map),
     *TERMS_AND_LIKING,
+    *DECISION,
     Place(launch.range_of_products, "launch", "Best range", Part.SUMMARY),
     Place(recipe.recipe_finding, "launch", "Best recipe", Part.SUMMARY, recipe.in_reports),
     Place(shelf.shares_of_shelf, "launch", "Shelf", Part.BODY, shelf.whole_market),
@@ -193,6 +204,8 @@ SMALL_TEST_PLACES = [
     SAMPLE,
     *TOPLINE,
     BENCHMARK,
+    replace(DECISION[0], page="overview"),
+    *DECISION[1:],
     SUBGROUPS,
     CARRYING,
     Place(part_worths.design_factors, "overview", "Design factors", Part.SUMMARY, applies=having("factors")),
@@ -205,3 +218,17 @@ SMALL_TEST_PLACES = [
 ]
 PROFILE_PLACES = [Place(sample.what_was_profiled, None, "What was tested", Part.BODY), *PROFILE, *EXPERTS]
 CATA_PLACES = [Place(sample.who_took_part, None, "Who took part", Part.BODY), *TERMS, *PROFILE]
+STORY = (
+    ("Who took part", "What was tested"),
+    ("Decision",),
+    ("Mean liking", "Result"),
+    ("What changed",),
+    ("Groups", "Subgroups", "How tastes differ"),
+    ("Map",),
+    ("Drivers", "Design factors", "What carries liking"),
+    ("What to change", "JAR penalties"),
+    ("Best range",),
+    ("Best recipe",),
+    ("Next steps",),
+)
+"""The story of a study of liking. Each slide is the first of these tabs that the study has a finding for."""

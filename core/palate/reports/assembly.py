@@ -25,7 +25,7 @@ from palate.insights.newcomers.report import WAVE
 from palate.insights.tastes import report as tastes
 from palate.kinds.findings import answers, kind_in, places_of
 from palate.kinds.outputs import check_choices
-from palate.kinds.places import Part
+from palate.kinds.places import STORY, Part, has_standard
 from palate.models.fitted import Fitted
 from palate.models.settings import SETTINGS
 from palate.reports.description import Report, Takeaway
@@ -34,7 +34,8 @@ from palate.study.questionnaire import in_brief
 from palate.study.study import Study
 from palate.threads import one_thread
 
-MOST_BOLD = 100
+MOST_BOLD, MOST_TOLD = 100, 10
+"""With the cover and the decision, a story has at most twelve slides."""
 WEIGHING = (tastes.market, comparison.trust)
 """These weigh the evidence, which is for the analyst."""
 SIMULATED = "Simulated data: no real people tasted these products."
@@ -91,11 +92,14 @@ def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
         analysis = subject.analysis
         warnings, made, how = cautions(analysis), about(analysis), methods(analysis)
     sections, warned = [], set[str]()  # a caution stands with the first finding that it concerns
+    topics: dict[str, str] = {}
     for place in [place for place in places_of(subject) if place.part != Part.WORKBOOK]:
         for found in [found for found in place.findings(subject) if found.telling]:
             points = [*(each for each in found.cautions if each not in warned), *found.points]
             warned.update(found.cautions)
             sections.append(replace(found, points=points, cautions=(), headline=place.part == Part.SUMMARY))
+            if not found.aside:
+                topics.setdefault(place.tab, found.topic)
     return Report(
         subject.choices.title.strip() or default_title(subject.study.name),
         subtitle(subject),
@@ -109,7 +113,16 @@ def report_on(subject: Subject, exclusions: Exclusions | None = None) -> Report:
         subject.choices.objective,
         subject.choices.omitted,
         [name for name in map(named, subject.study.products.index[:MOST_BOLD]) if len(name) > 1],
-    )
+        _story(topics, bool(subject.aspect)),
+    ).moving(subject.choices.story, subject.choices.appendix)
+
+
+def _story(topics: dict[str, str], of_liking: bool) -> list[str]:
+    """`topics` are by tab. A story that is too long loses the slides before its last."""
+    told = list(topics.values())
+    if of_liking:
+        told = [topics[tabs[0]] for each in STORY if (tabs := [tab for tab in each if tab in topics])]
+    return told if len(told) <= MOST_TOLD else [*told[: MOST_TOLD - 1], told[-1]]
 
 
 @one_thread()
@@ -146,13 +159,19 @@ def _answers(subject: Subject, sections: Sequence[Finding]) -> list[Takeaway]:
         for each in found
     ]
     lines = [
-        Takeaway(each.question, each.sentence, each.grade if each.graded else None, each.points, each.badge)
+        Takeaway(
+            each.question,
+            each.sentence,
+            each.grade if each.graded else None,
+            each.points,
+            each.badge,
+            each.gist,
+        )
         for each in found
         if each.answered
     ]
-    return lines + [
-        Takeaway(each.topic, each.finding) for each in sections if each.topic in (parity.AGAINST, WAVE)
-    ]
+    further = (WAVE,) if has_standard(subject) else (parity.AGAINST, WAVE)
+    return lines + [Takeaway(each.topic, each.finding) for each in sections if each.topic in further]
 
 
 def default_title(name: str) -> str:

@@ -1,5 +1,5 @@
-"""The report as a PowerPoint deck: the recommendation, a slide for each finding with that finding as its
-title, and the methods at the back. How to read a slide is in its speaker notes."""
+"""The report as a PowerPoint deck: the decision, its story, and an appendix that ends with the methods. Each
+slide's title is its finding. How to read a slide is in its speaker notes."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -23,7 +23,8 @@ from palate.reports.deck_template import (
 from palate.reports.deck_text import add_grid, add_table, fitting_part, set_text, turned_to_fit, write
 from palate.reports.description import UNDATED, Report, printable
 
-MOST_POINTS = 4
+MOST_POINTS, BRIEF_POINTS, SHORT_LIST = 4, 2, 8
+METHODS = "Data and methods"
 CHART_SHARE, GUTTER, LINE_HEIGHT = 0.72, 0.25, 0.36
 
 
@@ -43,7 +44,12 @@ def to_pptx(report: Report, template: Source | None = None) -> bytes:
     properties.modified = UNDATED
     _cover(look, report)
     _summary(look, report)
-    for section in [each for each in report.sections if each.topic not in report.omitted]:
+    story, appendix = report.parts
+    for section in story:
+        _section(look, _slide(look, report, section.topic, section.finding), section, report.names)
+    if report.told is not None:
+        _divider(look, report, appendix)
+    for section in appendix:
         _section(look, _slide(look, report, section.topic, section.finding), section, report.names)
     _closing(look, report)
     for slide in look.deck.slides:
@@ -70,11 +76,21 @@ def _cover(look: Template, report: Report) -> None:
 def _slide(look: Template, report: Report, topic: str, finding: str) -> Any:
     slide = look.add(look.page)
     set_text(title_of(slide), finding, 24 * look.scale)
-    if look.own:
+    if look.own and topic:
         write(slide, (look.area[0], 0.38, look.area[2], 0.3), [(printable(topic, 90), ACCENT)], 13, bold=True)
     for footer in placeholders(slide, FOOT[:1]):
         footer.text = footer.text or printable(report.title, 90)
     return slide
+
+
+def _divider(look: Template, report: Report, appendix: Sequence[Finding]) -> None:
+    """The appendix's title, over its contents in two columns."""
+    first, (left, top, width, height) = len(look.deck.slides) + 2, look.area
+    topics = [*(each.topic for each in appendix), METHODS]
+    lines = [(f"{number}.  {topic}", INK) for number, topic in enumerate(topics, first)]
+    slide, half = _slide(look, report, "", "Appendix"), max(-(-len(lines) // 2), SHORT_LIST)
+    for column, part in enumerate(filter(None, (lines[:half], lines[half:]))):
+        write(slide, (left + column * width / 2, top, width / 2 - GUTTER, height), part, 16 * look.scale)
 
 
 def _summary(look: Template, report: Report) -> None:
@@ -87,7 +103,8 @@ def _summary(look: Template, report: Report) -> None:
     )
     graded = any(line.grade for line in lines)
     for line in lines:
-        sentences = [(line.sentence, INK), *((point, MUTED) for point in line.points[:MOST_POINTS])]
+        points = [line.gist] if line.gist else line.points[: BRIEF_POINTS if line is lines[0] else 1]
+        sentences = [(line.sentence, INK), *((point, MUTED) for point in points)]
         grade = [[(line.badge, ACCENT if line.grade == "shown" else INK)]]
         rows.append([[(line.question, INK)], sentences, *(grade if graded else [])])
     left, top, width, height = look.area
@@ -152,7 +169,12 @@ def _above_table(look: Template, slide: Any, section: Finding, names: Sequence[s
         top += room
     table = fitting_part(whole := turned_to_fit(next(iter(section.tables.values()))))
     add_table(slide, table, (left, top, width, end - top), 16 * look.scale)
-    notes += ["The workbook has the whole table."] if table.shape != whole.shape else []
+    cuts = [
+        f"{shown:,} of {size:,} {what}"
+        for shown, size, what in zip(table.shape, whole.shape, ("rows", "columns"), strict=True)
+        if shown < size
+    ]
+    notes += [f"These are the first {' and '.join(cuts)}; the workbook has them all."] if cuts else []
     if notes:
         write(slide, (left, end + 0.1, width, 0.45), [(" ".join(notes), MUTED)], 12 * look.scale)
 
@@ -165,4 +187,4 @@ def _facts(look: Template, slide: Any, facts: Iterable[Sequence[str]], size: flo
 def _closing(look: Template, report: Report) -> None:
     facts = {"Worth knowing": " ".join(report.cautions)} if report.cautions else {}
     facts |= {"Methods": report.methods} | report.about
-    _facts(look, _slide(look, report, "Data and methods", "How these findings were made"), facts.items(), 14)
+    _facts(look, _slide(look, report, METHODS, "How these findings were made"), facts.items(), 14)

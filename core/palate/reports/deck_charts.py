@@ -20,7 +20,7 @@ from pptx.util import Inches, Pt
 
 from palate.charts.labels import clipped
 from palate.charts.shapes import Bars, Line, Points, Scatter, Series
-from palate.charts.style import ACCENT
+from palate.charts.style import ACCENT, GREY
 from palate.reports.description import printable
 from palate.reports.workbook import plain_sheet
 
@@ -284,4 +284,4 @@ def _style_points(drawn: Any, points: Points, pale: bool) -> None:
         label._dLbl.find(qn("c:tx")).addnext(_backing())
         font = label.text_frame.paragraphs[0].runs[0].font
         font.size, font.bold = Pt(11 if len(points.labels) <= 12 else 9), points.square
-        paint(font.color, INK if points.square else MUTED if points.colour != ACCENT else ACCENT)
+        paint(font.color, MUTED if points.colour == GREY and not points.square else INK)

@@ -50,7 +50,7 @@ def _fitting(texts: Sequence[str], box: Box, size: float, letter: float = LETTER
 def set_text(placeholder: Any, text: str, size: float) -> None:
     """A title or subtitle, in all but its size as the layout has it."""
     left, top, width, height = box_of(placeholder)
-    placeholder.text_frame.text = text = printable(text, 700)
+    placeholder.text_frame.text = text = MINUS.sub("\u2212", printable(text, 700))
     placeholder.text_frame.word_wrap, placeholder.text_frame.auto_size = True, MSO_AUTO_SIZE.NONE
     for run in placeholder.text_frame.paragraphs[0].runs:
         run.font.size = Pt(_fitting([text], (left, top, width - 0.2, height - 0.05), size, BOLD_WIDTH))
@@ -118,7 +118,8 @@ def _needs(rows: Sequence[Sequence[Sequence[Paragraph]]], headed: bool) -> list[
         texts = [text for cell in column for text, _ in cell]
         texts[:headed] = wrap(texts[0], len(texts[0]) // 2 + 4, break_long_words=False) if headed else []
         needs.append(
-            min(max(map(text_width, texts), default=0), LONGEST_COLUMN) + CELL_MARGIN * (1 if headed else 2)
+            min(max(map(text_width, texts), default=0), LONGEST_COLUMN // (1 + headed))
+            + CELL_MARGIN * (1 if headed else 2)
         )
     return needs
 

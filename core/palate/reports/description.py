@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import pandas as pd
@@ -26,6 +26,7 @@ class Takeaway:
     grade: str | None = None
     points: Sequence[str] = ()
     badge: str = ""
+    gist: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,8 @@ class Report:
         about: the data, settings, seed and version, by label. With `methods`, it ends every form.
         answers: what every form opens with, the recommendation first. `grades` says what their grades mean.
         working: gives the `appendix` and the `remarks`. Only the workbook has them, so no other form waits for them.
-        objective, omitted: the user's own line, and the topics that she left out of the deck.
+        objective, omitted: the user's own line, and the topics that she left out of the deck and the web page.
+        told: the topics of the story, in its order. The other sections make up the appendix.
         names: the products as sentences call them, which a slide sets in bold.
     """
 
@@ -52,6 +54,21 @@ class Report:
     objective: str = ""
     omitted: Sequence[str] = ()
     names: Sequence[str] = ()
+    told: Sequence[str] | None = None
+
+    def moving(self, story: Sequence[str], appendix: Sequence[str]) -> "Report":
+        """With these topics moved into the story, ahead of its last, and those out of it."""
+        told = [each.topic for each in self.sections] if self.told is None else list(self.told)
+        more = [each.topic for each in self.sections if each.topic in story and each.topic not in told]
+        return replace(self, told=[each for each in (*told[:-1], *more, *told[-1:]) if each not in appendix])
+
+    @property
+    def parts(self) -> tuple[list[Finding], list[Finding]]:
+        """The findings of the story, and those of the appendix."""
+        kept = [each for each in self.sections if each.topic not in self.omitted]
+        told = [each.topic for each in kept] if self.told is None else list(self.told)
+        story = sorted((each for each in kept if each.topic in told), key=lambda each: told.index(each.topic))
+        return story, [each for each in kept if each.topic not in told]
 
     @property
     def appendix(self) -> dict[str, pd.DataFrame]:

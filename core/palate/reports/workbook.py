@@ -1,4 +1,4 @@
-"""The report as an Excel workbook: the findings, then a sheet for every table."""
+"""The report as an Excel workbook: an index, the findings and their tables, and then the analyst's sheets."""
 
 import io
 import math
@@ -10,6 +10,8 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 
+from palate.charts.style import GREY
+from palate.findings.finding import non_empty
 from palate.reports.description import (
     BRAND,
     SMALL_P,
@@ -22,18 +24,24 @@ from palate.reports.description import (
     printable,
 )
 
-FIRST, LAST = "Findings", "Data and methods"
+INDEX, FIRST, LAST, ANALYST = "Index", "Findings", "Data and methods", "For the analyst"
+OF_A_PICTURE = re.compile(
+    r"\b(bars?|whiskers?|chart|picture|pale|solid|arrows?|squares?|dots?|diamonds?|cells?|ellipses?|blue|lies?|drawn|"
+    r"contours?|map|no room|are the top)\b",
+    re.IGNORECASE,
+)
 WIDEST = 60
 PROSE_WIDTH = 110
 
 
 def to_xlsx(report: Report) -> bytes:
     tables = {name: table for section in report.sections for name, table in section.tables.items()}
-    tables |= report.appendix
+    working = {name: table for name, table in report.appendix.items() if name not in tables}
+    titles = dict(zip([*tables, *working], _sheet_titles([*tables, *working]), strict=True))
     findings = [
         (section.topic if place == 0 else "", sentence)
         for section in report.sections
-        for place, sentence in enumerate([section.finding, *section.points, *section.notes])
+        for place, sentence in enumerate([section.finding, *section.points, *_on_tables(section.notes)])
     ]
     answers = [
         ("" if place else line.question, sentence)
@@ -43,19 +51,58 @@ def to_xlsx(report: Report) -> bytes:
         )
     ]
     answers += [("The grades", report.grades), ("", "")] if report.grades else []
-    cautions = [
-        ("" if place else label, sentence)
-        for label, sentences in (("Worth knowing", report.cautions), ("For the analyst", report.remarks))
-        for place, sentence in enumerate(sentences)
-    ]
     answers[:0] = [("Objective", report.objective)] if report.objective else []
     file = io.BytesIO()
     with new_book(file) as book:
+        about = {name: section.finding for section in report.sections for name in section.tables}
+        _index(
+            book,
+            report.title,
+            {
+                "Results": {
+                    FIRST: report.subtitle,
+                    **{titles[name]: about[name] for name in tables},
+                    LAST: "",
+                },
+                ANALYST: {
+                    ANALYST: "Remarks on the import and the panel.",
+                    **{titles[name]: "" for name in working},
+                },
+            },
+        )
+        cautions = _labelled("Worth knowing", report.cautions)
         _prose(book, FIRST, report.title, [("Study", report.subtitle), *answers, *findings, *cautions])
-        for title, table in zip(_sheet_titles(tables), tables.values(), strict=True):
-            _table(book, title, flat(table))
+        for name, table in tables.items():
+            _table(book, titles[name], flat(table))
         _prose(book, LAST, LAST, [*report.about.items(), ("Methods", report.methods)])
+        _prose(book, ANALYST, ANALYST, _labelled("Remarks", report.remarks or ["None."]))
+        for name, table in working.items():
+            _table(book, titles[name], flat(table))
+        for sheet in book.worksheets()[-1 - len(working) :]:
+            sheet.set_tab_color(GREY)
     return file.getvalue()
+
+
+def _on_tables(notes: Iterable[str]) -> list[str]:
+    """The notes, less their sentences on how to read a picture, as the workbook has none."""
+    sentences = (re.split(r"(?<=\.) +", note) for note in notes)
+    return non_empty(
+        *(" ".join(each for each in note if not OF_A_PICTURE.search(each)) for note in sentences)
+    )
+
+
+def _labelled(label: str, sentences: Iterable[str]) -> list[tuple[str, str]]:
+    return [("" if place else label, sentence) for place, sentence in enumerate(sentences)]
+
+
+def _index(book: Any, heading: str, parts: dict[str, dict[str, str]]) -> None:
+    """A link to each sheet, beside what it shows."""
+    rows = [row for part, sheets in parts.items() for row in (("", ""), (part, ""), *sheets.items())][1:]
+    sheet, row = _prose(book, INDEX, heading, rows), 2
+    for sheets in parts.values():
+        for at, title in enumerate(sheets, row + 1):
+            sheet.write_url(at, 0, f"internal:'{title}'!A1", string=title)
+        row += len(sheets) + 2
 
 
 def plain_sheet(rows: Iterable[Sequence[object]]) -> bytes:
@@ -90,7 +137,7 @@ def write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None)
 def _sheet_titles(names: Iterable[str]) -> list[str]:
     """Excel allows 31 characters, not all of them (a longer name is cut at a word), and no two titles that differ
     only in case."""
-    titles, taken = [], {FIRST.lower(), LAST.lower()}
+    titles, taken = [], {each.lower() for each in (INDEX, FIRST, LAST, ANALYST)}
     for number, name in enumerate(names, 1):
         whole = " ".join(re.sub(r"[\[\]:*?/\\]", " ", printable(name).replace("'", "’")).split())
         title = whole if len(whole) <= 31 else f"{whole[:31].rsplit(' ', 1)[0][:30]}…"
@@ -99,18 +146,19 @@ def _sheet_titles(names: Iterable[str]) -> list[str]:
     return titles
 
 
-def _prose(book: Any, title: str, heading: str, rows: Sequence[tuple[str, str]]) -> None:
+def _prose(book: Any, title: str, heading: str, rows: Sequence[tuple[str, str]]) -> Any:
     sheet, wrapped = book.add_worksheet(title), {"text_wrap": True, "valign": "top"}
     label, text = book.add_format(wrapped | {"bold": True}), book.add_format(wrapped)
     sheet.hide_gridlines(2)
-    sheet.set_column(0, 0, 24)
+    sheet.set_column(0, 0, 32)
     sheet.set_column(1, 1, PROSE_WIDTH)
     sheet.fit_to_pages(1, 0)
     write_cell(sheet, 0, 0, heading, book.add_format({"bold": True, "font_size": 16, "font_color": BRAND}))
     for row, (name, sentence) in enumerate(rows, 2):
-        sheet.set_row(row, min(400, 15 * math.ceil(len(sentence) / PROSE_WIDTH) + 5))
+        sheet.set_row(row, min(400, 15 * max(math.ceil(len(sentence) / PROSE_WIDTH), 1) + 5))
         write_cell(sheet, row, 0, name, label)
         write_cell(sheet, row, 1, sentence, text)
+    return sheet
 
 
 def _table(book: Any, title: str, table: pd.DataFrame) -> None:

@@ -145,12 +145,13 @@ class PlanRequest:
 
 @dataclass(frozen=True, eq=False)
 class KeptPlan:
-    """The fields of a `ServingPlan`, less the empty column of liking, and what was asked for."""
+    """The fields of a `ServingPlan`, less the empty column of liking, what was asked for, and the standard."""
 
     request: PlanRequest
     products: tuple[str, ...]
     servings: pd.DataFrame
     amounts: pd.DataFrame | None = None
+    must: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, request: PlanRequest, plan: ServingPlan) -> "KeptPlan":

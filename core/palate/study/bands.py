@@ -6,7 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from palate.arrays import Mask
 from palate.errors import InputError, listing
+from palate.memo import once
 from palate.stats.cuts import find_cuts
 from palate.study.study import Study, is_factor
 
@@ -96,3 +98,14 @@ def levels_of(study: Study, factor: str, cuts: Sequence[float] | None = None) ->
             NOT_GIVEN
         )
     return levels
+
+
+@once
+def subgroups_of(study: Study) -> dict[str, Mask]:
+    """The members of each subgroup, by a name such as `Region=North`."""
+    levels = {name: subgroup_levels(column) for name, column in study.consumers.items()}
+    return {
+        f"{name}={level}": (each == level).to_numpy()
+        for name, each in levels.items()
+        for level in each.cat.categories
+    }

@@ -18,6 +18,7 @@ from palate.stats.letters import CONFIDENCES, PAIR_TESTS
 from palate.study import design
 from palate.study.study import Study
 from ui import events, show
+from ui.controls import standard
 from ui.findings import Drawer, Frame
 from ui.state.registry import cached, current
 
@@ -103,6 +104,7 @@ def _answers(describe: Callable[..., Finding], each: Callable[[Subject], Finding
 
 
 DRAWERS: dict[str, Drawer] = {
+    "Decision": standard.draw,
     "Against a benchmark": benchmark,
     "Design factors": designed,
     "JAR penalties": partial(_answers, penalties.just_about_right, penalties.penalties_of_each),

@@ -44,7 +44,7 @@ def controls(analysis: Fitted) -> None:
             SETTINGS["method"].default,
             key="method",
             take=lambda chosen: regroup(method=chosen),
-            width=220,
+            width=185,
         )
         events.watch(
             st.selectbox,
@@ -53,7 +53,7 @@ def controls(analysis: Fitted) -> None:
             key="groups",
             take=lambda groups: regroup(segments=None if groups == BY_VERDICT else groups),
             help=SETTINGS["segments"].help,
-            width=220,
+            width=190,
         )
         if analysis.n_segments > 1 and guard.project().is_current(guard.analysis()):
             with st.popover("Rename", icon=":material/edit:"):
@@ -67,9 +67,9 @@ def sizes_at_a_glance(analysis: Fitted) -> None:
         for name, people, share, low, high, stability in sizes(analysis).itertuples(index=False):
             st.markdown(
                 f':color[●]{{foreground="{colours[name]}"}} **{show.text(name)}**: {share:.0f}% ({low:.0f} to '
-                f"{high:.0f}), {people:,} people, stability {stability:.2f}",
+                f"{high:.0f}), {people:,} people",
                 width="content",
-                help=STABILITY,
+                help=f"Its stability is {stability:.2f}. {STABILITY}",
             )
 
 

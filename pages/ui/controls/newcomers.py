@@ -9,7 +9,7 @@ from palate.errors import InputError
 from palate.findings.subject import Subject
 from palate.insights.groups.solutions import solutions_of, solutions_side_by_side
 from palate.insights.liking import liking
-from palate.insights.newcomers.report import short_test_of, typed_people, typing_test
+from palate.insights.newcomers.report import short_test_of, typed_people, typing_test, what_changed
 from palate.insights.newcomers.typing import Newcomers
 from palate.kinds.reader import interpret_later
 from palate.reading.files.grid import Source
@@ -59,7 +59,8 @@ def new_people(subject: Subject) -> None:
         st.button(
             "Remove these ratings", on_click=_keep, args=(None,), type="tertiary", icon=":material/close:"
         )
-        show.caption("These ratings were read. The tab What changed sets them beside the study's.")
+        show.caption("These ratings were read, and are set beside the study's.")
+        findings.attempt(partial(findings.draw, what_changed), subject)
         findings.draw(typed_people, subject)
         return
     show.finding("Which group is a newcomer in, and what changed in a later wave?")

@@ -12,11 +12,11 @@ from ui.state import fitting, guard
 from ui.state.registry import current
 
 
-def header(title: str, whose: Callable[[Fitted], str]) -> None:
+def header(title: str, whose: Callable[[Fitted], str] | None = None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header(title, anchor=False, width="stretch")
         switch()
-    if current().project and (fitted := guard.subject_as_it_stands().fitted):
+    if whose and current().project and (fitted := guard.subject_as_it_stands().fitted):
         st.session_state[findings.WHOSE] = whose(fitted)
         show.caption(whose(fitted))
 

@@ -103,7 +103,21 @@ class Workspace(Remembering):
 
     def keep_plan(self, plan: KeptPlan) -> None:
         with self._lock:
-            self.put(replace(self.work, plan=plan))
+            self.put(replace(self.work, plan=replace(plan, must=self.must)))
+
+    @property
+    def must(self) -> tuple[str, ...]:
+        """The action standard: the study's or, before there is one, that of its plan."""
+        return (
+            self.choices.must if self.project else self.plan.must if self.plan else self.kept.get("must", ())
+        )
+
+    def require(self, must: tuple[str, ...]) -> None:
+        self.kept["must"] = must
+        if self.project:
+            self.choose(must=must)
+        elif self.plan:
+            self.put(replace(self.work, plan=replace(self.plan, must=must)))
 
     def keep_differences(self, differences: tuple[DifferenceTest, ...]) -> None:
         with self._lock:
@@ -115,9 +129,13 @@ class Workspace(Remembering):
         with self._lock:
             if tab.is_behind(self.token, self.edits):
                 return
-            edited = tab.is_running()
+            edited, name = tab.is_running(), self.work.name
+            if work.project and not self.project and self.must and not work.project.choices.must:
+                choices = replace(work.project.choices, must=self.must)
+                work = replace(work, project=replace(work.project, choices=choices))
             if edited and self.original and not _only_looks(self.work, work):
                 self.adopt()
+                work = work.named(self.work.name) if work.name == name else work
             self._hold(work)
             self.save()
             if edited:
@@ -133,6 +151,7 @@ class Workspace(Remembering):
     def adopt(self) -> None:
         """Make what it shows of someone else's study the visitor's own copy."""
         self.original = None
+        self._hold(self.work.named(f"{self.work.name} (copy)"))
         self.save()
         tab.say(COPIED)
 

@@ -7,6 +7,7 @@ import pandas as pd
 from palate.charts.drawing import GRID_PRODUCTS, grid_chart, part_shown, with_letters
 from palate.charts.shapes import Bars, Series, first_rows, labelled_map
 from palate.charts.style import ACCENT
+from palate.errors import counted
 from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.phrasing import amount, in_words, named, of_all
 from palate.findings.subject import Subject
@@ -23,10 +24,11 @@ from palate.insights.cata.statistics import (
     with_ideals,
 )
 from palate.memo import once
+from palate.reading.vocabulary import is_verdict
 from palate.stats.significance import HIGH, LOW
 from palate.study.study import Study
 
-IDEAL = "(Ideal)"
+IDEAL, MOST_MUSTS = "(Ideal)", 3
 
 
 def has_ideal_terms(subject: Subject) -> bool:
@@ -98,24 +100,26 @@ def cata_map(subject: Subject) -> Finding:
 def must_have_terms(subject: Subject) -> Finding:
     table = must_haves(subject.study, subject.aspect)
     needs(table[DROP].notna().any(), "No product was ever ticked otherwise than a person's ideal.")
-    clear = table[table["Clear"]]
+    clear = table[table["Clear"] & ~table["Term"].map(is_verdict).astype(bool)]  # praise cannot be put in
     wanted, unwanted = (list(clear["Term"][clear["Kind"] == kind]) for kind in (MUST_HAVE, MUST_NOT))
     divisive = [
         term for term in wanted if term in unwanted
     ]  # some people's ideal has it, and others' lacks it
     wanted, unwanted = ([term for term in terms if term not in divisive] for terms in (wanted, unwanted))
     claims = [
-        f"{verb} {in_words(terms, last=last)}"
+        f"{verb} {in_words(terms[:MOST_MUSTS], last=last)}"
         for verb, terms, last in (("must be", wanted, "and"), ("must not be", unwanted, "or"))
         if terms
     ]
+    rest = len(wanted[MOST_MUSTS:] + unwanted[MOST_MUSTS:])
     shown, part = first_rows(table.dropna(subset=LOW), GRID_PRODUCTS)
     names = [
         f"{'Lacks' if kind == MUST_HAVE else 'Has unwanted'}: {term}"
         for term, kind in shown[["Term", "Kind"]].to_numpy()
     ]
     sentences = non_empty(
-        f"A product {', and '.join(claims)}." if claims else None,
+        f"{'Above all, a' if rest else 'A'} product {', and '.join(claims)}." if claims else None,
+        f"The table has {counted(rest, 'smaller must')}." if rest else None,
         f"People are divided on {in_words(divisive)}: a must for some, and a fault for others."
         if divisive
         else None,
@@ -149,8 +153,14 @@ def ideal_gaps(subject: Subject) -> Finding:
     table = gaps_from_ideal(subject.study)
     needs(len(table), "Nobody gave both a perceived and an ideal score.")
     gaps, clear = (table.pivot(index="Product", columns="Attribute", values=name) for name in (GAP, "Clear"))
-    order = gaps.abs().mean(axis=1).sort_values().index
-    gaps, clear = gaps.loc[order].rename_axis(columns=None), clear.loc[order].fillna(False).astype(bool)
+    order, widest = (
+        gaps.abs().mean(axis=1).sort_values().index,
+        gaps.abs().mean().sort_values(ascending=False).index,
+    )
+    gaps, clear = (
+        gaps.loc[order, widest].rename_axis(columns=None),
+        clear.loc[order, widest].fillna(False).astype(bool),
+    )
     cells = gaps.map("{:+.1f}".format, na_action="ignore").astype("str") + clear.map(
         lambda significant: "*" * significant
     ).astype("str")
@@ -160,9 +170,11 @@ def ideal_gaps(subject: Subject) -> Finding:
     return Finding(
         "Gaps from the ideal",
         f"{named(order[0], opening=True)} is closest to the ideal, {left}.",
-        notes=[
-            "A gap is the perceived intensity less the same person's ideal; above 0 is too much. * is significant."
-        ],
+        notes=non_empty(
+            "A gap is the perceived intensity less the same person's ideal; above 0 is too much. * is significant. "
+            "The attributes with the widest gaps come first.",
+            part_shown(cells, "attributes"),
+        ),
         figure=partial(grid_chart, gaps.where(clear), cells),
         tables={"Gaps from the ideal": cells},
         details={"Gaps, with intervals": table},

@@ -42,7 +42,7 @@ SAME_RATINGS = (
 LIKING = "Liking above the average product (rating points)"
 MOST_PANELS = 6
 MOST_LEVELS = 6
-ACROSS = 3
+ACROSS, MOST_UPRIGHT = 3, 12
 
 
 def _who(subject: Subject) -> Who:
@@ -74,10 +74,7 @@ def groups_finding(subject: Subject) -> Finding:
     return Finding(
         "Groups",
         groups_sentence(analysis),
-        non_empty(
-            working_note(analysis) if analysis.segmentation.working else None,
-            gain_sentence(analysis) if backed else None,
-        ),
+        [gain_sentence(analysis) if backed else working_note(analysis)],
         non_empty(SAME_RATINGS, sources.of_groups(analysis), uncounted(analysis)),
         sketch=group_bars(means),
         tables={"Groups": table.loc[:, (table != "").any()]},
@@ -233,7 +230,9 @@ def group_bars(means: GroupMeans) -> Bars:
     best = ranks.loc[ranks.min(axis=1).nsmallest(MOST_ROWS).index].iloc[:, 0].sort_values(kind="stable")
     shown, colours = liking.loc[best.index], group_colours(list(liking.columns))
     series = [Series.bare(str(name), colours[str(name)], values) for name, values in shown.items()]
-    return Bars(list(shown.index), series, LIKING, "Bars start at each group's own average.")
+    part = f"These are their best {len(shown)} of {len(liking):,} products. " * (len(shown) < len(liking))
+    key = f"{part}Bars start at each group's own average."
+    return Bars(list(shown.index), series, LIKING, key, upright=len(shown) <= MOST_UPRIGHT)
 
 
 def demographics_chart(who: Who) -> go.Figure:

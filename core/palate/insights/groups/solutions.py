@@ -178,4 +178,4 @@ def flow_chart(solutions: Solutions) -> go.Figure:
             text=f"<b>{count} groups</b>",
             showarrow=False,
         )
-    return styled(figure, 380)
+    return styled(figure, 320)

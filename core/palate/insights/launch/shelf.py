@@ -157,6 +157,13 @@ def shares_of_shelf(subject: Subject, audience: str | None = None, product: str 
     points = [taken_from(found, str(product), study)]
     if ours.any() and not ours.all():
         points.append(f"Together, ours take {table[SHARE][ours].sum():.0f}%.")
+    tasted = liking(study, subject.aspect).order
+    if not subject.choices.shelf and len(left := tasted[~tasted.isin(table.index)]):
+        points.insert(
+            0, f"Of the {len(tasted):,} tasted products, these are the best liked. Left off: {named(left)}."
+        )
+    if len(untasted := table.index[~table.index.isin(tasted)]):
+        points.insert(0, f"Nobody tasted {named(untasted)}: that share is predicted from its attributes.")
     key = "Pale bars are competitors." * (not ours.all())
     series = Series(SHARE, ACCENT, table[[SHARE, LOW, HIGH]].to_numpy(), ours.tolist())
     return Finding(
@@ -166,7 +173,10 @@ def shares_of_shelf(subject: Subject, audience: str | None = None, product: str 
         [*points, NOT_SALES],
         ["A product that divides people can be the first choice of many without having the highest mean."],
         sketch=Bars(
-            [f"{clipped(str(name))}: {share:.0f}%" for name, share in table[SHARE].items()],
+            [
+                f"{clipped(str(name))}{' (untasted)' * (name in untasted)}: {share:.0f}%"
+                for name, share in table[SHARE].items()
+            ],
             [series],
             f"{SHARE}, {found.audience}",
             key,

@@ -173,7 +173,7 @@ def parity(
         margin,
         table,
         _sentence(table, benchmark, study.roles.of(benchmark), benchmark == estimate.leader, margin),
-        _points(table, held.ahead, held.behind, growth, estimate.base),
+        _points(table, held.ahead, held.behind, growth, estimate.base, margin),
         _cautions(study, aspect, names[block != block[at]]),
         (NOTE.format(margin=margin),),
     )
@@ -197,13 +197,15 @@ def _sentence(table: pd.DataFrame, benchmark: str, role: str, leads: bool, margi
 
 
 def _points(
-    table: pd.DataFrame, ahead: list[str], behind: list[str], growth: float, people: int
+    table: pd.DataFrame, ahead: list[str], behind: list[str], growth: float, people: int, margin: float
 ) -> tuple[str, ...]:
     """`growth` is how many times larger the panel must be to show that like products are equal."""
     unsure, points = table[table[VERDICT] == UNSURE], []
     for way, products in (("ahead", ahead), ("behind", behind)):
         if products:
             points.append(f"Probably {way}, though that is not settled: {named(products)}.")
+    if len(near := table.index[(table[VERDICT] == WORSE) & (table[GAP] > -margin)]):
+        points.append(f"Behind, but perhaps by less than the margin: {named(near)}.")
     if unsure[NO_WORSE].any():
         points.append(f"At least as good, within the margin: {named(unsure.index[unsure[NO_WORSE]])}.")
     if len(unsure) and growth > 1:

@@ -59,7 +59,7 @@ def typing_test(subject: Subject) -> Finding:
 
 def _wave(subject: Subject) -> Study:
     if subject.wave is None:
-        raise Lacking("Upload the ratings of new people, or of a later wave, under New people.")
+        raise Lacking("Upload the ratings of new people, or of a later wave.")
     return subject.wave
 
 

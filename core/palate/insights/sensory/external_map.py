@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import Delaunay
 from scipy.special import ndtr
 
 from palate.arrays import Floats
@@ -65,6 +66,18 @@ class ExternalMap:
     untasted: list[str]
     error: float
     own_error: float
+
+    @property
+    def optimum(self) -> tuple[Floats, float]:
+        """The place that most would like, with its share. It is sought only among the tasted products."""
+        tasted = self.sensory.products.drop(self.untasted)
+        points = np.column_stack([each.ravel() for each in np.meshgrid(self.grid.columns, self.grid.index)])
+        inside = Delaunay(tasted, qhull_options="QJ").find_simplex(points) >= 0
+        places, shares = (
+            np.vstack([tasted, points[inside]]),
+            np.r_[self.shares[tasted.index], self.grid.to_numpy().ravel()[inside]],
+        )
+        return places[shares.argmax()], float(shares.max())
 
 
 @once

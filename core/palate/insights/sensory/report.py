@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from contourpy import contour_generator
 
 from palate.charts.drawing import drawn, grid_chart, nothing_to_draw, part_shown, short, with_letters
 from palate.charts.shapes import Line, Scatter, labelled_map
-from palate.charts.style import ACCENT, GREY, colour, diverging, faded, plain, styled
+from palate.charts.style import ACCENT, COLOURS, GREY, colour, diverging, faded, plain, styled
 from palate.errors import counted
 from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.phrasing import in_words, named, of_all
@@ -31,6 +32,7 @@ NEAR_GUESSING = 45
 """Percent of unseen pairs in the wrong order, above which an external map gets no slide."""
 MOST_OUTLINED = 40
 MOST_TRAITS = 24
+CONTOURS = {25: COLOURS[5], 50: GREY, 75: COLOURS[0]}
 
 
 def has_profile(subject: Subject) -> bool:
@@ -202,7 +204,7 @@ def external_preference_map(subject: Subject) -> Finding:
     shown = sum(found.sensory.shown)
     errors = (
         f"It orders {found.error:.0f}% of unseen pairs wrongly, against {found.own_error:.0f}% "
-        "for the preference map and 50% for guessing."
+        f"for the preference map and {subject.analysis.accuracy.models['means'].percent:.0f}% for the product means."
     )
     return Finding(
         "External preference map",
@@ -362,21 +364,34 @@ def _best_shown(sensory: SensoryMap) -> pd.Index:
     return (sensory.traits**2).sum(axis=1).nlargest(MOST_TRAITS).index
 
 
-def external_points(found: ExternalMap) -> Scatter:
+def external_points(found: ExternalMap, with_contours: bool = True) -> Scatter:
     sensory = found.sensory
     names = [f"{name}{'*' * (name in found.untasted)} {share:.0f}%" for name, share in found.shares.items()]
     strongest = np.sum(sensory.traits**2, axis=1).nlargest(MOST_ARROWS).index
+    place, share = found.optimum
+    products = sensory.products.set_axis(names)
+    if (at := (sensory.products == place).all(axis=1).to_numpy()).any():
+        products = products.rename(index={(name := products.index[at][0]): f"{name}, the optimum"})
+    else:
+        products.loc[f"Optimum {share:.0f}%"] = place
+    tracer = contour_generator(found.grid.columns, found.grid.index, found.grid)
+    contours = [
+        Line(tint, np.asarray(line), name=f"{level}% would like it" * (not number))
+        for level, tint in CONTOURS.items()
+        for number, line in enumerate(tracer.lines(level) if with_contours else ())
+    ]
     key = "A percent is the share who would rate a product there above their own average."
     return labelled_map(
-        sensory.products.set_axis(names),
+        products,
         sensory.traits.loc[strongest] * sensory.products.abs().max(axis=None),
         key + " * Not tasted." * bool(found.untasted),
         pca_axes(sensory),
+        contours,
     )
 
 
 def external_chart(found: ExternalMap) -> go.Figure:
-    points, grid = drawn(external_points(found)), found.grid
+    points, grid = drawn(external_points(found, with_contours=False)), found.grid
     contours = go.Contour(
         z=grid.to_numpy(),
         x=grid.columns,
@@ -385,7 +400,7 @@ def external_chart(found: ExternalMap) -> go.Figure:
         zmin=0,
         zmax=100,
         contours={"start": 10, "end": 90, "size": 10},
-        opacity=0.45,
+        opacity=0.25,
         colorbar={"title": "Would like it", "ticksuffix": "%", "thickness": 14},
         hovertemplate="%{z:.0f}%<extra></extra>",
     )

@@ -303,6 +303,9 @@ def axis_bars(axes: list[Axis]) -> Bars:
         for name, colour, axis in zip(("Main", "Second"), (ACCENT, GREY), axes, strict=False)
     ]
     key = "The bars are a typical person who leans one way along an axis. As many lean the other way."
+    key += f" These are the {len(shown)} at its ends, of {len(axes[0].places):,} products." * (
+        len(shown) < len(axes[0].places)
+    )
     return Bars(list(shown), series, "Liking against the average person's (rating points)", key)
 
 

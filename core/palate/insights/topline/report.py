@@ -74,27 +74,11 @@ def topline_finding(subject: Subject) -> Finding:
         parts |= {question: shares.loc[question].T for question in shares.index.unique("question")}
     whole = pd.concat(parts, names=["Question", "Figure"]).reindex(columns=order)
     means = whole.xs("Mean", level="Figure").T.rename_axis(index="Product", columns=None)
+    alike = rows.groupby("question")["letters"].agg(lambda letters: set(letters) == {"A"})
+    means = means.loc[:, means.columns.isin(study.aspects) | ~alike[means.columns].to_numpy()]
     if len(means.columns) == 1:  # there is then room for all that question's figures
         means = parts[questions[0]].T.reindex(order).rename_axis(index="Product", columns=None)
-    leaders = (
-        rows[rows["question"].isin(study.aspects)]
-        .drop_duplicates("question")
-        .set_index("question")["product"]
-    )
-    led, first = leaders == order[0], named(order[0], opening=True)
-    sentence = f"{first} scores highest on {led.sum()} of {counted(len(led), 'question')}."
-    if len(led) == 1 or len(order) == 1:
-        sentence = (
-            f"{first} scores {rows.set_index(['question', 'product'])[MEAN][subject.aspect, order[0]]:.2f} "
-            f"on {subject.aspect}"
-        )
-        sentence += f", the highest of {len(order):,} products." if len(order) > 1 else "."
-    elif led.all():
-        sentence = f"{first} scores highest on {'both' if len(led) == 2 else f'all {len(led)}'} questions."
-    others = [
-        f"{named(product, opening=True)} scores highest on {question}."
-        for question, product in leaders[~led].items()
-    ]
+    sentence, others = _leads(study, rows, subject.aspect)
     return Finding(
         "Topline",
         sentence,
@@ -103,6 +87,31 @@ def topline_finding(subject: Subject) -> Finding:
         tables={"Topline means": means, "Topline": whole},
         cautions=non_empty(unlinked(liking(study, subject.aspect))),
     )
+
+
+def _leads(study: Study, rows: pd.DataFrame, aspect: str) -> tuple[str, list[str]]:
+    """The finding and its points. A question counts only where some products differ significantly on it, and another
+    product's lead only where it is significant."""
+    own, questions = liking(study, aspect), [name for name in study.aspects if name in set(rows["question"])]
+    first = named(own.leader, opening=True)
+    told = [each for name in questions if (each := liking(study, name)).apart.any()]
+    if len(told) < 2 or not own.apart.any():
+        sentence = f"{first} scores {own.means[own.leader]:.2f} on {aspect}"
+        if len(own.order) > 1:
+            sentence += f", the highest of {len(own.order):,} products"
+            sentence += ", but no two differ significantly" * (not own.apart.any())
+    else:
+        led = sum(each.leader == own.leader for each in told)
+        count = f"{led} of {len(told)}" if led < len(told) else "both" if led == 2 else f"all {led}"
+        sentence = f"{first} scores highest on {count} questions" + " that part the products" * (
+            len(told) < len(questions)
+        )
+    others = [
+        f"{named(each.leader, opening=True)} scores highest on {each.aspect}."
+        for each in told
+        if own.leader in each.products and each.apart[each.ranking[0], list(each.products).index(own.leader)]
+    ]
+    return f"{sentence}.", others
 
 
 def spread(subject: Subject, question: str | None = None) -> Finding:
@@ -127,14 +136,17 @@ def spread(subject: Subject, question: str | None = None) -> Finding:
         .dropna()
         .rename_axis(index="Product", columns=None)
     )
-    shares = shares.rename(columns=lambda each: str(each) if boxes else f"{each.left:g} to {each.right:g}")
-    sentence = f"These are the answers to {question}, from the lowest to the highest."
-    if boxes:
-        top = shares.iloc[:, boxes.liked - boxes.low :].sum(axis=1)
-        sentence = f"{top.max():.0f}% put {named(str(top.idxmax()))} in the {boxes.name} on {question}"
-        sentence += (
-            f", against {top.min():.0f}% for {named(str(top.idxmin()))}." if top.max() > top.min() else "."
+    shares = shares.rename(
+        columns=lambda each: (
+            str(each) if boxes else f"{max(each.left, rated[question].min()):g} to {each.right:g}"
         )
+    )
+    top = shares.iloc[:, boxes.liked - boxes.low if boxes else -1 :].sum(axis=1)
+    where = f"in the {boxes.name}" if boxes else f"at {shares.columns[-1]}"
+    sentence = f"{top.max():.0f}% put {named(str(top.idxmax()))} {where} on {question}"
+    sentence += (
+        f", against {top.min():.0f}% for {named(str(top.idxmin()))}." if top.max() > top.min() else "."
+    )
     (shown, part), tints = first_rows(shares), diverging(shares.shape[1])
     series = [Series.bare(name, tint, shown[name]) for name, tint in zip(shown.columns, tints, strict=True)]
     key = f"{part}Each bar runs from the lowest answers to the highest."

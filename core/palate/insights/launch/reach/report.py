@@ -19,6 +19,7 @@ from palate.findings.finding import Finding, Lacking, non_empty
 from palate.findings.grades import percent
 from palate.findings.phrasing import named, of_a_sample
 from palate.findings.subject import Subject
+from palate.insights.decision.standard import LAUNCH, PASS, standard_of
 from palate.insights.launch.reach.favourites import favourites_range, random_reach, top_count, without
 from palate.insights.launch.reach.search import (
     FAVOURITES,
@@ -188,7 +189,7 @@ def _advice(
         found.by_group(),
         found.by_person(),
         _sentence(found, in_words),
-        (*non_empty(_winner_left_out(found), _competitor(found), _size(found)), *points),
+        (*non_empty(_winner_left_out(found), *points[:1], _competitor(found), _size(found)), *points[1:]),
         tuple(notes),
         definition,
     )
@@ -204,8 +205,8 @@ def _sentence(found: Range, measure: str) -> str:
         return f"Keep the control: {names} reaches {reach}."
     if one:
         enough = (adds := _next_adds(found)) is not None and adds < LEAST_REACH
-        return f"{'One product is enough' if enough else 'Launch one product'}: {names} reaches {reach}."
-    return f"Launch {names}: together they reach {reach}."
+        return f"{'One product is enough' if enough else 'The best single product'}: {names} reaches {reach}."
+    return f"The best range is {names}: together they reach {reach}."
 
 
 def _cautions(found: Range) -> list[str]:
@@ -310,6 +311,7 @@ def _still_on_sale(found: Range) -> list[str]:
 
 
 def _turf_points(found: Range) -> list[str]:
+    """The first explains a corrected figure, and is empty where there is none."""
     count, points = found.reached.percent(found.products), []
     if found.runner_up:
         lead = round(count - found.reached.percent(found.runner_up))
@@ -318,10 +320,11 @@ def _turf_points(found: Range) -> list[str]:
             standing = f"counts {counted(-lead, 'point')} more, which could be chance, and has a lower mean"
         points.append(f"The next best choice, {named(found.runner_up)}, {standing}.")
     if count - found.estimate[0] >= 1:
-        points.append(
-            f"The plain count in this panel is {count:.0f}%, but a winner tends to do worse next time."
-        )
-    return points
+        return [
+            f"The plain count in this panel is {count:.0f}%, but a winner tends to do worse next time.",
+            *points,
+        ]
+    return ["", *points]
 
 
 def step_labels(products: Iterable[str]) -> list[str]:
@@ -434,8 +437,29 @@ def advised_range(subject: Subject) -> Advice:
     barred = _barred(subject)
     if barred and set(subject.study.tasted.intersection(subject.study.ours)) <= {*barred, *chosen.exclude}:
         raise InputError("None of your tasted products is within the limits that were set under Best recipe.")
-    exclude = tuple(dict.fromkeys([*chosen.exclude, *barred]))
+    exclude = tuple(dict.fromkeys([*chosen.exclude, *barred, *_not_passing(subject)]))
     return subject.memo(best_range, subject.analysis, chosen.size, chosen.include, exclude, reach)
+
+
+def _not_passing(subject: Subject) -> list[str]:
+    """A range is advised among the products that pass the standard, where they are enough for the size asked for."""
+    standard, chosen = standard_of(subject), subject.choices
+    passing = standard.those(PASS) if standard else []
+    allowed = {*passing, *chosen.include}
+    if not passing or len(allowed) < (chosen.size or 1):
+        return []
+    return [name for name in subject.study.tasted.intersection(subject.study.ours) if name not in allowed]
+
+
+def standard_note(subject: Subject, advice: Advice) -> str | None:
+    """How a range stands to the action standard."""
+    if (standard := standard_of(subject)) is None:
+        return None
+    if short := [
+        name for name in advice.products if name not in [*standard.those(PASS), *standard.benchmarks]
+    ]:
+        return f"Not shown to meet the standard, to {standard.words}: {named(short)}."
+    return "It is chosen among the products that meet the standard." if _not_passing(subject) else None
 
 
 def _barred(subject: Subject) -> list[str]:
@@ -468,15 +492,30 @@ def range_of_products(subject: Subject) -> Finding:
     counted = advice if isinstance(advice, Turf) else None
     added = {"What each product adds": counted.added} if counted else {}
     probability = percent(advice.probability)
-    sure = non_empty(None if probability is None else f"The chance that {advice.claim} is {probability}%.")
+    which = named(advice.products) if len(advice.products) == 1 else "this range"
+    sure = non_empty(
+        None if probability is None else f"For {which}, the chance that {advice.claim} is {probability}%."
+    )
+    standard, sentence = standard_of(subject), advice.finding
+    if premature := bool(standard and standard.action != LAUNCH):
+        sentence = (
+            f"Nothing is ready to launch. As they are, {named(advice.products, 6)} would reach about "
+            f"{advice.reach:.0f}% of consumers by {MEASURES[advice.measure]}."
+        )
     return Finding(
         "Best range (TURF)" if counted else "Best range",
-        advice.finding,
-        [*constraints(subject), *advice.points, *sure],
+        sentence,
+        [
+            *non_empty(standard_note(subject, advice)),
+            *constraints(subject),
+            *advice.points,
+            *sure * (not premature),
+        ],
         cautions=advice.notes,
         notes=[advice.definition],
         figure=partial(turf_chart, counted) if counted else None,
         sketch=turf_bars(counted) if counted else reach_bars(advice),
         tables={"Range": advice.steps, "Reach by group": advice.groups, **added},
         details={"Chance of being reached": advice.missed},
+        aside=premature,
     )

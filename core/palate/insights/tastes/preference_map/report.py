@@ -243,7 +243,7 @@ def third_axis_sentence(fitted: Fitted) -> str | None:
 
 
 def accuracy_sentence(fitted: Fitted) -> str:
-    own, full = fitted.accuracy.models["map"], fitted.accuracy.models["pooled"]
+    own, means, full = (fitted.accuracy.models[name] for name in ("map", "means", "pooled"))
     if np.isnan(own.margin):
         return "The panel is too small to test this map, so take it only as a picture of these ratings."
     if fitted.accuracy.held_out == "consumers":
@@ -256,7 +256,7 @@ def accuracy_sentence(fitted: Fitted) -> str:
     )
     if is_a_guess(fitted):
         return f"{sentence}: no better than guessing, so read little into it."
-    return f"{sentence}, against {full.percent:.0f}% for the full model and 50% for guessing."
+    return f"{sentence}, against {means.percent:.0f}% for the product means and {full.percent:.0f}% for the full model."
 
 
 def map_points(fitted: Fitted, cells: Cells) -> Scatter:

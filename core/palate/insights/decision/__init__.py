@@ -1,0 +1,1 @@
+"""Should we launch, reformulate or test again?"""
