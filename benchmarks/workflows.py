@@ -47,7 +47,10 @@ pages.no_components.__wrapped__(patch := pytest.MonkeyPatch()), pages.no_library
 app = pages.open_page.__wrapped__()("data", palate.load("out/study.palate"))
 from ui.menu import MENU
 for page in [page for group in MENU.values() for page in group]:
-    for tab in [each.label for each in pages.rerun(app.switch_page(f"{page}.py")).tabs]:
+    tabs = [each.label for each in pages.rerun(app.switch_page(f"{page}.py")).tabs]
+    if "More" in tabs:
+        tabs[-1:] = pages.rerun(app, **{f"{page}_tab": "More"}).selectbox(f"{page}_tab_more").options
+    for tab in tabs:
         pages.rerun(app, **{f"{page}_tab": tab})
 """
 

@@ -1,5 +1,6 @@
 import re
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -156,7 +157,10 @@ def test_every_ordinary_design_passes_through_every_tab(open_page, design):
     app = open_page("data", holding(subject.fitted) if subject.fitted else Project(subject.study))
     for page in (*TABS, "panel", "plan"):
         rerun(app.switch_page(f"{page}.py"))
-        for tab in [each.label for each in app.tabs if page != "data"] or [None]:
+        shown = [each.label for each in app.tabs if page != "data"]
+        if "More" in shown:
+            shown += rerun(app, **{f"{page}_tab": "More"}).selectbox(f"{page}_tab_more").options
+        for tab in shown or [None]:
             rerun(app, **{f"{page}_tab": tab})
             assert not app.error and not FAULTS.search(said(app)), (page, tab)
 
@@ -171,3 +175,30 @@ def test_the_other_way_runs_once_and_the_switch_then_needs_no_fit(open_page, sma
         labelled(rerun(app.switch_page("tree.py")).toggle, "As published").set_value(wanted)
         assert said(rerun(app)).count(whose) == 1
         assert app.workspace.project.analysis().settings.is_as_published == wanted
+
+
+def test_no_page_shows_more_than_five_tabs_and_a_folded_one_still_opens(open_page, whole_study):
+    app = open_page("data", holding(palate.analyze(whole_study)))
+    for page in (*TABS, "panel", "plan"):
+        assert page == "data" or len(rerun(app.switch_page(f"{page}.py")).tabs) <= 5, page
+    assert "first choice" in said(rerun(app.switch_page("launch.py"), launch_tab="Shelf"))
+
+
+def test_a_standard_set_before_the_tasting_decides_the_study(open_page, everyday_panel):
+    app = open_page("plan")
+    labelled(app.selectbox, "A product must").set_value("mean")
+    labelled(rerun(app).number_input, "Mean").set_value(8.5)
+    labelled(rerun(app).button, "Add to the standard").click()
+    workspace = rerun(app).workspace
+    workspace.put(replace(workspace.work, project=holding(everyday_panel[1])))
+    assert "Reformulate: none of ours can be expected to reach a mean of 8.5" in said(
+        rerun(app.switch_page("overview.py"))
+    )
+
+
+def test_a_slide_moves_into_the_story_and_stays_there(open_page, small):
+    app = open_page("report", holding(small[1]))
+    app.toggle("story_Topline").set_value(True), app.toggle("story_Mean liking").set_value(False)
+    choices = rerun(app).workspace.choices
+    assert (choices.story, choices.appendix) == (("Topline",), ("Mean liking",))
+    assert open_page("report", app.workspace.project).toggle("story_Topline").value

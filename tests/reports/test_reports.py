@@ -75,8 +75,8 @@ def test_every_form_opens_with_the_recommendation_and_the_graded_answers(report,
         line.question in words(summary) and line.grade.capitalize() in words(summary)
         for line in report.answers
     )
-    opening = [cell.value for cell in cells(FORMATS["xlsx"](report))[:5]]
-    assert advice.finding in opening[-1] and advice.finding in unescape(body(report)).split("</dd>")[0]
+    opening = openpyxl.load_workbook(io.BytesIO(FORMATS["xlsx"](report)))["Findings"]["B4"].value
+    assert advice.finding in opening and advice.finding in unescape(body(report)).split("</dd>")[0]
 
 
 def test_a_charts_sheet_holds_its_numbers_where_the_chart_points(report):
@@ -90,7 +90,8 @@ def test_a_charts_sheet_holds_its_numbers_where_the_chart_points(report):
 def test_every_form_says_the_same_and_ends_with_how_it_was_made(report):
     book = openpyxl.load_workbook(io.BytesIO(FORMATS["xlsx"](report)))
     first, last = (
-        " ".join(str(cell.value) for row in book.worksheets[place] for cell in row) for place in (0, -1)
+        " ".join(str(cell.value) for row in book[name] for cell in row)
+        for name in ("Findings", "Data and methods")
     )
     page = unescape(body(report))
     assert all(section.finding in first and section.finding in page for section in report.sections)
@@ -122,7 +123,9 @@ def test_users_text_stays_text(small):
         *(chart.part.chart_workbook.xlsx_part.blob for chart in charts(slides(report))),
     ]
     written = [cell for data in sheets for cell in cells(data)]
-    assert not [cell for cell in written if cell.data_type == "f" or cell.hyperlink]
+    assert not [
+        cell for cell in written if cell.data_type == "f" or (cell.hyperlink and cell.hyperlink.target)
+    ]
     assert set(HOSTILE[:5]) <= {cell.value for cell in written}
     assert b"\n'=1+1" in to_csv(analysis.map[["id"]])
 
@@ -157,7 +160,7 @@ def test_the_readers_warnings_reach_the_workbook_without_their_flags(small, tmp_
     study = palate.read_study(tmp_path / "ratings.csv")
     assert any("--off-scale" in warning for warning in study.warnings)
     report = describe(palate.analyze(study))
-    sheet = pd.read_excel(io.BytesIO(FORMATS["xlsx"](report)), header=None, engine="calamine").to_csv()
+    sheet = pd.read_excel(io.BytesIO(FORMATS["xlsx"](report)), "For the analyst", engine="calamine").to_csv()
     assert "on line 5" in sheet and "--off-scale" not in sheet
 
 

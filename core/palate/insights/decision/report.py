@@ -28,6 +28,7 @@ from palate.insights.decision.standard import (
 from palate.insights.launch.reach.report import advised_range, constraints
 from palate.insights.liking import liking
 from palate.memo import once
+from palate.stats.significance import margin
 
 CHANCE, GAIN = "Chance of meeting it (%)", "Could gain (points)"
 MOST_CHANGES, MOST_NAMED = 6, 3
@@ -200,7 +201,7 @@ def _distances(standard: Standard, table: pd.DataFrame) -> Bars:
     """How far each product lies from the line of the hardest hurdle."""
     hurdle, (shown, part) = standard.hardest, first_rows(table)
     gap = (hurdle.estimate.means - hurdle.line).reindex(shown.index).to_numpy()
-    half_width = 1.96 * hurdle.slack.reindex(columns=shown.index).std().to_numpy()
+    half_width = margin(hurdle.errors.reindex(shown.index).to_numpy(), hurdle.estimate.adjusted.robust.df)
     names = [
         f"{clipped(str(name))}: {verdict.lower()}" + ("" if np.isnan(chance) else f", {chance:.0f}%")
         for name, verdict, chance in shown[["Verdict", CHANCE]].itertuples()

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from palate.arrays import Mask
 from palate.errors import InputError, listing
 from palate.findings.choices import BEAT, MATCH, TOP_TWO, Requirement
-from palate.findings.grades import LEAST, LIKELY, UNCLEAR, grade
+from palate.findings.grades import UNCLEAR, grade
 from palate.findings.phrasing import named
 from palate.findings.subject import Subject
 from palate.insights.adjusted_means import adjusted_means
@@ -26,6 +26,8 @@ LAUNCH, REFORMULATE, TEST_AGAIN = "launch", "reformulate", "test_again"
 PASS, FAIL, UNSETTLED = "Pass", "Fail", "Not settled"
 LEAST_GAP = 1 / 32
 """As a share of the scale: a further test is sized to settle a product that lies this far from the line, or further."""
+SETTLES = 1.3
+"""The standard errors at which a lead becomes likely, under a prior that allows for products that do not differ."""
 LEAST_SHARE_GAP, FEWEST_PEOPLE, MOST_RETESTED = 5, 30, 4
 
 
@@ -38,6 +40,7 @@ class Hurdle:
         estimate: of mean liking, or of the percent in the top two boxes, among the people that it is about.
         line: the figure to reach, in the estimate's units.
         slack: draws by the estimate's products: how far above the line each lies. NaN where that cannot be known.
+        errors: by product, the standard error of that distance, before any shrinkage.
         least_gap: see `LEAST_GAP`.
     """
 
@@ -46,16 +49,14 @@ class Hurdle:
     estimate: Liking
     line: float
     slack: pd.DataFrame
+    errors: pd.Series
     least_gap: float
 
     def people_to_settle(self, product: str) -> float:
         """The panel that would give a verdict four times in five, if the product lies where it seems to."""
-        slack = self.slack[product]
-        spread, gap = (
-            slack.std() * np.sqrt(self.estimate.people[product]),
-            max(abs(slack.mean()), self.least_gap),
-        )
-        return float(((ndtri(LEAST[LIKELY]) + ndtri(POWER)) * spread / gap) ** 2)
+        spread = self.errors[product] * np.sqrt(self.estimate.people[product])
+        gap = max(abs(self.estimate.means[product] - self.line), self.least_gap)
+        return float(((SETTLES + ndtri(POWER)) * spread / gap) ** 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +166,8 @@ def _hurdle(study: Study, aspect: str, wanted: Requirement, margin: float | None
         allowed = (margin or default_margin(study, aspect)) if wanted.kind == MATCH else 0
         words = f"{wanted.kind} {named(wanted.product)}" + f", the {role}," * (role != OURS)
         words = f"{words} within {allowed:g} points" if allowed else words.rstrip(",")
-        line = estimate.means[wanted.product] - allowed
+        line, covariance = estimate.means[wanted.product] - allowed, estimate.adjusted.robust.matrix
+        variances = np.diag(covariance) + covariance[at, at] - 2 * covariance[at]
         draws = np.where(estimate.comparable[at], estimate.draws - estimate.draws[:, [at]] + allowed, np.nan)
     else:
         line, (low, high) = float(wanted.level or 0), study.scales.get(aspect, (-np.inf, np.inf))
@@ -177,10 +179,19 @@ def _hurdle(study: Study, aspect: str, wanted: Requirement, margin: float | None
             raise InputError(f"A mean of {line:g} is off the scale, which runs from {low:g} to {high:g}.")
         level = np.random.default_rng(1).normal(0, np.nan_to_num(estimate.level_error), (DRAWS, 1))
         draws = estimate.draws + level - line
+        variances = np.diag(estimate.adjusted.robust.matrix) + estimate.level_error**2
     # Estimates share their random numbers, which must not tie the draws of one to those of another.
     order = np.random.default_rng([wanted.kind == TOP_TWO, *whom.encode()]).permutation(DRAWS)
     slack = pd.DataFrame(np.where(estimate.thin, np.nan, draws[order]), columns=estimate.products)
-    return Hurdle(wanted, words + whom, estimate, line, slack, float(least_gap))
+    return Hurdle(
+        wanted,
+        words + whom,
+        estimate,
+        line,
+        slack,
+        pd.Series(np.sqrt(variances.clip(0)), estimate.products),
+        float(least_gap),
+    )
 
 
 def _members(study: Study, wanted: Requirement) -> Mask | None:
