@@ -8,8 +8,8 @@ import pandas as pd
 from benchmarks.measures import TARGETS, Table
 from palate.arrays import Floats
 from palate.findings.subject import Subject
-from palate.insights.decision.report import Decision, decision
-from palate.insights.decision.standard import LAUNCH, REFORMULATE, TEST_AGAIN
+from palate.insights.launch.decision.report import Decision, decision
+from palate.insights.launch.decision.standard import LAUNCH, REFORMULATE, TEST_AGAIN
 from palate.study.build import build_study
 from palate.study.everyday import NOISE, on_nine_points
 

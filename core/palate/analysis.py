@@ -15,10 +15,10 @@ from palate.findings.subject import Subject, Untasted
 from palate.insights.cautions import cautions
 from palate.insights.comparison.both_ways import both_ways
 from palate.insights.deciles.report import decile_table
-from palate.insights.decision.report import Decision, decision, decision_summary
 from palate.insights.drivers.graded import graded_drivers
 from palate.insights.groups.names import with_names
 from palate.insights.groups.solutions import solutions
+from palate.insights.launch.decision.report import Decision, decision, decision_summary
 from palate.insights.launch.untasted import expected_ratings
 from palate.insights.newcomers.typing import assign
 from palate.insights.tastes.certainty import groups_gain

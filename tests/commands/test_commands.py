@@ -1,11 +1,14 @@
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
+import palate
 from palate.cli import main
 
 GOOD = "consumer,product,liking\n1,A,3\n1,B,5\n2,A,4\n2,B,2\n"
@@ -169,3 +172,18 @@ def test_commands_import_only_what_they_use(folder, command, unused):
         for line in subprocess.run(words, capture_output=True, text=True, check=True).stderr.splitlines()
     }
     assert "argparse" in imported and not imported & set(unused.split())
+
+
+@pytest.mark.long
+def test_whatever_is_imported_late_can_also_be_imported_first():
+    """A cycle shows only in a process that enters it at the wrong module, as each command is."""
+    source = " ".join(path.read_text("utf-8") for path in Path(palate.__file__).parent.rglob("*.py"))
+    script = """
+import importlib, sys
+for name in sys.argv[1:]:
+    for loaded in [each for each in sys.modules if each.startswith("palate.")]:
+        del sys.modules[loaded]
+    importlib.import_module(name)
+"""
+    late = sorted(set(re.findall(r" {4}from (palate\.[\w.]+) import", source)))
+    assert len(late) > 20 and not subprocess.run([sys.executable, "-c", script, *late]).returncode

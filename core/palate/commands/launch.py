@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from palate.findings.grades import grade, percent
-    from palate.insights.decision.report import decision, decision_summary
+    from palate.insights.launch.decision.report import decision, decision_summary
     from palate.insights.launch.reach.report import Turf, advised_range, range_of_products
     from palate.insights.launch.reach.search import REACH
     from palate.insights.launch.reach.top_boxes import ADDS

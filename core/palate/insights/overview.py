@@ -29,10 +29,10 @@ from palate.findings.phrasing import named
 from palate.findings.subject import Subject
 from palate.insights.cata.report import cata_shares
 from palate.insights.cata.statistics import cata
-from palate.insights.decision.report import against_standard, decision
 from palate.insights.drivers.report import SPAN, drivers_of, drivers_of_liking
 from palate.insights.group_means import group_means, means_of
 from palate.insights.groups.report import glance, group_lines, groups_sentence
+from palate.insights.launch.decision.report import against_standard, decision
 from palate.insights.launch.reach.report import advised_range, constraints, range_of_products
 from palate.insights.launch.recipe.report import (
     Recipe,

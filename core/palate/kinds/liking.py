@@ -77,7 +77,7 @@ class LikingKind(StudyKind):
         )
 
     def results(self, content: "Subject") -> Outputs:
-        from palate.insights.decision.report import decision
+        from palate.insights.launch.decision.report import decision
         from palate.insights.tastes.report import headline
         from palate.kinds import outputs
 

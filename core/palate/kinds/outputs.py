@@ -12,11 +12,11 @@ from palate.findings.subject import Subject
 from palate.findings.tables import EFFECT_COLUMNS, INTERVAL, selected
 from palate.insights.cata.report import cata_table
 from palate.insights.deciles.report import DECILE_COLUMNS
-from palate.insights.decision.standard import standard_of
 from palate.insights.drivers.graded import COLUMNS as DRIVER_COLUMNS
 from palate.insights.drivers.part_worths import ALIASES, SLOPE, TREND, Conjoint, conjoint, part_worths_table
 from palate.insights.drivers.penalties.report import lifts_table, penalties_table
 from palate.insights.groups.solutions import COLUMNS as SOLUTION_COLUMNS
+from palate.insights.launch.decision.standard import standard_of
 from palate.insights.launch.reach.top_boxes import reach_kinds
 from palate.insights.league import small_tests
 from palate.insights.league.parity import benchmark_by_role, parity, parity_table, why_no_parity

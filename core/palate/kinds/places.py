@@ -14,7 +14,6 @@ from palate.insights.cata import report as cata
 from palate.insights.cluster_tree import cluster_tree, members
 from palate.insights.comparison import report as comparison
 from palate.insights.deciles.report import all_deciles, decile_scores, reported_factors
-from palate.insights.decision import report as decision
 from palate.insights.drivers import part_worths
 from palate.insights.drivers.penalties import report as penalties
 from palate.insights.drivers.pls import pls_circle
@@ -22,6 +21,7 @@ from palate.insights.drivers.report import attribute_scatter, drivers_of_liking,
 from palate.insights.groups.report import best_and_worst, groups_finding, who_is_who
 from palate.insights.groups.solutions import solutions_side_by_side, where_tastes_differ
 from palate.insights.launch import shelf
+from palate.insights.launch.decision import report as decision
 from palate.insights.launch.reach import report as launch
 from palate.insights.launch.recipe import report as recipe
 from palate.insights.launch.what_if import report as predictions

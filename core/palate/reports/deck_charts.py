@@ -125,6 +125,7 @@ def _bars(slide: Any, bars: Bars, box: Box) -> Any:
         plot.has_data_labels = plot.data_labels.show_value = True
         plot.data_labels.number_format, plot.data_labels.number_format_is_linked = '[>=5]0;""', False
         plot.data_labels.font.size = Pt(size - 1)
+        paint(plot.data_labels.font.color, "#000000")  # the tints are pale on any template
     elif bars.percents:
         plot.has_data_labels = True
         labels = plot.data_labels

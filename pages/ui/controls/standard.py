@@ -6,8 +6,8 @@ from palate.errors import InputError
 from palate.findings.choices import BEAT, MATCH, MEAN, TOP_TWO, Requirement
 from palate.findings.finding import Lacking
 from palate.findings.subject import Subject
-from palate.insights.decision.report import NO_STANDARD, against_standard, decision, what_to_change
-from palate.insights.decision.standard import LAUNCH, TEST_AGAIN, standard_of
+from palate.insights.launch.decision.report import NO_STANDARD, against_standard, decision, what_to_change
+from palate.insights.launch.decision.standard import LAUNCH, TEST_AGAIN, standard_of
 from palate.study.bands import subgroups_of
 from ui import findings, show
 from ui.controls import plan

@@ -213,6 +213,7 @@ def external_preference_map(subject: Subject) -> Finding:
             f"{tasted.min():.0f}% to {tasted.max():.0f}%."
         ),
         non_empty(
+            _optimum(found),
             None if np.isnan(found.error) else errors,
             *(
                 f"{named(name, opening=True)}, untasted, lies at {found.shares[name]:.0f}%."
@@ -231,6 +232,13 @@ def external_preference_map(subject: Subject) -> Finding:
         {"External preference map": found.shares.sort_values(ascending=False).to_frame("Would like it (%)")},
         telling=not found.error > NEAR_GUESSING,
     )
+
+
+def _optimum(found: ExternalMap) -> str:
+    (place, share), tasted = found.optimum, found.sensory.products.drop(found.untasted)
+    distances = np.sum((tasted - place) ** 2, axis=1)
+    where = "near" if distances.min() else "at"
+    return f"Within what was tasted, the optimum is {where} {named(str(distances.idxmin()))}: {share:.0f}%."
 
 
 def design_costs(study: Study) -> list[str]:
@@ -370,9 +378,7 @@ def external_points(found: ExternalMap, with_contours: bool = True) -> Scatter:
     strongest = np.sum(sensory.traits**2, axis=1).nlargest(MOST_ARROWS).index
     place, share = found.optimum
     products = sensory.products.set_axis(names)
-    if (at := (sensory.products == place).all(axis=1).to_numpy()).any():
-        products = products.rename(index={(name := products.index[at][0]): f"{name}, the optimum"})
-    else:
+    if not (sensory.products == place).all(axis=1).any():
         products.loc[f"Optimum {share:.0f}%"] = place
     tracer = contour_generator(found.grid.columns, found.grid.index, found.grid)
     contours = [

@@ -19,7 +19,7 @@ from palate.findings.finding import Finding, Lacking, non_empty
 from palate.findings.grades import percent
 from palate.findings.phrasing import named, of_a_sample
 from palate.findings.subject import Subject
-from palate.insights.decision.standard import LAUNCH, PASS, standard_of
+from palate.insights.launch.decision.standard import LAUNCH, PASS, standard_of
 from palate.insights.launch.reach.favourites import favourites_range, random_reach, top_count, without
 from palate.insights.launch.reach.search import (
     FAVOURITES,
@@ -40,6 +40,7 @@ from palate.memo import once
 from palate.models.fitted import Fitted
 from palate.stats.significance import HIGH, LOW
 from palate.study.rating_scale import top_box
+from palate.threads import one_thread
 
 MEASURES = {TOP_TWO_BOXES: "top two boxes", FAVOURITES: "favourites"}
 FURTHER_PRODUCT = {1: "a second", 2: "a third", 3: "a fourth"}
@@ -118,6 +119,7 @@ def best_range(
     return (turf if (reach or kinds[0]) == TOP_TWO_BOXES else by_favourites)(fitted, size, include, exclude)
 
 
+@one_thread()
 def turf(
     fitted: Fitted, size: int | None = 2, include: Sequence[str] = (), exclude: Sequence[str] = ()
 ) -> Turf:

@@ -15,8 +15,8 @@ from palate.findings.finding import Finding, Lacking, needs, non_empty
 from palate.findings.grades import percent
 from palate.findings.phrasing import amount, capitalised, in_words, named
 from palate.findings.subject import Subject
-from palate.insights.decision.changes import Change, changes
-from palate.insights.decision.standard import (
+from palate.insights.launch.decision.changes import Change, changes
+from palate.insights.launch.decision.standard import (
     FAIL,
     LAUNCH,
     PASS,

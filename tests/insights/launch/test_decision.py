@@ -15,8 +15,8 @@ from benchmarks.decisions import power, trial
 from palate.cli import main
 from palate.findings.choices import Choices, Requirement, applicable
 from palate.findings.subject import Subject
-from palate.insights.decision.changes import changes
-from palate.insights.decision.report import decision
+from palate.insights.launch.decision.changes import changes
+from palate.insights.launch.decision.report import decision
 from palate.reports import describe, to_html, to_pptx, to_xlsx
 from tests.panels import long, study_of
 
@@ -170,3 +170,9 @@ def test_the_workbook_opens_on_an_index_and_speaks_of_no_chart(project):
     )
     text = " ".join(str(cell.value) for cell in book["Findings"]["B"])
     assert not re.search("Whiskers|Pale|Bars start|Blue is|arrow", text)
+
+
+def test_a_leader_is_not_matched_by_being_shrunk_toward_the_trials():
+    assert decided([6.6, *[6] * 9], "match:0", people=100, scales={"liking": (-1, 12)}).action == "launch"
+    found = decided([6.9, *[6] * 9], "match:0", people=100, scales={"liking": (-1, 12)})
+    assert found.standard.hurdles[0].line == pytest.approx(6.1) and found.summary()["chance"] < 50

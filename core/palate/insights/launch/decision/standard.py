@@ -26,8 +26,9 @@ LAUNCH, REFORMULATE, TEST_AGAIN = "launch", "reformulate", "test_again"
 PASS, FAIL, UNSETTLED = "Pass", "Fail", "Not settled"
 LEAST_GAP = 1 / 32
 """As a share of the scale: a further test is sized to settle a product that lies this far from the line, or further."""
-SETTLES = 1.3
-"""The standard errors at which a lead becomes likely, under a prior that allows for products that do not differ."""
+SETTLES, SETTLES_A_LEAD = 1.3, 1.7
+"""The standard errors from the line at which a verdict becomes likely. It takes more to beat a product, as the prior
+allows for products that do not differ."""
 LEAST_SHARE_GAP, FEWEST_PEOPLE, MOST_RETESTED = 5, 30, 4
 
 
@@ -56,7 +57,8 @@ class Hurdle:
         """The panel that would give a verdict four times in five, if the product lies where it seems to."""
         spread = self.errors[product] * np.sqrt(self.estimate.people[product])
         gap = max(abs(self.estimate.means[product] - self.line), self.least_gap)
-        return float(((SETTLES + ndtri(POWER)) * spread / gap) ** 2)
+        needed = SETTLES_A_LEAD if self.requirement.kind == BEAT else SETTLES
+        return float(((needed + ndtri(POWER)) * spread / gap) ** 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,7 +170,11 @@ def _hurdle(study: Study, aspect: str, wanted: Requirement, margin: float | None
         words = f"{words} within {allowed:g} points" if allowed else words.rstrip(",")
         line, covariance = estimate.means[wanted.product] - allowed, estimate.adjusted.robust.matrix
         variances = np.diag(covariance) + covariance[at, at] - 2 * covariance[at]
-        draws = np.where(estimate.comparable[at], estimate.draws - estimate.draws[:, [at]] + allowed, np.nan)
+        draws = estimate.draws - estimate.draws[:, [at]]
+        if allowed:
+            # Shrinkage pulls a benchmark that leads toward the trials, which is no evidence that they match it.
+            draws = draws - max(estimate.means[wanted.product] - estimate.draws[:, at].mean(), 0) + allowed
+        draws = np.where(estimate.comparable[at], draws, np.nan)
     else:
         line, (low, high) = float(wanted.level or 0), study.scales.get(aspect, (-np.inf, np.inf))
         words = f"reach a mean of {line:g}"
