@@ -3,6 +3,7 @@
 Each field of `Choices` declares its flag and what it refers to. Nothing numerical is imported, for `palate --help`.
 """
 
+import math
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -235,8 +236,10 @@ def _can_be_held(wanted: Requirement, study: "Study") -> bool:
     from palate.study.bands import subgroups_of
     from palate.study.rating_scale import top_box
 
+    low, high = study.scales.get(study.aspect(), (-math.inf, math.inf))
     return (
         not study.descriptive
+        and (wanted.kind != MEAN or low <= (wanted.level or 0) <= high)
         and (wanted.product is None or wanted.product in study.tasted)
         and (wanted.subgroup is None or wanted.subgroup in subgroups_of(study))
         and (wanted.kind == BEAT or not study.ranked)

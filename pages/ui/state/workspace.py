@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from palate.findings.choices import Choices
+from palate.findings.choices import Choices, applicable
 from palate.insights.difference.statistics import DifferenceTest
 from palate.intervals.kept import KeptCurves
 from palate.memo import Remembering
@@ -132,7 +132,8 @@ class Workspace(Remembering):
             edited, name = tab.is_running(), self.work.name
             if work.project and not self.project and self.must and not work.project.choices.must:
                 choices = replace(work.project.choices, must=self.must)
-                work = replace(work, project=replace(work.project, choices=choices))
+                lapsed = applicable(choices, work.project.study)[1]
+                work = replace(work, project=replace(work.project, choices=choices).noting(*lapsed))
             if edited and self.original and not _only_looks(self.work, work):
                 self.adopt()
                 work = work.named(self.work.name) if work.name == name else work
