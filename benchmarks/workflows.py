@@ -53,6 +53,13 @@ for page in [page for group in MENU.values() for page in group]:
     for tab in tabs:
         pages.rerun(app, **{f"{page}_tab": tab})
 """
+METER = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, *sys.argv[1:]], stdout=sys.stderr, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
+"""A small process stands between, as a child's peak memory starts from that of its parent."""
 
 
 def run() -> Iterator[Table]:
@@ -104,15 +111,15 @@ def _row(name: str, sides: Sequence[tuple[Path, Path]], arguments: list[str]) ->
 def _usage(root: Path, folder: Path, arguments: list[str]) -> tuple[float, float]:
     """The seconds of processor time, and the peak MiB, of one Python process."""
     paths = os.pathsep.join(map(str, (root / "core", root, root / "pages")))
-    with (folder / "log").open("w") as log:
-        process = subprocess.Popen(
-            [sys.executable, *arguments],
-            cwd=folder,
-            env=os.environ | {"PYTHONPATH": paths},
-            stdout=log,
-            stderr=log,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError((folder / "log").read_text())
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    done = subprocess.run(
+        [sys.executable, "-c", METER, *arguments],
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": paths},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    seconds, memory = map(float, done.stdout.split())
+    return seconds, memory

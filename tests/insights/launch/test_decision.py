@@ -176,3 +176,11 @@ def test_a_leader_is_not_matched_by_being_shrunk_toward_the_trials():
     assert decided([6.6, *[6] * 9], "match:0", people=100, scales={"liking": (-1, 12)}).action == "launch"
     found = decided([6.9, *[6] * 9], "match:0", people=100, scales={"liking": (-1, 12)})
     assert found.standard.hurdles[0].line == pytest.approx(6.1) and found.summary()["chance"] < 50
+
+
+@pytest.mark.parametrize("line", [6, 6.9, 7, 8])
+def test_a_product_by_itself_is_held_to_a_mean_by_students_t(line):
+    found = decided([7], f"mean:{line}", people=60)
+    values = np.random.default_rng(0).normal(0, 1.2, 60)
+    expected = stats.t.cdf((7 - line) / stats.sem(values), 59)
+    assert found.standard.probability.iloc[0] == pytest.approx(expected, abs=0.02)

@@ -201,7 +201,7 @@ def _distances(standard: Standard, table: pd.DataFrame) -> Bars:
     """How far each product lies from the line of the hardest hurdle."""
     hurdle, (shown, part) = standard.hardest, first_rows(table)
     gap = (hurdle.estimate.means - hurdle.line).reindex(shown.index).to_numpy()
-    half_width = margin(hurdle.errors.reindex(shown.index).to_numpy(), hurdle.estimate.adjusted.robust.df)
+    half_width = margin(hurdle.errors.reindex(shown.index).to_numpy(), hurdle.df)
     names = [
         f"{clipped(str(name))}: {verdict.lower()}" + ("" if np.isnan(chance) else f", {chance:.0f}%")
         for name, verdict, chance in shown[["Verdict", CHANCE]].itertuples()

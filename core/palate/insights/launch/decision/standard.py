@@ -53,6 +53,11 @@ class Hurdle:
     errors: pd.Series
     least_gap: float
 
+    @property
+    def df(self) -> float:
+        """Of the `errors`."""
+        return self.estimate.adjusted.robust.df if len(self.errors) > 1 else self.estimate.base - 1
+
     def people_to_settle(self, product: str) -> float:
         """The panel that would give a verdict four times in five, if the product lies where it seems to."""
         spread = self.errors[product] * np.sqrt(self.estimate.people[product])
@@ -183,9 +188,14 @@ def _hurdle(study: Study, aspect: str, wanted: Requirement, margin: float | None
             words, least_gap = f"have {line:g}% in the {boxes}", LEAST_SHARE_GAP
         elif not low <= line <= high:
             raise InputError(f"A mean of {line:g} is off the scale, which runs from {low:g} to {high:g}.")
-        level = np.random.default_rng(1).normal(0, np.nan_to_num(estimate.level_error), (DRAWS, 1))
-        draws = estimate.draws + level - line
-        variances = np.diag(estimate.adjusted.robust.matrix) + estimate.level_error**2
+        level = estimate.level_error * np.random.default_rng(1).standard_t(
+            max(estimate.base - 1, 1), (DRAWS, 1)
+        )
+        if len(estimate.products) > 1:
+            draws, variances = estimate.draws, np.diag(estimate.adjusted.robust.matrix)
+        else:  # a product by itself is the level
+            draws, variances = estimate.means.to_numpy(), np.zeros(1)
+        draws, variances = draws + level - line, variances + estimate.level_error**2
     # Estimates share their random numbers, which must not tie the draws of one to those of another.
     order = np.random.default_rng([wanted.kind == TOP_TWO, *whom.encode()]).permutation(DRAWS)
     slack = pd.DataFrame(np.where(estimate.thin, np.nan, draws[order]), columns=estimate.products)
