@@ -54,8 +54,8 @@ def _bars(bars: Bars) -> go.Figure:
             if each.solid
             else each.colour,
             text=[f"{x:.0f}%" if x >= 5 * bars.stacked else "" for x in value] if bars.percents else None,
-            textposition="inside" if bars.stacked else "auto",
-            insidetextfont={"color": ["white" if on else GREY for on in each.solid]} if each.solid else None,
+            textposition="inside" if bars.stacked else ["auto" if on else "outside" for on in each.solid or ()] or "auto",
+            insidetextfont={"color": "white"} if each.solid else None,
             insidetextanchor="middle" if bars.stacked else "start",
             hovertext=[_hover(name, *row) for name, row in zip(bars.categories, each.figures, strict=True)],
             hoverinfo="text+name" if len(bars.series) > 1 else "text",
@@ -243,6 +243,7 @@ def grid_chart(shades: pd.DataFrame, texts: pd.DataFrame) -> go.Figure:
     return styled(
         figure,
         110 + 26 * len(values),
+        margin_r=36,  # room for the toolbar, which a tablet always shows
         xaxis=across,
         yaxis=named_rows(list(values.index)) | {"showgrid": False},
     )
