@@ -21,6 +21,7 @@ COMMANDS = {
     "shares": "simulate shares of first choice on a shelf",
     "improve": "find the best recipe within what was tasted",
     "plan": "write a balanced serving plan, with codes and a workbook for the answers",
+    "collect": "serve a plan's ballots to tasters' phones, or export their answers",
     "power": "say how many people the next panel needs",
     "profile": "analyse a trained panel's scores, with no consumers",
     "difference": "analyse or plan a triangle, tetrad, duo-trio, 2-AFC or 3-AFC test",

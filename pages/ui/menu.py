@@ -23,7 +23,12 @@ MENU = {
         "deciles": "bar_chart",
         "ways": "compare",
     },
-    "Decide": {"launch": "rocket_launch", "plan": "event_note", "report": "description"},
+    "Decide": {
+        "launch": "rocket_launch",
+        "plan": "event_note",
+        "tasting": "smartphone",
+        "report": "description",
+    },
     "Methods": {"models": "balance", "difference": "change_history", "curves": "ssid_chart"},
 }
 TITLES = {"tree": "Cluster tree", "ways": "Both ways"}

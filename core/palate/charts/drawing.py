@@ -54,7 +54,9 @@ def _bars(bars: Bars) -> go.Figure:
             if each.solid
             else each.colour,
             text=[f"{x:.0f}%" if x >= 5 * bars.stacked else "" for x in value] if bars.percents else None,
-            textposition="inside" if bars.stacked else ["auto" if on else "outside" for on in each.solid or ()] or "auto",
+            textposition="inside"
+            if bars.stacked
+            else ["auto" if on else "outside" for on in each.solid or ()] or "auto",
             insidetextfont={"color": "white"} if each.solid else None,
             insidetextanchor="middle" if bars.stacked else "start",
             hovertext=[_hover(name, *row) for name, row in zip(bars.categories, each.figures, strict=True)],

@@ -1,12 +1,14 @@
-"""`palate plan`: a balanced serving plan, with codes, a sheet to print and a workbook for the answers."""
+"""`palate plan`: a balanced serving plan, with codes, a ballot, a sheet to print and a workbook for the answers."""
 
 from argparse import ArgumentParser, Namespace
 from itertools import count
 from pathlib import Path
 
 from palate.commands.console import reporter, warn
+from palate.errors import InputError
+from palate.planning.ballot import USAGE, Ballot, parse_asks
 
-SERVINGS, SHEET, ANSWERS = "servings.csv", "serving-sheet.html", "answers.xlsx"
+SERVINGS, SHEET, ANSWERS, BALLOT = "servings.csv", "serving-sheet.html", "answers.xlsx", "ballot.json"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,17 +22,30 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--sessions", type=int, default=1, metavar="S")
     parser.add_argument("--seed", type=int, default=0, metavar="N")
+    parser.add_argument(
+        "--ask", action="append", default=[], metavar="QUESTION", help=f"on the ballot: {USAGE}"
+    )
+    parser.add_argument("--title", default=Ballot.title, metavar="TEXT", help="which tasters see")
+    parser.add_argument("--notice", default=Ballot.notice, metavar="TEXT", help="on consent and allergens")
+    parser.add_argument("--pause", type=int, default=0, metavar="SECONDS", help="between samples")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
 
 
 def run(args: Namespace) -> None:
+    from palate.ballots.store import has_answers
     from palate.commands.out import Out
     from palate.planning.servings import serving_plan, typed_products
     from palate.progress import part
     from palate.reports.lab_sheets import answer_workbook, serving_sheet
     from palate.reports.tables import to_csv
+    from palate.storage.tastings import checked
 
-    out = Out(args, [SERVINGS, SHEET, ANSWERS])
+    ballot = checked(Ballot(parse_asks(args.ask), args.title, args.notice, args.pause))
+    if has_answers(args.out):
+        raise InputError(
+            f"People have answered the test in {args.out}, so it cannot change. Give --out another name."
+        )
+    out = Out(args, [SERVINGS, SHEET, ANSWERS, BALLOT])
     progress = reporter()
     plan = serving_plan(
         typed_products(args.products),
@@ -45,6 +60,7 @@ def run(args: Namespace) -> None:
         SERVINGS: to_csv(plan.servings),
         SHEET: serving_sheet(plan),
         ANSWERS: answer_workbook(plan),
+        BALLOT: ballot.to_json().encode(),
     }
     kept = _replaced_plan(args.out, files[SERVINGS])
     out.write(kept | files)

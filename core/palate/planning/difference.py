@@ -49,9 +49,26 @@ def difference_plan(
     test: str, distinguishers: float, similarity: bool = False, seed: int = 0
 ) -> DifferencePlan:
     """Enough tasters for every serving order to come equally often, in a shuffled list."""
-    protocol, rng = PROTOCOLS[test], np.random.default_rng(seed)
+    protocol = PROTOCOLS[test]
     fewest = tasters_needed(test, distinguishers, similarity)
     people = _first_enough(test, distinguishers, similarity, len(protocol.orders))
+    servings, key = difference_servings(test, people, seed)
+    aim = (
+        "show that under {:g}% of people tell them apart"
+        if similarity
+        else "find a difference that {:g}% of people can taste"
+    )
+    balanced = f" The least is {fewest:,}; this many serves every order equally often." * (fewest < people)
+    finding = (
+        f"A {protocol.title.lower()} test needs {people:,} tasters to "
+        f"{aim.format(distinguishers)}, four times in five.{balanced}"
+    )
+    return DifferencePlan(test, servings, key, finding.replace("-afc", "-AFC"))
+
+
+def difference_servings(test: str, people: int, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The `servings` and `codes` of a `DifferencePlan` for this many tasters."""
+    protocol, rng = PROTOCOLS[test], np.random.default_rng(seed)
     cups = sorted(
         {
             (product, order[:at].count(product))
@@ -60,10 +77,9 @@ def difference_plan(
         }
     )
     codes = dict(zip(cups, rng.choice(np.arange(101, 1000), len(cups), replace=False).tolist(), strict=True))
+    rounds = range(0, people, len(protocol.orders))
+    orders = np.concatenate([rng.permutation(list(protocol.orders)) for _ in rounds])[:people]
     rows = []
-    orders = np.concatenate(
-        [rng.permutation(list(protocol.orders)) for _ in range(people // len(protocol.orders))]
-    )
     for taster, order in enumerate(orders.tolist(), 1):
         served = [codes[product, order[:at].count(product)] for at, product in enumerate(order)]
         samples = {f"sample {at}": code for at, code in enumerate(served, 1)}
@@ -76,15 +92,5 @@ def difference_plan(
                 "key": served[protocol.orders[order]],
             }
         )
-    aim = (
-        "show that under {:g}% of people tell them apart"
-        if similarity
-        else "find a difference that {:g}% of people can taste"
-    )
-    balanced = f" The least is {fewest:,}; this many serves every order equally often." * (fewest < people)
-    finding = (
-        f"A {protocol.title.lower()} test needs {people:,} tasters to "
-        f"{aim.format(distinguishers)}, four times in five.{balanced}"
-    )
     key = pd.DataFrame([(product, code) for (product, _), code in codes.items()], columns=["Product", "Code"])
-    return DifferencePlan(test, pd.DataFrame(rows), key, finding.replace("-afc", "-AFC"))
+    return pd.DataFrame(rows), key

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from palate.ballots.store import Serving
 from palate.insights.panel.experts import FEEDBACK, ExpertCheck
 from palate.insights.panel.report import feedback
 from palate.planning.difference import DifferencePlan
@@ -35,10 +36,21 @@ def serving_sheet(plan: ServingPlan) -> bytes:
     tables = {"": plan.codes.set_axis(["Session", "Product", "Code", "Servings"], axis=1)}
     if plan.amounts is not None:
         tables["Recipes"] = _recipes(plan.amounts, plan.codes)
-    sheets = [_key(plan.finding, tables)]
-    for session, servings in plan.servings.groupby("session"):
-        orders = servings.pivot(index="consumer", columns="position", values="code").reset_index(
-            names="Consumer"
+    return _orders(_key(plan.finding, tables), plan.servings, "consumer")
+
+
+def kitchen_sheet(title: str, servings: list[Serving]) -> bytes:
+    """The same for a tasting, by seat."""
+    table = pd.DataFrame(servings)
+    codes = table.groupby(["session", "product", "code"]).size().reset_index(name="servings")
+    return _orders(_key(f"{title}.", {"": codes.rename(columns=str.capitalize)}), table, "seat")
+
+
+def _orders(key: _Sheet, table: pd.DataFrame, person: str) -> bytes:
+    sheets = [key]
+    for session, servings in table.groupby("session"):
+        orders = servings.pivot(index=person, columns="position", values="code").reset_index(
+            names=person.capitalize()
         )
         how = "Serve from left to right, and give out the rows from the top."
         sheets.append(_Sheet(f"Serving order, session {session}", [how], {"": orders}, orders=True))

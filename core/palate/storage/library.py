@@ -27,7 +27,7 @@ from palate.storage.project import name_without_study
 
 COPIES = ("study.palate", "spare.palate")
 OWN_SHELF = "mine"
-DELETED = "deleted"
+DELETED, TASTINGS = "deleted", "tastings"
 DELETED_DAYS = 30
 SECRET = "secret"
 LOCK_SECONDS = 10
@@ -149,6 +149,17 @@ class Library:
         """A deleted study, for good."""
         if _KEY.fullmatch(key) and (folder := self.folder / shelf / DELETED / key).is_dir():
             shutil.rmtree(folder)
+
+    def tastings(self, shelf: str) -> list[Path]:
+        """The folders of a shelf's tastings, the latest first."""
+        return sorted(self.folder.glob(f"{shelf}/{TASTINGS}/*/"), reverse=True)
+
+    def new_tasting(self, shelf: str) -> Path:
+        """An empty folder, named after the time. Raises `OSError`."""
+        self._make(
+            folder := self.folder / shelf / TASTINGS / f"{datetime.now():%Y-%m-%d_%H%M%S}_{new_key()[:8]}"
+        )
+        return folder
 
     def secret(self) -> str:
         """The secret of the owner's link, made once so that her browser stays known. Raises `OSError`."""

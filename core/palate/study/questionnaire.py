@@ -30,6 +30,7 @@ class Measure(StrEnum):
     EXPERT = "expert"
     PRODUCT = "product"
     SESSION = "session"
+    COMMENT = "comment"
 
 
 ASPECTS = (Measure.LIKING, Measure.INTENT)
@@ -66,6 +67,7 @@ class Question:
         gaps: the answers that stand for none.
         centre: the point that is just right.
         ideal_of: the CATA term or intensity of which it holds each person's ideal.
+        text: as tasters read it, where Palate asked it.
     """
 
     column: str
@@ -82,6 +84,7 @@ class Question:
     gaps: tuple[str, ...] = ()
     centre: float = 0.0
     ideal_of: str | None = None
+    text: str = ""
 
     @property
     def typed(self) -> str:

@@ -238,6 +238,8 @@ def _text(value: object) -> str:
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     # Exports protect leading zeros from Excel by writing ="007".
     text = text[2:-1] if text.startswith('="') and text.endswith('"') else text
+    # And they keep text such as -20% sugar from being run as a formula by an apostrophe.
+    text = text[1:] if text.startswith(("'=", "'+", "'-", "'@")) and not text.endswith("'") else text
     return "\n".join(" ".join(line.split()) for line in text.strip().split("\n"))
 
 

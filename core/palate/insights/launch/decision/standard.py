@@ -195,7 +195,7 @@ def _hurdle(study: Study, aspect: str, wanted: Requirement, margin: float | None
             draws, variances = estimate.draws, np.diag(estimate.adjusted.robust.matrix)
         else:  # a product by itself is the level
             draws, variances = estimate.means.to_numpy(), np.zeros(1)
-        draws, variances = draws + level - line, variances + estimate.level_error**2
+        draws, variances = np.add(draws, level - line), variances + estimate.level_error**2
     # Estimates share their random numbers, which must not tie the draws of one to those of another.
     order = np.random.default_rng([wanted.kind == TOP_TWO, *whom.encode()]).permutation(DRAWS)
     slack = pd.DataFrame(np.where(estimate.thin, np.nan, draws[order]), columns=estimate.products)

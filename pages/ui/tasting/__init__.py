@@ -1,0 +1,1 @@
+"""The Tasting page: building a test, and running it."""
