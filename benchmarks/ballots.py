@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 
 from benchmarks.measures import Table
 from palate.ballots.store import Store
-from palate.storage.tastings import answers_table
+from palate.storage.tastings.answers import answers_table
 
 TASTERS, ALONE, PRODUCTS = 300, 30, 10
 ASKS = ("liking", "intent", "jar:Sweetness", "cata:sweet,sour,dry,creamy,fruity,bitter", "comment")

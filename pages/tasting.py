@@ -40,8 +40,9 @@ else:
         folder: f"{title_of(folder)} ({folder.name[:10]} {folder.name[11:13]}:{folder.name[13:15]})"
         for folder in folders
     }
+    first = folders.index(kept[builder.SHOWN]) if kept.get(builder.SHOWN) in folders else 0
     chosen = top.selectbox(
-        "Test", folders, format_func=names.__getitem__, label_visibility="collapsed", width=360
+        "Test", folders, first, format_func=names.__getitem__, label_visibility="collapsed", width=360
     )
     top.button("New test", on_click=builder.begin, icon=":material/add:")
     leader.draw(chosen)

@@ -1,17 +1,20 @@
 import re
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
-import httpx2
 import pytest
-from starlette.testclient import TestClient
+import requests
+import uvicorn
 
+from palate.ballots.ballot import Ballot, parse_asks
+from palate.ballots.listening import LOOPBACK, address, listen
 from palate.ballots.server import Ballots
 from palate.ballots.store import Store
-from palate.planning.ballot import Ballot, parse_asks
 from palate.planning.servings import serving_plan
-from palate.storage.tastings import servings_of
+from palate.storage.tastings.setup import servings_of
 
 PRODUCTS = ["Alder", "-20% sugar", "<b>Cedar</b>"]
 
@@ -19,9 +22,9 @@ PRODUCTS = ["Alder", "-20% sugar", "<b>Cedar</b>"]
 class Phone:
     """A browser without scripts, which knows only what its page shows."""
 
-    def __init__(self, client, door):
-        self.client, self.door = client, door
-        self.pages = []
+    def __init__(self, door):
+        self.client, self.door, self.pages = requests.Session(), door, []
+        self.client.trust_env = False
 
     def _shows(self, response):
         self.page = response
@@ -68,24 +71,26 @@ def tasting(tmp_path):
             servings = servings or servings_of(serving_plan(PRODUCTS, people, **plan).servings)
             store.define(ballot or Ballot(parse_asks(asks)), servings)
             store.open()
-            app = Ballots(store).app()
-            return store, lambda: Phone(TestClient(app), f"/{store.state.key}")
+            listener = stack.enter_context(listen(LOOPBACK, 0, None))
+            server = uvicorn.Server(
+                uvicorn.Config(Ballots(store).app(), ws="none", lifespan="off", log_config=None)
+            )
+            (thread := threading.Thread(target=server.run, args=([listener],))).start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            return store, partial(Phone, address(listener, store.state.key))
 
         yield make
 
 
 @contextmanager
-def collecting(folder, **process):
+def collecting(folder):
     """`palate collect` on loopback: its process, and a maker of phones."""
     command = [sys.executable, "-m", "palate.cli", "collect", str(folder), "--port", "0"]
-    with (
-        subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **process) as server,
-        ExitStack() as stack,
-    ):
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             door = server.stdout.readline().removeprefix("URL: ").strip()
             assert door.startswith("http://127.0.0.1:")
-            options = {"follow_redirects": True, "trust_env": False, "verify": False, "timeout": 60}
-            yield server, lambda: Phone(stack.enter_context(httpx2.Client(**options)), door)
+            yield server, partial(Phone, door)
         finally:
             server.kill()

@@ -4,14 +4,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
-import httpx2
 import pandas as pd
 import pytest
+import requests
 
 from palate.ballots import listening
 from palate.ballots.store import FILE, Store
 from palate.cli import main
-from palate.storage.tastings import work_of
+from palate.storage.tastings.answers import work_of
 from tests.ballots.conftest import collecting
 
 
@@ -31,7 +31,7 @@ def test_a_killed_server_has_every_answer_that_it_acknowledged(plan):
     acknowledged = {}
 
     def taste(phone):
-        with suppress(httpx2.TransportError):
+        with suppress(requests.RequestException):
             while "token" in (mine := phone().scan()).hidden:
                 mine.tap()
                 while mine.codes:
@@ -88,7 +88,7 @@ def test_a_store_of_format_1_opens_and_a_later_one_is_refused(tmp_path, capsys):
     with Store(tmp_path) as store:
         study = work_of(store).project.study
         assert study.ratings.groupby("product")["liking"].mean().to_dict() == {"A": 7.5, "B": 3.5}
-        assert list(study.consumers["Age"]) == ["young", "old"] and study.ratings["CATA sweet"].sum() == 2
+        assert list(study.consumers["Age"]) == ["young", "old"] and study.ratings["sweet"].sum() == 2
         store._db.execute("PRAGMA user_version = 2")
     assert main(["collect", str(tmp_path), "--close"]) == 2 and "later Palate" in capsys.readouterr().err
 

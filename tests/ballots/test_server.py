@@ -4,11 +4,12 @@ from collections import Counter
 
 import pytest
 
+from palate.ballots.ballot import PHRASES, Ballot, parse_asks
 from palate.ballots.pages import paper
 from palate.ballots.store import Store
 from palate.errors import InputError
-from palate.planning.ballot import PHRASES, Ballot, parse_asks
-from palate.storage.tastings import answers_table, seats_table
+from palate.storage.tastings.answers import answers_table
+from palate.storage.tastings.seats import seats_table
 
 
 def ratings(store):
@@ -87,11 +88,11 @@ def test_keys_sizes_and_rates_are_bounded(tasting, monkeypatch):
     monkeypatch.setattr("palate.ballots.server.monotonic", lambda: 0)
     store, phone = tasting()
     mine = phone().start()
-    client = mine.client
-    for path in ("/", "/ballots.sqlite", f"/é/{store.visits()[0].token}", f"{mine.door}/{'0' * 32}"):
-        assert client.post(path, data={"step": "0", "q0": "5"}).status_code == 404
-    assert mine.client.post(mine.page.url, content=b"a" * 70_000).status_code == 413
-    assert [client.get("/wrong").status_code for _ in range(70)][-1] == 429
+    client, root = mine.client, mine.door.rpartition("/")[0]
+    for path in ("/", "/ballots.sqlite", f"/é/{store.visits()[0].token}", f"/{store.state.key}/{'0' * 32}"):
+        assert client.post(root + path, data={"step": "0", "q0": "5"}).status_code == 404
+    assert mine.client.post(mine.page.url, data=b"a" * 70_000).status_code == 413
+    assert [client.get(f"{root}/wrong").status_code for _ in range(70)][-1] == 429
     assert [client.get(mine.page.url).status_code for _ in range(310)][-1] == 429
     assert phone().start().seat == 2 and not store.answered
 

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 import palate
+from palate.ballots.ballot import Ask, Ballot, parse_asks
 from palate.errors import InputError
 from palate.kinds.reader import interpret
 from palate.kinds.registry import kind_of
-from palate.planning.ballot import Ask, Ballot, parse_asks
 from palate.reading.corrections import Corrections
 from palate.reading.files.grid import Source
 from palate.reports.tables import to_csv
@@ -18,7 +18,8 @@ from palate.stats.discrimination import PROTOCOLS
 from palate.storage import work_from_bytes, work_to_bytes
 from palate.storage.batch import same_data
 from palate.storage.later_sessions import study_of
-from palate.storage.tastings import READY, answers_table, checked, pair_servings, work_of
+from palate.storage.tastings.answers import answers_table, work_of
+from palate.storage.tastings.setup import READY, pair_servings
 from tests.ballots.conftest import PRODUCTS
 
 
@@ -70,9 +71,9 @@ def test_a_whole_questionnaire(tasting):
     columns = ["liking", "purchase intent", "JAR Süße", "CATA fruity", "intensity Süße"]
     study = studied(store)
     for each in (study, exported(store)):
-        assert each.ratings.groupby("product")[columns].mean().to_numpy() == pytest.approx(
-            tapped.groupby("product").mean().to_numpy()
-        )
+        assert each.ratings.rename(columns={"fruity": "CATA fruity", "Süße": "intensity Süße"}).groupby(
+            "product"
+        )[columns].mean().to_numpy() == pytest.approx(tapped.groupby("product").mean().to_numpy())
         assert list(each.consumers["Age"]) == ["18-34", "35+"] * 6 and set(each.products.index) == set(
             PRODUCTS
         )
@@ -187,7 +188,7 @@ def test_an_analysis_runs_on_a_test_that_some_left_early(tasting):
     ("asks", "said"),
     [
         (["taste"], "not a question"),
-        (["liking", "jar"], "needs its wording"),
+        (["liking", "jar"], "needs a name"),
         (["jar:Salt"], "Ask about liking"),
         (["liking", "cata:a,A"], "twice"),
         (["liking", "about:Product=a,b"], "is taken"),
@@ -197,12 +198,33 @@ def test_an_analysis_runs_on_a_test_that_some_left_early(tasting):
 )
 def test_a_ballot_that_could_not_be_analysed_is_refused(asks, said):
     with pytest.raises(InputError, match=said):
-        checked(Ballot(parse_asks(asks)))
+        Ballot.checked(Ballot(parse_asks(asks)))
 
 
 @pytest.mark.parametrize("form", ["liking", "intent", "jar"])
 def test_labels_that_run_backwards_are_refused(form):
     ask = Ask.usual(form, "taste")
-    assert checked(Ballot((Ask.usual("liking"), ask)))
+    assert Ballot.checked(Ballot((Ask.usual("liking"), ask)))
     with pytest.raises(InputError, match="out of order"):
-        checked(Ballot((Ask.usual("liking"), replace(ask, labels=ask.labels[::-1]))))
+        Ballot.checked(Ballot((Ask.usual("liking"), replace(ask, labels=ask.labels[::-1]))))
+
+
+def test_terms_may_have_any_name_and_liking_leads_wherever_it_is_asked(tasting):
+    terms = "name,weight,ideal,product,Sweet,overall liking,007,email"
+    store, phone = tasting(
+        "intent",
+        "liking",
+        f"cata:{terms}",
+        "intensity:sweet",
+        "about:weight =1,2",
+        "about:Rating=1,2,3",
+        people=6,
+    )
+    for seat in range(6):
+        phone().start().finish(
+            q0=2, q1=seat + 2, q2=[1, 2, seat + 3], q3=seat, q4=seat % 2 + 1, q5=seat % 3 + 1
+        )
+    study = studied(store)
+    assert study.aspects == ("liking", "purchase intent") and study.weights is None
+    assert list(study.ratings[list(study.questionnaire.columns("cata"))].sum()) == [18, 18, *[3] * 6]
+    assert list(study.consumers) == ["weight", "Rating"]

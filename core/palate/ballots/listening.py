@@ -37,7 +37,9 @@ def listen(host: str, port: int | None, last_port: int | None) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     for each in [last_port or USUAL_PORT, 0] if port is None else [port]:
         try:
-            return socket.create_server((host, each), family=family, backlog=MOST_CONNECTIONS)
+            listener = socket.create_server((host, each), family=family, backlog=MOST_CONNECTIONS)
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
         except (OSError, OverflowError) as error:
             why = error
     raise InputError(f"The ballots cannot be served there: {why}. Choose another address or port.")
@@ -57,7 +59,6 @@ def address(listener: socket.socket, key: str) -> str:
 
 def serve(store: Store, listener: socket.socket, until_input_ends: bool = False) -> None:
     """Until a signal. No request is logged, as that would keep the tasters' addresses."""
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     settings = uvicorn.Config(
         Ballots(store).app(),
         ws="none",

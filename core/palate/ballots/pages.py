@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from palate import limits
+from palate.ballots.ballot import PHRASES, Ballot
 from palate.ballots.steps import LONGEST_COMMENT, Step
 from palate.ballots.store import Store
-from palate.planning.ballot import PHRASES, Ballot
 
 MOST_PRINTED = 5000
 _TEMPLATE = Environment(
@@ -20,7 +20,7 @@ _TEMPLATE = Environment(
 
 
 def page(ballot: Ballot, view: str, **values: object) -> str:
-    """`view` is `welcome`, `step`, `message` or `paper`."""
+    """`view` is `welcome`, `step`, `message`, `paper` or `sign`."""
     unset: dict[str, object] = {
         "seat": None,
         "message": None,
@@ -46,3 +46,8 @@ def paper(store: Store, seats: Iterable[int], session: int) -> bytes:
     sheets = {seat: store.steps(ballot, seat, session) for seat in seats}
     limits.check(sum(map(len, sheets.values())), MOST_PRINTED, "samples", "The paper ballot")
     return page(ballot, "paper", sheets=sheets).encode()
+
+
+def sign(ballot: Ballot, address: str, picture: str) -> bytes:
+    """For the room. `picture` is the QR code, as a data URI."""
+    return page(ballot, "sign", address=address, picture=picture).encode()

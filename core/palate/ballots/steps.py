@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from palate.planning.ballot import PHRASES, Ask, Ballot
+from palate.ballots.ballot import PHRASES, Ask, Ballot
 from palate.planning.orders import williams
 from palate.study.questionnaire import Measure
 
@@ -83,7 +83,7 @@ def _fields(name: str, ask: Ask, ballot: Ballot, seat: int, codes: Sequence[str]
             turned = {str(at + 1): ask.labels[at] for at in orders[(seat - 1) % len(orders)]}
             return [Field(name, ask.text, "many", turned)]
         case "intensity":
-            (question,) = ask.questions()
+            (question,) = ask.questions
             line = map(str, range(max(map(int, question.labels)) + 1))
             return [Field(name, ask.text, "line", {point: question.labels.get(point, "") for point in line})]
         case "rank":
@@ -107,7 +107,7 @@ def columns_of(ballot: Ballot, answer: Answer, sample: int = 0) -> dict[str, obj
     for number, ask in enumerate(ballot.asks):
         if (values := answer.get(f"q{number}-{sample}" if ask.form == "rank" else f"q{number}")) is None:
             continue
-        for term, question in enumerate(ask.questions(), 1):
+        for term, question in enumerate(ask.questions, 1):
             if question.measure == Measure.CATA:
                 row[question.column] = int(str(term) in values)
             elif values and question.measure == Measure.DEMOGRAPHIC:

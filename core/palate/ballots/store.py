@@ -11,9 +11,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from palate.ballots.ballot import Ballot
 from palate.ballots.steps import Answer, Step, steps_of
 from palate.errors import InputError
-from palate.planning.ballot import Ballot
 
 FILE, VERSION = "ballots.sqlite", 1
 KEY_LETTERS, KEY_LENGTH = "abcdefghjkmnpqrstuvwxyz23456789", 12

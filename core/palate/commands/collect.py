@@ -36,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from palate.ballots.plan_files import read_ballot, read_servings
     from palate.ballots.store import FILE, Store
 
     serving = not (args.export or args.paper or args.close) and args.free is None
@@ -47,7 +48,7 @@ def run(args: Namespace) -> None:
     with Store(args.folder) as store:
         # Answers can be exported whatever has become of the plan's files.
         if (args.folder / SERVINGS).is_file() and (serving or not store.answered):
-            _define(store)
+            store.define(read_ballot(args.folder / BALLOT), read_servings(args.folder / SERVINGS))
         if serving:
             _serve(store, args)
         elif args.close:
@@ -58,18 +59,6 @@ def run(args: Namespace) -> None:
             print(f"Seat {args.free} is free. Its answers so far are kept.")
         else:
             _write(store, args)
-
-
-def _define(store: "Store") -> None:
-    from palate.planning.ballot import Ballot
-    from palate.storage.tastings import checked, read_servings
-
-    path = store.folder / BALLOT
-    try:
-        ballot = checked(Ballot.from_json(path.read_bytes())) if path.is_file() else Ballot()
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    store.define(ballot, read_servings(store.folder / SERVINGS))
 
 
 def _serve(store: "Store", args: Namespace) -> None:
@@ -93,7 +82,7 @@ def _serve(store: "Store", args: Namespace) -> None:
 def _write(store: "Store", args: Namespace) -> None:
     from palate.ballots.pages import paper
     from palate.commands.out import Out
-    from palate.storage.tastings import answers_table
+    from palate.storage.tastings.answers import answers_table
 
     path = args.export or args.paper
     out = Out(Namespace(command=args.command, out=path))

@@ -6,9 +6,12 @@ from pathlib import Path
 
 from palate.commands.console import reporter, warn
 from palate.errors import InputError
-from palate.planning.ballot import USAGE, Ballot, parse_asks
 
 SERVINGS, SHEET, ANSWERS, BALLOT = "servings.csv", "serving-sheet.html", "answers.xlsx", "ballot.json"
+QUESTIONS = (
+    "on the ballot: liking[:TEXT], intent, jar:ATTRIBUTE, cata:A,B,C, intensity:ATTRIBUTE, comment, about:TEXT=A,B,C "
+    "or rank; by default liking"
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,24 +26,30 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--sessions", type=int, default=1, metavar="S")
     parser.add_argument("--seed", type=int, default=0, metavar="N")
     parser.add_argument(
-        "--ask", action="append", default=[], metavar="QUESTION", help=f"on the ballot: {USAGE}"
+        "--ask",
+        action="append",
+        default=[],
+        metavar="QUESTION",
+        help=QUESTIONS,
     )
-    parser.add_argument("--title", default=Ballot.title, metavar="TEXT", help="which tasters see")
-    parser.add_argument("--notice", default=Ballot.notice, metavar="TEXT", help="on consent and allergens")
+    parser.add_argument("--title", metavar="TEXT", help="which tasters see")
+    parser.add_argument("--notice", metavar="TEXT", help="on consent and allergens")
     parser.add_argument("--pause", type=int, default=0, metavar="SECONDS", help="between samples")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
 
 
 def run(args: Namespace) -> None:
+    from palate.ballots.ballot import Ballot, parse_asks
     from palate.ballots.store import has_answers
     from palate.commands.out import Out
     from palate.planning.servings import serving_plan, typed_products
     from palate.progress import part
     from palate.reports.lab_sheets import answer_workbook, serving_sheet
     from palate.reports.tables import to_csv
-    from palate.storage.tastings import checked
 
-    ballot = checked(Ballot(parse_asks(args.ask), args.title, args.notice, args.pause))
+    ballot = Ballot(
+        parse_asks(args.ask), args.title or Ballot.title, args.notice or Ballot.notice, args.pause
+    ).checked()
     if has_answers(args.out):
         raise InputError(
             f"People have answered the test in {args.out}, so it cannot change. Give --out another name."

@@ -8,21 +8,22 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
+from palate.ballots.ballot import FORMS, LONGEST_PAUSE, LONGEST_TEXT, PHRASES, Ask, Ballot
 from palate.ballots.pages import preview
 from palate.ballots.steps import steps_of
 from palate.ballots.store import Serving, Store
 from palate.errors import InputError
-from palate.planning.ballot import FORMS, LONGEST_PAUSE, LONGEST_TEXT, PHRASES, Ask, Ballot
 from palate.planning.servings import MOST_CONSUMERS, MOST_SERVINGS, serving_plan, typed_products
 from palate.storage.library import Library
 from palate.storage.project import PlanRequest
-from palate.storage.tastings import READY, checked, pair_servings, servings_of
+from palate.storage.tastings.setup import READY, pair_servings, servings_of
 from ui import show
 from ui.controls.serving_plan import PER_SESSION, PRODUCTS
 from ui.state import hosting
 from ui.state.registry import cached, current
 
-DRAFT = "tasting"
+DRAFT, SHOWN = "tasting draft", "tasting"
+"""Where the workspace keeps the test that is being written, and the folder of the one that was last saved."""
 LABELS = {
     "liking": "Points, from the least liked to the most",
     "intent": "Points, from the least likely to the most",
@@ -59,17 +60,19 @@ class Draft:
     folder: Path | None = None
     given_test: str | None = None
     asks: dict[str, Ask] = field(default_factory=dict)
+    unfolded: set[str] = field(default_factory=set)
     key: str = ""
 
     def start_from(self, ballot: Ballot) -> None:
-        self.ballot, self.key = ballot, secrets.token_hex(4)
+        self.ballot, self.key = replace(ballot, must=self.ballot.must), secrets.token_hex(4)
         self.asks = {secrets.token_hex(4): ask for ask in ballot.asks}
 
 
 def begin() -> None:
     """With the serving plan that is kept, if there is one. Otherwise each test gets codes of its own."""
     plan = current().plan
-    draft = Draft(Ballot(), plan.request if plan else PlanRequest("", seed=secrets.randbelow(10**6)))
+    must = current().must if plan or not current().project else ()
+    draft = Draft(Ballot(must=must), plan.request if plan else PlanRequest("", seed=secrets.randbelow(10**6)))
     draft.given = (plan.request, servings_of(plan.servings)) if plan else None
     draft.start_from(next(iter(READY.values())))
     current().kept[DRAFT] = draft
@@ -98,22 +101,24 @@ def draw(library: Library) -> None:
     with top.container():
         show.finding("Write a test, and tasters answer it on their own phones.")
     form, phone = st.columns([3, 2], gap="large")
+    st.html("<style>div:has(>.st-key-phone){position:sticky;top:4rem}</style>")
     with form:
         _form(draft)
     try:
-        ballot = checked(draft.ballot)
+        ballot = draft.ballot.checked()
         servings = _servings(draft)
     except InputError as error:
         top.button("Save the test", type="primary", disabled=True)
-        with phone:
+        with phone.container(key="phone"):
             show.warning(str(error))
         return
     if top.button("Save the test", type="primary", disabled=not servings):
         with Store(draft.folder or library.new_tasting(hosting.shelves()[0])) as store:
             store.define(ballot, servings)
+        current().kept[SHOWN] = store.folder
         del current().kept[DRAFT]
         st.rerun()
-    with phone:
+    with phone.container(key="phone"):
         if not servings:
             show.info("Name the products to save the test.")
         _phone(
@@ -136,6 +141,8 @@ def _form(draft: Draft) -> None:
     )
     title = right.text_input("Title, which tasters see", ballot.title, 200, f"title{key}")
     draft.request = _request(draft.request, bool(ballot.test), key)
+    if ballot.must and not ballot.test:
+        show.caption(f"The action standard, as set on Plan: {', '.join(ballot.must)}.")
     show.heading("Questions")
     for own, ask in draft.asks.items():
         draft.asks[own] = _ask(draft, own, ask)
@@ -168,7 +175,14 @@ def _form(draft: Draft) -> None:
             for name, usual in PHRASES.items()
         }
     draft.ballot = Ballot(
-        tuple(draft.asks.values()), title, notice, pause, language.strip(), phrases, ballot.test
+        tuple(draft.asks.values()),
+        title,
+        notice,
+        pause,
+        language.strip(),
+        phrases,
+        ballot.test,
+        must=ballot.must,
     )
     if ballot.test and isinstance(names := typed_products(draft.request.products), list):
         draft.ballot = replace(draft.ballot, pair=tuple(names))
@@ -206,17 +220,15 @@ def _request(first: PlanRequest, paired: bool, key: str) -> PlanRequest:
 def _add(draft: Draft) -> None:
     form, st.session_state[f"add{draft.key}"] = st.session_state[f"add{draft.key}"], None
     draft.asks[own := secrets.token_hex(4)] = Ask.usual(form)
-    st.session_state[f"open{own}"] = True
+    draft.unfolded.add(own)
 
 
 def _ask(draft: Draft, own: str, ask: Ask) -> Ask:
     name, labels = ask.name, ask.labels
-    shown = st.session_state.get(f"name{own}", name) * (ask.form != "liking" or name != "liking")
-    with st.expander(
-        show.text(": ".join(filter(None, [FORMS[ask.form].title, shown]))),
-        key=f"open{own}",
-        on_change="rerun",
-    ):
+    if (now := st.session_state.get(f"name{own}", name)) != name:
+        draft.unfolded.add(own)  # a new title would otherwise fold it
+    title = ": ".join(filter(None, [FORMS[ask.form].title, now * (now != "liking")]))
+    with st.expander(show.text(title), own in draft.unfolded):
         if ask.form in NAMES:
             name = st.text_input(NAMES[ask.form], name, 80, f"name{own}")
         typed = "" if ask.text == ask.name else ask.text

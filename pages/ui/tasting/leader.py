@@ -8,13 +8,14 @@ import segno
 import streamlit as st
 
 from palate.ballots import listening
-from palate.ballots.pages import paper
+from palate.ballots.pages import paper, sign
 from palate.ballots.steps import LONGEST_COMMENT, Answer, Field
 from palate.ballots.store import State, Store
 from palate.errors import InputError, counted
 from palate.reports.lab_sheets import kitchen_sheet
 from palate.reports.tables import to_csv
-from palate.storage.tastings import FINISHED, SEAT, STATUS, answers_table, seats_table, work_of
+from palate.storage.tastings.answers import answers_table, work_of
+from palate.storage.tastings.seats import FINISHED, SEAT, STATUS, seats_table
 from palate.study.questionnaire import Measure
 from ui import show
 from ui.state import hosting, studies
@@ -22,7 +23,8 @@ from ui.tasting import builder, servers
 
 REFRESH_SECONDS = 3
 BLIND = "No result is shown while the test is open, since stopping at a good moment would bias it."
-NOT_OWNER = "On a shared server, only whoever runs it can open ballots to a network, with `palate collect`."
+SIGN = "The code and the address, to print or project. This page names the products, so keep it from the tasters."
+NOT_OWNER = "On a shared server, only whoever runs it can open ballots to a network. The manual says how."
 
 
 def draw(folder: Path) -> None:
@@ -45,10 +47,19 @@ def _open(store: Store, state: State, server: servers.Server) -> None:
         if st.button("Close and analyse", type="primary", icon=":material/play_arrow:", width="stretch"):
             _close(store)
             _analyse(store) if store.answered else st.rerun()
-        st.image(segno.make(server.address, micro=False).png_data_uri(scale=10, border=4), width=230)
+        st.image(code := segno.make(server.address, micro=False).png_data_uri(scale=10, border=4), width=200)
         st.code(server.address, None, wrap_lines=True)
         _reach(store.folder, state, server)
         with st.container(horizontal=True):
+            notice = sign(state.ballot, server.address, code)
+            st.download_button(
+                "Sign for the room",
+                notice,
+                "sign.html",
+                on_click="ignore",
+                icon=":material/qr_code:",
+                help=SIGN,
+            )
             _sheets(store, state)
             if st.button("Close for now", icon=":material/pause:"):
                 _close(store)
@@ -88,7 +99,7 @@ def _seats(folder: Path) -> None:
         table, state = seats_table(store), store.state
         show.finding(_progress(store, state))
     show.caption(BLIND)
-    st.dataframe(table, hide_index=True, placeholder="", height=390)
+    st.dataframe(table, hide_index=True, placeholder="", height=min(35 * len(table) + 38, 388))
 
 
 def _progress(store: Store, state: State) -> str:
@@ -186,12 +197,12 @@ def _sheets(store: Store, state: State, session: int | None = None) -> None:
 
 
 def _type_in(store: Store, state: State) -> None:
-    free = store.free_seats(state.session)
     if (
-        seat := st.selectbox(
-            "Its seat", free, None, key=f"paper{store.folder.name}", placeholder="A free seat"
-        )
+        seat := st.number_input("Its seat", 1, value=None, key=f"paper{store.folder.name}", width=160)
     ) is None:
+        return
+    if seat not in store.free_seats(state.session):
+        show.caption(f"Seat {seat} has a ballot already, or is not in the plan. Type the next one's seat.")
         return
     with st.form(f"paper{store.folder.name}{state.session}-{seat}", border=False, enter_to_submit=False):
         answers: dict[int, Answer] = {}

@@ -131,6 +131,7 @@ class TablePlan:
             "known_by": Evidence.USER if self.said(column) else evidence,
             "heading": "" if column.name == name else column.name,
             "labels": column.wording.labels,
+            "text": asked.text if (asked := self.recalled(column)) else "",
         }
         return Question(name, measure, **entry | known)
 

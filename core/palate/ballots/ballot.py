@@ -10,6 +10,7 @@ from typing import Self
 
 from palate import limits
 from palate.errors import InputError, listing
+from palate.reading.table.worded_scales import worded
 from palate.study.questionnaire import ASPECTS, Evidence, Measure, Question, Questionnaire
 
 MOST_QUESTIONS, MOST_CHOICES, LONGEST_TEXT, LONGEST_PAUSE = 200, 60, 4000, 1800
@@ -93,9 +94,7 @@ FORMS = {
     ),
     "choice": Form("Difference test", Measure.CORRECT, "answer", ""),
 }
-USAGE = (
-    "liking[:TEXT], intent, jar:ATTRIBUTE, cata:A,B,C, intensity:ATTRIBUTE, comment, about:TEXT=A,B,C or rank"
-)
+NAMED = ("liking", "jar", "intensity", "about")
 
 
 @dataclass(frozen=True)
@@ -133,8 +132,9 @@ class Ask:
             case "about":
                 text, _, choices = rest.partition("=")
                 return cls.usual(form, text.strip(), labels=_listed(choices))
-        raise InputError(f'"{typed}" is not a question. Give {USAGE}.')
+        raise InputError(f'"{typed}" is not a question. `palate plan --help` lists them.')
 
+    @cached_property
     def questions(self) -> list[Question]:
         start, name = FORMS[self.form], " ".join(self.name.split())
         if fault := self._fault():
@@ -161,9 +161,12 @@ class Ask:
 
     def _fault(self) -> str | None:
         count, form = len(self.labels), self.form
+        known = (
+            worded(list(self.labels), False).numbers if count and form in ("liking", "intent", "jar") else {}
+        )
+        points = [known[label] for label in self.labels if label in known]
         faults = {
-            "needs a name, or the attribute that it is about": form != "cata"
-            and not FORMS[form].column.format(self.name.strip()),
+            "needs a name, or the attribute that it is about": form in NAMED and not self.name.strip(),
             "needs its wording": not self.text.strip(),
             "needs from 3 to 11 points": form in ("liking", "intent") and not 3 <= count <= 11,
             "needs 3, 5, 7 or 9 points, with just right in the middle": form == "jar"
@@ -171,6 +174,8 @@ class Ask:
             "needs a label for each of the line's two ends": form == "intensity" and count != 2,
             f"needs from 2 to {MOST_CHOICES} answers to choose from": form in ("cata", "about")
             and not 2 <= count <= MOST_CHOICES,
+            "has its points out of order: list them from the worst, or from too little": points
+            != sorted(points),
             "has an answer twice": len({label.casefold() for label in self.labels}) < count,
         }
         return next((fault for fault, found in faults.items() if found), None)
@@ -190,6 +195,7 @@ class Ballot:
         phrases: in place of those of `PHRASES`.
         test, pair: the name of a difference test, and its two products. Where it asks which is stronger, the second is
             expected to be.
+        must: the action standard, as it was set before the tasting.
     """
 
     asks: tuple[Ask, ...] = (Ask.usual("liking"),)
@@ -200,10 +206,11 @@ class Ballot:
     phrases: dict[str, str] = field(default_factory=dict, hash=False)
     test: str | None = None
     pair: tuple[str, ...] = ()
+    must: tuple[str, ...] = ()
 
     @cached_property
     def questionnaire(self) -> Questionnaire:
-        return Questionnaire(tuple(question for ask in self.asks for question in ask.questions()))
+        return Questionnaire(tuple(question for ask in self.asks for question in ask.questions))
 
     @property
     def side_by_side(self) -> bool:
@@ -252,7 +259,9 @@ class Ballot:
         try:
             held = json.loads(text)
             asks = tuple(Ask(**each | {"labels": tuple(each["labels"])}) for each in held["asks"])
-            return cls(**held | {"asks": asks, "pair": tuple(held.get("pair", ()))}).checked()
+            return cls(
+                **held | {"asks": asks} | {key: tuple(held.get(key, ())) for key in ("pair", "must")}
+            ).checked()
         except InputError:
             raise
         except (ValueError, TypeError, KeyError, AttributeError) as error:
