@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from palate.arrays import Floats, Mask
+from palate.arrays import Mask
 from palate.errors import InputError, listing
 from palate.findings.choices import BEAT, MATCH, TOP_TWO, Requirement
 from palate.findings.grades import UNCLEAR, grade
@@ -188,14 +188,14 @@ def _hurdle(study: Study, aspect: str, wanted: Requirement, margin: float | None
             words, least_gap = f"have {line:g}% in the {boxes}", LEAST_SHARE_GAP
         elif not low <= line <= high:
             raise InputError(f"A mean of {line:g} is off the scale, which runs from {low:g} to {high:g}.")
-        level: Floats = estimate.level_error * np.random.default_rng(1).standard_t(
+        level = estimate.level_error * np.random.default_rng(1).standard_t(
             max(estimate.base - 1, 1), (DRAWS, 1)
         )
         if len(estimate.products) > 1:
-            draws, variances = estimate.draws, np.diag(estimate.adjusted.robust.matrix)
+            draws, variances = estimate.draws + level - line, np.diag(estimate.adjusted.robust.matrix)
         else:  # a product by itself is the level
-            draws, variances = estimate.means.to_numpy(), np.zeros(1)
-        draws, variances = draws + level - line, variances + estimate.level_error**2
+            draws, variances = estimate.means.to_numpy() + level - line, np.zeros(1)
+        variances = variances + estimate.level_error**2
     # Estimates share their random numbers, which must not tie the draws of one to those of another.
     order = np.random.default_rng([wanted.kind == TOP_TWO, *whom.encode()]).permutation(DRAWS)
     slack = pd.DataFrame(np.where(estimate.thin, np.nan, draws[order]), columns=estimate.products)
