@@ -99,3 +99,11 @@ def test_a_port_that_is_taken_is_an_error_only_if_it_was_asked_for(plan, capsys)
         assert main(["collect", str(plan), "--port", str(port)]) == 2 and "port" in capsys.readouterr().err
         with listening.listen(listening.LOOPBACK, None, port) as other:
             assert other.getsockname()[1] != port and listening.is_private(other)
+
+
+def test_a_running_server_follows_a_new_plan_until_someone_answers(plan):
+    with collecting(plan) as (_, phone):
+        assert main(["plan", "--products", "X,Y", "--consumers", "4", "--seed", "3", "--out", str(plan)]) == 0
+        phone().start().finish()
+    planned = pd.read_csv(plan / "servings.csv", dtype=str).head(2)
+    assert export(plan)[["product", "code"]].equals(planned[["product", "code"]])

@@ -40,7 +40,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from palate.ballots.ballot import Ballot, parse_asks
-    from palate.ballots.store import has_answers
+    from palate.ballots.plan_files import read_servings
+    from palate.ballots.store import FILE, Store, has_answers
     from palate.commands.out import Out
     from palate.planning.servings import serving_plan, typed_products
     from palate.progress import part
@@ -73,6 +74,9 @@ def run(args: Namespace) -> None:
     }
     kept = _replaced_plan(args.out, files[SERVINGS])
     out.write(kept | files)
+    if (args.out / FILE).is_file():  # a server that is running must not keep the old codes
+        with Store(args.out) as store:
+            store.define(ballot, read_servings(args.out / SERVINGS))
     warn(
         f"This plan replaces another, with other orders and codes. Do not mix their sheets. The earlier one is "
         f"kept as {args.out / name}."

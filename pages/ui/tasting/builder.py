@@ -141,6 +141,10 @@ def _form(draft: Draft) -> None:
     )
     title = right.text_input("Title, which tasters see", ballot.title, 200, f"title{key}")
     draft.request = _request(draft.request, bool(ballot.test), key)
+    if draft.given and draft.given[0] != draft.request:
+        show.warning(
+            "This is a new serving plan, with other codes. Do not use a sheet that was printed before."
+        )
     if ballot.must and not ballot.test:
         show.caption(f"The action standard, as set on Plan: {', '.join(ballot.must)}.")
     show.heading("Questions")
