@@ -39,7 +39,7 @@ def card(question: str, subject: Subject) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         heading(answer)
         if answer.page == "overview":
-            st.markdown("[Mean liking ↓](#details)", width="content")
+            st.markdown("[Mean liking ↓](#details)" * kind_in(subject).needs_fit, width="content")
         else:
             show.link(answer.page, answer.page.capitalize())
     bars = cached(picture, ask, subject)

@@ -16,8 +16,9 @@ def draw(menu: dict[str, list[st.Page]]) -> None:
     top = st.sidebar.container()
     with st.sidebar.container(gap=None, key="menu"):  # drawn first, so that it outlasts a fault in the rest
         for group, pages in menu.items():
-            st.caption(group)
-            for page in [page for page in pages if not findings.reason_against(name_of(page))]:
+            if shown := [page for page in pages if not findings.reason_against(name_of(page))]:
+                st.caption(group)
+            for page in shown:
                 st.page_link(page, query_params=workspace.query)
     behind = saving.catch_up(workspace)
     saving.messages(workspace)

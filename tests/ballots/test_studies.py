@@ -9,8 +9,10 @@ import pytest
 import palate
 from palate.ballots.ballot import Ask, Ballot, parse_asks
 from palate.errors import InputError
+from palate.insights.from_control.statistics import from_control
 from palate.kinds.reader import interpret
 from palate.kinds.registry import kind_of
+from palate.planning.servings import serving_plan
 from palate.reading.corrections import Corrections
 from palate.reading.files.grid import Source
 from palate.reports.tables import to_csv
@@ -19,7 +21,7 @@ from palate.storage import work_from_bytes, work_to_bytes
 from palate.storage.batch import same_data
 from palate.storage.later_sessions import study_of
 from palate.storage.tastings.answers import answers_table, work_of
-from palate.storage.tastings.setup import READY, pair_servings
+from palate.storage.tastings.setup import READY, pair_servings, require_control, servings_of
 from tests.ballots.conftest import PRODUCTS
 
 
@@ -228,3 +230,16 @@ def test_terms_may_have_any_name_and_liking_leads_wherever_it_is_asked(tasting):
     assert study.aspects == ("liking", "purchase intent") and study.weights is None
     assert list(study.ratings[list(study.questionnaire.columns("cata"))].sum()) == [18, 18, *[3] * 6]
     assert list(study.consumers) == ["weight", "Rating"]
+
+
+def test_a_difference_from_control_needs_its_blind_control_and_opens_as_one(tasting):
+    ballot = READY["Difference from control"]
+    with pytest.raises(InputError, match="blind control"):
+        require_control(ballot, PRODUCTS)
+    store, phone = tasting(ballot=ballot, servings=servings_of(serving_plan(["Control", "Lot"], 6).servings))
+    for seat in range(6):
+        mine = phone().start()
+        while mine.codes:
+            mine.tap(q0=seat if products(store)[mine.codes[0]] == "Lot" else 0)
+    for study in (studied(store), exported(store)):
+        assert list(from_control(study).table["difference"]) == [2.5]

@@ -26,7 +26,6 @@ def temporal(on):
 
 
 TABLES = {
-    "difference-from-control": SERVINGS.assign(**{"Degree of difference": RNG.integers(0, 7, 120)}),
     "shelf-life": pd.DataFrame(
         RNG.choice(["yes", "no"], (30, 4)), columns=["Day 0", "Day 7", "Day 14", "Day 21"]
     ),

@@ -162,7 +162,8 @@ def test_every_ordinary_design_passes_through_every_tab(open_page, design):
             shown += rerun(app, **{f"{page}_tab": "More"}).selectbox(f"{page}_tab_more").options
         for tab in shown or [None]:
             rerun(app, **{f"{page}_tab": tab})
-            assert not app.error and not FAULTS.search(said(app)), (page, tab)
+            fault = FAULTS.search(text := said(app))
+            assert not app.error and not fault, (page, tab, fault and text[: fault.end()][-120:])
 
 
 def test_the_other_way_runs_once_and_the_switch_then_needs_no_fit(open_page, small, monkeypatch):

@@ -87,6 +87,13 @@ FORMS = {
         "Which of these words describe it? Tick all that apply.",
     ),
     "intensity": Form("Line scale", Measure.INTENSITY, "intensity {}", "{}", "None, Very strong"),
+    "difference": Form(
+        "Difference from control",
+        Measure.DIFFERENCE,
+        "difference from control",
+        "How different is this sample from the labelled control?",
+        "No difference, Extremely different",
+    ),
     "comment": Form("Comment", Measure.COMMENT, "comment", "Any comment? Please give no names."),
     "about": Form("About the person", Measure.DEMOGRAPHIC, "{}", "{}"),
     "rank": Form(
@@ -123,7 +130,7 @@ class Ask:
         """From the value of `--ask`."""
         form, _, rest = (part.strip() for part in typed.partition(":"))
         match form := form.lower():
-            case "liking" | "intent" | "comment" | "rank":
+            case "liking" | "intent" | "comment" | "rank" | "difference":
                 return cls.usual(form, text=rest)
             case "jar" | "intensity":
                 return cls.usual(form, rest)
@@ -147,7 +154,7 @@ class Ask:
                 return [replace(scaled, best="high", best_by=Evidence.USER)]
             case "jar":
                 return [replace(scaled, centre=(len(points) + 1) / 2)]
-            case "intensity":
+            case "intensity" | "difference":
                 ends = dict(zip(("0", str(LINE_POINTS)), self.labels, strict=True))
                 return [replace(scaled, scale=(0.0, float(LINE_POINTS)), labels=ends)]
             case "cata":
@@ -171,7 +178,8 @@ class Ask:
             "needs from 3 to 11 points": form in ("liking", "intent") and not 3 <= count <= 11,
             "needs 3, 5, 7 or 9 points, with just right in the middle": form == "jar"
             and count not in (3, 5, 7, 9),
-            "needs a label for each of the line's two ends": form == "intensity" and count != 2,
+            "needs a label for each of the line's two ends": form in ("intensity", "difference")
+            and count != 2,
             f"needs from 2 to {MOST_CHOICES} answers to choose from": form in ("cata", "about")
             and not 2 <= count <= MOST_CHOICES,
             "has its points out of order: list them from the worst, or from too little": points
@@ -234,11 +242,14 @@ class Ballot:
         faults = {
             f"The name {listing(twice)} is taken. Give each question a name of its own.": twice,
             "Ask about liking or purchase intent, or for a ranking, line scales or terms to tick.": not (
-                liked or self.test or self.is_profile or "cata" in forms
+                liked or self.test or self.is_profile or {"cata", "difference"} & set(forms)
             ),
             "Just-about-right questions need a question on liking beside them.": "jar" in forms and not liked,
             "Samples that are ranked or compared can have no other question, but for a comment and those about the "
             "person.": self.side_by_side and sum(form not in ("comment", "about") for form in forms) > 1,
+            "A difference from control can have no other question about the sample, but for a comment.": "difference"
+            in forms
+            and sum(form not in ("comment", "about") for form in forms) > 1,
             "Only a difference test asks which sample differs.": ("choice" in forms) != bool(self.test),
             f"A pause is from 0 to {LONGEST_PAUSE:,} seconds.": not 0 <= self.pause <= LONGEST_PAUSE,
             "The test needs a title.": not self.title.strip(),

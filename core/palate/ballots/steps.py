@@ -82,7 +82,7 @@ def _fields(name: str, ask: Ask, ballot: Ballot, seat: int, codes: Sequence[str]
             orders = williams(len(points))
             turned = {str(at + 1): ask.labels[at] for at in orders[(seat - 1) % len(orders)]}
             return [Field(name, ask.text, "many", turned)]
-        case "intensity":
+        case "intensity" | "difference":
             (question,) = ask.questions
             line = map(str, range(max(map(int, question.labels)) + 1))
             return [Field(name, ask.text, "line", {point: question.labels.get(point, "") for point in line})]

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 SUMMARY, STUDY, FEEDBACK = "summary.json", "study.palate", "feedback.html"
 OF_LIKING = ("factor", "benchmark", "margin", "designed", "must")
 OF_A_FIT = (*SETTINGS, "as_published")
-OF_STUDIES = ("letters", "confidence", "uncorrected", "without", "only")
+OF_STUDIES = ("letters", "confidence", "uncorrected", "without", "only", "tolerance")
 
 
 def add_arguments(parser: ArgumentParser) -> None:

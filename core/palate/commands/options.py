@@ -48,7 +48,7 @@ def add_letter_options(parser: ArgumentParser) -> None:
 
 def add_choice_options(parser: ArgumentParser) -> None:
     add_letter_options(parser)
-    add_choices(parser, "benchmark", "margin", "must")
+    add_choices(parser, "benchmark", "margin", "must", "tolerance")
     parser.add_argument(
         "--designed",
         action="append",

@@ -104,6 +104,7 @@ class Choices:
         size, include, exclude: of the range, and the products forced in and out of it. Without a size, Palate picks.
         reach: `favourites` or `top-two-boxes`; by default the second, where the scale allows.
         benchmark, margin: the product that the others are held against, and the gap that counts as equal.
+        tolerance: in a difference-from-control test, the largest difference that passes.
         corrected: the sensory profile allows for the number of attributes.
         shelf: the products of the shelf simulator; by default the tasted ones.
         objective, omitted: the user's own line for a report, and the topics that it leaves out.
@@ -148,6 +149,13 @@ class Choices:
         type=float,
         metavar="POINTS",
         help="the gap that counts as equal (a sixteenth of the scale)",
+    )
+    tolerance: float | None = _choice(
+        None,
+        "--tolerance",
+        type=float,
+        metavar="POINTS",
+        help="the largest difference from a control that passes",
     )
     brief: Brief = field(default_factory=Brief)
     corrected: bool = _choice(

@@ -20,8 +20,15 @@ if TYPE_CHECKING:  # a finding in words alone needs none of these, and they are 
 WINNER, WHO, WHY, WHAT = "Which product wins?", "Who likes what?", "Why?", "What should we make?"
 BEATS = "Which of ours beats the control?"
 DIFFER, ALIKE, TRUSTED = "How do the products differ?", "Which are alike?", "Can this panel be trusted?"
+FROM_CONTROL, WITHIN = "Which differ from the control?", "Which are within the tolerance?"
 TOPICS = {WINNER: "winner", BEATS: "winner", WHO: "groups", WHY: "drivers", WHAT: "advice"}
-TOPICS |= {DIFFER: "differences", ALIKE: "alike", TRUSTED: "panel"}
+TOPICS |= {
+    DIFFER: "differences",
+    ALIKE: "alike",
+    TRUSTED: "panel",
+    FROM_CONTROL: "differences",
+    WITHIN: "tolerance",
+}
 MOST_ROWS = 30
 
 

@@ -28,6 +28,7 @@ MEASURES = {
     Measure.INTENSITY: "Intensity",
     Measure.IDEAL: "Ideal",
     Measure.OTHER: "Something else",
+    Measure.DIFFERENCE: "Difference from a control",
 }
 EVIDENCE = {
     Evidence.USER: "you said so",
@@ -63,7 +64,15 @@ def who_took_part(subject: Subject) -> Finding:
         "Tasting": f"{served} of the products for each person"
         + f", in up to {sittings} sessions" * (sittings > 1),
         "Questions": in_words(
-            [*study.aspects, *study.jar, *study.intensities, *terms, *others], MOST_QUESTIONS
+            [
+                *study.aspects,
+                *study.jar,
+                *study.intensities,
+                *study.questionnaire.columns(Measure.DIFFERENCE),
+                *terms,
+                *others,
+            ],
+            MOST_QUESTIONS,
         ),
         "Trained panel": f"{experts:,} assessors scored {counted(len(study.traits), 'attribute')}"
         * (experts > 1),

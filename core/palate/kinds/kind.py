@@ -45,6 +45,7 @@ class Kind:
         title: a phrase, such as `a trained panel's profile`.
         page: where its answers are shown.
         takes: the corrections that apply to it. Any other is refused.
+        choices: those that apply to it and to no other kind.
         tables: the names of those that `results` gives.
     """
 
@@ -52,6 +53,7 @@ class Kind:
     title: str
     page = "overview"
     takes = OF_ANY_TABLE
+    choices: tuple[str, ...] = ()
     tables: tuple[str, ...] = ()
 
     def by_headings(self, plan: TablePlan) -> bool:

@@ -37,6 +37,13 @@ def check_choices(subject: Subject) -> None:
     study, aspect, choices = subject.study, subject.aspect, subject.choices
     if choices.benchmark is not None or choices.margin is not None:
         parity(study, aspect, choices.benchmark, choices.margin)
+    if choices.tolerance is not None:
+        from palate.kinds.registry import kind_of
+
+        if "tolerance" not in (kind := kind_of(study, aspect)).choices:
+            raise InputError(f"A tolerance does not apply, as this is {kind.title}. Leave it out.")
+        if not 0 < choices.tolerance < np.inf:
+            raise InputError("The tolerance is a number of points above 0, such as 1.5.")
     if choices.must:
         standard_of(subject)
     if study.stated_factors:

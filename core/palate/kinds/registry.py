@@ -4,6 +4,7 @@ from palate.errors import InputError, listing
 from palate.kinds.cata import CataKind
 from palate.kinds.curves import CurveKind
 from palate.kinds.difference import DifferenceKind
+from palate.kinds.from_control import FromControlKind
 from palate.kinds.kind import Kind, StudyKind
 from palate.kinds.liking import SMALL_TESTS, LikingKind
 from palate.kinds.profile import ProfileKind
@@ -16,6 +17,7 @@ from palate.study.study import Study
 
 LIKING = LikingKind()
 KINDS: tuple[Kind, ...] = (
+    FromControlKind(),
     *UNANALYSED,
     DifferenceKind(),
     CurveKind(),

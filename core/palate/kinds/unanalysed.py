@@ -17,15 +17,7 @@ from palate.reading.roles.plan import TablePlan
 from palate.reading.study.reading import Reading
 from palate.reading.table.column import Column, combine
 from palate.reading.vocabulary import has, says_liking, words
-from palate.study.roles import names_control
 
-_FROM_CONTROL = (
-    r"dfc|dod|(diff?|difference|different|deviation|distance|ecart|diferencia|abweichung|"
-    r"unterschied) ?(from|to|vs|versus|"
-    r"with|au|avec|de|del|con|vom|zum|zur|von)( the| le| el| der)? (control|ctrl|reference|ref|standard|"
-    r"temoin|referenz|"
-    r"kontrolle|testigo|referencia)|(degree|size|amount) of difference"
-)
 _AGE = (
     r"^(storage |shelf )?(days?|weeks?|months?|hours?|time|jours?|dias?|tage?)( (of|in) storage|"
     r" stored)?$|storage|shelf life"
@@ -76,18 +68,6 @@ class Unanalysed(Kind):
 
 def _rates_liking(plan: TablePlan) -> bool:
     return any(says_liking(c.title) and c.scored and not c.ticked for c in plan.columns)
-
-
-def _from_control(plan: TablePlan) -> bool:
-    if _rates_liking(plan):
-        return False
-    controlled = any(any(map(names_control, column.labels[:50])) for column in plan.columns[:6])
-    scored = [column.title for column in plan.columns if column.scored and len(column.steps) > 2]
-    if controlled and any(
-        has("^(overall )?(diff|difference|differenz|diferencia)( score| rating)?$", each) for each in scored
-    ):
-        return True
-    return any(has(_FROM_CONTROL, text) for text in (plan.notes.source, plan.table.caption, *scored))
 
 
 def _shelf_life(plan: TablePlan) -> bool:
@@ -243,7 +223,6 @@ def _comments(plan: TablePlan) -> bool:
 
 
 UNANALYSED = (
-    Unanalysed("difference-from-control", "a difference-from-control test", _from_control),
     Unanalysed("tds", "temporal dominance of sensations (TDS)", lambda plan: _dominance(plan) is True),
     Unanalysed("tcata", "a temporal CATA test (TCATA)", lambda plan: _dominance(plan) is False),
     Unanalysed("shelf-life", "a shelf-life test", _shelf_life),

@@ -86,6 +86,13 @@ class Role(StrEnum):
         return role
 
 
+def role_of(measure: str) -> Role:
+    """Of a column that is known to hold this answer."""
+    return {"liking": Role.RATING, "intent": Role.RATING, "difference": Role.OTHER}.get(measure) or Role(
+        measure
+    )
+
+
 ROLES = {table: tuple(role for role in Role if table in role.tables) for table in TABLE_LAYOUTS}
 SHORTHANDS = {
     f"{role}_column": role for role in ("consumer", "product", "session", "rating", "jar", "cata", "ignore")
@@ -242,7 +249,8 @@ class Corrections:
     )
     control: str | None = _one("PRODUCT", "the product that yours must beat")
     kind: str | None = _one(
-        "KIND", "liking, profile, cata, difference or curves (by default as the file shows)"
+        "KIND",
+        "liking, profile, cata, difference, difference-from-control or curves (by default as the file shows)",
     )
     test: str | None = _choice(("triangle", "tetrad", "duo-trio", "2-afc", "3-afc"), "of a difference test")
     trim_zeros: bool = _switch("the zeros that end a curve are padding")

@@ -10,14 +10,23 @@ import pandas as pd
 from palate.errors import listing
 from palate.kinds.reader import interpret
 from palate.kinds.registry import kind_of
-from palate.reading.corrections import CONTROLS, NONE, OPTIONS, TABLES, Corrections, Role, option_name
+from palate.reading.corrections import (
+    CONTROLS,
+    NONE,
+    OPTIONS,
+    TABLES,
+    Corrections,
+    Role,
+    option_name,
+    role_of,
+)
 from palate.reading.files.grid import Source
 from palate.reading.study.experts import WHOLE_PANEL
 from palate.reading.study.ids import free_codes
 from palate.reading.study.reading import Reading
 from palate.reading.table.anonymous import plain_codes
 from palate.reading.vocabulary import fold
-from palate.study.questionnaire import ANSWERS, ASPECTS, LeftOut, Questionnaire
+from palate.study.questionnaire import ANSWERS, LeftOut, Questionnaire
 from palate.study.study import Study
 
 OF_THE_STUDY = (
@@ -195,10 +204,7 @@ def _implied(study: Study) -> dict[str, Any]:
 
 def _clean_tables(study: Study) -> dict[str, tuple[pd.DataFrame, Mapping[str, str]]]:
     """Each table that holds anything, with the role of each of its columns."""
-    answers = {
-        each.column: Role.RATING if each.measure in ASPECTS else Role(each.measure)
-        for each in study.questionnaire.measuring(*ANSWERS)
-    }
+    answers = {each.column: role_of(each.measure) for each in study.questionnaire.measuring(*ANSWERS)}
     tables: dict[str, Any] = {
         "ratings": (study.ratings, {name: answers.get(name, name) for name in study.ratings.columns})
     }

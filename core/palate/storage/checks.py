@@ -68,7 +68,8 @@ def _check_study(study: Study) -> None:
         _require(not (table.select_dtypes("number").abs() > LARGEST_NUMBER).any(axis=None), "the numbers")
     answers = ratings.drop(columns=KEYS)
     _require(
-        (study.aspects or study.cata or len(experts)) and answers[list(study.aspects)].notna().any().all(),
+        (study.questionnaire.measuring(*ANSWERS) or len(experts))
+        and answers[list(study.aspects)].notna().any().all(),
         "the aspects",
     )
     _require(set(study.questionnaire.columns(*ANSWERS)) <= set(answers), "the other answers")

@@ -1,7 +1,7 @@
 """The built-in demos. All are simulated."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -11,6 +11,7 @@ from palate.arrays import Floats, Mask
 from palate.study import simulator
 from palate.study.build import build_study
 from palate.study.everyday import LARGER_SEGMENT, on_nine_points
+from palate.study.questionnaire import Measure, Question, Questionnaire
 from palate.study.recipe_demo import recipe_study
 from palate.study.study import Study
 
@@ -129,7 +130,31 @@ def yoghurt_profile() -> Study:
     )
 
 
-PROFILE = Demo("A trained panel alone", "A simulated profile of the ten yoghurts.", yoghurt_profile)
+def weekly_lots() -> Study:
+    """Twelve assessors score two lots and a blind control each week. Two lots are truly off."""
+    rng, off = np.random.default_rng(0), {5: 1.8, 12: 3.0}
+    week, person, cup = (each.ravel() for each in np.indices((8, 12, 3)))
+    lot = np.where(cup > 0, 2 * week + cup, 0)
+    scores = (
+        1.5
+        + rng.normal(0, 0.5, 12)[person]
+        + [off.get(each, 0) for each in lot]
+        + rng.normal(0, 0.8, len(lot))
+    )
+    ratings = {
+        "consumer": [f"A{each + 1:02}" for each in person],
+        "session": pd.date_range("2026-03-02", periods=8, freq="7D").strftime("%Y-%m-%d")[week],
+        "product": [f"Lot {100 + each}" if each else "Control" for each in lot],
+        "difference": scores.clip(0, 10).round(),
+    }
+    study = build_study(pd.DataFrame(ratings), name="Simulated weekly lots", simulated=True)
+    return replace(study, questionnaire=Questionnaire((Question("difference", Measure.DIFFERENCE),)))
+
+
+WITHOUT_CONSUMERS = {
+    "profile": Demo("A trained panel alone", "A simulated profile of the ten yoghurts.", yoghurt_profile),
+    "lots": Demo("Lots against a control", "Eight weeks of simulated quality control.", weekly_lots),
+}
 
 
 def _other_likings(

@@ -18,6 +18,7 @@ class Measure(StrEnum):
     INTENSITY = "intensity"
     IDEAL = "ideal"
     OTHER = "other"
+    DIFFERENCE = "difference"
     CORRECT = "correct"
     LABEL = "label"
     TIME = "time"
@@ -34,7 +35,15 @@ class Measure(StrEnum):
 
 
 ASPECTS = (Measure.LIKING, Measure.INTENT)
-ANSWERS = (*ASPECTS, Measure.JAR, Measure.CATA, Measure.INTENSITY, Measure.IDEAL, Measure.OTHER)
+ANSWERS = (
+    *ASPECTS,
+    Measure.JAR,
+    Measure.CATA,
+    Measure.INTENSITY,
+    Measure.IDEAL,
+    Measure.OTHER,
+    Measure.DIFFERENCE,
+)
 """The measures of the columns of `Study.ratings` that a person answered."""
 
 

@@ -21,7 +21,7 @@ KINDS = {
     TOP_TWO: "Reach a top-two-box share",
 }
 EVERYONE = "Everyone"
-USUAL = "None is stated, so a product must match the control or, without one, the best competitor."
+USUAL = "No standard is stated, so a product must match the control or, without one, the best competitor."
 
 
 def editor() -> None:

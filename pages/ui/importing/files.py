@@ -13,7 +13,7 @@ from palate.insights.difference import statistics as difference
 from palate.reading.corrections import TABLES
 from palate.reading.files.grid import Source
 from palate.storage import Work, work_from_bytes
-from palate.study.demos import DEMOS, PROFILE
+from palate.study.demos import DEMOS, WITHOUT_CONSUMERS
 from ui import events, show
 from ui.importing.uploads import Import
 from ui.state import fitting, studies
@@ -44,9 +44,10 @@ def demos() -> None:
             show.go_to("overview")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Without consumers, also simulated:", width="content")
-        if st.button(PROFILE.title, key="demo_profile", type="tertiary", icon=":material/radar:"):
-            fitting.open_demo("profile")
-            show.go_to("overview")
+        for name, demo in WITHOUT_CONSUMERS.items():
+            if st.button(demo.title, key=f"demo_{name}", type="tertiary", icon=":material/radar:"):
+                fitting.open_demo(name)
+                show.go_to("overview")
         if st.button(
             "A triangle test", key="demo_difference", type="tertiary", icon=":material/change_history:"
         ):

@@ -11,7 +11,7 @@ from palate.progress import Progress, part
 from palate.storage import Project, Work
 from palate.storage.batch import same_data
 from palate.storage.revision import with_results, with_settings
-from palate.study.demos import DEMOS, PROFILE
+from palate.study.demos import DEMOS, WITHOUT_CONSUMERS
 from ui.state import jobs, studies, tab
 from ui.state.registry import current
 
@@ -32,8 +32,8 @@ def stop_if_outdated(earlier: Project) -> None:
 
 
 def open_demo(name: str) -> None:
-    """One of `DEMOS`, or else the profile, as a new study. The tour needs every aspect fitted."""
-    study = DEMOS.get(name, PROFILE).make()
+    """A demo, as a new study. The tour needs every aspect fitted."""
+    study = (DEMOS | WITHOUT_CONSUMERS)[name].make()
     studies.open_as_new(Work(Project(study)))
     current().kept["tour"] = name.startswith(TOURED)
     fit(study.aspects if name.startswith(TOURED) else ())

@@ -16,8 +16,8 @@ from palate.errors import InputError
 from palate.planning.servings import MOST_CONSUMERS, MOST_SERVINGS, serving_plan, typed_products
 from palate.storage.library import Library
 from palate.storage.project import PlanRequest
-from palate.storage.tastings.setup import READY, pair_servings, servings_of
-from ui import show
+from palate.storage.tastings.setup import READY, pair_servings, require_control, servings_of
+from ui import events, show
 from ui.controls.serving_plan import PER_SESSION, PRODUCTS
 from ui.state import hosting
 from ui.state.registry import cached, current
@@ -30,6 +30,7 @@ LABELS = {
     "jar": "Points, from too little to too much",
     "cata": "Terms",
     "intensity": "The line's low end, and its high end",
+    "difference": "The line's low end, and its high end",
     "about": "Answers",
 }
 NAMES = {
@@ -106,7 +107,8 @@ def draw(library: Library) -> None:
         _form(draft)
     try:
         ballot = draft.ballot.checked()
-        servings = _servings(draft)
+        if servings := _servings(draft):
+            require_control(ballot, (each.product for each in servings))
     except InputError as error:
         top.button("Save the test", type="primary", disabled=True)
         with phone.container(key="phone"):
@@ -131,13 +133,14 @@ def draw(library: Library) -> None:
 def _form(draft: Draft) -> None:
     ballot, key = draft.ballot, draft.key
     left, right = st.columns(2)
-    left.selectbox(
+    events.watch(
+        left.selectbox,
         "Start from",
         READY,
         None,
         key=f"ready{key}",
         placeholder="A ready test",
-        on_change=lambda: draft.start_from(READY[st.session_state[f"ready{key}"]]),
+        take=lambda name: draft.start_from(READY[name]) if name else None,
     )
     title = right.text_input("Title, which tasters see", ballot.title, 200, f"title{key}")
     draft.request = _request(draft.request, bool(ballot.test), key)
@@ -153,16 +156,17 @@ def _form(draft: Draft) -> None:
     forms = (
         ["comment", "about"]
         if ballot.side_by_side
-        else [form for form in FORMS if form not in ("rank", "choice")]
+        else [form for form in FORMS if form not in ("rank", "choice", "difference")]
     )
-    st.selectbox(
+    events.watch(
+        st.selectbox,
         "Add a question",
         forms,
         None,
         lambda form: FORMS[form].title,
         key=f"add{key}",
         placeholder="Choose its kind",
-        on_change=partial(_add, draft),
+        take=partial(_add, draft),
     )
     with st.expander("Consent, allergens and pause"):
         notice = st.text_area("What tasters agree to", ballot.notice, "content", LONGEST_TEXT, f"notice{key}")
@@ -221,10 +225,11 @@ def _request(first: PlanRequest, paired: bool, key: str) -> PlanRequest:
     return PlanRequest(products, people, each, sessions, first.seed)
 
 
-def _add(draft: Draft) -> None:
-    form, st.session_state[f"add{draft.key}"] = st.session_state[f"add{draft.key}"], None
-    draft.asks[own := secrets.token_hex(4)] = Ask.usual(form)
-    draft.unfolded.add(own)
+def _add(draft: Draft, form: str | None) -> None:
+    st.session_state[f"add{draft.key}"] = None
+    if form:
+        draft.asks[own := secrets.token_hex(4)] = Ask.usual(form)
+        draft.unfolded.add(own)
 
 
 def _ask(draft: Draft, own: str, ask: Ask) -> Ask:

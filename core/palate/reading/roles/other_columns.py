@@ -7,7 +7,7 @@ import numpy as np
 
 from palate.arrays import Ints
 from palate.errors import listing
-from palate.reading.corrections import Role
+from palate.reading.corrections import Role, role_of
 from palate.reading.notes import Remedy
 from palate.reading.roles.direction import is_ranking
 from palate.reading.roles.just_about_right import ask_for_order, has_own_words
@@ -23,7 +23,7 @@ from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import Column, combine, determines
 from palate.reading.table.table import names_of
 from palate.reading.vocabulary import RATING_KINDS, attribute_of, fold, says_liking
-from palate.study.questionnaire import ASPECTS, Evidence
+from palate.study.questionnaire import Evidence
 
 LEAST_PEAK = 0.2  # the correlation of liking with nearness to the middle answer
 MOST_SCALE_WORDS = 11
@@ -80,7 +80,7 @@ def _take_known(plan: TablePlan) -> None:
     """An answer that the study already has measures what it does there."""
     for column in plan.free():
         if (known := plan.recalled(column)) and (column.scored or column.ticked):
-            plan.assign(Role.RATING if known.measure in ASPECTS else Role(known.measure), column)
+            plan.assign(role_of(known.measure), column)
 
 
 def _place_unknown(plan: TablePlan, main: Column) -> None:

@@ -10,14 +10,14 @@ from palate.ballots.steps import columns_of
 from palate.ballots.store import Serving, Store
 from palate.errors import InputError
 from palate.findings.choices import Choices, applicable
-from palate.reading.corrections import NONE, Corrections, Role, option_name
+from palate.reading.corrections import NONE, Corrections, Role, option_name, role_of
 from palate.reading.files.grid import Source
 from palate.reading.vocabulary import fold
 from palate.stats.discrimination import PROTOCOLS
 from palate.storage import Project, Work
 from palate.storage.batch import CLEAN, Batch
 from palate.storage.tastings.setup import KEYS
-from palate.study.questionnaire import ANSWERS, ASPECTS, LeftOut, Measure, Questionnaire
+from palate.study.questionnaire import ANSWERS, LeftOut, Measure, Questionnaire
 
 
 def answers_table(store: Store) -> pd.DataFrame:
@@ -97,7 +97,7 @@ def _batch(ballot: Ballot, table: pd.DataFrame) -> Batch:
         )
     )
     known, people = Questionnaire(tuple(used.measuring(*ANSWERS))), used.columns(Measure.DEMOGRAPHIC)
-    answered = {each.column: Role.RATING if each.measure in ASPECTS else Role(each.measure) for each in known}
+    answered = {each.column: role_of(each.measure) for each in known}
     options: dict[str, object] = {"names": "keep", "keep_spellings": True}
     if ballot.is_profile:
         keys = {"expert": Role.EXPERT, "product": Role.PRODUCT, "session": Role.REPLICATE}
@@ -105,7 +105,7 @@ def _batch(ballot: Ballot, table: pd.DataFrame) -> Batch:
         known = Questionnaire(tuple(replace(each, measure=Measure.ATTRIBUTE) for each in known))
     else:
         tables = {"ratings": ("long", {key: Role(key) for key in KEYS[:-1]} | answered)}
-        options["kind"] = "cata"
+        options["kind"] = "difference-from-control" if known.measuring(Measure.DIFFERENCE) else "cata"
     if aspects := known.columns(Measure.LIKING) + known.columns(Measure.INTENT):
         options |= {
             "kind": "liking",

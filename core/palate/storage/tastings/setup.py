@@ -1,5 +1,7 @@
 """The tests to start from, and their servings."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from palate import limits
@@ -8,6 +10,8 @@ from palate.ballots.store import Serving
 from palate.errors import InputError, listing
 from palate.planning.difference import MOST_TASTERS, difference_servings
 from palate.stats.discrimination import PROTOCOLS
+from palate.study.questionnaire import Measure
+from palate.study.roles import names_control
 
 KEYS = list(Serving._fields[1:])
 READY = {
@@ -15,6 +19,7 @@ READY = {
     "Trained profile": Ballot(
         tuple(Ask.usual("intensity", name) for name in ("Sweet", "Sour", "Firm")), "Profile"
     ),
+    "Difference from control": Ballot((Ask.usual("difference"),), "Difference from control"),
     "Ranking": Ballot((Ask.usual("rank"),), "Ranking"),
 } | {
     f"{protocol.title} test": Ballot(
@@ -60,3 +65,11 @@ def pair_servings(ballot: Ballot, people: int, seed: int) -> list[Serving]:
         for seat, codes in enumerate(rows.filter(like="sample").to_numpy(), 1)
         for position, code in enumerate(codes, 1)
     ]
+
+
+def require_control(ballot: Ballot, products: Iterable[str]) -> None:
+    """Scores of difference mean nothing without a blind control, so none are collected."""
+    if ballot.questionnaire.measuring(Measure.DIFFERENCE) and sum(map(names_control, set(products))) != 1:
+        raise InputError(
+            'One of the products must be the blind control, and it alone must be called "Control".'
+        )
