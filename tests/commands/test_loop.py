@@ -57,7 +57,7 @@ def test_plan_writes_its_files(tmp_path):
     assert servings["liking"].isna().all() and servings["product"].value_counts().to_dict() == dict.fromkeys(
         "ABC", 6
     )
-    assert {path.suffix for path in tmp_path.glob("[!.]*")} == {".csv", ".html", ".xlsx"}
+    assert {path.suffix for path in tmp_path.glob("[!.]*")} == {".csv", ".html", ".json", ".xlsx"}
 
 
 def test_output_redirected_as_cp1252_escapes_what_it_lacks(tmp_path, monkeypatch):

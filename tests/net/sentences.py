@@ -73,7 +73,8 @@ def preference_map(found, table):
 def best_range(found, table):
     row = table[table["Chosen"]] if "Chosen" in table else table[table["In the range"]]
     stated = [float(each) for each in re.findall(r"(\d+)%", found.finding)]
-    assert stated == pytest.approx(row.iloc[-1][["Reach (%)", "95% low", "95% high"]].tolist(), abs=0.51)
+    columns = ["Reach (%)", *["95% low", "95% high"] * (not found.aside)]
+    assert stated == pytest.approx(row.iloc[-1][columns].tolist(), abs=0.51)
     assert set(named_in(found.finding)) == set(named_in(" ".join(row.filter(like="Product").iloc[:, 0])))
 
 

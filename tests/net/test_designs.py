@@ -109,12 +109,13 @@ def test_ranks_of_separate_cells_are_never_compared(design):
     table, found = league(subject.study).table, {each.topic: each for each in answers(subject)}
     first, second = (set("".join(own)) for _, own in table["Letters"].groupby(table["Block"]))
     assert not first & second and "Chance of being best (%)" not in table
-    assert not found["advice"].answered and not found["advice"].products
     cell = table["Block"]
     assert cell[finding_on(subject, "Shelf").tables["Shelf shares"].index].nunique() == 1
     if control := subject.study.roles.control:
         assert set(cell[list(found["winner"].products)]) == {cell[control]}
+        assert cell[found["advice"].products[0]] == cell[control]
     else:
+        assert not found["advice"].answered and not found["advice"].products
         assert found["winner"].grade == "unclear" and cell[list(found["winner"].products)].nunique() == 2
 
 
