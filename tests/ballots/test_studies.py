@@ -38,7 +38,7 @@ def exported(store, **options):
     reading = interpret(
         {"ratings": Source("answers.csv", to_csv(answers_table(store)))}, Corrections.of(**options)
     )
-    assert not reading.questions and not reading.refusal
+    assert not reading.refusal and not reading.questions, [each.text for each in reading.questions]
     return reading.content
 
 

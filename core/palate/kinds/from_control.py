@@ -63,7 +63,10 @@ class FromControlKind(StudyKind):
         plan.leave(
             "it is not the score of difference", *(each for each in answer_columns(plan) if each is not score)
         )
-        plan.assign(Role.OTHER, score)
+        # The layouts know scores as ratings, which would be read as liking is, with a best end and 0 as a likely gap.
+        plan.roles.update(
+            dict.fromkeys(plan.having(Role.RATING, Role.INTENSITY), Role.IGNORE) | {score: Role.OTHER}
+        )
         describe_servings(plan)
         plan.assign(Role.IGNORE, *plan.free())
         rated = read_ratings(plan)
