@@ -10,7 +10,6 @@ from palate.kinds.places import PANEL_PLACES as PLACES
 from palate.reports.lab_sheets import serving_sheet
 from palate.study.recipe_demo import LEVELS, recipe_study
 from tests.pages.conftest import at_address, labelled, rerun, restart, said
-from ui.controls import serving_plan
 
 SUGAR, ACID, MANGO = LEVELS
 
@@ -80,7 +79,7 @@ def test_a_plan_with_no_study_outlasts_a_restart_with_its_codes(library, monkeyp
     app.text_area[0].set_value("007, B, C,\nD, E, F")
     before = rerun(app, plan_tab="Serving plan").workspace.plan.plan
     restart()
-    monkeypatch.setattr(serving_plan, "serving_plan", None)
+    monkeypatch.setattr("palate.storage.project.serving_plan", None)
     app = at_address(app.workspace.token, "plan")
     assert "all 6 products" in said(app) and app.text_area[0].value.startswith("007")
     assert serving_sheet(app.workspace.plan.plan) == serving_sheet(before)

@@ -23,7 +23,7 @@ from starlette.routing import Route
 
 from palate.ballots.pages import page
 from palate.ballots.steps import Answer
-from palate.ballots.store import Refused, State, Store, Visit
+from palate.ballots.store import Refused, State, Store
 
 LARGEST_FORM, PATIENCE = 64 * 1024, 30
 """In bytes, and in seconds for them to arrive."""
@@ -89,7 +89,7 @@ class Ballots:
         if not state.open:
             return _page(state, "message", 403, message="closed")
         earlier = self.store.visit(request.cookies.get(cookie, ""))
-        if earlier and earlier.session == session and not self._finished(state, earlier):
+        if earlier and earlier.session == session and not self.store.finished(earlier):
             return RedirectResponse(f"/{state.key}/{earlier.token}", 303)
         # The token comes with the form, so that a double tap asks twice for the same seat.
         token = "".join(form.get("token", ()))
@@ -134,9 +134,6 @@ class Ballots:
             except sqlite3.OperationalError:
                 return ask(503, answer=answer, message="unsaved")
         return RedirectResponse(here, 303)
-
-    def _finished(self, state: State, visit: Visit) -> bool:
-        return visit.done == len(self.store.steps(state.ballot, visit.seat, visit.session))
 
 
 def _page(state: State, view: str, status: int = 200, **values: object) -> Response:

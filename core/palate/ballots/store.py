@@ -132,6 +132,9 @@ class Store:
         row = self._db.execute(f"{_VISITS} WHERE token = ?", (token,)).fetchone()
         return row and Visit(*row)
 
+    def finished(self, visit: Visit) -> bool:
+        return visit.done == len(self.steps(self.state.ballot, visit.seat, visit.session))
+
     def define(self, ballot: Ballot, servings: Iterable[Serving]) -> None:
         """Say what is asked and served. Whoever has a seat then starts again, so it is refused once anyone answered."""
         text, rows = ballot.checked().to_json(), sorted(servings)
@@ -178,7 +181,7 @@ class Store:
             elif not self._one("SELECT count(*) FROM servings WHERE session = ? AND seat = ?", session, seat):
                 raise Refused("no_seat")
             elif holder := self._holder(seat, session):
-                if holder.token or holder.done == len(self.steps(self.state.ballot, seat, session)):
+                if holder.token or self.finished(holder):
                     raise Refused("taken")
                 db.execute("UPDATE visits SET token = ? WHERE id = ?", (token, holder.id))
                 return
@@ -240,7 +243,7 @@ class Store:
         with self._writing() as db:
             state = self.state
             holder = self._holder(seat, state.session)
-            if holder is None or holder.done == len(self.steps(state.ballot, seat, state.session)):
+            if holder is None or self.finished(holder):
                 raise InputError(f"Nobody is part of the way through seat {seat}, so it cannot be freed.")
             holds = 1 if same_person or state.session > 1 else None
             db.execute("UPDATE visits SET token = NULL, holds = ? WHERE id = ?", (holds, holder.id))

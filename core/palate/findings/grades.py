@@ -39,3 +39,9 @@ def probability_of_effect(p_value: float, prior: float = 0.5) -> float:
         return math.nan
     p_value = min(max(p_value, 1e-300), 1 / math.e)
     return prior / (prior - (1 - prior) * math.e * p_value * math.log(p_value))
+
+
+PASS, FAIL, UNSETTLED = "Pass", "Fail", "Not settled"
+"""A product's verdict against an action standard or a tolerance."""
+VERBS = {PASS: ("passes", "pass"), FAIL: ("fails", "fail"), UNSETTLED: ("is not settled", "are not settled")}
+"""By verdict: of one product, and of several."""

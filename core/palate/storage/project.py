@@ -18,7 +18,8 @@ from palate.intervals.kept import KeptCurves
 from palate.kinds.registry import kind_of
 from palate.models.fitted import Fitted, Setup
 from palate.models.settings import Settings
-from palate.planning.servings import MOST_PRODUCTS, MOST_SERVINGS, ServingPlan
+from palate.planning.servings import MOST_PRODUCTS, MOST_SERVINGS, ServingPlan, serving_plan, typed_products
+from palate.progress import Progress, silent
 from palate.reading.files.grid import Source
 from palate.storage.batch import Batch
 from palate.study.study import Study
@@ -141,6 +142,10 @@ class PlanRequest:
     each: int | None = None
     sessions: int = 1
     seed: int = 0
+
+    def planned(self, progress: Progress = silent) -> ServingPlan:
+        products = typed_products(self.products)
+        return serving_plan(products, self.consumers, self.each, self.sessions, self.seed, progress)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from palate.errors import InputError
 from palate.insights.next_panel import report as next_panel
-from palate.planning.servings import MOST_CONSUMERS, MOST_SERVINGS, serving_plan, typed_products
+from palate.planning.servings import MOST_CONSUMERS, MOST_SERVINGS, typed_products
 from palate.progress import Progress, silent
 from palate.reports.lab_sheets import answer_workbook, serving_sheet
 from palate.storage.project import KeptPlan, PlanRequest
@@ -117,6 +117,6 @@ def _example(request: PlanRequest) -> KeptPlan:
 
 def _made(request: PlanRequest, amounts: list[pd.DataFrame], progress: Progress) -> KeptPlan:
     products = typed_products(request.products)
-    plan = serving_plan(products, request.consumers, request.each, request.sessions, request.seed, progress)
+    plan = request.planned(progress)
     # Numbered products are new ones, though the open study may have a P1 too.
     return KeptPlan.of(request, plan if isinstance(products, int) else plan.with_amounts(*amounts))

@@ -13,7 +13,7 @@ from palate.ballots.pages import preview
 from palate.ballots.steps import steps_of
 from palate.ballots.store import Serving, Store
 from palate.errors import InputError
-from palate.planning.servings import MOST_CONSUMERS, MOST_SERVINGS, serving_plan, typed_products
+from palate.planning.servings import MOST_CONSUMERS, MOST_SERVINGS, typed_products
 from palate.storage.library import Library
 from palate.storage.project import PlanRequest
 from palate.storage.tastings.setup import READY, pair_servings, require_control, servings_of
@@ -290,10 +290,7 @@ def _servings(draft: Draft) -> list[Serving]:
 
 
 def _planned(request: PlanRequest) -> list[Serving]:
-    products = typed_products(request.products)
-    return servings_of(
-        serving_plan(products, request.consumers, request.each, request.sessions, request.seed).servings
-    )
+    return servings_of(request.planned().servings)
 
 
 def _phone(ballot: Ballot, codes: list[str]) -> None:

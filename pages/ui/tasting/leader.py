@@ -4,6 +4,7 @@ import shutil
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
 import segno
 import streamlit as st
 
@@ -96,14 +97,14 @@ def _seats(folder: Path) -> None:
     if not servers.running(folder):
         st.rerun()
     with Store(folder) as store:
-        table, state = seats_table(store), store.state
-        show.finding(_progress(store, state))
+        table = seats_table(store)
+        show.finding(_progress(store, store.state, table))
     show.caption(BLIND)
     st.dataframe(table, hide_index=True, placeholder="", height=min(35 * len(table) + 38, 388))
 
 
-def _progress(store: Store, state: State) -> str:
-    status, free = seats_table(store)[STATUS], len(store.free_seats(state.session))
+def _progress(store: Store, state: State, seats: pd.DataFrame) -> str:
+    status, free = seats[STATUS], len(store.free_seats(state.session))
     done, session = int((status == FINISHED).sum()), f"Session {state.session}: " * (store.sessions > 1)
     return f"{session}{done:,} of {len(status):,} have finished, and {len(status) - free - done:,} more have begun."
 
@@ -126,9 +127,10 @@ def _free(store: Store, state: State) -> None:
 
 
 def _closed(store: Store, state: State) -> None:
-    answered, folder = store.answered, store.folder
+    answered, folder, seats = store.answered, store.folder, seats_table(store)
+    answers = answers_table(store) if answered and not state.open else None
     show.finding(
-        _progress(store, state)
+        _progress(store, state, seats)
         if answered
         else f"{state.ballot.title} is ready. Print the serving sheet, and open it."
     )
@@ -150,8 +152,8 @@ def _closed(store: Store, state: State) -> None:
             servers.start(folder, session)
             st.rerun()
         _sheets(store, state, session)
-        if answered and not state.open:
-            export = partial(to_csv, answers_table(store), for_excel=True)
+        if answers is not None:
+            export = partial(to_csv, answers, for_excel=True)
             st.download_button(
                 "Export the answers", export, "answers.csv", on_click="ignore", icon=":material/download:"
             )
@@ -163,9 +165,9 @@ def _closed(store: Store, state: State) -> None:
         )
         with st.popover("Delete", icon=":material/delete:"):
             st.button("Delete the test and its answers for good", on_click=shutil.rmtree, args=(folder,))
-    st.dataframe(seats_table(store), hide_index=True, placeholder="", height=280)
-    if answered and not state.open and (names := list(state.ballot.questionnaire.columns(Measure.COMMENT))):
-        table = answers_table(store).dropna(subset=names)
+    st.dataframe(seats, hide_index=True, placeholder="", height=280)
+    if answers is not None and (names := list(state.ballot.questionnaire.columns(Measure.COMMENT))):
+        table = answers.dropna(subset=names)
         with st.expander(counted(len(table), "comment")):
             show.caption("Comments may hold personal details. They are in the export, and not in the study.")
             show.table(table[[*table.columns[:1], *table.filter(["product"]), *names]], "comments")

@@ -10,10 +10,10 @@ from palate.charts.shapes import MOST_BARS, Bars, Line, Points, Scatter, Series
 from palate.charts.style import ACCENT, COLOURS, GREY
 from palate.errors import counted
 from palate.findings.finding import FROM_CONTROL, WITHIN, Answer, Finding, needs, non_empty
-from palate.findings.grades import UNCLEAR, grade
+from palate.findings.grades import PASS, UNCLEAR, UNSETTLED, VERBS, grade
 from palate.findings.phrasing import amount, in_words, named
 from palate.findings.subject import Subject
-from palate.insights.from_control.statistics import FAIL, PASS, UNSETTLED, FromControl, from_control
+from palate.insights.from_control.statistics import FromControl, from_control
 
 GAP = "Difference from the blind control"
 HEADINGS = {
@@ -112,14 +112,9 @@ def which_pass(subject: Subject) -> Answer:
     if found.table["p"].isna().all() or found.backwards.any():
         return answer("No sample can be passed on these scores.")
     verdicts, within = found.verdicts(tolerance), found.probability_within(tolerance)
-    verbs = {
-        PASS: ("passes", "pass"),
-        FAIL: ("fails", "fail"),
-        UNSETTLED: ("is not settled", "are not settled"),
-    }
     parts = [
         f"{_names(found, rows) if rows.sum() <= 4 else counted(rows.sum(), 'sample')} {verb[int(rows.sum() > 1)]}"
-        for verdict, verb in verbs.items()
+        for verdict, verb in VERBS.items()
         if (rows := verdicts == verdict).any()
     ]
     settled = within.where(verdicts == PASS, 1 - within)[verdicts != UNSETTLED]

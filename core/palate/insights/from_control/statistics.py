@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
+from palate.findings.grades import FAIL, PASS, UNSETTLED
 from palate.insights.liking import Liking, mean_answers
 from palate.memo import once
 from palate.stats.dunnett import MOST_DRAWS, dunnett
@@ -14,7 +15,6 @@ from palate.stats.significance import LEVEL
 from palate.study.questionnaire import Measure
 from palate.study.study import Study
 
-PASS, FAIL, UNSETTLED = "Pass", "Fail", "Not settled"
 COLUMNS = [
     "product",
     "date",

@@ -5,7 +5,6 @@ from itertools import groupby
 
 import pandas as pd
 
-from palate.ballots.steps import steps_of
 from palate.ballots.store import Serving, Store
 
 SEAT, STATUS, FINISHED = "Seat", "Where", "Finished"
@@ -22,9 +21,7 @@ def seats_table(store: Store) -> pd.DataFrame:
         trays = [own] if state.ballot.side_by_side else [[each] for each in own]
         now, following = list[Serving](), trays[0]
         status, quiet = "Free", None
-        if visit and visit.done == len(
-            steps_of(state.ballot, seat, state.session, [each.code for each in own])
-        ):
+        if visit and store.finished(visit):
             status, following = FINISHED, []
         elif visit:
             now, following = [*trays, [], []][visit.done : visit.done + 2]

@@ -12,16 +12,13 @@ from palate.charts.style import ACCENT
 from palate.errors import InputError, counted
 from palate.findings.choices import TOP_TWO
 from palate.findings.finding import Finding, Lacking, needs, non_empty
-from palate.findings.grades import percent
+from palate.findings.grades import FAIL, PASS, UNSETTLED, VERBS, percent
 from palate.findings.phrasing import amount, capitalised, in_words, named
 from palate.findings.subject import Subject
 from palate.insights.launch.decision.changes import Change, changes
 from palate.insights.launch.decision.standard import (
-    FAIL,
     LAUNCH,
-    PASS,
     REFORMULATE,
-    UNSETTLED,
     Standard,
     standard_of,
 )
@@ -39,7 +36,6 @@ RULE = (
 )
 ASSUMED = "No standard was stated, so this is the usual one."
 DISTANCE = "Above or below the standard"
-VERBS = {PASS: ("passes", "pass"), UNSETTLED: ("is not settled", "are not settled"), FAIL: ("fails", "fail")}
 NO_CAUSE = "Each gain assumes that the link is a cause. They overlap, and do not add up."
 
 
@@ -183,8 +179,8 @@ def against_standard(subject: Subject) -> Finding:
         measure = "Top boxes (%)" if wanted.kind == TOP_TWO else f"Mean {estimate.wording.noun}"
         table[", ".join(non_empty(measure, wanted.subgroup))] = estimate.as_shown(estimate.means)
     counts = [
-        f"{named(names) if len(names) < MOST_NAMED else f'{len(names):,} products'} {verbs[len(names) > 1]}"
-        for verdict, verbs in VERBS.items()
+        f"{named(names) if len(names) < MOST_NAMED else f'{len(names):,} products'} {VERBS[verdict][len(names) > 1]}"
+        for verdict in (PASS, UNSETTLED, FAIL)
         if (names := standard.those(verdict))
     ]
     return Finding(

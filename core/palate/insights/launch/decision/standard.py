@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from palate.arrays import Mask
 from palate.errors import InputError, listing
 from palate.findings.choices import BEAT, MATCH, TOP_TWO, Requirement
-from palate.findings.grades import UNCLEAR, grade
+from palate.findings.grades import FAIL, PASS, UNCLEAR, UNSETTLED, grade
 from palate.findings.phrasing import named
 from palate.findings.subject import Subject
 from palate.insights.adjusted_means import adjusted_means
@@ -23,7 +23,6 @@ from palate.study.roles import OURS
 from palate.study.study import Study
 
 LAUNCH, REFORMULATE, TEST_AGAIN = "launch", "reformulate", "test_again"
-PASS, FAIL, UNSETTLED = "Pass", "Fail", "Not settled"
 LEAST_GAP = 1 / 32
 """As a share of the scale: a further test is sized to settle a product that lies this far from the line, or further."""
 SETTLES, SETTLES_A_LEAD = 1.3, 1.7

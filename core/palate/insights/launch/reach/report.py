@@ -16,10 +16,10 @@ from palate.charts.shapes import Bars, Series, figures
 from palate.charts.style import ACCENT, GREY, faded, plain, styled
 from palate.errors import InputError, counted, listing
 from palate.findings.finding import Finding, Lacking, non_empty
-from palate.findings.grades import percent
+from palate.findings.grades import PASS, percent
 from palate.findings.phrasing import named, of_a_sample
 from palate.findings.subject import Subject
-from palate.insights.launch.decision.standard import LAUNCH, PASS, standard_of
+from palate.insights.launch.decision.standard import LAUNCH, standard_of
 from palate.insights.launch.reach.favourites import favourites_range, random_reach, top_count, without
 from palate.insights.launch.reach.search import (
     FAVOURITES,
