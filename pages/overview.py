@@ -10,6 +10,7 @@ from palate.findings.subject import Subject
 from palate.insights.cautions import cautions, reading_warnings
 from palate.insights.league.small_tests import result
 from palate.insights.overview import picture
+from palate.insights.sample import people_in
 from palate.kinds.findings import kind_in, places_of
 from ui import findings, show
 from ui.controls import classical
@@ -66,14 +67,17 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     st.header("Overview", anchor=False, width="content")
     show.caption(
         " · ".join(
-            counted(counts[f"{name}s"], name)
+            people_in(subject.study, counts["consumers"])
+            if name == "consumer"
+            else counted(counts[f"{name}s"], name)
             for name in ("consumer", "product", "rating")[: 2 if subject.study.ranked else 3]
             if counts[f"{name}s"]
         )
     )
-    product_roles(guard.project().study)
+    if "control" in kind.takes:
+        product_roles(guard.project().study)
 if kind.cards and not kind.needs_fit:
-    lead, *others = kind.questions()
+    lead, *others = (str(answer.question) for answer in kind.answers(subject))
     with st.container(border=True):
         card(lead, subject)
     for place, question in zip(st.columns(len(others), border=True) if others else (), others, strict=True):

@@ -15,6 +15,10 @@ st.header("Panel", anchor=False)
 headline = st.container()
 study = exclusions.remaining(project)
 subject = Subject(study, study.aspect(project.aspect))
+leave_out = {"Leave out": lambda _: exclusions.form(project)}
+if study.descriptive and not study.traits:
+    findings.tabs("panel", subject, leave_out)
+    st.stop()
 with headline:
     show.finding((expert_check if study.descriptive else check_of)(subject).finding)
 findings.tabs(
@@ -24,7 +28,7 @@ findings.tabs(
         "Experts": partial(checks.experts, project),
         "Attributes": partial(checks.traits, project),
         **({} if study.descriptive else {"Consumers": partial(checks.consumers, project)}),
-        "Leave out": lambda _: exclusions.form(project),
+        **leave_out,
     },
     ["Experts" if project.study.traits else "Consumers"],
 )

@@ -18,6 +18,7 @@ _HOMES = {
     "Settings": "analysis",
     "Analysis": "analysis",
     "analyze": "analysis",
+    "answer": "kinds.answered",
     "Project": "storage",
     "load": "storage",
     "save": "storage",

@@ -314,10 +314,7 @@ def analyze(
     setup = Setup(study, aspect, settings)
     kept = setup.study
     if not can_be_fitted(kept, aspect):
-        raise InputError(
-            f"{kind_of(kept, aspect).no_tastes} `palate analyze` and `palate.reports.describe(study)` "
-            "answer such a test."
-        )
+        raise InputError(f"{kind_of(kept, aspect).no_tastes} `palate.answer(study)` answers such a test.")
     training = setup.training
     training.require_judgments(aspect)
     slow = 0.25 * (settings.optimiser == "algorithm1")

@@ -1,6 +1,7 @@
 """Findings on a page: the sentence, then the picture, then the tables."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,9 @@ from palate.errors import InputError
 from palate.findings.finding import Finding, Lacking
 from palate.findings.subject import Subject
 from palate.kinds.findings import places_of, why_not
-from ui import menu, show
+from palate.kinds.places import Place
+from ui import events, menu, show
+from ui.curves.work import curve_work
 from ui.state import guard
 from ui.state.registry import cached, current
 
@@ -69,6 +72,37 @@ def draw(describe: Callable[[Subject], Finding], subject: Subject) -> None:
     Frame().draw(cached(describe, subject))
 
 
+def placed(place: Place, subject: Subject) -> None:
+    """A finding with the controls that its place asks for."""
+    picked = []
+    controlled = place.pick or place.tolerance
+    with st.container(horizontal=True, vertical_alignment="bottom") if controlled else nullcontext():
+        if place.pick and (options := list(place.pick[1](subject))):
+            label = place.pick[0]
+            picked.append(
+                show.pick(label, options, f"pick_{label}", width=380) if options[1:] else options[0]
+            )
+        if place.tolerance:
+            st.session_state["tolerance"] = current().choices.tolerance
+            events.watch(
+                st.number_input,
+                "Tolerance, in points",
+                min_value=0.01,
+                value=None,
+                step=0.25,
+                key="tolerance",
+                width=200,
+                help=f"{place.tolerance} Settle it before you look.",
+                take=lambda points: current().choose(tolerance=points),
+            )
+        if place.curves and st.button(
+            "Classify these curves by the interval kernel", icon=":material/ssid_chart:"
+        ):
+            curve_work().open_table(place.curves(subject.study, *picked))
+            show.go_to("curves")
+    Frame().draw(cached(place.describe, subject, *picked))
+
+
 def tabs(
     page: str, subject: Subject, own: Mapping[str, Drawer] | None = None, first: Sequence[str] = ()
 ) -> None:
@@ -78,7 +112,7 @@ def tabs(
         own: draws those with controls, and any further tabs.
         first: those that lead, where the study has them.
     """
-    drawers: dict[str, Drawer] = {each.tab: partial(draw, each.describe) for each in places_of(subject, page)}
+    drawers: dict[str, Drawer] = {each.tab: partial(placed, each) for each in places_of(subject, page)}
     drawers |= own or {}
     names, key = list(dict.fromkeys([*(name for name in first if name in drawers), *drawers])), f"{page}_tab"
     folded = names[MOST_TABS - 1 :] if len(names) > MOST_TABS else []

@@ -21,7 +21,7 @@ from palate.storage import work_from_bytes, work_to_bytes
 from palate.storage.batch import same_data
 from palate.storage.later_sessions import study_of
 from palate.storage.tastings.answers import answers_table, work_of
-from palate.storage.tastings.setup import READY, pair_servings, require_control, servings_of
+from palate.storage.tastings.setup import READY, check_products, pair_servings, servings_of
 from tests.ballots.conftest import PRODUCTS
 
 
@@ -235,7 +235,7 @@ def test_terms_may_have_any_name_and_liking_leads_wherever_it_is_asked(tasting):
 def test_a_difference_from_control_needs_its_blind_control_and_opens_as_one(tasting):
     ballot = READY["Difference from control"]
     with pytest.raises(InputError, match="blind control"):
-        require_control(ballot, PRODUCTS)
+        check_products(ballot, PRODUCTS)
     store, phone = tasting(ballot=ballot, servings=servings_of(serving_plan(["Control", "Lot"], 6).servings))
     for seat in range(6):
         mine = phone().start()

@@ -14,7 +14,8 @@ from palate.reading.table.worded_scales import worded
 from palate.study.questionnaire import ASPECTS, Evidence, Measure, Question, Questionnaire
 
 MOST_QUESTIONS, MOST_CHOICES, LONGEST_TEXT, LONGEST_PAUSE = 200, 60, 4000, 1800
-LINE_POINTS = 10
+LINES = {"intensity": 10, "difference": 10, "rata": 3}
+"""The forms that are a line from 0, with its highest point."""
 RESERVED = ("consumer", "expert", "session", "position", "product", "code")
 NOTICE = (
     "Taking part is voluntary, and you may stop at any time. Your answers are kept without your name.\n"
@@ -94,14 +95,32 @@ FORMS = {
         "How different is this sample from the labelled control?",
         "No difference, Extremely different",
     ),
+    "rata": Form("Rate if it applies (RATA)", Measure.INTENSITY, "RATA {}", "{}", "Does not apply, Strong"),
+    "accept": Form(
+        "Accept or reject", Measure.ACCEPTANCE, "accept", "Would you normally consume this?", "Yes, No"
+    ),
     "comment": Form("Comment", Measure.COMMENT, "comment", "Any comment? Please give no names."),
     "about": Form("About the person", Measure.DEMOGRAPHIC, "{}", "{}"),
     "rank": Form(
         "Ranking", Measure.LIKING, "rank", "Put the samples in order. Give 1 to the one that you like most."
     ),
+    "sort": Form(
+        "Free sorting",
+        Measure.GROUP,
+        "group",
+        "Put the samples that are alike into groups. Give those the same number.",
+    ),
     "choice": Form("Difference test", Measure.CORRECT, "answer", ""),
 }
-NAMED = ("liking", "jar", "intensity", "about")
+NAMED = ("liking", "jar", "intensity", "rata", "about")
+AT_ONCE = ("rank", "sort", "choice")
+"""The forms for which a taster has all the samples side by side."""
+KINDS = {
+    "choice": "difference", "difference": "difference-from-control", "accept": "shelf-life", "sort": "sorting",
+    "liking": "liking", "intent": "liking", "rank": "liking", "cata": "cata", "intensity": "profile", "rata": "rata",
+    "comment": "comments",
+}  # fmt: skip
+"""The first of these forms that a ballot has says what kind of study it is."""
 
 
 @dataclass(frozen=True)
@@ -130,9 +149,9 @@ class Ask:
         """From the value of `--ask`."""
         form, _, rest = (part.strip() for part in typed.partition(":"))
         match form := form.lower():
-            case "liking" | "intent" | "comment" | "rank" | "difference":
+            case "liking" | "intent" | "comment" | "rank" | "difference" | "accept" | "sort":
                 return cls.usual(form, text=rest)
-            case "jar" | "intensity":
+            case "jar" | "intensity" | "rata":
                 return cls.usual(form, rest)
             case "cata":
                 return cls.usual(form, labels=_listed(rest))
@@ -154,9 +173,9 @@ class Ask:
                 return [replace(scaled, best="high", best_by=Evidence.USER)]
             case "jar":
                 return [replace(scaled, centre=(len(points) + 1) / 2)]
-            case "intensity" | "difference":
-                ends = dict(zip(("0", str(LINE_POINTS)), self.labels, strict=True))
-                return [replace(scaled, scale=(0.0, float(LINE_POINTS)), labels=ends)]
+            case line if line in LINES:
+                ends = dict(zip(("0", str(LINES[line])), self.labels, strict=True))
+                return [replace(scaled, scale=(0.0, float(LINES[line])), labels=ends)]
             case "cata":
                 return [
                     replace(asked, column=start.column.format(term), labels={"1": term})
@@ -178,7 +197,8 @@ class Ask:
             "needs from 3 to 11 points": form in ("liking", "intent") and not 3 <= count <= 11,
             "needs 3, 5, 7 or 9 points, with just right in the middle": form == "jar"
             and count not in (3, 5, 7, 9),
-            "needs a label for each of the line's two ends": form in ("intensity", "difference")
+            "needs a label for each of the line's two ends": form in LINES and count != 2,
+            "needs two answers: the one that accepts, and then the one that rejects": form == "accept"
             and count != 2,
             f"needs from 2 to {MOST_CHOICES} answers to choose from": form in ("cata", "about")
             and not 2 <= count <= MOST_CHOICES,
@@ -222,12 +242,17 @@ class Ballot:
 
     @property
     def side_by_side(self) -> bool:
-        """Whether a taster has all the samples at once."""
-        return any(ask.form in ("rank", "choice") for ask in self.asks)
+        return any(ask.form in AT_ONCE for ask in self.asks)
 
     @property
     def is_profile(self) -> bool:
-        return {ask.form for ask in self.asks} - {"comment", "about"} == {"intensity"}
+        return {ask.form for ask in self.asks} - {"comment", "about"} in ({"intensity"}, {"rata"})
+
+    @property
+    def kind(self) -> str:
+        """Of the study that its answers make."""
+        forms = {ask.form for ask in self.asks}
+        return next((kind for form, kind in KINDS.items() if form in forms), "")
 
     def checked(self) -> Self:
         """Raises `InputError` unless it can be served, and its answers analysed."""
@@ -241,9 +266,11 @@ class Ballot:
         liked = self.questionnaire.measuring(*ASPECTS)
         faults = {
             f"The name {listing(twice)} is taken. Give each question a name of its own.": twice,
-            "Ask about liking or purchase intent, or for a ranking, line scales or terms to tick.": not (
-                liked or self.test or self.is_profile or {"cata", "difference"} & set(forms)
-            ),
+            "Ask at least one question about the samples.": not (self.kind or "jar" in forms),
+            "Without liking, ask for line scales or for RATA, and not both.": self.kind == "profile"
+            and not self.is_profile,
+            "Beside accepting or rejecting, ask only for liking, line scales or a comment.": "accept" in forms
+            and {"jar", "cata", "rata"} & set(forms),
             "Just-about-right questions need a question on liking beside them.": "jar" in forms and not liked,
             "Samples that are ranked or compared can have no other question, but for a comment and those about the "
             "person.": self.side_by_side and sum(form not in ("comment", "about") for form in forms) > 1,
@@ -283,6 +310,10 @@ class Ballot:
 
 def parse_asks(typed: Iterable[str]) -> tuple[Ask, ...]:
     """The first question on liking is called `liking`, and any other by its wording."""
-    asks = [Ask.parse(each) for each in typed] or [Ask.usual("liking")]
+    terms = (
+        [f"rata:{term}" for term in _listed(each[5:]) or [""]] if each.lower().startswith("rata:") else [each]
+        for each in typed
+    )
+    asks = [Ask.parse(each) for own in terms for each in own] or [Ask.usual("liking")]
     later = [at for at, ask in enumerate(asks) if ask.form == "liking"][1:]
     return tuple(replace(ask, name=ask.text) if at in later else ask for at, ask in enumerate(asks))

@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from palate.ballots.ballot import PHRASES, Ask, Ballot
+from palate.ballots.ballot import LINES, PHRASES, Ask, Ballot
 from palate.planning.orders import williams
 from palate.study.questionnaire import Measure
 
 LONGEST_COMMENT = 1000
+PLACING = ("rank", "sort")
+"""The forms that give each sample a number, on one page."""
 Answer = dict[str, list[str]]
 """By field, the values that were given."""
 
@@ -20,12 +22,14 @@ class Field:
         name: on a form: `q` and the number of its `Ask`; for a rank, also the sample's position.
         control: `one` of the options, or one on a `line`; `many` of them; or `text`.
         options: by value, its label.
+        is_place: it gives one of the samples a number. If it `is_rank`, no two may have the same.
     """
 
     name: str
     text: str
     control: str
     options: dict[str, str]
+    is_place: bool = False
     is_rank: bool = False
 
 
@@ -68,7 +72,7 @@ def steps_of(ballot: Ballot, seat: int, session: int, codes: Sequence[str]) -> l
     asked, about = list[Field](), list[Field]()
     for number, ask in enumerate(ballot.asks):
         (about if ask.form == "about" else asked).extend(_fields(f"q{number}", ask, ballot, seat, codes))
-    lead = next((ask.text for ask in ballot.asks if ask.form == "rank"), "")
+    lead = next((ask.text for ask in ballot.asks if ask.form in PLACING), "")
     steps = [Step(codes, asked, lead)] if ballot.side_by_side else [Step([code], asked) for code in codes]
     return [*steps, Step([], about)] if about and session == 1 else steps
 
@@ -82,14 +86,14 @@ def _fields(name: str, ask: Ask, ballot: Ballot, seat: int, codes: Sequence[str]
             orders = williams(len(points))
             turned = {str(at + 1): ask.labels[at] for at in orders[(seat - 1) % len(orders)]}
             return [Field(name, ask.text, "many", turned)]
-        case "intensity" | "difference":
+        case form if form in LINES:
             (question,) = ask.questions
             line = map(str, range(max(map(int, question.labels)) + 1))
             return [Field(name, ask.text, "line", {point: question.labels.get(point, "") for point in line})]
-        case "rank":
+        case "rank" | "sort":
             places = dict.fromkeys(map(str, range(1, len(codes) + 1)), "")
             return [
-                Field(f"{name}-{at}", f"{sample} {code}", "line", places, True)
+                Field(f"{name}-{at}", f"{sample} {code}", "line", places, True, ask.form == "rank")
                 for at, code in enumerate(codes)
             ]
         case "choice":
@@ -105,13 +109,15 @@ def columns_of(ballot: Ballot, answer: Answer, sample: int = 0) -> dict[str, obj
     """An answer under the columns of the questionnaire. `sample` is its place among those that were ranked."""
     row: dict[str, object] = {}
     for number, ask in enumerate(ballot.asks):
-        if (values := answer.get(f"q{number}-{sample}" if ask.form == "rank" else f"q{number}")) is None:
+        if (values := answer.get(f"q{number}-{sample}" if ask.form in PLACING else f"q{number}")) is None:
             continue
         for term, question in enumerate(ask.questions, 1):
             if question.measure == Measure.CATA:
                 row[question.column] = int(str(term) in values)
             elif values and question.measure == Measure.DEMOGRAPHIC:
                 row[question.column] = question.labels[values[0]]
+            elif values and question.measure == Measure.ACCEPTANCE:
+                row[question.column] = "accept" if values[0] == "1" else "reject"
             elif values:
-                row[question.column] = int(values[0]) if question.scale or question.ranks else values[0]
+                row[question.column] = int(values[0]) if question.scale or ask.form in PLACING else values[0]
     return row

@@ -95,11 +95,15 @@ def _scatter(scatter: Scatter) -> go.Figure:
             x=x,
             y=y,
             mode="lines+markers" if line.arrow else "lines",
-            line={"color": line.colour} if line.name else {"color": faded(line.colour, 0.5), "width": 1},
+            line={
+                "color": line.colour if line.name or line.width else faded(line.colour, 0.5),
+                "width": line.width or (2 if line.name else 1),
+                "dash": "dash" if line.dashed else None,
+            },
             name=plain(line.name),
             showlegend=bool(line.name),
             marker={"symbol": "arrow", "angleref": "previous", "size": 8, "color": line.colour},
-            hoverinfo="skip",
+            hoverinfo="name+x+y" if line.name and measured and len(x) > 2 else "skip",
         )
     for each in scatter.series:
         texts = [plain(text) for text, _ in each.labels]
@@ -126,11 +130,14 @@ def _scatter(scatter: Scatter) -> go.Figure:
         )
     across, up = (
         {"title": plain(title), "range": [low, high], "showgrid": measured, "showticklabels": measured}
+        | ({"visible": False} if measured and not title else {})
         for title, low, high in zip(scatter.axes, scatter.low, scatter.high, strict=True)
     )
     up |= {} if measured else {"scaleanchor": "x"}
-    keyed = sum(bool(line.name) for line in scatter.lines) > measured
-    return styled(figure, 400 if measured else MAP_HEIGHT, showlegend=keyed, xaxis=across, yaxis=up)
+    keyed = sum(bool(line.name) for line in scatter.lines) > (measured and bool(scatter.axes[1]))
+    return styled(
+        figure, scatter.height or (400 if measured else MAP_HEIGHT), showlegend=keyed, xaxis=across, yaxis=up
+    )
 
 
 def dots(

@@ -82,13 +82,16 @@ class Line:
     places: Floats
     arrow: bool = False
     name: str = ""
+    width: float = 0
+    """In points, where it is not the usual one. Such a line is in full colour."""
+    dashed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Scatter:
     """Drawn over at least the box from `low` to `high`. `axes` name what is across and up.
 
-    A map has equal scales and no ticks. Otherwise each axis is `measured` in units of its own.
+    A map has equal scales and no ticks. Otherwise each axis that has a name is `measured` in units of its own.
     """
 
     series: list[Points]
@@ -98,6 +101,8 @@ class Scatter:
     lines: Sequence[Line] = ()
     axes: tuple[str, str] = ("", "")
     measured: bool = False
+    height: int = 0
+    """On a page, where it is not the usual one."""
 
     @property
     def caption(self) -> str:

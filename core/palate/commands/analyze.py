@@ -2,7 +2,6 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,19 +16,15 @@ from palate.commands.options import (
 )
 from palate.commands.study_options import add_study_options, reading_from
 from palate.errors import InputError
-from palate.models.settings import SETTINGS
 from palate.reading.corrections import flag
 
 if TYPE_CHECKING:
-    from palate.kinds.kind import Outputs
+    from palate.kinds.kind import Kind, Outputs
     from palate.reading.study.reading import Reading
     from palate.storage import Work
     from palate.study.study import Study
 
 SUMMARY, STUDY, FEEDBACK = "summary.json", "study.palate", "feedback.html"
-OF_LIKING = ("factor", "benchmark", "margin", "designed", "must")
-OF_A_FIT = (*SETTINGS, "as_published")
-OF_STUDIES = ("letters", "confidence", "uncorrected", "without", "only", "tolerance")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -63,7 +58,7 @@ def write_results(args: Namespace, reading: "Reading") -> None:
     if reading.study:
         results, work, files = _of_study(args, stated(args, reading.study))
     else:
-        _refuse_flags(args, kind.title, (*OF_LIKING, *OF_STUDIES, *OF_A_FIT))
+        _refuse_flags(args, kind)
         results, files = kind.results(content), {}
         work = Work(**results.work)
     summary = {"kind": kind.name} | results.summary
@@ -84,8 +79,7 @@ def _of_study(args: Namespace, source: "Study") -> tuple["Outputs", "Work", dict
     settings, aspect, factors = settings_from(args), source.aspect(), vars(args).get("factor")
     project = Project(source, settings, aspect or None)
     study, kind = project.kept, kind_of(project.kept, aspect)
-    if study.descriptive:
-        _refuse_flags(args, kind.title, (*OF_LIKING, *OF_A_FIT))
+    _refuse_flags(args, kind)
     for factor in factors or []:
         levels_of(study, factor)  # a misspelt name is refused before the wait
     project = replace(project, choices=with_choices(args, project.subject()).choices)
@@ -104,7 +98,16 @@ def _of_study(args: Namespace, source: "Study") -> tuple["Outputs", "Work", dict
     return replace(results, summary=summary), Work(project), sheets
 
 
-def _refuse_flags(args: Namespace, title: str, names: Iterable[str]) -> None:
-    given = vars(args) | {"uncorrected": vars(args).get("corrected") is False}
-    if idle := [name for name in names if given.get(name)]:
-        raise InputError(f"{flag(idle[0])} does not apply, as this is {title}. Leave it out.")
+def _refuse_flags(args: Namespace, kind: "Kind") -> None:
+    """Those that only other kinds take. A script may give every study a seed, so that one is only remarked on."""
+    from palate.kinds.registry import KINDS
+
+    given = vars(args) | {"corrected": vars(args).get("corrected") is False}
+    others = dict.fromkeys(name for each in KINDS for name in each.choices if name not in kind.choices)
+    for name in filter(given.get, others):
+        idle = (
+            f"{flag('uncorrected' if name == 'corrected' else name)} does not apply, as this is {kind.title}."
+        )
+        if name != "seed":
+            raise InputError(f"{idle} Leave it out.")
+        warn([f"{idle} Its results are the same in every run."])

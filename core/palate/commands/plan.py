@@ -10,7 +10,7 @@ from palate.errors import InputError
 SERVINGS, SHEET, ANSWERS, BALLOT = "servings.csv", "serving-sheet.html", "answers.xlsx", "ballot.json"
 QUESTIONS = (
     "on the ballot: liking[:TEXT], intent, jar:ATTRIBUTE, cata:A,B,C, intensity:ATTRIBUTE, comment, about:TEXT=A,B,C, "
-    "rank or difference; by default liking"
+    "rata:A,B,C, accept, rank, sort or difference; by default liking"
 )
 
 
@@ -47,7 +47,7 @@ def run(args: Namespace) -> None:
     from palate.progress import part
     from palate.reports.lab_sheets import answer_workbook, serving_sheet
     from palate.reports.tables import to_csv
-    from palate.storage.tastings.setup import require_control
+    from palate.storage.tastings.setup import check_products
 
     ballot = Ballot(
         parse_asks(args.ask), args.title or Ballot.title, args.notice or Ballot.notice, args.pause
@@ -66,7 +66,7 @@ def run(args: Namespace) -> None:
         args.seed,
         part(progress, 0, 0.7),
     )
-    require_control(ballot, plan.products)
+    check_products(ballot, plan.products)
     progress(0.7, "Writing the sheet and the workbook")
     files = {
         SERVINGS: to_csv(plan.servings),

@@ -104,7 +104,7 @@ class Choices:
         size, include, exclude: of the range, and the products forced in and out of it. Without a size, Palate picks.
         reach: `favourites` or `top-two-boxes`; by default the second, where the scale allows.
         benchmark, margin: the product that the others are held against, and the gap that counts as equal.
-        tolerance: in a difference-from-control test, the largest difference that passes.
+        tolerance: the largest difference from a control, or change from the fresh product, that passes.
         corrected: the sensory profile allows for the number of attributes.
         shelf: the products of the shelf simulator; by default the tasted ones.
         objective, omitted: the user's own line for a report, and the topics that it leaves out.
@@ -155,7 +155,7 @@ class Choices:
         "--tolerance",
         type=float,
         metavar="POINTS",
-        help="the largest difference from a control that passes",
+        help="the largest difference from a control, or change with age, that passes",
     )
     brief: Brief = field(default_factory=Brief)
     corrected: bool = _choice(

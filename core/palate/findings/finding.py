@@ -17,18 +17,27 @@ if TYPE_CHECKING:  # a finding in words alone needs none of these, and they are 
 
     from palate.charts.shapes import Bars, Scatter
 
-WINNER, WHO, WHY, WHAT = "Which product wins?", "Who likes what?", "Why?", "What should we make?"
-BEATS = "Which of ours beats the control?"
-DIFFER, ALIKE, TRUSTED = "How do the products differ?", "Which are alike?", "Can this panel be trusted?"
-FROM_CONTROL, WITHIN = "Which differ from the control?", "Which are within the tolerance?"
-TOPICS = {WINNER: "winner", BEATS: "winner", WHO: "groups", WHY: "drivers", WHAT: "advice"}
-TOPICS |= {
-    DIFFER: "differences",
-    ALIKE: "alike",
-    TRUSTED: "panel",
-    FROM_CONTROL: "differences",
-    WITHIN: "tolerance",
-}
+
+class Asked(str):
+    """A question of the Overview. Its `topic` names it in `summary.json`."""
+
+    topic: str
+
+    @classmethod
+    def on(cls, topic: str, words: str) -> Asked:
+        question = cls(words)
+        question.topic = topic
+        return question
+
+
+WINNER, BEATS = (
+    Asked.on("winner", "Which product wins?"),
+    Asked.on("winner", "Which of ours beats the control?"),
+)
+WHO, WHY = Asked.on("groups", "Who likes what?"), Asked.on("drivers", "Why?")
+WHAT = Asked.on("advice", "What should we make?")
+DIFFER, ALIKE = Asked.on("differences", "How do the products differ?"), Asked.on("alike", "Which are alike?")
+TRUSTED = Asked.on("panel", "Can this panel be trusted?")
 MOST_ROWS = 30
 
 
@@ -115,7 +124,7 @@ class Answer:
         gist: what a card shows in place of the first point, where that alone would mislead.
     """
 
-    question: str
+    question: Asked
     sentence: str
     page: str
     points: Sequence[str] = ()
@@ -131,7 +140,7 @@ class Answer:
 
     @property
     def topic(self) -> str:
-        return TOPICS[self.question]
+        return self.question.topic
 
     @property
     def grade(self) -> str:

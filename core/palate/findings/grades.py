@@ -1,6 +1,9 @@
 """The one rule for grades. A claim carries the probability that it is right, and that alone gives its grade."""
 
 import math
+from collections.abc import Sequence
+from itertools import accumulate
+from operator import mul
 
 SHOWN, LIKELY, UNCLEAR = "shown", "likely", "unclear"
 GRADES = (UNCLEAR, LIKELY, SHOWN)
@@ -23,6 +26,13 @@ def grade(probability: float | None) -> str:
     """`shown`, `likely` or `unclear`. A claim whose probability is unknown is unclear."""
     stated = percent(probability) or 0
     return next((name for name, least in LEAST.items() if stated >= round(100 * least)), UNCLEAR)
+
+
+def as_sure_as_the_first(probabilities: Sequence[float]) -> tuple[int, float]:
+    """How many of these claims, the surest first, one sentence can make at its grade; and its probability."""
+    together = [each for each in accumulate(probabilities, mul) if grade(each) == grade(probabilities[0])]
+    together = together[:1] if grade(probabilities[0]) == UNCLEAR else together
+    return len(together), together[-1]
 
 
 def probability_of_effect(p_value: float, prior: float = 0.5) -> float:

@@ -17,3 +17,10 @@ def long_form(figures: pd.DataFrame, letters: pd.DataFrame, key: str, name: str)
 def selected(table: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
     """Select and rename columns; one that the table lacks is left blank."""
     return table.reindex(columns=list(names)).rename(columns=names)
+
+
+def plane_table(places: pd.DataFrame | None) -> pd.DataFrame:
+    """`product_map.csv`, from the first two columns of a table by product."""
+    if places is None:
+        return pd.DataFrame(columns=["product", "x", "y"])
+    return places.iloc[:, :2].set_axis(["x", "y"], axis=1).rename_axis("product").reset_index()

@@ -20,16 +20,7 @@ from palate.study.study import Study
 TIMES = {1: "once", 2: "twice"}
 TOPIC = "What was tested, and by whom"
 MOST_PRODUCTS, MOST_QUESTIONS, MOST_DEMOGRAPHICS = 30, 14, 4
-MEASURES = {
-    Measure.LIKING: "Liking",
-    Measure.INTENT: "Purchase intent",
-    Measure.JAR: "JAR",
-    Measure.CATA: "CATA term",
-    Measure.INTENSITY: "Intensity",
-    Measure.IDEAL: "Ideal",
-    Measure.OTHER: "Something else",
-    Measure.DIFFERENCE: "Difference from a control",
-}
+COUNTED = (Measure.CATA, Measure.OTHER, Measure.IDEAL)
 EVIDENCE = {
     Evidence.USER: "you said so",
     Evidence.LABELS: "from its labels",
@@ -39,6 +30,11 @@ EVIDENCE = {
     Evidence.ASSUMED: "assumed",
 }
 MOST_CONSUMERS, MOST_ROWS, MOST_NAMED = 200, 320, 30
+
+
+def people_in(study: Study, count: int) -> str:
+    """Only those who give their liking are known to be consumers."""
+    return counted(count, "person", "people") if study.descriptive else counted(count, "consumer")
 
 
 def who_took_part(subject: Subject) -> Finding:
@@ -65,10 +61,11 @@ def who_took_part(subject: Subject) -> Finding:
         + f", in up to {sittings} sessions" * (sittings > 1),
         "Questions": in_words(
             [
-                *study.aspects,
-                *study.jar,
-                *study.intensities,
-                *study.questionnaire.columns(Measure.DIFFERENCE),
+                *(
+                    each.column
+                    for each in study.questionnaire.measuring(*ANSWERS)
+                    if each.measure not in COUNTED
+                ),
                 *terms,
                 *others,
             ],
@@ -90,7 +87,7 @@ def who_took_part(subject: Subject) -> Finding:
     ]
     return Finding(
         TOPIC,
-        f"{counted(counts['consumers'], 'consumer')} tasted {counted(counts['products'], 'product')}.",
+        f"{people_in(study, counts['consumers'])} tasted {counted(counts['products'], 'product')}.",
         [f"{label}: {fact}." for label, fact in [*facts.items(), *shares] if fact],
         details={"Who took part": pd.concat(tables, names=["Demographic", "Level"])} if tables else {},
     )
@@ -145,7 +142,7 @@ def meanings(questions: Iterable[Question]) -> pd.DataFrame:
     rows = [
         (
             each.column,
-            f"{MEASURES[each.measure]}{', as ranks' * each.ranks} ({EVIDENCE[each.known_by]})",
+            f"{each.measure.caption}{', as ranks' * each.ranks} ({EVIDENCE[each.known_by]})",
             f"{each.scale[0]:g} to {each.scale[1]:g} ({EVIDENCE[each.scale_by]})" if each.scale else "",
             f"The {each.best}est ({EVIDENCE[each.best_by]})" if each.best else "",
             ", ".join(each.gaps),

@@ -1,10 +1,11 @@
 """Ticked terms or emotions with no liking beside them. They describe the products, and name no winner."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
 
 from palate.errors import counted
-from palate.kinds.kind import OF_LIKING, OF_STUDIES, Outputs, StudyKind
+from palate.kinds.kind import EXCLUSIONS, LETTERS, OF_LIKING, OF_STUDIES, Questions, StudyKind
 from palate.reading.corrections import Role
 from palate.reading.roles.liking import answer_columns
 from palate.reading.roles.other_columns import describe_servings
@@ -16,7 +17,6 @@ from palate.reading.table.column import Column
 from palate.study.study import Study
 
 if TYPE_CHECKING:
-    from palate.findings.finding import Answer
     from palate.findings.subject import Subject
     from palate.kinds.places import Place
 
@@ -26,8 +26,9 @@ def _holds_terms(column: Column) -> bool:
 
 
 class CataKind(StudyKind):
-    name, title = "cata", "a check-all-that-apply test"
+    name, title = "cata", "a check-all-that-apply test (CATA)"
     takes = OF_STUDIES - OF_LIKING
+    choices = (*EXCLUSIONS, *LETTERS)
     tables = ("cata", "product_map")
     no_tastes = (
         "People ticked terms and gave no liking, so there is no winner and there are no tastes to learn."
@@ -59,11 +60,12 @@ class CataKind(StudyKind):
     def holds(self, study: Study, aspect: str) -> bool:
         return not study.aspects and bool(study.cata)
 
-    def questions(self) -> dict[str, Callable[["Subject"], "Answer"]]:
+    def questions(self) -> Questions:
         from palate.findings import finding
         from palate.insights import overview
+        from palate.insights.cata import report
 
-        return {finding.DIFFER: overview.how_terms_differ}
+        return {finding.DIFFER: overview.how_terms_differ, report.MARKS: report.what_marks_each}
 
     def places(self) -> list["Place"]:
         from palate.kinds.places import CATA_PLACES
@@ -73,19 +75,16 @@ class CataKind(StudyKind):
     def tested(self, study: Study, aspect: str) -> str:
         counts = study.counts()
         return (
-            f"{counted(counts['consumers'], 'consumer')} described {counted(counts['products'], 'product')} with "
+            f"{counted(counts['consumers'], 'person', 'people')} described "
+            f"{counted(counts['products'], 'product')} with "
             f"{counted(len(study.cata), 'term')}."
         )
 
-    def results(self, content: "Subject") -> Outputs:
+    def figures(self, subject: "Subject") -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
         from palate.insights.cata.report import cata_table, product_map
 
-        study, answers = content.study, self.answers(content)
-        plane, explained = product_map(study)
-        summary = study.counts() | {
-            "terms": len(study.cata),
-            "explained": explained,
-            "answers": [answer.summary() for answer in answers],
-            "warnings": list(study.warnings),
+        plane, explained = product_map(study := subject.study)
+        return {"terms": len(study.cata), "explained": explained}, {
+            "cata": cata_table(study),
+            "product_map": plane,
         }
-        return Outputs(summary, {"cata": cata_table(study), "product_map": plane}, list(map(str, answers)))

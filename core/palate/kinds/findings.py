@@ -1,6 +1,6 @@
 """A study's findings and pages, as its kind has them."""
 
-from palate.errors import InputError
+from palate.errors import InputError, listing
 from palate.findings.finding import Answer, Finding, Lacking, needs
 from palate.findings.subject import Subject
 from palate.kinds.kind import StudyKind
@@ -37,7 +37,10 @@ def finding_on(subject: Subject, topic: str, of: str | None = None) -> Finding:
     if of is not None and not place.each:
         raise InputError(f'There is only one "{place.tab}", so leave out "{of}".')
     try:
-        options = [of] if of is not None else list(place.each(subject))[:1] if place.each else []
+        among = place.pick[1] if place.pick else place.each
+        options = [of] if of is not None else list(among(subject))[:1] if among else []
+        if place.pick and of not in (None, *(offered := list(place.pick[1](subject)))):
+            raise InputError(f'"{place.tab}" cannot be of "{of}". Choose from {listing(offered, 20)}.')
         needs(
             options or not place.each or place.describe in WITH_DEFAULTS,
             f'Say what "{place.tab}" should be of.',
@@ -49,7 +52,7 @@ def finding_on(subject: Subject, topic: str, of: str | None = None) -> Finding:
 
 def why_not(page: str, subject: Subject) -> str | None:
     """Why a page does not apply to this study; None where it does."""
-    if page == "sensory" and not places_of(subject, page):
+    if page == "sensory" and not places_of(subject, page) and not subject.study.descriptive:
         return "This page needs a trained panel's scores, CATA answers or measurements. Add some on the Data page."
-    lacking = page in OF_TASTES or (page in ("topline", "panel") and not places_of(subject, page))
+    lacking = page in OF_TASTES or (page in ("topline", "panel", "sensory") and not places_of(subject, page))
     return kind_in(subject).no_tastes if lacking else None

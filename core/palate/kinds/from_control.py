@@ -1,11 +1,12 @@
 """Quality control: how far each sample is from a labelled control, beside a blind one."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
 
 from palate.errors import counted, listing
-from palate.kinds.kind import OF_LIKING, OF_STUDIES, Outputs, StudyKind
+from palate.kinds.kind import EXCLUSIONS, OF_LIKING, OF_STUDIES, Questions, StudyKind
 from palate.reading.corrections import Role
 from palate.reading.roles.liking import answer_columns
 from palate.reading.roles.other_columns import describe_servings
@@ -20,7 +21,6 @@ from palate.study.roles import names_control
 from palate.study.study import Study
 
 if TYPE_CHECKING:
-    from palate.findings.finding import Answer
     from palate.findings.subject import Subject
     from palate.kinds.places import Place
 
@@ -37,7 +37,7 @@ _DIFFERENCE = "^(overall )?(diff|difference|differenz|diferencia)( score| rating
 class FromControlKind(StudyKind):
     name, title = "difference-from-control", "a difference-from-control test"
     takes = (OF_STUDIES - OF_LIKING - {"ideal", "competitor"}) | {"aspect"}
-    tables, choices = ("control",), ("tolerance",)
+    tables, choices = ("control",), (*EXCLUSIONS, "tolerance")
     no_tastes = "People scored how far each sample is from a control, so there is no winner and no liking."
     methods = (
         "Assessors are blocks in a two-way analysis of variance. Dunnett's test sets each sample against the blind "
@@ -135,21 +135,27 @@ class FromControlKind(StudyKind):
     def holds(self, study: Study, aspect: str) -> bool:
         return bool(study.descriptive and study.questionnaire.measuring(Measure.DIFFERENCE))
 
-    def questions(self) -> dict[str, Callable[["Subject"], "Answer"]]:
-        from palate.findings.finding import FROM_CONTROL, WITHIN
+    def questions(self) -> Questions:
         from palate.insights.from_control import report
 
-        return {FROM_CONTROL: report.which_differ, WITHIN: report.which_pass}
+        return {report.FROM_CONTROL: report.which_differ, report.WITHIN: report.which_pass}
 
     def places(self) -> list["Place"]:
-        from palate.insights import sample
         from palate.insights.from_control import report
-        from palate.kinds.places import Part, Place
+        from palate.kinds.places import WHO, Part, Place
 
+        limit = "The largest difference from the blind control that you would accept."
         return [
-            Place(sample.who_took_part, None, "Who took part", Part.BODY),
-            Place(report.samples, "overview", "Samples", Part.SUMMARY),
-            Place(report.control_chart, "overview", "Control chart", Part.SUMMARY, applies=report.is_dated),
+            WHO,
+            Place(report.samples, "overview", "Samples", Part.SUMMARY, tolerance=limit),
+            Place(
+                report.control_chart,
+                "overview",
+                "Control chart",
+                Part.SUMMARY,
+                applies=report.is_dated,
+                tolerance=limit,
+            ),
         ]
 
     def tested(self, study: Study, aspect: str) -> str:
@@ -159,17 +165,13 @@ class FromControlKind(StudyKind):
             "control are from the control."
         )
 
-    def results(self, content: "Subject") -> Outputs:
+    def demo(self) -> Study:
+        from palate.study.demos import weekly_lots
+
+        return weekly_lots()
+
+    def figures(self, subject: "Subject") -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
         from palate.insights.from_control.report import control_table
 
-        study, answers = content.study, self.answers(content)
-        summary = study.counts() | {
-            "control": study.roles.control,
-            "tolerance": content.choices.tolerance,
-            "answers": [answer.summary() for answer in answers],
-            "warnings": list(study.warnings),
-        }
-        lines = [
-            line for answer in answers for line in (str(answer), *(f"- {each}" for each in answer.points))
-        ]
-        return Outputs(summary, {"control": control_table(content)}, lines)
+        own = {"control": subject.study.roles.control, "tolerance": subject.choices.tolerance}
+        return own, {"control": control_table(subject)}

@@ -1,11 +1,11 @@
 """Consumers' liking: a full panel, and the three small tests that are answered without a fit."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from palate.errors import counted
-from palate.kinds.kind import Outputs, StudyKind
+from palate.kinds.kind import EXCLUSIONS, LETTERS, Outputs, Questions, StudyKind
+from palate.models.settings import SETTINGS
 from palate.reading.roles.other_columns import guess_roles
 from palate.reading.study.joining import with_other_tables
 from palate.reading.study.other_readings import Gist, doubt, other_readings
@@ -14,7 +14,6 @@ from palate.reading.study.reading import Reading
 from palate.study.study import Study
 
 if TYPE_CHECKING:
-    from palate.findings.finding import Answer
     from palate.findings.subject import Subject
     from palate.kinds.places import Place
 
@@ -23,9 +22,13 @@ WHOLE_READING = "reading"
 
 class LikingKind(StudyKind):
     name, title = "liking", "consumers' liking"
+    choices = (
+        *EXCLUSIONS, *LETTERS, *SETTINGS, "as_published", "corrected", "factor", "designed", "benchmark", "margin",
+        "must", "reach",
+    )  # fmt: skip
     tables = (
         "segments", "groups", "solutions", "map", "deciles", "drivers", "effects", "league", "penalties", "lifts",
-        "part_worths", "parity", "topline", "subgroups", "cata", "profile", "attributes",
+        "part_worths", "parity", "topline", "subgroups", "cata", "profile", "attributes", "terms", "quotations",
     )  # fmt: skip
 
     def read(self, reading: Reading) -> Study:
@@ -53,7 +56,7 @@ class LikingKind(StudyKind):
     def holds(self, study: Study, aspect: str) -> bool:
         return bool(study.aspects)
 
-    def questions(self) -> dict[str, Callable[["Subject"], "Answer"]]:
+    def questions(self) -> Questions:
         from palate.findings import finding
         from palate.insights import overview
 
@@ -77,6 +80,7 @@ class LikingKind(StudyKind):
         )
 
     def results(self, content: "Subject") -> Outputs:
+        from palate.insights.comments.report import comment_tables
         from palate.insights.launch.decision.report import decision
         from palate.insights.tastes.report import headline
         from palate.kinds import outputs
@@ -84,6 +88,7 @@ class LikingKind(StudyKind):
         study, aspect, fitted = content.study, content.aspect, content.fitted
         groups = fitted.grouped.membership if fitted else None
         tables = outputs.classical_tables(study, aspect, content.choices, groups)
+        tables |= comment_tables(content)
         decided = [found.finding] if (found := decision(content)) else []
         if fitted:  # the analysis has the rest
             return Outputs({}, tables, [headline(fitted), *decided])
@@ -105,7 +110,7 @@ class SmallTestKind(LikingKind):
 
         return bool(study.aspects and (found := small_test(study, aspect)) and found.value == self.test)
 
-    def questions(self) -> dict[str, Callable[["Subject"], "Answer"]]:
+    def questions(self) -> Questions:
         return dict(list(super().questions().items())[:1])
 
     def places(self) -> list["Place"]:

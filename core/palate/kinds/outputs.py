@@ -26,6 +26,7 @@ from palate.insights.league.statistics import BOXES, MEAN, PEOPLE, TOP_TWO, plai
 from palate.insights.sensory.report import profile_tables
 from palate.insights.topline import topline
 from palate.insights.topline.report import subgroups_table
+from palate.kinds.registry import kind_of
 from palate.models.segmentation import WHOLE_MARKET
 from palate.models.suite import MODELS
 from palate.stats.significance import HIGH, LEVEL, LOW
@@ -35,15 +36,14 @@ from palate.study.study import Study
 def check_choices(subject: Subject) -> None:
     """Refuse a choice that was asked for in so many words and cannot be met. Findings would pass over it."""
     study, aspect, choices = subject.study, subject.aspect, subject.choices
+    kind = kind_of(study, aspect)
+    for name in ("benchmark", "margin", "must", "reach", "tolerance"):
+        if getattr(choices, name) not in (None, ()) and name not in kind.choices:
+            raise InputError(f'The choice "{name}" does not apply, as this is {kind.title}. Leave it out.')
     if choices.benchmark is not None or choices.margin is not None:
         parity(study, aspect, choices.benchmark, choices.margin)
-    if choices.tolerance is not None:
-        from palate.kinds.registry import kind_of
-
-        if "tolerance" not in (kind := kind_of(study, aspect)).choices:
-            raise InputError(f"A tolerance does not apply, as this is {kind.title}. Leave it out.")
-        if not 0 < choices.tolerance < np.inf:
-            raise InputError("The tolerance is a number of points above 0, such as 1.5.")
+    if choices.tolerance is not None and not 0 < choices.tolerance < np.inf:
+        raise InputError("The tolerance is a number of points above 0, such as 1.5.")
     if choices.must:
         standard_of(subject)
     if study.stated_factors:

@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
 
+import pandas as pd
+
 from palate.findings.finding import Finding, Lacking
 from palate.findings.subject import Subject
 from palate.insights import sample
 from palate.insights.cata import report as cata
 from palate.insights.cluster_tree import cluster_tree, members
+from palate.insights.comments import report as comments
 from palate.insights.comparison import report as comparison
 from palate.insights.deciles.report import all_deciles, decile_scores, reported_factors
 from palate.insights.drivers import part_worths
@@ -71,7 +74,13 @@ def having(part: str) -> Callable[[Subject], bool]:
 @dataclass(frozen=True)
 class Place:
     """`describe` takes a subject and, where there is `each`, one of the values that it gives for a report.
-    `applies` says whether the study is of a kind that has this finding at all."""
+    `applies` says whether the study is of a kind that has this finding at all.
+
+    Attributes:
+        pick: a page lets her pick the value, under this label and from among these.
+        tolerance: a page lets her set the tolerance beside it, and explains it so.
+        curves: gives the study's labelled curves for that value, which one click takes to the Curves page.
+    """
 
     describe: Callable[..., Finding]
     page: str | None
@@ -79,6 +88,9 @@ class Place:
     part: Part
     each: Callable[[Subject], Iterable[object]] | None = None
     applies: Callable[[Subject], bool] = always
+    pick: tuple[str, Callable[[Subject], Iterable[str]]] | None = None
+    tolerance: str = ""
+    curves: Callable[..., pd.DataFrame] | None = None
 
     def findings(self, subject: Subject) -> list[Finding]:
         """Describe the findings of this place; the list is empty where the study lacks what they need."""
@@ -105,6 +117,18 @@ def has_parts(subject: Subject) -> bool:
     return bool(parts_of_liking(subject.study))
 
 
+def of_comments(page: str) -> list[Place]:
+    written, pick = comments.has_comments, ("Term", comments.terms)
+    return [
+        Place(comments.terms_by_product, page, "Comments", Part.BODY, applies=written),
+        Place(comments.typical_words, page, "Words for each", Part.BODY, applies=written),
+        Place(comments.word_map, page, "Map of words", Part.BODY, applies=written),
+        Place(comments.words_and_liking, page, "Words and liking", Part.BODY, applies=comments.has_liking),
+        Place(comments.quotations, page, "Quotations", Part.BODY, comments.leading_term, written, pick),
+    ]
+
+
+WHO = Place(sample.who_took_part, None, "Who took part", Part.BODY)
 SAMPLE = Place(sample.who_took_part, "topline", "Who took part", Part.BODY)
 BENCHMARK = Place(against_benchmark, "overview", "Against a benchmark", Part.SUMMARY, benchmarks, comparable)
 TOPLINE = [
@@ -128,6 +152,7 @@ PROFILE = [
 ]
 TERMS = [
     Place(cata.cata_shares, "sensory", "CATA", Part.BODY, applies=having("cata")),
+    Place(cata.typical_terms, "sensory", "Terms for each", Part.BODY, applies=having("cata")),
     Place(cata.cata_map, "sensory", "CATA map", Part.BODY, applies=having("cata")),
 ]
 TERMS_AND_LIKING = [
@@ -136,6 +161,7 @@ TERMS_AND_LIKING = [
     Place(penalties.ticked_terms, "sensory", "CATA lifts", Part.BODY, applies=having("cata")),
     Place(penalties.lifts_of_each, None, "Lifts by product", Part.WORKBOOK, applies=having("cata")),
     Place(cata.ideal_gaps, "sensory", "Gaps from the ideal", Part.BODY, applies=cata.has_ideal_intensities),
+    *of_comments("sensory"),
 ]
 EXPERTS = [
     Place(panel.experts_finding, "panel", "Experts", Part.WORKBOOK),
@@ -217,7 +243,7 @@ SMALL_TEST_PLACES = [
     *CONSUMERS,
 ]
 PROFILE_PLACES = [Place(sample.what_was_profiled, None, "What was tested", Part.BODY), *PROFILE, *EXPERTS]
-CATA_PLACES = [Place(sample.who_took_part, None, "Who took part", Part.BODY), *TERMS, *PROFILE]
+CATA_PLACES = [WHO, *TERMS, *of_comments("sensory"), *PROFILE]
 STORY = (
     ("Who took part", "What was tested"),
     ("Decision",),

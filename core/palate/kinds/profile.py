@@ -1,10 +1,11 @@
 """A trained panel's profile, with no consumers."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
 
 from palate.errors import counted
-from palate.kinds.kind import OF_LIKING, OF_STUDIES, Outputs, StudyKind
+from palate.kinds.kind import EXCLUSIONS, LETTERS, OF_LIKING, OF_STUDIES, Questions, StudyKind
 from palate.reading.corrections import Role
 from palate.reading.roles.liking import MANY_ATTRIBUTES, MOST_ASSESSORS, answer_columns
 from palate.reading.roles.plan import TablePlan
@@ -14,7 +15,6 @@ from palate.reading.vocabulary import has
 from palate.study.study import Study
 
 if TYPE_CHECKING:
-    from palate.findings.finding import Answer
     from palate.findings.subject import Subject
     from palate.kinds.places import Place
 
@@ -33,7 +33,9 @@ def scores_attributes(plan: TablePlan) -> bool:
 class ProfileKind(StudyKind):
     name, title = "profile", "a trained panel's profile"
     takes = OF_STUDIES - OF_LIKING - {"weight", "ideal", "duplicates", "repeated_ids", "map_consumer"}
-    tables = ("profile", "attributes", "assessors")
+    choices = (*EXCLUSIONS, *LETTERS, "corrected")
+    main = "experts"
+    tables: tuple[str, ...] = ("profile", "attributes", "assessors")
     no_tastes = "This study is a trained panel's profile. Add consumers' ratings to learn their tastes."
     methods = (
         "Each attribute has a mixed analysis of variance, with products fixed and assessors random: the product effect "
@@ -51,7 +53,7 @@ class ProfileKind(StudyKind):
     def holds(self, study: Study, aspect: str) -> bool:
         return study.ratings.empty
 
-    def questions(self) -> dict[str, Callable[["Subject"], "Answer"]]:
+    def questions(self) -> Questions:
         from palate.findings import finding
         from palate.insights import overview
 
@@ -73,17 +75,21 @@ class ProfileKind(StudyKind):
         )
         return f"{assessors} scored {products} on {counted(len(study.traits), 'attribute')}."
 
-    def results(self, content: "Subject") -> Outputs:
+    def demo(self) -> Study:
+        from palate.study.demos import yoghurt_profile
+
+        return yoghurt_profile()
+
+    def figures(self, subject: "Subject") -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
         from palate.insights.panel.report import expert_check
         from palate.insights.sensory.report import attributes, profile_tables
 
-        study, check, answers = content.study, expert_check(content), self.answers(content)
-        summary = {
+        study, check = subject.study, expert_check(subject)
+        own = {
             "experts": len(check.experts),
-            "products": len(study.tasted),
             "attributes": len(check.traits),
-            "answers": [answer.summary() for answer in answers],
-            "warnings": [*study.warnings, *attributes(content).cautions],
+            "warnings": [*study.warnings, *attributes(subject).cautions],
         }
-        tables = profile_tables(study, content.choices.corrected) | {"assessors": check.experts.reset_index()}
-        return Outputs(summary, tables, list(map(str, answers)))
+        return own, profile_tables(study, subject.choices.corrected) | {
+            "assessors": check.experts.reset_index()
+        }

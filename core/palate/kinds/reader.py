@@ -6,23 +6,27 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from palate.errors import InputError
-from palate.kinds.kind import Kind
-from palate.kinds.registry import LIKING, named, recognised
+from palate.errors import InputError, listing
+from palate.kinds.kind import Kind, OwnLayouts
+from palate.kinds.registry import DESCRIBING, KINDS, LIKING, named, recognised
 from palate.reading.corrections import TABLES, Corrections, Role
 from palate.reading.files.grid import Input
 from palate.reading.notes import Note, Notes, Refusal, Remedy
+from palate.reading.roles.plan import TablePlan
 from palate.reading.study import sheets
 from palate.reading.study.conflicts import conflicts
 from palate.reading.study.descriptions import read_descriptions
 from palate.reading.study.idle import idle_corrections
 from palate.reading.study.other_readings import odd_column, other_readings
 from palate.reading.study.reading import Reading
+from palate.study.build import assemble
 from palate.study.questionnaire import Questionnaire
 from palate.study.study import Study
 
 if TYPE_CHECKING:
     from palate.intervals.curves import Curves
+
+NO_IDS = {"product": set[str](), "consumer": set[str]()}
 
 
 def read_study(
@@ -64,9 +68,8 @@ def read_products(source: Input) -> pd.DataFrame:
     """A table of products on its own, indexed by product."""
     reading = Reading({"ratings": source}, Corrections())
     reading.open()
-    none = {"product": set[str](), "consumer": set[str]()}
     plan = reading.start(
-        "products", sheets.choose_sheets("products", reading.books["ratings"], Corrections(), none)
+        "products", sheets.choose_sheets("products", reading.books["ratings"], Corrections(), NO_IDS)
     )
     return read_descriptions(plan, Role.PRODUCT, set())[0].rename_axis("product")
 
@@ -151,7 +154,9 @@ def _attempt(reading: Reading) -> Reading:
     try:
         reading.open()
         kind = _kind(reading)
-        reading.kind = kind.name
+        reading.kind, reading.describe = kind.name, _descriptors
+        if kind is LIKING and not (given.kind or given.aspect or reading.known):
+            _offer_others(reading.plans["ratings"])
         reading.content = kind.read(reading)
         reading.idle = list(idle_corrections(reading, given, kind.takes, kind.title))
     except Refusal as error:
@@ -164,16 +169,66 @@ def _attempt(reading: Reading) -> Reading:
 def _kind(reading: Reading) -> Kind:
     """As the user says, or else as the main table shows. That table is begun here, unless it holds experts' scores."""
     given = reading.corrections
-    name = given.kind or ("profile" if given.profile or reading.main == "experts" else None)
-    if name == "profile":
+    name = given.kind or ("profile" if given.profile else None)
+    if name and named(name).main == "experts":
         return named(name)
+    if not name and reading.main == "experts":
+        return _experts_alone(reading)
     if reading.main != "ratings":
         raise InputError(f'A study of the kind "{name}" needs its answers as the ratings.')
     plan = reading.start("ratings", sheets.choose_sheets("ratings", reading.books["ratings"], given, {}))
     if name:
         return named(name)
     kind = recognised(plan)
-    return LIKING if kind.name == "profile" and "experts" in reading.sources else kind
+    return LIKING if kind.main == "experts" and "experts" in reading.sources else kind
+
+
+def _experts_alone(reading: Reading) -> Kind:
+    """A profile, unless it shows itself to be a study that has no experts' scores."""
+    grids = sheets.choose_sheets("experts", reading.books["experts"], reading.corrections, NO_IDS)
+    plan = sheets.start_plan(grids, reading.corrections.of_experts(), Notes("experts", grids[0].name))
+    if isinstance(kind := _describing(plan), OwnLayouts):
+        raise plan.notes.refusal(
+            f"This is {kind.title}. Give it as the ratings, or add the ratings whose products it describes.",
+            plan.notes.remedy("Analyse it by itself", kind=kind.name),
+        )
+    return kind or named("profile")
+
+
+def _offer_others(plan: TablePlan) -> None:
+    for kind in [kind for kind in KINDS if kind.may_be(plan)]:
+        plan.notes.ask(
+            f"This was read as consumers' liking, but it could be {kind.title}.",
+            plan.notes.remedy(f"It is {kind.title}", kind=kind.name),
+            plan.notes.remedy("It is liking", kind=LIKING.name),
+            confirm=False,
+        )
+
+
+def _describing(plan: TablePlan) -> Kind | None:
+    if (name := plan.corrections.experts_kind) and plan.notes.table == "experts":
+        if (kind := named(name)) not in DESCRIBING:
+            raise InputError(
+                f"--experts-kind cannot be {name}. Choose from {listing((k.name for k in DESCRIBING), 20)}."
+            )
+        return kind
+    kinds = [] if plan.options.layout else [kind for kind in DESCRIBING if isinstance(kind, OwnLayouts)]
+    return next((kind for kind in kinds if kind.by_headings(plan)), None)
+
+
+def _descriptors(reading: Reading, plan: TablePlan) -> pd.DataFrame | None:
+    """See `Reading.describe`."""
+    if plan.verbatim or not isinstance(kind := _describing(plan), OwnLayouts):
+        return None
+    reading.kinds[plan.notes.table], rated = kind.name, kind.rated(plan)
+    study = assemble(rated.questionnaire, rated.ratings)
+    for column in plan.having(Role.DEMOGRAPHIC, Role.DESCRIPTOR):
+        plan.roles[column] = Role.IGNORE
+    plan.notes.warn(
+        f"The products are described by {kind.title}, and not by a trained panel's scores: "
+        f"{kind.tested(study, '')} Open that file by itself to see how far they agree."
+    )
+    return kind.descriptors(study).round(4)
 
 
 def _helps(start: Reading, before: Note, remedy: Remedy) -> bool:

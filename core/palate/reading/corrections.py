@@ -65,7 +65,9 @@ class Role(StrEnum):
     COUNT = "count", "Number of answers", "difference"
     LABEL = "label", "The curve's class", "curves"
     CURVE = "curve", "Names the curve", "curves"
-    TIME = "time", "Time", "curves"
+    TIME = "time", "Time, or age", "ratings", "experts", "curves"
+    STOP = "stop", "Time of stopping", "ratings", "experts"
+    COMMENT = "comment", "Comments, to analyse", "ratings", "experts", "cata"
     DESCRIPTOR = "descriptor", "Describes the product", "ratings", "products", "experts"
     DEMOGRAPHIC = "demographic", "Describes the consumer", "ratings", "consumers"
     CATEGORY = "category", "Describes it, as text", "products", "consumers", "codebook"
@@ -84,13 +86,6 @@ class Role(StrEnum):
         role = str.__new__(cls, name)
         role._value_, role.caption, role.tables = name, caption, tables
         return role
-
-
-def role_of(measure: str) -> Role:
-    """Of a column that is known to hold this answer."""
-    return {"liking": Role.RATING, "intent": Role.RATING, "difference": Role.OTHER}.get(measure) or Role(
-        measure
-    )
 
 
 ROLES = {table: tuple(role for role in Role if table in role.tables) for table in TABLE_LAYOUTS}
@@ -138,6 +133,9 @@ CONTROLS = {
     "competitor": "Competitors",
     "control": "Control",
     "kind": "Kind of study",
+    "experts_kind": "What the experts did",
+    "term": "Merge or drop a term",
+    "language": "Language of the comments",
     "test": "Test",
     "trim_zeros": "Trim closing zeros",
     "profile": "The ratings file is a trained panel's profile",
@@ -249,8 +247,12 @@ class Corrections:
     )
     control: str | None = _one("PRODUCT", "the product that yours must beat")
     kind: str | None = _one(
-        "KIND",
-        "liking, profile, cata, difference, difference-from-control or curves (by default as the file shows)",
+        "KIND", "such as liking, profile, shelf-life or tds (by default as the file shows)"
+    )
+    experts_kind: str | None = _one("KIND", "the same for --experts, such as profile, sorting or comments")
+    term: Mapping[str, str] = _pairs("OLD=NEW", "count this term of the comments as that one; OLD= drops it")
+    language: str | None = _choice(
+        ("en", "fr", "es", "de"), "of the comments (by default as their words show)"
     )
     test: str | None = _choice(("triangle", "tetrad", "duo-trio", "2-afc", "3-afc"), "of a difference test")
     trim_zeros: bool = _switch("the zeros that end a curve are padding")

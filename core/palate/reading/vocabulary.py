@@ -145,7 +145,7 @@ _WORDS = {
         r"rank|ranks|ranking|ranked|rang|rangs|classement|puesto|rango|platz|rangfolge|rangplatz|"
         r"(order of|ordre de|orden de) prefer\w*|preference order"
     ),
-    "intensity": r"intensity|intensite|intensidad|\w*intensitae?t|strength",
+    "intensity": r"intensity|intensite|intensidad|\w*intensitae?t|strength|rata",
     "intent": r"purchase|buy|pi|achat|acheter|compra|comprar|kauf\w*|recommend\w*|willingness",
 }
 _LOOK_ALIKES = str.maketrans("‘’“”‐‒–—−авекмнорстух", "''\"\"-----abekmhopctyx")

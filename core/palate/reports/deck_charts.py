@@ -13,7 +13,7 @@ from pptx.enum.chart import (
     XL_TICK_LABEL_POSITION,
     XL_TICK_MARK,
 )
-from pptx.enum.dml import MSO_THEME_COLOR
+from pptx.enum.dml import MSO_LINE, MSO_THEME_COLOR
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 from pptx.util import Inches, Pt
@@ -228,6 +228,7 @@ def _scatter(slide: Any, scatter: Scatter, box: Box) -> Any:
         for axis, low, high, title in zip(axes, scatter.low, scatter.high, scatter.axes, strict=True):
             _scale(axis, low, high, title)
             axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
+            axis.visible = axis.has_major_gridlines = bool(title)
     else:
         _equal_scales(chart, scatter, box)
     return chart
@@ -259,8 +260,12 @@ def _equal_scales(chart: Any, scatter: Scatter, box: Box) -> None:
 
 def _style_line(drawn: Any, line: Line) -> None:
     drawn.marker.style, stroke = XL_MARKER_STYLE.NONE, drawn.format.line
-    stroke.width = Pt(2 if line.name else 0.75)
-    fill(stroke.fill, line.colour, pale=not (line.arrow or line.name))
+    stroke.width = Pt(line.width or (2 if line.name else 0.75))
+    fill(stroke.fill, line.colour, pale=not (line.arrow or line.name or line.width))
+    if line.dashed:
+        stroke.dash_style = MSO_LINE.DASH
+    if line.width:
+        stroke._ln.set("cap", "flat")
     if line.arrow:
         stroke._ln.append(parse_xml(f'<a:tailEnd {nsdecls("a")} type="triangle"/>'))
 

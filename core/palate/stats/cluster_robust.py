@@ -51,15 +51,18 @@ def effective_people(item: Ints, person: Ints, weight: Floats) -> Floats:
 
 
 def difference(
-    marked: Mask, value: Floats, group: Ints, person: Ints, weight: Floats
+    marked: Mask | Floats, value: Floats, group: Ints, person: Ints, weight: Floats
 ) -> tuple[float, float, float]:
-    """Marked rows less the others within groups; its standard error; and its degrees of freedom."""
+    """Marked rows less the others within groups; its standard error; and its degrees of freedom.
+
+    Where `marked` holds numbers, it is the slope on them.
+    """
     gap, error, df = differences(np.zeros_like(group), 1, marked, value, group, person, weight)[:, 0]
     return float(gap), float(error), float(df)
 
 
 def differences(
-    item: Ints, items: int, marked: Mask, value: Floats, group: Ints, person: Ints, weight: Floats
+    item: Ints, items: int, marked: Mask | Floats, value: Floats, group: Ints, person: Ints, weight: Floats
 ) -> Floats:
     """The same for each item at once, as three rows by `items`. A group holds rows of one item only."""
     contrast, value = centred(group, marked.astype(float), weight), centred(group, value, weight)

@@ -62,12 +62,17 @@ def exact_interval(hits: float, size: float, level: float = LEVEL) -> tuple[floa
     return float(low), float(high)
 
 
-def holm(p_values: Floats) -> Floats:
-    """Holm's corrected p-values, in the same shape. A NaN is a test that was not made."""
-    flat = np.ravel(p_values)
+def holm(p_values: Floats, weights: Floats | None = None) -> Floats:
+    """Holm's corrected p-values, in the same shape. A NaN is a test that was not made.
+
+    Args:
+        weights: each test's part of the risk, where that is not the same for all. They must not rest on its outcome.
+    """
+    parts = np.ones(np.size(p_values)) if weights is None else np.maximum(np.ravel(weights), 1e-12)
+    flat = np.ravel(p_values) / parts
     order = np.argsort(flat)[: np.count_nonzero(~np.isnan(flat))]
     corrected = np.full(len(flat), np.nan)
-    corrected[order] = np.maximum.accumulate(flat[order] * np.arange(len(order), 0, -1))
+    corrected[order] = np.maximum.accumulate(flat[order] * np.cumsum(parts[order][::-1])[::-1])
     return np.minimum(corrected, 1).reshape(np.shape(p_values))
 
 

@@ -18,7 +18,6 @@ from palate.reading.corrections import (
     Corrections,
     Role,
     option_name,
-    role_of,
 )
 from palate.reading.files.grid import Source
 from palate.reading.study.experts import WHOLE_PANEL
@@ -26,7 +25,7 @@ from palate.reading.study.ids import free_codes
 from palate.reading.study.reading import Reading
 from palate.reading.table.anonymous import plain_codes
 from palate.reading.vocabulary import fold
-from palate.study.questionnaire import ANSWERS, LeftOut, Questionnaire
+from palate.study.questionnaire import ANSWERS, LeftOut, Measure, Questionnaire
 from palate.study.study import Study
 
 OF_THE_STUDY = (
@@ -39,6 +38,7 @@ OF_THE_STUDY = (
     "label",
     "competitor",
     "control",
+    "term",
 )
 """These corrections outlive any one file. The rest were made for one, and go with it."""
 CLEAN = {"header_line": 1, "separator": "comma", "decimal": ".", "encoding": "utf_8"}
@@ -177,6 +177,7 @@ def _facts(study: Study) -> tuple[object, ...]:
     others = [each for each in study.questionnaire.measuring(*ANSWERS) if each.column not in study.aspects]
     return (
         {(each.column, each.measure, each.ideal_of) for each in others},
+        [(each.labels, each.language) for each in others if each.measure == Measure.COMMENT],
         study.aspects,
         study.explain_only,
         study.ranked,
@@ -192,7 +193,7 @@ def _implied(study: Study) -> dict[str, Any]:
         "weight": (NONE if study.consumers.shape[1] else None)
         if study.weights is None
         else study.weights.columns[0],
-        "kind": kind_of(study).name if study.descriptive and len(study.ratings) else None,
+        "kind": kind_of(study).name if study.descriptive else None,
         "duplicates": "average" if len(study.ratings) else None,
         # These two would also hold for a table that is added, so they are set only where the study needs them.
         "names": "keep" if named else None,
@@ -204,7 +205,7 @@ def _implied(study: Study) -> dict[str, Any]:
 
 def _clean_tables(study: Study) -> dict[str, tuple[pd.DataFrame, Mapping[str, str]]]:
     """Each table that holds anything, with the role of each of its columns."""
-    answers = {each.column: role_of(each.measure) for each in study.questionnaire.measuring(*ANSWERS)}
+    answers = {each.column: Role(each.measure.role) for each in study.questionnaire.measuring(*ANSWERS)}
     tables: dict[str, Any] = {
         "ratings": (study.ratings, {name: answers.get(name, name) for name in study.ratings.columns})
     }

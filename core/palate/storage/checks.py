@@ -62,7 +62,9 @@ def _check_study(study: Study) -> None:
         (experts, list(experts.columns.drop(study.traits).union(EXPERT_KEYS))),
     ):
         _require((table[keys].dtypes == "str").all() and table[keys].notna().all(axis=None), "the keys")
-        _require(table.empty or (table.drop(columns=keys).dtypes == "float64").all(), "the scores")
+        scores = table.drop(columns=[*keys, *(study.comments if table is ratings else ())])
+        _require(table.empty or (scores.dtypes == "float64").all(), "the scores")
+    _require((ratings[list(study.comments)].dtypes == "str").all(), "the comments")
     for table in (ratings, experts, study.products, study.consumers):
         _require(set(map(str, table.dtypes)) <= {"str", "float64"}, "the types of columns")
         _require(not (table.select_dtypes("number").abs() > LARGEST_NUMBER).any(axis=None), "the numbers")

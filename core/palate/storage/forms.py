@@ -16,7 +16,7 @@ from palate.storage.library import Library
 FORMS, MOST_FORMS = "forms.json", 200
 OF_THE_FORM = (
     *("sheet", "header_line", "layout", "role", "confirm", "word", "encoding", "separator", "decimal"),
-    *("aspect", "kind", "scale", "no_preference", "label", "rename_level", "weight"),
+    *("aspect", "kind", "scale", "no_preference", "label", "rename_level", "weight", "term"),
 )
 """These follow from how a form is built. Lines, ids and stray values belong to one file, and are not kept."""
 OF_DIRECTION = ("best", "reverse", "scores")

@@ -29,7 +29,17 @@ from palate.study.study import Study
 
 HEADING_ROWS = 3
 _PEOPLE = (Role.CONSUMER, Role.EXPERT)
-_LAYOUT = (Role.PRODUCT, Role.OPTION, Role.BEST, Role.WORST, Role.ATTRIBUTE, Role.SESSION, Role.REPLICATE)
+_LAYOUT = (
+    Role.PRODUCT,
+    Role.OPTION,
+    Role.BEST,
+    Role.WORST,
+    Role.ATTRIBUTE,
+    Role.SESSION,
+    Role.REPLICATE,
+    Role.TIME,
+    Role.STOP,
+)
 
 _DONE: WeakKeyDictionary[Batch, tuple[Renames, Batch | None]] = WeakKeyDictionary()
 """A study is saved at every change, and its files are redacted once. None stands for the batch itself."""

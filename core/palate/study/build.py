@@ -91,7 +91,7 @@ def assemble(
     """
     profile = ratings is None and experts is not None and not experts.empty
     ratings = _tidy(pd.DataFrame(columns=KEYS) if ratings is None else ratings, "ratings", KEYS, "session")
-    _require_numbers(ratings.drop(columns=KEYS), "ratings")
+    _require_numbers(ratings.drop(columns=[*KEYS, *questionnaire.columns(Measure.COMMENT)]), "ratings")
     aspects = questionnaire.measuring(*ASPECTS)
     empty = [each for each in aspects if ratings[each.column].isna().all()]
     if (ratings.empty and not profile) or (aspects and empty == aspects):

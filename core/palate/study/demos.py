@@ -151,12 +151,6 @@ def weekly_lots() -> Study:
     return replace(study, questionnaire=Questionnaire((Question("difference", Measure.DIFFERENCE),)))
 
 
-WITHOUT_CONSUMERS = {
-    "profile": Demo("A trained panel alone", "A simulated profile of the ten yoghurts.", yoghurt_profile),
-    "lots": Demo("Lots against a control", "Eight weeks of simulated quality control.", weekly_lots),
-}
-
-
 def _other_likings(
     liking: Floats, tastes: Floats, latent: Floats, rng: np.random.Generator
 ) -> dict[str, Floats]:

@@ -4,24 +4,35 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from textwrap import shorten
+from typing import Self
 
 from palate.errors import listing
 
 
 class Measure(StrEnum):
-    """What a column measures. Only `LIKING` and `INTENT` can name a winner."""
+    """What a column measures. Only `LIKING` and `INTENT` can name a winner.
 
-    LIKING = "liking"
-    INTENT = "intent"
-    JAR = "jar"
-    CATA = "cata"
-    INTENSITY = "intensity"
-    IDEAL = "ideal"
-    OTHER = "other"
-    DIFFERENCE = "difference"
+    An answer, which is a column of `Study.ratings`, also has its caption and the role under which it is read.
+    """
+
+    LIKING = "liking", "Liking", "rating"
+    INTENT = "intent", "Purchase intent", "rating"
+    JAR = "jar", "JAR", "jar"
+    CATA = "cata", "CATA term", "cata"
+    INTENSITY = "intensity", "Intensity", "intensity"
+    IDEAL = "ideal", "Ideal", "ideal"
+    OTHER = "other", "Something else", "other"
+    COMMENT = "comment", "Their own words", "comment"
+    DIFFERENCE = "difference", "Difference from a control", "other"
+    AGE = "age", "The product's age", "time"
+    ACCEPTANCE = "acceptance", "Accepted or rejected", "value"
+    GROUP = "group", "The group that it was sorted into", "value"
+    COORDINATE = "coordinate", "Its place on the sheet", "value"
+    TIME = "time", "Time", "time"
+    DOMINANT = "dominant", "Dominant at that time", "value"
+    PRESENT = "present", "Ticked at that time", "value"
     CORRECT = "correct"
     LABEL = "label"
-    TIME = "time"
     POSITION = "position"
     ATTRIBUTE = "attribute"
     DESCRIPTOR = "descriptor"
@@ -31,20 +42,18 @@ class Measure(StrEnum):
     EXPERT = "expert"
     PRODUCT = "product"
     SESSION = "session"
-    COMMENT = "comment"
+
+    caption: str
+    role: str
+
+    def __new__(cls, name: str, caption: str = "", role: str = "") -> Self:
+        measure = str.__new__(cls, name)
+        measure._value_, measure.caption, measure.role = name, caption, role
+        return measure
 
 
 ASPECTS = (Measure.LIKING, Measure.INTENT)
-ANSWERS = (
-    *ASPECTS,
-    Measure.JAR,
-    Measure.CATA,
-    Measure.INTENSITY,
-    Measure.IDEAL,
-    Measure.OTHER,
-    Measure.DIFFERENCE,
-)
-"""The measures of the columns of `Study.ratings` that a person answered."""
+ANSWERS = tuple(each for each in Measure if each.caption)
 
 
 class Evidence(StrEnum):
@@ -71,12 +80,13 @@ class Question:
         scale: the lowest and highest point.
         best: the end that is liked most in the file, `high` or `low`; None where that does not apply or is not known.
         ranks: only the order of a person's answers means anything.
-        labels: by code as typed, what it stands for.
+        labels: by code as typed, what it stands for. Of comments, what each term is counted as; empty if dropped.
         points: by answer as typed, its number, where that is not the answer itself.
         gaps: the answers that stand for none.
         centre: the point that is just right.
         ideal_of: the CATA term or intensity of which it holds each person's ideal.
         text: as tasters read it, where Palate asked it.
+        language: of comments, such as `en`.
     """
 
     column: str
@@ -94,6 +104,7 @@ class Question:
     centre: float = 0.0
     ideal_of: str | None = None
     text: str = ""
+    language: str = ""
 
     @property
     def typed(self) -> str:
@@ -198,6 +209,17 @@ class Questionnaire:
                 for each in self
             )
         )
+
+    def without_winner(self) -> "Questionnaire":
+        """For a study that is about something else. Its likings keep their `best`, by which `liked` knows them."""
+        return Questionnaire(
+            tuple(replace(each, measure=Measure.OTHER) if each.measure in ASPECTS else each for each in self)
+        )
+
+    @property
+    def liked(self) -> tuple[str, ...]:
+        """The answers on which higher is known to be liked more."""
+        return tuple(each.column for each in self if each.best)
 
     def inherited(self) -> "Questionnaire":
         """As evidence on a later file, whose own labels and headings count for more."""

@@ -87,6 +87,16 @@ class Study(Remembering):
         return self.questionnaire.columns(Measure.INTENSITY)
 
     @property
+    def comments(self) -> tuple[str, ...]:
+        """The only answers that are text."""
+        return self.questionnaire.columns(Measure.COMMENT)
+
+    @property
+    def terms_were_written(self) -> bool:
+        """Whether its CATA terms were counted in comments. Most of those are rare, so tests favour the common ones."""
+        return any(each.language for each in self.questionnaire.measuring(Measure.CATA))
+
+    @property
     def ideals(self) -> dict[str, str]:
         """By CATA term or intensity, the column that holds each person's ideal of it."""
         return {each.ideal_of: each.column for each in self.questionnaire if each.ideal_of}

@@ -12,14 +12,13 @@ from palate.findings.finding import Finding, Lacking, needs
 from palate.findings.subject import Subject
 from palate.insights.drivers.part_worths import design_factors
 from palate.insights.drivers.penalties import report as penalties
-from palate.insights.from_control import report as from_control
 from palate.insights.league.parity import against_benchmark, parity_of, tasted_products
 from palate.kinds.findings import places_of
 from palate.stats.letters import CONFIDENCES, PAIR_TESTS
 from palate.study import design
 from palate.study.study import Study
 from ui import events, show
-from ui.controls import standard
+from ui.controls import standard, terms
 from ui.findings import Drawer, Frame
 from ui.state.registry import cached, current
 
@@ -104,26 +103,9 @@ def _answers(describe: Callable[..., Finding], each: Callable[[Subject], Finding
         Frame().draw(cached(each, subject) if view == SIDE_BY_SIDE else pooled)
 
 
-def _with_tolerance(describe: Callable[[Subject], Finding], subject: Subject) -> None:
-    frame = Frame(0.22)
-    st.session_state["tolerance"] = current().choices.tolerance
-    with frame.side:
-        events.watch(
-            st.number_input,
-            "Tolerance, in points",
-            min_value=0.01,
-            value=None,
-            step=0.25,
-            key="tolerance",
-            help="The largest difference from the blind control that you would accept. Settle it before you look.",
-            take=lambda points: current().choose(tolerance=points),
-        )
-    frame.draw(cached(describe, subject))
-
-
 DRAWERS: dict[str, Drawer] = {
-    "Samples": partial(_with_tolerance, from_control.samples),
-    "Control chart": partial(_with_tolerance, from_control.control_chart),
+    "Comments": terms.draw,
+    "Words": terms.draw,
     "Decision": standard.draw,
     "Against a benchmark": benchmark,
     "Design factors": designed,

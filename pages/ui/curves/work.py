@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+import pandas as pd
+
 from palate.errors import InputError
 from palate.intervals.classification import Classification, classify_curves
 from palate.intervals.classifier import DEFAULTS, Method
@@ -103,6 +105,12 @@ class CurveWork:
 
     def open_demo(self) -> None:
         self.use(CurveFiles(demo=True))
+        self.classify()
+
+    def open_table(self, table: pd.DataFrame) -> None:
+        """A study's own curves, with their `curve` and `label`."""
+        source = Source("curves of this study.csv", table.to_csv(index=False, lineterminator="\n").encode())
+        self.use(CurveFiles(CurveFile(source, AS_KEPT)))
         self.classify()
 
     def classify(self, settings: Method | None = None) -> None:

@@ -10,10 +10,11 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from palate.errors import InputError
 from palate.insights.difference import statistics as difference
+from palate.kinds.registry import WITH_DEMOS
 from palate.reading.corrections import TABLES
 from palate.reading.files.grid import Source
 from palate.storage import Work, work_from_bytes
-from palate.study.demos import DEMOS, WITHOUT_CONSUMERS
+from palate.study.demos import DEMOS
 from ui import events, show
 from ui.importing.uploads import Import
 from ui.state import fitting, studies
@@ -23,7 +24,7 @@ TEMPLATES = Path(__file__).parents[3] / "assets" / "templates"
 TABLE_CARDS = {
     "ratings": "Who liked what, and how much. The only table you need.",
     "products": "Optional. Recipes, measurements or factors.",
-    "experts": "A trained panel's scores, with ratings or alone.",
+    "experts": "A trained panel, or a sorting, napping or TDS.",
     "consumers": "Optional. Age, region or habits of each person.",
 }
 MORE_CARDS = {
@@ -42,15 +43,15 @@ def demos() -> None:
         if clicked:
             fitting.open_demo(name)
             show.go_to("overview")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("Without consumers, also simulated:", width="content")
-        for name, demo in WITHOUT_CONSUMERS.items():
-            if st.button(demo.title, key=f"demo_{name}", type="tertiary", icon=":material/radar:"):
-                fitting.open_demo(name)
+    with st.popover(
+        "Other kinds of test, also simulated", type="tertiary", icon=":material/science:", key="other_demos"
+    ):
+        menu = st.container(gap=None)
+        for kind in WITH_DEMOS:
+            if menu.button(kind.label, key=f"demo_{kind.name}", type="tertiary"):
+                fitting.open_demo(kind.name)
                 show.go_to("overview")
-        if st.button(
-            "A triangle test", key="demo_difference", type="tertiary", icon=":material/change_history:"
-        ):
+        if menu.button("Triangle test", key="demo_difference", type="tertiary"):
             studies.open_as_new(Work(differences=(difference.demo(),)))
             show.go_to("difference")
 

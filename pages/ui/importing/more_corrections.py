@@ -18,6 +18,7 @@ DUPLICATES = {"average": "Average them", "first": "Keep the first", "last": "Kee
 REPEATED_IDS = {"same": "The same people", "different": "Other people"}
 NAMES = {"keep": "Keep them", "replace": "Replace them by codes"}
 PAIRS = {"accept": "Use them", "reject": "Do not use them"}
+LANGUAGES = {"en": "English", "fr": "French", "es": "Spanish", "de": "German"}
 END_WIDTH = WIDTH // 2 - 8  # two, and the gap between them, are as wide as one control
 ANSWER_ROLES = (Role.RATING, Role.JAR, Role.TRAIT, Role.BEST, Role.DESCRIPTOR, Role.DEMOGRAPHIC)
 
@@ -25,7 +26,11 @@ ANSWER_ROLES = (Role.RATING, Role.JAR, Role.TRAIT, Role.BEST, Role.DESCRIPTOR, R
 def is_named(reading: Reading, table: str) -> bool:
     """Whether a message sends the user to a control that is only here."""
     notes = [note for note in (reading.refusal, *reading.notes) if note and note.table == table]
-    return any(control.label == CONTROLS["scale"] for note in notes for control in note.controls)
+    return any(
+        control.label in (CONTROLS["scale"], CONTROLS["language"])
+        for note in notes
+        for control in note.controls
+    )
 
 
 def draw(controls: Controls, reading: Reading) -> None:
@@ -39,6 +44,8 @@ def draw(controls: Controls, reading: Reading) -> None:
             controls.several("skip_sheet", grids[0].sheets)
         if plan and plan.layout in ("preference", "winner-loser"):
             controls.several("no_preference", answers)
+        if plan and plan.having(Role.COMMENT):
+            controls.one("language", LANGUAGES)
         if controls.table in reading.matches:
             controls.one("pairs", PAIRS)
     controls.pair("word", {text: text for text in answers}, "Stands for", numeric=True)

@@ -5,7 +5,7 @@ import codecs
 import pandas as pd
 import streamlit as st
 
-from palate.kinds.registry import KINDS, LIKING
+from palate.kinds.registry import DESCRIBING, KINDS, LIKING
 from palate.kinds.unanalysed import Unanalysed
 from palate.reading.corrections import CONTROLS, LAYOUTS, ROLES, TABLE_LAYOUTS
 from palate.reading.files.grid import ENCODINGS, SEPARATORS, Grid
@@ -72,9 +72,13 @@ def _study_controls(controls: Controls, reading: Reading) -> None:
         analysed = [kind for kind in reversed(KINDS) if not isinstance(kind, Unanalysed)]
         controls.one(
             "kind",
-            {kind.name: kind.title.removeprefix("a ").capitalize() for kind in analysed},
+            {kind.name: kind.label for kind in analysed},
             reading.kind,
             260,
+        )
+    elif controls.table == "experts":
+        controls.one(
+            "experts_kind", {kind.name: kind.label for kind in DESCRIBING}, reading.kinds.get("experts"), 260
         )
     if controls.table == "ratings" and (study := reading.draft) and study.aspects:
         controls.one("scores", SCORES, "ranks" if study.ranked else "ratings", 150)
@@ -84,11 +88,10 @@ def _understood(study: Study, table: str) -> pd.DataFrame:
     if table == "codebook":
         labels = [(each.column, *label) for each in study.questionnaire for label in each.labels.items()]
         return pd.DataFrame(labels, columns=["Question", "Code", "Label"])
-    return (
-        study.ratings[[*KEYS, *study.cata, *study.intensities]]
-        if table in ("cata", "ratings")
-        else getattr(study, table)
-    )
+    if table == "cata":
+        return study.ratings[[*KEYS, *study.cata, *study.intensities]]
+    understood: pd.DataFrame = getattr(study, table)
+    return study.products if understood.empty and table == "experts" else understood
 
 
 def _file_controls(controls: Controls, grids: list[Grid]) -> None:

@@ -6,6 +6,7 @@ from itertools import count
 from typing import Any
 
 from palate.errors import InputError
+from palate.kinds.registry import named
 from palate.reading.corrections import Corrections, option_name
 from palate.reading.files.grid import Source
 from palate.reading.notes import Note, Refusal, Remedy
@@ -233,7 +234,7 @@ def _on_its_card(batch: Batch) -> Batch:
     if "ratings" in sources and kind == "profile":
         moved = batch.corrections.of_experts().changed(kind=None)
         return replace(batch, sources=_moved(sources, "ratings", "experts"), corrections=moved)
-    if "experts" in sources and kind not in (None, "profile") and not batch.rewritten:
+    if "experts" in sources and kind and named(kind).main != "experts" and not batch.rewritten:
         return replace(batch.with_file("experts", None)[0], sources=_moved(sources, "experts", "ratings"))
     return batch
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from palate.analysis import Analysis, analyze
-from palate.kinds.registry import kind_of
+from palate.kinds.registry import demo_of, kind_of
 from palate.models.settings import Settings
 from palate.progress import Progress, part
 from palate.storage import Project, Work
 from palate.storage.batch import same_data
 from palate.storage.revision import with_results, with_settings
-from palate.study.demos import DEMOS, WITHOUT_CONSUMERS
+from palate.study.demos import DEMOS
 from ui.state import jobs, studies, tab
 from ui.state.registry import current
 
@@ -33,7 +33,7 @@ def stop_if_outdated(earlier: Project) -> None:
 
 def open_demo(name: str) -> None:
     """A demo, as a new study. The tour needs every aspect fitted."""
-    study = (DEMOS | WITHOUT_CONSUMERS)[name].make()
+    study = DEMOS[name].make() if name in DEMOS else demo_of(name)
     studies.open_as_new(Work(Project(study)))
     current().kept["tour"] = name.startswith(TOURED)
     fit(study.aspects if name.startswith(TOURED) else ())

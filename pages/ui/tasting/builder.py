@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from palate.ballots.ballot import FORMS, LONGEST_PAUSE, LONGEST_TEXT, PHRASES, Ask, Ballot
+from palate.ballots.ballot import AT_ONCE, FORMS, LONGEST_PAUSE, LONGEST_TEXT, PHRASES, Ask, Ballot
 from palate.ballots.pages import preview
 from palate.ballots.steps import steps_of
 from palate.ballots.store import Serving, Store
@@ -16,7 +16,7 @@ from palate.errors import InputError
 from palate.planning.servings import MOST_CONSUMERS, MOST_SERVINGS, typed_products
 from palate.storage.library import Library
 from palate.storage.project import PlanRequest
-from palate.storage.tastings.setup import READY, pair_servings, require_control, servings_of
+from palate.storage.tastings.setup import READY, check_products, pair_servings, servings_of
 from ui import events, show
 from ui.controls.serving_plan import PER_SESSION, PRODUCTS
 from ui.state import hosting
@@ -31,12 +31,15 @@ LABELS = {
     "cata": "Terms",
     "intensity": "The line's low end, and its high end",
     "difference": "The line's low end, and its high end",
+    "rata": "The line's low end, and its high end",
+    "accept": "The answer that accepts, and the one that rejects",
     "about": "Answers",
 }
 NAMES = {
     "liking": "Name in the results",
     "jar": "Attribute",
     "intensity": "Attribute",
+    "rata": "Term",
     "about": "Name in the results",
 }
 PAIR = (
@@ -108,7 +111,7 @@ def draw(library: Library) -> None:
     try:
         ballot = draft.ballot.checked()
         if servings := _servings(draft):
-            require_control(ballot, (each.product for each in servings))
+            check_products(ballot, (each.product for each in servings))
     except InputError as error:
         top.button("Save the test", type="primary", disabled=True)
         with phone.container(key="phone"):
@@ -156,7 +159,7 @@ def _form(draft: Draft) -> None:
     forms = (
         ["comment", "about"]
         if ballot.side_by_side
-        else [form for form in FORMS if form not in ("rank", "choice", "difference")]
+        else [form for form in FORMS if form not in (*AT_ONCE, "difference")]
     )
     events.watch(
         st.selectbox,
@@ -249,7 +252,7 @@ def _ask(draft: Draft, own: str, ask: Ask) -> Ask:
                 f"{LABELS[ask.form]}: one on each line", "\n".join(labels), "content", key=f"labels{own}"
             )
             labels = tuple(filter(None, map(str.strip, lines.splitlines())))
-        if ask.form not in ("rank", "choice"):
+        if ask.form not in AT_ONCE:
             with st.container(horizontal=True):
                 st.button(
                     "Move up",

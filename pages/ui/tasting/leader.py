@@ -15,7 +15,7 @@ from palate.ballots.store import State, Store
 from palate.errors import InputError, counted
 from palate.reports.lab_sheets import kitchen_sheet
 from palate.reports.tables import to_csv
-from palate.storage.tastings.answers import answers_table, work_of
+from palate.storage.tastings.answers import answers_table, takes_comments, work_of
 from palate.storage.tastings.seats import FINISHED, SEAT, STATUS, seats_table
 from palate.study.questionnaire import Measure
 from ui import show
@@ -141,7 +141,7 @@ def _closed(store: Store, state: State) -> None:
             "Close and analyse" if state.open else "Analyse", type="primary", icon=":material/play_arrow:"
         ):
             _close(store)
-            _analyse(store)
+            _analyse(store, st.session_state.get(f"comments_{folder.name}", False))
         sessions = range(1, store.sessions + 1)
         session = st.selectbox("Session", sessions, state.session - 1, width=90) if sessions[1:] else 1
         if st.button(
@@ -168,13 +168,17 @@ def _closed(store: Store, state: State) -> None:
     st.dataframe(seats, hide_index=True, placeholder="", height=280)
     if answers is not None and (names := list(state.ballot.questionnaire.columns(Measure.COMMENT))):
         table = answers.dropna(subset=names)
+        if takes_comments(state.ballot) and len(table):
+            st.checkbox("Analyse the words of the comments too", key=f"comments_{folder.name}")
         with st.expander(counted(len(table), "comment")):
-            show.caption("Comments may hold personal details. They are in the export, and not in the study.")
+            show.caption(
+                "Comments may hold personal details. The export has them as typed; a study never does."
+            )
             show.table(table[[*table.columns[:1], *table.filter(["product"]), *names]], "comments")
 
 
-def _analyse(store: Store) -> None:
-    studies.open_as_new(work := work_of(store))
+def _analyse(store: Store, comments: bool = False) -> None:
+    studies.open_as_new(work := work_of(store, comments))
     show.go_to(show.first_page(work))
 
 

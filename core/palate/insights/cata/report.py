@@ -2,16 +2,18 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from palate.charts.drawing import GRID_PRODUCTS, grid_chart, part_shown, with_letters
-from palate.charts.shapes import Bars, Series, first_rows, labelled_map
+from palate.charts.shapes import Bars, Line, Series, first_rows, labelled_map
 from palate.charts.style import ACCENT
 from palate.errors import counted
-from palate.findings.finding import Finding, Lacking, needs, non_empty
-from palate.findings.phrasing import amount, in_words, named, of_all
+from palate.findings.finding import Answer, Asked, Finding, Lacking, needs, non_empty
+from palate.findings.grades import GRADES, UNCLEAR, as_sure_as_the_first, grade, probability_of_effect
+from palate.findings.phrasing import amount, if_likely, in_words, named, of_all
 from palate.findings.subject import Subject
-from palate.findings.tables import long_form, selected
+from palate.findings.tables import long_form, plane_table, selected
 from palate.insights.cata.statistics import (
     DROP,
     GAP,
@@ -21,14 +23,16 @@ from palate.insights.cata.statistics import (
     correspondence,
     gaps_from_ideal,
     must_haves,
+    outlines,
     with_ideals,
 )
 from palate.memo import once
 from palate.reading.vocabulary import is_verdict
-from palate.stats.significance import HIGH, LOW
+from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW
 from palate.study.study import Study
 
-IDEAL, MOST_MUSTS = "(Ideal)", 3
+IDEAL, MOST_MUSTS, MOST_MARKS, MOST_MAPPED = "(Ideal)", 3, 5, 24
+MARKS = Asked.on("marks", "What marks each product?")
 
 
 def has_ideal_terms(subject: Subject) -> bool:
@@ -76,21 +80,92 @@ def cata_shares(subject: Subject) -> Finding:
     )
 
 
+def _typical(subject: Subject) -> pd.DataFrame:
+    """Products by terms: the p-value, corrected for both, of each that is clearly typical; NaN elsewhere."""
+    found = cata(subject.study)
+    needs(len(found.shares) > 1 and found.shares.size, "That needs two products to compare.")
+    corrected = np.maximum(found.marks * len(found.marks), found.tests[CORRECTED].to_numpy())
+    return pd.DataFrame(corrected).where(corrected < LEVEL)
+
+
+def typical_terms(subject: Subject) -> Finding:
+    found, clear = cata(subject.study), _typical(subject)
+    leaning = found.marks.where(clear.isna() & (found.marks < LEVEL))
+
+    def listed(p_values: pd.DataFrame) -> list[str]:
+        orders = (
+            (product, found.marks.T[product][own.notna()].sort_values(kind="stable").index)
+            for product, own in p_values.iterrows()
+        )
+        return [
+            ", ".join(f"{term} ({found.shares[term][product]:.0f}%)" for term in terms[:MOST_MARKS])
+            for product, terms in orders
+        ]
+
+    return Finding(
+        "Terms for each product",
+        what_marks_each(subject).sentence,
+        notes=[
+            "These terms are used more for a product than for the others. Those that only lean could be chance."
+        ],
+        tables={
+            "Terms for each product": pd.DataFrame(
+                {"Clearly typical": listed(clear), "Leaning": listed(leaning)}, clear.index
+            )
+        },
+    )
+
+
+def what_marks_each(subject: Subject) -> Answer:
+    clear, marks = _typical(subject), cata(subject.study).marks
+    if not (
+        products := list(marks.where(clear.notna()).min(axis=1).dropna().sort_values(kind="stable").index)
+    ):
+        product = str(marks.min(axis=1).idxmin())
+        hint = f"{named(product, opening=True)} leans to {marks.loc[product].idxmin()}, but that could be chance."
+        return Answer(
+            MARKS,
+            "No term clearly marks any one product.",
+            "sensory",
+            [hint] * bool(marks.min().min() < LEVEL),
+        )
+    claims = []
+    for name in products:
+        chances = clear.T[name].dropna().sort_values(kind="stable").head(3).map(probability_of_effect)
+        count, probability = as_sure_as_the_first(list(chances))
+        claims.append(
+            (f"{named(name, opening=True)} is marked by {in_words(chances.index[:count])}.", probability)
+        )
+    (sentence, probability), *others = sorted(claims, key=lambda claim: -GRADES.index(grade(claim[1])))
+    points = [if_likely(*claim) for claim in others if grade(claim[1]) != UNCLEAR]
+    return Answer(MARKS, sentence, "sensory", points, probability)
+
+
 def cata_map(subject: Subject) -> Finding:
     found = cata(subject.study)
     if (plane := correspondence(found)) is None:
-        raise Lacking("Correspondence analysis needs three products and three terms that were ticked.")
-    products, across = plane.products, plane.terms[0]
+        raise Lacking("Correspondence analysis needs three products and three terms that were used.")
+    telling = (plane.terms.pow(2).sum(axis=1) * found.shares.sum()).nlargest(MOST_MAPPED).index
+    products, terms = plane.products, plane.terms[plane.terms.index.isin(telling)]
+    rings = outlines(subject.study, plane) if len(products) <= GRID_PRODUCTS else []
+    across = terms[0][terms.index.isin(found.differing)] if len(found.differing) > 1 else terms[0]
+    across = across if across.min() < 0 < across.max() else terms[0]
     if plane.ideal is not None:
         products = pd.concat([products, pd.DataFrame([plane.ideal], [IDEAL])])
-    key = "A product lies toward the terms that are ticked unusually often for it."
+    key = "A product lies toward the terms that are used unusually often for it."
+    key += " Ellipses are 95% regions, from resampling the people." * bool(rings)
     axes = f"Dimension 1 ({plane.shown[0]:.1f}%)", f"Dimension 2 ({plane.shown[1]:.1f}%)"
     return Finding(
         "CATA map",
-        f"In consumers' words, the products run mainly from {across.idxmin()} to {across.idxmax()}.",
+        f"In people's words, the products run mainly from {across.idxmin()} to {across.idxmax()}.",
         [f"The map shows {sum(plane.shown):.0f}% of the differences (total inertia {plane.inertia:.4f})."],
-        ["This is a correspondence analysis."],
-        sketch=labelled_map(products, plane.terms, key, axes, arrows=False),
+        non_empty(
+            "This is a correspondence analysis.",
+            f"The {MOST_MAPPED} terms that shape it most are drawn."
+            if len(terms) < len(plane.terms)
+            else None,
+        ),
+        sketch=labelled_map(products, terms, key, axes, [Line(ACCENT, ring) for ring in rings], arrows=False),
         cautions=[]
         if found.differing
         else ["No term differs significantly, so this picture could be chance."],
@@ -191,6 +266,5 @@ def cata_table(study: Study) -> pd.DataFrame:
 
 def product_map(study: Study) -> tuple[pd.DataFrame, list[float]]:
     """The products on the map of their ticked terms, and the percent that each axis explains."""
-    if (plane := correspondence(cata(study))) is None:
-        return pd.DataFrame(columns=["product", "x", "y"]), []
-    return plane.products.set_axis(["x", "y"], axis=1).rename_axis("product").reset_index(), list(plane.shown)
+    plane = correspondence(cata(study)) if study.cata else None
+    return plane_table(plane.products if plane else None), list(plane.shown) if plane else []

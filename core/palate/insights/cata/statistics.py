@@ -10,13 +10,15 @@ from scipy import special
 from palate.arrays import Floats, Mask
 from palate.memo import once
 from palate.stats import cluster_robust
+from palate.stats.ordination import bootstrap_ellipses, correspondence_axes, resampled
 from palate.stats.ranks import rank_test, sign_test
 from palate.stats.significance import CORRECTED, HIGH, LEVEL, LOW, holm, letters, margin, ratio, two_sided
 from palate.study.study import Study
 
 MUST_HAVE, MUST_NOT, DROP = "Must have", "Must not have", "Drop in liking"
 MISMATCH = "Servings where it is amiss (%)"
-MOST_LETTERED = 30
+MOST_LETTERED, FEWEST_EXPECTED = 30, 5
+SHUFFLES, MOST_SHUFFLED = 4000, 1_000_000
 GAP = "Perceived less ideal"
 
 
@@ -27,12 +29,14 @@ class Cata:
     Attributes:
         shares: percent of servings ticked. `ideal` is the same for people's ideal, by term.
         tests: by term, `Q`, `df`, its `p-value`, and that corrected for the number of terms.
+        marks: the uncorrected p-value that a term is used more for this product than for the others.
     """
 
     shares: pd.DataFrame
     letters: pd.DataFrame
     tests: pd.DataFrame
     ideal: pd.Series
+    marks: pd.DataFrame
 
     @property
     def differing(self) -> list[str]:
@@ -61,6 +65,7 @@ def cata(study: Study) -> Cata:
     shares = 100 * _mean(ratings[terms], study.weight_of(ratings), ratings["product"])
     shares = shares.reindex(study.products.index).dropna(how="all")
     cells, tests, lettered = ratings.groupby(["consumer", "product"])[terms].mean(), {}, {}
+    marks, guarded = _overuse(study, shares), []
     for term in terms:
         order = shares[term].dropna().sort_values(ascending=False, kind="stable").index
         by_person = cells[term].dropna().unstack().reindex(columns=order)
@@ -68,20 +73,63 @@ def cata(study: Study) -> Cata:
         within = np.isfinite(ticks).sum(axis=1).max() > 1
         q, df = (_cochran if within else _pearson)(ticks, weight)
         tests[term] = q, df, float(special.chdtrc(df, q)) if df else 1.0
+        guarded.append(tests[term][2])
+        if guarded[-1] < LEVEL and np.nansum(ticks) < FEWEST_EXPECTED * len(
+            order
+        ):  # chi-square is then far too sure
+            exact = _shuffled(ticks, weight, within) or min(len(order) * marks[term].min(), 1 / SHUFFLES)
+            guarded[-1] = max(guarded[-1], exact)
         if len(order) <= MOST_LETTERED:
             apart = (_mcnemar if within else _two_shares)(ticks, weight) < study.letters.level
             lettered[term] = pd.Series(
                 letters(apart & (tests[term][2] < study.letters.level)), order, dtype=object
             )
     table = pd.DataFrame(list(tests.values()), pd.Index(terms, name="Term"), ["Q", "df", "p-value"])
-    table = table.assign(**{CORRECTED: holm(table["p-value"].to_numpy(float))}).sort_values(
-        "Q", ascending=False, kind="stable"
-    )
+    corrected = holm(np.array(guarded), shares.sum().to_numpy() if study.terms_were_written else None)
+    table = table.assign(**{CORRECTED: corrected}).sort_values("Q", ascending=False, kind="stable")
     ideals = {term: study.ideals[term] for term in terms if term in study.ideals}
     wanted = ratings.groupby("consumer")[list(ideals.values())].first().set_axis(list(ideals), axis=1)
     ideal = 100 * _mean(wanted, study.weight[wanted.index].to_numpy(), np.zeros(len(wanted))).mean()
     shares = shares[table.index].rename_axis(index="Product", columns=None)
-    return Cata(shares, pd.DataFrame(lettered).reindex_like(shares), table, ideal)
+    return Cata(shares, pd.DataFrame(lettered).reindex_like(shares), table, ideal, marks[table.index])
+
+
+def _shuffled(ticks: Floats, weight: Floats, within: bool) -> float:
+    """The share of shuffles that spread a rare term as unevenly: within each person, or else over the products."""
+    rng, asked, rows = np.random.default_rng(0), np.isfinite(ticks), np.nansum(ticks, axis=1) > 0
+    own, known = np.nan_to_num(ticks[rows]) * weight[rows, None], asked[rows]
+    draws = int(np.clip(MOST_SHUFFLED // own.size, 100, SHUFFLES))
+    chances = (
+        known / known.sum(axis=1, keepdims=True) if within else np.broadcast_to(asked.mean(axis=0), own.shape)
+    )
+    # The products in a random order, in which each comes first by its chance, take each person's ticks in turn.
+    order = np.argsort(rng.exponential(size=(draws, *own.shape)) / np.maximum(chances, 1e-300), axis=2)
+    moved = np.zeros(order.shape)
+    np.put_along_axis(moved, order, np.sort(own)[:, ::-1], axis=2)
+    expected = np.maximum(own.sum(axis=1) @ chances, 1e-12)
+    uneven = np.sum((np.vstack([own.sum(axis=0), moved.sum(axis=1)]) - expected) ** 2 / expected, axis=1)
+    return float(np.mean(uneven[1:] >= uneven[0] - 1e-9))
+
+
+def _overuse(study: Study, shares: pd.DataFrame) -> pd.DataFrame:
+    """Products by terms, the one-sided p-value that it has more than its part of the ticks.
+
+    The binomial tail is scaled to the variance of the hypergeometric, and counts each person once.
+    """
+    pairs = study.ratings.groupby(["product", "consumer"])[list(shares.columns)].count().gt(0)
+    weight = study.weight[pairs.index.get_level_values("consumer")].to_numpy()
+    sums = [
+        pairs.mul(weight**power, axis=0).groupby("product").sum().reindex_like(shares).to_numpy(float)
+        for power in (1, 2)
+    ]
+    sizes = np.nan_to_num(ratio(sums[0] ** 2, sums[1]))
+    ticks = sizes * shares.fillna(0).to_numpy() / 100
+    total, part = ticks.sum(axis=0), ratio(sizes, sizes.sum(axis=0))
+    unticked = np.maximum(1 - ratio(total, sizes.sum(axis=0)), 1e-9)
+    p_values = special.betainc(
+        np.maximum(ticks / unticked, 1e-12), np.maximum(total - ticks, 0) / unticked + 1, part
+    )
+    return pd.DataFrame(p_values, shares.index, shares.columns).fillna(1)
 
 
 def _mean(ticks: pd.DataFrame, weight: Floats, by: pd.Series | Floats) -> pd.DataFrame:
@@ -129,24 +177,40 @@ def correspondence(found: Cata) -> Correspondence | None:
     table = table.loc[table.sum(axis=1) > 0, table.sum() > 0]
     if min(table.shape) < 3:
         return None
-    joint = table.to_numpy() / table.to_numpy().sum()
-    rows, columns = joint.sum(axis=1, keepdims=True), joint.sum(axis=0, keepdims=True)
-    left, values, right = np.linalg.svd(
-        (joint - rows * columns) / np.sqrt(rows * columns), full_matrices=False
-    )
+    rows, values, standard = correspondence_axes(table.to_numpy())
     if (inertia := float(values @ values)) < 1e-12:
         return None
-    turned = np.sign(right[[0, 1], np.abs(right[:2]).argmax(axis=1)])
-    standard = turned * right[:2].T / np.sqrt(columns.T)
-    ideal = found.ideal.reindex(table.columns)
+    weighty = standard[:, :2] * np.sqrt(table.sum().to_numpy())[:, None]
+    turned = np.sign(weighty[np.abs(weighty).argmax(axis=0), [0, 1]])
+    standard, ideal = turned * standard[:, :2], found.ideal.reindex(table.columns)
     across, up = 100 * values[:2] ** 2 / inertia
     return Correspondence(
-        pd.DataFrame(turned * left[:, :2] * values[:2] / np.sqrt(rows), table.index),
+        pd.DataFrame(turned * rows[:, :2], table.index),
         pd.DataFrame(standard * values[:2], table.columns),
-        (ideal / ideal.sum()).to_numpy() @ standard if ideal.notna().all() and ideal.any() else None,
+        ideal.to_numpy() / ideal.sum() @ standard if ideal.notna().all() and ideal.any() else None,
         inertia,
         (across, up),
     )
+
+
+def outlines(study: Study, plane: Correspondence) -> list[Floats]:
+    """Each product's 95% ellipse, from resampling the people."""
+    ratings = study.ratings[study.ratings["product"].isin(plane.products.index)]
+    person, people = pd.factorize(ratings["consumer"], sort=True)
+    product, weights = (
+        plane.products.index.get_indexer(pd.Index(ratings["product"])),
+        resampled(study.weight[people].to_numpy()),
+    )
+    ticks = ratings[plane.terms.index].to_numpy()
+    tables = [
+        ratio(
+            weights[:, person[own]] @ np.nan_to_num(ticks[own]),
+            weights[:, person[own]] @ np.isfinite(ticks[own]),
+        )
+        for own in (product == at for at in range(len(plane.products)))
+    ]
+    again = correspondence_axes(np.nan_to_num(np.stack(tables, axis=1)))[0]
+    return bootstrap_ellipses(plane.products.to_numpy(), again[..., :2])
 
 
 @once

@@ -9,12 +9,14 @@ from palate.charts.labels import clipped
 from palate.charts.shapes import MOST_BARS, Bars, Line, Points, Scatter, Series
 from palate.charts.style import ACCENT, COLOURS, GREY
 from palate.errors import counted
-from palate.findings.finding import FROM_CONTROL, WITHIN, Answer, Finding, needs, non_empty
+from palate.findings.finding import Answer, Asked, Finding, needs, non_empty
 from palate.findings.grades import PASS, UNCLEAR, UNSETTLED, VERBS, grade
 from palate.findings.phrasing import amount, in_words, named
 from palate.findings.subject import Subject
 from palate.insights.from_control.statistics import FromControl, from_control
 
+FROM_CONTROL = Asked.on("differences", "Which differ from the control?")
+WITHIN = Asked.on("tolerance", "Which are within the tolerance?")
 GAP = "Difference from the blind control"
 HEADINGS = {
     "date": "Date",

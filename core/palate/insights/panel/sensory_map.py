@@ -8,11 +8,11 @@ from scipy import special
 
 from palate.arrays import Floats
 from palate.memo import once
+from palate.stats.ordination import ellipse
 from palate.stats.significance import LEVEL, margin
 from palate.study.study import Study
 
 AXES = ["Across", "Up"]
-OUTLINE_POINTS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,15 +79,12 @@ def _uncertainty(
     count = by_product.count().reindex(profiles.index)
     margins = margin((by_product.std().reindex(profiles.index) / count**0.5).to_numpy(), count.to_numpy() - 1)
     scatter = (gaps / profiles.std(ddof=0)).fillna(0).to_numpy() @ axes
-    angles = np.linspace(0, 2 * np.pi, OUTLINE_POINTS)
-    circle = np.column_stack([np.cos(angles), np.sin(angles)])
     outlines = {}
     for product, rows in by_product.indices.items():
         if (size := len(rows)) >= 3:
             hotelling = 2 * (size - 1) / (size - 2) * special.fdtri(2, size - 2, 1 - LEVEL)
-            variances, turn = np.linalg.eigh(np.cov(scatter[rows].T) * hotelling / size)
             centre = products.loc[str(product)].to_numpy(float)
-            outlines[str(product)] = centre + circle * np.sqrt(np.maximum(variances, 0)) @ turn.T
+            outlines[str(product)] = ellipse(centre, np.cov(scatter[rows].T) * hotelling / size)
     return outlines, pd.DataFrame(margins, profiles.index, profiles.columns)
 
 

@@ -37,8 +37,8 @@ def unfold_ratings(plan: TablePlan) -> None:
     if plan.layout == "consumer-rows" and not plan.options.layout:
         preferences.offer_preference(plan)
     {
-        "long": _assign_keys,
-        "attribute-rows": _assign_keys,
+        "long": assign_keys,
+        "attribute-rows": assign_keys,
         "consumer-rows": unfold_matrix,
         "product-rows": unfold_matrix,
         "servings": products_in_cells.unfold_servings,
@@ -136,7 +136,7 @@ def _is_long(plan: TablePlan, person: Column, product: Column) -> bool:
     return long
 
 
-def _assign_keys(plan: TablePlan) -> None:
+def assign_keys(plan: TablePlan) -> None:
     person, product = _long_keys(plan)
     if product is None:
         raise plan.no_column(Role.PRODUCT)

@@ -86,7 +86,9 @@ def unfold_matrix(plan: TablePlan) -> None:
         named = [column for column in plan.columns if column.kind == across and column.labels]
         raise plan.no_ratings() if named else plan.no_column(across)
     inherited = {
-        headings[c].aspect: plan.roles[c] for c in headings if plan.roles.get(c) in (Role.JAR, Role.CATA)
+        headings[c].aspect: plan.roles[c]
+        for c in headings
+        if plan.roles.get(c) in (Role.JAR, Role.CATA, Role.COMMENT)
     }
     plan.assign(Role.RATING, *headings)
     items = {fold(heading.item) for heading in headings.values()}
@@ -124,7 +126,7 @@ def assign_row_key(plan: TablePlan, role: Role) -> None:
 
 
 def _rating_headings(plan: TablePlan, across: str) -> dict[Column, Heading]:
-    given = plan.having(Role.RATING, Role.JAR, Role.CATA)
+    given = plan.having(Role.RATING, Role.JAR, Role.CATA, Role.COMMENT)
     free = [c for c in plan.free() if c.kind not in _NEVER and (c.heading or c.scored)]
     rates = [c for c in free if rating_words(f"{c.above} {c.heading}") and c.scored and c.kind != "admin"]
     asked = [c for c in free if c.kind not in _BACKGROUND or c in rates]

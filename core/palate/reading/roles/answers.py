@@ -24,6 +24,7 @@ from palate.reading.table.worded_scales import TICKS
 from palate.reading.vocabulary import fold
 
 LEAST_CODE = 8  # among ticks, a number from here up stands for no answer
+FEWEST_RATED, GAPS = 4, "gaps"
 MOST_OFFERED = 12  # texts that a remedy names
 MOST_TEXT = 0.4  # of the cells of a numeric descriptor
 MOST_LEVELS = 7  # of a demographic that is a category
@@ -121,6 +122,34 @@ def _refuse_text(plan: TablePlan, column: Column, unread: Mask, category: bool =
         else None,
         unread=tuple(texts[:MOST_OFFERED]),
     )
+
+
+def seem_unticked(scores: Floats) -> bool:
+    """Whether many cells are empty all over a table of attributes by rows, and the rest hold a few steps above 0."""
+    blank = np.isnan(scores)
+    if len(scores) < FEWEST_RATED or blank.all():
+        return False
+    mixed = blank.any(axis=0) & ~blank.all(axis=0)
+    varied = np.unique(blank, axis=1).shape[1] > min(2 ** (len(scores) - 1), blank.shape[1] / 4)
+    return bool(
+        blank.mean() > 0.25 and mixed.mean() > 0.7 and varied and np.isin(scores[~blank], range(1, 10)).all()
+    )
+
+
+def unticked_as_zero(
+    plan: TablePlan, scores: dict[Column, Floats], rata: bool = False
+) -> dict[Column, Floats]:
+    """Where people rate only the terms that apply, an empty cell is a 0 and no gap, unless the table has its own 0."""
+    table = np.array(list(scores.values()))
+    if plan.verbatim or GAPS in plan.options.confirm or (table == 0).any() or not np.isnan(table).any():
+        return scores
+    if not (rata or seem_unticked(table)):
+        return scores
+    (plan.notes.guess if rata else plan.notes.warn)(
+        "Empty cells were read as terms that did not apply, and count as 0, as in RATA.",
+        plan.notes.remedy("They are gaps", confirm=[GAPS]),
+    )
+    return {column: np.nan_to_num(values) for column, values in scores.items()}
 
 
 def note_gaps(plan: TablePlan, column: Column, values: Floats) -> None:

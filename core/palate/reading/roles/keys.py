@@ -28,7 +28,7 @@ _UNNAMED = ("", "food", "code", "id", "name", "part", "option", "personal", "res
 def context(plan: TablePlan) -> list[Column]:
     """The columns that may bring one person and one product together more than once."""
     named = [column for column in plan.free(*SESSION_KINDS, "attribute") if distinct_share(column) <= 0.5]
-    return [*plan.having(Role.SESSION, Role.REPLICATE, Role.ATTRIBUTE), *named]
+    return [*plan.having(Role.SESSION, Role.REPLICATE, Role.ATTRIBUTE, Role.TIME), *named]
 
 
 def counts_rows(column: Column) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from palate.arrays import Ints
 from palate.errors import listing
-from palate.reading.corrections import Role, role_of
+from palate.reading.corrections import Role
 from palate.reading.notes import Remedy
 from palate.reading.roles.direction import is_ranking
 from palate.reading.roles.just_about_right import ask_for_order, has_own_words
@@ -80,7 +80,7 @@ def _take_known(plan: TablePlan) -> None:
     """An answer that the study already has measures what it does there."""
     for column in plan.free():
         if (known := plan.recalled(column)) and (column.scored or column.ticked):
-            plan.assign(role_of(known.measure), column)
+            plan.assign(Role(known.measure.role), column)
 
 
 def _place_unknown(plan: TablePlan, main: Column) -> None:

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from palate.arrays import Floats, Mask
 from palate.errors import counted, listing
+from palate.reading.comments.columns import take_comments
 from palate.reading.corrections import NONE, Role
 from palate.reading.layouts.products_in_headings import split_headings
 from palate.reading.layouts.stacking import stack
@@ -34,20 +36,32 @@ class Words:
     table: pd.DataFrame
     questionnaire: Questionnaire
 
+    @property
+    def coded(self) -> Floats:
+        """The answers, with a number for each text. A time is no answer."""
+        answers = self.table.drop(columns=list(self.questionnaire.columns(Measure.TIME, Measure.AGE)))
+        texts = {
+            name: answers[name].rank(method="dense") for name in self.questionnaire.columns(Measure.COMMENT)
+        }
+        return answers.assign(**texts).to_numpy(float)
+
     def renamed(self, taken: Sequence[str]) -> "Words":
         """Rename the columns, so that none has a name in `taken`."""
         names = dict(zip(self.table.columns, unique_names(self.table.columns, taken), strict=True))
         return Words(self.table.rename(columns=names), self.questionnaire.renamed(names, *ANSWERS))
 
 
-def take_words(plan: TablePlan) -> Words:
+def take_words(plan: TablePlan, given: Mapping[Question, Floats]) -> Words:
     """Read those columns. Rows of the product "Ideal" leave the plan, and become columns beside each person's own."""
-    found = [
+    found: list[tuple[Question, Any]] = [*given.items()]
+    found += [
         (plan.question(column, term, Measure.CATA, heading=""), ticks)
         for column in plan.having(Role.CATA)
         for term, ticks in answers.terms(plan, column).items()
     ]
     scores = {column: answers.scores(plan, column) for column in plan.having(Role.INTENSITY, Role.IDEAL)}
+    if not plan.having(Role.TIME):
+        scores |= answers.unticked_as_zero(plan, {c: scores[c] for c in plan.having(Role.INTENSITY)})
     if scores:
         scores = without_strays(plan, among_traits(scores, {c: _scale(plan, c)[0] for c in scores}))
     for column in plan.having(Role.OTHER):
@@ -58,12 +72,15 @@ def take_words(plan: TablePlan) -> Words:
             else {column: values}
         )
     found += [(_question(plan, c, c.name), scores[c]) for c in plan.having(Role.INTENSITY, Role.OTHER)]
+    found += take_comments(plan)
     names = unique_names([question.column for question, _ in found])
     questions = [replace(question, column=name) for (question, _), name in zip(found, names, strict=True)]
     table = pd.DataFrame(
         {name: values for name, (_, values) in zip(names, found, strict=True)}, range(plan.rows)
     )
-    perceived = {each.column: each.column for each in questions if each.measure != Measure.OTHER}
+    perceived = {
+        each.column: each.column for each in questions if each.measure in (Measure.CATA, Measure.INTENSITY)
+    }
     for column in plan.having(Role.IDEAL):
         known = plan.recalled(column)
         if own := perceived.get(known.ideal_of or "" if known else "") or perceived_for(
@@ -167,7 +184,7 @@ def read_cata(plan: TablePlan, known: Mapping[str, list[str]], private: bool) ->
         raise plan.notes.refusal(
             "There are no columns of ticks. Add one for each term, with 1 where it was ticked."
         )
-    words = take_words(plan)
+    words = take_words(plan, {})
     consumer = read_ids(plan, Role.CONSUMER, plan.groups(Role.PRODUCT), private)
     return words, pd.DataFrame(
         {"consumer": consumer, "product": read_ids(plan, Role.PRODUCT, plan.groups(Role.CONSUMER))}
@@ -191,7 +208,7 @@ def beside(ratings: pd.DataFrame, words: Words, ids: pd.DataFrame, plan: TablePl
         absent.any()
         and terms
         and UNANSWERED not in plan.options.confirm
-        and _lists_only_ticks(words.table[terms], absent)
+        and lists_only_ticks(words.table[terms], absent)
     ):
         table.loc[absent, terms] = 0.0
         plan.notes.warn(
@@ -201,7 +218,7 @@ def beside(ratings: pd.DataFrame, words: Words, ids: pd.DataFrame, plan: TablePl
     return replace(words, table=table).renamed(list(ratings.columns))
 
 
-def _lists_only_ticks(ticks: pd.DataFrame, absent: Mask) -> bool:
+def lists_only_ticks(ticks: pd.DataFrame, absent: Mask) -> bool:
     """Whether no row is without a tick, though about as many would be by chance as there are servings `absent`."""
     shares = ticks.sum() / (len(ticks) + absent.sum())
     expected = len(absent) * (1 - shares).prod()

@@ -15,6 +15,7 @@ from palate.reading.roles.keys import counts_rows, find_assessor, find_other_key
 from palate.reading.roles.off_scale import among_traits, without_strays
 from palate.reading.roles.plan import TablePlan
 from palate.reading.roles.scales import given_scales, stated_in
+from palate.reading.study.consumers_words import UNANSWERED, lists_only_ticks
 from palate.reading.study.descriptions import SOME_OVERLAP, by_id, find_key, orient, overlap, state_roles
 from palate.reading.study.ids import joined, read_ids, recode
 from palate.reading.table.column import Column, combine, determines, occurrences, unique_names
@@ -30,7 +31,9 @@ _AGES = "weeks?|days?|months?|semaines?|jours?|mois|semanas?|dias?|woche|tag|mon
 _NO_TRAITS = ("consumer", "product", "code", "id", "position", "summary", "part", "attribute", "name")
 
 
-def read_experts(plan: TablePlan, products: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def read_experts(
+    plan: TablePlan, products: Sequence[str], rata: bool = False
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The scores, and what else the table says of each product. `products` are the ids known so far."""
     plan.options.check("experts")
     _unfold(plan, products)
@@ -60,7 +63,7 @@ def read_experts(plan: TablePlan, products: Sequence[str]) -> tuple[pd.DataFrame
             "There are no columns of scores. Add one for each attribute, or give this file as the products."
         )
     limits.check(len(traits), limits.DESCRIPTORS, "traits", plan.notes.source)
-    scores = _scores(plan, traits, {} if products else given_scales(plan))
+    scores = _scores(plan, traits, {} if products else given_scales(plan), rata)
     scored = ~np.isnan(scores).all(axis=0)
     if not scored.any():
         raise plan.notes.refusal("There are no scores under the headings. Choose the file that holds them.")
@@ -80,7 +83,23 @@ def read_experts(plan: TablePlan, products: Sequence[str]) -> tuple[pd.DataFrame
         keys |= {"session": sessions[places]} if served.mean() < WHOLE_PASS else {}
     names = unique_names([column.name for column in traits], [*EXPERT_KEYS, "session"])
     frame = pd.DataFrame(keys | dict(zip(names, scores[:, scored], strict=True)))
+    frame = _with_unticked(plan, frame, names) if rata and not plan.verbatim else frame
     return frame, by_id(plan, product, plan.having(Role.DESCRIPTOR))
+
+
+def _with_unticked(plan: TablePlan, frame: pd.DataFrame, terms: list[str]) -> pd.DataFrame:
+    """An export that lists only what was ticked has no row for a serving to which nothing applied."""
+    every = pd.MultiIndex.from_product([frame[key].unique() for key in EXPERT_KEYS], names=EXPERT_KEYS)
+    absent = ~every.isin(pd.MultiIndex.from_frame(frame[EXPERT_KEYS]))
+    if "session" in frame or UNANSWERED in plan.options.confirm or not absent.any():
+        return frame
+    if not lists_only_ticks(frame[terms] > 0, absent):
+        return frame
+    plan.notes.warn(
+        f"Every row has a term, so the {counted(int(absent.sum()), 'serving')} without a row count as having none.",
+        plan.notes.remedy("They were not served", confirm=[UNANSWERED]),
+    )
+    return pd.concat([frame, pd.DataFrame(0.0, every[absent], terms).reset_index()], ignore_index=True)
 
 
 def _part_ages(plan: TablePlan, scores: np.ndarray) -> None:
@@ -98,6 +117,9 @@ def _part_ages(plan: TablePlan, scores: np.ndarray) -> None:
                 f'"{column.name}" was read as the age of the products, as {why}. Each product at each age is a sample '
                 "of its own.",
                 plan.offer("They are replicates", column, Role.REPLICATE),
+                None
+                if plan.corrections.kind
+                else plan.notes.remedy("Find the shelf life", kind="shelf-life"),
             )
             plan.roles[column] = Role.PRODUCT
 
@@ -160,9 +182,10 @@ def _role(column: Column, products: np.ndarray, stacked: bool) -> Role:
     return Role.DESCRIPTOR if len(column.labels) > 1 and column.constant_within(products) else Role.IGNORE
 
 
-def _scores(plan: TablePlan, traits: list[Column], given: Mapping[str, Scale]) -> np.ndarray:
+def _scores(plan: TablePlan, traits: list[Column], given: Mapping[str, Scale], rata: bool) -> np.ndarray:
     """Traits by rows, without the values off their scale. `given` are the user's scales."""
     scores = {column: answers.scores(plan, column) for column in traits}
+    scores = answers.unticked_as_zero(plan, scores, rata) if plan.having(Role.EXPERT) else scores
     gaps = np.isnan(list(scores.values()))
     if gaps.any():
         plan.notes.warn(

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from palate.errors import listing
-from palate.reading.corrections import NONE, OPTIONS, Corrections, flag
+from palate.reading.corrections import NONE, OPTIONS, Corrections, Role, flag
 from palate.reading.roles.plan import TablePlan
 from palate.reading.study.reading import Reading
 from palate.reading.vocabulary import fold
@@ -79,6 +79,10 @@ def _of_study(reading: Reading, name: str, value: str | Collection[str]) -> str:
         return _absent(
             [key.rpartition(":")[0] for key in value], [*columns, *reading.codebook.names.values()], "column"
         )
+    if name == "experts_kind" and "experts" not in reading.plans:
+        return "no table of experts was read"
+    if name in ("term", "language") and not any(plan.having(Role.COMMENT) for plan in reading.plans.values()):
+        return "no comments are analysed"
     if name == "ideal" and isinstance(value, str):
         return _absent([value], [*cells, NONE], "product")
     if name == "no_preference" and reading.plans["ratings"].layout not in ("preference", "winner-loser"):

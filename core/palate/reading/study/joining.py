@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from palate.errors import InputError, counted, listing
+from palate.reading.comments.terms import OF_COMMENTS, term_shares
 from palate.reading.corrections import NONE, TABLES, Role
 from palate.reading.files.grid import Grid, named_sheet
 from palate.reading.notes import Notes, Remedy
@@ -39,22 +40,32 @@ def with_other_tables(reading: Reading, rated: Rated) -> Study:
             grid for grid in sheets.usable(reading.spare("ratings"), reading.corrections) if grid not in taken
         ]
         sheets.note_unused(unused, reading.grids["ratings"], known, plan.notes)
-    rated = _with_words(reading, rated, chosen["cata"]) if "cata" in chosen else rated
+    plans = {table: reading.start(table, chosen[table]) for table in TABLES if table in chosen}
+    studies = {
+        table: described
+        for table, own in plans.items()
+        if table != "consumers" and (described := reading.describe(reading, own)) is not None
+    }
+    rated = _with_words(reading, rated, plans["cata"]) if "cata" in plans.keys() - studies.keys() else rated
     ratings, experts, recoded = rated.ratings, None, plan.codes
     facts = {"product": [rated.products], "consumer": [rated.consumers]}
     aliases = {key: dict(found) for key, found in rated.aliases.items()}
-    for table in [table for table in TABLES[1:4] if table in chosen]:
+    for table in [table for table in plans if table != "cata" or table in studies]:
         key = Role.CONSUMER if table == "consumers" else Role.PRODUCT
-        plan, ids = reading.start(table, chosen[table]), list(ratings[key].unique())
+        plan, ids = plans[table], list(ratings[key].unique())
         private = key == "consumer" and bool(recoded)
-        if table == "experts":
-            experts, described = read_experts(plan, [*ids, *aliases[key]])
+        if table in studies:
+            described = studies[table]
+        elif table == "experts":
+            experts, described = read_experts(
+                plan, [*ids, *aliases[key]], reading.corrections.experts_kind == "rata"
+            )
         else:
             described, rows = read_descriptions(plan, key, set(map(fold, [*ids, *aliases[key]])), private)
             private |= key == "consumer" and bool(personal_ids(plan, key, rows))
         paired = _paired(reading, plan, key, list(described.index), ids, aliases[key], private)
         match = reading.matches[table]
-        if table == "products":
+        if table == "products" and table not in studies:
             codes = other_ids(plan, key, rows) | dict(zip(rows, rows, strict=True))
             aliases[key] |= {code: paired[each] for code, each in codes.items()}
         elif experts is not None and table == "experts":
@@ -70,12 +81,13 @@ def with_other_tables(reading: Reading, rated: Rated) -> Study:
     if recoded:
         codes = {each: recoded.get(each, each) for each in consumers["consumer"]}
         ratings, consumers = (t.assign(consumer=t["consumer"].map(codes)) for t in (ratings, consumers))
-    about_people = [column for plan in reading.plans.values() for column in plan.having(Role.DEMOGRAPHIC)]
+    ours = [plan for table, plan in reading.plans.items() if table not in studies]
+    about_people = [column for plan in ours for column in plan.having(Role.DEMOGRAPHIC)]
     weight = chosen_weights(about_people, reading.corrections.weight, notes)
     return _described(_study(reading, rated.questionnaire, ratings, products, experts, consumers, weight))
 
 
-def profile_of(reading: Reading, guessed: bool) -> Study:
+def profile_of(reading: Reading, guessed: bool, rata: bool = False) -> Study:
     """A trained panel's profile, with no consumers. The main file holds it, as the user said or as was `guessed`."""
     if {"ratings", "experts"} <= set(reading.sources):
         raise InputError(
@@ -87,7 +99,7 @@ def profile_of(reading: Reading, guessed: bool) -> Study:
     plan = reading.start(
         "experts", sheets.choose_sheets("experts", reading.books[reading.main], reading.corrections, none)
     )
-    experts, described = read_experts(plan, [])
+    experts, described = read_experts(plan, [], rata)
     if experts["expert"].nunique() < 2 or len(described) < 2:
         raise plan.notes.refusal(
             "A profile needs at least two assessors and two products: with one assessor, a difference between "
@@ -190,9 +202,9 @@ def _paired(
     return {each: f"{each} (not rated)" if each in taken else each for each in match.unmatched} | match.pairs
 
 
-def _with_words(reading: Reading, rated: Rated, grids: list[Grid]) -> Rated:
+def _with_words(reading: Reading, rated: Rated, plan: TablePlan) -> Rated:
     """The ratings with the answers of the CATA table beside them."""
-    plan, recoded = reading.start("cata", grids), reading.plans["ratings"].codes
+    grids, recoded = reading.grids["cata"], reading.plans["ratings"].codes
     known = {key: list(rated.ratings[key].unique()) for key in rated.aliases}
     words, ids = read_cata(plan, {key: [*known[key], *rated.aliases[key]] for key in known}, bool(recoded))
     for key in (Role.CONSUMER, Role.PRODUCT):
@@ -212,8 +224,14 @@ def _with_words(reading: Reading, rated: Rated, grids: list[Grid]) -> Rated:
 
 def _described(study: Study) -> Study:
     """Where nothing was measured of the liked products, the consumers' own words describe them."""
+    if study.comments:  # those of an earlier reading were counted under other merges
+        study = replace(
+            study, products=study.products.loc[:, ~study.products.columns.str.endswith(OF_COMMENTS)]
+        )
     measured = [name for name, column in study.description.items() if not is_factor(column)]
     words = as_descriptors(study.ratings, study.cata, study.intensities)
+    if study.comments and study.aspects and not words.size:
+        words = term_shares(study)
     if (
         measured
         or study.traits

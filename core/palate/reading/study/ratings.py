@@ -1,5 +1,6 @@
 """From a table of ratings in any layout to the clean form, with what stood beside them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -52,11 +53,12 @@ def unfold(plan: TablePlan) -> None:
         plan.unfolded = True
 
 
-def read_ratings(plan: TablePlan) -> Rated:
+def read_ratings(plan: TablePlan, own: Mapping[Question, Floats] | None = None) -> Rated:
+    """`own` are the answers that a kind of study has read by itself, with a value for each row of the plan."""
     state_roles(plan)
-    words = take_words(plan)
+    words = take_words(plan, own or {})
     values = _scores(plan) if plan.having(Role.RATING) else {}
-    answered = np.array(list(values.values())) if values else words.table.to_numpy().T
+    answered = np.array(list(values.values())) if values else words.coded.T
     rated = np.asarray(~np.isnan(answered).all(axis=0))
     names = unique_names([question.column for question in values], [*KEYS, "position"])
     columns = {name: scores[rated] for name, scores in zip(names, values.values(), strict=True)}
@@ -73,9 +75,8 @@ def read_ratings(plan: TablePlan) -> Rated:
     given = combine(
         [pd.factorize(scores, use_na_sentinel=False)[0] for scores in answered[:, rated]], plan.rows
     )
-    tasted = combine(
-        [pd.factorize(session)[0], pd.factorize(product)[0], *plan.having(Role.REPLICATE)], plan.rows
-    )
+    again = plan.having(Role.REPLICATE, Role.TIME)
+    tasted = combine([pd.factorize(session)[0], pd.factorize(product)[0], *again], plan.rows)
     typed = consumer
     consumer = told_apart(
         plan, typed, pd.factorize(session)[0], combine([sittings, tasted], plan.rows), given
@@ -90,7 +91,7 @@ def read_ratings(plan: TablePlan) -> Rated:
     words = words.renamed([*KEYS, "position", *columns, *jar])
     frame = pd.DataFrame({"consumer": consumer, "session": session, "product": product} | columns | jar)
     frame = pd.concat([frame, words.table[rated].set_axis(frame.index)], axis=1)
-    if values and sittings.max() + 1 == plan.rows > len(set(consumer)):
+    if values and not again and sittings.max() + 1 == plan.rows > len(set(consumer)):
         plan.notes.warn(
             "Nobody rated two products in one session, so no ratings can be compared. Check the consumer and "
             "session columns."
@@ -117,6 +118,8 @@ def _as_known(read: Questionnaire, known: Questionnaire) -> Questionnaire:
     earlier, kept = {(each.column, each.measure): each for each in known}, []
     for each in read:
         question = earlier.get((each.column, each.measure), each)
+        if each.measure == Measure.COMMENT:
+            question = replace(question, labels=each.labels, language=each.language)
         if each.scale_by == Evidence.USER:
             question = replace(question, scale=each.scale, scale_by=each.scale_by)
         if each.best and (each.best_by == Evidence.USER or each.ranks != question.ranks):

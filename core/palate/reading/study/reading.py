@@ -1,7 +1,7 @@
 """One reading of some files: the sheets and tables as far as they were understood, and every note on the way."""
 
 import codecs
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import PurePath
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from palate.errors import InputError, listing
+from palate.reading.comments.columns import COMMENTS
 from palate.reading.corrections import TABLES, Corrections, Role
 from palate.reading.curves.columns import TrainingSet
 from palate.reading.files.grid import Grid, Input, Source, load, read_grids
@@ -54,6 +55,8 @@ class Reading:
         books: by source, its sheets, less those of a codebook.
         grids, plans, homes: by table, the sheets that were read, how they were understood, and their source.
         matches: by table, how its ids were paired with those of the ratings.
+        describe: reads a further table that is a study of its own, such as a sorting, and gives the products'
+            descriptors; None for any other table. `kinds` has, by table, what those were.
         idle: a sentence on each correction that had nothing to correct.
     """
 
@@ -73,6 +76,8 @@ class Reading:
     matches: dict[str, Match] = field(default_factory=dict)
     codebook: Codebook = field(default_factory=Codebook)
     idle: list[str] = field(default_factory=list)
+    describe: Callable[["Reading", TablePlan], pd.DataFrame | None] = lambda reading, plan: None
+    kinds: dict[str, str] = field(default_factory=dict)
 
     @property
     def settled(self) -> bool:
@@ -253,7 +258,7 @@ def _reason(plan: TablePlan, column: Column, role: str) -> str:
         return plan.reasons[column.name]
     if len(column.answers) < 2:
         return "it is the same on every line" if len(column.answers) else "it is empty"
-    if not column.scored and has(r"comm?ent\w*|kommentar\w*|remar\w*|why|reasons?", column.heading):
+    if not column.scored and has(COMMENTS, column.heading):
         return "it holds comments"
     by_kind = (why for why, kinds in _BY_KIND.items() if column.kind in kinds)
     return next(

@@ -61,7 +61,7 @@ def told_apart(
 
 def _answer(plan: TablePlan) -> Column:
     """A column by whose cells the rows are placed."""
-    return (plan.having(Role.RATING) or plan.having(Role.CATA, Role.OTHER))[0]
+    return (plan.having(Role.RATING) or plan.having(Role.CATA, Role.OTHER) or plan.columns[::-1])[0]
 
 
 def _records(plan: TablePlan) -> Ints:

@@ -10,7 +10,7 @@ from palate.ballots.steps import columns_of
 from palate.ballots.store import Serving, Store
 from palate.errors import InputError
 from palate.findings.choices import Choices, applicable
-from palate.reading.corrections import NONE, Corrections, Role, option_name, role_of
+from palate.reading.corrections import NONE, Corrections, Role, option_name
 from palate.reading.files.grid import Source
 from palate.reading.vocabulary import fold
 from palate.stats.discrimination import PROTOCOLS
@@ -50,7 +50,7 @@ def answers_table(store: Store) -> pd.DataFrame:
     numbers = {
         each.column: "Int64"
         for each in ballot.questionnaire
-        if each.scale or each.ranks or each.measure == Measure.CATA
+        if each.scale or each.ranks or each.measure in (Measure.CATA, Measure.GROUP)
     }
     return table.astype(numbers).rename(
         columns={"consumer": "taster" if ballot.test else "expert" if ballot.is_profile else "consumer"}
@@ -64,8 +64,11 @@ def _trial(ballot: Ballot, servings: list[Serving]) -> dict[str, object]:
     return {"test": ballot.test, **{f"sample {each.position}": each.code for each in servings}, "key": key}
 
 
-def work_of(store: Store) -> Work:
-    """The answers as a study, read under the ballot's own questionnaire. Comments stay in the store."""
+def work_of(store: Store, comments: bool = False) -> Work:
+    """The answers as a study, read under the ballot's own questionnaire.
+
+    Comments stay in the store, unless they are asked for or are all that there is.
+    """
     ballot, table = store.state.ballot, answers_table(store)
     if table.empty:
         raise InputError("Nobody has answered yet, so there is nothing to analyse.")
@@ -74,16 +77,22 @@ def work_of(store: Store) -> Work:
         given = Corrections.of(**CLEAN, kind="difference", test=ballot.test, role=roles)
         content = Batch({"ratings": _source(table[list(roles)], "answers")}, given).reading.result()
         return Work(differences=tuple(replace(each, name=ballot.title) for each in content.tests()))
-    batch = _batch(ballot, table)
+    batch = _batch(ballot, table, ballot.kind == "comments" or (comments and takes_comments(ballot)))
     study = batch.reading.require()
     choices, lapsed = applicable(Choices(must=ballot.must), study)
     return Work(Project(study, choices=choices, batches=(batch,)).named(ballot.title).noting(*lapsed))
 
 
-def _batch(ballot: Ballot, table: pd.DataFrame) -> Batch:
+def takes_comments(ballot: Ballot) -> bool:
+    return ballot.kind in ("liking", "cata", "sorting") and bool(
+        ballot.questionnaire.measuring(Measure.COMMENT)
+    )
+
+
+def _batch(ballot: Ballot, table: pd.DataFrame, comments: bool) -> Batch:
     """The answers as files, with all that the reader would otherwise guess."""
     asked = ballot.questionnaire
-    kept_out = asked.columns(Measure.COMMENT, *[Measure.DEMOGRAPHIC] * ballot.is_profile)
+    kept_out = asked.columns(*[Measure.COMMENT] * (not comments), *[Measure.DEMOGRAPHIC] * ballot.is_profile)
     empty = [each.column for each in asked if table[each.column].isna().all() and each.column not in kept_out]
     left_out = [LeftOut(name, "it stays with the tasting, whose export has it") for name in kept_out]
     left_out += [LeftOut(name, "nobody answered it") for name in empty]
@@ -97,18 +106,16 @@ def _batch(ballot: Ballot, table: pd.DataFrame) -> Batch:
         )
     )
     known, people = Questionnaire(tuple(used.measuring(*ANSWERS))), used.columns(Measure.DEMOGRAPHIC)
-    answered = {each.column: role_of(each.measure) for each in known}
-    options: dict[str, object] = {"names": "keep", "keep_spellings": True}
+    answered = {each.column: Role(each.measure.role) for each in known}
+    options: dict[str, object] = {"names": "keep", "keep_spellings": True, "kind": ballot.kind}
     if ballot.is_profile:
         keys = {"expert": Role.EXPERT, "product": Role.PRODUCT, "session": Role.REPLICATE}
         tables = {"experts": ("long", keys | dict.fromkeys(answered, Role.TRAIT))}
         known = Questionnaire(tuple(replace(each, measure=Measure.ATTRIBUTE) for each in known))
     else:
         tables = {"ratings": ("long", {key: Role(key) for key in KEYS[:-1]} | answered)}
-        options["kind"] = "difference-from-control" if known.measuring(Measure.DIFFERENCE) else "cata"
     if aspects := known.columns(Measure.LIKING) + known.columns(Measure.INTENT):
         options |= {
-            "kind": "liking",
             "aspect": aspects[0],
             "scores": "ranks" if ballot.side_by_side else "ratings",
         }

@@ -9,8 +9,8 @@ from palate.ballots.ballot import Ask, Ballot
 from palate.ballots.store import Serving
 from palate.errors import InputError, listing
 from palate.planning.difference import MOST_TASTERS, difference_servings
+from palate.reading.methods.shelf_life import aged
 from palate.stats.discrimination import PROTOCOLS
-from palate.study.questionnaire import Measure
 from palate.study.roles import names_control
 
 KEYS = list(Serving._fields[1:])
@@ -20,6 +20,15 @@ READY = {
         tuple(Ask.usual("intensity", name) for name in ("Sweet", "Sour", "Firm")), "Profile"
     ),
     "Difference from control": Ballot((Ask.usual("difference"),), "Difference from control"),
+    "Shelf life": Ballot((Ask.usual("accept"),), "Tasting"),
+    "Rate all that apply": Ballot(
+        tuple(Ask.usual("rata", name) for name in ("Sweet", "Sour", "Fruity", "Creamy")), "RATA"
+    ),
+    "Open comments": Ballot(
+        (Ask.usual("comment", text="Describe this sample in your own words. Please give no names."),),
+        "Description",
+    ),
+    "Free sorting": Ballot((Ask.usual("sort"),), "Sorting"),
     "Ranking": Ballot((Ask.usual("rank"),), "Ranking"),
 } | {
     f"{protocol.title} test": Ballot(
@@ -67,9 +76,21 @@ def pair_servings(ballot: Ballot, people: int, seed: int) -> list[Serving]:
     ]
 
 
-def require_control(ballot: Ballot, products: Iterable[str]) -> None:
-    """Scores of difference mean nothing without a blind control, so none are collected."""
-    if ballot.questionnaire.measuring(Measure.DIFFERENCE) and sum(map(names_control, set(products))) != 1:
+def check_products(ballot: Ballot, products: Iterable[str]) -> None:
+    """No answers are collected that could not be analysed."""
+    names = set(products)
+    if ballot.kind == "difference-from-control" and sum(map(names_control, names)) != 1:
         raise InputError(
             'One of the products must be the blind control, and it alone must be called "Control".'
         )
+    ages = list(map(aged, names))
+    if ballot.kind == "shelf-life" and not (
+        all(ages)
+        and len({each.age for each in ages if each}) > 1
+        and any(each and each.unit for each in ages)
+    ):
+        raise InputError(
+            'Name each sample by its age, as in "Day 0" and "Day 7", or "Recipe A day 7". Tasters never see the names.'
+        )
+    if ballot.kind == "sorting" and len(names) < 3:
+        raise InputError("A sorting needs three products or more.")

@@ -178,7 +178,10 @@ def _pooled(
         for name, rows in members.items()
     }
     table = pd.concat(parts, names=["Group"]).reset_index("Group").reset_index(drop=True)
-    return judged(table.assign(**{CORRECTED: holm(table[CORRECTED].to_numpy())})), tuple(members), basis
+    corrected = holm(
+        table[CORRECTED].to_numpy(), table[SHARE].to_numpy() if study.terms_were_written else None
+    )
+    return judged(table.assign(**{CORRECTED: corrected})), tuple(members), basis
 
 
 def judged(table: pd.DataFrame) -> pd.DataFrame:

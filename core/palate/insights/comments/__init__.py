@@ -1,0 +1,1 @@
+"""What do people say of each product, in their own words?"""

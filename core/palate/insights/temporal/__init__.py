@@ -1,0 +1,1 @@
+"""What is felt when, and how do products differ over time?"""
