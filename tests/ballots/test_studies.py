@@ -191,7 +191,7 @@ def test_an_analysis_runs_on_a_test_that_some_left_early(tasting):
     [
         (["taste"], "not a question"),
         (["liking", "jar"], "needs a name"),
-        (["jar:Salt"], "Ask about liking"),
+        (["jar:Salt"], "need a question on liking"),
         (["liking", "cata:a,A"], "twice"),
         (["liking", "about:Product=a,b"], "is taken"),
         (["liking", "about:Age"], "answers to choose"),
@@ -243,3 +243,55 @@ def test_a_difference_from_control_needs_its_blind_control_and_opens_as_one(tast
             mine.tap(q0=seat if products(store)[mine.codes[0]] == "Lot" else 0)
     for study in (studied(store), exported(store)):
         assert list(from_control(study).table["difference"]) == [2.5]
+
+
+def test_shelf_life(tasting):
+    names = ["Day 0", "Day 7", "Day 14", "Day 21"]
+    store, phone = tasting("accept", "liking", servings=servings_of(serving_plan(names, 12).servings))
+    served = products(store)
+    for person in range(12):
+        taster = phone().start()
+        while "step" in taster.hidden:
+            age = names.index(served[taster.codes[0]])
+            taster.tap(q0="1" if age <= person % 4 else "2", q1=str(8 - age - person % 2))
+    for study in (studied(store), exported(store)):
+        assert list(study.ratings.groupby("days")["accepted"].mean()) == [1, 0.75, 0.5, 0.25]
+        assert palate.answer(study, tolerance=1).tables["change"]["time"][0] == pytest.approx(7)
+    with pytest.raises(InputError, match="Name each sample by its age"):
+        check_products(store.state.ballot, PRODUCTS)
+
+
+def test_rata(tasting):
+    store, phone = tasting("rata:Sweet,Sour")
+    for person in range(4):
+        phone().start().finish(q0="0", q1=str(person))
+    for study in (studied(store), exported(store)):
+        assert kind_of(study).name == "rata" and list(study.description.mean()) == [0, 1.5]
+
+
+def test_sorting(tasting):
+    store, phone = tasting("sort")
+    served = products(store)
+    for _ in range(4):
+        taster = phone().start()
+        taster.tap(
+            **{f"q0-{at}": "3" if served[code] == "Alder" else "1" for at, code in enumerate(taster.codes)}
+        )
+    for study in (studied(store), exported(store)):
+        assert list(palate.answer(study).tables["pairs"]["together"]) == [4, 0, 0]
+
+
+def test_comments_join_the_study_when_they_are_asked_for_or_are_all_there_is(tasting):
+    store, phone = tasting("liking", "comment")
+    for person in range(4):
+        phone().start().finish(q0=str(3 + person), q1="Not sweet. Call me on 555 0100")
+    assert not studied(store).comments
+    assert set(work_of(store, comments=True).project.study.ratings["comment"]) == {"Not sweet. […]"}
+    assert Ballot(parse_asks(["comment"])).checked().kind == "comments"
+
+
+def test_comments_alone(tasting):
+    store, phone = tasting("comment")
+    for _ in range(4):
+        phone().start().finish(q0="too sweet")
+    assert list(palate.answer(studied(store)).tables["terms"]["people"]) == [4, 4, 4]

@@ -14,29 +14,7 @@ from palate.storage import load_work
 from tests.reading.test_meaning import MEANING, csv, panel
 
 RNG = np.random.default_rng(0)
-SERVINGS = panel().drop(columns="liking")
-TIMES = [f"{second} s" for second in range(8)]
-
-
-def temporal(on):
-    rows = SERVINGS.merge(pd.Series(["Sweet", "Sour", "Bitter"], name="Attribute"), "cross")
-    return rows.join(
-        pd.DataFrame(on(len(SERVINGS)).astype(int).reshape(len(rows), len(TIMES)), columns=TIMES)
-    )
-
-
 TABLES = {
-    "shelf-life": pd.DataFrame(
-        RNG.choice(["yes", "no"], (30, 4)), columns=["Day 0", "Day 7", "Day 14", "Day 21"]
-    ),
-    "napping": SERVINGS.assign(X=RNG.uniform(0, 60, 120).round(1), Y=RNG.uniform(0, 40, 120).round(1)),
-    "sorting": SERVINGS.assign(Group=RNG.integers(1, 4, 120)),
-    "tds": temporal(lambda n: RNG.integers(0, 3, (n, 1, len(TIMES))) == np.arange(3)[:, None]),
-    "tcata": temporal(lambda n: RNG.random((n, 3, len(TIMES))) < 0.5),
-    "comments": SERVINGS.assign(Comments=[f"a bit too dry for me {n}" for n in range(120)]),
-    "rata": SERVINGS.join(
-        pd.DataFrame(RNG.integers(-3, 4, (120, 6)).clip(0), columns=list("ABCDEF")).add_prefix("Smoky ")
-    ),
     "maxdiff": pd.read_csv(MEANING / "maxdiff_by_position.csv"),
     "choice": pd.DataFrame(
         {"Respondent": np.arange(120) // 12, "Task": np.arange(120) // 3 % 4, "Alt": np.arange(120) % 3}

@@ -202,7 +202,10 @@ def test_spss_takes_its_encoding_and_any_date(tmp_path):
 
 def test_ticks_alone_are_described_and_name_no_winner(run, tmp_path):
     summary = run.analyze("cata_without_liking.csv")
-    assert summary["kind"] == "cata" and [each["topic"] for each in summary["answers"]] == ["differences"]
+    assert summary["kind"] == "cata" and [each["topic"] for each in summary["answers"]] == [
+        "differences",
+        "marks",
+    ]
     ticks = (
         pd.read_csv(MEANING / "cata_without_liking.csv").drop(columns="Consumer").groupby("Product").mean()
     )

@@ -20,7 +20,8 @@ from palate.study.study import Study
 TIMES = {1: "once", 2: "twice"}
 TOPIC = "What was tested, and by whom"
 MOST_PRODUCTS, MOST_QUESTIONS, MOST_DEMOGRAPHICS = 30, 14, 4
-COUNTED = (Measure.CATA, Measure.OTHER, Measure.IDEAL)
+TIMED = (Measure.AGE, Measure.TIME)
+UNLISTED = (Measure.CATA, Measure.OTHER, Measure.IDEAL, *TIMED)
 EVIDENCE = {
     Evidence.USER: "you said so",
     Evidence.LABELS: "from its labels",
@@ -64,7 +65,7 @@ def who_took_part(subject: Subject) -> Finding:
                 *(
                     each.column
                     for each in study.questionnaire.measuring(*ANSWERS)
-                    if each.measure not in COUNTED
+                    if each.measure not in UNLISTED
                 ),
                 *terms,
                 *others,
@@ -74,6 +75,9 @@ def who_took_part(subject: Subject) -> Finding:
         "Trained panel": f"{experts:,} assessors scored {counted(len(study.traits), 'attribute')}"
         * (experts > 1),
     }
+    for timed in study.questionnaire.measuring(*TIMED):
+        times, unit = rated[timed.column], timed.column if timed.measure == Measure.AGE else "s"
+        facts[timed.measure.caption] = f"From {times.min():g} to {times.max():g} {unit}"
     if each.min() == len(tasted):
         facts["Tasting"] = "Everyone tasted every product" + f", in up to {sittings} sessions" * (
             sittings > 1

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from palate.errors import counted
+from palate.kinds.kind import StudyKind
 from palate.kinds.profile import ProfileKind, scores_attributes
 from palate.reading.methods.servings import titled
 from palate.reading.roles.answers import FEWEST_RATED, seem_unticked
@@ -35,6 +36,8 @@ class RataKind(ProfileKind):
     )
     methods = f"A term that was not ticked counts as 0. {ProfileKind.methods}"
 
+    demo = StudyKind.demo
+
     def by_answers(self, plan: TablePlan) -> bool:
         """Many terms on a scale of three or five points, with 0 or nothing for not ticked."""
         scored = [column for column in answer_columns(plan) if column.scored]
@@ -43,9 +46,11 @@ class RataKind(ProfileKind):
             >= FEWEST_RATED
         ):
             return not all(column.filled.all() for column in worded)
+        if sum(has(_NAMES, column.title) and column.scored for column in plan.columns) > 1:
+            return True
         if len(scored) < 2 or all(column.ticked for column in scored):
             return False
-        if titled(plan, _NAMES) or all(has(_NAMES, column.title) for column in scored):
+        if titled(plan, _NAMES):
             return True
         values = np.array([column.numbers for column in scored])
         sparse = np.isin(np.nan_to_num(values), range(6)).all() and (values == 0).mean() > 0.4

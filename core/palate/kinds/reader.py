@@ -196,7 +196,8 @@ def _experts_alone(reading: Reading) -> Kind:
 
 
 def _offer_others(plan: TablePlan) -> None:
-    for kind in [kind for kind in KINDS if kind.may_be(plan)]:
+    fresh = plan.afresh()
+    for kind in [kind for kind in KINDS if kind.may_be(fresh)]:
         plan.notes.ask(
             f"This was read as consumers' liking, but it could be {kind.title}.",
             plan.notes.remedy(f"It is {kind.title}", kind=kind.name),

@@ -40,13 +40,19 @@ def ellipse(centre: Floats, covariance: Floats) -> Floats:
     return centre + np.c_[np.cos(angles), np.sin(angles)] * np.sqrt(np.maximum(variances, 0)) @ turn.T
 
 
-def bootstrap_ellipses(places: Floats, again: Floats) -> list[Floats]:
-    """A 95% ellipse around each place in the plane, from a stack of maps that were each made anew.
+def hotelling(size: float) -> float:
+    """The squared radius of the 95% ellipse of a mean of this many points in the plane."""
+    size = max(size, 3)
+    return float(2 * (size - 1) / (size - 2) * special.fdtri(2, size - 2, 1 - LEVEL))
+
+
+def bootstrap_ellipses(places: Floats, again: Floats, people: float) -> list[Floats]:
+    """An ellipse around each place in the plane, from a stack of maps that were each made anew.
 
     This is the truncated total bootstrap of Cadoret and Husson (2013). To project resamples on the first map would part
     even products that do not differ.
     """
     left, _, right = np.linalg.svd(again.mT @ places)
     gaps = again @ left @ right - places
-    covariances = np.einsum("bpi,bpj->pij", gaps, gaps) / len(gaps) * special.chdtri(2, LEVEL)
+    covariances = np.einsum("bpi,bpj->pij", gaps, gaps) / len(gaps) * hotelling(people)
     return list(map(ellipse, places, covariances))

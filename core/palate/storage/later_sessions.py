@@ -8,6 +8,7 @@ import pandas as pd
 
 from palate.errors import InputError, counted, listing
 from palate.reading.corrections import Role
+from palate.reading.study.joining import with_words_as_descriptors
 from palate.reading.table.column import unique_names
 from palate.reading.vocabulary import fold
 from palate.storage.batch import Batch, recoded, renamed, renames
@@ -101,6 +102,7 @@ def appended(study: Study, later: Study, same_people: bool | None = None, same_s
         list(dict.fromkeys([*study.explain_only, *later.explain_only])),
         weight,
     )
+    joined = with_words_as_descriptors(joined) if joined.comments else joined
     remarks = [*_remarks(study, ratings, shared, int(held.sum())), *(LATER + doubt for doubt in doubts)]
     return replace(
         joined,

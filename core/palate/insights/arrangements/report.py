@@ -110,7 +110,7 @@ def arrangement_map(subject: Subject) -> Finding:
         "Products that lie close were seen as alike."
         + " A word lies toward those that it was used for." * bool(len(words))
     )
-    key += " Ellipses are 95% regions, from resampling the people." * bool(rings)
+    key += " An ellipse shows how far other people might move it." * bool(rings)
     method = "multiple correspondence analysis" if found.sorted else "multiple factor analysis"
     ends = (
         f"The main divide is between {named(str(places[0].idxmin()))} and {named(str(places[0].idxmax()))}."

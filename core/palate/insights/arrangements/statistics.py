@@ -84,7 +84,7 @@ class Arrangements:
     @cached_property
     def outlines(self) -> list[Floats]:
         again = self._scaling(resampled(self.weight))[0] * np.sqrt(len(self.products) * self._size)
-        return bootstrap_ellipses(self.places.to_numpy()[:, :2], again[..., :2])
+        return bootstrap_ellipses(self.places.to_numpy()[:, :2], again[..., :2], len(self.people))
 
     @cached_property
     def _excess(self) -> Floats:

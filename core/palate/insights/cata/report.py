@@ -102,15 +102,20 @@ def typical_terms(subject: Subject) -> Finding:
             for product, terms in orders
         ]
 
+    commonest = [
+        ", ".join(f"{term} ({share:.0f}%)" for term, share in own[own > 0].nlargest(3).items())
+        for _, own in found.shares.iterrows()
+    ]
     return Finding(
         "Terms for each product",
         what_marks_each(subject).sentence,
         notes=[
-            "These terms are used more for a product than for the others. Those that only lean could be chance."
+            "Typical terms are used more for a product than for the others. Those that only lean could be chance."
         ],
         tables={
             "Terms for each product": pd.DataFrame(
-                {"Clearly typical": listed(clear), "Leaning": listed(leaning)}, clear.index
+                {"Clearly typical": listed(clear), "Leaning": listed(leaning), "Commonest": commonest},
+                clear.index,
             )
         },
     )
@@ -153,11 +158,13 @@ def cata_map(subject: Subject) -> Finding:
     if plane.ideal is not None:
         products = pd.concat([products, pd.DataFrame([plane.ideal], [IDEAL])])
     key = "A product lies toward the terms that are used unusually often for it."
-    key += " Ellipses are 95% regions, from resampling the people." * bool(rings)
+    key += " An ellipse shows how far other people might move it." * bool(rings)
     axes = f"Dimension 1 ({plane.shown[0]:.1f}%)", f"Dimension 2 ({plane.shown[1]:.1f}%)"
     return Finding(
         "CATA map",
-        f"In people's words, the products run mainly from {across.idxmin()} to {across.idxmax()}.",
+        f"In people's words, the products run mainly from {across.idxmin()} to {across.idxmax()}."
+        if found.differing
+        else "People's words do not clearly part the products.",
         [f"The map shows {sum(plane.shown):.0f}% of the differences (total inertia {plane.inertia:.4f})."],
         non_empty(
             "This is a correspondence analysis.",

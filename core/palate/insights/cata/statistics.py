@@ -65,7 +65,7 @@ def cata(study: Study) -> Cata:
     shares = 100 * _mean(ratings[terms], study.weight_of(ratings), ratings["product"])
     shares = shares.reindex(study.products.index).dropna(how="all")
     cells, tests, lettered = ratings.groupby(["consumer", "product"])[terms].mean(), {}, {}
-    marks, guarded = _overuse(study, shares), []
+    marks, guarded = {}, []
     for term in terms:
         order = shares[term].dropna().sort_values(ascending=False, kind="stable").index
         by_person = cells[term].dropna().unstack().reindex(columns=order)
@@ -73,6 +73,7 @@ def cata(study: Study) -> Cata:
         within = np.isfinite(ticks).sum(axis=1).max() > 1
         q, df = (_cochran if within else _pearson)(ticks, weight)
         tests[term] = q, df, float(special.chdtrc(df, q)) if df else 1.0
+        marks[term] = pd.Series(_overuse(ticks, weight, within), order)
         guarded.append(tests[term][2])
         if guarded[-1] < LEVEL and np.nansum(ticks) < FEWEST_EXPECTED * len(
             order
@@ -91,7 +92,13 @@ def cata(study: Study) -> Cata:
     wanted = ratings.groupby("consumer")[list(ideals.values())].first().set_axis(list(ideals), axis=1)
     ideal = 100 * _mean(wanted, study.weight[wanted.index].to_numpy(), np.zeros(len(wanted))).mean()
     shares = shares[table.index].rename_axis(index="Product", columns=None)
-    return Cata(shares, pd.DataFrame(lettered).reindex_like(shares), table, ideal, marks[table.index])
+    return Cata(
+        shares,
+        pd.DataFrame(lettered).reindex_like(shares),
+        table,
+        ideal,
+        pd.DataFrame(marks).reindex_like(shares).fillna(1),
+    )
 
 
 def _shuffled(ticks: Floats, weight: Floats, within: bool) -> float:
@@ -111,25 +118,22 @@ def _shuffled(ticks: Floats, weight: Floats, within: bool) -> float:
     return float(np.mean(uneven[1:] >= uneven[0] - 1e-9))
 
 
-def _overuse(study: Study, shares: pd.DataFrame) -> pd.DataFrame:
-    """Products by terms, the one-sided p-value that it has more than its part of the ticks.
+def _overuse(ticks: Floats, weight: Floats, within: bool) -> Floats:
+    """By product, the one-sided p-value that it has more than its part of each person's ticks, or else of everyone's.
 
-    The binomial tail is scaled to the variance of the hypergeometric, and counts each person once.
+    The tail is that of the binomial with the same mean and variance.
     """
-    pairs = study.ratings.groupby(["product", "consumer"])[list(shares.columns)].count().gt(0)
-    weight = study.weight[pairs.index.get_level_values("consumer")].to_numpy()
-    sums = [
-        pairs.mul(weight**power, axis=0).groupby("product").sum().reindex_like(shares).to_numpy(float)
-        for power in (1, 2)
-    ]
-    sizes = np.nan_to_num(ratio(sums[0] ** 2, sums[1]))
-    ticks = sizes * shares.fillna(0).to_numpy() / 100
-    total, part = ticks.sum(axis=0), ratio(sizes, sizes.sum(axis=0))
-    unticked = np.maximum(1 - ratio(total, sizes.sum(axis=0)), 1e-9)
-    p_values = special.betainc(
-        np.maximum(ticks / unticked, 1e-12), np.maximum(total - ticks, 0) / unticked + 1, part
+    asked = np.isfinite(ticks)
+    rate = np.nanmean(ticks, axis=1, keepdims=True) if within else np.nanmean(ticks)
+    mean, square = (weight**power @ (asked * rate) for power in (1, 2))
+    variance = (
+        weight**2 @ (asked * rate * (1 - rate)) * (1 if within else 1 - asked.sum(axis=0) / asked.sum())
     )
-    return pd.DataFrame(p_values, shares.index, shares.columns).fillna(1)
+    chance = np.clip(1 - ratio(variance, square), 1e-9, 1)
+    hits, size = weight @ np.nan_to_num(ticks) * ratio(mean, square), ratio(mean**2, square * chance)
+    return np.nan_to_num(
+        special.betainc(np.maximum(hits, 1e-12), np.maximum(size - hits, 0) + 1, chance), nan=1
+    )
 
 
 def _mean(ticks: pd.DataFrame, weight: Floats, by: pd.Series | Floats) -> pd.DataFrame:
@@ -194,7 +198,7 @@ def correspondence(found: Cata) -> Correspondence | None:
 
 
 def outlines(study: Study, plane: Correspondence) -> list[Floats]:
-    """Each product's 95% ellipse, from resampling the people."""
+    """Each product's ellipse, from resampling the people."""
     ratings = study.ratings[study.ratings["product"].isin(plane.products.index)]
     person, people = pd.factorize(ratings["consumer"], sort=True)
     product, weights = (
@@ -210,7 +214,7 @@ def outlines(study: Study, plane: Correspondence) -> list[Floats]:
         for own in (product == at for at in range(len(plane.products)))
     ]
     again = correspondence_axes(np.nan_to_num(np.stack(tables, axis=1)))[0]
-    return bootstrap_ellipses(plane.products.to_numpy(), again[..., :2])
+    return bootstrap_ellipses(plane.products.to_numpy(), again[..., :2], len(people))
 
 
 @once

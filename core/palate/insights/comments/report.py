@@ -78,7 +78,7 @@ def terms_by_product(subject: Subject) -> Finding:
     merges = subject.study.questionnaire.answer(subject.study.comments[0]).labels
     shares = found.shares[counts.columns]
     return Finding(
-        "Terms in the comments",
+        "Terms by product",
         sentence,
         points,
         non_empty(
@@ -94,7 +94,7 @@ def terms_by_product(subject: Subject) -> Finding:
             else None,
         ),
         partial(grid_chart, shares - shares.mean(), counts.astype("str")),
-        tables={"Terms in the comments": counts},
+        tables={"Terms by product": counts},
         details={
             "Tests of the terms": found.tests,
             "Every term": users.rename_axis("Term").to_frame("People").head(20 * MOST_TERMS),
@@ -216,6 +216,7 @@ def quotations(subject: Subject, term: str = "") -> Finding:
         ),
         tables={f"Quotations on {term}": own.set_index("Product")},
         details={"Every quotation": table.set_index("Term")},
+        aside=True,
     )
 
 

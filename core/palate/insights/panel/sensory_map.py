@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from palate.arrays import Floats
 from palate.memo import once
-from palate.stats.ordination import ellipse
-from palate.stats.significance import LEVEL, margin
+from palate.stats.ordination import ellipse, hotelling
+from palate.stats.significance import margin
 from palate.study.study import Study
 
 AXES = ["Across", "Up"]
@@ -82,9 +81,8 @@ def _uncertainty(
     outlines = {}
     for product, rows in by_product.indices.items():
         if (size := len(rows)) >= 3:
-            hotelling = 2 * (size - 1) / (size - 2) * special.fdtri(2, size - 2, 1 - LEVEL)
             centre = products.loc[str(product)].to_numpy(float)
-            outlines[str(product)] = ellipse(centre, np.cov(scatter[rows].T) * hotelling / size)
+            outlines[str(product)] = ellipse(centre, np.cov(scatter[rows].T) * hotelling(size) / size)
     return outlines, pd.DataFrame(margins, profiles.index, profiles.columns)
 
 

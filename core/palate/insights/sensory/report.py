@@ -58,7 +58,11 @@ def profile_of(subject: Subject) -> Profile:
 @once
 def attributes(subject: Subject) -> Finding:
     found = profile_of(subject)
-    means, differing, cells = found.means, found.differing, with_letters(found.means, found.letters, "{:.1f}")
+    means, differing, cells = (
+        found.means,
+        found.differing,
+        with_letters(found.means, found.letters, "{:z.1f}"),
+    )
     sentence = (
         f"No attribute separates the products, but gaps of up to {found.detectable:.1f} "
         "points could have been missed."
@@ -76,7 +80,7 @@ def attributes(subject: Subject) -> Finding:
         )
         points.append(
             f"{'Within one team, the' if len(spans) > 1 else 'The'} mean of {first.name} runs from "
-            f"{first.min():.1f} ({named(str(first.idxmin()))}) to "
+            f"{first.min():z.1f} ({named(str(first.idxmin()))}) to "
             f"{first.max():.1f} ({named(str(first.idxmax()))})."
         )
         if len(rest := means.columns.drop(differing)):

@@ -102,6 +102,7 @@ def _cautions(study: Study) -> list[str]:
 
 def how_long(subject: Subject) -> Answer:
     found, unit = _in_order(subject.study), unit_of(subject.study)
+    needs(has_verdicts(subject), "Nobody was asked to accept or reject.")
     if not found:
         lost = sum(each.left_out for each in rejections(subject.study).values())
         why = f" Those who rejected the fresh sample do not count, and {lost:,} did." * bool(lost)
@@ -235,8 +236,8 @@ def rejection_curves(subject: Subject) -> Finding:
         ),
         sketch=Scatter(
             dots,
-            np.array([0, -2]),
-            np.array([oldest * 1.01, 102]),
+            np.zeros(2),
+            np.array([oldest * 1.01, 100]),
             f"These are the {MOST_LINES} that keep least. " * (len(found) > MOST_LINES)
             + "Dots are the shares who said no, and a curve is the Weibull fit."
             + " Thin lines are its 95% band." * (len(drawn) <= 3),

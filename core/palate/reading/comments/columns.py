@@ -97,7 +97,9 @@ def _kept(plan: TablePlan, columns: list[Column], texts: list[str], language: st
 def _offer(plan: TablePlan) -> None:
     people = plan.groups(Role.CONSUMER)
     unused = [column for column in plan.having(Role.IGNORE, Role.PERSONAL) if not plan.said(column)]
-    if prose := [c for c in unused if is_prose(c) and len(c.answers) > 2 and not c.constant_within(people)]:
+    prose = [column for column in unused if is_prose(column) and len(column.answers) > 2]
+    across = plan.layout == "consumer-rows" and sum(has(COMMENTS, column.title) for column in prose) > 1
+    if prose := [c for c in prose if (has(COMMENTS, c.title) if across else not c.constant_within(people))]:
         many = sum(len(column.answers) for column in prose) >= FEWEST_OFFERED
         (plan.notes.warn if many else plan.notes.guess)(
             f"The comments in {listing(column.name for column in prose)} were left out, as they may be personal.",

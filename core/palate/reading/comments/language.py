@@ -154,7 +154,10 @@ def language_of(texts: Iterable[str]) -> str | None:
     counts = {code: sum(map(each.small_words.__contains__, folded)) for code, each in LANGUAGES.items()}
     likeliest = sorted(counts, key=counts.__getitem__, reverse=True)
     for code in likeliest if counts[likeliest[0]] > 0.05 * len(said) else LANGUAGES:
-        if sum(entry(word, code) is not None for word in said[:500]) >= 0.7 * len(said[:500]):
+        small = LANGUAGES[code].small_words
+        if sum(plain(word) in small or bool(entry(word, code)) for word in said[:500]) >= 0.7 * len(
+            said[:500]
+        ):
             return code
     return None
 

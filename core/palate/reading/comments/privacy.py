@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 
 from palate.reading.comments.language import APOSTROPHE, HIDDEN, LANGUAGES, WORD, entry, plain
 from palate.reading.table.anonymous import holds_contact
@@ -34,32 +35,39 @@ def without_details(
     """
     said = list(said)
     texts = {text: _without_clauses(text) for _, text in said}
-    users, lower_users = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
-    for person, text in said:
+    # A sentence that several people copied counts as one person's.
+    authors = {text: person for person, text in said if len(text.split()) > 2}
+    users, plain_users = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
+    for person, text in {(authors.get(text, person), text) for person, text in said}:
         for word, capital in _words(texts[text]):
             users[plain(word[0])].add(person)
-            lower_users[plain(word[0])].update(() if capital else [person])
+            plain_users[plain(word[0])].update(() if capital else [person])
     public = LANGUAGES[language].small_words | {
         plain(word) for name in products for word in WORD.findall(name)
     }
 
-    def is_harmless(word: str, capital: bool) -> bool:
-        key, word = plain(word), word.lower()
-        if key in public or _MARK_OUT_OF_TEN.fullmatch(word) or re.sub("['’]", "", key) in public:
+    @cache
+    def is_harmless(typed: str, capital: bool) -> bool:
+        key, word = plain(typed), typed.lower()
+        if re.sub("['’]", "", key) in public or _MARK_OUT_OF_TEN.fullmatch(word):
             return True
-        if len(parts := re.split("['’]", word)) > 1:
+        if len(parts := re.split("['’]", typed)) > 1:
             return all(len(part) < 3 or is_harmless(part, capital) for part in parts)
-        common, titled = (
+        if not word.isalpha():
+            return False
+        common, name = (
             (entry(word, language) or "A").islower(),
             (entry(word.title(), language) or "a")[0].isupper(),
         )
-        if not word.isalpha() or (
-            language == "de" and (capital or not common)
-        ):  # where any noun looks like a name
-            return word.isalpha() and titled and len(users[key]) >= SEVERAL
-        if common and not titled:
-            return not capital or len(users[key]) > 1
-        return not capital and (common or not titled) and len(lower_users[key]) >= SEVERAL - common
+        if (
+            language == "de"
+        ):  # where every noun looks like a name, and so must be one that several people used
+            return (common and (typed == word or not (capital or name))) or (
+                name and len(users[key]) >= SEVERAL
+            )
+        if name:
+            return common and not capital and len(plain_users[key]) > 1
+        return common and (not capital or len(users[key]) > 1)
 
     def kept(text: str) -> str:
         parts, end = [], 0

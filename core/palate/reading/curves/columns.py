@@ -24,6 +24,7 @@ from palate.reading.table.table import names_of
 from palate.reading.vocabulary import curve_heading, has, says_liking
 
 RECURRING_LABELS = 0.25  # the share of curves whose class another has too
+MOST_TRIALS = 10
 FEWEST_POINTS = 6  # that show a table to hold curves
 _UNLABELLED = (GAP_MARKS | {"unknown"}) - {"none"}  # "None" may well be a class, such as no sweetener
 _NUMBERED = re.compile(r"(\D*?)((?<![^\s(])-)?(\d+(?::\d\d)*(?:[.,]\d+)?(?:[eE][+-]?\d\d?)?)(\D*)")
@@ -41,9 +42,12 @@ class TrainingSet(Protocol):
 
 
 def timed_columns(plan: TablePlan) -> list[Column]:
-    """Those whose headings can only be times, such as `time_0s` or `0:05`. Without a `T0`, `T1` may be a trial."""
+    """Those whose headings can only be times, such as `time_0s` or `0:05`. `T1` may be a trial, or a `T0` its control."""
     timed = [column for column in plan.columns if _TIMED.fullmatch(column.heading)]
     trials = all(re.fullmatch(r"[tT][1-9]\d*", column.heading) for column in timed)
+    trials |= len(timed) <= MOST_TRIALS and [c.heading for c in timed] == [
+        f"T{at}" for at in range(len(timed))
+    ]
     return [] if trials else timed
 
 

@@ -118,7 +118,8 @@ def _is_long(plan: TablePlan, person: Column, product: Column) -> bool:
         return True
     scores = [column for column in plan.free() if column.scored and column not in (person, product)]
     if distinct_share(person) > NEARLY_UNIQUE:
-        return any(column.kind in RATING_KINDS for column in scores) and not split_headings(scores)
+        ticks = product.kind == "product" and len(scores) > 1 and all(column.ticked for column in scores)
+        return ticks or (any(column.kind in RATING_KINDS for column in scores) and not split_headings(scores))
     if product.kind == "product":
         return True
     if any(column.kind in (*RATING_KINDS, "value") for column in scores):

@@ -13,6 +13,7 @@ from palate.reading.methods.servings import across, down, rates_liking, titled, 
 from palate.reading.roles import answers
 from palate.reading.roles.cell_evidence import MOST, mostly
 from palate.reading.roles.keys import find_assessor, find_product
+from palate.reading.roles.liking import ANSWER_KINDS
 from palate.reading.roles.plan import TablePlan
 from palate.reading.study.ratings import Rated
 from palate.reading.table.anonymous import plain_codes
@@ -51,7 +52,7 @@ def _coordinates(plan: TablePlan) -> dict[Column, Heading]:
 def is_napping(plan: TablePlan) -> bool:
     if not (headings := _coordinates(plan)) or plan.having(Role.VALUE) or rates_liking(plan):
         return False
-    others = [c for c in plan.free("", "aspect", "score") if c.scored and c not in headings]
+    others = [c for c in plan.free(*ANSWER_KINDS) if c.scored and c not in headings]
     long = find_assessor(plan) and plan.free("product", "food", "code")
     return len(others) <= 1 and (len(headings) > 2 or bool(long) or titled(plan, "napping|projective"))
 
@@ -106,9 +107,7 @@ def is_sorting(plan: TablePlan) -> bool:
         and piles[0] not in plan.roles
         and plan.free("product", "food", "code")
     ):
-        scores = [
-            c for c in plan.free("", "aspect", "score", "value", "rank") if c.scored and c is not piles[0]
-        ]
+        scores = [c for c in plan.free(*ANSWER_KINDS) if c.scored and c is not piles[0]]
         return not scores and not piles[0].constant_within(person.codes)
     columns, people_down = _sorters(plan), plan.columns[0].kind == "consumer"
     if people_down or plan.rows > limits.ARRANGED_PRODUCTS or len(columns) < FEWEST_SORTERS:
@@ -121,7 +120,10 @@ def is_sorting(plan: TablePlan) -> bool:
     if not all(len(column.labels) < len(column) for column in columns[:: 1 + len(columns) // 3]):
         return False
     headings = [column.heading for column in columns]
-    people = mostly(person_label, headings, MOST) or len(plain_codes(headings)) == len(headings)
+    people = mostly(person_label, headings, MOST)
+    if plan.notes.table == "products" and not people:  # design factors have levels such as A, B or 1, 2
+        return False
+    people |= len(plain_codes(headings)) == len(headings)
     worded = [c for c in columns if not c.scored and not c.ticked and not c.wording.kind]
     coded = mostly(_MERE_CODE.fullmatch, [text for column in worded for text in column.labels])
     if len(worded) >= MOST * len(columns):
@@ -154,7 +156,7 @@ def may_be_sorting(plan: TablePlan) -> bool:
 
 def read_sorting(plan: TablePlan) -> Rated:
     person = find_assessor(plan)
-    if person and (person.recurs or len(person.labels) == 1) and find_product(plan, person):
+    if person and (plan.free("product") or (person.recurs and find_product(plan, person))):
         piles = (
             _piles(plan)[:1]
             or [column for column in plan.free("", "value", "result", "cata") if column.labels][:1]

@@ -22,7 +22,13 @@ def _texts(plan: TablePlan) -> list[Column]:
     person, free = find_assessor(plan), plan.free()
     keys = (person, find_product(plan, person) if not person or person.recurs else None)
     texts = [c for c in free if c not in keys and not c.scored and not c.ticked and not c.wording.kind]
-    prose = [c for c in texts if is_prose(c) or (has(_DESCRIBES, c.heading) and len(c.answers) > len(c) / 4)]
+    prose = [
+        c
+        for c in texts
+        if is_prose(c) or (has(_DESCRIBES, c.heading) and c.kind != "cata" and len(c.answers) > len(c) / 4)
+    ]
+    if not prose and "comments" in (plan.corrections.kind, plan.corrections.experts_kind):
+        prose = [column for column in texts if column.kind in ("", "cata", "value") and column.labels]
     labelled = [c for c in texts if person_label(c.heading) or product_label(c.heading)]
     wide = len(prose) > 1 and not all(keys)
     chosen = {

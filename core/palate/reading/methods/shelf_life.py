@@ -46,7 +46,8 @@ _AGED = re.compile(
     re.IGNORECASE,
 )
 _FRESH = "^(fresh|frais|fraiche|fresc[oa]|frisch|initial)$"
-_STORED = r"stor(age|ed)|shelf ?life|stockage|conservation|almacenamiento|vida util|lager\w*|haltbarkeit"
+_SHELF_LIFE = "shelf ?life|duree de vie|vida util|haltbarkeit"
+_STORED = rf"{_SHELF_LIFE}|stor(age|ed)|stockage|conservation|almacenamiento|lager\w*"
 _ELAPSED = rf"^(age|time|temps|tiempo|zeit)( point| in)?( ({_UNIT}))?$|^({_UNIT})( old)?$"
 _YES, _NO = (
     r"accept\w*|acepta\w*|akzept\w*|ok|pass",
@@ -121,18 +122,20 @@ def _is_binary(column: Column) -> bool:
 def is_shelf_life(plan: TablePlan) -> bool:
     """Verdicts at several ages, or any answers where the file says what it is."""
     ages, headed = _ages_down(plan), _ages_across(plan)
-    if not (ages or headed) or titled(plan, _STORED):
-        return bool(ages or headed)
+    dated = len(headed) > 2 and any(each.unit or each.age == 0 for each in headed.values())
+    if not (ages or dated) or titled(plan, _SHELF_LIFE):
+        return bool(ages or dated)
     binary = [column for column in plan.free() if column is not ages and _is_binary(column)]
     if ages is None:
-        dated = any(each.unit for each in headed.values()) or any(each.age == 0 for each in headed.values())
-        return dated and len(headed) > 2 and set(headed) <= set(binary) and not find_attribute(plan)
+        return set(headed) <= set(binary) and not find_attribute(plan)
     if people_in_headings(plan):
         return len(binary) > 2 and len(ages.labels) > 2
     unnamed = not [column for column in plan.free(*PRODUCT_KINDS) if column is not ages]
     if rates_liking(plan) or len(binary) > 2:
         stated = has(_STORED, ages.heading) or _starts_fresh(ages)
-        return stated and (unnamed or any(_says_verdict(column) for column in binary))
+        return stated and (
+            (unnamed and ages.kind != "product") or any(_says_verdict(column) for column in binary)
+        )
     return len(ages.labels) > 2 and (any(map(_says_verdict, binary)) or (unnamed and _starts_fresh(ages)))
 
 

@@ -3,7 +3,7 @@
 The clean form has a row for each evaluation and each time at which it says something, and a column for each attribute.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -79,11 +79,15 @@ class Events:
 
 
 def _times_across(plan: TablePlan) -> pd.Series:
-    """By column, its time. Bare numbers are times only beside a column of products."""
+    """By column, its time. Bare numbers may be products, unless they start at 0 or the user has said what this is."""
     timed = [column for column in timed_columns(plan) if plan.roles.get(column) in (None, Role.VALUE)]
     bare = [c for c in plan.free() if c.heading.replace(".", "").replace(",", "").isdigit()]
-    named = plan.free(*PRODUCT_KINDS) or plan.having(Role.PRODUCT)
-    columns = timed if len(timed) > 2 else bare if len(bare) >= FEWEST_POINTS and named else []
+    said = plan.corrections.kind if plan.notes.table == "ratings" else plan.corrections.experts_kind
+    named = len(bare) >= FEWEST_POINTS and bool(plan.free(*PRODUCT_KINDS) or plan.having(Role.PRODUCT))
+    starts = named and (
+        not bare[0].heading.strip("0.,") or (_attribute(plan) and all(c.ticked for c in bare))
+    )
+    columns = timed if len(timed) > 2 else bare if starts or (said and len(bare) > 2) else []
     return time_points({column: column.heading for column in columns})
 
 
@@ -350,7 +354,13 @@ def _tried(plan: TablePlan) -> Measure | None:
         return None
     if time and not len(headed) and not stated and not _runs_in_tastings(plan, time):
         return None
-    trial = TablePlan(plan.table, plan.corrections, replace(plan.notes, taken=[]))
+    if (
+        not stated
+        and 0 < len(headed) < FEWEST_POINTS
+        and any(len(column.steps) > 2 for column in headed.index)
+    ):
+        return None
+    trial = plan.afresh()
     try:
         events = _events(trial)
         states, ticks = _states(trial, events)[2:]
@@ -377,7 +387,8 @@ def _runs_in_tastings(plan: TablePlan, time: Column) -> bool:
     scores = any(len(column.steps) > 2 for column in plan.free("value", "score", "intensity"))
     tastings = combine([*keys, *filter(None, [_attribute(plan) if scores else None])], plan.rows)
     timed = time.scored or len(time_points({text: text for text in time.labels})) == len(time.labels)
-    return timed and bool(combine([tastings, time], plan.rows).max() + 1 >= 1.5 * (tastings.max() + 1))
+    least = 1.5 if _attribute(plan) and not scores else 4  # a few clicks are enough, but not a few readings
+    return timed and bool(combine([tastings, time], plan.rows).max() + 1 >= least * (tastings.max() + 1))
 
 
 def read_temporal(plan: TablePlan, measure: Measure) -> Rated:

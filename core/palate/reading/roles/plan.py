@@ -1,7 +1,7 @@
 """How a table is being understood: its layout, and the role of each column."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -67,6 +67,10 @@ class TablePlan:
     @property
     def rows(self) -> int:
         return len(self.columns[0])
+
+    def afresh(self) -> "TablePlan":
+        """The same table before any guess, for a trial whose notes are not kept."""
+        return TablePlan(self.table, self.corrections, replace(self.notes, taken=[]))
 
     def add(self, *columns: Column) -> None:
         """New columns take the roles that the user gave to their names."""

@@ -84,7 +84,9 @@ def with_other_tables(reading: Reading, rated: Rated) -> Study:
     ours = [plan for table, plan in reading.plans.items() if table not in studies]
     about_people = [column for plan in ours for column in plan.having(Role.DEMOGRAPHIC)]
     weight = chosen_weights(about_people, reading.corrections.weight, notes)
-    return _described(_study(reading, rated.questionnaire, ratings, products, experts, consumers, weight))
+    return with_words_as_descriptors(
+        _study(reading, rated.questionnaire, ratings, products, experts, consumers, weight)
+    )
 
 
 def profile_of(reading: Reading, guessed: bool, rata: bool = False) -> Study:
@@ -222,9 +224,9 @@ def _with_words(reading: Reading, rated: Rated, plan: TablePlan) -> Rated:
     return replace(rated, ratings=ratings, questionnaire=rated.questionnaire.plus(words.questionnaire))
 
 
-def _described(study: Study) -> Study:
+def with_words_as_descriptors(study: Study) -> Study:
     """Where nothing was measured of the liked products, the consumers' own words describe them."""
-    if study.comments:  # those of an earlier reading were counted under other merges
+    if study.comments:  # those of an earlier reading were of other people or merges
         study = replace(
             study, products=study.products.loc[:, ~study.products.columns.str.endswith(OF_COMMENTS)]
         )
