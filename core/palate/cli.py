@@ -1,6 +1,7 @@
 """The `palate` command. Each subcommand is a module of `palate.commands`, which imports its libraries only to run."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -49,6 +50,7 @@ def parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     tolerate_any_text()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as `one_thread`, but before idle threads are started
+    gc.set_threshold(50_000)  # loading the libraries would set off one needless collection after another
     args = parser().parse_args(arguments)
     try:
         args.run(args)

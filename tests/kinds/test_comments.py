@@ -227,3 +227,13 @@ def test_the_public_ciders(public_data):
     study = palate.read_study(public_data / "raw/cider_comments/cider_text_data.xlsx", kind="comments")
     users = terms_of(study).users
     assert list(users.index[:3]) == ["apple", "sweet", "sour"] and users["not sweet"] >= 3
+
+
+def test_a_few_remarks_that_read_like_a_scale_are_still_comments():
+    table = TABLE[:60].assign(Comment=["too sweet", "not sweet enough", "just right"] * 20)
+    for study in (
+        palate.read_study(saved(table), **OPT_IN),
+        palate.read_study(saved(table), kind="comments"),
+    ):
+        assert terms_of(study).users["too sweet"] == 6
+    assert interpret({"ratings": saved(table.drop(columns="Liking (1-9)"))}).kind == "comments"

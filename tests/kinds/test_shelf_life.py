@@ -138,3 +138,18 @@ def test_a_change_too_slow_for_the_test_has_no_time():
 def test_liking_of_products_from_day_0_is_asked_about():
     reading = interpret({"ratings": saved(demos.shelf_life().drop(columns="Accept"))})
     assert reading.kind == "liking" and "could be a shelf-life test" in reading.questions[0].text
+
+
+def test_products_that_keep_alike_are_seldom_said_to_differ():
+    claims = []
+    for seed in range(30):
+        table = demos.shelf_life(40, seed).drop(columns="Liking (1-9)").query("Product == 'Plain pack'")
+        twin = (
+            demos.shelf_life(40, seed + 100)
+            .query("Product == 'Plain pack'")
+            .assign(Product="Twin")[table.columns]
+        )
+        claims.append(
+            palate.answer(palate.read_study(pd.concat([table, twin]))).answers[1].grade != "unclear"
+        )
+    assert sum(claims) <= 3

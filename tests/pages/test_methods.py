@@ -41,7 +41,8 @@ def test_terms_are_merged_dropped_and_brought_back(open_page):
     ):
         labelled(app.multiselect, "Terms").set_value(chosen)
         labelled(app.button, button).click()
-        assert f"{count} terms" in said(app := rerun(app))
+        app = rerun(app)
+        assert f"{count} terms" in said(app)
 
 
 def test_one_click_takes_time_intensity_curves_to_the_interval_kernel(open_page):

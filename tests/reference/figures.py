@@ -86,6 +86,46 @@ def trained_panel(table):
     }
 
 
+def method(kind, table):
+    """Of a kind without a winner, from what `palate analyze` writes."""
+    study = palate.read_study(table, kind={"control": "difference-from-control"}.get(kind, kind))
+    found = palate.answer(study)
+    tables, summary = found.tables, found.summary()
+    axes = dict(zip("12", summary.get("explained", ()), strict=False))
+    match kind:
+        case "shelf-life":
+            ages = tables["shelf_life"].set_index(tables["shelf_life"]["rejected"].astype(str))
+            ends = {
+                "shelf life": ages["time"],
+                "shelf life, low": ages["low"],
+                "shelf life, high": ages["high"],
+            }
+            return ends | {"change with age": tables["change"].set_index("attribute")["change"]}
+        case "control":
+            own = tables["control"].set_index("product")
+            return {"difference from control": own["difference"], "Dunnett's bound": own["low"]}
+        case "rata":
+            return {"RATA F": tables["attributes"].set_index("attribute")["F"], "RATA map": axes}
+        case "comments":
+            return {
+                "map of comments": axes,
+                "lift of a term": tables["terms"].groupby("term")["lift"].first(),
+            }
+        case "sorting" | "napping":
+            name, places = "MCA" if kind == "sorting" else "MFA", tables["product_map"].set_index("product")
+            values = dict(zip("12", summary["eigenvalues"], strict=True))
+            return {f"{name} eigenvalue": values, f"{name} share": axes, f"{name} place": places["x"].abs()}
+        case "tds" | "tcata":
+            own = tables["temporal"].query("time == 5")
+            return {"share at a time": own["share"].set_axis(own["product"] + " " + own["attribute"])}
+    own = tables["features"].query("attribute == 'sweet'").set_index("product").iloc[:, 1:]
+    tests = found.finding("Peaks and areas").details["Attribute tests"]["F of products"].filter(like="sweet")
+    return {
+        "curve's feature": _by_name(own.rename(columns={"time_to_peak": "time"})),
+        "F of a curve's feature": tests.rename(lambda name: name.split()[0]),
+    }
+
+
 def _by_name(table):
     return {f"{column} {product}": value for (product, column), value in table.stack().items()}
 
@@ -93,6 +133,8 @@ def _by_name(table):
 @cache
 def figures(design):
     table = pd.read_csv(HERE / "designs" / f"{design}.csv")
+    if "Consumer" in table:
+        return method(design.removesuffix("_weighted").replace("_", "-"), table)
     return trained_panel(table) if "expert" in table else consumer_test(table)
 
 

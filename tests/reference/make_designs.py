@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tests.net.methods import Method
+
 FOLDER = Path(__file__).with_name("designs")
 PRODUCTS = np.array(list("ABCDEF"))
 EVERYTHING = np.arange(len(PRODUCTS))
@@ -84,6 +86,13 @@ DESIGNS = {
         12, lambda _, rng: [[*EVERYTHING, *EVERYTHING[rng.random(6) < 0.7]]]
     ).drop(columns="session"),
     "profile_blocks": profile(13, some).drop(columns="session"),
+    "shelf_life": Method("shelf-life").table().query("Product == 'Birch'"),
+    "shelf_life_weighted": Method("shelf-life", "weighted").table().query("Product == 'Birch'"),
+    "control": Method("difference-from-control", "gaps", people=20).table().replace("Alder", "Control"),
+    **{
+        kind.replace("-", "_"): Method(kind, people=12).table()
+        for kind in ("rata", "comments", "sorting", "napping", "tds", "tcata", "time-intensity")
+    },
     "profile_sessions": profile(14, lambda *_: [[0, 1, 2], [0, 3, 4, 5]]),
 }
 

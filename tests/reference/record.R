@@ -1,7 +1,7 @@
 # Records R's figures for the designs beside it: Rscript tests/reference/record.R
 # On Debian it needs r-cran-lmertest, r-cran-emmeans, r-cran-factominer, r-cran-survey and r-cran-multcomp.
 suppressPackageStartupMessages({
-  library(lmerTest); library(emmeans); library(FactoMineR); library(survey); library(multcomp)
+  library(lmerTest); library(emmeans); library(FactoMineR); library(survey); library(multcomp); library(survival)
 })
 options(contrasts = c("contr.sum", "contr.poly"))
 emm_options(msg.nesting = FALSE, msg.interaction = FALSE)
@@ -105,11 +105,91 @@ trained_panel <- function(d) {
   keep("PCA", PCA(means, graph = FALSE)$eig[1:2, 2], 1:2)
 }
 
+shelf_life <- function(d) {
+  people <- do.call(rbind, lapply(split(d, d$Consumer, drop = TRUE), function(own) data.frame(
+    after = max(own$Day[own$Accept == "Yes"]), by = min(own$Day[own$Accept == "No"], Inf),
+    weight = if (is.null(own$Survey.weight)) 1 else own$Survey.weight[1]
+  )))
+  ages <- with(people, Surv(ifelse(after == 0, NA, after), ifelse(is.finite(by), by, NA), type = "interval2"))
+  quantiles <- function(weight) {
+    predict(survreg(ages ~ 1, weights = weight), data.frame(x = 1), type = "uquantile", p = c(0.25, 0.5), se.fit = TRUE)
+  }
+  own <- quantiles(people$weight)
+  if (!is.null(d$Survey.weight)) { # the infinitesimal jackknife
+    pulls <- sapply(seq_along(people$weight), function(i) quantiles(people$weight * (1 + 1e-5 * (seq_along(people$weight) == i)))$fit - own$fit)
+    own$se.fit <- sqrt(rowSums((pulls / 1e-5)^2))
+  }
+  keep("shelf life", exp(own$fit), c(25, 50))
+  keep("shelf life, low", exp(own$fit - qnorm(0.975) * own$se.fit), c(25, 50))
+  keep("shelf life, high", exp(own$fit + qnorm(0.975) * own$se.fit), c(25, 50))
+  keep("change with age", 48 * coef(lm(Rancid ~ Consumer + Day, d, weights = d$Survey.weight))["Day"], "Rancid")
+}
+
+control <- function(d) {
+  d$Product <- relevel(d$Product, "Control")
+  set.seed(1)
+  test <- glht(lm(Difference ~ Consumer + Product, d), mcp(Product = "Dunnett"), alternative = "greater")
+  keep("difference from control", coef(test), levels(d$Product)[-1])
+  keep("Dunnett's bound", confint(test)$confint[, "lwr"], levels(d$Product)[-1])
+}
+
+terms <- c("sweet", "sour", "bitter", "creamy", "smoky")
+
+rata <- function(d) {
+  d[is.na(d)] <- 0
+  keep("RATA F", sapply(terms, function(term) anova(lm(d[[term]] ~ Consumer + Product, d))["Product", "F value"]), terms)
+  keep("RATA map", PCA(rowsum(d[terms], d$Product), graph = FALSE)$eig[1:2, 2], 1:2)
+}
+
+comments <- function(d) {
+  said <- strsplit(as.character(d$Comment), ", ")
+  users <- table(unlist(lapply(split(said, d$Consumer), function(own) unique(unlist(own)))))
+  used <- sapply(names(users)[users >= 3], function(term) 1 * sapply(said, function(own) term %in% own))
+  keep("map of comments", CA(rowsum(used, d$Product), graph = FALSE)$eig[1:2, 2], 1:2)
+  keep("lift of a term", sapply(terms, function(term) coef(lm(d$Liking ~ used[, term] + d$Consumer))[2]), terms)
+}
+
+arranged <- function(name, fit) {
+  keep(paste(name, "eigenvalue"), fit$eig[1:2, 1], 1:2)
+  keep(paste(name, "share"), fit$eig[1:2, 2], 1:2)
+  keep(paste(name, "place"), abs(fit$ind$coord[, 1]), rownames(fit$ind$coord))
+}
+across <- function(d, columns) {
+  sheets <- lapply(split(d, d$Consumer), function(own) own[order(own$Product), columns, drop = FALSE])
+  data.frame(sheets, row.names = levels(d$Product))
+}
+sorting <- function(d) arranged("MCA", MCA(across(transform(d, Group = factor(Group)), "Group"), graph = FALSE))
+napping <- function(d) {
+  people <- nlevels(d$Consumer)
+  arranged("MFA", MFA(across(d, c("X", "Y")), rep(2, people), rep("c", people), graph = FALSE))
+}
+
+tds <- tcata <- function(d) {
+  shares <- aggregate(X5.s ~ Product + Attribute, d, mean)
+  keep("share at a time", 100 * shares$X5.s, paste(shares$Product, shares$Attribute))
+}
+
+time_intensity <- function(d) {
+  d <- d[d$Attribute == "sweet", ]
+  curves <- as.matrix(d[grep("^X", names(d))])
+  d$peak <- apply(curves, 1, max)
+  d$time <- apply(curves, 1, which.max) - 1
+  d$area <- rowSums(curves[, -1] + curves[, -ncol(curves)]) / 2
+  for (name in c("peak", "time", "area")) {
+    keep("curve's feature", tapply(d[[name]], d$Product, mean), paste(name, levels(d$Product)))
+    keep("F of a curve's feature", anova(lm(d[[name]] ~ Consumer + Product, d))["Product", "F value"], name)
+  }
+}
+
 for (path in list.files(file.path(here, "designs"), full.names = TRUE)) {
   design <- sub(".csv", "", basename(path), fixed = TRUE)
-  d <- read.csv(path, stringsAsFactors = TRUE, colClasses = c(product = "factor"))
+  d <- read.csv(path, stringsAsFactors = TRUE)
+  if (!is.null(d$Consumer)) {
+    get(sub("_weighted", "", design))(d)
+    next
+  }
   if (!is.null(d$session)) d$session <- factor(d$session)
   if (is.null(d$expert)) consumer_test(d) else suppressWarnings(trained_panel(d))
 }
 write.csv(do.call(rbind, rows), file.path(here, "record.csv"), row.names = FALSE)
-cat(R.version.string, sapply(c("lmerTest", "emmeans", "FactoMineR", "survey", "multcomp"), function(p) paste(p, packageVersion(p))), sep = "\n")
+cat(R.version.string, sapply(c("lmerTest", "emmeans", "FactoMineR", "survey", "multcomp", "survival"), function(p) paste(p, packageVersion(p))), sep = "\n")

@@ -16,13 +16,14 @@ DELIBERATE = {
     "weighted F": 12,
     "weighted F, Wald": 21,
     "profile mean": 0.06,
+    "Dunnett's bound": 0.01,
     "profile F, mixed, unbalanced": 23,
 }
 compared = cache(comparison)
 
 
 def test_the_record_covers_unbalanced_and_weighted_designs():
-    assert compared()["design"].nunique() == 14 and set(DELIBERATE) < set(compared()["method"])
+    assert compared()["design"].nunique() == 24 and set(DELIBERATE) < set(compared()["method"])
 
 
 def test_every_figure_agrees_but_for_the_deliberate_differences():

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from palate.stats.significance import holm, letters, tukey_threshold, wilson
+from palate.stats.significance import false_discovery_rates, holm, letters, tukey_threshold, wilson
 
 
 @pytest.mark.parametrize(("means", "df"), [(2, 1), (3, 4), (8, 735), (303, 17), (1000, 5000)])
@@ -36,3 +36,13 @@ def test_items_share_a_letter_exactly_when_not_apart(seed, size):
     apart |= apart.T
     groups = letters(apart)
     assert [[set(one).isdisjoint(other) for other in groups] for one in groups] == apart.tolist()
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=12).map(np.array))
+def test_false_discovery_rates_are_scipys_and_equal_weights_are_plain_holm(p_values):
+    assert false_discovery_rates(p_values) == pytest.approx(stats.false_discovery_control(p_values))
+    assert holm(p_values, np.full(len(p_values), 7.0)) == pytest.approx(holm(p_values))
+
+
+def test_holm_gives_a_test_the_part_of_the_risk_that_its_weight_says():
+    assert holm(np.array([0.02, 0.01, 0.5]), np.array([8.0, 1, 1])) == pytest.approx([0.025, 0.025, 0.5])

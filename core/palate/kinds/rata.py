@@ -29,7 +29,7 @@ _NAMES = "rata|rate all that apply"
 
 class RataKind(ProfileKind):
     name, title = "rata", "a rate-all-that-apply test (RATA)"
-    tables = (*ProfileKind.tables, "product_map")
+    tables = ("profile", "attributes", "product_map")
     no_tastes = (
         "People rated the terms that apply and gave no liking, so there is no winner and there are no "
         "tastes to learn."
@@ -89,4 +89,5 @@ class RataKind(ProfileKind):
 
         (own, tables), plane = super().figures(subject), sensory_map(subject.study)
         own |= {"explained": list(plane.shown) if plane else []}
+        del tables["assessors"]  # untrained people get no sheets of feedback
         return own, tables | {"product_map": plane_table(plane.products if plane else None)}

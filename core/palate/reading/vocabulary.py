@@ -224,6 +224,7 @@ def unaccented(text: str) -> str:
     return re.sub(r"(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", text))
 
 
+@lru_cache(maxsize=4096)
 def words(text: str) -> str:
     """Lower-case words with a space between them: `Q1__OverallLiking` gives `q 1 overall liking`."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", unaccented(text[:300].replace("º", "")))

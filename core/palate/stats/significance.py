@@ -76,6 +76,13 @@ def holm(p_values: Floats, weights: Floats | None = None) -> Floats:
     return np.minimum(corrected, 1).reshape(np.shape(p_values))
 
 
+def false_discovery_rates(p_values: Floats) -> Floats:
+    """Benjamini and Hochberg's corrected p-values. SciPy's own take half a second to load."""
+    order = np.argsort(-p_values)
+    rates = np.minimum.accumulate(p_values[order] * len(order) / np.arange(len(order), 0, -1))
+    return rates[np.argsort(order)]
+
+
 @lru_cache(maxsize=4096)
 def tukey_threshold(means: int, df: int, level: float = LEVEL) -> float:
     """How many standard errors of a difference part two of this many means (Tukey and Kramer).

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize
+import scipy  # which loads its slower parts on first use
 
 from palate.arrays import Floats
 
@@ -13,17 +13,26 @@ WIDEST_SCALE = 8
 
 @dataclass(frozen=True, eq=False)
 class Weibull:
-    """Log time is `location` + `scale` * a smallest extreme value. `covariance` is of the location and log scale."""
+    """Log time is `location` + `scale` * a smallest extreme value.
+
+    Attributes:
+        covariance: of the location and the log of the scale. `influence` is each row's on the two.
+    """
 
     location: float
     scale: float
     covariance: Floats
+    influence: Floats
 
     def log_quantile(self, share: float) -> tuple[float, float]:
         """The log of the time by which this share has failed, and its standard error."""
         shift = self.scale * np.log(-np.log1p(-share))
         gradient = np.array([1, shift])
         return self.location + shift, float(np.sqrt(gradient @ self.covariance @ gradient))
+
+    def influence_on(self, share: float) -> Floats:
+        """Each row's on the log of that time."""
+        return self.influence @ np.array([1, self.scale * np.log(-np.log1p(-share))])
 
     def failed(self, times: Floats, errors: float = 0) -> Floats:
         """The share that has failed by each time, or its bound that many standard errors away."""
@@ -58,7 +67,7 @@ def fit_weibull(after: Floats, by: Floats, weight: Floats) -> Weibull | None:
         value, gradient = likelihood(theta)
         return -weight @ value / len(weight), -weight @ gradient / len(weight)
 
-    theta = optimize.minimize(
+    theta = scipy.optimize.minimize(
         loss, [logs[inner].mean(), 0], jac=True, method="BFGS", options={"gtol": 1e-9}
     ).x
     steps = 1e-5 * np.eye(2)
@@ -67,8 +76,7 @@ def fit_weibull(after: Floats, by: Floats, weight: Floats) -> Weibull | None:
     )
     if theta[1] > np.log(WIDEST_SCALE) or np.linalg.eigvalsh(information)[0] < 1e-6:
         return None
-    covariance = np.linalg.inv(information)
-    if np.ptp(weight) > 0:
-        scores = weight[:, None] * likelihood(theta)[1]
-        covariance = covariance @ scores.T @ scores @ covariance
-    return Weibull(float(theta[0]), float(np.exp(theta[1])), covariance)
+    inverse = np.linalg.inv(information)
+    influence = weight[:, None] * likelihood(theta)[1] @ inverse
+    covariance = influence.T @ influence if np.ptp(weight) > 0 else inverse
+    return Weibull(float(theta[0]), float(np.exp(theta[1])), covariance, influence)

@@ -65,19 +65,24 @@ def cata(study: Study) -> Cata:
     shares = 100 * _mean(ratings[terms], study.weight_of(ratings), ratings["product"])
     shares = shares.reindex(study.products.index).dropna(how="all")
     cells, tests, lettered = ratings.groupby(["consumer", "product"])[terms].mean(), {}, {}
-    marks, guarded = {}, []
+    marks, guarded, (person, people) = {}, [], cells.index.get_level_values("consumer").factorize()
+    product, weights = (
+        shares.index.get_indexer(cells.index.get_level_values("product")),
+        study.weight[people].to_numpy(),
+    )
     for term in terms:
         order = shares[term].dropna().sort_values(ascending=False, kind="stable").index
-        by_person = cells[term].dropna().unstack().reindex(columns=order)
-        ticks, weight = by_person.to_numpy(), study.weight[by_person.index].to_numpy()
+        asked = cells[term].notna().to_numpy()
+        own, row = np.unique(person[asked], return_inverse=True)
+        ticks, weight = np.full((len(own), len(order)), np.nan), weights[own]
+        ticks[row, order.get_indexer(shares.index)[product[asked]]] = cells[term].to_numpy()[asked]
         within = np.isfinite(ticks).sum(axis=1).max() > 1
         q, df = (_cochran if within else _pearson)(ticks, weight)
         tests[term] = q, df, float(special.chdtrc(df, q)) if df else 1.0
         marks[term] = pd.Series(_overuse(ticks, weight, within), order)
         guarded.append(tests[term][2])
-        if guarded[-1] < LEVEL and np.nansum(ticks) < FEWEST_EXPECTED * len(
-            order
-        ):  # chi-square is then far too sure
+        rare = np.nansum(ticks) < FEWEST_EXPECTED * len(order)  # chi-square is then far too sure
+        if rare and guarded[-1] < LEVEL:
             exact = _shuffled(ticks, weight, within) or min(len(order) * marks[term].min(), 1 / SHUFFLES)
             guarded[-1] = max(guarded[-1], exact)
         if len(order) <= MOST_LETTERED:

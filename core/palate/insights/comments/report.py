@@ -24,7 +24,9 @@ from palate.study.study import Study
 
 WITH_LIKING = Asked.on("words", "Which words go with liking?")
 NO_TERMS = f"No term was used by {FEWEST_USERS} people, so there is nothing to count. Merge terms that mean the same."
-MOST_BARS, MOST_QUOTED = 16, 4
+MOST_BARS = 16
+AS_BY_CHANCE = 0.5
+"""The corrected p-value above which not even a best guess leads the answer."""
 
 
 def _said(term: object) -> str:
@@ -151,8 +153,8 @@ def which_go_with_liking(subject: Subject) -> Answer:
         )
 
     hint = non_empty(f"It leans {sides(leaning)}, which could be chance." if len(leaning) else None)
-    if clear.empty and leaning.empty:
-        return Answer(WITH_LIKING, "No term is clearly linked to liking.", "overview")
+    if clear.empty and (leaning.empty or table[CORRECTED].min() > AS_BY_CHANCE):
+        return Answer(WITH_LIKING, "No term is clearly linked to liking.", "overview", hint)
     if clear.empty:
         doubt = "Among so many terms, these could be chance. To merge terms that mean the same makes the test sharper."
         return Answer(WITH_LIKING, f"Liking may be {sides(leaning)}.", "overview", [doubt])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.cluster import hierarchy
+import scipy  # which loads its slower parts on first use
 
 from palate.arrays import Mask
 from palate.memo import once
@@ -91,7 +91,9 @@ def families(tasted: pd.DataFrame, study: Study) -> dict[str, Family]:
         return {name: {} for name in tasted.columns}
     correlation = np.corrcoef(tasted.to_numpy().T)
     distances = np.maximum(1 - np.abs(correlation[np.triu_indices(len(correlation), 1)]), 0)
-    family = hierarchy.fcluster(hierarchy.linkage(distances, "average"), 1 - TOGETHER, "distance")
+    family = scipy.cluster.hierarchy.fcluster(
+        scipy.cluster.hierarchy.linkage(distances, "average"), 1 - TOGETHER, "distance"
+    )
     precedence, settable = np.zeros(len(family)), [name for name in study.factors if name not in study.traits]
     for rank, names in enumerate([study.traits, settable, designed_factors(study)], 1):
         precedence[tasted.columns.isin(names)] = rank

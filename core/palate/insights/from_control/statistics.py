@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
 from palate.findings.grades import FAIL, PASS, UNSETTLED
 from palate.insights.liking import Liking, mean_answers
 from palate.memo import once
 from palate.stats.dunnett import MOST_DRAWS, dunnett
-from palate.stats.significance import LEVEL
+from palate.stats.significance import LEVEL, false_discovery_rates
 from palate.study.questionnaire import Measure
 from palate.study.study import Study
 
@@ -102,7 +102,7 @@ def from_control(study: Study) -> FromControl:
     table = pd.concat(tables, ignore_index=True).reindex(columns=COLUMNS)
     if dates and len(p := table["p"].dropna()):
         # No date's prior knows how many dates were searched. Sellke's (2001) bound on the q-values does.
-        q = stats.false_discovery_control(p).clip(1e-12, 1 / np.e)
+        q = false_discovery_rates(p.to_numpy()).clip(1e-12, 1 / np.e)
         bound = pd.Series(1 / (1 - np.e * q * np.log(q)), p.index)
         table["probability"] = table["probability"].clip(upper=bound)
     return FromControl(table, sides)

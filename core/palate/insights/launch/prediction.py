@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist
+import scipy  # which loads its slower parts on first use
 from scipy.special import ndtri, stdtrit
 
 from palate.arrays import Floats
@@ -213,7 +213,10 @@ class Predictor:
                 `identifying`, so that the values cannot tell.
             smooth: stay on the surface even at a tasted product, which otherwise has the league's figures.
         """
-        ids, distances = self.variables.table.index, cdist(point[None], self.surface.points)[0]
+        ids, distances = (
+            self.variables.table.index,
+            scipy.spatial.distance.cdist(point[None], self.surface.points)[0],
+        )
         if like in ids and not self.identifying:
             row, reach = ids.tolist().index(like), float(FAR_APART)
             twin = like if distances[row] < SAME else None
@@ -236,7 +239,11 @@ class Predictor:
     def _reach(self) -> Floats:
         """The fewer the variables, the less it means that two products are near each other in them."""
         points = self.surface.points
-        gaps = np.sort(cdist(points, points), axis=1)[:, 1] * points.shape[1] / (points.shape[1] + 2)
+        gaps = (
+            np.sort(scipy.spatial.distance.cdist(points, points), axis=1)[:, 1]
+            * points.shape[1]
+            / (points.shape[1] + 2)
+        )
         return np.minimum(gaps, NEAR) if self.variables.by_design else gaps
 
     @cached_property

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import nnls
+import scipy  # which loads its slower parts on first use
 
 from palate.arrays import Floats
 from palate.errors import InputError, listing
@@ -117,7 +117,7 @@ def mixture_parts(numbers: pd.DataFrame) -> list[str]:
     if numbers.shape[1] < 2 or len(numbers) <= FEWEST_PRODUCTS:
         return []
     # The parts of a mixture give a constant with equal weights, and other columns then get next to none.
-    weights = pd.Series(nnls(numbers.to_numpy(), np.ones(len(numbers)))[0], numbers.columns)
+    weights = pd.Series(scipy.optimize.nnls(numbers.to_numpy(), np.ones(len(numbers)))[0], numbers.columns)
     for weight in weights[weights > 0]:
         parts = numbers.loc[:, (weights / weight).between(0.8, 1.25)]
         if _adds_up(parts):

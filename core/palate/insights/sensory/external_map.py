@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import Delaunay
+import scipy  # which loads its slower parts on first use
 from scipy.special import ndtr
 
 from palate.arrays import Floats
@@ -72,7 +72,7 @@ class ExternalMap:
         """The place that most would like, with its share. It is sought only among the tasted products."""
         tasted = self.sensory.products.drop(self.untasted)
         points = np.column_stack([each.ravel() for each in np.meshgrid(self.grid.columns, self.grid.index)])
-        inside = Delaunay(tasted, qhull_options="QJ").find_simplex(points) >= 0
+        inside = scipy.spatial.Delaunay(tasted, qhull_options="QJ").find_simplex(points) >= 0
         places, shares = (
             np.vstack([tasted, points[inside]]),
             np.r_[self.shares[tasted.index], self.grid.to_numpy().ravel()[inside]],

@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist
+import scipy  # which loads its slower parts on first use
 
 from palate.arrays import Mask
 from palate.insights.panel.experts import attribute_fits, expert_scores, trait_table
@@ -60,7 +60,9 @@ class Profile:
         """Between the standardised profiles; NaN for a product and itself, or one of another team."""
         spread = self.means.std()
         standard = ((self.means - self.means.mean()) / spread.where(spread > 1e-9)).fillna(0).to_numpy()
-        distances = pd.DataFrame(cdist(standard, standard), self.means.index, self.means.index.rename(None))
+        distances = pd.DataFrame(
+            scipy.spatial.distance.cdist(standard, standard), self.means.index, self.means.index.rename(None)
+        )
         return distances.where(self._linked & ~np.eye(len(standard), dtype=bool))
 
     @property

@@ -20,7 +20,7 @@ from palate.insights.shelf_life.statistics import (
     Rejection,
     Trend,
     Z,
-    chances_of_longest,
+    chance_of_longest,
     rejections,
     trends,
     unit_of,
@@ -145,13 +145,12 @@ def which_longest(subject: Subject) -> Answer:
         return answer(
             f"{named(lasting, opening=True)} outlast the test, so it cannot tell which keeps longest."
         )
-    chances = chances_of_longest(found)
     best, next_best = list(found)[:-3:-1]
     sentence = f"{named(best, opening=True)} keeps longest."
-    if grade(chances[best]) == UNCLEAR:
+    if grade(chance := chance_of_longest(found, best)) == UNCLEAR:
         sentence = f"{named(best, opening=True)} may keep longest, but {named(next_best)} could too."
     point = "Products are compared by the age at which a quarter of people reject them."
-    return answer(sentence, points=[point], probability=chances[best], products=(best,))
+    return answer(sentence, points=[point], probability=chance, products=(best,))
 
 
 def shelf_life_table(study: Study) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from palate.arrays import Floats
+from palate.findings.grades import probability_of_effect
 from palate.memo import once
 from palate.stats import cluster_robust
 from palate.stats.significance import LEVEL, exact_interval, holm, kish, margin, two_sided
@@ -50,6 +51,7 @@ class Rejection:
         left_out, wavering: how many rejected the fresh sample, and how many accepted one older than one they rejected.
     """
 
+    people: pd.Index
     after: Floats
     by: Floats
     weight: Floats
@@ -81,15 +83,14 @@ class Rejection:
         near = 2 * special.ndtr(np.log(NEAR) / error) - 1
         return Life(time, least, most if most <= self.oldest else np.nan, False, near)
 
-    def draws(self, rng: np.random.Generator) -> Floats:
-        """Plausible ages by which the first of `SHARES` reject it, cut off at the oldest sample."""
+    def at(self, z: Floats) -> Floats:
+        """Plausible ages by which the first of `SHARES` reject it, for standard normal draws."""
         if self.fit:
-            return np.exp(
-                np.minimum(rng.normal(*self.fit.log_quantile(SHARES[0]), DRAWS), np.log(self.oldest))
-            )
-        low, high = self._bracket(SHARES[0])
-        within = rng.uniform(low, np.fmin(high, self.oldest), DRAWS)
-        return np.where(rng.random(DRAWS) < self._outlasts(SHARES[0]), self.oldest, within)
+            centre, error = self.fit.log_quantile(SHARES[0])
+            return np.exp(np.minimum(centre + error * z, np.log(self.oldest)))
+        (low, high), within = self._bracket(SHARES[0]), max(1 - self._outlasts(SHARES[0]), 1e-9)
+        share = special.ndtr(z) / within
+        return np.where(share < 1, low + share * (np.fmin(high, self.oldest) - low), self.oldest)
 
     @property
     def misfit(self) -> float | None:
@@ -164,14 +165,39 @@ def _rejection(rows: pd.DataFrame) -> Rejection:
         {"share": (weight * no).groupby(age).sum() / weights, "people": person.groupby(age).nunique()}
     )
     wavering = person[first_no < last_yes].nunique()
-    return Rejection(after, by, weight.groupby(person).first().to_numpy(), seen, oldest, len(fussy), wavering)
+    return Rejection(
+        pd.Index(sorted(set(person))),
+        after,
+        by,
+        weight.groupby(person).first().to_numpy(),
+        seen,
+        oldest,
+        len(fussy),
+        wavering,
+    )
 
 
-def chances_of_longest(found: dict[str, Rejection]) -> pd.Series:
-    """That each keeps longer than every other, within the ages at which all were tasted. Tasters count as unshared."""
-    rng, oldest = np.random.default_rng(0), min(each.oldest for each in found.values())
-    draws = np.minimum([each.draws(rng) for each in found.values()], oldest * (1 - 1e-9))
-    return pd.Series((draws > np.sort(draws, axis=0)[-2]).mean(axis=1), list(found))
+def chance_of_longest(found: dict[str, Rejection], best: str) -> float:
+    """That it keeps longer than every other, within the ages at which all were tasted.
+
+    Products may well keep equally long, so this rests on its test against the nearest rival, within people.
+    """
+    pulls = {
+        name: pd.Series(each.fit.influence_on(SHARES[0]) if each.fit else 0.0, each.people)
+        for name, each in found.items()
+    }
+    correlation = np.eye(len(found)) + pd.DataFrame(pulls).fillna(0).corr().fillna(0).to_numpy() * (
+        1 - np.eye(len(found))
+    )
+    z = np.random.default_rng(0).multivariate_normal(
+        np.zeros(len(found)), correlation, DRAWS, check_valid="ignore"
+    )
+    oldest = min(each.oldest for each in found.values()) * (1 - 1e-9)
+    draws = {
+        name: np.minimum(each.at(own), oldest) for (name, each), own in zip(found.items(), z.T, strict=True)
+    }
+    behind = max(float(np.mean(draws[best] <= each)) for name, each in draws.items() if name != best)
+    return min(probability_of_effect(2 * max(behind, 0.5 / DRAWS)), 1 - behind)
 
 
 @dataclass(frozen=True, eq=False)

@@ -208,7 +208,9 @@ def curves(study: Study) -> Curves:
 
 
 def _interpolated(times: Floats, own: Floats, values: Floats) -> Floats:
-    if not (known := np.isfinite(values)).any():
+    if (known := np.isfinite(values)).all() and np.array_equal(times, own):
+        return values
+    if not known.any():
         return np.full(len(times), np.nan)
     ends = [0 if each <= ENDED * values[known].max() else np.nan for each in values[known][[0, -1]]]
     return np.interp(times, own[known], values[known], *ends)
@@ -218,10 +220,15 @@ def _interpolated(times: Floats, own: Floats, values: Floats) -> Floats:
 def features_as_profile(study: Study) -> Study:
     """Each time-intensity curve's own `FEATURES`, at its own times, as the scores of a profile."""
     found, (_, attributes, rows, evaluations) = curves(study), _records(study)
-    time, said, scores = rows["time"].to_numpy(), rows[attributes].to_numpy(), []
-    for own in evaluations:
-        whole = np.array([_interpolated(time[own], time[own], each) for each in said[own].T])
-        scores.append(replace(found, times=time[own]).features(whole).ravel())
+    time, said = rows["time"].to_numpy(), rows[attributes].to_numpy()
+    alike: dict[bytes, list[int]] = {}
+    for at, own in enumerate(evaluations):
+        alike.setdefault(time[own].tobytes(), []).append(at)
+    scores = np.empty((len(evaluations), len(attributes) * len(FEATURES)))
+    for places in alike.values():
+        times = time[evaluations[places[0]]]
+        whole = [[_interpolated(times, times, each) for each in said[evaluations[at]].T] for at in places]
+        scores[places] = replace(found, times=times).features(np.array(whole)).reshape(len(places), -1)
     names = [
         feature if len(attributes) == 1 else f"{feature} of {name}"
         for name in attributes

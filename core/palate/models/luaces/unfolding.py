@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg, optimize
+import scipy  # which loads its slower parts on first use
+from scipy import linalg
 
 from palate.arrays import Floats, Mask
 from palate.convergence import unsettled
@@ -111,7 +112,7 @@ class Unfolding:
             *([self.start(size, True)] * (size == PLANE and not self.straight)),
         ]
         searches = [
-            optimize.minimize(self.stress, start.ravel(), method="L-BFGS-B", jac=True, options=SEARCH)
+            scipy.optimize.minimize(self.stress, start.ravel(), method="L-BFGS-B", jac=True, options=SEARCH)
             for start in starts
         ]
         best = min(searches, key=lambda found: found.fun)

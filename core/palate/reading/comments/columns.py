@@ -18,23 +18,25 @@ from palate.study.questionnaire import Measure, Question
 
 COMMENTS = (
     r"comm?ent\w*|kommentar\w*|remar\w*|bemerkung\w*|why|reasons?|feedback|verbatims?|open (ended|text)|"
-    r"free text"
+    r"free text|own words"
 )
 FEWEST_OFFERED = 20
 
 
+def is_text(column: Column) -> bool:
+    """`Column.scored` would count a remark such as `too sweet` as a point of a scale."""
+    return 2 * np.isfinite(column.numbers).sum() <= column.filled.sum() and not (
+        column.ticked and column.codes.all()
+    )
+
+
 def is_prose(column: Column) -> bool:
     """Whether it holds what people wrote, and not answers from a list."""
-    if (
-        column.scored
-        or column.ticked
-        or column.wording.kind
-        or column.kind not in ("", "admin", "cata", "value")
-    ):
+    if not is_text(column) or column.kind not in ("", "admin", "cata", "value"):
         return False
     varied = len(column.answers) > max(column.filled.sum() / 3, 2)
     wordy = np.mean([len(text.split()) for text in column.labels[:200]] or [0]) > 2
-    return has(COMMENTS, column.title) or bool(varied and wordy and not column.kind)
+    return has(COMMENTS, column.title) or bool(varied and wordy and not column.kind and not column.scored)
 
 
 def take_comments(plan: TablePlan) -> list[tuple[Question, pd.Series]]:

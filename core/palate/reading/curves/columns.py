@@ -42,7 +42,7 @@ class TrainingSet(Protocol):
 
 
 def timed_columns(plan: TablePlan) -> list[Column]:
-    """Those whose headings can only be times, such as `time_0s` or `0:05`. `T1` may be a trial, or a `T0` its control."""
+    """Those whose headings can only be times, such as `time_0s` or `0:05`. A few from `T0` may be treatments."""
     timed = [column for column in plan.columns if _TIMED.fullmatch(column.heading)]
     trials = all(re.fullmatch(r"[tT][1-9]\d*", column.heading) for column in timed)
     trials |= len(timed) <= MOST_TRIALS and [c.heading for c in timed] == [

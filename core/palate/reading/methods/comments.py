@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from palate.reading.comments.columns import COMMENTS, is_prose
+from palate.reading.comments.columns import COMMENTS, is_prose, is_text
 from palate.reading.corrections import Role
 from palate.reading.layouts.products_in_headings import Heading, split_headings
 from palate.reading.methods.servings import across, down, people_in_headings, titled, with_answers
@@ -21,11 +21,12 @@ def _texts(plan: TablePlan) -> list[Column]:
     """The columns of prose, and those beside them that are headed in the same way."""
     person, free = find_assessor(plan), plan.free()
     keys = (person, find_product(plan, person) if not person or person.recurs else None)
-    texts = [c for c in free if c not in keys and not c.scored and not c.ticked and not c.wording.kind]
+    texts = [c for c in free if c not in keys and is_text(c)]
     prose = [
         c
         for c in texts
-        if is_prose(c) or (has(_DESCRIBES, c.heading) and c.kind != "cata" and len(c.answers) > len(c) / 4)
+        if is_prose(c)
+        or (has(_DESCRIBES, c.heading) and c.kind != "cata" and not c.scored and len(c.answers) > len(c) / 4)
     ]
     if not prose and "comments" in (plan.corrections.kind, plan.corrections.experts_kind):
         prose = [column for column in texts if column.kind in ("", "cata", "value") and column.labels]
@@ -83,12 +84,12 @@ def read_comments(plan: TablePlan) -> Rated:
         )
     plan.assign(Role.VALUE, *texts)
     if len(texts) > 1 and not (person and (person.recurs or find_product(plan, person))):
-        liked = [column for column in plan.free() if column.scored]
+        liked = [column for column in plan.free() if not is_text(column)]
         headings = split_headings([*texts, *liked]) or {
             column: Heading(column.name, "Comment") for column in texts
         }
         stacks = across(plan, headings)
-        texts = [column for column in stacks if not column.scored]
+        texts = [column for column in stacks if is_text(column)]
     else:
         down(plan, one_product=True)
     plan.roles.update(dict.fromkeys(texts, Role.COMMENT))

@@ -235,8 +235,8 @@ class TablePlan:
 
 def _certainty(column: Column) -> str:
     """`sure`; `maybe` under a heading that could as well be a body's or a portion's weight; else empty."""
-    said, known = {weight_heading(column.name), weight_heading(column.alias)}, column.steps
-    if not len(known) or not column.scored or not said - {""}:
+    said = {weight_heading(column.name), weight_heading(column.alias)}
+    if not said - {""} or not len(known := column.steps) or not column.scored:
         return ""
     about_one = 0.8 < np.nanmean(column.numbers) < 1.25 and (not column.whole or len(known) == 1)
     return "sure" if "sure" in said or about_one else "maybe"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from scipy.spatial import ConvexHull, Delaunay
+import scipy  # which loads its slower parts on first use
 
 from palate.arrays import Floats
 from palate.charts.drawing import named_rows, short
@@ -65,7 +65,9 @@ def cut(recipe: Peak, across: str | None = None, up: str | None = None) -> Slice
     heights = recipe.surface.height(points) - recipe.surface.height(recipe.point)
     values, bounds = variables.natural(points)[:, : len(variables.varied)], recipe.bounds
     if up:
-        heights[Delaunay(recipe.surface.points[:, columns]).find_simplex(grid, tol=1e-9) < 0] = np.nan
+        heights[
+            scipy.spatial.Delaunay(recipe.surface.points[:, columns]).find_simplex(grid, tol=1e-9) < 0
+        ] = np.nan
     if variables.total:
         heights[(values < -1e-9 * variables.total).any(axis=1)] = np.nan
     tasted = variables.table[variables.varied]
@@ -169,7 +171,7 @@ def _contours(recipe: Peak, plane: Slice) -> go.Figure:
             key = {"symbol": "square", "size": 13, "color": colour}
             figure.add_scatter(x=[None], y=[None], mode="markers", marker=key, name=name)
     places = recipe.variables.table[names]
-    corners = ConvexHull((places - places.mean()) / places.std()).vertices
+    corners = scipy.spatial.ConvexHull((places - places.mean()) / places.std()).vertices
     x, y = places.to_numpy()[[*corners, corners[0]]].T
     figure.add_scatter(
         x=x, y=y, mode="lines", line_color=GREY, name="Edge of what was tasted", hoverinfo="skip", zorder=2

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linprog, minimize
+import scipy  # which loads its slower parts on first use
 
 from palate.arrays import Floats, Mask
 from palate.errors import InputError, listing
@@ -34,7 +34,9 @@ class Region:
         if not len(self.rows):
             return self.points[np.argmax(self.points @ direction)]
         whole = np.ones((1, len(self.points)))
-        found = linprog(-self.points @ direction, self.rows @ self.points.T, self.bounds, whole, [1])
+        found = scipy.optimize.linprog(
+            -self.points @ direction, self.rows @ self.points.T, self.bounds, whole, [1]
+        )
         if found.x is None:
             raise InputError(
                 "No blend of the tasted products meets all these limits at once, and the ratings say nothing "
@@ -78,11 +80,11 @@ class Region:
         """Whether the tasted products end here: a small step away from their centre leaves their hull."""
         beyond = point + 0.01 * (point - self.points.mean(axis=0)) * (np.arange(len(point)) < varied)
         blend = np.vstack([self.points.T, np.ones(len(self.points))])
-        return linprog(np.zeros(len(self.points)), A_eq=blend, b_eq=np.r_[beyond, 1]).x is None
+        return scipy.optimize.linprog(np.zeros(len(self.points)), A_eq=blend, b_eq=np.r_[beyond, 1]).x is None
 
 
 def _best_blend(surface: Surface, corners: Floats, shares: Floats, scale: float) -> Floats:
-    found = minimize(
+    found = scipy.optimize.minimize(
         lambda mix: -surface.height(mix @ corners) / scale,
         shares,
         jac=lambda mix: -corners @ surface.slope(mix @ corners) / scale,
