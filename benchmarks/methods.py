@@ -82,7 +82,7 @@ def _without_differences(kind: str, seed: int) -> pd.DataFrame:
     rng, table = np.random.default_rng([seed, 1]), TABLES[kind](seed=seed)
     if kind == "sorting":
         table = table.melt("Product", var_name="Person", value_name="Group")
-    names, person = table["Product"].unique(), table.get("Person", table.get("Consumer"))
+    names, person = table["Product"].unique(), table["Person" if "Person" in table else "Consumer"]
     orders = rng.random((person.nunique(), len(names))).argsort(axis=1)
     return table.assign(Product=names[orders[pd.factorize(person)[0], pd.factorize(table["Product"])[0]]])
 

@@ -127,6 +127,7 @@ def _over_time(across):
     return long, {
         "times across": across,
         "bare times across": across.rename(columns=lambda name: name.removesuffix(" s")),
+        "times backwards across": across.iloc[:, ::-1],
         "marks across": across.replace({1: "x", 0: ""}),
         "long": long,
         "shuffled": shuffled(long),

@@ -141,7 +141,7 @@ TDS, TCATA, SHELF, TI = (LAYOUTS[kind] for kind in ("tds", "tcata", "shelf-life"
         (
             TCATA["times across"].rename(columns={"5 s": "50 s"}),
             None,
-            'runs backwards, or stands still, at the heading "6 s"',
+            'runs backwards at the heading "6 s"',
         ),
         (changed(TDS["clicks"], 2, Time=-1), None, "below 0 on line 4"),
         (changed(TDS["clicks"], 2, Time="soon"), "tds", "no number on line 4"),
@@ -159,7 +159,8 @@ TDS, TCATA, SHELF, TI = (LAYOUTS[kind] for kind in ("tds", "tcata", "shelf-life"
         (LAYOUTS["comments"]["long"].assign(Comment=""), "comments", 'The column "Comment" is empty'),
         (LAYOUTS["comments"]["long"].assign(Comment=""), None, 'The column "Comment" is empty'),
         (LAYOUTS["comments"]["long"], None, "read only when you ask"),
-        (changed(LAYOUTS["napping"]["long"], 1, Y=""), None, "only one of its two coordinates on line 3"),
+        (LAYOUTS["napping"]["numbered"].drop(columns="Y3"), None, '"X3" has no partner'),
+        (SHELF["long"].assign(Product=""), None, 'The column "Product" is empty'),
         (pd.concat([LAYOUTS["sorting"]["long"]] * 2), None, "the same product twice"),
         (SHELF["long"], "napping", "There are no coordinates"),
     ],

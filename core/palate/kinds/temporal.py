@@ -51,13 +51,12 @@ class TemporalKind(OwnLayouts):
         return descriptors(study, self.method)
 
     def questions(self) -> Questions:
-        from palate.findings.finding import DIFFER
         from palate.insights.temporal import report
 
         return {
-            DIFFER: report.how_curves_differ,
-            report.WHEN: report.what_and_when,
             report.PEAKS: report.how_features_differ,
+            report.WHEN_THEY_DIFFER: report.how_curves_differ,
+            report.WHEN: report.what_and_when,
         }
 
     def places(self) -> list["Place"]:

@@ -68,7 +68,7 @@ def cata(study: Study) -> Cata:
     marks, guarded, (person, people) = {}, [], cells.index.get_level_values("consumer").factorize()
     product, weights = (
         shares.index.get_indexer(cells.index.get_level_values("product")),
-        study.weight[people].to_numpy(),
+        study.weight[pd.Index(people)].to_numpy(),
     )
     for term in terms:
         order = shares[term].dropna().sort_values(ascending=False, kind="stable").index

@@ -12,7 +12,7 @@ from palate.charts.labels import clipped
 from palate.charts.shapes import Line, Points, Scatter
 from palate.charts.style import COLOURS, GREY, colour
 from palate.errors import counted
-from palate.findings.finding import DIFFER, Answer, Asked, Finding, needs, non_empty
+from palate.findings.finding import Answer, Asked, Finding, needs, non_empty
 from palate.findings.grades import probability_of_effect
 from palate.findings.phrasing import capitalised, named, of_all
 from palate.findings.subject import Subject
@@ -27,7 +27,11 @@ WHEN, PEAKS = (
     Asked.on("sequence", "What is felt, and when?"),
     Asked.on("features", "Do peak, time to peak or area differ?"),
 )
+WHEN_THEY_DIFFER = Asked.on("differences", "When do the products differ?")
+FEWEST_PEOPLE = 6
+"""With fewer, swapping their answers gives no p-value under 5%."""
 ONE_PRODUCT = "There is one product, so nothing is compared."
+TOO_FEW = f"To test single moments takes {FEWEST_PEOPLE} people or more."
 TIME, MOST_CHARTS = "Time (s)", 12
 PARTS = ("early", "midway", "late")
 
@@ -140,13 +144,15 @@ def _gaps(found: Curves, pair: tuple[str, str], difference: Difference) -> list[
 
 
 def how_curves_differ(subject: Subject) -> Answer:
-    found, answer = curves(subject.study), partial(Answer, DIFFER, page="overview")
+    found, answer = curves(subject.study), partial(Answer, WHEN_THEY_DIFFER, page="overview")
     if not found.differences:
         return answer(ONE_PRODUCT, answered=False)
+    if len(found.weight) < FEWEST_PEOPLE:
+        return answer(TOO_FEW, answered=False)
     differing = [pair for pair, each in found.differences.items() if each.p(all_pairs=True).min() < LEVEL]
     if not differing:
         return answer(
-            "No two products differ significantly at any time.",
+            "No two products differ significantly at any one moment.",
             points=["That does not show that they are the same."],
         )
     difference = found.differences[differing[0]]
@@ -304,12 +310,12 @@ def difference_of(subject: Subject, name: str = "") -> Finding:
         f"Above 0 is more in {named(pair[0])}. Dots mark a significant difference, allowing for all the "
         "attributes and times."
     )
+    none = f"{named(pair, opening=True)} do not differ significantly at any one moment."
+    none = TOO_FEW if len(found.weight) < FEWEST_PEOPLE else none
     lucky = sentences and difference.p(all_pairs=True).min() >= LEVEL
     return Finding(
         "Difference between two products",
-        sentences[0]
-        if sentences
-        else f"{named(pair, opening=True)} do not differ significantly at any time.",
+        sentences[0] if sentences else none,
         sentences[1:6],
         [
             "Each person is compared with herself."

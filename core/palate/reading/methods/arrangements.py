@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from palate import limits
+from palate.errors import listing
 from palate.reading.comments.columns import COMMENTS
 from palate.reading.corrections import Role
 from palate.reading.layouts.products_in_headings import Heading
@@ -32,7 +33,7 @@ _WORDS = r"words?|descri\w+|labels?|mots|palabras|begriffe|attributes"
 _MERE_CODE = re.compile(r"(?:g|gr|grp|group|groupe|grupo|gruppe|pile)?[ _.]?(?:\d+|[a-z])", re.IGNORECASE)
 
 
-def _coordinates(plan: TablePlan) -> dict[Column, Heading]:
+def _coordinates(plan: TablePlan, paired: bool = True) -> dict[Column, Heading]:
     """The columns whose headings differ only in an X and a Y, or which the user marked as the two values."""
     if len(given := plan.having(Role.VALUE)) == 2:
         return {column: Heading("", axis) for column, axis in zip(given, "xy", strict=True)}
@@ -43,6 +44,8 @@ def _coordinates(plan: TablePlan) -> dict[Column, Heading]:
             found[column] = Heading(
                 f"{title[: axis.start()]}{title[axis.end() :]}".strip(" _.-"), axis[1].lower()
             )
+    if not paired:
+        return found
     pairs = set(found.values())
     return {
         column: each for column, each in found.items() if {Heading(each.item, axis) for axis in "xy"} <= pairs
@@ -63,6 +66,11 @@ def read_napping(plan: TablePlan) -> Rated:
             'There are no coordinates. Add the columns "X" and "Y", or a pair such as "X1" and "Y1" for each person.',
             plan.notes.control("role", "COLUMN=value"),
         )
+    if lone := [column.name for column in _coordinates(plan, paired=False) if column not in headings]:
+        raise plan.notes.refusal(
+            f"{listing(lone)} has no partner with the other coordinate. Add it, or leave that column out.",
+            plan.notes.remedy("Leave it out", role=dict.fromkeys(lone, Role.IGNORE)),
+        )
     if len(headings) > 2:
         columns = sorted(across(plan, headings), key=lambda column: column.heading)
     else:
@@ -71,7 +79,11 @@ def read_napping(plan: TablePlan) -> Rated:
         down(plan)
     plan.assign(Role.VALUE, *columns)
     x, y = (answers.scores(plan, column) for column in columns)
-    plan.refuse(columns[0], np.isnan(x) != np.isnan(y), "A product has only one of its two coordinates")
+    if (half := np.isnan(x) != np.isnan(y)).any():
+        plan.notes.warn(
+            f"Left out, as only one of the two coordinates is given: {plan.table.where(columns[0], half)}."
+        )
+    x, y = np.where(half, np.nan, [x, y])
     _check_sheets(plan)
     own = {
         plan.question(c, name, Measure.COORDINATE): v

@@ -56,6 +56,7 @@ def down(plan: TablePlan, one_product: bool = False) -> None:
 
 
 def maybe_one_product(plan: TablePlan) -> None:
+    plan.refuse_empty("product")
     person = find_assessor(plan)
     other = person and find_other_key(plan, person)
     if not find_product(plan, person) and (not other or other.kind == "admin"):

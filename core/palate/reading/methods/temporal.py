@@ -57,6 +57,7 @@ NAMES = {
     Measure.INTENSITY: r"time intensity|temps intensite",
 }
 MOSTLY_FORWARD = 0.8
+_IN_ORDER = "The times are right: put them in order", "time-order"
 _TRIED = WeakKeyDictionary[TablePlan, Measure | None]()
 
 
@@ -85,7 +86,7 @@ def _times_across(plan: TablePlan) -> pd.Series:
     said = plan.corrections.kind if plan.notes.table == "ratings" else plan.corrections.experts_kind
     named = len(bare) >= FEWEST_POINTS and bool(plan.free(*PRODUCT_KINDS) or plan.having(Role.PRODUCT))
     starts = named and (
-        not bare[0].heading.strip("0.,") or (_attribute(plan) and all(c.ticked for c in bare))
+        not all(c.heading.strip("0.,") for c in bare) or (_attribute(plan) and all(c.ticked for c in bare))
     )
     columns = timed if len(timed) > 2 else bare if starts or (said and len(bare) > 2) else []
     return time_points({column: column.heading for column in columns})
@@ -244,12 +245,13 @@ def _unfold(plan: TablePlan) -> None:
 
 def _from_headings(plan: TablePlan, attribute: Column | None, headed: pd.Series) -> Events:
     columns = list(headed.index)
-    if back := [
-        column.heading for column, step in zip(columns[1:], np.diff(headed), strict=True) if step <= 0
-    ]:
+    if len(twice := headed.index[headed.duplicated()]):
         raise plan.notes.refusal(
-            f"The time runs backwards, or stands still, at the heading {listing(back)}. Correct it."
+            f"Two columns have the time {listing(column.heading for column in twice)}. Correct one."
         )
+    if (back := _slips(np.diff(headed))).any():
+        where = listing(column.heading for column in headed.index[1:][back])
+        plan.notes.require(f"The time runs backwards at the heading {where}. Correct it.", confirm=_IN_ORDER)
     named = attribute is None and not any(c.scored or (c.ticked and len(c.labels) > 1) for c in columns)
     plan.assign(Role.ATTRIBUTE if named else Role.VALUE, *columns)
     down(plan, one_product=True)
@@ -274,8 +276,13 @@ def _from_headings(plan: TablePlan, attribute: Column | None, headed: pd.Series)
     )
 
 
+def _slips(steps: Floats) -> Mask:
+    """The steps back among times that are in order. Times in no order are simply sorted."""
+    return (steps < 0) & ((steps > 0).sum() >= MOSTLY_FORWARD * ((steps > 0) | (steps < 0)).sum())
+
+
 def _require_forward(plan: TablePlan, column: Column, times: Floats, attribute: Column | None) -> None:
-    """Rows in no order are sorted. Where they are in order, a step back is a slip or a second tasting."""
+    """A step back is a slip, or a second tasting."""
     evaluations = plan.groups(Role.CONSUMER, Role.PRODUCT, Role.SESSION)
     orders = [evaluations, combine([evaluations, *filter(None, [attribute])], plan.rows)]
     steps = [pd.Series(times).groupby(each).diff().to_numpy() for each in orders]
@@ -284,13 +291,12 @@ def _require_forward(plan: TablePlan, column: Column, times: Floats, attribute: 
         int(attribute is not None and (np.diff(orders[1]) != 0).sum() <= orders[1].max() < plan.rows / 2)
     ]
     step = steps[1] if plan.having(Role.STOP) else step
-    back: Mask = step < 0
-    if back.any() and (step > 0).sum() >= MOSTLY_FORWARD * ((step > 0).sum() + back.sum()):
+    if (back := _slips(step)).any():
         plan.notes.require(
             f"The time runs backwards on {plan.table.where(column, back)}. Correct it or, if the product was tasted "
             "again, add a column for the replicate.",
             plan.skipping(column, back),
-            confirm=("The times are right: put them in order", "time-order"),
+            confirm=_IN_ORDER,
         )
 
 
@@ -298,8 +304,10 @@ def _in_order(plan: TablePlan, events: Events) -> tuple[pd.DataFrame, list[str]]
     """The events of each evaluation by time, counted from any START; and the attributes, which they number."""
     code, typed = pd.factorize(events.attribute)
     spellings: dict[str, str] = {}
-    spelt = [spellings.setdefault(fold(text), text) for text in typed]
-    begins, ends = (np.array([fold(text) in words for text in typed])[code] for words in (_BEGINS, _ENDS))
+    spelt = [spellings.setdefault(fold(text).rstrip("."), text) for text in typed]
+    begins, ends = (
+        np.array([fold(text).rstrip(".") in words for text in typed])[code] for words in (_BEGINS, _ENDS)
+    )
     if not (names := sorted(name for key, name in spellings.items() if key not in ("", *_BEGINS, *_ENDS))):
         raise plan.notes.refusal("No attribute is named. Fill in the column of attributes.")
     evaluation = plan.groups(Role.CONSUMER, Role.PRODUCT, Role.SESSION)[events.row]
