@@ -1,5 +1,7 @@
 """One simulated study of each kind, as people save it in many ways. The first of each is the plain one."""
 
+from io import BytesIO
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +10,16 @@ from palate.study import method_demos as demos
 
 
 def saved(table, name="study.csv", **how):
-    return Source(name, table.to_csv(index=False, **how).encode())
+    if isinstance(table, dict):
+        with pd.ExcelWriter(book := BytesIO(), engine="xlsxwriter") as writer:
+            for title, sheet in table.items():
+                sheet.to_excel(writer, sheet_name=title, index=False)
+        return Source("study.xlsx", book.getvalue())
+    return Source(name, table.to_csv(index=table.columns.nlevels > 1, **how).encode())
+
+
+def sheets(table, by):
+    return {name: rows.drop(columns=by) for name, rows in table.groupby(by)}
 
 
 def wide(table, index, columns, values, heading="{}"):
@@ -43,11 +54,35 @@ def shelf_life():
         ),
         "with units": table.assign(Day=table["Day"].map("{} days".format).replace("0 days", "fresh")),
         "with codes": table.assign(Code=pd.factorize(sample)[0] * 37 + 101, Session=table["Day"] // 8 + 1),
+        "A and R": table.replace({"Yes": "A", "No": "R"}).rename(columns={"Accept": "Decision"}),
+        "J+7": table.assign(Day="J+" + table["Day"].astype(str)).rename(columns={"Day": "Durée de stockage"}),
+        "at two temperatures": table.assign(
+            Product="Yoghurt", **{"Storage temperature": np.where(table["Product"] == "Plain pack", 10, 4)}
+        ),
+        "pivoted": table.assign(Day="Day " + table["Day"].astype(str)).pivot(
+            index="Consumer", columns=["Product", "Day"], values="Accept"
+        ),
         "in names": table.assign(Product=sample).drop(columns="Day"),
         "ages across": wide(table, keys, "Day", "Accept", "Day {}"),
         "bare ages across": wide(table, keys, "Day", "Accept"),
         "samples across": wide(table, "Consumer", ["Product", "Day"], "Accept", "{} day {}"),
         "people across": wide(table, ["Product", "Day"], "Consumer", "Accept"),
+    }
+
+
+def cata():
+    table = demos.cata(30)
+    terms = table.columns[2:]
+    listed = table[["Person", "Product"]].assign(
+        Words=[", ".join(terms[row > 0]) for row in table[terms].to_numpy()]
+    )
+    return {
+        "long": table,
+        "listed": listed,
+        "a form": wide(listed, "Person", "Product", "Words", "Which words describe {}?").drop(
+            columns="Person"
+        ),
+        "pivoted": table.pivot(index="Person", columns="Product").swaplevel(axis=1).sort_index(axis=1),
     }
 
 
@@ -85,6 +120,13 @@ def sorting():
     return {
         "people across": worded,
         "long": long,
+        "listed": (
+            listed := numbers.groupby(["Judge", "Group"])["Product"]
+            .agg(", ".join)
+            .reset_index(name="Samples")
+        ),
+        "listed across": wide(listed, "Judge", "Group", "Samples", "Group {}"),
+        "products last": worded.iloc[:, ::-1],
         "numbers": shuffled(numbers),
         "numbers and words": numbers.assign(Words=long["Group"].str[3:]),
         "letters across": wide(
@@ -106,6 +148,8 @@ def napping():
         "long": table,
         "y first": shuffled(table[["Product", "Y", "X", "Person"]]),
         "with units": table.rename(columns={"X": "X (cm)", "Y": "Y (cm)"}),
+        "in French": table.set_axis(["Juge", "Produit", "Abscisse", "Ordonnée"], axis=1),
+        "a sheet each": sheets(table, "Person"),
         "another sheet": table.assign(X=600 - 10 * table["Y"], Y=10 * table["X"]),
         "people across": wide(table, "Product", "Person", ["X", "Y"], "{1}_{0}"),
         "numbered": wide(
@@ -159,6 +203,11 @@ def tds():
     )
     return _over_time(across)[1] | {
         "clicks": clicks,
+        "clicks in Spanish": clicks.replace("STOP", "Parar").set_axis(
+            ["Juez", "Muestra", "Tiempo", "Atributo"], axis=1
+        ),
+        "scored clicks": late.assign(Score=np.arange(len(late)) % 9),
+        "durations": clicks.assign(Duration=-clicks["Time"].diff(-1)).query("Attribute != 'STOP'"),
         "clicks after a start": late.assign(Time=late["Time"] + 2.5),
         "names across": named.reset_index(),
         "dominant": named.rename(columns=lambda name: int(name[:-2]))
@@ -170,11 +219,22 @@ def tds():
 
 def time_intensity():
     table = demos.time_intensity(6).rename(columns={"Sweetness": "intensity"})
+    again = table.assign(Person=table["Person"] + table["Replicate"].astype(str)).drop(columns="Replicate")
     keys = ["Person", "Product", "Replicate"]
     return {
         "long": table,
         "times across": wide(table, keys, "Time (s)", "intensity", "t{}"),
         "bare times across": wide(table, keys, "Time (s)", "intensity"),
+        "clock": table.assign(**{"Time (s)": table["Time (s)"].map("0:{:02}".format)}).rename(
+            columns={"Time (s)": "Time (min:s)"}
+        ),
+        "curves across": again.pivot(index="Time (s)", columns=["Product", "Person"], values="intensity"),
+        "a sheet for each product": sheets(
+            wide(again, ["Product", "Time (s)"], "Person", "intensity"), "Product"
+        ),
+        "a sheet for each person": sheets(
+            wide(again, ["Person", "Time (s)"], "Product", "intensity"), "Person"
+        ),
         "named attribute": table.rename(columns={"intensity": "Value"}).assign(Attribute="intensity"),
         "people across": wide(table, [*keys[1:], "Time (s)"], "Person", "intensity"),
     }
@@ -182,6 +242,7 @@ def time_intensity():
 
 LAYOUTS = {
     "shelf-life": shelf_life(),
+    "cata": cata(),
     "rata": rata(),
     "comments": comments(),
     "sorting": sorting(),

@@ -41,6 +41,7 @@ def terms(text, language="en", merges=None):
         ("en", "not sweet enough, needs more salt", "not sweet enough|not salt enough"),
         ("en", "could be less bitter", "too bitter"),
         ("en", "sweet too. Sour", "sweet|sour"),
+        ("en", "non-fruity, an off-flavour, apple-like; no comment", "not fruity|off-flavour|apple"),
         ("en", "not only sweet", "sweet"),
         ("en", "I don't like it", "not like"),
         ("en", "apples, apple, sweeter, SWEET", "apple|sweet"),
@@ -94,6 +95,8 @@ SECRETS = {
     "Sarah says it is fruity": ("Sarah",),
     "Rose Baker liked it": ("Rose", "Baker"),
     "thick (SW1A 1AA) +44 20 7946 0958": ("SW1A", "1AA", "7946"),
+    "sour, try olga.marsh at orange.fr": ("olga", "marsh"),
+    "thin, I live at 7 Old Cottage, Bath. Born 3/7/85": ("Cottage", "Bath", "3/7"),
     "Ask Dr. Okafor, sweet": ("Okafor",),
 }
 
@@ -101,7 +104,7 @@ SECRETS = {
 def told(times=1):
     table = TABLE.copy()
     for turn in range(times):
-        table.loc[10 * turn : 10 * turn + len(SECRETS) - 1, "Comment"] = list(SECRETS)
+        table.loc[20 * turn : 20 * turn + len(SECRETS) - 1, "Comment"] = list(SECRETS)
     return table
 
 
@@ -237,3 +240,18 @@ def test_a_few_remarks_that_read_like_a_scale_are_still_comments():
     ):
         assert terms_of(study).users["too sweet"] == 6
     assert interpret({"ratings": saved(table.drop(columns="Liking (1-9)"))}).kind == "comments"
+
+
+def test_what_was_liked_and_what_was_disliked_are_counted_apart():
+    table = TABLE[["Person", "Product"]].assign(
+        **{"What did you like?": "so creamy", "What did you dislike?": "creamy, bitter"}
+    )
+    table.iloc[::2, 2:] = "fruity", "too sweet"
+    study = palate.read_study(saved(table), kind="comments", term={"bitter (disliked)": "harsh"})
+    assert set(terms_of(study).users.index) == {
+        "creamy (liked)",
+        "fruity (liked)",
+        "creamy (disliked)",
+        "harsh (disliked)",
+        "too sweet (disliked)",
+    }

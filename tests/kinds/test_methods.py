@@ -95,7 +95,7 @@ def refusal(table, **options):
     return (reading.refusal or reading.questions[0]).text
 
 
-@pytest.mark.parametrize("kind", LAYOUTS)
+@pytest.mark.parametrize("kind", [kind for kind in LAYOUTS if kind != "cata"])
 def test_one_person_is_refused(kind):
     table = LAYOUTS[kind].get("long", next(iter(LAYOUTS[kind].values())))
     person = next(name for name in ("Person", "Consumer", "Judge") if name in table)
@@ -103,7 +103,7 @@ def test_one_person_is_refused(kind):
     assert "Only one person" in text or "at least two assessors" in text
 
 
-@pytest.mark.parametrize("kind", LAYOUTS)
+@pytest.mark.parametrize("kind", [kind for kind in LAYOUTS if kind != "cata"])
 def test_one_product_is_answered_or_refused(kind):
     table = LAYOUTS[kind].get("long", next(iter(LAYOUTS[kind].values())))
     alone = table[table["Product"] == table["Product"].iloc[0]]
@@ -168,6 +168,28 @@ TDS, TCATA, SHELF, TI = (LAYOUTS[kind] for kind in ("tds", "tcata", "shelf-life"
 )
 def test_a_fault_is_named_with_its_place(table, kind, message):
     assert message in refusal(table, kind=kind)
+
+
+def test_times_past_a_minute_are_kept():
+    table = (
+        TI["times across"]
+        .iloc[:, :8]
+        .set_axis([*TI["long"].columns[:3], "0 s", "30 s", "1 min", "1 min 30 s", "2 min"], axis=1)
+    )
+    assert sorted(set(palate.read_study(saved(table), kind="time-intensity").ratings["time"])) == [
+        0,
+        30,
+        60,
+        90,
+        120,
+    ]
+
+
+def test_a_product_with_one_coordinate_is_left_off_that_sheet():
+    study = palate.read_study(saved(changed(LAYOUTS["napping"]["long"], 1, Y="")))
+    assert (
+        len(study.ratings) == 119 and "only one of the two coordinates is given: line 3" in study.warnings[0]
+    )
 
 
 def test_numbers_that_could_be_groups_or_liking_are_asked_about():

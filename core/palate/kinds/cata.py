@@ -7,6 +7,7 @@ import pandas as pd
 from palate.errors import counted
 from palate.kinds.kind import EXCLUSIONS, LETTERS, OF_LIKING, OF_STUDIES, Questions, StudyKind
 from palate.reading.corrections import Role
+from palate.reading.methods.cata import lists_across, unfold_lists
 from palate.reading.roles.liking import answer_columns
 from palate.reading.roles.other_columns import describe_servings
 from palate.reading.roles.plan import TablePlan
@@ -38,13 +39,19 @@ class CataKind(StudyKind):
         "McNemar's exact test. The map is a correspondence analysis of the products' shares."
     )
 
+    def by_headings(self, plan: TablePlan) -> bool:
+        return bool(lists_across(plan))
+
     def by_answers(self, plan: TablePlan) -> bool:
         answers = answer_columns(plan)
         several = len(answers) > 1 or any(column.kind == "cata" for column in answers)
         return several and all(map(_holds_terms, answers))
 
     def read(self, reading: Reading) -> Study:
-        unfold(plan := reading.plans["ratings"])
+        if lists := lists_across(plan := reading.plans["ratings"]):
+            unfold_lists(plan, lists)
+        else:
+            unfold(plan)
         answers = answer_columns(plan)
         plan.assign(Role.CATA, *filter(_holds_terms, answers))
         describe_servings(plan)

@@ -23,7 +23,18 @@ if TYPE_CHECKING:
     from palate.findings.subject import Subject
 
 UNTICKED = {"0": "Not ticked"}
-STEPS = {"low": 1, "slight": 1, "medium": 2, "moderate": 2, "high": 3, "strong": 3}
+STEPS = {
+    word: step
+    for step, words in enumerate(
+        (
+            "low slight faible bajo schwach",
+            "medium moderate moyen medio mittel",
+            "high strong fort alto stark",
+        ),
+        1,
+    )
+    for word in words.split()
+}
 _NAMES = "rata|rate all that apply"
 
 

@@ -214,7 +214,13 @@ def _describing(plan: TablePlan) -> Kind | None:
             )
         return kind
     kinds = [] if plan.options.layout else [kind for kind in DESCRIBING if isinstance(kind, OwnLayouts)]
-    return next((kind for kind in kinds if kind.by_headings(plan)), None)
+    found = next((kind for kind in kinds if kind.by_headings(plan)), None)
+    for kind in [kind for kind in kinds if not found and plan.notes.table == "experts" and kind.may_be(plan)]:
+        plan.notes.ask(
+            f"This was read as a trained panel's scores, but it could be {kind.title}.",
+            plan.notes.remedy(f"It is {kind.title}", experts_kind=kind.name),
+        )
+    return found
 
 
 def _descriptors(reading: Reading, plan: TablePlan) -> pd.DataFrame | None:

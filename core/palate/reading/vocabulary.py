@@ -180,6 +180,7 @@ _DIFFERENCE_ANSWER = (
     r"odd (sample|one|product)|^odd$|(which|quel|cual|welche\w*) .*(different|diferente|anders|differs|abweich\w*)|"
     r"abweichende probe|(match\w*|same as) (the )?reference|same (or )?different"
 )
+BETWEEN_TERMS = re.compile(r"\s*[,;|]\s*")
 _ASIDE = re.compile(r"\([^)]*\)?|\b\d+\s*=.*")
 _WHOLE_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _WHOLE.items()}
 _WORD_PATTERNS = {kind: re.compile(rf"\b(?:{pattern})\b") for kind, pattern in _WORDS.items()}

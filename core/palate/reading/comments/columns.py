@@ -13,14 +13,15 @@ from palate.reading.comments.privacy import without_details
 from palate.reading.corrections import Role
 from palate.reading.roles.plan import TablePlan
 from palate.reading.table.column import Column
-from palate.reading.vocabulary import has
+from palate.reading.vocabulary import RATING_KINDS, has
 from palate.study.questionnaire import Measure, Question
 
 COMMENTS = (
     r"comm?ent\w*|kommentar\w*|remar\w*|bemerkung\w*|why|reasons?|feedback|verbatims?|open (ended|text)|"
     r"free text|own words"
 )
-FEWEST_OFFERED = 20
+_OPEN = r"what(?! extent)|qu est ce|que|quoi|was|describe|decrivez|describa|beschreiben|likes|dislikes"
+FEWEST_OFFERED, MOST_POINTS = 20, 11
 
 
 def is_text(column: Column) -> bool:
@@ -32,6 +33,9 @@ def is_text(column: Column) -> bool:
 
 def is_prose(column: Column) -> bool:
     """Whether it holds what people wrote, and not answers from a list."""
+    worded = is_text(column) and column.kind in ("", *RATING_KINDS) and not column.scored
+    if worded and has(_OPEN, column.heading):
+        return len(column.answers) > MOST_POINTS or not column.wording.kind
     if not is_text(column) or column.kind not in ("", "admin", "cata", "value"):
         return False
     varied = len(column.answers) > max(column.filled.sum() / 3, 2)

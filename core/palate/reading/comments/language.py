@@ -72,7 +72,7 @@ LANGUAGES = {
         "aroma aromas odor odour scent note notes hint hints touch feel feels felt seem seems seemed look looks "
         "sample samples product products get got make makes made think find found use more most first last previous "
         "particularly especially terribly highly incredibly mildly lightly strongly semi anything odors slight "
-        "same similar compared reminds reminded again either both etc re ve ll",
+        "same similar compared reminds reminded again either both etc re ve ll comment comments na",
     ),
     "fr": _language(
         "pas {}|sans {}|trop {}|pas assez {}|peu {}",
@@ -143,13 +143,14 @@ def clauses(text: str) -> list[list[str]]:
     return [
         found
         for part in re.split(r"[.,;:!?()\[\]/\n]|\s[-–—]\s", text)
-        if (found := re.findall(r"[^\W\d_]+", part))
+        if (found := re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)*", part))
     ]
 
 
 def language_of(texts: Iterable[str]) -> str | None:
     """The first whose dictionary knows most words, trying those whose small words are commonest. None for any other."""
-    said = [word for text in texts for clause in clauses(text) for word in clause if len(word) > 1][:20_000]
+    words = (word for text in texts for clause in clauses(text.replace("-", " ")) for word in clause)
+    said = [word for word in words if len(word) > 1][:20_000]
     folded = list(map(plain, said))
     counts = {code: sum(map(each.small_words.__contains__, folded)) for code, each in LANGUAGES.items()}
     likeliest = sorted(counts, key=counts.__getitem__, reverse=True)

@@ -9,12 +9,13 @@ from palate.reading.comments.language import APOSTROPHE, HIDDEN, LANGUAGES, WORD
 from palate.reading.table.anonymous import holds_contact
 
 SEVERAL = 3
-_ADDRESS = re.compile(r"\S+@\S+|@\w+|(https?://|www\.)\S+|\S+\.(com|org|net)\b\S*", re.IGNORECASE)
+_ADDRESS = re.compile(r"\S+@\S+|@\w+|(https?://|www\.)\S+|\S*[a-z]{2}[._][a-z]{2}\S*|\d+([/.-]\d+){2,}")
 _ABBREVIATED = re.compile(r"\b(mrs?|ms|dr|prof|mme|mlle|sra?|hr|fr|st|str)\.", re.IGNORECASE)
-_CLAUSE = re.compile(r"(?:[^.,;!?\n]|(?<=\d)[.,](?=\d))+")
+_SENTENCE = re.compile(r"(?:[^.;!?\n]|(?<=\d)\.(?=\d))+")
 _CUES = re.compile(
     r"\b(mrs?|ms|dr|prof|mme|mlle|madame|monsieur|sra?|senora?|herrn?|frau|my name|name is|i am called|call me|ring me|"
-    r"contact|phone|e ?mail|signed|regards|thanks|thank you|i live|lives? (at|in|on)|ask for|"
+    r"contact|phone|tel|born|birthday|room \d+|e ?mail|signed|regards|thanks|thank you|i live|lives? "
+    r"(at|in|on)|ask for|"
     r"my (wife|husband|son|daughter|friend|neighbou?r|mother|father|mum|mom|dad|sister|brother)|"
     r"street|road|lane|avenue|boulevard|postcode|\d+ \w+ (st|rd|ave|drive|close|way|court|square|place)|"
     r"appelle|appelez|mon nom|habite|merci|rue|chemin|me llamo|mi nombre|llamame|vivo en|gracias|calle|avenida|plaza|"
@@ -84,18 +85,21 @@ def without_details(
 
 
 def _without_clauses(text: str) -> str:
-    """Without those that hold a way to reach someone, or words that lead up to a name or an address."""
+    """Each sentence up to a clause that holds a way to reach someone, or words that lead to a name or an address."""
 
-    def kept(clause: re.Match[str]) -> str:
-        digits = max(map(len, re.findall(r"\d+", re.sub(r"[ ().-]", "", clause[0]))), default=0)
-        personal = holds_contact(clause[0]) or digits > 4 or _CUES.search(plain(clause[0]))
-        return " " * clause[0].startswith(" ") + HIDDEN if personal else clause[0]
+    def kept(sentence: re.Match[str]) -> str:
+        clauses = re.split(r",(?! ?\d)", sentence[0])
+        for at, clause in enumerate(clauses):
+            digits = max(map(len, re.findall(r"\d+", re.sub(r"[ (),.-]", "", clause))), default=0)
+            if holds_contact(clause) or digits > 4 or _CUES.search(plain(clause)):
+                return ",".join([*clauses[:at], " " * clause.startswith(" ") + HIDDEN])
+        return sentence[0]
 
-    return _CLAUSE.sub(kept, _ABBREVIATED.sub(r"\1", _ADDRESS.sub(HIDDEN, APOSTROPHE.sub("'", text))))
+    return _SENTENCE.sub(kept, _ADDRESS.sub(HIDDEN, _ABBREVIATED.sub(r"\1", APOSTROPHE.sub("'", text))))
 
 
 def _words(text: str) -> Iterator[tuple[re.Match[str], bool]]:
     """Each word, and whether it has a capital that its place does not explain."""
     for word in WORD.finditer(text):
         before = text[: word.start()].rstrip()[-1:]
-        yield word, word[0][0].isupper() and not text.isupper() and (before.isalnum() or before == "]")
+        yield word, word[0][0].isupper() and not text.isupper() and (before.isalnum() or before in (",", "]"))

@@ -10,6 +10,7 @@ import pandas as pd
 from palate.memo import once
 from palate.reading.comments.language import LANGUAGES, Language, clauses, entry, plain
 from palate.reading.table.column import unique_names
+from palate.reading.vocabulary import has
 from palate.study.questionnaire import Measure, Question, Questionnaire
 from palate.study.study import KEYS, Study
 
@@ -18,6 +19,10 @@ REACH = 4
 """The words of no meaning that may stand between a qualifier and its term."""
 OF_COMMENTS = " (% of comments)"
 _LIKES = frozenset(("i", "we", "dont", "didnt", "do", "did", "really", "would", "wouldnt"))
+_SIDES = {
+    " (disliked)": r"dislikes?d?|(not|n t) like|pas aime|deplu|no le gust\w+|disgust\w+|nicht gefall\w+|least",
+    " (liked)": r"likes?d?|aime|plu|gust[oa]|gefall\w+",
+}
 _ENDINGS = ("e", "er", "es", "en", "em")
 
 
@@ -101,15 +106,32 @@ def _spellings(words: Counter[str], language: str) -> dict[str, str]:
     return {word: shortest[lemmas[word]] for word in words}
 
 
+def _bare(term: str) -> str:
+    for side in _SIDES:
+        term = term.removesuffix(side)
+    return term.strip()
+
+
+def _apart(words: list[str], language: Language) -> list[str]:
+    """`non-fruity` and `apple-like` are two words, but `off-flavour` means nothing without its end."""
+    whole = ["-" in word and plain(word.rpartition("-")[2]) in language.empty - {"like"} for word in words]
+    return [
+        part
+        for word, kept in zip(words, whole, strict=True)
+        for part in ([word] if kept else word.split("-"))
+    ]
+
+
 def terms_in(texts: Sequence[str], question: Question) -> list[set[str]]:
     """For each text, under the language and the merges of this question."""
     language = LANGUAGES[code := question.language or "en"]
     small = language.small_words
     found = [
-        [pair for words in clauses(text) for pair in _qualified(words, language, small)] for text in texts
+        [pair for words in clauses(text) for pair in _qualified(_apart(words, language), language, small)]
+        for text in texts
     ]
     spelt = _spellings(Counter(word for pairs in found for _, word in pairs), code)
-    merges = {plain(old).strip(): new.strip().lower() for old, new in question.labels.items()}
+    merges = {plain(_bare(old)): _bare(new).lower() for old, new in question.labels.items()}
 
     def merged(term: str) -> str:
         for _ in merges:
@@ -130,13 +152,19 @@ def terms_in(texts: Sequence[str], question: Question) -> list[set[str]]:
     return [{names[pair] for pair in pairs} - {""} for pairs in found]
 
 
+def _side(question: str) -> str:
+    """What was liked and what was disliked are counted apart."""
+    return next((side for side, pattern in _SIDES.items() if has(pattern, question)), "")
+
+
 @once
 def terms_of(study: Study) -> Terms:
     keys, liked = KEYS[::2], list(study.questionnaire.liked)
+    sides = {name: _side(name) * (len(study.comments) > 1) for name in study.comments}
     said = (
         study.ratings.melt(keys, list(study.comments), "question ", "text ")
         .dropna(subset="text ")
-        .drop_duplicates([*keys, "text "])
+        .drop_duplicates([*keys, "question ", "text "])
     )
     row, pairs = pd.MultiIndex.from_frame(said[keys]).factorize(sort=True)
     text, texts = pd.factorize(said["text "])
@@ -145,10 +173,10 @@ def terms_of(study: Study) -> Terms:
         defaultdict[str, set[int]](set),
     )
     quotations: list[list[str]] = [[] for _ in pairs]
-    for at, each in zip(row.tolist(), text.tolist(), strict=True):
+    for at, each, side in zip(row.tolist(), text.tolist(), said["question "].map(sides), strict=True):
         quotations[at].append(texts[each])
         for term in found[each]:
-            rows[term].add(at)
+            rows[term + side].add(at)
     people = pairs.codes[0] if isinstance(pairs, pd.MultiIndex) else np.zeros(0, int)
     users = pd.Series({term: len(set(people[list(own)])) for term, own in sorted(rows.items())}, dtype=int)
     users = users.sort_values(ascending=False, kind="stable")

@@ -10,6 +10,7 @@ from palate.errors import listing
 from palate.reading.comments.columns import COMMENTS
 from palate.reading.corrections import Role
 from palate.reading.layouts.products_in_headings import Heading
+from palate.reading.layouts.stacking import stack
 from palate.reading.methods.servings import across, down, rates_liking, titled, with_answers
 from palate.reading.roles import answers
 from palate.reading.roles.cell_evidence import MOST, mostly
@@ -19,7 +20,7 @@ from palate.reading.roles.plan import TablePlan
 from palate.reading.study.ratings import Rated
 from palate.reading.table.anonymous import plain_codes
 from palate.reading.table.column import Column, combine
-from palate.reading.vocabulary import fold, has, person_label
+from palate.reading.vocabulary import BETWEEN_TERMS, fold, has, person_label
 from palate.study.questionnaire import Measure
 
 FEWEST_SORTERS = 5
@@ -27,8 +28,11 @@ _AXIS = re.compile(
     r"(?<![a-z])(?:coord[a-z]*[ _.]*)?([xy])(?:[ _.]*(?:coord[a-z]*|axis|pos[a-z]*|\(?[cm]m\)?))?(?![a-z])",
     re.IGNORECASE,
 )
+_AXIS_NAMES = {"X": "abscisse|abscisa|horizontal", "Y": "ordonn[ée]e|ordenada|vertical"}
+_NUMBERED_PILE = r"^(g|group|pile|groupe|grupo|gruppe) (\d+|[a-z])$"
 _SORTING = "sorting|sorted groups|free sort|tri libre|sortierung"
 _PILE = "^(sort(ing)? )?(group|pile|cluster|groupe|grupo|gruppe)( (no|nr|id|number|label|name))?$"
+_LISTS = "samples?|products?|echantillons|produits|muestras|productos|proben|produkte"
 _WORDS = r"words?|descri\w+|labels?|mots|palabras|begriffe|attributes"
 _MERE_CODE = re.compile(r"(?:g|gr|grp|group|groupe|grupo|gruppe|pile)?[ _.]?(?:\d+|[a-z])", re.IGNORECASE)
 
@@ -40,6 +44,8 @@ def _coordinates(plan: TablePlan, paired: bool = True) -> dict[Column, Heading]:
     found = {}
     for column in [c for c in plan.columns if c.scored and plan.roles.get(c) in (None, Role.VALUE)]:
         title = re.sub(r"(?<=[a-z])(?=[XY]$)", " ", f"{column.above} {column.heading}".strip())
+        for letter, pattern in _AXIS_NAMES.items():
+            title = re.sub(pattern, letter, title, flags=re.IGNORECASE)
         if axis := _AXIS.search(title):
             found[column] = Heading(
                 f"{title[: axis.start()]}{title[axis.end() :]}".strip(" _.-"), axis[1].lower()
@@ -56,7 +62,7 @@ def is_napping(plan: TablePlan) -> bool:
     if not (headings := _coordinates(plan)) or plan.having(Role.VALUE) or rates_liking(plan):
         return False
     others = [c for c in plan.free(*ANSWER_KINDS) if c.scored and c not in headings]
-    long = find_assessor(plan) and plan.free("product", "food", "code")
+    long = (find_assessor(plan) or plan.free("part")) and plan.free("product", "food", "code")
     return len(others) <= 1 and (len(headings) > 2 or bool(long) or titled(plan, "napping|projective"))
 
 
@@ -98,8 +104,13 @@ def _piles(plan: TablePlan) -> list[Column]:
 
 def _sorters(plan: TablePlan) -> list[Column]:
     """In a wide table: all but the column that names the rows."""
-    corner = find_assessor(plan) if plan.columns[0].kind == "consumer" else None
-    free = [column for column in plan.free()[1:] if column.labels and column is not corner]
+    named = plan.having(Role.CONSUMER, Role.PRODUCT) or plan.free("product")
+    corner = named[0] if named else None
+    free = [
+        column
+        for column in plan.free()[not named :]
+        if column.labels and column is not corner and not has("groups", column.heading)
+    ]
     return plan.having(Role.VALUE) or [
         column
         for column in free
@@ -113,22 +124,20 @@ def is_sorting(plan: TablePlan) -> bool:
     if titled(plan, _SORTING):
         return True
     person = find_assessor(plan)
+    if person and len(_lists_across(plan)) > 1:
+        return True
     if (
         person
         and (piles := _piles(plan)[:1])
         and piles[0] not in plan.roles
-        and plan.free("product", "food", "code")
+        and (plan.free("product", "food", "code") or any(has(_LISTS, c.heading) for c in plan.free()))
     ):
         scores = [c for c in plan.free(*ANSWER_KINDS) if c.scored and c is not piles[0]]
         return not scores and not piles[0].constant_within(person.codes)
     columns, people_down = _sorters(plan), plan.columns[0].kind == "consumer"
     if people_down or plan.rows > limits.ARRANGED_PRODUCTS or len(columns) < FEWEST_SORTERS:
         texts = [text for column in columns[:20] for text in column.labels[:20]]
-        return (
-            people_down
-            and len(columns) > 2
-            and mostly(lambda text: has(r"^(g|group|pile) \d+$", text), texts)
-        )
+        return people_down and len(columns) > 2 and mostly(lambda text: has(_NUMBERED_PILE, text), texts)
     if not all(len(column.labels) < len(column) for column in columns[:: 1 + len(columns) // 3]):
         return False
     headings = [column.heading for column in columns]
@@ -142,15 +151,16 @@ def is_sorting(plan: TablePlan) -> bool:
         return (people or coded) and (
             coded or len({text for column in worded for text in column.labels}) > 12
         )
-    return _numbered_as_groups(columns) and sum(map(_in_turn, columns)) >= 0.8 * len(columns)
+    varied = len({len(column.steps) for column in columns}) > 1
+    return varied and _numbered_as_groups(columns) and sum(map(_in_turn, columns)) >= 0.8 * len(columns)
 
 
 def _numbered_as_groups(columns: list[Column]) -> bool:
-    """Whether nearly everyone used each number from 1 to their highest, and not all the same highest."""
+    """Whether nearly everyone used each number from 1 to their highest, and some twice."""
     whole = [
         np.array_equal(c.steps, np.arange(1, len(c.steps) + 1)) and 1 < len(c.steps) < len(c) for c in columns
     ]
-    return bool(np.mean(whole) >= 0.9) and len({len(column.steps) for column in columns}) > 1
+    return bool(np.mean(whole) >= 0.9)
 
 
 def _in_turn(column: Column) -> bool:
@@ -166,9 +176,43 @@ def may_be_sorting(plan: TablePlan) -> bool:
     )
 
 
+def _lists_across(plan: TablePlan) -> list[Column]:
+    """A column for each group, whose cells list its products."""
+    headed = [column for column in plan.free() if has(_NUMBERED_PILE, column.heading)]
+    return headed if any(BETWEEN_TERMS.search(text) for column in headed for text in column.labels) else []
+
+
+def _one_product_a_row(plan: TablePlan, column: Column) -> None:
+    """Where its cells are lists, and not names with a comma: there are then fewer parts than lists."""
+    lists = {text: list(filter(None, BETWEEN_TERMS.split(text))) for text in ("", *column.labels)}
+    if len(names := sorted({name for each in lists.values() for name in each})) >= len(column.labels):
+        return
+    served = [(row, names.index(name)) for row, text in enumerate(column.text) for name in lists[text]]
+    rows, index = np.transpose(served)
+    plan.roles[column] = Role.OPTION
+    plan.reshape(rows, without=[column])
+    plan.derive(Role.PRODUCT, "Product", names, index)
+
+
 def read_sorting(plan: TablePlan) -> Rated:
     person = find_assessor(plan)
-    if person and (plan.free("product") or (person.recurs and find_product(plan, person))):
+    if person and (lists := _lists_across(plan)):
+        plan.assign(Role.OPTION, *lists)
+        _one_product_a_row(
+            plan, *stack(plan, {column: Heading(column.heading, "Samples") for column in lists}, Role.VALUE)
+        )
+    elif person and (listed := [c for c in plan.free("product", "") if has(_LISTS, c.heading)]):
+        _one_product_a_row(plan, listed[0])
+    if {fold(text) for text in plan.columns[0].labels} == {
+        fold(column.heading) for column in plan.columns[1:]
+    }:
+        raise plan.notes.refusal(
+            "This is a table of products by products. Palate needs each person's own groups."
+        )
+    person = find_assessor(plan)
+    if person and (
+        plan.free("product") or plan.having(Role.PRODUCT) or (person.recurs and find_product(plan, person))
+    ):
         piles = (
             _piles(plan)[:1]
             or [column for column in plan.free("", "value", "result", "cata") if column.labels][:1]

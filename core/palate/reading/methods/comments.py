@@ -43,7 +43,7 @@ def _texts(plan: TablePlan) -> list[Column]:
 
 
 def holds_only_comments(plan: TablePlan) -> bool:
-    person = find_assessor(plan)
+    person = find_assessor(plan) or next(iter(plan.free("personal", "name")), None)
     if not (person or titled(plan, COMMENTS) or people_in_headings(plan)):
         return False
     answers = [
@@ -51,6 +51,7 @@ def holds_only_comments(plan: TablePlan) -> bool:
         for column in plan.free(*ANSWER_KINDS, "jar", "option", "best", "worst")
         if (column.scored or column.ticked or column.kind not in ("", "value"))
         and column.labels
+        and not is_prose(column)
         and not (person and person.recurs and determines(person, column))
     ]
     if answers or not (texts := _texts(plan)):

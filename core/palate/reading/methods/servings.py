@@ -11,7 +11,7 @@ from palate.reading.layouts.matrix import assign_row_key, row_labels
 from palate.reading.layouts.products_in_headings import Heading
 from palate.reading.layouts.stacking import stack
 from palate.reading.roles.cell_evidence import MOST, mostly
-from palate.reading.roles.keys import find_assessor, find_other_key, find_product
+from palate.reading.roles.keys import PRODUCT_KINDS, find_assessor, find_other_key, find_product
 from palate.reading.roles.other_columns import describe_servings
 from palate.reading.roles.plan import TablePlan
 from palate.reading.study.ratings import Rated, read_ratings
@@ -48,11 +48,22 @@ def down(plan: TablePlan, one_product: bool = False) -> None:
     plan.layout = plan.layout or "long"
     for column in plan.having(Role.EXPERT):
         plan.roles[column] = Role.CONSUMER
+    sheets_as_key(plan)
     if one_product:
         maybe_one_product(plan)
     if not (plan.having(Role.CONSUMER) and plan.having(Role.PRODUCT)):
         assign_keys(plan)
     _sessions(plan)
+
+
+def sheets_as_key(plan: TablePlan) -> None:
+    """A sheet for each person, or for each product: whichever the table itself does not name."""
+    product = plan.having(Role.PRODUCT) or plan.free(*PRODUCT_KINDS)
+    for column in plan.free("part")[:1]:
+        if not find_assessor(plan) and (product or not people_in_headings(plan)):
+            plan.assign(Role.CONSUMER, column)
+        elif not product:
+            plan.assign(Role.PRODUCT, column)
 
 
 def maybe_one_product(plan: TablePlan) -> None:

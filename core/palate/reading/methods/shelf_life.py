@@ -21,7 +21,7 @@ from palate.reading.methods.servings import (
     titled,
     with_answers,
 )
-from palate.reading.roles.keys import PRODUCT_KINDS, find_assessor
+from palate.reading.roles.keys import PRODUCT_KINDS, find_assessor, find_design_factor
 from palate.reading.roles.liking import ANSWER_KINDS, own_evidence
 from palate.reading.roles.plan import TablePlan
 from palate.reading.study.ratings import Rated
@@ -33,16 +33,16 @@ from palate.study.questionnaire import Evidence, Measure, Question
 
 UNITS = {
     "hours": "hours?|hrs?|h|heures?|horas?|stunden?",
-    "days": "days?|d|jours?|dias?|tage?",
+    "days": "days?|d|j|jours?|dias?|tage?",
     "weeks": "weeks?|wks?|w|semaines?|semanas?|wochen?",
-    "months": "months?|mo|mths?|mois|mes|meses|monate?",
+    "months": "months?|m|mo|mths?|mois|mes|meses|monate?",
     "years": "years?|yrs?|ans?|anos?|jahre?",
     "": "t|time",
 }
 NO_UNIT = "units of age"
 _UNIT, _NUMBER = "|".join(UNITS.values()), r"-?\d+(?:[.,]\d+)?"
 _AGED = re.compile(
-    rf"(?<![a-z])({_UNIT})[ _.]*({_NUMBER})(?!\d)|(?<![a-z\d])({_NUMBER})[ _]*({_UNIT})(?![a-z])",
+    rf"(?<![a-z])({_UNIT})[ _.+]*({_NUMBER})(?!\d)|(?<![a-z\d])({_NUMBER})[ _]*({_UNIT})(?![a-z])",
     re.IGNORECASE,
 )
 _FRESH = "^(fresh|frais|fraiche|fresc[oa]|frisch|initial)$"
@@ -53,7 +53,11 @@ _YES, _NO = (
     r"accept\w*|acepta\w*|akzept\w*|ok|pass",
     r"reject\w*|rejet\w*|rechaz\w*|ab(ge)?lehn\w*|unaccept\w*|fail|spoil\w*",
 )
-_WOULD = r"(would|will) .*(eat|consume|drink|buy)|consume|consumiria"
+_CONDITION = (
+    r"temp(erat\w+)?|conditions?|packag\w+|pack|emballage|envase|verpackung|atmosphere|humidity|batch|lot"
+)
+_LETTERED = ({"a": 1.0, "r": 0.0}, {"in": 1.0, "out": 0.0})
+_WOULD = r"consommer\w*|(would|will) .*(eat|consume|drink|buy)|consume|consumiria"
 LEAST_RISE = 0.15
 """Of the share who accept, from the younger half of the ages to the older, that puts the answers' meaning in doubt."""
 
@@ -87,7 +91,7 @@ def _ages_down(plan: TablePlan) -> Column | None:
 
     def holds_ages(column: Column) -> bool:
         labels = column.labels[:100]
-        if column is person or column.ticked or not labels:
+        if column is person or column.ticked or not labels or has(_CONDITION, column.heading):
             return False
         if column.kind == "demographic" and not has(_STORED, column.heading) and person:
             return has(_ELAPSED, column.heading) and not determines(person, column)
@@ -108,7 +112,8 @@ def _ages_across(plan: TablePlan) -> dict[Column, Aged]:
 
 
 def _says_verdict(column: Column) -> bool:
-    return has(f"{_YES}|{_NO}|{_WOULD}", f"{column.title} {' '.join(column.labels[:4])}")
+    lettered = len(column.labels) == 2 and set(map(fold, column.labels)) in map(set, _LETTERED)
+    return lettered or has(f"{_YES}|{_NO}|{_WOULD}", f"{column.title} {' '.join(column.labels[:4])}")
 
 
 def _is_binary(column: Column) -> bool:
@@ -179,7 +184,8 @@ def read_shelf_life(plan: TablePlan) -> Rated:
             plan.roles[column] = Role.RATING if liked else Role.OTHER
     if not (verdicts or plan.having(Role.RATING, Role.OTHER, Role.INTENSITY)):
         raise plan.notes.refusal(
-            'There are no answers. Add a column "Accept" with yes or no, or a column of scores.'
+            'There are no answers. Add a column "Accept" with yes or no, or a column of scores.',
+            plan.notes.control("word"),
         )
     rated = with_answers(plan, own)
     return replace(rated, questionnaire=rated.questionnaire.without_winner())
@@ -208,6 +214,12 @@ def _unfold(plan: TablePlan) -> Column:
         plan.derive(
             Role.PRODUCT, "Product", ["", *stems], np.array([index.get(text, 0) for text in ages.text])
         )
+    if conditions := [c for c in plan.free() if has(_CONDITION, c.heading) and c.recurs and c.filled.all()]:
+        plan.assign(
+            Role.PRODUCT,
+            *([] if plan.having(Role.PRODUCT) else plan.free("product", "food")[:1]),
+            *conditions,
+        )
     people = [column for column in plan.free() if column.scored or _is_binary(column)]
     if not find_assessor(plan) and len(people) > 2 and plan.rows < 10 * len(people):
         plan.assign(Role.VALUE, *people)
@@ -215,6 +227,13 @@ def _unfold(plan: TablePlan) -> Column:
         across(plan, {column: Heading(column.name, "Answer") for column in people}, Role.CONSUMER)
     else:
         down(plan, one_product=True)
+    keys = plan.having(Role.CONSUMER, Role.PRODUCT, Role.SESSION, Role.TIME)
+    if not find_attribute(plan) and (factor := find_design_factor(plan, keys)):
+        plan.assign(Role.PRODUCT, factor)
+        plan.notes.ask(
+            f'"{factor.name}" tells samples of one age apart, so it was read as part of the product.',
+            plan.offer("It is a replicate", factor, Role.SESSION),
+        )
     if find_attribute(plan):
         spread_attributes(plan)
     return plan.having(Role.TIME)[0]
@@ -249,7 +268,11 @@ def _verdicts(column: Column) -> Floats:
     """1 for yes or accept, 0 for no or reject."""
     two_is_no = set(column.steps) == {1, 2}
 
+    lettered = next((each for each in _LETTERED if set(map(fold, column.labels)) <= set(each)), {})
+
     def meaning(text: str) -> float:
+        if lettered:
+            return lettered[fold(text)]
         if np.isfinite(value := number(text)):
             return {1.0: 1.0, 2.0 * two_is_no: 0.0}.get(float(value), np.nan)
         if has(f"{_NO}|^(not|non?|nicht) ", text):

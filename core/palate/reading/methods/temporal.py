@@ -3,6 +3,7 @@
 The clean form has a row for each evaluation and each time at which it says something, and a column for each attribute.
 """
 
+import re
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -16,12 +17,14 @@ from palate.reading.corrections import Role
 from palate.reading.curves.columns import FEWEST_POINTS, time_points, timed_columns
 from palate.reading.files.workbook import check_size
 from palate.reading.layouts.products_in_headings import Heading
+from palate.reading.layouts.stacking import stack
 from palate.reading.methods.servings import (
     across,
     down,
     maybe_one_product,
     people_in_headings,
     rates_liking,
+    sheets_as_key,
     titled,
     with_answers,
 )
@@ -30,27 +33,27 @@ from palate.reading.roles.cell_evidence import mostly
 from palate.reading.roles.keys import PRODUCT_KINDS, find_assessor
 from palate.reading.roles.plan import TablePlan
 from palate.reading.study.ratings import Rated
+from palate.reading.table.anonymous import plain_codes
 from palate.reading.table.column import Column, combine, first_rows
-from palate.reading.vocabulary import SESSION_KINDS, curve_heading, fold, has, product_label
+from palate.reading.table.numbers import number
+from palate.reading.vocabulary import SESSION_KINDS, curve_heading, fold, has, person_label, product_label
 from palate.study.questionnaire import Evidence, Measure, Question
 
-_TIME = (
-    r"^((elapsed|click|event) )?(t|time|seconds?|secs?|temps|tiempo|zeit|start|onset|debut|inicio)( (time|"
-    r"in))?( (s|secs?|seconds?|ms|min))?$"
-)
-_STOP = r"^(stop|end|offset|fin|ende)( time)?( (s|secs?|seconds?|ms|min))?$"
-_SWITCH = {
-    "on": 1.0,
-    "start": 1.0,
-    "select": 1.0,
-    "check": 1.0,
-    "off": 0.0,
-    "stop": 0.0,
-    "deselect": 0.0,
-    "deselected": 0.0,
-    "uncheck": 0.0,
+_UNITS = {
+    "ms|milliseconds?": 0.001,
+    "min|mins|minutes?|minutos|minuten": 60,
+    "s|secs?|seconds?|secondes|segundos|sekunden": 1,
 }
-_BEGINS, _ENDS = ("start", "begin", "debut"), ("stop", "end", "fin", "finish")
+_IN = rf"( (time|in|mm|ss|{'|'.join(_UNITS)}))*$"
+_TIME = (
+    rf"^((elapsed|click|event) )?(t|time|temps|tiempo|zeit|start|onset|debut|inicio|{'|'.join(_UNITS)}){_IN}"
+)
+_STOP, _DURATION = rf"^(stop|end|offset|fin|ende){_IN}", rf"^(duration|duree|duracion|dauer){_IN}"
+_PART = re.compile(rf"(\d+(?:[.,]\d+)?) ?({'|'.join(_UNITS)})\b")
+_SWITCH = dict.fromkeys(("on", "start", "select", "selected", "check", "checked"), 1.0)
+_SWITCH |= dict.fromkeys(("off", "stop", "deselect", "deselected", "unselected", "uncheck", "unchecked"), 0.0)
+_BEGINS = ("start", "begin", "debut", "depart", "inicio", "empezar", "beginn", "anfang")
+_ENDS = ("stop", "end", "finish", "fin", "arret", "parar", "final", "ende", "stopp")
 NAMES = {
     Measure.DOMINANT: r"tds|temporal dominance",
     Measure.PRESENT: r"tcata|t cata|temporal (cata|check)",
@@ -89,7 +92,20 @@ def _times_across(plan: TablePlan) -> pd.Series:
         not all(c.heading.strip("0.,") for c in bare) or (_attribute(plan) and all(c.ticked for c in bare))
     )
     columns = timed if len(timed) > 2 else bare if starts or (said and len(bare) > 2) else []
-    return time_points({column: column.heading for column in columns})
+    columns = [
+        c for c in plan.columns if c in columns or (len(timed) > 2 and len(_PART.findall(c.heading)) > 1)
+    ]
+    return pd.Series(
+        [_in_seconds(c.heading) for c in columns], pd.Index(columns, dtype=object), float
+    ).dropna()
+
+
+def _in_seconds(text: str, unit: float = 1) -> float:
+    """Of a time such as `5`, `t5`, `0:05` or `1 min 5 s`. A bare number is in this `unit`."""
+    if parts := _PART.findall(text.lower()) * (":" not in text and "-" not in text):
+        return sum(number(amount) * _unit(name) for amount, name in parts)
+    found = time_points({text: text})
+    return float(found.iloc[0]) * (1 if ":" in text else unit) if len(found) else np.nan
 
 
 def _column(plan: TablePlan, role: Role, pattern: str) -> Column | None:
@@ -112,15 +128,19 @@ def _attribute(plan: TablePlan) -> Column | None:
 
 def _seconds(plan: TablePlan, column: Column) -> Floats:
     """Numbers, or times such as `5 s` and `0:05`; NaN for a gap."""
-    spelt = time_points({text: text for text in column.labels}).reindex(column.text).to_numpy()
-    times = np.where(np.isnan(column.numbers), spelt, column.numbers)
+    unit, worded = (
+        _unit(column.heading),
+        pd.Series(column.text).where(column.filled & np.isnan(column.numbers)),
+    )
+    spelt = worded.map({text: _in_seconds(text, unit) for text in worded.dropna().unique()}).to_numpy(float)
+    times = np.where(np.isnan(column.numbers), spelt, column.numbers * unit)
     plan.refuse(column, column.filled & np.isnan(times), "The time is no number", ". Give it in seconds.")
     plan.refuse(column, times < 0, "The time is below 0", ". Count it from the start of the tasting.")
-    return times * _unit(f"{column.heading} {column.labels[0] if column.labels else ''}")
+    return times
 
 
 def _unit(text: str) -> float:
-    return 0.001 if has("ms|milliseconds?", text) else 60 if has("min|minutes?", text) else 1
+    return next((seconds for pattern, seconds in _UNITS.items() if has(pattern, text)), 1)
 
 
 def _is_switch(column: Column) -> bool:
@@ -145,7 +165,10 @@ def _events(plan: TablePlan) -> Events:
             plan.notes.control("role", "COLUMN=time"),
         )
     plan.assign(Role.TIME, time)
-    plan.assign(Role.STOP, _column(plan, Role.STOP, _STOP))
+    plan.assign(
+        Role.STOP,
+        _column(plan, Role.STOP, _STOP) or _column(plan, Role.STOP, _DURATION) if attribute else None,
+    )
     _unfold(plan)
     return _from_times(plan, plan.having(Role.TIME)[0], next(iter(plan.having(Role.ATTRIBUTE)), None))
 
@@ -183,11 +206,20 @@ def _from_times(plan: TablePlan, time: Column, attribute: Column | None) -> Even
         return Events(np.tile(rows, len(measured)), np.tile(times, len(measured)), names, values)
     names = np.where(attribute.filled, attribute.text, "")
     if stops:
-        ends = _seconds(plan, stops[0])
+        ends = _seconds(plan, stops[0]) + times * has(_DURATION, stops[0].heading)
         plan.refuse(
             stops[0], ends < times, "The time runs backwards, as it stops before it starts,", ". Correct it."
         )
         return _spells(names, times, ends)
+    evaluations = plan.groups(Role.CONSUMER, Role.PRODUCT, Role.SESSION)
+    if (
+        measured
+        and len(measured[0].steps) > 2
+        and 3 * combine([evaluations, attribute], plan.rows).max() > plan.rows
+    ):
+        plan.notes.warn(f'Each row was read as a click in TDS, and "{measured[0].name}" was left out.')
+        plan.leave("Palate reads which attribute is dominant, and not how strongly", measured[0])
+        measured = []
     plan.assign(Role.VALUE, *measured[:1])
     if measured and ((values := _values(plan, measured[0])) != 1).any():
         return Events(rows, times, names, values)
@@ -214,12 +246,20 @@ def _spells(names: np.ndarray, starts: Floats, ends: Floats) -> Events:
 
 def _unfold(plan: TablePlan) -> None:
     """Beside a column of times, the other headings may be people or products."""
-    scored = [column for column in plan.free() if column.scored and column.kind in ("", "option")]
-    headings = {column: Heading(column.name, "Intensity") for column in scored}
-    by_product = plan.options.layout == "consumer-rows" or mostly(
-        product_label, [column.heading for column in scored]
+    sheets_as_key(plan)
+    scored = [c for c in plan.free() if c.scored and (c.kind in ("", "option") or person_label(c.heading))]
+    headings = {column: Heading(column.heading, "Intensity", column.above) for column in scored}
+    by_sheet = any(column.kind == "part" for column in plan.having(Role.CONSUMER)) and not plan.free(
+        *PRODUCT_KINDS
     )
-    if len(scored) > 1 and not find_assessor(plan):
+    by_product = (
+        by_sheet
+        or plan.options.layout == "consumer-rows"
+        or mostly(product_label, [c.heading for c in scored])
+    )
+    if len(scored) > 1 and all(column.above for column in scored) and not find_assessor(plan):
+        _unfold_both(plan, headings)
+    elif len(scored) > 1 and not find_assessor(plan):
         maybe_one_product(plan)
         plan.assign(Role.VALUE, *across(plan, headings, Role.CONSUMER))
     elif len(scored) > 1 and by_product:
@@ -243,6 +283,20 @@ def _unfold(plan: TablePlan) -> None:
             del plan.roles[column]
 
 
+def _unfold_both(plan: TablePlan, headings: dict[Column, Heading]) -> None:
+    """A column for each curve, under two rows of headings. People are the row that has codes, or more names."""
+    lower, upper = ({each[row] for each in headings.values()} for row in (0, 2))
+    people_below = (len(plain_codes(lower)) == len(lower), len(lower)) >= (
+        len(plain_codes(upper)) == len(upper),
+        len(upper),
+    )
+    roles = (Role.CONSUMER, Role.PRODUCT)[:: 1 if people_below else -1]
+    plan.assign(Role.VALUE, *headings)
+    plan.assign(Role.VALUE, *stack(plan, headings, roles[0]))
+    plan.roles[plan.having(Role.SESSION, Role.REPLICATE)[-1]], plan.layout = roles[1], "product-rows"
+    plan.notes.guess(f"The lower headings were read as the {roles[0]}s, and the upper as the {roles[1]}s.")
+
+
 def _from_headings(plan: TablePlan, attribute: Column | None, headed: pd.Series) -> Events:
     columns = list(headed.index)
     if len(twice := headed.index[headed.duplicated()]):
@@ -257,7 +311,7 @@ def _from_headings(plan: TablePlan, attribute: Column | None, headed: pd.Series)
     down(plan, one_product=True)
     rows, times = (
         np.tile(np.arange(plan.rows), len(columns)),
-        np.repeat(headed.to_numpy() * _unit(columns[0].heading), plan.rows),
+        np.repeat(headed.to_numpy(), plan.rows),
     )
     if named:
         return Events(
@@ -356,7 +410,12 @@ def measure_of(plan: TablePlan) -> Measure | None:
 def _tried(plan: TablePlan) -> Measure | None:
     person, headed, time = find_assessor(plan), _times_across(plan), _column(plan, Role.TIME, _TIME)
     stated = next((measure for measure, pattern in NAMES.items() if titled(plan, pattern)), None)
-    people = person or people_in_headings(plan)
+    people = (
+        person
+        or people_in_headings(plan)
+        or plan.free("part")
+        or any(column.above for column in plan.columns)
+    )
     labelled = any(curve_heading(column.heading) == "label" for column in plan.columns)
     if not (len(headed) or time) or not people or labelled or rates_liking(plan):
         return None
@@ -391,8 +450,12 @@ def _tried(plan: TablePlan) -> Measure | None:
 
 def _runs_in_tastings(plan: TablePlan, time: Column) -> bool:
     """Whether a tasting has several times. A time of day, or the time taken over each answer, has not."""
-    keys = [*plan.free("consumer", *PRODUCT_KINDS, *SESSION_KINDS), *plan.having(Role.CONSUMER, Role.PRODUCT)]
+    keys = [
+        *plan.free("consumer", "part", *PRODUCT_KINDS, *SESSION_KINDS),
+        *plan.having(Role.CONSUMER, Role.PRODUCT),
+    ]
     scores = any(len(column.steps) > 2 for column in plan.free("value", "score", "intensity"))
+    scores &= not any(fold(text) in _BEGINS for column in plan.free("attribute") for text in column.labels)
     tastings = combine([*keys, *filter(None, [_attribute(plan) if scores else None])], plan.rows)
     timed = time.scored or len(time_points({text: text for text in time.labels})) == len(time.labels)
     least = 1.5 if _attribute(plan) and not scores else 4  # a few clicks are enough, but not a few readings

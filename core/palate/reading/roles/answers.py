@@ -21,7 +21,7 @@ from palate.reading.table.anonymous import is_label
 from palate.reading.table.column import Column
 from palate.reading.table.numbers import number, read_numbers
 from palate.reading.table.worded_scales import TICKS
-from palate.reading.vocabulary import fold
+from palate.reading.vocabulary import BETWEEN_TERMS, fold
 
 LEAST_CODE = 8  # among ticks, a number from here up stands for no answer
 FEWEST_RATED, GAPS = 4, "gaps"
@@ -181,7 +181,7 @@ def terms(plan: TablePlan, column: Column) -> dict[str, Floats]:
         return {column.name: np.where(np.isfinite(column.numbers) & np.isnan(values), np.nan, ticks(column))}
     if column.ticked or column.scored:
         return {column.name: ticks(column)}
-    lists = {c: list(map(str.strip, re.split("[,;|]", column.lexicon.texts[c]))) for c in column.answers}
+    lists = {c: BETWEEN_TERMS.split(column.lexicon.texts[c].strip()) for c in column.answers}
     lists = dict(zip(lists, _rejoined(list(lists.values())), strict=True))
     found = list(dict.fromkeys(term for listed in lists.values() for term in listed if term))[:200]
     return {term: np.isin(column.codes, [c for c in lists if term in lists[c]]) * 1.0 for term in found}

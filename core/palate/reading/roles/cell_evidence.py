@@ -10,6 +10,7 @@ from palate.reading.notes import Notes
 from palate.reading.table.column import Column
 from palate.reading.table.table import Table, names_of
 from palate.reading.vocabulary import (
+    BETWEEN_TERMS,
     RATING_KINDS,
     SESSION_KINDS,
     has,
@@ -66,9 +67,13 @@ def _kind(column: Column) -> str:
     return "attribute" if liking else column.kind
 
 
+def listed_terms(labels: list[str]) -> list[list[str]]:
+    return [BETWEEN_TERMS.split(text) for text in labels[:_SAMPLED]]
+
+
 def _are_lists(labels: list[str]) -> bool:
     """Whether the texts are many combinations of a few terms, as a question with tick boxes exports them."""
-    lists = [re.split(r"\s*[,;|]\s*", text) for text in labels[:_SAMPLED]]
+    lists = listed_terms(labels)
     terms = {term for each in lists for term in each}
     first, later = ({term for each in lists for term in each[part]} for part in (slice(1), slice(1, None)))
     varied = len({len(each) for each in lists}) > 2 and len(first & later) > 1

@@ -20,7 +20,7 @@ from palate.reading.roles.plan import TablePlan
 from palate.reading.table.anonymous import LARGEST_AMOUNT, holds_contact, is_label, is_plain, like_names
 from palate.reading.table.column import Column, combine, first_rows
 from palate.reading.table.table import names_of
-from palate.reading.vocabulary import RATING_KINDS, fold, has
+from palate.reading.vocabulary import BETWEEN_TERMS, RATING_KINDS, fold, has
 
 OTHER = "Other"
 SMALL_PANEL = 20  # people, below which two make a group rather than three
@@ -28,7 +28,6 @@ FEW_LEVELS, USUAL_GROUP = 12, 5  # a category has few levels, or this many peopl
 MOST_VARIED = 0.7  # levels per person, past which a column tells people apart rather than groups them
 PHONE_DIGITS = 9
 MOST_OFFERED = 6
-_TERMS = re.compile(" ?[,;|] ?")
 
 
 def screen_columns(plan: TablePlan) -> None:
@@ -176,7 +175,7 @@ def _is_one_remark(column: Column, people: Ints) -> bool:
 
 def _without_write_ins(column: Column, people: Ints) -> dict[str, str]:
     """The lists of ticked terms that have one which nobody else gave, with `OTHER` in its place."""
-    lists = {text: _TERMS.split(text) for text in _answers(column)}
+    lists = {text: BETWEEN_TERMS.split(text) for text in _answers(column)}
     ticks = {
         (who, term) for who, text in zip(people, column.text, strict=True) for term in lists.get(text, ())
     }

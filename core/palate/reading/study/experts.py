@@ -60,7 +60,8 @@ def read_experts(
     state_roles(plan)
     if not (traits := plan.having(Role.TRAIT)):
         raise plan.notes.refusal(
-            "There are no columns of scores. Add one for each attribute, or give this file as the products."
+            "There are no columns of scores. Add one for each attribute, or give this file as the products.",
+            plan.notes.control("experts_kind"),
         )
     limits.check(len(traits), limits.DESCRIPTORS, "traits", plan.notes.source)
     scores = _scores(plan, traits, {} if products else given_scales(plan), rata)

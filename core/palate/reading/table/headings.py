@@ -59,6 +59,10 @@ def find_blocks(
     if _are_units(codes[row : row + 30], lexicon):
         notes.guess(f"Line {lines[row + 1]} was taken for units, and left out.")
         return [Block(row, row + 2, len(codes), list(lexicon.texts[codes[row]]), blank)]
+    if keyed := _over_a_key(codes, row, lexicon):
+        headings, above = _joined(*lexicon.texts[codes[keyed - 2 : keyed]])
+        key = lexicon.texts[codes[keyed, 0]]
+        return [Block(keyed - 2, keyed + 1, len(codes), [key, *headings[1:]], ["", *above[1:]])]
     top, row = _two_rows(codes, row, lexicon)
     if top < row:
         headings, above = _joined(lexicon.texts[codes[top]], lexicon.texts[codes[row]])
@@ -164,6 +168,21 @@ def _are_units(codes: Ints, lexicon: Lexicon) -> bool:
     sentences = list(lexicon.texts[cells[~lexicon.gaps[cells]]])
     units = sum(_UNIT.fullmatch(text) is not None for text in sentences)
     return has(_UNITS_LABEL, label) or (not label and units >= len(sentences) / 2)
+
+
+def _over_a_key(codes: Ints, row: int, lexicon: Lexicon) -> int:
+    """A pivot table names its rows on a line of their own, under two lines of headings. This is that row, or 0."""
+    for at in range(max(row, 2), min(row + 3, len(codes) - 1)):
+        name = lexicon.texts[codes[at, 0]]
+        alone = not codes[at, 1:].any() and (kind(name) in _KEYS or curve_heading(name) == "time")
+        if (
+            alone
+            and codes[at - 1, 1:].all()
+            and np.count_nonzero(codes[at - 2, 1:]) > 1
+            and codes[at + 1, 1:].any()
+        ):
+            return at
+    return 0
 
 
 def _two_rows(codes: Ints, row: int, lexicon: Lexicon) -> tuple[int, int]:
