@@ -40,6 +40,23 @@ def test_every_layout_is_known_and_gives_the_same_figures(kind, layout):
     )
 
 
+@pytest.mark.parametrize("kind", LAYOUTS)
+def test_what_is_known_of_the_people_is_no_answer_about_the_products(kind):
+    table = next(each for each in LAYOUTS[kind].values() if {"Person", "Consumer", "Judge"} & set(each))
+    person = pd.factorize(table.filter(["Person", "Consumer", "Judge"]).iloc[:, 0])[0]
+    told = table.assign(
+        Age=20 + person % 7 * 6, Usage=person % 3, Region=np.where(person % 2, "North", "South")
+    )
+    assert figures(kind, told) == pytest.approx(figures(kind, table))
+
+
+def test_a_rata_says_that_it_does_not_use_weights():
+    table = demos.rata(20)
+    study = palate.read_study(table.assign(Weight=0.5 + pd.factorize(table["Person"])[0] / 19))
+    assert "Weight" not in study.traits
+    assert any("everyone counts alike" in each for each in study.warnings)
+
+
 @pytest.mark.parametrize("kind", WITH_DEMOS, ids=lambda kind: kind.name)
 def test_each_demo_is_simulated_and_of_its_kind(kind):
     study = kind.demo()

@@ -112,7 +112,7 @@ def test_a_session_can_be_put_back_after_a_fit(open_page):
 
 def test_each_kind_of_file_finds_its_page(open_page):
     app = upload(open_page("data"), "t.csv", data=meaning("cata_without_liking.csv"))
-    assert "20 consumers described 3 products with 5 terms" in said(app)
+    assert "20 people described 3 products with 5 terms" in said(app)
     for page in ("overview", "sensory", "topline", "panel", "launch", "plan", "report"):
         assert not rerun(app.switch_page(f"{page}.py")).error
     app = upload(open_page("data"), "t.csv", data=meaning("profile_with_rang.csv"))

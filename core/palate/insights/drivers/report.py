@@ -31,6 +31,8 @@ NOTE = (
 MOST_CLAIMS = 3
 WORTH_A_WORD = 0.1
 """A p-value."""
+UNBOUNDED = 3
+"""An interval this many times as wide as the gap between the best and the worst product bounds nothing."""
 MOST_NAMED = 40
 LONGEST_NAME = 18
 PLOT_LINES = (30, 20)
@@ -250,8 +252,10 @@ def none_found(graded: Graded, unit: str) -> list[str]:
             "No driver can be named, as the experts do not clearly tell the products apart on any attribute."
         ]
     largest, nearest = (rows["effect"].abs() + rows["half_width"]).max(), rows.iloc[0]
+    wide = largest > UNBOUNDED * np.ptp(graded.means[MARKET].dropna())
+    size = "any size" if wide else f"up to {amount(largest, unit)}"
     return [
-        f"No driver of liking stands out, but one of up to {amount(largest, unit)} could have been missed.",
+        f"No driver of liking stands out, but one of {size} could have been missed.",
         f"The nearest is {wish(nearest, graded)}, which could be chance among {len(graded.values)} products.",
     ]
 

@@ -71,7 +71,8 @@ def check_experts(study: Study) -> ExpertCheck | None:
     )
     experts = experts.sort_values(AGREEMENT, kind="stable")
     flagged = tuple(experts.index[experts[FLAGGED]])
-    return ExpertCheck(experts, traits, details, flagged, _sentence(traits, experts, flagged))
+    called = "assessor" if study.ratings.empty else "expert"  # those who fill in a RATA are seldom experts
+    return ExpertCheck(experts, traits, details, flagged, _sentence(traits, experts, flagged, called))
 
 
 def _own_and_others(means: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -156,21 +157,19 @@ def _replicates(scores: pd.DataFrame) -> dict[str, Floats]:
     }
 
 
-def _sentence(traits: pd.DataFrame, experts: pd.DataFrame, flagged: tuple[str, ...]) -> str:
+def _sentence(traits: pd.DataFrame, experts: pd.DataFrame, flagged: tuple[str, ...], called: str) -> str:
     if traits["F of products"].isna().all():
-        return (
-            "The experts cannot be checked: that takes two who scored the same products, and not all alike."
-        )
+        return f"The {called}s cannot be checked: that takes two who scored the same products, and not all alike."
     clear = int(traits[SEPARATES].sum())
     if not clear:
-        return "The experts do not separate the products on any attribute by more than chance would."
-    opening = f"The experts separate the products on {clear:,} of {counted(len(traits), 'attribute')}"
+        return f"The {called}s do not separate the products on any attribute by more than chance would."
+    opening = f"The {called}s separate the products on {clear:,} of {counted(len(traits), 'attribute')}"
     if not flagged:
         few = experts[LOW].count() < 3
         return f"{opening}, " + (
             "but are too few to single one out." if few else "and none is clearly out of line."
         )
-    who = f"expert {flagged[0]} agrees" if len(flagged) == 1 else f"experts {in_words(flagged)} agree"
+    who = f"{called} {flagged[0]} agrees" if len(flagged) == 1 else f"{called}s {in_words(flagged)} agree"
     return f"{opening}, but {who} with the rest far less than is usual in this panel."
 
 

@@ -79,7 +79,7 @@ def experts_finding(subject: Subject) -> Finding:
         "Experts",
         check.finding,
         notes=[
-            "Agreement is the correlation with the other experts: 1 is perfect, 0 is none. Out of line means "
+            "Agreement is the correlation with the others: 1 is perfect, 0 is none. Out of line means "
             "under half the typical agreement, by more than chance."
         ],
         figure=partial(agreement_chart, check),
@@ -98,7 +98,7 @@ def traits_finding(subject: Subject) -> Finding:
         sentence if len(weak) < len(check.traits) else check.finding,
         notes=[
             "Reliability is the share of the differences between products that another panel would find again. "
-            "F of products sets those differences against the experts' disagreement about them."
+            "F of products sets those differences against the panel's disagreement about them."
         ],
         figure=partial(traits_chart, check),
         tables={"Attributes": check.traits},
@@ -222,7 +222,7 @@ def _overall(concerns: list[str], checked: list[str]) -> str:
 def agreement_chart(check: ExpertCheck) -> go.Figure:
     """Each expert's agreement with the others, the lowest first."""
     kinds = {"Out of line": (True, POOR), "In line": (False, GOOD)}
-    return _ranking(check.experts, AGREEMENT, FLAGGED, kinds, "Agreement with the other experts")
+    return _ranking(check.experts, AGREEMENT, FLAGGED, kinds, "Agreement with the others")
 
 
 def traits_chart(check: ExpertCheck) -> go.Figure:

@@ -13,7 +13,7 @@ from palate.reading.layouts.stacking import find_attribute, spread_attributes, s
 from palate.reading.roles import answers
 from palate.reading.roles.keys import counts_rows, find_assessor, find_other_key, separate_repeats
 from palate.reading.roles.off_scale import among_traits, without_strays
-from palate.reading.roles.plan import TablePlan
+from palate.reading.roles.plan import TablePlan, holds_weights
 from palate.reading.roles.scales import given_scales, stated_in
 from palate.reading.study.consumers_words import UNANSWERED, lists_only_ticks
 from palate.reading.study.descriptions import SOME_OVERLAP, by_id, find_key, orient, overlap, state_roles
@@ -47,6 +47,8 @@ def read_experts(
         plan.assign(
             Role.IGNORE, *(column for column in plan.free("rank") if len(column.heading.split()) == 1)
         )
+    if plan.having(Role.EXPERT) and not plan.verbatim:
+        _leave_facts_about_people(plan)
     beside = {column.name for column in plan.table.columns} if plan.layout == "expert-rows" else set()
     for column in plan.free():
         plan.assign(
@@ -86,6 +88,21 @@ def read_experts(
     frame = pd.DataFrame(keys | dict(zip(names, scores[:, scored], strict=True)))
     frame = _with_unticked(plan, frame, names) if rata and not plan.verbatim else frame
     return frame, by_id(plan, product, plan.having(Role.DESCRIPTOR))
+
+
+def _leave_facts_about_people(plan: TablePlan) -> None:
+    """A number that is each person's own whatever the product, as an age or a survey weight is."""
+    people = plan.groups(Role.EXPERT)
+    varied = [c for c in plan.free() if c.scored and len(c.steps) > 1 and c.kind not in _NO_TRAITS]
+    facts = [c for c in varied if c.filled.mean() > WHOLE_PASS and c.constant_within(people)]
+    if len(facts) == len(varied) or not plan.groups(Role.PRODUCT).any():
+        return
+    for column in facts:
+        if holds_weights(column, None):
+            plan.notes.warn(
+                f'"{column.name}" seems to hold survey weights. In a profile everyone counts alike.'
+            )
+    plan.leave("it describes the people and not the products", *facts)
 
 
 def _with_unticked(plan: TablePlan, frame: pd.DataFrame, terms: list[str]) -> pd.DataFrame:
