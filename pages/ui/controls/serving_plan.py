@@ -43,14 +43,17 @@ def draw() -> None:
         )
     frame.draw(cached(next_panel.who_tastes_what, kept.plan, tally))
     with frame.side:
-        show.caption(KEPT if kept is workspace.plan else None)
+        show.caption(KEPT if workspace.plan else None)
+    example = workspace.plan is None
     button = partial(
         frame.top.container(horizontal=True).download_button,
-        on_click="ignore" if kept is workspace.plan else partial(workspace.keep_plan, kept),
+        on_click=partial(workspace.keep_plan, kept) if example else "ignore",
     )
+    # Streamlit can lose a file that is made on a click if the same click reruns the page, so the example's are ready.
+    file = cached if example else partial
     button(
         "Serving sheet to print",
-        partial(serving_sheet, kept.plan),
+        file(serving_sheet, kept.plan),
         "serving-sheet.html",
         "text/html",
         type="primary",
@@ -58,7 +61,7 @@ def draw() -> None:
     )
     button(
         "Workbook for the answers",
-        partial(answer_workbook, kept.plan),
+        file(answer_workbook, kept.plan),
         "answers.xlsx",
         icon=":material/table:",
         help=ANSWERS,
