@@ -47,9 +47,12 @@ def _in_process(arguments: list[str]) -> float:
 
 
 def _as_a_process(*arguments: str) -> float:
-    start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start
+    """The median of five."""
+    spent = [sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])]
+    for _ in range(5):
+        subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+        spent.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
+    return float(np.median(np.diff(spent)))
 
 
 def speed() -> Table:

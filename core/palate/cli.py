@@ -1,6 +1,7 @@
 """The `palate` command. Each subcommand is a module of `palate.commands`, which imports its libraries only to run."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
@@ -51,6 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     tolerate_any_text()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as `one_thread`, but before idle threads are started
     gc.set_threshold(50_000)  # loading the libraries would set off one needless collection after another
+    atexit.register(gc.freeze)  # and so would leaving
     args = parser().parse_args(arguments)
     try:
         args.run(args)

@@ -1,5 +1,6 @@
 """Margins of error, and corrections for asking many questions of one data set."""
 
+from bisect import bisect
 from functools import lru_cache
 from string import ascii_uppercase
 
@@ -91,18 +92,21 @@ def tukey_threshold(means: int, df: int, level: float = LEVEL) -> float:
     """
     if means < 2 or df < 1:
         return np.inf
-    from scipy import optimize  # slow to load
-
     normal, step = np.linspace(-8, 8, 161, retstep=True)
     density = means * step * np.exp(-(normal**2) / 2) / np.sqrt(2 * np.pi)
     nodes, weights = special.roots_legendre(96)
     spread = np.sqrt(special.chdtri(df, (nodes + 1) / 2) / df)[:, None]
 
-    def excess(width: float) -> float:
-        inside = (special.ndtr(normal) - special.ndtr(normal - width * spread)) ** (means - 1)
-        return float(weights @ inside @ density / 2 - (1 - level))
+    def covered(threshold: float) -> float:
+        inside = (special.ndtr(normal) - special.ndtr(normal - np.sqrt(2) * threshold * spread)) ** (
+            means - 1
+        )
+        return float(weights @ inside @ density / 2)
 
-    return float(optimize.brentq(excess, 1, 300, xtol=1e-7) / np.sqrt(2))
+    # It lies between one t test's and Bonferroni's. SciPy's root finders take far longer to load than this to run.
+    low, high = special.stdtrit(df, 1 - level / np.array([2, means * (means - 1)]))
+    tried = np.linspace(low, high, 2**16)
+    return float(tried[bisect(tried, 1 - level, hi=len(tried) - 1, key=covered)])
 
 
 def pair_threshold(rule: Letters, means: int, df: int) -> float:

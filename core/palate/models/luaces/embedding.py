@@ -8,7 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, sparse, special
+import scipy
+from scipy import sparse, special
 
 from palate.arrays import Floats, Ints
 from palate.convergence import unsettled
@@ -151,7 +152,7 @@ def fit(
         return value + float(np.sum(penalty * theta**2)), ((gradient + 2 * penalty * theta) * scale).ravel()
 
     options = {"maxiter": MOST_ITERATIONS, "ftol": 1e-6}
-    found = optimize.minimize(
+    found = scipy.optimize.minimize(
         objective, (start / scale).ravel(), jac=True, method="L-BFGS-B", options=options
     )
     if found.nit >= MOST_ITERATIONS:
