@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from palate.findings.subject import Subject
-from palate.insights.panel.report import check_of, expert_check
+from palate.insights.panel.report import check_of
 from ui import findings, show
 from ui.panel import checks, exclusions
 from ui.state import guard
@@ -19,8 +19,9 @@ leave_out = {"Leave out": lambda _: exclusions.form(project)}
 if study.descriptive and not study.traits:
     findings.tabs("panel", subject, leave_out)
     st.stop()
-with headline:
-    show.finding((expert_check if study.descriptive else check_of)(subject).finding)
+if not study.descriptive:  # a profile's would repeat its first tab's
+    with headline:
+        show.finding(check_of(subject).finding)
 findings.tabs(
     "panel",
     subject,

@@ -261,6 +261,18 @@ def test_shelf_life(tasting):
         check_products(store.state.ballot, PRODUCTS)
 
 
+def test_cata_alone(tasting):
+    store, phone = tasting(ballot=READY["Check all that apply"])
+    served = products(store)
+    for person in range(4):
+        taster = phone().start()
+        while taster.codes:
+            taster.tap(q0=[1, 2 + person % 2] if served[taster.codes[0]] == "Alder" else [4])
+    for study in (studied(store), exported(store)):
+        assert kind_of(study).name == "cata"
+        assert list(study.ratings[list(study.questionnaire.columns("cata"))].sum()) == [4, 2, 2, 8]
+
+
 def test_rata(tasting):
     store, phone = tasting("rata:Sweet,Sour")
     for person in range(4):

@@ -49,6 +49,7 @@ class Bars:
     stacked: bool = False
     band: float = 0
     """A page shades this far to either side of the baseline."""
+    whiskers: str = "Whiskers are 95% intervals."
 
     def __post_init__(self) -> None:
         if sum(map(width, self.categories)) > ROOM_UNDER_BARS:  # such names would have to be turned on end
@@ -57,7 +58,7 @@ class Bars:
     @property
     def caption(self) -> str:
         whiskered = any(np.isfinite(each.figures[:, 1]).any() for each in self.series)
-        return f"{self.key} {'Whiskers are 95% intervals.' * whiskered}".strip()
+        return f"{self.key} {self.whiskers * whiskered}".strip()
 
 
 @dataclass(frozen=True, eq=False)

@@ -150,11 +150,11 @@ def samples(subject: Subject) -> Finding:
         f"These are the largest {MOST_BARS} of {len(rows):,}. " * (len(rows) > MOST_BARS)
         + "Pale bars could be chance."
     )
-    ends = "Each end of a whisker is Dunnett's one-sided bound." * (found.sides == 1)
+    ends = "Each end of a whisker is a one-sided bound at 95%." if found.sides == 1 else Bars.whiskers
     return Finding(
         "Difference from control",
         (which_pass if tolerance else which_differ)(subject).sentence,
-        sketch=Bars(names, [series], f"{GAP} (points)", f"{key} {ends}".strip(), band=tolerance or 0),
+        sketch=Bars(names, [series], f"{GAP} (points)", key, band=tolerance or 0, whiskers=ends),
         tables={"Difference from control": table},
         cautions=_cautions(found),
     )

@@ -75,8 +75,8 @@ def read_comments(plan: TablePlan) -> Rated:
     if not (plan.having(Role.COMMENT) or plan.corrections.kind or plan.corrections.experts_kind):
         option = "kind" if plan.notes.table == "ratings" else "experts_kind"
         raise plan.notes.refusal(
-            "This table holds open comments, which may be personal, so they are read only when you ask. Names, "
-            "addresses and numbers in them are not saved.",
+            "This table holds open comments, which may be personal, so they are read only when you ask. What looks "
+            "like a name, an address or a number is left out of them.",
             plan.notes.remedy("Analyse their words", **{option: "comments"})
             if plan.notes.table in ("ratings", "experts")
             else plan.notes.remedy(

@@ -14,6 +14,7 @@ from palate.stats.discrimination import PROTOCOLS
 from palate.study.roles import names_control
 
 KEYS = list(Serving._fields[1:])
+TERMS = ("Sweet", "Sour", "Fruity", "Creamy")
 READY = {
     "Consumer liking": Ballot((Ask.usual("liking"), Ask.usual("intent")), "Consumer test"),
     "Trained profile": Ballot(
@@ -21,9 +22,8 @@ READY = {
     ),
     "Difference from control": Ballot((Ask.usual("difference"),), "Difference from control"),
     "Shelf life": Ballot((Ask.usual("accept"),), "Tasting"),
-    "Rate all that apply": Ballot(
-        tuple(Ask.usual("rata", name) for name in ("Sweet", "Sour", "Fruity", "Creamy")), "RATA"
-    ),
+    "Check all that apply": Ballot((Ask.usual("cata", labels=TERMS),), "CATA"),
+    "Rate all that apply": Ballot(tuple(Ask.usual("rata", name) for name in TERMS), "RATA"),
     "Open comments": Ballot(
         (Ask.usual("comment", text="Describe this sample in your own words. Please give no names."),),
         "Description",
