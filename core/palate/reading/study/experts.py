@@ -47,18 +47,13 @@ def read_experts(
         plan.assign(
             Role.IGNORE, *(column for column in plan.free("rank") if len(column.heading.split()) == 1)
         )
-    if plan.having(Role.EXPERT) and not plan.verbatim:
-        _leave_facts_about_people(plan)
     beside = {column.name for column in plan.table.columns} if plan.layout == "expert-rows" else set()
-    for column in plan.free():
-        plan.assign(
-            _role(
-                column,
-                groups,
-                column.name in beside and determines(plan.groups(Role.EXPERT, Role.REPLICATE), column),
-            ),
-            column,
-        )
+    rounds = plan.groups(Role.EXPERT, Role.REPLICATE)
+    roles = {c: _role(c, groups, c.name in beside and determines(rounds, c)) for c in plan.free()}
+    if plan.having(Role.EXPERT) and groups.any() and not plan.verbatim:
+        _leave_facts_about_people(plan, [column for column, role in roles.items() if role == Role.TRAIT])
+    for column, role in roles.items():
+        plan.assign(role, column)
     state_roles(plan)
     if not (traits := plan.having(Role.TRAIT)):
         raise plan.notes.refusal(
@@ -90,12 +85,12 @@ def read_experts(
     return frame, by_id(plan, product, plan.having(Role.DESCRIPTOR))
 
 
-def _leave_facts_about_people(plan: TablePlan) -> None:
+def _leave_facts_about_people(plan: TablePlan, traits: list[Column]) -> None:
     """A number that is each person's own whatever the product, as an age or a survey weight is."""
     people = plan.groups(Role.EXPERT)
-    varied = [c for c in plan.free() if c.scored and len(c.steps) > 1 and c.kind not in _NO_TRAITS]
+    varied = [c for c in traits if len(c.steps) > 1]
     facts = [c for c in varied if c.filled.mean() > WHOLE_PASS and c.constant_within(people)]
-    if len(facts) == len(varied) or not plan.groups(Role.PRODUCT).any():
+    if len(facts) == len(varied):
         return
     for column in facts:
         if holds_weights(column, None):
