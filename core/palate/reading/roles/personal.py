@@ -66,6 +66,8 @@ def _coordinates(columns: list[Column]) -> list[Column]:
 
 def _screen(plan: TablePlan, column: Column, people: Ints) -> None:
     role = plan.roles[column]
+    if role == Role.IGNORE and column.scored and plan.having(Role.EXPERT) and column.name in plan.reasons:
+        role = Role.TRAIT  # set aside as a fact about the people, it is still in the file that is saved
     if role in (Role.DESCRIPTOR, Role.TRAIT):
         scores = role == Role.TRAIT and plan.having(Role.EXPERT) and column.constant_within(people)
         personal = _are_contacts(column) or _are_remarks(column) or (scores and not _plain(column))
