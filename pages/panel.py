@@ -15,21 +15,12 @@ st.header("Panel", anchor=False)
 headline = st.container()
 study = exclusions.remaining(project)
 subject = Subject(study, study.aspect(project.aspect))
-leave_out = {"Leave out": lambda _: exclusions.form(project)}
-if study.descriptive and not study.traits:
-    findings.tabs("panel", subject, leave_out)
-    st.stop()
-if not study.descriptive:  # a profile's would repeat its first tab's
+own: dict[str, findings.Drawer] = {}
+if study.traits or not study.descriptive:
+    own |= {"Experts": partial(checks.experts, project), "Attributes": partial(checks.traits, project)}
+if not study.descriptive:  # a profile's headline would repeat its first tab's
+    own["Consumers"] = partial(checks.consumers, project)
     with headline:
         show.finding(check_of(subject).finding)
-findings.tabs(
-    "panel",
-    subject,
-    {
-        "Experts": partial(checks.experts, project),
-        "Attributes": partial(checks.traits, project),
-        **({} if study.descriptive else {"Consumers": partial(checks.consumers, project)}),
-        **leave_out,
-    },
-    ["Experts" if project.study.traits else "Consumers"],
-)
+own["Leave out"] = lambda _: exclusions.form(project)
+findings.tabs("panel", subject, own, ["Experts" if project.study.traits else "Consumers"])

@@ -264,6 +264,7 @@ class Ballot:
         names = sorted([*columns, *RESERVED], key=str.casefold)
         twice = [own[0] for _, same in groupby(names, str.casefold) if len(own := list(same)) > 1]
         liked = self.questionnaire.measuring(*ASPECTS)
+        several = sum(form not in ("comment", "about") for form in forms) > 1
         faults = {
             f"The name {listing(twice)} is taken. Give each question a name of its own.": twice,
             "Ask at least one question about the samples.": not (self.kind or "jar" in forms),
@@ -273,10 +274,10 @@ class Ballot:
             and {"jar", "cata", "rata"} & set(forms),
             "Just-about-right questions need a question on liking beside them.": "jar" in forms and not liked,
             "Samples that are ranked or compared can have no other question, but for a comment and those about the "
-            "person.": self.side_by_side and sum(form not in ("comment", "about") for form in forms) > 1,
+            "person.": self.side_by_side and several,
             "A difference from control can have no other question about the sample, but for a comment.": "difference"
             in forms
-            and sum(form not in ("comment", "about") for form in forms) > 1,
+            and several,
             "Only a difference test asks which sample differs.": ("choice" in forms) != bool(self.test),
             f"A pause is from 0 to {LONGEST_PAUSE:,} seconds.": not 0 <= self.pause <= LONGEST_PAUSE,
             "The test needs a title.": not self.title.strip(),

@@ -17,6 +17,7 @@ from palate.reading.study import sheets
 from palate.reading.study.conflicts import conflicts
 from palate.reading.study.descriptions import read_descriptions
 from palate.reading.study.idle import idle_corrections
+from palate.reading.study.joining import NO_IDS
 from palate.reading.study.other_readings import odd_column, other_readings
 from palate.reading.study.reading import Reading
 from palate.study.build import assemble
@@ -25,8 +26,6 @@ from palate.study.study import Study
 
 if TYPE_CHECKING:
     from palate.intervals.curves import Curves
-
-NO_IDS = {"product": set[str](), "consumer": set[str]()}
 
 
 def read_study(

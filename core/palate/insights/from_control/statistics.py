@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from palate.findings.grades import FAIL, PASS, UNSETTLED
+from palate.findings.grades import FAIL, PASS, UNSETTLED, probability_of_effect
 from palate.insights.liking import Liking, mean_answers
 from palate.memo import once
 from palate.stats.dunnett import MOST_DRAWS, dunnett
@@ -102,8 +102,7 @@ def from_control(study: Study) -> FromControl:
     table = pd.concat(tables, ignore_index=True).reindex(columns=COLUMNS)
     if dates and len(p := table["p"].dropna()):
         # No date's prior knows how many dates were searched. Sellke's (2001) bound on the q-values does.
-        q = false_discovery_rates(p.to_numpy()).clip(1e-12, 1 / np.e)
-        bound = pd.Series(1 / (1 - np.e * q * np.log(q)), p.index)
+        bound = pd.Series(false_discovery_rates(p.to_numpy()), p.index).map(probability_of_effect)
         table["probability"] = table["probability"].clip(upper=bound)
     return FromControl(table, sides)
 

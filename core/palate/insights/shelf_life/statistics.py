@@ -1,6 +1,6 @@
 """The age at which people reject a product (Hough and others, 2003), and that at which its scores have changed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -267,7 +267,7 @@ def trends(study: Study) -> list[Trend]:
         if (trend := _trend(product, name, name in study.questionnaire.liked, rows))
     ]
     corrected = holm(np.array([each.p for each in found]))
-    return [Trend(**vars(each) | {"p": p}) for each, p in zip(found, corrected, strict=True)]
+    return [replace(each, p=p) for each, p in zip(found, corrected, strict=True)]
 
 
 def _trend(product: str, name: str, liked: bool, rows: pd.DataFrame) -> Trend | None:
@@ -301,14 +301,5 @@ def _trend(product: str, name: str, liked: bool, rows: pd.DataFrame) -> Trend | 
     )
     if np.isnan(errors).any():
         return straight
-    return Trend(
-        product,
-        name,
-        liked,
-        straight.means,
-        np.r_[0, gaps],
-        np.r_[0, errors],
-        dfs.min(),
-        True,
-        min(2 * min(p, p_bend), 1),
-    )
+    either = min(2 * min(p, p_bend), 1)
+    return replace(straight, change=np.r_[0, gaps], error=np.r_[0, errors], df=dfs.min(), bent=True, p=either)

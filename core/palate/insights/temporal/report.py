@@ -359,16 +359,11 @@ def differences_table(study: Study) -> pd.DataFrame:
 def features_table(study: Study) -> pd.DataFrame:
     """`features.csv`: of the mean curve or, for intensities, the mean of each person's own."""
     found = curves(study)
-    values = found.features(found.means)
-    if not found.ticks:
-        names = [
-            each if len(found.attributes) == 1 else f"{each} of {name}"
-            for name in found.attributes
-            for each in FEATURES
-        ]
-        values = (
-            features_as_profile(study).description.reindex(index=found.products, columns=names).to_numpy()
-        )
+    if found.ticks:
+        values = found.features(found.means)
+    else:
+        means = features_as_profile(study).description
+        values = means.reindex(index=found.products, columns=found.feature_names).to_numpy()
     index = pd.MultiIndex.from_product([found.products, found.attributes], names=["product", "attribute"])
     return pd.DataFrame(
         values.reshape(-1, len(FEATURES)), index, [each.replace(" ", "_") for each in FEATURES]

@@ -13,7 +13,7 @@ from palate.memo import once
 from palate.stats.significance import LEVEL, ratio
 from palate.study.build import build_study
 from palate.study.questionnaire import Measure
-from palate.study.study import KEYS, Study
+from palate.study.study import EXPERT_KEYS, KEYS, Study
 
 MOST_TIMES, FLIPS = 121, 1999
 SHOWN = 0.003
@@ -119,6 +119,12 @@ class Curves:
             largest,
             paired,
         )
+
+    @property
+    def feature_names(self) -> list[str]:
+        """The `FEATURES` of each attribute in turn."""
+        several = len(self.attributes) > 1
+        return [feature + f" of {name}" * several for name in self.attributes for feature in FEATURES]
 
     def features(self, curves: Floats) -> Floats:
         """The `FEATURES`, in a last axis in place of the times. A flat curve has no time to peak."""
@@ -229,15 +235,12 @@ def features_as_profile(study: Study) -> Study:
         times = time[evaluations[places[0]]]
         whole = [[_interpolated(times, times, each) for each in said[evaluations[at]].T] for at in places]
         scores[places] = replace(found, times=times).features(np.array(whole)).reshape(len(places), -1)
-    names = [
-        feature if len(attributes) == 1 else f"{feature} of {name}"
-        for name in attributes
-        for feature in FEATURES
-    ]
-    keys = rows.iloc[[own[0] for own in evaluations]][KEYS].set_axis(
-        ["expert", "replicate", "product"], axis=1
-    )
+    keys = rows.iloc[[own[0] for own in evaluations]][KEYS].set_axis(EXPERT_KEYS, axis=1)
     table = pd.concat(
-        [keys.reset_index(drop=True), pd.DataFrame(scores, columns=names).dropna(axis=1, how="all")], axis=1
+        [
+            keys.reset_index(drop=True),
+            pd.DataFrame(scores, columns=found.feature_names).dropna(axis=1, how="all"),
+        ],
+        axis=1,
     )
     return replace(build_study(None, experts=table), letters=study.letters)

@@ -48,9 +48,10 @@ def take_comments(plan: TablePlan) -> list[tuple[Question, pd.Series]]:
     if not (columns := plan.having(Role.COMMENT)):
         _offer(plan)
         return []
-    plan.notes.leave("column", [column.name for column in columns if not column.filled.any()], "it is empty")
-    for column in [column for column in columns if not column.filled.any()]:
-        plan.notes.warn(f'The column "{column.name}" is empty, so it has no comments to analyse.')
+    empty = [column.name for column in columns if not column.filled.any()]
+    plan.notes.leave("column", empty, "it is empty")
+    for name in empty:
+        plan.notes.warn(f'The column "{name}" is empty, so it has no comments to analyse.')
     if not (columns := [column for column in columns if column.filled.any()]):
         return []
     texts = sorted({text for column in columns for text in column.text[column.filled]})

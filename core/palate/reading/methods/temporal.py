@@ -211,12 +211,8 @@ def _from_times(plan: TablePlan, time: Column, attribute: Column | None) -> Even
             stops[0], ends < times, "The time runs backwards, as it stops before it starts,", ". Correct it."
         )
         return _spells(names, times, ends)
-    evaluations = plan.groups(Role.CONSUMER, Role.PRODUCT, Role.SESSION)
-    if (
-        measured
-        and len(measured[0].steps) > 2
-        and 3 * combine([evaluations, attribute], plan.rows).max() > plan.rows
-    ):
+    series = combine([plan.groups(Role.CONSUMER, Role.PRODUCT, Role.SESSION), attribute], plan.rows)
+    if measured and len(measured[0].steps) > 2 and 3 * series.max() > plan.rows:
         plan.notes.warn(f'Each row was read as a click in TDS, and "{measured[0].name}" was left out.')
         plan.leave("Palate reads which attribute is dominant, and not how strongly", measured[0])
         measured = []
@@ -226,11 +222,7 @@ def _from_times(plan: TablePlan, time: Column, attribute: Column | None) -> Even
     # Only what is on has a row: at every time that it is on, or at the click that starts it.
     distinct = np.r_[np.unique(times[np.isfinite(times)]), np.nan]
     step = np.minimum(np.searchsorted(distinct, times), len(distinct) - 2)
-    own = (
-        combine([plan.groups(Role.CONSUMER, Role.PRODUCT, Role.SESSION), attribute], plan.rows)
-        * len(distinct)
-        + step
-    )
+    own = series * len(distinct) + step
     listed = np.isin(own + 1, own).mean() > 0.5
     return (
         _spells(names, times, distinct[step + 1])

@@ -28,6 +28,7 @@ from palate.study.study import Study, is_factor
 
 Ids = Mapping[str, set[str]]
 """The ids of the main table, folded, by key."""
+NO_IDS: Ids = {"product": set(), "consumer": set()}
 
 
 def with_other_tables(reading: Reading, rated: Rated) -> Study:
@@ -97,9 +98,8 @@ def profile_of(reading: Reading, guessed: bool, rata: bool = False) -> Study:
         )
     reading.restart("ratings")
     reading.corrections = reading.corrections.of_experts()
-    none: Ids = {"product": set(), "consumer": set()}
     plan = reading.start(
-        "experts", sheets.choose_sheets("experts", reading.books[reading.main], reading.corrections, none)
+        "experts", sheets.choose_sheets("experts", reading.books[reading.main], reading.corrections, NO_IDS)
     )
     experts, described = read_experts(plan, [], rata)
     if experts["expert"].nunique() < 2 or len(described) < 2:
